@@ -57,12 +57,17 @@ class RowSource:
                 "Raise --image-size, or choose other --tasks."
             )
 
-    def row(self, split: str, index: int) -> Row:
+    def slot(self, index: int) -> tuple[Task, str, int]:
+        """The task and difficulty of a split's row `index`, and its index among theirs."""
         turn, task_number = divmod(index, len(self.tasks))
         task_index, level = divmod(turn, len(self._difficulties))
         # Staggered by task, so that even the first few rows span the difficulties.
         difficulty = self._difficulties[(level + task_number) % len(self._difficulties)]
-        return generate_row(self.tasks[task_number], difficulty, split, task_index, self._recipe)
+        return self.tasks[task_number], difficulty, task_index
+
+    def row(self, split: str, index: int) -> Row:
+        task, difficulty, task_index = self.slot(index)
+        return generate_row(task, difficulty, split, task_index, self._recipe)
 
     def rows(self, split: str, indices: range) -> list[Row]:
         return [self.row(split, index) for index in indices]

@@ -1,0 +1,17 @@
+"""A problem's canonical form: its state with names, colours, bystanders and symmetry taken out.
+
+This is a second opinion on `Task.identity`, so it reads stored states and imports no task.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from zebra_cot.builders.audit.canonical import games, science, visual
+from zebra_cot.hashing import digest
+
+FORMS = {**games.FORMS, **science.FORMS, **visual.FORMS}
+
+
+def canonical_digest(task: str, state: Mapping[str, Any]) -> str | None:
+    """Equal for two problems that are one in disguise. None for a task with no canonical form."""
+    return digest(task, FORMS[task](state)) if task in FORMS else None
