@@ -1,0 +1,101 @@
+"""What users stored with a release opens, whole, with today's code."""
+
+import json
+
+import pytest
+from datasets import load_dataset
+
+from tests.builders.refine.curator import honest
+from tests.released.make_fixtures import MODELS, verify
+from tests.released.readings import model_reading, row_digests
+from tests.support import folder_bytes, run_cli
+from zebra_cot import Trace, ZebraSFTConfig, ZebraSFTTrainer, load_model, score, score_drawings
+from zebra_cot.builders import Recipe, build
+from zebra_cot.builders.published import export_published, import_published
+from zebra_cot.eval_harness import compare, evaluate, rescore
+from zebra_cot.labels import model_labels
+
+DATASETS = ("dataset", "imported", "refined")
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_a_dataset_has_the_same_rows_and_validates(stored, expected, name):
+    assert row_digests(stored / name) == expected[name]
+    done = run_cli("validate", stored / name)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_stored_traces_still_score_and_their_drawings_are_read(stored):
+    for row in load_dataset(str(stored / "dataset"), "all", split="test"):
+        trace = Trace.from_row(row)
+        assert score(trace.text, row).correct
+        if row["config"] == "maze":
+            assert all(verdict.legal for verdict in score_drawings(trace.images, row))
+
+
+def test_a_config_can_be_built_into_a_dataset_and_the_others_stay(stored):
+    folder = stored / "dataset"
+    before = folder_bytes(folder / "graph_algorithms")
+    tiny = Recipe(image_size=24, tasks="shortest_path", difficulties="easy")
+    build("maze", folder, rows=6, workers=1, recipe=tiny)
+    assert folder_bytes(folder / "graph_algorithms") == before
+    assert load_dataset(str(folder), "all").num_rows == {"train": 7, "validation": 40, "test": 40}
+
+
+def test_an_export_imports_with_its_splits_and_can_be_written_again(stored, expected, tmp_path):
+    export = stored / "export"
+    import_published(export / "zebra_cot.jsonl", tmp_path / "again", images=export)
+    assert row_digests(tmp_path / "again") == expected["imported"]
+    before = (export / "zebra_cot.jsonl").read_bytes()
+    export_published(stored / "dataset", export, configs="maze")
+    assert (export / "zebra_cot.jsonl").read_bytes() == before
+
+
+def test_a_refine_folder_keeps_its_labels_and_saved_replies(stored, expected, service):
+    service.script = honest
+    verify(stored / "dataset", stored / "refined", service)
+    assert service.requests == []
+    assert row_digests(stored / "refined") == expected["refined"]
+    assert all(map(model_labels, load_dataset(str(stored / "refined"), "maze", split="train")))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_checkpoint_gives_the_same_losses(stored, expected, name):
+    found = model_reading(stored / name, stored / "dataset")
+    assert found == pytest.approx(expected[name], rel=1e-4)
+    runs = load_model(stored / name).lineage.runs
+    assert [run.data["config"] for run in runs] == [{"maze": 4}] * (1 + name.startswith("lora"))
+
+
+def test_a_run_resumes_from_its_checkpoint(stored):
+    lora = {"lora_rank": 1, "learning_rate": 0.05, "warmup_steps": 0}
+    args = ZebraSFTConfig(str(stored / "lora"), max_steps=3, per_device_train_batch_size=2, **lora)
+    rows = load_dataset(str(stored / "dataset"), "maze", split="train")
+    trainer = ZebraSFTTrainer(str(stored / "anole"), args, rows)
+    assert trainer.train(resume_from_checkpoint=True).global_step == 3
+    # The optimiser went on from its stored state.
+    assert {int(state["step"]) for state in trainer.optimizer.state.values()} == {3}
+
+
+def test_runs_rescore_and_compare(stored, tmp_path):
+    runs = [stored / "api-run", stored / "local-run"]
+    assert compare(runs, out=tmp_path / "both")["rows"] == 2
+    for run in runs:
+        before = json.loads((run / "results.json").read_text())["conditions"]
+        after = rescore(run, dataset=stored / "dataset")["conditions"]
+        for figure in ("n", "correct", "errors", "output_tokens"):
+            assert [c[figure] for c in after.values()] == [c[figure] for c in before.values()]
+
+
+def test_a_run_pays_for_no_saved_reply_again(stored, service):
+    options = {"name": "small", "base_url": service.url("openai"), "conditions": "q,1mt"}
+    results = evaluate(
+        stored / "dataset",
+        "openai:small",
+        configs="maze",
+        limit=2,
+        out=stored / "api-run",
+        **options,
+    )
+    assert service.requests == []
+    assert results["conditions"]["q"]["n"] == 2
