@@ -91,6 +91,10 @@ def evaluate(
         list[str] | None,
         typer.Option(help="NAME=VALUE for an hf: model's images, as in do_image_splitting=true."),
     ] = None,
+    dtype: Annotated[
+        str | None,
+        typer.Option(help="For a local model. Default: bfloat16 on a GPU, float32 on a CPU."),
+    ] = None,
     base_url: Annotated[
         str | None, typer.Option(help="The API's address, such as http://localhost:8000/v1.")
     ] = None,
@@ -131,6 +135,7 @@ def evaluate(
         temperature=temperature,
         options=parse_options("--option", option),
         processor_options=parse_options("--processor-option", processor_option),
+        dtype=dtype,
         base_url=base_url,
         api_key_env=api_key_env,
         judge=_judge(judge, judge_scope, judge_base_url, judge_api_key_env, judge_option),

@@ -47,7 +47,7 @@ class ApiModel(ABC):
     image_limits: ClassVar[ImageLimits]
 
     def __init__(self, model: str, options: ModelOptions) -> None:
-        options.refuse(f"{self.kind}:{model}", "processor_options")
+        options.refuse(f"{self.kind}:{model}", "processor_options", "dtype")
         if reserved := sorted(_RESERVED & options.options.keys()):
             raise InputError(f"zebra-cot sets {reserved[0]!r} itself. Leave out that --option.")
         self._model = model

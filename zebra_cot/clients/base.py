@@ -55,6 +55,7 @@ class ModelOptions:
     api_key_env: str | None = None
     timeout: float = 600
     concurrency: int | None = None
+    dtype: str | None = None
 
     def __post_init__(self) -> None:
         bounds = {

@@ -171,6 +171,12 @@ def test_an_option_that_would_spoil_the_calls_is_refused(option, run, service):
     assert not service.requests
 
 
+@each_kind
+def test_a_service_has_no_dtype(kind, run):
+    with pytest.raises(InputError, match=f"--dtype does not apply to {kind}:some-model"):
+        run(kind, dtype="bfloat16")
+
+
 def test_a_new_label_for_a_makers_model_costs_no_calls(run, service, monkeypatch):
     monkeypatch.setattr(OpenAIModel, "default_url", service.url("openai"))
     runs = [run("openai", limit=1, name=name) for name in (None, "Pretty", "Prettier")]
