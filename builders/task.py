@@ -10,7 +10,7 @@ from zebra_cot.builders.drawing import Style
 from zebra_cot.errors import ZebraError
 from zebra_cot.hashing import digest
 from zebra_cot.rows import StoredPart
-from zebra_cot.splits import split_of
+from zebra_cot.splits import generated_rule, split_of, under_rule
 
 # A problem as JSON values: enough to solve it again, and stored in the row's `state`.
 State = dict[str, Any]
@@ -86,11 +86,14 @@ class Task(ABC):
         return answer == self.answer(state)
 
     def identity(self, state: State) -> Any:
-        """What makes two problems the same. Those that share it share a split, across tasks."""
+        """What makes two problems the same. Those that share it share a split, across tasks.
+
+        Leave out bystanders, names and colours, and give a problem and its mirror image one value.
+        """
         return state
 
     def group(self, state: State) -> str:
-        return digest(self.config, self.identity(state))
+        return under_rule(generated_rule(self.config), digest(self.config, self.identity(state)))
 
     def belongs(self, state: State, split: str) -> bool:
         return split_of(self.group(state)) == split

@@ -1,5 +1,7 @@
 """Which split a row belongs to."""
 
+import re
+
 from zebra_cot.hashing import derive_seed
 
 SPLITS = ("train", "validation", "test")
@@ -13,10 +15,32 @@ DEFAULT_TRAIN_ROWS = 100
 HELD_OUT_PERCENT = 5
 MIN_HELD_OUT_ROWS = 20
 
+# A group may begin with the rule that placed it, as in "v2:3fa9", so that a model's lineage can
+# tell whether today's test rows were held out from it. One that names none has the first rule.
+FIRST_RULE = "v1"
+STATED_RULE = "stated"
+# Raise a config's number whenever the `identity` of one of its tasks changes.
+GENERATED_RULES: dict[str, str] = {}
+_RULE = re.compile(rf"(v\d+|{STATED_RULE}):")
+
+
+def rule_of(group: str) -> str:
+    named = _RULE.match(group)
+    return named[1] if named else FIRST_RULE
+
+
+def under_rule(rule: str, group: str) -> str:
+    bare = _bare(group)
+    return bare if rule == FIRST_RULE else f"{rule}:{bare}"
+
+
+def generated_rule(config: str) -> str:
+    return GENERATED_RULES.get(config, FIRST_RULE)
+
 
 def split_of(group: str) -> str:
     """Split 90/5/5 by the group alone, so no seed or row order can move a problem."""
-    bucket = derive_seed("split", group) % 100
+    bucket = derive_seed("split", _bare(group)) % 100
     if bucket < HELD_OUT_PERCENT:
         return "test"
     return "validation" if bucket < 2 * HELD_OUT_PERCENT else "train"
@@ -25,3 +49,8 @@ def split_of(group: str) -> str:
 def split_sizes(train_rows: int) -> dict[str, int]:
     held_out = max(MIN_HELD_OUT_ROWS, train_rows * HELD_OUT_PERCENT // 100)
     return {"train": train_rows, "validation": held_out, "test": held_out}
+
+
+def _bare(group: str) -> str:
+    """Without its rule, so that a new rule moves only the problems whose identity it changes."""
+    return group.removeprefix(f"{rule_of(group)}:")
