@@ -18,7 +18,7 @@ from zebra_cot.builders.audit.scanning import (
 )
 from zebra_cot.builders.audit.spilling import DiskList
 from zebra_cot.builders.parallel import count_workers, ordered_map
-from zebra_cot.errors import InputError, check_known
+from zebra_cot.errors import InputError, MissingExtraError, check_known
 from zebra_cot.manifest import ConfigEntry, Manifest
 from zebra_cot.parquet import open_parquet
 from zebra_cot.registry import TokenCounter, token_counters
@@ -37,12 +37,18 @@ def audit(
     for config in configs:
         check_known("config", config, held)
     workers = count_workers(workers)
-    counters = {} if max_tokens is None else token_counters()
+    counters, skipped = {}, None
+    try:
+        counters = {} if max_tokens is None else token_counters()
+    except MissingExtraError:
+        skipped = "not checked: counting tokens needs the 'train' extra"
     report = AuditReport(audited={config: held[config] for config in configs or held})
     for config in report.audited:
         report.findings += _audit_config(
             Path(folder) / config, held[config], counters, max_tokens or 0, workers
         )
+        if skipped:
+            report.findings.append(Finding(config, "token lengths", True, skipped))
     return report
 
 

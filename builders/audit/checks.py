@@ -1,7 +1,7 @@
 """The checks, each a function from a config's row facts to findings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
 from zebra_cot.builders.audit.findings import Finding, RowsAtFault
@@ -17,7 +17,9 @@ Facts = DiskList[RowFacts]
 def check_rows(config: str, rows: Facts) -> Iterator[Finding]:
     yield _duplicates(config, rows)
     fault = "share a group, question or state with another split"
-    yield Finding.of_rows(config, "split overlap", _overlapping(rows), fault)
+    overlapping = _overlapping(rows, lambda row: (row.group, row.problem, row.state))
+    yield Finding.of_rows(config, "split overlap", overlapping, fault)
+    yield _disguises(config, rows)
     with ExitStack() as stack:
         graded: dict[tuple[str, str], Facts] = defaultdict(lambda: stack.enter_context(DiskList()))
         for row in rows:
@@ -61,11 +63,21 @@ def _repeats(rows: Facts, key: Callable[[RowFacts], str | None]) -> RowsAtFault:
         )
 
 
-def _overlapping(rows: Facts) -> Iterator[str]:
+def _disguises(config: str, rows: Facts) -> Finding:
+    """Groups play no part here, so this finds the leaks that a task's `identity` lets through."""
+    formless = sum(row.form is None for row in rows)
+    if formless == len(rows):
+        return Finding(config, "disguises", True, "not checked: no row has a canonical form")
+    note = f" ({formless:,} have no canonical form, and are not checked)" if formless else ""
+    fault = f"pose another split's problem in disguise{note}"
+    return Finding.of_rows(config, "disguises", _overlapping(rows, lambda row: [row.form]), fault)
+
+
+def _overlapping(rows: Facts, keys_of: Callable[[RowFacts], Sequence[str | None]]) -> Iterator[str]:
     with DiskDict() as homes:
         for row in rows:
-            keys = [key for key in enumerate((row.group, row.problem, row.state)) if key[1]]
-            if {homes.setdefault(key, row.split) for key in keys} != {row.split}:
+            keys = [key for key in enumerate(keys_of(row)) if key[1]]
+            if {homes.setdefault(key, row.split) for key in keys} - {row.split}:
                 yield row.id
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.audit.leaks import states_answer_early
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
@@ -27,7 +28,7 @@ Outline = str | tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class RowFacts:
-    """`content`, `problem`, `state` and `wording` are digests, for comparing rows."""
+    """`content`, `problem`, `state`, `form` and `wording` are digests, for comparing rows."""
 
     id: str
     split: str
@@ -39,6 +40,7 @@ class RowFacts:
     content: str
     problem: str
     state: str | None
+    form: str | None
     wording: str | None
     knows_reveal_step: bool
     states_answer_early: bool
@@ -77,9 +79,10 @@ def reading_shard(path: Path) -> Iterator[None]:
 def _scan(row: Mapping[str, Any], split: str) -> Scanned | Unreadable:
     try:
         trace = Trace.from_row(row)
-        state = _state_digest(row)
+        state = _problem_state(row)
+        form = canonical_digest(row["task"], state) if state else None
         is_early = states_answer_early(trace, row)
-    except (ValueError, TypeError, AttributeError) as error:
+    except (ValueError, TypeError, AttributeError, LookupError) as error:
         cause = str(error) if isinstance(error, InputError) else repr(error)
         return Unreadable(str(row["id"]), cause)
     pixels = {id(image): pixel_digest(image) for image in trace.problem_images + trace.images}
@@ -100,7 +103,8 @@ def _scan(row: Mapping[str, Any], split: str) -> Scanned | Unreadable:
         content=digest(question, steps, trace.answer),
         # Some published questions are boilerplate, with the problem only in the reasoning.
         problem=digest(question, None if has_picture else trace.answer),
-        state=state,
+        state=digest(row["task"], state) if state else None,
+        form=form,
         wording=digest([p for p in trace.question if isinstance(p, str)]) if has_picture else None,
         knows_reveal_step=row["reveal_step"] is not None,
         states_answer_early=is_early,
@@ -109,13 +113,13 @@ def _scan(row: Mapping[str, Any], split: str) -> Scanned | Unreadable:
     return Scanned(facts, _outline(trace.question), _outline(trace.steps), trace.answer)
 
 
-def _state_digest(row: Mapping[str, Any]) -> str | None:
-    state = parse_json(row["state"] or "{}")
+def _problem_state(row: Mapping[str, Any]) -> dict[str, Any]:
+    state: dict[str, Any] = parse_json(row["state"] or "{}")
     # These keys record one telling, not the problem.
     state.pop("ruled_out", None)
     state.pop("shortlist", None)
     state.pop(LABELS_KEY, None)
-    return digest(row["task"], state) if state else None
+    return state
 
 
 def _outline(parts: Sequence[Part]) -> list[Outline]:

@@ -17,7 +17,7 @@ def audit(
         int, typer.Option(min=1, help="Fail a row that is longer under any model.")
     ] = MAX_ROW_TOKENS,
     lengths: Annotated[
-        bool, typer.Option(help="Count tokens, which needs the 'train' extra.")
+        bool, typer.Option(help="Count tokens, if the 'train' extra is installed.")
     ] = True,
     workers: Annotated[int | None, typer.Option(help="Processes. Default: one a core.")] = None,
     out: Annotated[Path | None, typer.Option(help="Also write the findings, as JSON.")] = None,

@@ -9,7 +9,7 @@ from tests.support import plain_row, run_cli
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.audit import audit
 from zebra_cot.builders.storage import FolderUpdate
-from zebra_cot.errors import InputError
+from zebra_cot.errors import InputError, MissingExtraError
 
 ROWS = 200
 
@@ -155,6 +155,17 @@ def test_token_lengths_are_those_of_the_full_size_models(tmp_path):
     assert failures(tmp_path, [(row, "train")], max_tokens=6000) == []
 
 
+def test_without_the_train_extra_all_but_lengths_is_checked(tmp_path, monkeypatch):
+    def missing():
+        raise MissingExtraError("torch is not installed.")
+
+    monkeypatch.setattr("zebra_cot.builders.audit.auditing.token_counters", missing)
+    failures(tmp_path, [(option_row(1), "train"), (option_row(1), "test")])
+    report = audit(tmp_path, workers=1)
+    assert "split overlap" in [failure.check for failure in report.failures]
+    assert "token lengths    not checked: counting tokens needs the 'train' extra" in str(report)
+
+
 def test_a_lost_shard_is_named(tmp_path):
     failures(tmp_path, sound_rows()[:3])
     (tmp_path / "maze" / "train-00000-of-00001.parquet").write_text("")
@@ -174,7 +185,7 @@ def test_the_command_exits_with_the_verdict(tmp_path):
     build("maze", tmp_path, rows=7, workers=1, recipe=Recipe(image_size=32, difficulties="easy"))
     options = ["--no-lengths", "--workers", 1]
     clean = run_cli("audit", tmp_path, *options)
-    assert (clean.returncode, clean.stdout.splitlines()[-1]) == (0, "0 of 6 checks failed.")
+    assert (clean.returncode, clean.stdout.splitlines()[-1]) == (0, "0 of 7 checks failed.")
 
     failures(tmp_path, [(option_row(1), "train"), (option_row(1), "test")])
     faulty = run_cli("audit", tmp_path, *options, "--out", tmp_path / "audit.json")
