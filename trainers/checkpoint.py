@@ -3,8 +3,9 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.errors import (
@@ -28,6 +29,12 @@ class Checkpoint:
     name: str
     revision: str | None = None
 
+    @classmethod
+    def named(cls, name: str | PathLike[str], revision: str | None = None) -> Self:
+        """From a name as a user gives it, where ~ is the home folder."""
+        path = Path(name).expanduser()
+        return cls(str(path if path.is_dir() else name), revision)
+
     @property
     def is_local(self) -> bool:
         return Path(self.name).is_dir()
@@ -46,7 +53,7 @@ class Checkpoint:
             ) from error
         except LocalEntryNotFoundError:
             # Offline, a file that a cached model lacks looks just like a model never fetched.
-            self._cached_folder()
+            self.cached_folder()
             return None
         except EntryNotFoundError:
             return None
@@ -78,15 +85,17 @@ class Checkpoint:
             )
         return manifest
 
-    def _cached_folder(self) -> None:
+    def cached_folder(self) -> Path:
+        """A Hub model's snapshot in the cache, which is named after its commit."""
         try:
-            snapshot_download(
+            folder = snapshot_download(
                 self.name, revision=self.revision, local_files_only=True, allow_patterns=[]
             )
         except LocalEntryNotFoundError as error:
             raise InputError(
                 f"{self.name!r} is not a folder, and the Hub cannot be reached to fetch it."
             ) from error
+        return Path(folder)
 
 
 def write_manifest(folder: Path, settings: Mapping[str, Any], **more: Any) -> None:

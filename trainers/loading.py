@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.errors import InputError, check_known, needs_extra
-from zebra_cot.trainers.checkpoint import Checkpoint
+from zebra_cot.hashing import digest
+from zebra_cot.trainers.checkpoint import MANIFEST, Checkpoint
+from zebra_cot.trainers.identity import content_identity, file_hashes
 from zebra_cot.trainers.lineage import Lineage
 from zebra_cot.trainers.protocol import Family, Reasoner
 
 ADAPTER_CONFIG = "adapter_config.json"
+ADAPTER_FILES = ("adapter_*",)
 # Where a LoRA run keeps a base model that exists nowhere else, inside its output folder.
 BASE_FOLDER = "base"
 DTYPES = ("auto", "bfloat16", "float16", "float32")
+_RESTORE = f'Restore it, or give the folder of a copy as "name" in the adapter\'s {MANIFEST}.'
 
 
 @cache
@@ -34,7 +38,7 @@ def is_reasoner(name_or_path: str | PathLike[str]) -> bool:
     """Whether `load_model` is the way to open this folder or Hub id. Fetches no weights."""
     if _is_preset(name_or_path):
         return True
-    checkpoint = _checkpoint(name_or_path, None)
+    checkpoint = Checkpoint.named(name_or_path)
     return bool(checkpoint.manifest()) or any(kind.recognises(checkpoint) for kind in families())
 
 
@@ -53,7 +57,7 @@ def load_model(
         )
     if isinstance(dtype := options.get("dtype"), str):
         check_known("dtype", dtype, DTYPES)
-    checkpoint = _checkpoint(name_or_path, revision)
+    checkpoint = Checkpoint.named(name_or_path, revision)
     manifest = checkpoint.manifest()
     with needs_extra("train"):
         if "base" in manifest:
@@ -66,13 +70,25 @@ def load_model(
     return model.eval()
 
 
+def model_identity(name_or_path: str | PathLike[str], revision: str | None = None) -> str:
+    """Changes with the content of a model that has been loaded, or with that of its base.
+
+    The model may be any that transformers opens. A folder keeps its identity when it is copied.
+    """
+    checkpoint = Checkpoint.named(name_or_path, revision)
+    own = content_identity(checkpoint)
+    if base := checkpoint.manifest().get("base"):
+        pinned = base.get("files") or content_identity(_find_base(checkpoint, base))
+        return digest(own, pinned, base["options"])
+    name = checkpoint.json(ADAPTER_CONFIG).get("base_model_name_or_path")
+    # transformers prefers the model in the adapter's own folder, where there is one.
+    if name and checkpoint.file("config.json") is None:
+        return digest(own, content_identity(Checkpoint.named(name)))
+    return own
+
+
 def _is_preset(name: str | PathLike[str]) -> bool:
     return name in presets() and not Path(name).is_dir()
-
-
-def _checkpoint(name: str | PathLike[str], revision: str | None) -> Checkpoint:
-    path = Path(name).expanduser()
-    return Checkpoint(str(path if path.is_dir() else name), revision)
 
 
 def _family(checkpoint: Checkpoint) -> Family:
@@ -97,13 +113,48 @@ def _default_placement() -> dict[str, Any]:
 def _load_adapter(adapter: Checkpoint, base: Mapping[str, Any], options: Mapping[str, Any]) -> Any:
     from peft import PeftModel
 
-    folder = adapter.folder(["adapter_*", f"{BASE_FOLDER}/*"])
+    source = _find_base(adapter, base)
+    check_base(adapter.name, source, base)
+    if "files" not in base:
+        _check_history(adapter, source)
+    model = load_model(source.name, **{**base["options"], **options})
+    return PeftModel.from_pretrained(model, str(adapter.folder(ADAPTER_FILES))).merge_and_unload()
+
+
+def _find_base(adapter: Checkpoint, base: Mapping[str, Any]) -> Checkpoint:
     name = base["name"]
     if name is None:
+        folder = adapter.folder([f"{BASE_FOLDER}/*"]).resolve()
         name = next((at for at in (folder, folder.parent) if (at / BASE_FOLDER).is_dir()), folder)
         name /= BASE_FOLDER
-    source = _checkpoint(name, base["options"].get("revision"))
+    source = Checkpoint.named(name, base["options"].get("revision"))
+    if not source.is_local and ("files" in base or Path(name).is_absolute()):
+        raise InputError(f"The base of {adapter.name} is no longer in {name}. {_RESTORE}")
+    return source
+
+
+def _check_history(adapter: Checkpoint, source: Checkpoint) -> None:
+    """An adapter without a pin still shows a retrained base: their lineages begin differently."""
+    expected, found = (
+        [(run.settings, run.measured.get("loss")) for run in Lineage.read(checkpoint).runs]
+        for checkpoint in (adapter, source)
+    )
+    if expected and found not in (expected[:-1], expected, []):
+        raise InputError(
+            f"The base of {adapter.name}, {source.name}, has been trained again since the adapter "
+            f"was trained on it. {_RESTORE}"
+        )
+
+
+def check_base(adapter: str, source: Checkpoint, base: Mapping[str, Any]) -> None:
+    """Refuse a folder that differs from its pin. A Hub base is asked for by its commit."""
     if "base" in source.manifest():
-        raise InputError(f"The base of {adapter.name}, {name}, is now itself an adapter.")
-    model = load_model(name, **{**base["options"], **options})
-    return PeftModel.from_pretrained(model, str(folder)).merge_and_unload()
+        raise InputError(f"The base of {adapter}, {source.name}, is now itself an adapter.")
+    if "files" not in base:
+        return
+    differences = file_hashes(Path(source.name)).items() ^ base["files"].items()
+    if changed := sorted({name for name, _ in differences}):
+        raise InputError(
+            f"The base of {adapter}, {source.name}, has changed since the adapter was trained "
+            f"on it: {', '.join(changed)}. {_RESTORE}"
+        )

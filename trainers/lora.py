@@ -11,7 +11,8 @@ from peft import LoraConfig, PeftConfig
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.checkpoint import Checkpoint
 from zebra_cot.trainers.config import ZebraSFTConfig
-from zebra_cot.trainers.loading import ADAPTER_CONFIG, BASE_FOLDER
+from zebra_cot.trainers.identity import content_identity, file_hashes
+from zebra_cot.trainers.loading import ADAPTER_CONFIG, BASE_FOLDER, check_base
 from zebra_cot.trainers.protocol import Reasoner
 
 LORA_DEFAULTS = {"learning_rate": 1e-4}
@@ -71,20 +72,31 @@ def _check_pattern(pattern: str, model: Any) -> None:
 
 
 def record_base(model: Reasoner, source: str | None, args: ZebraSFTConfig) -> dict[str, Any]:
-    """Name the checkpoint that `model` came from, or save it if no checkpoint holds it as it is."""
-    options = args.model_init_kwargs or {}
-    if source is not None:
-        folder = Path(source).expanduser()
-        name = str(folder.resolve()) if folder.is_dir() else source
-        if "base" not in Checkpoint(name, options.get("revision")).manifest():
-            kept = {key: str(value) for key, value in options.items() if value is not None}
-            return {
-                "name": name,
-                "options": {key: kept[key] for key in kept if key not in PLACEMENT_OPTIONS},
-            }
-    if args.should_save:
-        model.save_pretrained(Path(args.output_dir, PENDING_BASE))
-    return {"name": None, "options": {}}
+    """Name the checkpoint that `model` came from, or save it if no checkpoint holds it as it is.
+
+    A Hub model is pinned by its commit, and a folder by its files' hashes. Only a rank that saves
+    reads the files.
+    """
+    options = {
+        key: str(value)
+        for key, value in (args.model_init_kwargs or {}).items()
+        if value is not None and key not in PLACEMENT_OPTIONS
+    }
+    checkpoint = None if source is None else Checkpoint.named(source, options.get("revision"))
+    if checkpoint is None or "base" in checkpoint.manifest():
+        pending = Path(args.output_dir, PENDING_BASE)
+        if args.should_save:
+            shutil.rmtree(pending, ignore_errors=True)
+            model.save_pretrained(pending)
+        return {"name": None, "options": {}, **_pin(pending, args)}
+    if not checkpoint.is_local:
+        return {"name": source, "options": {**options, "revision": content_identity(checkpoint)}}
+    folder = Path(checkpoint.name).resolve()
+    return {"name": str(folder), "options": options, **_pin(folder, args)}
+
+
+def _pin(folder: Path, args: ZebraSFTConfig) -> dict[str, Any]:
+    return {"files": file_hashes(folder)} if args.should_save else {}
 
 
 def carry_base(base: dict[str, Any], args: ZebraSFTConfig) -> dict[str, Any]:
@@ -93,16 +105,17 @@ def carry_base(base: dict[str, Any], args: ZebraSFTConfig) -> dict[str, Any]:
     options = {key: value for key, value in base["options"].items() if key not in files}
     if base["name"] is None or not Path(base["name"]).is_dir():
         return {**base, "options": options}
+    pending = Path(args.output_dir, PENDING_BASE)
     if args.should_save:
+        check_base(args.output_dir, Checkpoint(base["name"]), base)
         copies = {f"{key}{path.suffix}": path for key, path in files.items()}
         for pattern in BASE_FILES:
             copies = {path.name: path for path in Path(base["name"]).glob(pattern)} | copies
-        pending = Path(args.output_dir, PENDING_BASE)
         shutil.rmtree(pending, ignore_errors=True)
         pending.mkdir(parents=True)
         for name, path in copies.items():
             shutil.copyfile(path, pending / name)
-    return {"name": None, "options": options}
+    return {"name": None, "options": options, **_pin(pending, args)}
 
 
 def place_base(output: Path, adapter: Path) -> None:
