@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 
 # Enough that one slow job does not leave the other workers idle.
 JOBS_AHEAD_PER_WORKER = 8
+# loky takes 300 MB of growth for a leak, and a worker that loads the 3D renderer grows by more.
+WORKER_ENV = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 
 
 def count_workers(requested: int | None) -> int:
@@ -68,7 +70,7 @@ def _pool(workers: int) -> Iterator[loky.ProcessPoolExecutor]:
     try:
         yield loky.get_reusable_executor(
             max_workers=workers,
-            env={"OMP_NUM_THREADS": "1"},
+            env=WORKER_ENV,
             initializer=_end_with,
             initargs=(os.getpid(),),
         )
