@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from zebra_cot.errors import InputError
 from zebra_cot.files import write_json
+from zebra_cot.splits import FIRST_RULE, Placement, is_generated
 from zebra_cot.trainers.checkpoint import Checkpoint
 
 logger = logging.getLogger(__name__)
@@ -20,12 +21,14 @@ FORMAT_VERSION = 1
 class Run:
     """One training run. `start` is the Hub model that it began with, if it began with one.
 
-    `data` counts the rows by config, source and licence, and is empty for a stream. `measured`
-    holds the last value of each logged figure, with its step.
+    `data` counts the rows by config, source and licence, and is empty for a stream.
+    `placements` says how the rows that it met had been split. `measured` holds the last value of
+    each logged figure, with its step.
     """
 
     start: str | None = None
     data: dict[str, dict[str, int]] = field(default_factory=dict)
+    placements: tuple[Placement, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     measured: dict[str, tuple[float, int]] = field(default_factory=dict)
 
@@ -53,7 +56,7 @@ class Lineage:
                 runs = tuple(map(_run, stored["runs"]))
                 return cls(bool(stored["pretrained"]), root, runs, hub_id)
         except (AttributeError, InputError, KeyError, TypeError, ValueError) as error:
-            # Only the card needs it, so it must not keep the weights from loading.
+            # The weights are whole without it, so it must not keep them from loading.
             logger.warning(f"Ignoring {LINEAGE_NAME} of {checkpoint.name}: {error!r}.")
         return cls(True, hub_id, (), hub_id)
 
@@ -72,6 +75,16 @@ def _run(stored: Mapping[str, Any]) -> Run:
             column: {name: int(rows) for name, rows in counts.items()}
             for column, counts in stored["data"].items()
         },
+        placements=_placements(stored),
         settings=dict(stored["settings"]),
         measured={name: (float(x), int(step)) for name, (x, step) in stored["measured"].items()},
     )
+
+
+def _placements(stored: Mapping[str, Any]) -> tuple[Placement, ...]:
+    if "placements" in stored:
+        return tuple(Placement(str(c), bool(g), str(rule)) for c, g, rule in stored["placements"])
+    # 0.1.0 stored none. It had one rule, and of a stream it recorded neither config nor source.
+    configs = stored["data"].get("config", [""])
+    kinds = sorted(set(map(is_generated, stored["data"].get("source", ())))) or [False, True]
+    return tuple(Placement(config, kind, FIRST_RULE) for config in configs for kind in kinds)

@@ -1,6 +1,8 @@
 """Which split a row belongs to."""
 
 import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 from zebra_cot.hashing import derive_seed
 
@@ -21,7 +23,25 @@ FIRST_RULE = "v1"
 STATED_RULE = "stated"
 # Raise a config's number whenever the `identity` of one of its tasks changes.
 GENERATED_RULES: dict[str, str] = {}
+PLACEMENT_COLUMNS = ("config", "source", "group")
 _RULE = re.compile(rf"(v\d+|{STATED_RULE}):")
+
+
+class Placement(NamedTuple):
+    """How some rows of a config got their splits. An empty `config` stands for any."""
+
+    config: str
+    generated: bool
+    rule: str
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> Self:
+        config, source, group = (str(row.get(name) or "") for name in PLACEMENT_COLUMNS)
+        return cls(config, is_generated(source), rule_of(group))
+
+
+def is_generated(source: str) -> bool:
+    return source.startswith("generated")
 
 
 def rule_of(group: str) -> str:
