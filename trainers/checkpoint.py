@@ -1,7 +1,9 @@
 """A checkpoint's files, in a folder or on the Hub, and our own manifest among them."""
 
 import json
+import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -18,6 +20,7 @@ from huggingface_hub.errors import (
 from zebra_cot.errors import InputError
 from zebra_cot.files import write_json
 
+CONFIG = "config.json"
 MANIFEST = "zebra_cot.json"
 FORMAT_VERSION = 1
 
@@ -67,6 +70,13 @@ class Checkpoint:
         except (TypeError, ValueError) as error:
             raise InputError(f"{path} is not a JSON object ({error}). Fetch it again.") from error
 
+    def model_type(self) -> str | None:
+        """What config.json calls the model, if it can be read. Bagel-Zebra-CoT's cannot."""
+        if self.file(CONFIG) is not None:
+            with suppress(InputError):
+                return self.json(CONFIG).get("model_type")
+        return None
+
     def folder(self, patterns: Sequence[str]) -> Path:
         """A local folder with every file that matches one of the glob `patterns`."""
         if self.is_local:
@@ -96,6 +106,13 @@ class Checkpoint:
                 f"{self.name!r} is not a folder, and the Hub cannot be reached to fetch it."
             ) from error
         return Path(folder)
+
+
+def share_weights(folder: Path) -> None:
+    """safetensors lets only the owner read its files. Give them the manifest's permissions."""
+    for path in folder.glob("*.safetensors"):
+        if not path.is_symlink() and path.stat().st_uid == (folder / MANIFEST).stat().st_uid:
+            shutil.copymode(folder / MANIFEST, path)
 
 
 def write_manifest(folder: Path, settings: Mapping[str, Any], **more: Any) -> None:

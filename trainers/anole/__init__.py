@@ -4,7 +4,7 @@ from zebra_cot.trainers.protocol import Family
 
 FAMILY = Family(
     name="anole",
-    recognises=lambda checkpoint: checkpoint.json("config.json").get("model_type") == "chameleon",
+    recognises=lambda checkpoint: checkpoint.model_type() == "chameleon",
     load=f"{__name__}.loading:load",
     nano=f"{__name__}.nano:make_nano",
     nano_defaults={"learning_rate": 2e-3},

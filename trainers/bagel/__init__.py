@@ -3,14 +3,13 @@
 from zebra_cot.trainers.checkpoint import Checkpoint
 from zebra_cot.trainers.protocol import Family
 
-# The authors' config.json says "bagel", and describes nothing that their weights need.
+# The authors' config.json describes nothing that their weights need, and may not be JSON.
 MODEL_TYPE = "zebra_bagel"
 TEXT_CONFIG = "llm_config.json"
 
 
 def _recognises(checkpoint: Checkpoint) -> bool:
-    is_ours = checkpoint.json("config.json").get("model_type") == MODEL_TYPE
-    return is_ours or checkpoint.file(TEXT_CONFIG) is not None
+    return checkpoint.model_type() == MODEL_TYPE or checkpoint.file(TEXT_CONFIG) is not None
 
 
 FAMILY = Family(

@@ -1,6 +1,9 @@
 """Open a Bagel checkpoint, in the authors' layout or in ours."""
 
+import shutil
 from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -10,9 +13,12 @@ from zebra_cot.errors import InputError
 from zebra_cot.trainers.bagel import MODEL_TYPE, authors_layout
 from zebra_cot.trainers.bagel.config import BagelConfig
 from zebra_cot.trainers.bagel.model import Bagel
-from zebra_cot.trainers.checkpoint import Checkpoint
+from zebra_cot.trainers.checkpoint import CONFIG, Checkpoint
 
-TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "vocab.json", "merges.txt")
+TOKENIZER_FILES = (
+    *("tokenizer.json", "tokenizer_config.json", "vocab.json", "merges.txt"),
+    *("added_tokens.json", "special_tokens_map.json"),
+)
 FLOAT_TYPES = {"BF16": torch.bfloat16, "F16": torch.float16, "F32": torch.float32}
 MAX_NAMED_TENSORS = 5
 
@@ -20,8 +26,8 @@ MAX_NAMED_TENSORS = 5
 def load(checkpoint: Checkpoint, *, dtype: Any, **options: Any) -> Bagel:
     """Tensors go from the mapped files to their devices one by one."""
     tokenizer = _tokenizer(checkpoint)
-    if checkpoint.json("config.json").get("model_type") == MODEL_TYPE:
-        config = BagelConfig.from_dict(checkpoint.json("config.json"))
+    if checkpoint.model_type() == MODEL_TYPE:
+        config = BagelConfig.from_dict(checkpoint.json(CONFIG))
         tensors = _open_shards(checkpoint)
     else:
         config = authors_layout.read_config(checkpoint)
@@ -64,9 +70,13 @@ def _open_shards(checkpoint: Checkpoint) -> dict[str, Any]:
 
 
 def _tokenizer(checkpoint: Checkpoint) -> PreTrainedTokenizerFast:
-    folder = checkpoint.folder(TOKENIZER_FILES)
     if not any(checkpoint.json(name) for name in ("tokenizer.json", "vocab.json")):
         raise InputError(f"{checkpoint.name} has no tokenizer.json. Copy it from the base model.")
     # Qwen2Tokenizer splits words its own way, whatever tokenizer.json says, and a preset's differs.
     name = checkpoint.json("tokenizer_config.json").get("tokenizer_class", "Qwen2")
-    return (Qwen2Tokenizer if "Qwen2" in name else PreTrainedTokenizerFast).from_pretrained(folder)
+    kind = Qwen2Tokenizer if "Qwen2" in name else PreTrainedTokenizerFast
+    # Beside a vocabulary of over 100,000, transformers would parse config.json too.
+    with TemporaryDirectory() as folder:
+        for path in filter(None, map(checkpoint.file, TOKENIZER_FILES)):
+            shutil.copyfile(path, Path(folder, path.name))
+        return kind.from_pretrained(folder)
