@@ -10,7 +10,7 @@ from typing import Any
 
 from zebra_cot.errors import InputError, check_known, needs_extra
 from zebra_cot.hashing import digest
-from zebra_cot.trainers.checkpoint import MANIFEST, Checkpoint
+from zebra_cot.trainers.checkpoint import CONFIG, MANIFEST, Checkpoint
 from zebra_cot.trainers.identity import content_identity, file_hashes
 from zebra_cot.trainers.lineage import Lineage
 from zebra_cot.trainers.protocol import Family, Reasoner
@@ -43,31 +43,54 @@ def is_reasoner(name_or_path: str | PathLike[str]) -> bool:
 
 
 def load_model(
-    name_or_path: str | PathLike[str], *, revision: str | None = None, **options: Any
+    name_or_path: str | PathLike[str],
+    *,
+    revision: str | None = None,
+    dtype: Any = None,
+    **options: Any,
 ) -> Reasoner:
     """Open a folder or Hub id, ready to `reason`. A LoRA adapter is merged into its base.
 
     Every family takes `dtype` and `device_map`, as transformers does. By default a model goes to
-    the GPU in the type it was stored in, or else stays on the CPU in float32.
+    the GPU in bfloat16, or else stays on the CPU in float32. "auto" is the type it was stored in.
     """
     if _is_preset(name_or_path):
         raise InputError(
             f"{name_or_path} is a preset, which has no weights yet. Train it with ZebraSFTTrainer "
             "or `zebra-cot train`, then load the output folder."
         )
-    if isinstance(dtype := options.get("dtype"), str):
-        check_known("dtype", dtype, DTYPES)
     checkpoint = Checkpoint.named(name_or_path, revision)
     manifest = checkpoint.manifest()
     with needs_extra("train"):
+        options = placement(dtype) | options
         if "base" in manifest:
             model = _load_adapter(checkpoint, manifest["base"], options)
         else:
             load = pkgutil.resolve_name(_family(checkpoint).load)
-            model = load(checkpoint, **{**_default_placement(), **options})
+            model = load(checkpoint, **options)
     model.settings.update(manifest.get("settings", {}))
     model.lineage = Lineage.read(checkpoint)
     return model.eval()
+
+
+def placement(dtype: Any = None) -> dict[str, Any]:
+    """The `dtype` and `device_map` to load any model with.
+
+    The default ignores the stored type. Training saves float32, and a tuned model would otherwise
+    take twice the memory of its base, and be compared with it at another precision.
+    """
+    import torch
+
+    if isinstance(dtype, str):
+        check_known("dtype", dtype, DTYPES)
+    if torch.cuda.is_available():
+        return {"dtype": dtype or torch.bfloat16, "device_map": "auto"}
+    return {"dtype": dtype or torch.float32, "device_map": None}
+
+
+def dtype_name(model: Any) -> str:
+    """The language model's type. An autoencoder beside it stays in float32."""
+    return str(model.get_input_embeddings().weight.dtype).removeprefix("torch.")
 
 
 def model_identity(name_or_path: str | PathLike[str], revision: str | None = None) -> str:
@@ -82,7 +105,7 @@ def model_identity(name_or_path: str | PathLike[str], revision: str | None = Non
         return digest(own, pinned, base["options"])
     name = checkpoint.json(ADAPTER_CONFIG).get("base_model_name_or_path")
     # transformers prefers the model in the adapter's own folder, where there is one.
-    if name and checkpoint.file("config.json") is None:
+    if name and checkpoint.file(CONFIG) is None:
         return digest(own, content_identity(Checkpoint.named(name)))
     return own
 
@@ -95,19 +118,12 @@ def _family(checkpoint: Checkpoint) -> Family:
     for family in families():
         if family.recognises(checkpoint):
             return family
+    checkpoint.json(CONFIG)  # which raises if that file is damaged
     names = " or ".join(family.name.title() for family in families())
     raise InputError(
         f"{checkpoint.name} holds no {names} checkpoint. Give a training run's output folder, one "
         "of its checkpoint-N folders, or a Hub id such as GAIR/Anole-7b."
     )
-
-
-def _default_placement() -> dict[str, Any]:
-    import torch
-
-    if torch.cuda.is_available():
-        return {"dtype": "auto", "device_map": "auto"}
-    return {"dtype": torch.float32, "device_map": None}
 
 
 def _load_adapter(adapter: Checkpoint, base: Mapping[str, Any], options: Mapping[str, Any]) -> Any:

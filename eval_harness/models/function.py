@@ -13,7 +13,7 @@ from zebra_cot.trace import Trace
 class FunctionModel:
     def __init__(self, function: Callable[[Trace], str | Trace], options: ModelOptions) -> None:
         unused = ("max_new_tokens", "max_images", "temperature", "options", "processor_options")
-        options.refuse("a function", *unused, "base_url", "api_key_env")
+        options.refuse("a function", *unused, "dtype", "base_url", "api_key_env")
         self._function = function
         self.name = options.name or str(getattr(function, "__name__", type(function).__name__))
         self.settings: dict[str, Any] = {"kind": "function"}

@@ -8,9 +8,9 @@ from zebra_cot.clients.base import ModelOptions, Reply
 from zebra_cot.clients.chat import WORDING, user_turn
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known, needs_extra
-from zebra_cot.eval_harness.models.identity import weights_identity
 from zebra_cot.hashing import digest
 from zebra_cot.images import decode_image, to_rgb
+from zebra_cot.trainers.loading import dtype_name, model_identity, placement
 
 with needs_extra("eval"):
     import torch
@@ -32,10 +32,7 @@ class TransformersModel:
         self._processor, processor_options = _load_processor(location, options.processor_options)
         added_tokens = self._processor.tokenizer.added_tokens_decoder.values()
         self._control_tokens = [token.content for token in added_tokens if token.special]
-        placement = {"dtype": "auto", "device_map": "auto"}
-        if not torch.cuda.is_available():
-            placement = {"dtype": "float32"}
-        self._model = _load(AutoModelForImageTextToText, location, **placement)
+        self._model = _load(AutoModelForImageTextToText, location, **placement(options.dtype))
         self._generation: dict[str, Any] = {
             "max_new_tokens": options.max_new_tokens or DEFAULT_MAX_NEW_TOKENS
         }
@@ -49,12 +46,12 @@ class TransformersModel:
         self.settings: dict[str, Any] = {
             "kind": "transformers",
             "model": name,
-            "dtype": str(self._model.dtype).removeprefix("torch."),
+            "dtype": dtype_name(self._model),
             "generation": self._model.generation_config.to_diff_dict() | self._generation,
             "processor_options": processor_options,
             **WORDING,
         }
-        self.fingerprint = digest(self.settings, weights_identity(location))
+        self.fingerprint = digest(self.settings, model_identity(location))
 
     def reply(self, prompt: Prompt, seed: int) -> Reply:
         inputs = self.encode(prompt).to(self._model.device, dtype=self._model.dtype)

@@ -8,9 +8,11 @@ from zebra_cot import trainers
 from zebra_cot.clients.base import ModelOptions, Reply, encoded
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.eval_harness.models.identity import object_identity, weights_identity
+from zebra_cot.eval_harness.models.identity import object_identity
 from zebra_cot.hashing import digest
 from zebra_cot.trace import Trace
+from zebra_cot.trainers.identity import weights_hash
+from zebra_cot.trainers.loading import dtype_name, model_identity
 
 if TYPE_CHECKING:
     from zebra_cot.trainers import Reasoner
@@ -24,10 +26,7 @@ class ReasonerModel:
     def __init__(self, model: "str | Reasoner", options: ModelOptions) -> None:
         label = model if isinstance(model, str) else type(model).__name__
         options.refuse(label, "processor_options", "base_url", "api_key_env")
-        if isinstance(model, str):
-            self._reasoner, identity = trainers.load_model(model), weights_identity(model)
-        else:
-            self._reasoner, identity = model, object_identity(options.name)
+        self._reasoner, identity = _open(model, options)
         decoding = self._reasoner.decoding_class
         for name in options.options:
             check_known("option", name, [f.name for f in fields(decoding) if f.name != "seed"])
@@ -39,6 +38,9 @@ class ReasonerModel:
         except TypeError as error:
             raise InputError(f"An --option has a value of the wrong kind: {error}.") from error
         del in_effect["seed"]
+        # The checkpoint's own settings, such as the image fit, stand where no option replaces them.
+        in_effect |= {k: v for k, v in self._reasoner.settings.items() if in_effect.get(k) is None}
+        in_effect["dtype"] = dtype_name(self._reasoner)
         self.name = options.name or label
         # Through JSON, so that tuples are the lists that results.json will hold.
         self.settings: dict[str, Any] = {"kind": "reasoner", **json.loads(json.dumps(in_effect))}
@@ -57,3 +59,11 @@ class ReasonerModel:
             input_tokens=before,
             output_tokens=self._reasoner.count_tokens(whole) - before,
         )
+
+
+def _open(model: Any, options: ModelOptions) -> "tuple[Reasoner, str]":
+    """The model and its identity."""
+    if isinstance(model, str):
+        return trainers.load_model(model, dtype=options.dtype), model_identity(model)
+    options.refuse("a model that is already loaded", "dtype")
+    return model, digest(object_identity(options.name), weights_hash(model))

@@ -39,7 +39,7 @@ def generate(
         typer.Option(help="The model's own options as NAME=VALUE, such as denoising_steps=25."),
     ] = None,
     dtype: Annotated[
-        str | None, typer.Option(help="Default: as stored on a GPU, float32 on a CPU.")
+        str | None, typer.Option(help="Default: bfloat16 on a GPU, float32 on a CPU.")
     ] = None,
 ) -> None:
     """Answer a question, printing each thought as it comes, and write the trace as a page."""
@@ -53,7 +53,7 @@ def generate(
     own_options = parse_options("--option", option)
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out names the page to write, such as {out / 'trace.html'}.")
-    reasoner = load_model(model, **({"dtype": dtype} if dtype else {}))
+    reasoner = load_model(model, dtype=dtype)
     shared = {field.name for field in fields(Decoding)}
     own = [field.name for field in fields(reasoner.decoding_class) if field.name not in shared]
     for name in own_options:

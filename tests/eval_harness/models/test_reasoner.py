@@ -8,9 +8,14 @@ from PIL import Image
 
 from tests.eval_harness.support import column
 from tests.support import DATA
+from tests.trainers.support import TINY_ANOLE
+from tests.trainers.test_identity import change_weights
+from zebra_cot.clients.base import ModelOptions
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import evaluate
+from zebra_cot.eval_harness.models import open_model
 from zebra_cot.trainers import Finish, load_model
+from zebra_cot.trainers.loading import placement
 
 BRIEF = {"limit": 1, "max_new_tokens": 3, "max_images": 0}
 
@@ -49,5 +54,43 @@ def test_new_weights_in_the_same_folder_are_asked_again(dataset, tmp_path):
         return evaluate(dataset, folder, conditions="q", out=folder, **BRIEF)["usage"]["answered"]
 
     assert [calls(), calls()] == [1, 0]
-    os.utime(next(folder.glob("*.safetensors")), (1, 1))
+    os.utime(folder / "model.safetensors", (1, 1))
+    assert calls() == 0
+    change_weights(folder)
     assert calls() == 1
+
+
+def test_loaded_models_under_one_name_share_replies_only_if_their_weights_agree(dataset, tmp_path):
+    def calls(model):
+        results = evaluate(dataset, model, name="mine", conditions="q", out=tmp_path, **BRIEF)
+        return results["usage"]["answered"]
+
+    first, second = load_model(TINY_ANOLE), load_model(TINY_ANOLE)
+    assert [calls(first), calls(second)] == [1, 0]
+    second.lm_head.weight.data += 1
+    assert calls(second) == 1
+
+
+@pytest.mark.parametrize("family", ["anole", "bagel"])
+def test_the_precision_is_chosen_and_recorded(family, dataset, tmp_path):
+    for dtype in (None, "bfloat16"):
+        model = DATA / family / "checkpoint"
+        results = evaluate(dataset, model, dtype=dtype, conditions="q", out=tmp_path, **BRIEF)
+        assert results["model_settings"]["dtype"] == (dtype or "float32")
+        assert results["usage"]["answered"] == 1
+
+
+@pytest.mark.parametrize("family", ["anole", "bagel"])
+def test_on_a_gpu_a_model_saved_in_float32_runs_in_bfloat16(family, tmp_path, monkeypatch):
+    load_model(DATA / family / "checkpoint", dtype="float32").save_pretrained(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr("torch.cuda.is_available", lambda: True)
+        on_gpu = placement()
+    monkeypatch.setattr("zebra_cot.trainers.loading.placement", lambda _: on_gpu)
+    assert open_model(tmp_path, ModelOptions()).settings["dtype"] == "bfloat16"
+
+
+@pytest.mark.parametrize("make", [lambda: load_model(TINY_ANOLE), lambda: str])
+def test_a_dtype_that_would_be_ignored_is_refused(make):
+    with pytest.raises(InputError, match="--dtype does not apply"):
+        open_model(make(), ModelOptions(dtype="bfloat16"))
