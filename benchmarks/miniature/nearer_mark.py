@@ -7,7 +7,7 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell
-from zebra_cot.builders.games.maze.base import MazeTask
+from zebra_cot.builders.games.maze.base import MazeTask, shape_of
 from zebra_cot.builders.games.maze.board import Maze, all_cells, around, manhattan
 from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, MazePainter
@@ -59,11 +59,10 @@ class NearerMark(MazeTask):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         waves, (winner, loser) = rng.randint(*WAVES[difficulty]), rng.sample(MARKS, 2)
 
-        def walls() -> Maze:
-            return Maze(SIDE, frozenset(rng.sample(all_cells(SIDE), SIDE**2 - WALLS)))
-
         def attempt() -> State | None:
-            layout = self.walls_in(split, walls)
+            layout = Maze(SIDE, frozenset(rng.sample(all_cells(SIDE), SIDE**2 - WALLS)))
+            if not self.belongs(layout.to_state(), split):
+                return None
             for start in rng.sample(sorted(layout.open_cells), len(layout.open_cells)):
                 maze = replace(layout, start=start)
                 distance = Flood(maze).distance
@@ -82,7 +81,10 @@ class NearerMark(MazeTask):
                     return replace(maze, marks=dict(marks)).to_state()
             return None
 
-        return retry(attempt)
+        return retry(attempt, limit=400_000)
+
+    def identity(self, state: State) -> list[str]:
+        return shape_of(Maze.from_state(state).open_cells)
 
     def answer(self, state: State) -> str:
         maze = Maze.from_state(state)

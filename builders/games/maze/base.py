@@ -1,28 +1,32 @@
 """What the maze tasks share."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from random import Random
+from typing import Any
 
-from zebra_cot.builders.drawing import Style
-from zebra_cot.builders.games.maze.board import Maze
+from zebra_cot.builders.drawing import Cell, Style
+from zebra_cot.builders.games.maze.board import Maze, distances
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS
-from zebra_cot.builders.task import State, Task, retry
+from zebra_cot.builders.games.symmetry import outline
+from zebra_cot.builders.task import State, Task
 from zebra_cot.builders.wording import COORDINATES, listed, pick
-
-OPEN_UP = str.maketrans("SG", "..")
 
 
 class MazeTask(Task):
     config = "maze"
     draws_tiny = True
 
-    def identity(self, state: State) -> list[str]:
-        """The walls alone, so that held-out mazes are new ones, not old ones with a new goal."""
-        return [line.translate(OPEN_UP) for line in state["grid"]]
+    def identity(self, state: State) -> Any:
+        """The shape of the start's region, wherever the start and marks lie in it.
 
-    def walls_in(self, split: str, layout: Callable[[], Maze]) -> Maze:
-        """Draw walls until they belong to `split`, before any search is spent on them."""
-        return retry(lambda: maze if self.belongs((maze := layout()).to_state(), split) else None)
+        Cells that cannot be reached play no part.
+        """
+        maze = Maze.from_state(state)
+        return shape_of(distances(maze.open_cells, maze.origin))
+
+
+def shape_of(cells: Iterable[Cell]) -> list[str]:
+    return outline(dict.fromkeys(cells, "."))
 
 
 def moving_rules(rng: Random) -> str:

@@ -4,7 +4,7 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell, Colour
-from zebra_cot.builders.games.maze.base import MazeTask
+from zebra_cot.builders.games.maze.base import MazeTask, shape_of
 from zebra_cot.builders.games.maze.board import CORNERS, SIDES, Maze, around, regions
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import MazePainter, region_colour
@@ -36,11 +36,16 @@ class CountRegions(MazeTask):
 
         return retry(attempt, limit=200_000)
 
+    def identity(self, state: State) -> list[str]:
+        maze = Maze.from_state(state)
+        return shape_of(maze.open_cells if state["shade"] == "light" else maze.walls)
+
     def answer(self, state: State) -> str:
         return str(len(_regions(state)))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        painter, shade = MazePainter(Maze.from_state(state), style), state["shade"]
+        shade = state["shade"]
+        painter = MazePainter(Maze.from_state(state), style, light_margin=shade == "dark")
         found = _regions(state)
         tints: dict[Cell, Colour] = {}
         numbers: dict[Cell, int] = {}

@@ -25,7 +25,7 @@ class FarthestCell(MazeTask):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
-            maze = self.walls_in(split, lambda: winding(rng, difficulty))
+            maze = winding(rng, difficulty)
             maze = replace(maze, start=rng.choice(sorted(maze.open_cells)))
             flood = Flood(maze)
             farthest = flood.front(flood.depth)

@@ -4,7 +4,7 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Cell, Colour, mix
-from zebra_cot.builders.games.maze.base import MazeTask
+from zebra_cot.builders.games.maze.base import MazeTask, shape_of
 from zebra_cot.builders.games.maze.board import Maze, regions
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import REGION_COLOURS, MazePainter, region_colour
@@ -27,7 +27,9 @@ class LargestRegion(MazeTask):
         side = SIDES_BY_DIFFICULTY[difficulty]
 
         def attempt() -> State | None:
-            maze = self.walls_in(split, lambda: scattered(rng, side, rng.uniform(0.4, 0.5)))
+            maze = scattered(rng, side, rng.uniform(0.4, 0.5))
+            if not self.belongs(maze.to_state(), split):
+                return None
             pockets, contenders = sort_regions(maze)
             if not pockets or len(contenders) not in CONTENDERS[difficulty]:
                 return None
@@ -35,6 +37,9 @@ class LargestRegion(MazeTask):
             return maze.to_state() if CLOSENESS * first <= second < first else None
 
         return retry(attempt)
+
+    def identity(self, state: State) -> list[str]:
+        return shape_of(Maze.from_state(state).open_cells)
 
     def answer(self, state: State) -> str:
         return str(max(map(len, regions(Maze.from_state(state).open_cells))))

@@ -21,13 +21,18 @@ def region_colour(number: int) -> Colour:
 
 
 class MazePainter:
-    """Draws the walls once, and each step on a copy of them."""
+    """Draws the walls once, and each step on a copy of them.
 
-    def __init__(self, maze: Maze, style: Style) -> None:
+    A tiny picture has no lines, so the pixels left over round the grid are dark, or they would
+    read as a way round the outside. Where dark cells are the ones that join, they are light.
+    """
+
+    def __init__(self, maze: Maze, style: Style, *, light_margin: bool = False) -> None:
         self._style = style
         self._start = maze.start
         self.grid = Grid.fit(style, maze.side, maze.side)
-        self._background = Canvas(style)
+        margin = style.theme.cell if light_margin else style.theme.block
+        self._background = Canvas(style, margin if style.tiny else None)
         self._background.rectangle(self.grid.bounds, style.theme.cell)
         for cell in maze.walls:
             self.grid.fill(self._background, cell, style.theme.block)

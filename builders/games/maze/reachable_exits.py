@@ -35,8 +35,10 @@ class ReachableExits(MazeTask):
             return corridors(rng, side, closed=side // 2)
 
         def attempt() -> State | None:
-            maze = self.walls_in(split, layout)
+            maze = layout()
             maze = replace(maze, start=rng.choice(sorted(maze.open_cells)))
+            if not self.belongs(maze.to_state(), split):
+                return None
             inside, sealed = _exit_places(maze)
             # Both kinds must exist whatever the answer, or the walls alone would hint at it.
             if min(len(inside), len(sealed)) < len(names):

@@ -9,6 +9,7 @@ from zebra_cot.builders.games.maze.board import Maze, manhattan, path_to
 from zebra_cot.builders.games.maze.flood import Flood, spread_to
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, winding
 from zebra_cot.builders.games.maze.picture import MazePainter
+from zebra_cot.builders.games.symmetry import outline
 from zebra_cot.builders.wording import cell_name, pick, sentences
 from zebra_cot.trace import Part
 
@@ -26,15 +27,25 @@ class ShortestPath(MazeTask):
         length = rng.randint(*LENGTHS[difficulty])
 
         def attempt() -> State | None:
-            maze = self.walls_in(split, lambda: winding(rng, difficulty))
+            maze = winding(rng, difficulty)
             maze = replace(maze, start=rng.choice(sorted(maze.open_cells)))
             goals = Flood(maze).front(length)
             if difficulty != "easy":
                 # Otherwise counting rows and columns would give the answer.
                 goals = [goal for goal in goals if manhattan(maze.origin, goal) < length]
-            return replace(maze, goal=rng.choice(goals)).to_state() if goals else None
+            if not goals:
+                return None
+            state = replace(maze, goal=rng.choice(goals)).to_state()
+            return state if self.belongs(state, split) else None
 
         return retry(attempt)
+
+    def identity(self, state: State) -> list[str]:
+        """The flood as it stands on meeting the goal. What lies beyond it plays no part."""
+        maze = Maze.from_state(state)
+        distance = Flood(maze).distance
+        covered = {cell: "." for cell, steps in distance.items() if steps <= distance[maze.target]}
+        return outline(covered | {maze.origin: "S", maze.target: "G"})
 
     def answer(self, state: State) -> str:
         maze = Maze.from_state(state)

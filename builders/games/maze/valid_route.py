@@ -17,6 +17,11 @@ from zebra_cot.trace import Part
 LETTERS = OPTION_LETTERS[:4]
 LENGTHS = {"easy": (6, 8), "medium": (10, 14), "hard": (17, 22)}
 DIRECTIONS = {"U": "up", "D": "down", "L": "left", "R": "right"}
+# What each turn or mirror of the maze makes of the moves.
+TURNS = [
+    str.maketrans("UDLR", moves)
+    for moves in ("UDLR", "UDRL", "DULR", "DURL", "LRUD", "LRDU", "RLUD", "RLDU")
+]
 
 
 @register_task
@@ -30,18 +35,22 @@ class ValidRoute(MazeTask):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         """The routes are drawn alike before any is chosen, so their text cannot betray it."""
         side = SIDES_BY_DIFFICULTY[difficulty]
-        paths = retry(lambda: _rival_paths(rng, side, rng.randint(*LENGTHS[difficulty])))
+
+        def attempt() -> list[list[Cell]] | None:
+            paths = _rival_paths(rng, side, rng.randint(*LENGTHS[difficulty]))
+            return paths if paths and self.belongs({"routes": _as_routes(paths)}, split) else None
+
+        paths = retry(attempt)
         right = rng.choice(paths)
         walked = {cell for path in paths for cell in path}
-        routes = [_as_moves(path) for path in paths]
+        blocks = {rng.choice(_own_cells(path, paths)) for path in paths if path != right}
+        open_cells = (scattered(rng, side, 0.42).open_cells | walked) - blocks
+        maze = Maze(side, open_cells, right[0], right[-1])
+        return {**maze.to_state(), "routes": _as_routes(paths)}
 
-        def attempt() -> State | None:
-            blocks = {rng.choice(_own_cells(path, paths)) for path in paths if path != right}
-            open_cells = (scattered(rng, side, 0.42).open_cells | walked) - blocks
-            state = {**Maze(side, open_cells, right[0], right[-1]).to_state(), "routes": routes}
-            return state if self.belongs(state, split) else None
-
-        return retry(attempt)
+    def identity(self, state: State) -> list[str]:
+        """The routes, in any order and orientation. Most walls lie off them and stop nothing."""
+        return min(sorted(route.translate(turn) for route in state["routes"]) for turn in TURNS)
 
     def choices(self, state: State) -> Sequence[str]:
         return [" ".join(route) for route in state["routes"]]
@@ -127,9 +136,9 @@ def _wander(rng: Random, side: int, start: Cell, goal: Cell, length: int) -> lis
     return path
 
 
-def _as_moves(path: list[Cell]) -> str:
+def _as_routes(paths: list[list[Cell]]) -> list[str]:
     letters = {step: letter for letter, step in MOVES.items()}
-    return "".join(letters[b[0] - a[0], b[1] - a[1]] for a, b in pairwise(path))
+    return ["".join(letters[b[0] - a[0], b[1] - a[1]] for a, b in pairwise(p)) for p in paths]
 
 
 def walk(maze: Maze, route: str) -> tuple[list[Cell], Cell | None]:

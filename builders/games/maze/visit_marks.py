@@ -63,10 +63,12 @@ class VisitMarks(MazeTask):
         greedy_fails = len(names) > 2 and rng.random() < GREEDY_FAILS_SHARE
 
         def attempt() -> State | None:
-            maze = self.walls_in(split, lambda: winding(rng, difficulty))
+            maze = winding(rng, difficulty)
             start = rng.choice(sorted(maze.open_cells))
             reachable = sorted(set(distances(maze.open_cells, start)) - {start})
             if len(reachable) < len(maze.open_cells) // 2:
+                return None
+            if not self.belongs(replace(maze, start=start).to_state(), split):
                 return None
             marks = dict(zip(names, rng.sample(reachable, len(names)), strict=True))
             maze = replace(maze, start=start, marks=marks)

@@ -1,0 +1,40 @@
+"""Comparing a problem with a disguised one, by the task's identity and by the audit's form."""
+
+import json
+from functools import cache
+
+from zebra_cot.builders.audit.canonical import canonical_digest
+from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.registry import tasks_of
+from zebra_cot.rows import DIFFICULTIES
+
+SAME, DIFFERENT = (True, True), (False, False)
+
+
+def tasks(config):
+    return {task.name: task for task in tasks_of(config)}
+
+
+@cache
+def states(task, count=2, difficulties=DIFFICULTIES):
+    return [
+        json.loads(json.dumps(sample_problem(task, difficulty, "train", 0, index)))
+        for difficulty in difficulties
+        for index in range(count)
+    ]
+
+
+def compare(task, state, other):
+    """Whether the groups agree, and whether the forms do."""
+    forms = {canonical_digest(task.name, one) for one in (state, other)}
+    assert None not in forms
+    return task.group(state) == task.group(other), len(forms) == 1
+
+
+def mirrored(rows):
+    return [row[::-1] for row in rows]
+
+
+def transposed(rows):
+    """With `mirrored`, this generates all the symmetries of a square."""
+    return ["".join(column) for column in zip(*rows, strict=True)]
