@@ -1,9 +1,10 @@
 """Writing files so that a reader never sees half of one."""
 
 import json
+import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -28,9 +29,22 @@ def atomic_path(path: Path) -> Iterator[Path]:
     scratch = (_scratch_folder.get() or path.parent) / f".{uuid.uuid4().hex}.tmp"
     try:
         yield scratch
+        follow_umask(scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def follow_umask(path: Path) -> None:
+    """Give a file the mode of any new file in its folder. safetensors writes owner-only files."""
+    # The umask itself can be read only by changing it, for all threads.
+    probe = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    probe.touch()
+    mode = probe.stat().st_mode
+    probe.unlink()
+    if path.stat().st_mode != mode:
+        with suppress(PermissionError):  # a hard link to another user's file
+            path.chmod(stat.S_IMODE(mode))
 
 
 def write_text(path: Path, text: str) -> None:
