@@ -67,6 +67,9 @@ def undecoded(dataset: Any) -> Any:
         )
     if isinstance(dataset, datasets.Dataset) and not len(dataset):
         raise InputError("The dataset has no rows.")
+    # Rows must be plain Python, not arrays or frames. A transform of the user's own stays.
+    if isinstance(dataset, datasets.IterableDataset) or dataset.format["type"] != "custom":
+        dataset = dataset.with_format(None)
     if dataset.features is None or "messages" not in dataset.features:
         return dataset
     dataset = dataset.select_columns([name for name in COLUMNS if name in dataset.features])

@@ -45,14 +45,20 @@ class LengthFilter:
     def unusable(self) -> int:
         return int(self._unusable)
 
-    def apply(self, dataset: TrainingData, *, endless: bool, seed: int = 0) -> Any:
-        """A Dataset stays one. All else becomes a stream, read once or pass after pass."""
+    def apply(
+        self, dataset: TrainingData, *, endless: bool, seed: int = 0, in_order: bool = False
+    ) -> Any:
+        """A Dataset stays one. All else becomes a stream, read once or pass after pass.
+
+        With `in_order`, a mixture reads each of its parts without shuffling.
+        """
         if isinstance(dataset, datasets.Dataset):
             return self._select(dataset)
         stream: IterableDataset[dict[str, Any]]
         if isinstance(dataset, Mixture):
+            seeds = {name: None if in_order else derive_seed(seed, name) for name in dataset.parts}
             streams = {
-                name: Stream(_as_stream(part, derive_seed(seed, name)), self, endless)
+                name: Stream(_as_stream(part, seeds[name]), self, endless)
                 for name, part in dataset.parts.items()
             }
             stream = MixedStream(streams, dataset.weights, seed)
@@ -163,5 +169,16 @@ class Filled(IterableDataset[dict[str, Any]]):
             yield {**row, "filler": True}
 
 
-def _as_stream(part: Any, seed: int) -> Any:
+def token_counter(model: Any) -> Callable[[Trace], int]:
+    """`model.count_tokens` without the weights. Workers that are not forked get it by pickle."""
+    shell: Any = object.__new__(type(model))
+    torch.nn.Module.__init__(shell)
+    for name, value in vars(model).items():
+        # Layers and hooks are private. A method that accelerate has wrapped holds the model too.
+        if not name.startswith("_") and not callable(getattr(type(model), name, None)):
+            vars(shell)[name] = value
+    return shell.count_tokens
+
+
+def _as_stream(part: Any, seed: int | None) -> Any:
     return Reshuffled(part, seed) if isinstance(part, datasets.Dataset) else part

@@ -55,9 +55,12 @@ class Mixture:
 
 
 class Reshuffled:
-    """A Dataset read as a stream is: in a new order on each pass, shared out among workers."""
+    """A Dataset read as a stream is: in a new order on each pass, shared out among workers.
 
-    def __init__(self, rows: datasets.Dataset, seed: int) -> None:
+    With a `seed` of None, every pass is in the Dataset's own order.
+    """
+
+    def __init__(self, rows: datasets.Dataset, seed: int | None) -> None:
         self.rows, self.seed, self.epoch = rows, seed, 0
 
     def set_epoch(self, epoch: int) -> None:
@@ -65,7 +68,8 @@ class Reshuffled:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         order = list(range(len(self.rows)))
-        Random(derive_seed(self.seed, self.epoch)).shuffle(order)
+        if self.seed is not None:
+            Random(derive_seed(self.seed, self.epoch)).shuffle(order)
         worker = get_worker_info()
         share = order[worker.id :: worker.num_workers] if worker else order
         return (self.rows[place] for place in share)

@@ -13,13 +13,15 @@ Item = TypeVar("Item")
 LOOKAHEAD = 256
 
 
-def pack(measured: Iterable[tuple[Item, int]], budget: int) -> Iterator[list[Item]]:
-    """Take items in order while they fit, then fill the gap with the longest waiting ones.
+def pack(
+    measured: Iterable[tuple[Item, int]], budget: int, in_order: bool = False
+) -> Iterator[list[Item]]:
+    """Take items while they fit. Unless `in_order`, fill the gap with the longest waiting ones.
 
     Sorting by length would pack a little tighter, but give each batch rows of one kind.
     """
     source = iter(measured)
-    waiting = list(islice(source, LOOKAHEAD))
+    waiting = list(islice(source, 1 if in_order else LOOKAHEAD))
     while waiting:
         items: list[Item] = []
         room = budget
@@ -40,19 +42,26 @@ def _next_place(waiting: Sequence[tuple[Item, int]], room: int) -> int | None:
     return max(fitting, key=lambda place: waiting[place][1], default=None)
 
 
-def plan_packs(lengths: Sequence[int], budget: int, multiple: int, seed: int) -> list[list[int]]:
+def plan_packs(
+    lengths: Sequence[int], budget: int, multiple: int, seed: int | None
+) -> list[list[int]]:
     """Packs of row numbers. As far as there are rows to part, their count is a `multiple`.
 
-    That gives every rank a pack in every pass of an optimiser step, with no row repeated.
+    That gives every rank a pack in every pass of an optimiser step, with no row repeated. With a
+    `seed` of None, the rows keep their order.
     """
     measured = list(enumerate(lengths))
-    Random(seed).shuffle(measured)
-    packs = list(pack(measured, budget))
+    if seed is not None:
+        Random(seed).shuffle(measured)
+    packs = list(pack(measured, budget, in_order=seed is None))
     for _ in range(min(-len(packs) % multiple, len(lengths) - len(packs))):
         packs.sort(key=len)
         largest = packs.pop()
-        packs += [largest[::2], largest[1::2]]
-    return packs
+        if seed is None:
+            packs += [largest[: len(largest) // 2], largest[len(largest) // 2 :]]
+        else:
+            packs += [largest[::2], largest[1::2]]
+    return sorted(packs) if seed is None else packs
 
 
 class Packs(Dataset[list[Mapping[str, Any]]]):
@@ -71,8 +80,8 @@ class Packs(Dataset[list[Mapping[str, Any]]]):
 class PackStream(IterableDataset[list[Mapping[str, Any]]]):
     """Packs of a stream whose rows give their length as "tokens"."""
 
-    def __init__(self, rows: Iterable[Mapping[str, Any]], budget: int) -> None:
-        self.rows, self.budget = rows, budget
+    def __init__(self, rows: Iterable[Mapping[str, Any]], budget: int, in_order: bool) -> None:
+        self.rows, self.budget, self.in_order = rows, budget, in_order
 
     def __iter__(self) -> Iterator[list[Mapping[str, Any]]]:
-        return pack(((row, row["tokens"]) for row in self.rows), self.budget)
+        return pack(((row, row["tokens"]) for row in self.rows), self.budget, self.in_order)

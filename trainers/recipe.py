@@ -45,7 +45,8 @@ def run(recipe: Path | None, flags: Sequence[str]) -> ZebraSFTTrainer:
     sources, args = parse(recipe, flags)
     if args.resume_from_checkpoint in ("true", "True", "last"):
         args.resume_from_checkpoint = last_checkpoint(Path(args.output_dir))
-    rows, held_out = sources.train_rows(args.seed), sources.held_out_rows()
+    rows = sources.train_rows(args.seed, in_order=args.train_sampling_strategy == "sequential")
+    held_out = sources.held_out_rows()
     trainer = ZebraSFTTrainer(str(sources.model), args, rows, held_out)
     trainer.train()
     if held_out is not None:

@@ -1,5 +1,6 @@
 """Where a recipe's rows come from: a dataset of ours, the authors' layout, or the generators."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,17 +56,18 @@ class Sources:
         if self.eval_split is None and (self.eval_rows or self.eval_by_config):
             raise InputError("eval_rows and eval_by_config need an eval_split, such as validation.")
 
-    def train_rows(self, seed: int = 0) -> TrainingData:
+    def train_rows(self, seed: int = 0, in_order: bool = False) -> TrainingData:
+        """With `in_order`, a stream is not shuffled, and unweighted configs follow one another."""
         parts, natural_weights = self._parts(self.split)
         is_stream = any(isinstance(part, datasets.IterableDataset) for part in parts.values())
         # Generated rows are already in no order, and filling a buffer would only delay the start.
-        if is_stream and self.generate is None:
+        if is_stream and self.generate is None and not in_order:
             buffer = max(MIN_SHUFFLE_BUFFER, SHUFFLE_BUFFER // len(parts))
             shards = max(1, OPEN_SHARDS // len(parts))
             parts = {name: x.shuffle(seed, None, buffer, shards) for name, x in parts.items()}
         if self.weights or (natural_weights and len(parts) > 1):
             return Mixture(parts, self.weights or natural_weights)
-        if is_stream and len(parts) > 1:
+        if is_stream and len(parts) > 1 and not in_order:
             return datasets.interleave_datasets(
                 list(parts.values()), stopping_strategy="all_exhausted_without_replacement"
             )
@@ -74,7 +76,7 @@ class Sources:
     def held_out_rows(self) -> AnyDataset | dict[str, AnyDataset] | None:
         if self.eval_split is None:
             return None
-        parts = self._parts(self.eval_split)[0]
+        parts = self._parts(self.eval_split, held_out=True)[0]
         if self.eval_rows is not None:
             sampled = {name: _first(part, self.eval_rows) for name, part in parts.items()}
             parts = {name: part for name, part in sampled.items() if len(part)}
@@ -84,7 +86,7 @@ class Sources:
                 )
         return parts if self.eval_by_config else _joined(parts)
 
-    def _parts(self, split: str) -> tuple[dict[str, Any], dict[str, float]]:
+    def _parts(self, split: str, held_out: bool = False) -> tuple[dict[str, Any], dict[str, float]]:
         """The split of each config, and their weights if the source has some of its own."""
         configs = self.configs or list(self.weights or ())
         if self.generate is not None:
@@ -95,8 +97,9 @@ class Sources:
             sizes = {name: SUBDOMAINS[name].published_rows if is_known else 1 for name in published}
             return published, dict(sizes)
         check_parquet_under(Path(str(self.dataset)))
+        by_config = not configs and held_out and (self.eval_by_config or self.eval_rows)
         try:
-            if not configs and split == self.eval_split and (self.eval_by_config or self.eval_rows):
+            if by_config and self.streaming:
                 configs = [x for x in datasets.get_dataset_config_names(self.dataset) if x != "all"]
             loaded = {
                 config or "all": datasets.load_dataset(
@@ -110,7 +113,19 @@ class Sources:
         holding = {name: splits for name, splits in loaded.items() if split in splits}
         for splits in (loaded if self.configs or self.weights or not holding else holding).values():
             check_known("split", split, list(splits))
+        if by_config and not self.streaming:
+            return _by_config(holding["all"][split]), {}
         return {name: splits[split] for name, splits in holding.items()}, {}
+
+
+def _by_config(rows: datasets.Dataset) -> dict[str, datasets.Dataset]:
+    """Loading each config by name would write all its splits to the Arrow cache a second time."""
+    if "config" not in rows.features:
+        return {"default": rows}
+    places = defaultdict(list)
+    for place, config in enumerate(rows["config"]):
+        places[config or "default"].append(place)
+    return {config: rows.select(own, keep_in_memory=True) for config, own in places.items()}
 
 
 def _joined(parts: Mapping[str, Any]) -> Any:

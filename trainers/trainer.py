@@ -27,7 +27,7 @@ from zebra_cot.trainers.data import (
     undecoded,
 )
 from zebra_cot.trainers.ema import EMA_FOLDER, MovingAverage
-from zebra_cot.trainers.fitting_rows import Filled, LengthFilter
+from zebra_cot.trainers.fitting_rows import Filled, LengthFilter, token_counter
 from zebra_cot.trainers.image_cache import ImageCache
 from zebra_cot.trainers.loading import load_model, presets
 from zebra_cot.trainers.lora import (
@@ -91,7 +91,7 @@ class ZebraSFTTrainer(PublishingTrainer):
         adapter = adapter and aim_adapter(adapter, self.reasoner)
 
         self._max_length = args.max_length or 0
-        self._train_filter = LengthFilter(self.reasoner.count_tokens, self._max_length)
+        self._train_filter = LengthFilter(token_counter(self.reasoner), self._max_length)
         train_rows = self._prepare_train(rows, args)
         eval_rows = self._prepare_eval(eval_dataset, args)
         self._base = record_base(self.reasoner, source, args) if adapter else None
@@ -271,15 +271,18 @@ class ZebraSFTTrainer(PublishingTrainer):
             raise
 
     def _prepare_train(self, rows: TrainingData, args: ZebraSFTConfig) -> Any:
-        fitting = self._train_filter.apply(rows, endless=True, seed=args.seed)
+        in_order = args.train_sampling_strategy == "sequential"
+        fitting = self._train_filter.apply(rows, endless=True, seed=args.seed, in_order=in_order)
         if not args.packing:
             return fitting
         budget = args.pack_length or self._max_length
         if not isinstance(fitting, datasets.Dataset):
-            return PackStream(fitting, budget)
+            return PackStream(fitting, budget, in_order)
         per_step = args.world_size * args.gradient_accumulation_steps
         lengths = self._train_filter.lengths
-        return Packs(fitting, plan_packs(lengths, budget, per_step, args.seed))
+        return Packs(
+            fitting, plan_packs(lengths, budget, per_step, None if in_order else args.seed)
+        )
 
     def _prepare_eval(self, dataset: Any, args: ZebraSFTConfig) -> Any:
         if dataset is None:
@@ -288,7 +291,7 @@ class ZebraSFTTrainer(PublishingTrainer):
             return {name: self._prepare_eval(part, args) for name, part in dataset.items()}
         if isinstance(dataset, Mixture):
             raise InputError("A mixture has no end. As eval_dataset, give its parts in a dict.")
-        limit = LengthFilter(self.reasoner.count_tokens, self._max_length)
+        limit = LengthFilter(self._train_filter.count_tokens, self._max_length)
         rows = limit.apply(undecoded(dataset), endless=False)
         if isinstance(rows, datasets.Dataset) or args.world_size == 1:
             return rows

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tests.trainers.support import SeedRecorder, logged, make_trainer, toy_dataset
 from zebra_cot import Trace, load_model
 from zebra_cot.hashing import derive_seed
+from zebra_cot.trainers import Mixture
 from zebra_cot.trainers.packing import LOOKAHEAD, pack, plan_packs
 
 
@@ -17,6 +18,28 @@ def test_every_row_is_in_one_pack_within_the_budget(lengths, multiple):
     assert sorted(row for rows in packs for row in rows) == list(range(len(lengths)))
     assert all(0 < sum(lengths[row] for row in rows) <= 100 for rows in packs)
     assert len(packs) % multiple == 0 or len(packs) == len(lengths)
+
+
+@given(st.lists(st.integers(1, 100), min_size=1, max_size=60), st.integers(1, 8))
+def test_without_a_seed_rows_keep_their_order(lengths, multiple):
+    packs = plan_packs(lengths, 100, multiple, seed=None)
+    assert [row for rows in packs for row in rows] == list(range(len(lengths)))
+    assert all(0 < sum(lengths[row] for row in rows) <= 100 for rows in packs)
+    assert len(packs) % multiple == 0 or len(packs) == len(lengths)
+
+
+@pytest.mark.parametrize("kind", ["dataset", "stream", "mixture"])
+def test_sequential_sampling_keeps_the_order_in_packs(tmp_path, kind):
+    rows = toy_dataset(9)
+    given = {
+        "dataset": rows,
+        "stream": rows.to_iterable_dataset(),
+        "mixture": Mixture({"only": rows}, {}),
+    }
+    settings = {"packing": True, "max_length": 300, "train_sampling_strategy": "sequential"}
+    batches = make_trainer(tmp_path, rows=given[kind], **settings).get_train_dataloader()
+    ids = (row.id for batch in batches for row in batch["rows"])
+    assert list(islice(ids, 9)) == list(rows["id"])
 
 
 def test_packs_of_rows_like_bagels_are_nearly_full():

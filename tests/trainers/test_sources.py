@@ -1,9 +1,13 @@
 """Mixtures, generated streams and the authors' layout."""
 
+import io
+import pickle
 from collections import Counter
 from itertools import islice
 
+import datasets
 import pytest
+import torch
 
 from tests.builders.published.support import (
     CHESS,
@@ -13,6 +17,7 @@ from tests.builders.published.support import (
     write_jsonl,
     write_parquet,
 )
+from tests.trainers.bagel.support import TINY
 from tests.trainers.support import (
     TINY_ANOLE,
     SeedRecorder,
@@ -21,7 +26,7 @@ from tests.trainers.support import (
     make_trainer,
     toy_row,
 )
-from zebra_cot import ZebraCoT
+from zebra_cot import ZebraCoT, load_model
 from zebra_cot.builders.published import import_published
 from zebra_cot.errors import InputError
 from zebra_cot.registry import published_streams
@@ -150,3 +155,47 @@ def test_a_config_with_no_held_out_rows_is_left_out_of_evaluation(tmp_path):
     assert {name: len(rows) for name, rows in held_out.items()} == {"maze": 1}
     with pytest.raises(InputError, match="has no test rows"):
         Sources(**settings, configs=["chess"]).held_out_rows()
+
+
+@pytest.fixture
+def two_configs(tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr(datasets.config, "SLEEP_TIME_ON_THREADS_SHUTDOWN", 0)
+    for name, first in ((CHESS, 0), (MAZE, 100)):
+        rows = [record(number) for number in range(first, first + 100)]
+        write_parquet(tmp_path / "theirs" / name / "train-00000-of-00001.parquet", rows)
+    import_published(tmp_path / "theirs", tmp_path / "ours")
+    return str(tmp_path / "ours")
+
+
+def test_held_out_rows_by_config_add_nothing_to_the_arrow_cache(two_configs, tmp_path):
+    settings = {"dataset": two_configs, "eval_split": "test", "eval_by_config": True}
+    Sources(**settings).train_rows()
+    cached = set(tmp_path.glob("cache/**/*.arrow"))
+    whole, first = (Sources(**settings, eval_rows=most).held_out_rows() for most in (None, 2))
+    assert set(tmp_path.glob("cache/**/*.arrow")) == cached != set()
+    assert list(whole) == list(first) == ["chess", "maze"]
+    for config in whole:
+        ids = list(datasets.load_dataset(two_configs, config, split="test")["id"])
+        assert (list(whole[config]["id"]), list(first[config]["id"])) == (ids, ids[:2])
+
+
+def test_streamed_configs_can_be_read_in_order(two_configs):
+    settings = {"dataset": two_configs, "configs": ["maze", "chess"]}
+    streamed = Sources(**settings, streaming=True).train_rows(in_order=True)
+    assert [row["id"] for row in streamed] == list(Sources(**settings).train_rows()["id"])
+
+
+@pytest.mark.parametrize("source", [TINY, TINY_ANOLE], ids=["bagel", "anole"])
+def test_a_stream_goes_to_a_spawned_worker_without_the_weights(tmp_path, source):
+    class Inspector(pickle.Pickler):
+        def reducer_override(self, value):
+            assert not isinstance(value, torch.nn.Parameter)
+            return NotImplemented
+
+    model = load_model(source)
+    make_trainer(tmp_path, model, bf16=True).evaluate(parts()["few"])  # which wraps its methods
+    trainer = make_trainer(tmp_path, model, Mixture(parts(), {}), parts()["many"])
+    for rows in (trainer.train_dataset, trainer.eval_dataset):
+        Inspector(sent := io.BytesIO()).dump(rows)
+        assert next(iter(pickle.loads(sent.getvalue()))) == next(iter(rows))

@@ -73,6 +73,17 @@ def test_text_only_rows_without_ids(tmp_path):
     assert (len(logged(trainer, "text_loss")), logged(trainer, "image_loss")) == (2, [])
 
 
+@pytest.mark.parametrize("form", ["numpy", "torch", "pandas", "arrow"])
+def test_a_datasets_format_makes_no_difference(tmp_path, form):
+    def first_batch(rows):
+        trainer = make_trainer(tmp_path, rows=rows, eval_rows=rows)
+        loaders = trainer.get_train_dataloader(), trainer.get_eval_dataloader()
+        return [row.columns for loader in loaders for row in next(iter(loader))["rows"]]
+
+    for rows in (toy_dataset(3), toy_dataset(3).to_iterable_dataset()):
+        assert first_batch(rows.with_format(form)) == first_batch(rows)
+
+
 def test_held_out_losses_do_not_depend_on_batching(tmp_path):
     rows = toy_dataset(5)
     trainer = trained(
