@@ -1,9 +1,10 @@
 """Attention over sequences laid end to end: none across them, and no mask as large as the pack."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -28,6 +29,30 @@ class Span(NamedTuple):
 
 # Takes the layer's index, then queries, keys and values as [1, heads, tokens, head size].
 Attention = Callable[[int, Tensor, Tensor, Tensor], Tensor]
+
+
+@contextmanager
+def without_cudnn_attention() -> Iterator[None]:
+    """Keep SDPA from choosing cuDNN inside the block, unless the user has chosen its backends.
+
+    PyTorch prefers cuDNN on Hopper and Blackwell, where it plans anew for each length, and ours
+    change at every step. Wrap the call itself: a checkpointed layer runs again in the backward
+    pass, and must get the same backend then.
+    """
+    cuda = torch.backends.cuda
+    if not (cuda.cudnn_sdp_enabled() and cuda.math_sdp_enabled()):
+        yield
+        return
+    cuda.enable_cudnn_sdp(False)
+    try:
+        yield
+    finally:
+        cuda.enable_cudnn_sdp(True)
+
+
+def sdpa(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None = None, **options: Any) -> Tensor:
+    with without_cudnn_attention():
+        return F.scaled_dot_product_attention(q, k, v, mask, **options)
 
 
 @dataclass
@@ -106,7 +131,7 @@ class _Run:
         if mask is not None and q.is_cuda:
             # On CUDA the only fused kernel that takes a mask wants a key for every head.
             k, v = (x.repeat_interleave(q.shape[1] // x.shape[1], 1) for x in (k, v))
-        return F.scaled_dot_product_attention(
+        return sdpa(
             q, k, v, mask, is_causal=self.is_causal and not past, enable_gqa=q.shape[1] > k.shape[1]
         )
 

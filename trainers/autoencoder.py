@@ -10,6 +10,8 @@ from collections.abc import Sequence
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from zebra_cot.trainers.attention import sdpa
+
 RGB = 3
 
 
@@ -47,7 +49,7 @@ class AttentionBlock(nn.Module):
             layer(hidden).flatten(2).mT.unsqueeze(1).contiguous()
             for layer in (self.q, self.k, self.v)
         )
-        return x + self.proj_out(F.scaled_dot_product_attention(q, k, v).mT.reshape(x.shape))
+        return x + self.proj_out(sdpa(q, k, v).mT.reshape(x.shape))
 
 
 class Downsample(nn.Module):

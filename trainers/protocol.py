@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.hashing import derive_seed
 from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.checkpoint import Checkpoint, write_manifest
 from zebra_cot.trainers.lineage import Lineage
@@ -204,7 +205,7 @@ class Reasoner(metaclass=ABCMeta):
     ) -> Iterator[tuple[int, Part | Finish]]:
         """As `reason_batch`, but yield each item as it is made, after the place of its prompt."""
         traces, decoding = _prompts(prompts), self._decoding(options)
-        seeds = [decoding.seed] * len(traces) if seeds is None else seeds
+        seeds = _batch_seeds(decoding.seed, len(traces)) if seeds is None else seeds
         if len(seeds) != len(traces):
             raise InputError(f"There are {len(seeds)} seeds for {len(traces)} prompts.")
         return self.decode_batch(traces, seeds, decoding)
@@ -229,7 +230,8 @@ class Reasoner(metaclass=ABCMeta):
     ) -> list[Reasoning]:
         """Answer several questions, or go on from traces' steps, together where the model can.
 
-        Each gets what `reason` gives it with its own one of `seeds`, or else with `seed`.
+        Each gets what `reason` gives it with its own one of `seeds`. Without those, the first
+        has `seed` and the others seeds derived from it, so that their samples are independent.
         """
         traces = _prompts(prompts)
         items: list[list[Part | Finish]] = [[] for _ in traces]
@@ -258,6 +260,10 @@ class Reasoner(metaclass=ABCMeta):
         for name in options:
             check_known("option", name, [item.name for item in fields(self.decoding_class)])
         return self.decoding_class(**options)
+
+
+def _batch_seeds(seed: int | None, count: int) -> list[int | None]:
+    return [derive_seed(int(seed), n) if n and seed is not None else seed for n in range(count)]
 
 
 def _reasoning(prompt: Trace, items: Sequence[Part | Finish]) -> Reasoning:

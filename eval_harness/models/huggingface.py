@@ -16,6 +16,8 @@ with needs_extra("eval"):
     import torch
     from transformers import AutoModelForImageTextToText, AutoProcessor
 
+    from zebra_cot.trainers.attention import without_cudnn_attention
+
 DEFAULT_MAX_NEW_TOKENS = 1024
 # Idefics and SmolVLM enlarge every picture and cut it into 17 tiles: 17 times the work, and no
 # more to see in a 512-pixel drawing. The default is the same on a GPU, so that results are too.
@@ -55,7 +57,7 @@ class TransformersModel:
 
     def reply(self, prompt: Prompt, seed: int) -> Reply:
         inputs = self.encode(prompt).to(self._model.device, dtype=self._model.dtype)
-        with torch.random.fork_rng():
+        with torch.random.fork_rng(), without_cudnn_attention():
             torch.manual_seed(seed)
             (tokens,) = self._model.generate(**inputs, **self._generation).tolist()
         tokens = tokens[1 if self._model.config.is_encoder_decoder else inputs.input_ids.shape[1] :]

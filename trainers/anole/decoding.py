@@ -24,7 +24,8 @@ GUIDANCE_SCALES = {"none": (1.0, 0.0), "meta": (3.0, 1.2), "twgi": (2.0, 1.2)}
 class AnoleDecoding(Decoding):
     """`guidance` names the mix of logits for pictures; None is the checkpoint's own.
 
-    `image_temperature` follows `temperature` unless it is given.
+    `image_temperature` follows `temperature` unless it is given. `image_fit` is how the prompt's
+    pictures are made square, "pad" or "crop"; None is the checkpoint's own.
     """
 
     top_p: float = 0.9
@@ -32,6 +33,7 @@ class AnoleDecoding(Decoding):
     guidance: str | None = None
     guidance_scale: float | None = None
     image_guidance_scale: float | None = None
+    image_fit: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -40,6 +42,8 @@ class AnoleDecoding(Decoding):
             raise InputError(f"top_p must be above 0 and at most 1, not {self.top_p}.")
         if self.guidance is not None:
             check_known("guidance", str(self.guidance), GUIDANCE_SCALES)
+        if self.image_fit is not None:
+            check_known("image_fit", str(self.image_fit), ("pad", "crop"))
 
 
 def guidance_weights(
@@ -116,7 +120,7 @@ def decode(model: "Anole", prompt: Trace, options: AnoleDecoding) -> Iterator[Pa
         options.image_guidance_scale,
     )
     writer, painter = _samplers(options)
-    (layout,) = model.lay_out([prompt], end=False)
+    (layout,) = model.lay_out([prompt], end=False, fit=options.image_fit)
     picture_ids = {vocabulary.begin_image, *vocabulary.code_ids, vocabulary.end_image}
     full = Context(model, layout.ids)
     pictures = Context(model, [vocabulary.bos, *(i for i in layout.ids if i in picture_ids)])

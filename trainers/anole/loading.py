@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
@@ -28,6 +29,7 @@ VQGAN_FILES = ("vqgan.ckpt", "tokenizer/vqgan.ckpt")
 # Anole kept Chameleon's VQGAN, so this one suits every model derived from either.
 VQGAN_HOME = Checkpoint("GAIR/Anole-7b-v0.1")
 FULL_CODEBOOK_SIZE = 8192
+PAPER_MODEL = r"Anole\WZebra\WCoT"
 
 
 def load(
@@ -61,7 +63,19 @@ def load(
     if missing:
         _load_decoder(model, Path(vqgan) if vqgan else _find_vqgan(checkpoint, model))
     model.set_tokenizer(Tokenizer.from_str(json.dumps(tokenizer)))
+    if _is_paper_model(checkpoint):
+        model.settings["image_fit"] = "crop"
     return model
+
+
+def _is_paper_model(checkpoint: Checkpoint) -> bool:
+    """By its Hub id, its folder's name or its card's title. Its config is that of any Anole."""
+    name = Path(checkpoint.name).resolve().as_posix() if checkpoint.is_local else checkpoint.name
+    if re.search(rf"{PAPER_MODEL}(/snapshots/\w+)?$", name, re.IGNORECASE):
+        return True
+    card = checkpoint.file("README.md")
+    text = card.read_text(encoding="utf-8", errors="replace") if card else ""
+    return bool(re.search(rf"^# .*{PAPER_MODEL}", text, re.IGNORECASE | re.MULTILINE))
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.anole.decoding import AnoleDecoding, decode
 from zebra_cot.trainers.anole.layout import Layout, Vocabulary, lay_out, wrap_tokenizer
-from zebra_cot.trainers.anole.packed import PACKED_ATTENTION, pack_inputs
+from zebra_cot.trainers.anole.packed import PACKED_ATTENTION, UNPACKED_ATTENTION, pack_inputs
 from zebra_cot.trainers.anole.pixels import to_image, to_pixels, to_square
 from zebra_cot.trainers.autoencoder import Decoder
 from zebra_cot.trainers.cross_entropy import score_tokens
@@ -48,6 +48,8 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
         self.image_cache = NO_CACHE
         self.settings = {"image_size": vq.resolution, "image_fit": "pad", "guidance": "twgi"}
         self.post_init()
+        if config._attn_implementation == "sdpa":
+            self.set_attn_implementation({"": UNPACKED_ATTENTION})
 
     def make_decoder(self) -> None:
         vq = self.config.vq_config
@@ -115,9 +117,11 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
     def render(self, codes: Sequence[int]) -> Image:
         return to_image(self.decode_codes(torch.tensor([codes]))[0])
 
-    def image_codes(self, images: Sequence[Image], cache: ImageCache = NO_CACHE) -> list[list[int]]:
-        """Each picture's codebook indices."""
-        size, fit = self.settings["image_size"], self.settings["image_fit"]
+    def image_codes(
+        self, images: Sequence[Image], cache: ImageCache = NO_CACHE, fit: str | None = None
+    ) -> list[list[int]]:
+        """Each picture's codebook indices. A `fit` of None is the checkpoint's own."""
+        size, fit = self.settings["image_size"], fit or self.settings["image_fit"]
         per_batch = max(1, PIXELS_PER_ENCODING // size**2)
 
         def encode(places: Sequence[int]) -> Iterator[Tensor]:
@@ -129,13 +133,18 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
         return [x.tolist() for x in cache.fetch(self.autoencoder, pictures, encode, torch.int16)]
 
     def lay_out(
-        self, traces: Sequence[Trace], *, end: bool, cache: ImageCache = NO_CACHE
+        self,
+        traces: Sequence[Trace],
+        *,
+        end: bool,
+        cache: ImageCache = NO_CACHE,
+        fit: str | None = None,
     ) -> list[Layout]:
         images = [image for trace in traces for image in (*trace.problem_images, *trace.images)]
         code_ids = self.vocabulary.code_ids
         ids = {
             id(image): [code_ids[code] for code in codes]
-            for image, codes in zip(images, self.image_codes(images, cache), strict=True)
+            for image, codes in zip(images, self.image_codes(images, cache, fit), strict=True)
         }
         return [
             lay_out(trace, self.vocabulary, lambda image: ids[id(image)], end=end)

@@ -9,8 +9,10 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
-from zebra_cot.trainers.attention import Attention, Span, packed_attention
+from zebra_cot.trainers.attention import Attention, Span, packed_attention, without_cudnn_attention
 
+# Both name `_attend`. The second also tells `make_batch` to pack.
+UNPACKED_ATTENTION = "zebra_unpacked"
 PACKED_ATTENTION = "zebra_packed"
 
 
@@ -34,10 +36,12 @@ def _attend(
     **options: Any,
 ) -> tuple[Tensor, None]:
     if pack_attention is None:
-        return sdpa_attention_forward(module, q, k, v, mask, **options)
+        with without_cudnn_attention():
+            return sdpa_attention_forward(module, q, k, v, mask, **options)
     # Under autocast the norms give float32, and the kernels want one type.
     return pack_attention(module.layer_idx, q.to(v.dtype), k.to(v.dtype), v).transpose(1, 2), None
 
 
-AttentionInterface.register(PACKED_ATTENTION, _attend)
-AttentionMaskInterface.register(PACKED_ATTENTION, sdpa_mask)
+for _name in (UNPACKED_ATTENTION, PACKED_ATTENTION):
+    AttentionInterface.register(_name, _attend)
+    AttentionMaskInterface.register(_name, sdpa_mask)

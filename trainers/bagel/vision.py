@@ -5,10 +5,11 @@ from itertools import groupby
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers import SiglipVisionConfig
 from transformers.models.siglip.modeling_siglip import SiglipAttention, SiglipEncoderLayer
+
+from zebra_cot.trainers.attention import sdpa
 
 
 class _AttentionByPicture(SiglipAttention):
@@ -24,7 +25,7 @@ class _AttentionByPicture(SiglipAttention):
         attended = []
         for batch, *qkv in zip(batches, *pieces, strict=True):
             q, k, v = (x.view(*batch, self.num_heads, self.head_dim).transpose(1, 2) for x in qkv)
-            mixed = F.scaled_dot_product_attention(q, k, v) if len(q) else q + k + v
+            mixed = sdpa(q, k, v) if len(q) else q + k + v
             attended.append(mixed.transpose(1, 2).reshape(-1, self.embed_dim))
         return self.out_proj(torch.cat(attended)), None
 
