@@ -1,22 +1,25 @@
 import re
 from configparser import ConfigParser
 
-from tests.test_packaging import ROOT, run_python, without
+from tests.test_packaging import ROOT, run_python
 
 
 def modules_of_extras():
     setup = ConfigParser()
     setup.read(ROOT / "setup.cfg")
     lines = "".join(setup["options.extras_require"][extra] for extra in ("api", "train", "eval"))
-    names = set(re.findall(r"^[\w-]+", lines, re.MULTILINE)) - {"zebra-cot"}
-    return sorted(name.replace("-", ".") for name in names)
+    return [name.replace("-", ".") for name in re.findall(r"^[\w-]+", lines, re.MULTILINE)]
 
 
 def test_the_base_install_evaluates_a_function(dataset, tmp_path):
+    # datasets takes a None in sys.modules for a loaded torch, so the packages are hidden instead.
     script = f"""
+from importlib.machinery import PathFinder
+find, hidden = PathFinder.find_spec, {modules_of_extras()}
+PathFinder.find_spec = lambda name, *rest: None if name in hidden else find(name, *rest)
+
 from zebra_cot.eval_harness import evaluate
 results = evaluate({str(dataset)!r}, lambda _: "Final Answer: 3", conditions="q", out="run")
 print(results["conditions"]["q"]["correct"])
 """
-    # SciPy comes only with the dev extra, and trips over a blocked torch.
-    assert run_python(without(*modules_of_extras(), "scipy") + script, cwd=tmp_path) == "1\n"
+    assert run_python(script, cwd=tmp_path) == "1\n"
