@@ -1,5 +1,285 @@
 """Canonical forms of the scientific tasks."""
 
-from zebra_cot.builders.audit.canonical.forms import Form
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, permutations, product
+from typing import Any
 
-FORMS: dict[str, Form] = {}
+from zebra_cot.builders.audit.canonical.forms import Form, symmetries
+from zebra_cot.builders.audit.canonical.isomorphism import graph_code, read_smiles
+
+State = Mapping[str, Any]
+Edges = Sequence[Sequence[Any]]
+HALOGENS = ("F", "Cl", "Br", "I")
+
+
+def _ratio(a: float, b: float) -> float:
+    return round(a / b, 9)
+
+
+# Graph algorithms
+
+
+def _bare(edges: Edges, *, marked: Sequence[str] = ()) -> list[Any]:
+    return graph_code({node: node in marked for edge in edges for node in edge[:2]}, edges)
+
+
+def _either_way(labels: Mapping[str, int], arrows: Edges) -> list[Any]:
+    backwards = [[b, a, *weight] for a, b, *weight in arrows]
+    return min(graph_code(labels, edges, directed=True) for edges in (arrows, backwards))
+
+
+def _distances(state: State, origin: str) -> dict[str, float]:
+    far = dict.fromkeys(state["nodes"], math.inf) | {origin: 0}
+    for _, (a, b, weight) in product(far, state["edges"]):
+        far[a], far[b] = min(far[a], far[b] + weight), min(far[b], far[a] + weight)
+    return far
+
+
+def _lightest_path(state: State) -> Any:
+    """Without the edges that no search, from either end, gets to."""
+    ends = state["start"], state["goal"]
+    fars = [_distances(state, end) for end in ends]
+    near = {node for far in fars for node in far if far[node] < fars[0][ends[1]]}
+    return _bare([edge for edge in state["edges"] if near & set(edge[:2])], marked=ends)
+
+
+def _spanning_tree(state: State) -> Any:
+    """Without the edges that are heavier than any that the tree needs."""
+    pieces = {node: {node} for node in state["nodes"]}
+    heaviest = 0
+    for a, b, weight in sorted(state["edges"], key=lambda edge: edge[2]):
+        if b not in pieces[a]:
+            joined, heaviest = pieces[a] | pieces[b], weight
+            pieces |= dict.fromkeys(joined, joined)
+    return _bare([edge for edge in state["edges"] if edge[2] <= heaviest])
+
+
+def _topological_order(state: State) -> Any:
+    """The transitive closure, to which an arrow that others imply adds nothing."""
+    before = {(a, b) for a, b in state["edges"]}
+    for via, a, b in permutations(state["nodes"], 3):
+        if (a, via) in before and (via, b) in before:
+            before.add((a, b))
+    return _either_way(dict.fromkeys(state["nodes"], 0), sorted(before))
+
+
+# Competitive programming
+
+
+def _grid_walk(state: State) -> Any:
+    """Without the cells that lie on no walk. Four of the symmetries keep the two corners."""
+    values = state["values"]
+    side, visited = len(values), set()
+    for downs in combinations(range(2 * side - 2), side - 1):
+        rows = [sum(down < step for down in downs) for step in range(2 * side - 1)]
+        walk = [(row, step - row) for step, row in enumerate(rows)]
+        if all(values[row][column] for row, column in walk):
+            visited |= set(walk)
+    grid = [
+        [(values[r][c] if (r, c) in visited else 0, r == c) for c in range(side)]
+        for r in range(side)
+    ]
+    return min(turned for turned in symmetries(grid) if turned[0][0][1])
+
+
+def _interval_scheduling(state: State) -> Any:
+    """The times only say which jobs clash."""
+    hours = [set(range(start, end)) for start, end, _ in state["jobs"]]
+    clashes = [(a, b) for a, b in combinations(range(len(hours)), 2) if hours[a] & hours[b]]
+    return graph_code({n: job[2] for n, job in enumerate(state["jobs"])}, clashes)
+
+
+def _tree_selection(state: State) -> Any:
+    return graph_code(dict(enumerate(state["values"])), list(enumerate(state["parents"]))[1:])
+
+
+def _knapsack(state: State) -> Any:
+    return state["capacity"], sorted(Counter(map(tuple, state["items"])).items())
+
+
+# Physics. No form holds g, whose two values are roundings of one constant.
+
+
+def _incline(state: State) -> Any:
+    return state["angle"], state["mu"], state["horizontal"], _ratio(state["push"], state["mass"])
+
+
+def _atwood_machine(state: State) -> Any:
+    masses = sorted(state["masses"]) if state["angle"] == 90 else state["masses"]
+    used = masses if state["asked"] == "tension" else _ratio(*masses)
+    return state["asked"], state["angle"], state["mu"], used
+
+
+def _collision(state: State) -> Any:
+    """Each body's share of the mass, its speed towards the other, and whether it is asked for."""
+    towards = (1, 1 if state["angle"] else -1)
+    bodies = [
+        (
+            _ratio(state["masses"][n], sum(state["masses"])),
+            state["velocities"][n] * towards[n],
+            bool(state["restitution"]) and state["asked"] == name,
+        )
+        for n, name in enumerate("AB")
+    ]
+    return state["angle"], state["restitution"], sorted(bodies)
+
+
+def _pendulum(state: State) -> Any:
+    """The mass cancels from a speed, and the length from a tension."""
+    used = state["length" if state["asked"] == "speed" else "mass"]
+    peg = _ratio(state["peg"], state["length"])
+    return state["asked"], state["release"], state["angle"], peg, used
+
+
+def _resistor_network(state: State) -> Any:
+    """Without the order and bracketing of parts, or branches beside the one asked about."""
+    places = iter(range(len(str(state["network"]))))
+
+    def parts(tree: Any, within: str) -> list[str]:
+        if isinstance(tree, int):
+            return [f"{tree}{'?' * (next(places) == state['asked'])}"]
+        inner = sorted(parts(tree[1], tree[0]) + parts(tree[2], tree[0]))
+        return inner if tree[0] == within else [f"{tree[0]}({' '.join(inner)})"]
+
+    branches = parts(state["network"], "parallel")
+    return state["volts"], [branch for branch in branches if "?" in branch] or branches
+
+
+def _thin_lens(state: State) -> Any:
+    height = state["height"] if state["asked"] == "height" else None
+    return state["focal_lengths"], state["distance"], state["gap"], height
+
+
+# Geometry
+
+
+def _angle_chasing(state: State) -> Any:
+    problem = state["problem"]
+    if problem["kind"] == "fan":
+        return problem["clues"], sorted(state["givens"].items())
+    marks = {name[1]: size for name, size in state["givens"].items()}
+    along = [marks.get(vertex, 0) for vertex in problem["path"]]
+    return min(along, along[::-1])
+
+
+def _circle_theorems(state: State) -> Any:
+    """The clues round the circle, whichever point of its arc each angle is drawn at."""
+    *known, asked = [
+        (kind, state["givens"].get(name)) for kind, _, name in state["problem"]["clues"]
+    ]
+    return min(known, known[::-1]), asked
+
+
+def _similar_triangles(state: State) -> Any:
+    """Of two lengths that stand side by side on a line, or a bisected angle, the ratio counts."""
+    kind, lengths = state["problem"]["kind"], dict(state["givens"])
+    pairs = {
+        "nested": [("AD", "DB")],
+        "hourglass": [("AE", "ED")],
+        "trapezium": [("AE", "ED")],
+        "bisector": [("AB", "AC")],
+        "cevians": [("BD", "DC"), ("AE", "EC")],
+    }[kind]
+    return kind, [_ratio(lengths.pop(a), lengths.pop(b)) for a, b in pairs], lengths
+
+
+def _composite_area(state: State) -> Any:
+    """The outline's edges and the centres of its arcs, under the best of the eight symmetries."""
+    outline = state["outline"]
+    width, height = (max(row[axis] for row in outline) for axis in (0, 1))
+
+    def images() -> Iterator[list[Any]]:
+        for dx, dy, step in product((0, width), (0, height), (1, -1)):
+            rows = [
+                [(abs(x - dx), abs(y - dy))[::step] for x, y in zip(r[::2], r[1::2], strict=True)]
+                for r in outline
+            ]
+            yield sorted(
+                (sorted((row[0], rows[n][0])), row[1:]) for n, row in enumerate(rows, 1 - len(rows))
+            )
+
+    return min(images())
+
+
+def _reflected_path(state: State) -> Any:
+    """How far the two ends are from each other, and each from the floor and from its own wall."""
+    points = state["points"]
+    ends = [
+        (points[end][1], abs(points[end][0] - points[top][0]) if top in points else 0)
+        for end, top in (("A", "E"), ("B", "F"))
+    ]
+    return abs(points["A"][0] - points["B"][0]), sorted(ends)
+
+
+# Chemistry
+
+
+def _molecule(smiles: str) -> list[Any]:
+    return graph_code(*read_smiles(smiles))
+
+
+def _any_halogen(smiles: str) -> tuple[dict[int, str], list[tuple[int, int, int]]]:
+    atoms, bonds = read_smiles(smiles)
+    return {n: "X" if atom in HALOGENS else atom for n, atom in atoms.items()}, bonds
+
+
+def _functional_groups(state: State) -> Any:
+    """Without the alkyl branches and chain ends, which are in no group and beside none."""
+    atoms, bonds = _any_halogen(state["smiles"])
+    sites = {n for n, atom in atoms.items() if atom not in "Cc"}
+    sites |= {n for a, b, order in bonds if order > 1 for n in (a, b)}
+    kept = sites | {n for a, b, _ in bonds if sites & {a, b} for n in (a, b)}
+    for _ in range(len(atoms)):
+        degrees = Counter(n for bond in bonds for n in bond[:2])
+        bonds = [bond for bond in bonds if all(n in kept or degrees[n] > 1 for n in bond[:2])]
+    return graph_code({n: atoms[n] for bond in bonds for n in bond[:2]}, bonds)
+
+
+def _isomers(state: State) -> Any:
+    """The target and its isomer, either way round, without the wrong options."""
+
+    def makeup(smiles: str) -> Any:
+        atoms, bonds = read_smiles(smiles)
+        return sorted(atoms.values()), sum(order for _, _, order in bonds)
+
+    # The target is one of the options too.
+    pair = [one for one in state["options"] if makeup(one) == makeup(state["smiles"])]
+    return sorted(graph_code(*_any_halogen(one)) for one in pair)
+
+
+def _reactants(state: State) -> Any:
+    return state.get("reaction"), sorted(map(_molecule, state["reactants"]))
+
+
+FORMS: dict[str, Form] = {
+    "graph_connectivity": lambda state: _bare(state["edges"]),
+    "bipartiteness": lambda state: _bare(state["edges"]),
+    "lightest_path": _lightest_path,
+    "spanning_tree": _spanning_tree,
+    "topological_order": _topological_order,
+    "grid_walk": _grid_walk,
+    "interval_scheduling": _interval_scheduling,
+    "knapsack": _knapsack,
+    "max_flow": lambda state: _either_way(dict.fromkeys(state["nodes"], 0), state["edges"]),
+    "tree_selection": _tree_selection,
+    "incline": _incline,
+    "atwood_machine": _atwood_machine,
+    "collision": _collision,
+    "pendulum": _pendulum,
+    "projectile": lambda state: [state[key] for key in ("speed", "height", "angle", "slope")],
+    "resistor_network": _resistor_network,
+    "thin_lens": _thin_lens,
+    "angle_chasing": _angle_chasing,
+    "circle_theorems": _circle_theorems,
+    "composite_area": _composite_area,
+    "reflected_path": _reflected_path,
+    "similar_triangles": _similar_triangles,
+    "math_drawn": lambda state: " ".join(state["problem"].split()),
+    "functional_groups": _functional_groups,
+    "isomers": _isomers,
+    "molecular_formula": lambda state: graph_code(*_any_halogen(state["smiles"])),
+    "reaction_product": _reactants,
+    "patent_reaction": _reactants,
+}

@@ -9,6 +9,7 @@ from zebra_cot.builders import Explanation, State, Style, Task, register_task
 from zebra_cot.builders.science.chemistry.fragments import FORMS, decorated
 from zebra_cot.builders.science.chemistry.groups import GROUPS, find_groups, noun, with_article
 from zebra_cot.builders.science.chemistry.picture import Figure, marked
+from zebra_cot.builders.science.chemistry.skeletons import core
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -37,6 +38,9 @@ class FunctionalGroups(Task):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         groups = rng.sample(list(FORMS), rng.randint(*GROUP_COUNTS[difficulty]))
         return {"smiles": decorated(rng, groups)}
+
+    def identity(self, state: State) -> str:
+        return core(state["smiles"])
 
     def answer(self, state: State) -> str:
         sites = find_groups(Chem.MolFromSmiles(state["smiles"]))

@@ -10,10 +10,11 @@ from zebra_cot.builders import Explanation, State, Style, Task, register_task, r
 from zebra_cot.builders.games.trials import Search
 from zebra_cot.builders.science.chemistry import counting
 from zebra_cot.builders.science.chemistry.picture import HALVES, Figure, captioned
+from zebra_cot.builders.science.chemistry.skeletons import any_halogen
 from zebra_cot.builders.wording import listed, pick
 
 LETTERS = "ABCD"
-CARBONS = {"easy": (5, 7), "medium": (7, 9), "hard": (9, 11)}
+CARBONS = {"easy": (8, 9), "medium": (9, 10), "hard": (10, 11)}
 EXTRA_ATOMS = {"easy": 0, "medium": 1, "hard": 2}
 TARGET_BOX = (110, 4, 440, 170)
 OPTION_BOXES = [(x + 22, y + 4, x + 254, y + 166) for y in (172, 342) for x in (0, 256)]
@@ -63,10 +64,12 @@ class Isomers(Task):
         def attempt() -> State | None:
             extras = tuple(rng.choices(["O", "N", "Cl", "F"], k=EXTRA_ATOMS[difficulty]))
             makeup = Makeup(rng.randint(*CARBONS[difficulty]), rng.randint(0, 2), extras)
-            target = makeup.assemble(rng)
-            if target is None or not self.belongs({"smiles": target}, split):
+            target, isomer = makeup.assemble(rng), makeup.assemble(rng)
+            if not target or not isomer or target == isomer:
                 return None
-            options = [m.assemble(rng) for m in (makeup, *rng.choices(makeup.near_misses(), k=2))]
+            if not self.belongs({"smiles": target, "options": [isomer]}, split):
+                return None
+            options = [isomer, *(m.assemble(rng) for m in rng.choices(makeup.near_misses(), k=2))]
             # The target itself, turned round, is the last wrong option.
             options.append(target)
             if None in options or len(set(options)) < len(LETTERS):
@@ -75,19 +78,15 @@ class Isomers(Task):
 
         return retry(attempt)
 
-    def identity(self, state: State) -> State:
-        return {"smiles": state["smiles"]}
+    def identity(self, state: State) -> list[str]:
+        """The target and its isomer, either way round, whatever the wrong options."""
+        return sorted(map(any_halogen, (state["smiles"], _isomer(state))))
 
     def choices(self, state: State) -> list[str]:
         return list(LETTERS)
 
     def answer(self, state: State) -> str:
-        wanted = counting.formula(Chem.MolFromSmiles(state["smiles"]))
-        return next(
-            letter
-            for letter, smiles in zip(LETTERS, state["options"], strict=True)
-            if smiles != state["smiles"] and counting.formula(Chem.MolFromSmiles(smiles)) == wanted
-        )
+        return LETTERS[state["options"].index(_isomer(state))]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         target = Chem.MolFromSmiles(state["smiles"])
@@ -126,6 +125,12 @@ class Isomers(Task):
         return search.explanation(
             [_line_up(style, target, options), f"{question} Give its letter."]
         )
+
+
+def _isomer(state: State) -> str:
+    wanted = counting.formula(Chem.MolFromSmiles(state["smiles"]))
+    others: list[str] = [smiles for smiles in state["options"] if smiles != state["smiles"]]
+    return next(one for one in others if counting.formula(Chem.MolFromSmiles(one)) == wanted)
 
 
 def _census(molecule: Chem.Mol) -> str:

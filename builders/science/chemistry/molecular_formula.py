@@ -10,6 +10,7 @@ from zebra_cot.builders import Explanation, State, Style, Task, register_task
 from zebra_cot.builders.science.chemistry import counting
 from zebra_cot.builders.science.chemistry.fragments import FORMS, decorated
 from zebra_cot.builders.science.chemistry.picture import Figure, marked
+from zebra_cot.builders.science.chemistry.skeletons import core
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, pick
 
@@ -30,6 +31,10 @@ class MolecularFormula(Task):
         first = rng.choice([group for group in FORMS if group not in HYDROCARBONS])
         rest = rng.choices(list(FORMS), k=GROUP_COUNTS[difficulty] - 1)
         return {"smiles": decorated(rng, [first, *rest])}
+
+    def identity(self, state: State) -> str:
+        """As for `functional_groups`, so that a molecule has one split whatever is asked."""
+        return core(state["smiles"])
 
     def answer(self, state: State) -> str:
         return counting.formula(Chem.MolFromSmiles(state["smiles"]))

@@ -53,6 +53,14 @@ class GridWalk(ContestTask):
 
         return retry(attempt)
 
+    def identity(self, state: State) -> list[list[int]]:
+        """The numbers that some walk collects, by their distance from either corner."""
+        values, last = state["values"], len(state["values"]) - 1
+        backwards = best_totals([line[::-1] for line in values[::-1]])
+        cells = [(r, c) for r, c in best_totals(values) if (last - r, last - c) in backwards]
+        steps = [sorted(values[r][c] for r, c in cells if r + c == n) for n in range(2 * last + 1)]
+        return min(steps, steps[::-1])
+
     def answer(self, state: State) -> str:
         last = len(state["values"]) - 1
         return str(best_totals(state["values"])[last, last])

@@ -73,8 +73,12 @@ class IntervalScheduling(ContestTask):
 
         return retry(attempt)
 
-    def identity(self, state: State) -> list[list[int]]:
-        return sorted(state["jobs"])
+    def identity(self, state: State) -> list[tuple[int, list[int]]]:
+        """Each pay with those that it clashes with, so the hours may shift or run backwards."""
+        jobs = jobs_of(state)
+        return sorted(
+            (job.pay, sorted(other.pay for other in jobs if _overlap(job, other))) for job in jobs
+        )
 
     def answer(self, state: State) -> str:
         return str(best_pays(jobs_of(state))[-1])
@@ -118,10 +122,14 @@ class IntervalScheduling(ContestTask):
         return board.explanation(_draw(style, jobs_of(state), hours), question)
 
 
+def _overlap(job: Job, other: Job) -> bool:
+    return job.start < other.end and other.start < job.end
+
+
 def _greedy(jobs: Sequence[Job]) -> int:
     taken: list[Job] = []
     for job in sorted(jobs, key=lambda job: -job.pay):
-        if all(job.end <= other.start or other.end <= job.start for other in taken):
+        if not any(_overlap(job, other) for other in taken):
             taken.append(job)
     return sum(job.pay for job in taken)
 

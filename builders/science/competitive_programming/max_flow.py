@@ -81,8 +81,9 @@ class MaxFlow(ContestTask):
 
         return retry(attempt)
 
-    def identity(self, state: State) -> list[list[str | int]]:
-        return list(state["edges"])
+    def identity(self, state: State) -> list[tuple[bool, int]]:
+        """The capacities at the two ends and between them, so that S and T may change places."""
+        return sorted((a == "S" or b == "T", capacity) for a, b, capacity in state["edges"])
 
     def answer(self, state: State) -> str:
         return str(_total(augment(Graph.from_state(state))[0]))

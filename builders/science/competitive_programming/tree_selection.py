@@ -81,6 +81,12 @@ class TreeSelection(ContestTask):
 
         return retry(attempt)
 
+    def identity(self, state: State) -> list[list[int]]:
+        """The values at the ends of each link, whichever node is drawn as the root."""
+        values = state["values"]
+        links = zip(values[1:], state["parents"][1:], strict=True)
+        return sorted(sorted((value, values[parent])) for value, parent in links)
+
     def answer(self, state: State) -> str:
         return str(max(Tree(state).best[0]))
 

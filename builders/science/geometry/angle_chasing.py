@@ -1,6 +1,7 @@
 """Angles carried across a figure, one theorem at a time."""
 
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.geometry import fans, zigzags
@@ -19,6 +20,9 @@ class AngleChasing(GeometryTask):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         kind = rng.choice([*KINDS.values()])
         return retry(lambda: kind.sample(rng, difficulty))
+
+    def measures(self, state: State) -> Any:
+        return KINDS[state["problem"]["kind"]].measures(state)
 
     def answer(self, state: State) -> str:
         return str(KINDS[state["problem"]["kind"]].solve(state))

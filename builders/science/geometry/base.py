@@ -1,6 +1,7 @@
 """What the geometry tasks share: lettered figures, whose givens are drawn from their state."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,9 +22,12 @@ POINT_NAMES = re.compile(r"(?!(?:^|(?<=[.?] ))A [a-z])\b[A-HJKO]{1,4}\b")
 class GeometryTask(Task):
     config = "geometry"
 
+    @abstractmethod
+    def measures(self, state: State) -> Any:
+        """The numbers that fix the figure, however it is turned, mirrored or lettered."""
+
     def identity(self, state: State) -> Any:
-        """The numbers alone, so that a held-out problem is no old one turned or relettered."""
-        return [self.name, state["problem"]]
+        return [self.name, self.measures(state)]
 
 
 def posed(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.diagrams.figure import STEP_COLOURS
@@ -50,6 +51,11 @@ class CircleTheorems(GeometryTask):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         return retry(lambda: _attempt(rng, POINTS[difficulty]))
+
+    def measures(self, state: State) -> Any:
+        *known, last = _clues(state)
+        arcs = sorted((clue.theorem, clue.arc(state["givens"][clue.name])) for clue in known)
+        return [arcs, last.theorem]
 
     def answer(self, state: State) -> str:
         *known, last = _clues(state)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.diagrams.figure import STEP_COLOURS
@@ -105,6 +106,10 @@ class CompositeArea(GeometryTask):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         count = rng.choice(CUTS[difficulty])
         return retry(lambda: _attempt(rng, count))
+
+    def measures(self, state: State) -> Any:
+        shape = Shape(state["problem"])
+        return [sorted(shape.size), sorted((cut.kind, sorted(cut.size)) for cut in shape.cuts)]
 
     def answer(self, state: State) -> str:
         return as_latex(Shape(state["problem"]).area())

@@ -55,6 +55,11 @@ def _attempt(rng: Random, count: int, steepest: int) -> State | None:
     return posed(rng, problem, points, givens, asked, rng.choice((0, 0, rng.randint(-25, 25))))
 
 
+def measures(state: State) -> State:
+    """A fan is always built from its given end, so its mirror image has the same numbers."""
+    return dict(state["problem"])
+
+
 def solve(state: State) -> int:
     rises = _rises(state["problem"])
     assert rises is not None

@@ -6,6 +6,7 @@ The floor is the line y = 0. A stands above x = 0 and B above x = `gap`. There m
 
 from itertools import pairwise
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.diagrams.plane import meet
@@ -30,6 +31,11 @@ class ReflectedPath(GeometryTask):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         walls = rng.choice(SIDE_WALLS[difficulty])
         return retry(lambda: _attempt(rng, walls))
+
+    def measures(self, state: State) -> Any:
+        problem = state["problem"]
+        ends = [(problem["a"], problem["before"]), (problem["b"], problem["after"])]
+        return [problem["gap"], sorted(ends)]
 
     def answer(self, state: State) -> str:
         across, down = _legs(state["problem"])

@@ -14,9 +14,13 @@ Points = dict[str, complex]
 
 @dataclass(frozen=True)
 class Layout:
-    """`solve` finds the length `asked` from `givens`. `place` uses them, and a free angle."""
+    """`solve` finds the length `asked` from `givens`. `place` uses them, and a free angle.
+
+    `asked` is in proportion to the `scaled` givens. Of the others only ratios count.
+    """
 
     givens: tuple[str, ...]
+    scaled: tuple[str, ...]
     asked: str
     lines: tuple[str, ...]
     solve: Callable[[Lengths], Fraction]
@@ -87,6 +91,7 @@ def _lower_part(given: Lengths) -> Fraction:
 LAYOUTS = {
     "nested": Layout(
         ("AD", "DB", "DE"),
+        ("DE",),
         "BC",
         ("ABCA", "DE"),
         lambda g: Fraction(g["DE"] * (g["AD"] + g["DB"]), g["AD"]),
@@ -94,6 +99,7 @@ LAYOUTS = {
     ),
     "hourglass": Layout(
         ("AE", "ED", "AB"),
+        ("AB",),
         "CD",
         ("ABCDA",),
         lambda g: Fraction(g["AB"] * g["ED"], g["AE"]),
@@ -101,6 +107,7 @@ LAYOUTS = {
     ),
     "trapezium": Layout(
         ("AB", "DC", "AE", "ED"),
+        ("AB", "DC"),
         "EF",
         ("ABCDA", "EF"),
         lambda g: g["AB"] + Fraction((g["DC"] - g["AB"]) * g["AE"], g["AE"] + g["ED"]),
@@ -108,12 +115,13 @@ LAYOUTS = {
     ),
     "bisector": Layout(
         ("AB", "AC", "BD"),
+        ("BD",),
         "DC",
         ("ABCA", "AD"),
         lambda g: Fraction(g["BD"] * g["AC"], g["AB"]),
         _bisector,
     ),
     "cevians": Layout(
-        ("BD", "DC", "AE", "EC", "AF"), "FD", ("ABCA", "AD", "BE"), _lower_part, _cevians
+        ("BD", "DC", "AE", "EC", "AF"), ("AF",), "FD", ("ABCA", "AD", "BE"), _lower_part, _cevians
     ),
 }

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import combinations
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, bracketed, posed
@@ -40,6 +41,11 @@ class SimilarTriangles(GeometryTask):
             return posed(rng, {"kind": kind, **givens}, points, givens, layout.asked)
 
         return retry(attempt)
+
+    def measures(self, state: State) -> Any:
+        """The lengths that are no mere part of a ratio, and the answer, which the ratios fix."""
+        kind = state["problem"]["kind"]
+        return [kind, [state["givens"][name] for name in LAYOUTS[kind].scaled], self.answer(state)]
 
     def answer(self, state: State) -> str:
         return str(LAYOUTS[state["problem"]["kind"]].solve(state["givens"]))

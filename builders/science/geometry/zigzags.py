@@ -39,6 +39,12 @@ def sample(rng: Random, difficulty: str) -> State | None:
     return posed(rng, problem, points, angles, asked, rng.choice((0, 0, 90, 180)))
 
 
+def measures(state: State) -> list[int]:
+    """The slopes, from either end."""
+    slopes = _slopes(state)
+    return min(slopes, slopes[::-1])
+
+
 def solve(state: State) -> int:
     slopes = _slopes(state)
     if _asks_for_a_bend(state):

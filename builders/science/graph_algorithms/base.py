@@ -1,39 +1,59 @@
 """What the graph tasks share."""
 
+from abc import abstractmethod
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
-from zebra_cot.builders.science.graph_algorithms.graph import Graph, Waves
+from zebra_cot.builders.science.graph_algorithms.graph import Graph, Waves, shape
 from zebra_cot.builders.science.graph_algorithms.layout import connected_sketch, label_places
 from zebra_cot.builders.task import State, Task, retry
 from zebra_cot.builders.wording import listed
 
-NODE_COUNTS = {"easy": (7, 7), "medium": (9, 10), "hard": (12, 13)}
 CROSSINGS = "Edges meet only at the lettered nodes."
+WEIGHTINGS_PER_GRAPH = 10
 
 
 class GraphTask(Task):
     config = "graph_algorithms"
+    node_counts: ClassVar[dict[str, tuple[int, int]]]
+
+    def node_count(self, rng: Random, difficulty: str) -> int:
+        return rng.randint(*self.node_counts[difficulty])
+
+
+class UnweightedTask(GraphTask):
+    # With no weights to tell them apart, smaller graphs are too few to fill the held-out splits.
+    node_counts: ClassVar = {"easy": (11, 12), "medium": (13, 14), "hard": (15, 16)}
 
     def identity(self, state: State) -> Any:
-        """The edges alone, so that a held-out graph is not a training graph drawn anew."""
-        return [edge[:2] for edge in state["edges"]]
+        """The graph without its letters and layout."""
+        return shape([arrow for a, b in state["edges"] for arrow in ((a, b), (b, a))])
 
-    def weighable(self, rng: Random, difficulty: str, split: str) -> Graph:
-        """A connected graph of `split` that has a clear place for every weight."""
-        count = node_count(rng, difficulty)
 
-        def attempt() -> Graph | None:
-            sketch = connected_sketch(rng, count, count * 3 // 2 + rng.randint(0, 1))
-            if sketch is None or not self.belongs(sketch.graph.to_state(), split):
-                return None
-            return sketch.graph if label_places(sketch.graph) else None
+class WeightedTask(GraphTask):
+    node_counts: ClassVar = {"easy": (7, 7), "medium": (9, 10), "hard": (12, 13)}
+
+    @abstractmethod
+    def weigh(self, rng: Random, bare: Graph, difficulty: str) -> State | None:
+        """A problem with random weights on this graph, or None if they make it too plain."""
+
+    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+        def attempt() -> State | None:
+            bare = self._weighable(rng, difficulty)
+            states = (self.weigh(rng, bare, difficulty) for _ in range(WEIGHTINGS_PER_GRAPH))
+            return next((state for state in states if state and self.belongs(state, split)), None)
 
         return retry(attempt)
 
+    def _weighable(self, rng: Random, difficulty: str) -> Graph:
+        """A connected graph that has a clear place for every weight."""
+        count = self.node_count(rng, difficulty)
 
-def node_count(rng: Random, difficulty: str) -> int:
-    return rng.randint(*NODE_COUNTS[difficulty])
+        def attempt() -> Graph | None:
+            sketch = connected_sketch(rng, count, count * 3 // 2 + rng.randint(0, 1))
+            return sketch.graph if sketch and label_places(sketch.graph) else None
+
+        return retry(attempt)
 
 
 def discoveries(waves: Waves, depth: int) -> str:

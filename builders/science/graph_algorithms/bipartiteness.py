@@ -4,12 +4,7 @@ from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.graph_algorithms.base import (
-    CROSSINGS,
-    GraphTask,
-    discoveries,
-    node_count,
-)
+from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask, discoveries
 from zebra_cot.builders.science.graph_algorithms.graph import Edge, Graph, Waves, joined, path_to
 from zebra_cot.builders.science.graph_algorithms.layout import Sketch, scattered
 from zebra_cot.builders.science.graph_algorithms.picture import BLUE, ORANGE, RED, GraphPainter
@@ -20,14 +15,14 @@ SIDES, SIDE_NAMES = (BLUE, ORANGE), ("blue", "orange")
 
 
 @register_task
-class Bipartiteness(GraphTask):
+class Bipartiteness(UnweightedTask):
     """Decide whether a graph is bipartite."""
 
     name = "bipartiteness"
     answer_type = "text"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        is_bipartite, count = rng.random() < 0.5, node_count(rng, difficulty)
+        is_bipartite, count = rng.random() < 0.5, self.node_count(rng, difficulty)
         total, far = count + rng.randint(0, count // 4), 2 if difficulty == "easy" else 3
 
         def attempt() -> State | None:

@@ -3,12 +3,7 @@
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.graph_algorithms.base import (
-    CROSSINGS,
-    GraphTask,
-    discoveries,
-    node_count,
-)
+from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask, discoveries
 from zebra_cot.builders.science.graph_algorithms.graph import Graph, Waves
 from zebra_cot.builders.science.graph_algorithms.layout import Sketch, scattered
 from zebra_cot.builders.science.graph_algorithms.picture import BLUE, YELLOW, GraphPainter
@@ -17,15 +12,15 @@ from zebra_cot.builders.wording import listed, pick
 
 
 @register_task
-class Connectivity(GraphTask):
+class Connectivity(UnweightedTask):
     """Decide whether a tangled graph is connected."""
 
     name = "graph_connectivity"
     answer_type = "text"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        is_connected, count = rng.random() < 0.5, node_count(rng, difficulty)
-        total = count + rng.randint(-1, 1)
+        is_connected, count = rng.random() < 0.5, self.node_count(rng, difficulty)
+        total = count + rng.randint(0, 2)
 
         def attempt() -> State | None:
             # Two interleaved parts, and a last edge that either joins them or does not.

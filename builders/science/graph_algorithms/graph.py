@@ -1,16 +1,17 @@
 """A drawn graph, and the searches that several tasks need."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from zebra_cot.builders.drawing import Point
 from zebra_cot.builders.task import State
 
 Edge = tuple[str, str]
-# Without I, which a reply would use as a word.
-NAMES = "ABCDEFGHJKLMN"
+# Without I and O, which a reply would use as words.
+NAMES = "ABCDEFGHJKLMNPQR"
+REFINEMENT_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,21 @@ class Waves:
             sorted(node for node in queue if self.depth[node] == depth)
             for depth in range(self.depth[queue[-1]] + 1)
         ]
+
+
+def shape(arrows: Collection[Edge]) -> list[Any]:
+    """What isomorphic graphs share, by Weisfeiler and Leman's colour refinement."""
+    colours = {node: 0 for arrow in arrows for node in arrow}
+    palettes = []
+    for _ in range(REFINEMENT_ROUNDS):
+        seen: dict[str, list[tuple[str, int]]] = {node: [] for node in colours}
+        for a, b in arrows:
+            seen[a].append(("to", colours[b]))
+            seen[b].append(("from", colours[a]))
+        refined = {node: (colours[node], sorted(seen[node])) for node in colours}
+        palettes.append(sorted(refined.values()))
+        colours = {node: palettes[-1].index(refined[node]) for node in colours}
+    return palettes
 
 
 def path_to(node: str, parent: dict[str, str]) -> list[str]:

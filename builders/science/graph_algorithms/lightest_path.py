@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.graph_algorithms.base import GraphTask
+from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
 from zebra_cot.builders.science.graph_algorithms.graph import (
     Graph,
     Waves,
@@ -18,7 +18,6 @@ from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
 MIN_EDGES = {"easy": 2, "medium": 3, "hard": 4}
-WEIGHTINGS_PER_GRAPH = 10
 
 
 @dataclass(frozen=True)
@@ -47,28 +46,37 @@ def dijkstra(graph: Graph, start: str, goal: str) -> list[Round]:
 
 
 @register_task
-class LightestPath(GraphTask):
+class LightestPath(WeightedTask):
     """Find a path of least total weight between two nodes."""
 
     name = "lightest_path"
     answer_type = "list"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        def weigh(bare: Graph) -> State | None:
-            graph = replace(bare, weights={edge: rng.randint(1, 12) for edge in bare.edges})
-            start, goal = rng.sample(graph.nodes, 2)
-            length = len(path_to(goal, dijkstra(graph, start, goal)[-1].parent)) - 1
-            # Above easy, the path with the fewest edges is a trap.
-            is_plain = difficulty != "easy" and length == Waves(graph, start).depth[goal]
-            if length < MIN_EDGES[difficulty] or is_plain:
-                return None
-            return graph.to_state() | {"start": start, "goal": goal}
+    def weigh(self, rng: Random, bare: Graph, difficulty: str) -> State | None:
+        graph = replace(bare, weights={edge: rng.randint(1, 12) for edge in bare.edges})
+        start, goal = rng.sample(graph.nodes, 2)
+        length = len(path_to(goal, dijkstra(graph, start, goal)[-1].parent)) - 1
+        # Above easy, the path with the fewest edges is a trap.
+        is_plain = difficulty != "easy" and length == Waves(graph, start).depth[goal]
+        if length < MIN_EDGES[difficulty] or is_plain:
+            return None
+        return graph.to_state() | {"start": start, "goal": goal}
 
-        def attempt() -> State | None:
-            bare = self.weighable(rng, difficulty, split)
-            return next(filter(None, (weigh(bare) for _ in range(WEIGHTINGS_PER_GRAPH))), None)
+    def identity(self, state: State) -> list[int]:
+        """The weights along the lightest paths, from either end, whatever lies around them."""
+        graph = Graph.from_state(state)
+        left = dijkstra(graph, state["goal"], state["start"])[-1].distance
 
-        return retry(attempt)
+        def onwards(node: str) -> list[list[int]]:
+            steps = {n: graph.weights[graph.edge(node, n)] for n in graph.neighbours(node)}
+            return [
+                [weight, *rest]
+                for other, weight in steps.items()
+                if left.get(other) == left[node] - weight
+                for rest in onwards(other)
+            ] or [[]]
+
+        return min(min(weights, weights[::-1]) for weights in onwards(state["start"]))
 
     def answer(self, state: State) -> str:
         last = dijkstra(Graph.from_state(state), state["start"], state["goal"])[-1]

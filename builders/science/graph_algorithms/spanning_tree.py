@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 from random import Random
+from typing import Any
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.graph_algorithms.base import GraphTask
+from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
 from zebra_cot.builders.science.graph_algorithms.graph import Edge, Graph, Waves, joined, path_to
 from zebra_cot.builders.science.graph_algorithms.picture import GREEN, RED, GraphPainter
 from zebra_cot.builders.science.storyboard import Storyboard
@@ -12,7 +13,6 @@ from zebra_cot.builders.wording import counted, pick
 
 MIN_SKIPPED = {"easy": 1, "medium": 1, "hard": 2}
 EDGES_PER_PICTURE = 2
-WEIGHTINGS_PER_GRAPH = 10
 
 
 @dataclass(frozen=True)
@@ -37,29 +37,26 @@ def kruskal(graph: Graph) -> list[Decision]:
 
 
 @register_task
-class SpanningTree(GraphTask):
+class SpanningTree(WeightedTask):
     """Find the total weight of a minimum spanning tree."""
 
     name = "spanning_tree"
     answer_type = "integer"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        def weigh(bare: Graph) -> State | None:
-            graph = replace(bare, weights={edge: rng.randint(1, 20) for edge in bare.edges})
-            # Otherwise the lightest edges could be added up without a look at the graph.
-            skipped = [step.edge for step in kruskal(graph) if step.detour]
-            lightest = sum(sorted(graph.weights.values())[: len(graph.places) - 1])
-            is_plain = len(skipped) < MIN_SKIPPED[difficulty] or _weight(graph) == lightest
-            return None if is_plain else graph.to_state()
+    def weigh(self, rng: Random, bare: Graph, difficulty: str) -> State | None:
+        graph = replace(bare, weights={edge: rng.randint(1, 20) for edge in bare.edges})
+        # Otherwise the lightest edges could be added up without a look at the graph.
+        lightest = sorted(graph.weights.values())[: len(graph.places) - 1]
+        skipped = [step.edge for step in kruskal(graph) if step.detour]
+        is_plain = len(skipped) < MIN_SKIPPED[difficulty] or _tree_weights(graph) == lightest
+        return None if is_plain else graph.to_state()
 
-        def attempt() -> State | None:
-            bare = self.weighable(rng, difficulty, split)
-            return next(filter(None, (weigh(bare) for _ in range(WEIGHTINGS_PER_GRAPH))), None)
-
-        return retry(attempt)
+    def identity(self, state: State) -> Any:
+        """The tree's weights, which all minimum spanning trees of a graph share."""
+        return [self.name, _tree_weights(Graph.from_state(state))]
 
     def answer(self, state: State) -> str:
-        return str(_weight(Graph.from_state(state)))
+        return str(sum(_tree_weights(Graph.from_state(state))))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
@@ -105,8 +102,8 @@ class SpanningTree(GraphTask):
         return board.explanation(painter.draw(), f"{question} Each weight stands beside its edge.")
 
 
-def _weight(graph: Graph) -> int:
-    return sum(graph.weights[step.edge] for step in kruskal(graph) if not step.detour)
+def _tree_weights(graph: Graph) -> list[int]:
+    return [graph.weights[step.edge] for step in kruskal(graph) if not step.detour]
 
 
 def _gain(edge: Edge, taken: list[Edge]) -> str:

@@ -1,10 +1,11 @@
 """An order in which every arrow points forward, by Kahn's algorithm."""
 
 from random import Random
+from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask, node_count
-from zebra_cot.builders.science.graph_algorithms.graph import Graph, nodes_in
+from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask
+from zebra_cot.builders.science.graph_algorithms.graph import Graph, nodes_in, shape
 from zebra_cot.builders.science.graph_algorithms.layout import connected_sketch
 from zebra_cot.builders.science.graph_algorithms.picture import YELLOW, GraphPainter
 from zebra_cot.builders.science.storyboard import Storyboard
@@ -35,9 +36,10 @@ class TopologicalOrder(GraphTask):
 
     name = "topological_order"
     answer_type = "list"
+    node_counts: ClassVar = {"easy": (8, 9), "medium": (10, 11), "hard": (12, 13)}
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        count = node_count(rng, difficulty)
+        count = self.node_count(rng, difficulty)
 
         def attempt() -> State | None:
             sketch = connected_sketch(rng, count, count * 3 // 2 - 1, crossings=True)
@@ -49,6 +51,17 @@ class TopologicalOrder(GraphTask):
             return graph.to_state() if len(kahn(graph)) >= MIN_ROUNDS[difficulty] else None
 
         return retry(attempt)
+
+    def identity(self, state: State) -> Any:
+        """The transitive reduction without its letters, with the arrows either way round."""
+        graph = Graph.from_state(state)
+        implied: dict[str, set[str]] = {}
+        for node in (node for free in kahn(graph) for node in free):
+            implied[node] = set()
+            for parent in (a for a, b in graph.edges if b == node):
+                implied[node] |= implied[parent] | {a for a, b in graph.edges if b == parent}
+        needed = [(a, b) for a, b in graph.edges if a not in implied[b]]
+        return min(shape(needed), shape([(b, a) for a, b in needed]))
 
     def answer(self, state: State) -> str:
         return ", ".join(node for free in kahn(Graph.from_state(state)) for node in free)

@@ -5,6 +5,7 @@
 
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.science.diagrams.plane import arc, box, cos, polar, sin
@@ -14,6 +15,7 @@ from zebra_cot.builders.science.physics.base import (
     PhysicsTask,
     gives,
     num,
+    ratio,
     short,
     tenths,
 )
@@ -61,6 +63,12 @@ class AtwoodMachine(PhysicsTask):
         }
         is_even = max(state["masses"]) < 4 * min(state["masses"])
         return state if is_even and _motion(state).acceleration > 0.2 else None
+
+    def setup(self, state: State) -> Any:
+        first, second = state["masses"]
+        if state["angle"] == 90 and first > second:
+            first, second = second, first
+        return [state["angle"], state["mu"], ratio(first, second)]
 
     def solve(self, state: State) -> float:
         motion = _motion(state)

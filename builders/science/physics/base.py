@@ -2,7 +2,9 @@
 
 import re
 from abc import abstractmethod
+from fractions import Fraction
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
 from zebra_cot.builders.science.diagrams.working import Working
@@ -26,6 +28,13 @@ class PhysicsTask(Task):
         """Random givens, or None if they make a poor problem or picture."""
 
     @abstractmethod
+    def setup(self, state: State) -> Any:
+        """The givens that tell this problem from others, the same for its mirror image.
+
+        It leaves out g, whose two values are roundings of one constant, and what is asked for.
+        """
+
+    @abstractmethod
     def solve(self, state: State) -> float: ...
 
     @abstractmethod
@@ -40,6 +49,9 @@ class PhysicsTask(Task):
             return state if is_clear else None
 
         return retry(attempt)
+
+    def identity(self, state: State) -> Any:
+        return [self.name, self.setup(state)]
 
     def answer(self, state: State) -> str:
         return f"{self.solve(state):.2f}"
@@ -70,6 +82,11 @@ class PhysicsTask(Task):
 
 def tenths(rng: Random, low: float, high: float) -> float:
     return rng.randint(round(low * 10), round(high * 10)) / 10
+
+
+def ratio(a: float, b: float) -> str:
+    """Exact, so that 0.3 to 0.9 is 1 to 3."""
+    return str(Fraction(str(a)) / Fraction(str(b)))
 
 
 def num(value: float, decimals: int = 4) -> str:

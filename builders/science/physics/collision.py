@@ -1,11 +1,20 @@
 """Collisions, by adding momenta tip to tail: carts on a track, or pucks that meet at an angle."""
 
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.science.diagrams.plane import arc, box, polar, unit
 from zebra_cot.builders.science.diagrams.working import Working
-from zebra_cot.builders.science.physics.base import PhysicsTask, gives, num, short, tenths, term
+from zebra_cot.builders.science.physics.base import (
+    PhysicsTask,
+    gives,
+    num,
+    ratio,
+    short,
+    tenths,
+    term,
+)
 from zebra_cot.builders.wording import sentences
 
 MOMENTUM = "kg·m/s"
@@ -48,6 +57,12 @@ class Collision(PhysicsTask):
         is_plain = one > other + 1 and min(map(abs, _after(state))) > 0.8
         is_even = min(one, other) > 0.65 * max(one, other)
         return state if (is_even if state["angle"] else is_plain) else None
+
+    def setup(self, state: State) -> Any:
+        (first, second), (one, other) = state["masses"], state["velocities"]
+        swapped = (other, one) if state["angle"] else (-other, -one)
+        bodies = min((ratio(first, second), one, other), (ratio(second, first), *swapped))
+        return [state["angle"], state["restitution"], bodies]
 
     def solve(self, state: State) -> float:
         if state["angle"]:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.science.diagrams.plane import box, cos, polar, sin
@@ -12,6 +13,7 @@ from zebra_cot.builders.science.physics.base import (
     PhysicsTask,
     gives,
     num,
+    ratio,
     short,
     tenths,
 )
@@ -70,6 +72,9 @@ class Incline(PhysicsTask):
         }
         forces = _forces(state)
         return state if forces.net > 0.04 * forces.weight else None
+
+    def setup(self, state: State) -> Any:
+        return [state["angle"], state["mu"], ratio(state["push"], state["mass"])]
 
     def solve(self, state: State) -> float:
         forces = _forces(state)

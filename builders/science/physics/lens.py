@@ -4,6 +4,7 @@ The first lens is at x = 0 and the object `distance` to its left. A second is `g
 """
 
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.science.diagrams.plane import meet
@@ -59,6 +60,10 @@ class ThinLens(PhysicsTask):
             0.07 * span < min(heights) and max(heights) < 0.35 * span and focal_share > 0.09
         )
         return state if is_legible else None
+
+    def setup(self, state: State) -> Any:
+        """The object's height does not move the image."""
+        return [state["focal_lengths"], state["distance"], state["gap"]]
 
     def solve(self, state: State) -> float:
         image = _tips(state)[-1]

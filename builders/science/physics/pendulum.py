@@ -6,6 +6,7 @@ peg `peg` metres below the pivot, if there is one, catches the string on the way
 
 import math
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.science.diagrams.plane import arc, cos, polar
@@ -15,6 +16,7 @@ from zebra_cot.builders.science.physics.base import (
     PhysicsTask,
     gives,
     num,
+    ratio,
     short,
     tenths,
 )
@@ -57,6 +59,10 @@ class Pendulum(PhysicsTask):
         }
         start, _, end = _positions(state)
         return state if (start - end).imag > 0.17 * length else None
+
+    def setup(self, state: State) -> Any:
+        """The mass cancels from a speed, and the length from a tension."""
+        return [state["release"], state["angle"], ratio(state["peg"], state["length"])]
 
     def solve(self, state: State) -> float:
         return math.sqrt(_speed_squared(state)) if state["asked"] == "speed" else _tension(state)

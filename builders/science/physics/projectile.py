@@ -2,6 +2,7 @@
 
 import math
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.science.diagrams.plane import box, polar
@@ -53,6 +54,9 @@ class Projectile(PhysicsTask):
         if state["slope"] and flight.climb < 0.2 * state["speed"]:
             return None
         return state if 0.3 < state["height"] / flight.landing.real < 1.1 else None
+
+    def setup(self, state: State) -> Any:
+        return [state["speed"], state["height"], state["angle"], state["slope"]]
 
     def solve(self, state: State) -> float:
         return abs(Flight(state).landing)

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.science.diagrams.figure import STEP_COLOURS
@@ -46,6 +47,12 @@ class ResistorNetwork(PhysicsTask):
         is_buried = not kinds or (kinds[-1] == "parallel" and "series" in kinds and len(kinds) < 4)
         fits = max(whole.width, whole.height) <= MAX_SPAN + (count == 6)
         return state if is_mixed and is_buried and fits else None
+
+    def setup(self, state: State) -> Any:
+        """The resistances that count: a branch across the battery does not affect the others."""
+        chain = _chain(state, network(state["network"]))
+        branch = next((part for part in chain if part.kind == "series"), chain[0])
+        return sorted(resistor.ohms for *_, resistor in branch.chains())
 
     def solve(self, state: State) -> float:
         return _currents(state["volts"], _chain(state, network(state["network"])))[-1]
