@@ -10,6 +10,7 @@ from cozy_chess import Move
 
 from zebra_cot.builders import State, Task, retry
 from zebra_cot.builders.games.chess.notation import read_move
+from zebra_cot.builders.games.chess.patterns import pattern
 from zebra_cot.builders.games.chess.playouts import neighbours, play_game, quiet_continuations
 from zebra_cot.builders.games.chess.search import Position, position_of, to_board, to_search
 from zebra_cot.errors import InputError
@@ -25,8 +26,8 @@ class PositionTask(Task):
     examines_options = True
 
     def identity(self, state: State) -> list[str]:
-        """What the picture shows: the pieces, and whose move it is."""
-        return list(state["fen"].split()[:2])
+        """The right move, and the pieces that take part in it."""
+        return pattern(chess.Board(state["fen"]), chess.Move.from_uci(state["move"]))
 
 
 class RealTask(PositionTask):
@@ -54,15 +55,21 @@ class ChessTask(PositionTask):
                     continue
                 if self.belongs(state, split):
                     return state
-                nearby = (
-                    p for p in neighbours(position, rng) if self.belongs({"fen": p.fen()}, split)
-                )
-                for neighbour in islice(nearby, NEIGHBOURS_TRIED):
-                    if state := self.pose(neighbour, difficulty, rng):
-                        return state
+                for neighbour in islice(self._nearby(state, rng, split), NEIGHBOURS_TRIED):
+                    varied = self.pose(neighbour, difficulty, rng)
+                    if varied and self.belongs(varied, split):
+                        return varied
             return None
 
         return retry(attempt)
+
+    def _nearby(self, state: State, rng: Random, split: str) -> Iterator[Position]:
+        """Later positions where other pieces take part in the move, which puts it in `split`."""
+        board = chess.Board(state["fen"])
+        move = to_search(board, chess.Move.from_uci(state["move"]))
+        for position in neighbours(position_of(board), rng):
+            if position.is_legal(move) and self.belongs({**state, "fen": position.fen()}, split):
+                yield position
 
     def _positions(self, rng: Random) -> Iterator[Position]:
         """A game, and at its tense moments the other moves that a player might have chosen."""

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import chess
 
-from zebra_cot.builders import Style, register_source
+from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.games.chess.base import ChessTask
 from zebra_cot.builders.games.chess.best_move import BestMove
 from zebra_cot.builders.games.chess.engine import find_stockfish, running
@@ -21,11 +22,19 @@ from zebra_cot.builders.storage import Reject
 from zebra_cot.builders.tables import content_suffix
 from zebra_cot.hashing import derive_seed, digest
 from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.splits import split_of
 
 # Games share their openings. Within this many half-moves a position belongs to the first game
-# that reaches it, which keeps it out of a second split. Remembering all would take too much room.
+# that reaches it, so that its row does not repeat. Remembering all would take too much room.
 SHARED_PLIES = 40
 ENGINE_POSITIONS = 12
+TASKS = (MateIn1(), MateIn2(), WinningTactic(), BestMove())
+
+
+class _Problem(NamedTuple):
+    task: ChessTask
+    state: State
+    difficulty: str
 
 
 @register_source
@@ -33,7 +42,7 @@ class PgnGames(Source):
     config = "chess"
     name = "PGN games"
     license = "unknown"
-    tasks = tuple(task.name for task in (MateIn1, MateIn2, WinningTactic, BestMove, EngineMove))
+    tasks = tuple(task.name for task in (*TASKS, EngineMove))
     expects = "games (.pgn or .pgn.zst)"
 
     def recognises(self, path: Path) -> bool:
@@ -53,31 +62,45 @@ class PgnGames(Source):
                     fresh[picture] = fen
                 if ply <= SHARED_PLIES:
                     seen.add(picture)
-            group = digest(self.config, fens)
-            yield Record(group[:16], where, group, (list(fresh.values()), stockfish))
+            key = digest(self.config, fens)[:16]
+            boards = [chess.Board(fen) for fen in fresh.values()]
+            first = _any_problem(boards, Random(derive_seed(key)))
+            group = first.task.group(first.state) if first else key
+            yield Record(key, where, group, (list(fresh.values()), first, stockfish))
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
-        """At most one row of each task, and of each position."""
-        fens, stockfish = record.data
-        boards = [chess.Board(fen) for fen in rng.sample(fens, len(fens))]
-        for task in (MateIn1(), MateIn2(), WinningTactic(), BestMove()):
-            if example := _first_problem(task, boards, rng, style):
-                boards = [board for board in boards if board.fen() != example.state["fen"]]
-                yield example
+        """At most one row of each task, and of each position.
+
+        One problem may lead to the next, so a game's rows share a split: that of the problem
+        which `records` found. Problems that belong to another split are passed over.
+        """
+        fens, first, stockfish = record.data
+        split = split_of(record.group)
+        taken = first.state["fen"] if first else None
+        boards = [chess.Board(fen) for fen in rng.sample(fens, len(fens)) if fen != taken]
+        for task in TASKS if first else ():
+            found = (p for p in _problems(task, boards, rng) if task.belongs(p.state, split))
+            if problem := first if task.name == first.task.name else next(found, None):
+                boards = [board for board in boards if board.fen() != problem.state["fen"]]
+                yield Example.solve(*problem, rng, style)
         if stockfish and boards:
             with running(stockfish) as engine:
                 states = (EngineMove().pose(engine, b, rng) for b in boards[:ENGINE_POSITIONS])
-                state = next(filter(None, states), None)
+                state = next((s for s in states if s and EngineMove().belongs(s, split)), None)
             if state:
                 yield Example.solve(EngineMove(), state, None, rng, style)
 
 
-def _first_problem(
-    task: ChessTask, boards: Sequence[chess.Board], rng: Random, style: Style
-) -> Example | None:
+def _any_problem(boards: Sequence[chess.Board], rng: Random) -> _Problem | None:
+    boards = rng.sample(boards, len(boards))
+    tasks = rng.sample(TASKS, len(TASKS))
+    return next((problem for task in tasks for problem in _problems(task, boards, rng)), None)
+
+
+def _problems(task: ChessTask, boards: Sequence[chess.Board], rng: Random) -> Iterator[_Problem]:
     for board in boards:
         position = position_of(board)
         for difficulty in DIFFICULTIES:
             if state := task.pose(position, difficulty, rng):
-                return Example.solve(task, {**state, "fen": board.fen()}, difficulty, rng, style)
-    return None
+                yield _Problem(task, {**state, "fen": board.fen()}, difficulty)
+                break

@@ -15,6 +15,7 @@ from zebra_cot.limits import LimitError
 
 MAX_PLIES = 1000
 MAX_GAME_CHARACTERS = 1_000_000
+NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 STANDARD = {name.lower() for name in chess.Board.aliases}
 
 
@@ -52,19 +53,22 @@ class _MainLine(chess.pgn.BaseVisitor["_MainLine"]):
     def __init__(self) -> None:
         self.fens: list[str] = []
         self.fault: UnusableError | None = None
-        self._is_set_up = False
+        self._set_up: str | None = None
+        self._has_passed = False
 
     def visit_header(self, tagname: str, tagvalue: str) -> None:
         if tagname == "Variant" and tagvalue.lower() not in STANDARD:
             self._refuse(UnusableError("not standard chess", tagvalue[:40]))
         elif tagname == "FEN":
-            self._is_set_up = True
-            try:
-                read_fen(tagvalue)
-            except UnusableError as error:
-                self._refuse(error)
+            self._set_up = tagvalue
 
     def end_headers(self) -> chess.pgn.SkipType | None:
+        # Only once the variant is known, since it may come later and has other legal positions.
+        if self._set_up is not None:
+            try:
+                read_fen(self._set_up)
+            except UnusableError as error:
+                self._refuse(error)
         return chess.pgn.SKIP if self.fault else None
 
     def begin_variation(self) -> chess.pgn.SkipType:
@@ -74,11 +78,14 @@ class _MainLine(chess.pgn.BaseVisitor["_MainLine"]):
         if "\n[Event " in "".join(comment):
             self._refuse(UnusableError("a comment runs into the next game", "a } is missing"))
 
-    def visit_move(self, board: chess.Board, move: chess.Move) -> None:
-        if not move:
-            self._refuse(UnusableError("illegal move", f"a pass in {board.fen()}"))
+    def begin_parse_san(self, board: chess.Board, san: str) -> chess.pgn.SkipType | None:
+        """A null move ends the game: annotators use it to show a threat, which was never played."""
+        self._has_passed |= san in NULL_MOVES
+        return chess.pgn.SKIP if self._has_passed else None
 
     def visit_board(self, board: chess.Board) -> None:
+        if self._has_passed:
+            return
         if len(self.fens) > MAX_PLIES:
             self._refuse(UnusableError(f"has over {MAX_PLIES} half-moves"))
         if not self.fault:
@@ -88,7 +95,7 @@ class _MainLine(chess.pgn.BaseVisitor["_MainLine"]):
         self._refuse(UnusableError("illegal move", str(error)[:200]))
 
     def result(self) -> Self:
-        if len(self.fens) < 2 and not self._is_set_up:
+        if len(self.fens) < 2 and self._set_up is None:
             self._refuse(UnusableError("has no moves"))
         return self
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from random import Random
 
@@ -19,6 +20,7 @@ from zebra_cot.builders.games.chess.search import can_mate, position_of, to_sear
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
+from zebra_cot.hashing import digest
 from zebra_cot.rows import DIFFICULTIES
 
 # In the order of the old dumps, which have no header.
@@ -123,9 +125,10 @@ def _record(row: TableRow) -> Record:
         themes=cells["Themes"].split(),
         game=cells["GameUrl"],
     )
-    # The position is the key too: spreadsheets turn ids such as 00E12 into numbers.
-    group = GivenLine().group({"fen": puzzle.fen})
-    return Record(group[:16], row.where, group, puzzle)
+    # The position is the key: spreadsheets turn ids such as 00E12 into numbers.
+    key = digest(LichessPuzzles.config, puzzle.fen.split()[:2])[:16]
+    group = GivenLine().group({"fen": puzzle.fen, "move": puzzle.line[0].uci()})
+    return Record(key, row.where, group, puzzle)
 
 
 def _rating(text: str) -> int | None:
@@ -134,4 +137,8 @@ def _rating(text: str) -> int | None:
         return None
     if match := re.fullmatch(r"(\d{1,4}|\d[,.'’\s]\d{3})(?:[.,]0{1,2})?", text):
         return int(re.sub(r"\D", "", match[1]))
+    if re.fullmatch(r"\d+(?:[.,]\d+)?[eE][+-]?\d{1,3}", text):
+        rating = Decimal(text.replace(",", "."))
+        if rating < 10_000 and rating == int(rating):
+            return int(rating)
     raise UnusableError("Rating is not a whole number", text[:20])

@@ -7,9 +7,11 @@ from tests.builders.games.chess import checkers
 from zebra_cot.builders import Style, build
 from zebra_cot.builders.games.chess.engine import find_stockfish
 from zebra_cot.builders.games.chess.games import PgnGames
+from zebra_cot.builders.games.chess.mate_in_1 import MateIn1
 from zebra_cot.builders.games.chess.pgn import read_games
 from zebra_cot.builders.storage import Reject
 from zebra_cot.errors import InputError
+from zebra_cot.splits import split_of
 
 # Morphy against the Duke of Brunswick and Count Isouard, Paris 1858.
 OPERA = """[Event "Opera"]
@@ -19,6 +21,7 @@ OPERA = """[Event "Opera"]
 13. Rxd7 Rxd7 14. Rd1 Qe6 15. Bxd7+ Nxd7 16. Qb8+ Nxb8 17. Rd8# 1-0
 """
 SCHOLAR = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0\n"
+CHESS960 = "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w HFhf - 0 1"
 
 
 @pytest.fixture
@@ -49,6 +52,26 @@ def test_a_position_that_two_games_share_is_used_once(pgn, check_claims):
     assert [e.answer for e in examples(pgn(SCHOLAR, transposed))].count("Qxf7#") == 1
 
 
+def test_a_problem_has_the_split_of_its_own_pattern_whichever_game_holds_it(pgn):
+    waits = [f"{white} {black}" for white in ("a3", "a4", "b3", "h3") for black in ("a6", "b6")]
+    games = [f"1. e4 e5 2. Bc4 Nc6 3. {wait} 4. Qh5 Nf6 5. Qxf7# 1-0\n" for wait in waits]
+    source = PgnGames()
+    splits = [
+        (split_of(record.group), split_of(MateIn1().group(example.state)))
+        for record in source.records(pgn(OPERA, *games))
+        for example in source.examples(record, Random(0), Style(64))
+    ]
+    assert len(splits) > len(games)
+    assert all(game == own for game, own in splits)
+
+
+@pytest.mark.parametrize("null", ["Z0", "--", "0000", "@@@@"])
+def test_a_null_move_ends_its_game_and_keeps_what_came_before(pgn, null):
+    annotated = OPERA.replace("Nxb8 17. Rd8#", f"{null} 17. Ke5")
+    (_, fens), (_, whole) = read_games(pgn(annotated, OPERA))
+    assert fens == whole[:-2]
+
+
 def test_a_set_up_position_needs_no_moves(pgn, check_claims):
     (example,) = examples(pgn('[FEN "6k1/5ppp/8/8/8/2B5/8/4R1RK w - - 0 1"]\n\n*\n'))
     assert example.answer == "Re8#"
@@ -58,10 +81,12 @@ def test_a_set_up_position_needs_no_moves(pgn, check_claims):
     ("game", "reason"),
     [
         ("1. e4 e5 2. Ke3 *", "illegal move"),
-        ("1. e4 -- 2. d4 *", "illegal move"),
+        ("1. -- e5 2. d4 *", "has no moves"),
         ('[Event "Forfeit"]\n\n1-0', "has no moves"),
         ('[Variant "Atomic"]\n\n1. e4 *', "not standard chess"),
         ('[Variant "Chess960"]\n\n1. e4 *', "not standard chess"),
+        (f'[FEN "{CHESS960}"]\n[Variant "Chess960"]\n\n1. e4 *', "not standard chess"),
+        (f'[Variant "Chess960"]\n[FEN "{CHESS960}"]\n\n1. e4 *', "not standard chess"),
         ('[FEN "8/8/8/8/8/8/8/K7 w - - 0 1"]\n\n1. Ka2 *', "impossible position"),
         ('[FEN "4k3/8/8/8/8/8/8/1R1K4 w B - 0 1"]\n\n1. Kd2 *', "impossible position"),
         ('1. e4 { open\n\n[Event "Next"]\n\n1. d4 { shut } *', "a comment runs into the next game"),

@@ -68,6 +68,8 @@ def test_other_mates_and_uci_are_accepted(tmp_path):
         (f"{BACK_RANK},0000 e1e8", "illegal move"),
         (f"{BACK_RANK},{'g8h8 g1h1 h8g8 h1g1 ' * 16}", "has over 60"),
         (f"{BACK_RANK},b7b5 e1e8,strong", "Rating is not"),
+        (f"{BACK_RANK},b7b5 e1e8,1.5005E+03", "Rating is not"),
+        (f"{BACK_RANK},b7b5 e1e8,1E+999", "Rating is not"),
         (f"{BACK_RANK.split()[0]},b7b6 e1e8", "FEN lacks"),
         ("6k1/9/8 b - - 0 1,b7b6 e1e8", "unreadable FEN"),
         ("8/1p6/8/8/8/8/8/R3R1K1 b - - 0 1,b7b6 e1e8", "impossible position"),
@@ -117,3 +119,16 @@ def test_every_claim_about_the_real_puzzles_holds(samples, check_claims):
     for record in source.records(samples / "sources/lichess/lichess_db_puzzle.csv"):
         (example,) = source.examples(record, Random(0), Style())
         check_claims(example.explanation)
+
+
+@pytest.mark.parametrize("rating", ["1500", "1.5E+03", "1,50E+03", "1.500000000000000000e+03"])
+def test_a_rating_in_exponent_form_is_the_same_rating(tmp_path, rating):
+    path = write(tmp_path / "p.csv", [HEADER, PUZZLES[0].replace(",700,", f',"{rating}",')])
+    (record,) = LichessPuzzles().records(path)
+    assert record.data.rating == 1500
+
+
+def test_puzzles_that_differ_in_bystanders_are_two_rows_of_one_group(tmp_path):
+    twin = PUZZLES[0].replace("b7b6", "b7b5")
+    rows, _ = read(write(tmp_path / "p.csv", [HEADER, PUZZLES[0], twin, PUZZLES[2]]))
+    assert rows[0]["group"] == rows[1]["group"] != rows[2]["group"]
