@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.errors import InputError
+from zebra_cot.clients.redaction import redacted_settings
+from zebra_cot.errors import InputError, needs_room
 from zebra_cot.eval_harness import run_folder
 from zebra_cot.eval_harness.reporting import write_reports
 from zebra_cot.eval_harness.reporting.tables import column_name
@@ -46,8 +47,9 @@ def compare(
         **summarise(outcomes, references, defaultdict(dict, sources)),
         "sources": sources,
     }
-    write_json(target / run_folder.RESULTS_NAME, results)
-    write_reports(target, results)
+    with needs_room(target, "The runs are as they were."):
+        write_json(target / run_folder.RESULTS_NAME, results)
+        write_reports(target, results)
     return results
 
 
@@ -69,7 +71,7 @@ def _describe(folder: Path) -> dict[str, Any]:
         return {
             "folder": str(folder),
             "model": results["model"],
-            "model_settings": dict(results["model_settings"]),
+            "model_settings": redacted_settings(results["model_settings"]),
             "judge": judge and f"{judge['model']}, on {judge['scope']} rows",
             "conditions": list(results["conditions"]),
             "sources": dict(results["sources"]),

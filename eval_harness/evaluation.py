@@ -8,6 +8,7 @@ from typing import Any
 
 from zebra_cot.clients.base import Model, ModelOptions
 from zebra_cot.clients.calls import Patience
+from zebra_cot.clients.redaction import redacted_settings
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import run_folder
 from zebra_cot.eval_harness.benchmarks import normalise_requests
@@ -116,12 +117,13 @@ def rescore(
     judging = _open_judge(judge, timeout, concurrency)
     with run_folder.reading_results(folder):
         plan = Plan(**earlier["plan"])
-        model = SavedModel(
-            earlier["model"], earlier["model_settings"], earlier["model_fingerprint"], errors
-        )
+        settings = redacted_settings(earlier["model_settings"])
+        model = SavedModel(earlier["model"], settings, earlier["model_fingerprint"], errors)
         if judge is None and not rules_only and (saved := earlier["judge"]):
             judging = (
-                SavedModel(saved["model"], saved["settings"], saved["fingerprint"]),
+                SavedModel(
+                    saved["model"], redacted_settings(saved["settings"]), saved["fingerprint"]
+                ),
                 saved["scope"],
             )
     if dataset is not None:

@@ -17,6 +17,7 @@ from zebra_cot.clients.calls import Caller, Patience
 from zebra_cot.clients.concurrency import map_in_order
 from zebra_cot.clients.prompts import Prompt, pictures, texts
 from zebra_cot.clients.store import ReplyStore
+from zebra_cot.errors import needs_room
 from zebra_cot.eval_harness import run_folder
 from zebra_cot.eval_harness.conditions import references
 from zebra_cot.eval_harness.examination import Examiner, scored
@@ -66,10 +67,12 @@ class Run:
 
     def carry_out(self) -> dict[str, Any]:
         """Earlier results in the folder are replaced only once every row has been asked."""
-        with ExitStack() as stack:
+        kept = f"The replies in {run_folder.CALLS_NAME} are kept, and will not be asked for again."
+        with needs_room(self.folder, kept), ExitStack() as stack:
             stack.enter_context(run_folder.locked(self.folder))
             store = stack.enter_context(self._store())
-            gallery = stack.enter_context(closing(Gallery(self.sections, self.plan.asked)))
+            gallery = Gallery(self.sections, self.plan.asked, self.folder)
+            stack.callback(gallery.close)
             examiner = self._examiner(store)
             for caller in filter(None, (examiner.model, examiner.judge)):
                 stack.callback(caller.stop)

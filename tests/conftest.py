@@ -46,12 +46,13 @@ def samples():
 
 @pytest.fixture
 def service(monkeypatch):
-    """The environment points every client here, with a dummy key, whatever a test forgets."""
+    """The environment points every client here, with dummy keys, whatever a test forgets."""
     server = Service()
     for kind, prefix in (("openai", "OPENAI"), ("anthropic", "ANTHROPIC"), ("gemini", "GEMINI")):
         monkeypatch.setenv(f"{prefix}_API_KEY", KEY)
         monkeypatch.setenv(f"{'GOOGLE_' * (kind == 'gemini')}{prefix}_BASE_URL", server.url(kind))
-    monkeypatch.delenv("GOOGLE_API_KEY", raising=False)
+    for name in ("GOOGLE_API_KEY", "OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("zebra_cot.clients.calls.FIRST_WAIT_SECONDS", 0.001)
     yield server

@@ -19,6 +19,8 @@ class Request:
     key: str
     pieces: list
     body: dict
+    headers: dict = field(default_factory=dict)
+    query: str = ""
 
     @property
     def text(self):
@@ -49,7 +51,7 @@ class Request:
 
 @dataclass
 class Ending:
-    """A reply that ends "normally", "cut" at the token limit, or "blocked"."""
+    """A reply that ends "normally", "cut" at the token limit, "blocked", or in a "tool" call."""
 
     how: str
     text: str = ""
@@ -60,6 +62,10 @@ class Raw:
     status: int
     body: object = field(default_factory=lambda: {"error": {"message": "It went wrong."}})
     headers: dict = field(default_factory=dict)
+
+
+def error(status, message, **headers):
+    return Raw(status, {"error": {"code": status, "message": message}}, headers)
 
 
 class Service(ThreadingHTTPServer):
@@ -91,7 +97,10 @@ class Service(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = _read(self.path, self.headers, body)
+        path, _, query = self.path.partition("?")
+        request = _read(path, self.headers, body)
+        request.headers = {name.lower(): value for name, value in self.headers.items()}
+        request.query = query
         self.server.requests.append(request)
         response = self.server.script(request)
         if isinstance(response, str):
@@ -140,28 +149,33 @@ def _read(path, headers, body):
 
 def _reply(kind, ending):
     """Each counts 100 tokens in and 7 out, and has thoughts that are not part of the reply."""
-    turn = ("normally", "cut", "blocked").index(ending.how)
+    turn = ("normally", "cut", "blocked", "tool").index(ending.how)
+    calls = int(ending.how == "tool")
     thought = "Final Answer: -5"
     if kind == "openai":
         message = {"role": "assistant", "content": ending.text or None, "reasoning": thought}
-        end = ("stop", "length", "content_filter")[turn]
+        function = {"name": "zoom", "arguments": "{}"}
+        message["tool_calls"] = [{"id": "1", "type": "function", "function": function}] * calls
+        end = ("stop", "length", "content_filter", "tool_calls")[turn]
         return {
             "choices": [{"index": 0, "message": message, "finish_reason": end}],
             "usage": {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107},
         }
     if kind == "anthropic":
         thinking = {"type": "thinking", "thinking": thought, "signature": ""}
+        tools = [{"type": "tool_use", "id": "1", "name": "zoom", "input": {}}] * calls
         return {
             "type": "message",
             "role": "assistant",
-            "content": [thinking, {"type": "text", "text": ending.text}],
-            "stop_reason": ("end_turn", "max_tokens", "refusal")[turn],
+            "content": [thinking, {"type": "text", "text": ending.text}, *tools],
+            "stop_reason": ("end_turn", "max_tokens", "refusal", "tool_use")[turn],
             "usage": {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 7},
         }
     content = {
         "role": "model",
         "parts": [{"text": ending.text}, {"text": thought, "thought": True}],
     }
-    end = ("STOP", "MAX_TOKENS", "SAFETY")[turn]
+    content["parts"] += [{"functionCall": {"name": "zoom", "args": {}}}] * calls
+    end = ("STOP", "MAX_TOKENS", "SAFETY", "STOP")[turn]
     usage = {"promptTokenCount": 100, "candidatesTokenCount": 3, "thoughtsTokenCount": 4}
     return {"candidates": [{"content": content, "finishReason": end}], "usageMetadata": usage}

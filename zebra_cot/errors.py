@@ -1,8 +1,10 @@
 """Errors that a user can act on. The command line prints these as one line."""
 
+import errno
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class ZebraError(Exception):
@@ -15,6 +17,24 @@ class InputError(ZebraError, ValueError):
 
 class MissingExtraError(ZebraError, ImportError):
     """An optional dependency is not installed."""
+
+
+class DiskFullError(ZebraError, OSError):
+    """A write failed for lack of space, or at a quota or a limit on file sizes."""
+
+
+@contextmanager
+def needs_room(folder: Path, kept: str) -> Iterator[None]:
+    """Turn a full disk inside the block into advice. `kept` is a sentence on what is not lost."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise DiskFullError(
+            f"There is no room to write {error.filename or f'in {folder}'} ({error.strerror}). "
+            f"{kept} Free some space and repeat the command."
+        ) from error
 
 
 @contextmanager

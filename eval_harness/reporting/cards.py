@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from pathlib import Path
 
 from zebra_cot.clients.base import Reply
 from zebra_cot.clients.prompts import Piece
@@ -57,13 +58,15 @@ class Exhibit:
 class Gallery:
     """Each config has an equal share of the bytes, and of the rows if there are too many."""
 
-    def __init__(self, sections: Sequence[Section], conditions: Sequence[Condition]) -> None:
+    def __init__(
+        self, sections: Sequence[Section], conditions: Sequence[Condition], folder: Path
+    ) -> None:
         self._longest = Condition(max(condition.steps or 0 for condition in conditions))
         too_many = sum(section.size for section in sections) > MAX_ROWS
         self._rows_each = MAX_ROWS // len(sections) if too_many else MAX_ROWS
         self._bytes_each = MAX_MEGABYTES * 10**6 / len(sections)
         self._bytes_used = {section.name: 0 for section in sections}
-        self.spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self.spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self.rows = 0
         self.rows_without_pictures = 0
 

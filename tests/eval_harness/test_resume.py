@@ -31,6 +31,7 @@ def test_a_run_that_is_killed_amid_failures_resumes_to_the_clean_result(
 ):
     folder = write_dataset(tmp_path / "data", test=[toy_row(number) for number in range(40)])
     options = {"base_url": service.url(kind), "concurrency": 4, "retries": 8}
+    options["api_key_env"] = f"{kind.upper()}_API_KEY"
     service.script, model = answer, f"{kind}:m"
     clean = evaluate(folder, model, out=tmp_path / "clean", **options)
     assert column(clean, "accuracy") == [0.2, 0.4, 0.6, 0.2]

@@ -2,35 +2,67 @@
 
 from typing import Any
 
-from zebra_cot.clients.api import ApiModel, given
+from zebra_cot.clients.api import HTTP_HOOKS, TOOL_CALL, ApiModel, given
 from zebra_cot.clients.attachments import Attachment, ImageLimits
 from zebra_cot.clients.base import CallError, ModelOptions, Reply
+from zebra_cot.clients.endpoint import Maker
 from zebra_cot.clients.prompts import Form
-from zebra_cot.errors import needs_extra
+from zebra_cot.errors import InputError, needs_extra
 
 with needs_extra("api"):
     import anthropic
 
-# The API has no default of its own.
-DEFAULT_MAX_TOKENS = 8192
+# The API has no default of its own, and counts hidden thinking against the cap.
+DEFAULT_MAX_TOKENS = 32_000
+# The default in runs stored by version 0.1.0.
+_STORED_MAX_TOKENS = 8192
+# The client's own estimate of the slowest reply: an hour for 128,000 tokens.
+_SECONDS_A_TOKEN = 3600 / 128_000
 
 
 class AnthropicModel(ApiModel):
     kind = "anthropic"
-    default_url = "https://api.anthropic.com"
-    url_variable = "ANTHROPIC_BASE_URL"
-    key_variables = ("ANTHROPIC_API_KEY",)
+    maker = Maker(
+        "https://api.anthropic.com",
+        "ANTHROPIC_BASE_URL",
+        ("ANTHROPIC_API_KEY",),
+        "ANTHROPIC_CUSTOM_HEADERS",
+    )
     image_limits = ImageLimits(
         picture_bytes=5_000_000, request_bytes=32_000_000, side=8000, crowd=20, crowded_side=2000
     )
 
+    def __init__(self, model: str, options: ModelOptions) -> None:
+        super().__init__(model, options)
+        if options.max_new_tokens is None and "max_tokens" not in options.options:
+            stored = self._fingerprint_of(self._request | {"max_tokens": _STORED_MAX_TOKENS})
+            self.fingerprint = f"{self.fingerprint} {stored}"
+
     def request_settings(self, options: ModelOptions) -> dict[str, Any]:
         limit = options.max_new_tokens or DEFAULT_MAX_TOKENS
-        return {**given(max_tokens=limit, temperature=options.temperature), **options.options}
+        settings = {**given(max_tokens=limit, temperature=options.temperature), **options.options}
+        if not isinstance(settings["max_tokens"], int):
+            raise InputError("The option max_tokens takes a whole number.")
+        return settings
 
     def connect(self, key: str, url: str, timeout: float) -> Any:
-        # Without a timeout of its own, the client refuses a large max_tokens unless it streams.
-        client = anthropic.Anthropic(api_key=key, base_url=url, timeout=timeout, max_retries=0)
+        if timeout == ModelOptions.timeout:
+            timeout = max(timeout, self._request["max_tokens"] * _SECONDS_A_TOKEN)
+        headers: dict[str, Any] = {}
+        if not self._endpoint.gets_makers_key:
+            names = self._endpoint.environment_headers
+            headers = {
+                name: key if name.lower() == "x-api-key" else anthropic.omit for name in names
+            }
+        client = anthropic.Anthropic(
+            api_key=key,
+            base_url=url,
+            # Without a timeout of its own, the client refuses a large max_tokens unless it streams.
+            timeout=timeout,
+            max_retries=0,
+            default_headers=headers,
+            http_client=anthropic.DefaultHttpxClient(event_hooks=HTTP_HOOKS),
+        )
         return client.messages
 
     def send(self, client: Any, content: list[str | Attachment], form: Form | None) -> Reply:
@@ -43,7 +75,7 @@ class AnthropicModel(ApiModel):
             }
             for part in content
         ]
-        body = dict(self._request)
+        body = dict(self._body)
         if form:
             output = {"type": "json_schema", "schema": anthropic.transform_schema(form.schema)}
             body["system"] = form.instruction
@@ -54,6 +86,7 @@ class AnthropicModel(ApiModel):
             max_tokens=self._request["max_tokens"],
             messages=[{"role": "user", "content": parts}],
             extra_body=body,
+            **self._envelope,
         )
         usage = message.usage
         cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
@@ -65,4 +98,9 @@ class AnthropicModel(ApiModel):
         )
         if message.stop_reason == "refusal":
             raise CallError("The reply was blocked: refusal", paid=reply)
+        # The service's own tools leave other blocks, and pause a turn that grows long.
+        if message.stop_reason == "pause_turn" or any(
+            b.type == "tool_use" for b in message.content
+        ):
+            raise CallError(TOOL_CALL, paid=reply)
         return reply

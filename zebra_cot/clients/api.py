@@ -1,49 +1,37 @@
-"""What the three services share: keys, addresses, and what each kind of failure means."""
+"""What the three services' models share: settings, the connection, and checks on a reply."""
 
-import os
 import re
 import threading
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
-from email.utils import parsedate_to_datetime
 from typing import Any, ClassVar
-from urllib.parse import urlsplit
 
 from zebra_cot.clients.attachments import Attachment, ImageLimits, attach
-from zebra_cot.clients.base import (
-    CallError,
-    ModelOptions,
-    Reply,
-    RunStoppedError,
-    one_line,
-)
+from zebra_cot.clients.base import CallError, ModelOptions, Reply, RunStoppedError
 from zebra_cot.clients.chat import WORDING, user_turn
+from zebra_cot.clients.endpoint import NO_KEY, Endpoint, Maker, refuse_redirect_elsewhere
+from zebra_cot.clients.failures import http_failure
 from zebra_cot.clients.prompts import Form, Prompt
+from zebra_cot.clients.redaction import redacted, scrub_message, scrub_reply, secrets_in
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 
 DEFAULT_CONCURRENCY = 8
+HTTP_HOOKS = {"response": [refuse_redirect_elsewhere]}
+TOOL_CALL = "The model called a tool, which zebra-cot does not run. Leave out the option for tools."
 
-_NO_KEY = "no-key"
-# These would ask another model or question, pay for replies that go unread, or store a key.
+# These would ask another model, question or server, or pay for replies that go unread.
 _RESERVED = frozenset({"model", "messages", "stream", "n", "candidate_count", "http_options"})
-# Services report these under 400 or 429, which otherwise concern one request.
-_BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)")
-_BAD_MODEL = re.compile(r"model_not_found|invalid model|unexpected model name|is pinned to", re.I)
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
-_RETRY_DELAY = re.compile(r"retryDelay\W{1,4}(\d{1,9}(?:\.\d+)?)s")
+# As in the OpenAI and Anthropic clients, these options are no part of the request's body.
+_ENVELOPE = ("extra_headers", "extra_query")
 
 
 class ApiModel(ABC):
     """The clients' own retries are off, so that each attempt is seen and counted."""
 
     kind: ClassVar[str]
-    default_url: ClassVar[str]
-    url_variable: ClassVar[str]
-    key_variables: ClassVar[Sequence[str]]
+    maker: ClassVar[Maker]
     image_limits: ClassVar[ImageLimits]
 
     def __init__(self, model: str, options: ModelOptions) -> None:
@@ -52,23 +40,23 @@ class ApiModel(ABC):
             raise InputError(f"zebra-cot sets {reserved[0]!r} itself. Leave out that --option.")
         self._model = model
         self._options = options
-        self._url = _checked(options.base_url or os.getenv(self.url_variable) or self.default_url)
+        self._endpoint = Endpoint(self.maker, options.base_url, options.api_key_env)
         self._request = self.request_settings(options)
+        self._body = {name: value for name, value in self._request.items() if name not in _ENVELOPE}
+        self._envelope = _envelope(self._request)
+        self._secrets = [*secrets_in(self._request), *self._endpoint.environment_headers.values()]
         self._lock = threading.Lock()
         self._client: Any = None
-        self._key = _NO_KEY
         self.name = options.name or f"{self.kind}:{model}"
         self.concurrency = options.concurrency or DEFAULT_CONCURRENCY
         self.settings: dict[str, Any] = {
             "kind": self.kind,
             "model": model,
-            "base_url": self._url,
-            "request": self._request,
+            "base_url": self._endpoint.url,
+            "request": redacted(self._request),
             **WORDING,
         }
-        # The maker's own address says which model this is, so there a name is only a label.
-        server = options.name if options.name and self._url != self.default_url else self._url
-        self.fingerprint = digest(self.settings | {"base_url": server})
+        self.fingerprint = self._fingerprint_of(self._request)
 
     @abstractmethod
     def request_settings(self, options: ModelOptions) -> dict[str, Any]:
@@ -76,96 +64,76 @@ class ApiModel(ABC):
 
     @abstractmethod
     def connect(self, key: str, url: str, timeout: float) -> Any:
-        """The maker's client."""
+        """The maker's client, with `HTTP_HOOKS`."""
 
     @abstractmethod
     def send(self, client: Any, content: list[str | Attachment], form: Form | None) -> Reply:
-        """Make one request. Raise CallError if the service withholds the reply."""
+        """Make one request. Raise CallError if the reply is withheld, or ends in a tool call."""
 
     def reply(self, prompt: Prompt, seed: int) -> Reply:
         content = attach(user_turn(prompt), self.image_limits)
         client = self._connected()
         try:
             reply = self.send(client, content, prompt.form)
-        except CallError:
-            raise
+        except CallError as error:
+            said = scrub_message(str(error), self._secrets)
+            raise CallError(said, error.transient, paid=error.paid) from None
         except Exception as error:  # the clients pass on errors of their HTTP and JSON libraries
             raise self._explained(error) from None
         # A model that spends its whole limit on hidden thinking has replied, and was paid for.
         if not (reply.text.strip() or reply.truncated):
             raise CallError("The reply was empty.", transient=True, paid=reply)
+        text = scrub_reply(reply.text, self._secrets)
         resized = sum(isinstance(part, Attachment) and part.resized for part in content)
-        return replace(reply, images_resized=resized)
+        return replace(reply, parts=[text], images_resized=resized)
+
+    def _fingerprint_of(self, request: Mapping[str, Any]) -> str:
+        """Redacted values count too, since a header may choose the model."""
+        name, url = self._options.name, self._endpoint.url
+        # The maker's own address says which model this is, so there a name is only a label.
+        server = name if name and url != self.maker.url else url
+        return digest(self.settings | {"base_url": server, "request": request})
 
     def _connected(self) -> Any:
         """Connect on first use, so that a dry run or a finished one needs no key."""
         with self._lock:
             if self._client is None:
-                self._key = self._read_key()
-                self._client = self.connect(self._key, self._url, self._options.timeout)
+                key = self._endpoint.read_key()
+                self._secrets += [key] * (key != NO_KEY)
+                self._client = self.connect(key, self._endpoint.url, self._options.timeout)
         return self._client
 
-    def _read_key(self) -> str:
-        named = self._options.api_key_env
-        for variable in [named] if named else self.key_variables:
-            if key := os.getenv(variable, "").strip():
-                if not re.fullmatch(r"[!-~]+", key):
-                    raise RunStoppedError(f"{variable} holds characters that no key has.")
-                return key
-        if named:
-            # The name is not repeated, in case it is the key itself.
-            raise RunStoppedError("--api-key-env takes the name of a variable that is set.")
-        if self._url == self.default_url:
-            raise RunStoppedError(f"{self.name} needs a key. Set {self.key_variables[0]}.")
-        return _NO_KEY
-
     def _explained(self, error: Exception) -> Exception:
+        # What a hook raises, two of the clients wrap as a connection error.
+        for cause in (error, error.__cause__):
+            if isinstance(cause, RunStoppedError):
+                return cause
         status = getattr(error, "status_code", None) or getattr(error, "code", None)
         response = getattr(error, "response", None)
         # The clients' messages leave out a body that is not in their maker's own form.
-        said = getattr(response, "text", "") or str(error)
-        said = said.replace(self._key, "[key]") if len(self._key) > 5 else said
+        said = scrub_message(getattr(response, "text", "") or str(error), self._secrets)
         if not isinstance(status, int):
-            return CallError(f"{type(error).__name__} at {self._url}: {said}", transient=True)
-        remedy = None
-        if status in (401, 403) or _BAD_KEY.search(said):
-            remedy = f"Check the key in {self._options.api_key_env or self.key_variables[0]}."
-        elif status in (404, 405) or (status == 400 and _BAD_MODEL.search(said)):
-            remedy = f"Check the model name, {self._model!r}, and the address, {self._url}."
-        elif status == 402 or _NO_CREDIT.search(said):
-            remedy = "The account is out of credit. The replies so far are saved."
-        if remedy:
-            return RunStoppedError(f"{self.name} refused the call. {remedy} {one_line(said)}")
+            where = f"{type(error).__name__} at {self._endpoint.url}"
+            return CallError(f"{where}: {said}", transient=True)
         headers = getattr(response, "headers", {})
-        transient = status in (408, 409, 429) or status >= 500
-        return CallError(f"HTTP {status}: {said}", transient, retry_after(headers, said))
-
-
-def retry_after(headers: Any, body: str) -> float | None:
-    """The pause that a service asks for, in seconds. Gemini gives it in the body."""
-    for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,12}(\.\d+)?", headers.get(name, "")):
-            return float(headers[name]) * scale
-    with suppress(ValueError, OverflowError):
-        moment = parsedate_to_datetime(headers.get("retry-after", ""))
-        return max(0.0, moment.timestamp() - time.time())
-    delay = _RETRY_DELAY.search(body)
-    return float(delay[1]) if delay else None
+        return http_failure(status, said, headers, f"{self.kind}:{self._model}", self._endpoint)
 
 
 def given(**settings: Any) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def _checked(url: str) -> str:
-    usage = "--base-url takes an address such as http://localhost:8000/v1"
-    try:
-        parts = urlsplit(url.strip())
-        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_address = False
-    if not is_address:
-        raise InputError(f"{usage}.")
-    if "@" in parts.netloc or parts.query:
-        raise InputError(f"{usage}. It is stored with the results, so give a key by --api-key-env.")
-    return url.strip().rstrip("/")
+def _envelope(request: Mapping[str, Any]) -> dict[str, Any]:
+    envelope = {name: request[name] for name in _ENVELOPE if name in request}
+    for name, pairs in envelope.items():
+        if not isinstance(pairs, Mapping) or not all(
+            isinstance(text, str) and re.fullmatch(r"[ -~]*", text)
+            for text in (*pairs, *pairs.values())
+        ):
+            raise InputError(f'{name} takes a JSON object of ASCII strings: {{"NAME": "VALUE"}}.')
+    if secrets_in(envelope.get("extra_query", {})):
+        raise InputError(
+            "extra_query must hold no secret, since clients and servers log addresses. "
+            "Give it by --api-key-env or in extra_headers."
+        )
+    return envelope

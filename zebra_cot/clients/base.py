@@ -18,6 +18,8 @@ class CallError(Exception):
     """One call gave no reply. If `transient`, the same call may succeed later.
 
     `paid` holds the token counts of a response that came, but was blocked or of no use.
+    A `systemic` failure may lie with the service or the account and not with the prompt, as any
+    transient one may.
     """
 
     def __init__(
@@ -26,11 +28,13 @@ class CallError(Exception):
         transient: bool = False,
         retry_after: float | None = None,
         paid: "Reply | None" = None,
+        systemic: bool = False,
     ):
         super().__init__(one_line(message))
         self.transient = transient
         self.retry_after = retry_after
         self.paid = paid
+        self.systemic = systemic or transient
 
 
 class RunStoppedError(ZebraError):
@@ -102,7 +106,9 @@ class Reply:
 class Model(Protocol):
     """`settings` holds JSON values for the record.
 
-    `fingerprint` changes with all that decides a reply, beside the prompt and the seed.
+    `fingerprint` changes with all that decides a reply, beside the prompt and the seed. After a
+    space, it may go on with the model's fingerprint at a lower token limit, whose saved replies
+    stand unless they were cut off.
     `concurrency` is how many calls may be open at once.
     """
 

@@ -62,7 +62,14 @@ class Caller:
         return {name: self._counts[name] for name in _USAGE}
 
     def key(self, prompt: Prompt, seed: int) -> str:
-        return digest(self.model.fingerprint, prompt.digest, seed)
+        """Where the store has this reply, or will put it."""
+        fingerprints = self.model.fingerprint.split(" ")
+        key, *at_lower_limits = (digest(each, prompt.digest, seed) for each in fingerprints)
+        if key not in self._store:
+            for other in at_lower_limits:
+                if (saved := self._store.get(other)) and not saved.truncated:
+                    return other
+        return key
 
     def ask(self, prompt: Prompt, seed: int) -> Reply:
         """Raises CallError if this call fails, and RunStoppedError if the others would too."""
@@ -137,7 +144,7 @@ class Caller:
 
     def _count_failure(self, error: CallError) -> None:
         # Once the model has answered, a refusal says something about one prompt only.
-        is_ominous = error.transient or not (self._counts["answered"] or self._counts["reused"])
+        is_ominous = error.systemic or not (self._counts["answered"] or self._counts["reused"])
         self._notice(f"A call failed, and the run goes on. {error}", failed=1, in_a_row=is_ominous)
         if 0 < self._patience.max_failures <= self._counts["in_a_row"]:
             self.stop(

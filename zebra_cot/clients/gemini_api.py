@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from zebra_cot.clients.api import ApiModel, given
+from zebra_cot.clients.api import HTTP_HOOKS, TOOL_CALL, ApiModel, given
 from zebra_cot.clients.attachments import Attachment, ImageLimits
 from zebra_cot.clients.base import CallError, ModelOptions, Reply
+from zebra_cot.clients.endpoint import Maker
 from zebra_cot.clients.prompts import Form
 from zebra_cot.errors import InputError, check_known, needs_extra
 
 with needs_extra("api"):
     from google.genai import Client, types
+    from pydantic import ValidationError
     from pydantic.json_schema import GenerateJsonSchema
 
 _ORDINARY_ENDS = ("STOP", "MAX_TOKENS", "FINISH_REASON_UNSPECIFIED")
@@ -18,9 +20,11 @@ _MISHAPS = ("OTHER", "MALFORMED_RESPONSE", "MALFORMED_FUNCTION_CALL", "UNEXPECTE
 
 class GeminiModel(ApiModel):
     kind = "gemini"
-    default_url = "https://generativelanguage.googleapis.com"
-    url_variable = "GOOGLE_GEMINI_BASE_URL"
-    key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+    maker = Maker(
+        "https://generativelanguage.googleapis.com",
+        "GOOGLE_GEMINI_BASE_URL",
+        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    )
     image_limits = ImageLimits(picture_bytes=7_000_000, request_bytes=20_000_000)
 
     def request_settings(self, options: ModelOptions) -> dict[str, Any]:
@@ -32,13 +36,22 @@ class GeminiModel(ApiModel):
             self._config = types.GenerateContentConfig.model_validate(
                 {**settings, "automatic_function_calling": {"disable": True}}
             )
-        except ValueError as error:
-            raise InputError(f"Gemini does not take that --option. {error}") from error
+        except ValidationError as error:
+            # The error's own text repeats the value, which may be a secret.
+            fault = error.errors()[0]
+            where = ".".join(map(str, fault["loc"]))
+            raise InputError(
+                f"Gemini does not take that --option. {where}: {fault['msg']}"
+            ) from None
         return settings
 
     def connect(self, key: str, url: str, timeout: float) -> Any:
         # Given no retry_options, the client makes one attempt.
-        http = types.HttpOptions(base_url=url, timeout=max(1, round(1000 * timeout)))
+        http = types.HttpOptions(
+            base_url=url,
+            timeout=max(1, round(1000 * timeout)),
+            client_args={"event_hooks": HTTP_HOOKS},
+        )
         return Client(vertexai=False, api_key=key, http_options=http)
 
     def send(self, client: Any, content: list[str | Attachment], form: Form | None) -> Reply:
@@ -67,6 +80,8 @@ class GeminiModel(ApiModel):
             raise CallError(f"The prompt was blocked: {reason.value}", paid=reply)
         if end not in _ORDINARY_ENDS:
             raise CallError(f"The reply was blocked: {end}", end in _MISHAPS, paid=reply)
+        if any(part.function_call for part in written):
+            raise CallError(TOOL_CALL, paid=reply)
         return reply
 
 

@@ -1,10 +1,12 @@
 """OpenAI's Chat Completions, and any server that speaks it, such as vLLM."""
 
+import json
 from typing import Any
 
-from zebra_cot.clients.api import ApiModel, given
+from zebra_cot.clients.api import HTTP_HOOKS, TOOL_CALL, ApiModel, given
 from zebra_cot.clients.attachments import Attachment, ImageLimits
 from zebra_cot.clients.base import CallError, ModelOptions, Reply
+from zebra_cot.clients.endpoint import Maker
 from zebra_cot.clients.prompts import Form
 from zebra_cot.errors import needs_extra
 
@@ -14,9 +16,9 @@ with needs_extra("api"):
 
 class OpenAIModel(ApiModel):
     kind = "openai"
-    default_url = "https://api.openai.com/v1"
-    url_variable = "OPENAI_BASE_URL"
-    key_variables = ("OPENAI_API_KEY",)
+    maker = Maker(
+        "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), "OPENAI_CUSTOM_HEADERS"
+    )
     image_limits = ImageLimits(picture_bytes=20_000_000, request_bytes=50_000_000)
 
     def request_settings(self, options: ModelOptions) -> dict[str, Any]:
@@ -25,7 +27,19 @@ class OpenAIModel(ApiModel):
         return {**usual, **options.options}
 
     def connect(self, key: str, url: str, timeout: float) -> Any:
-        client = openai.OpenAI(api_key=key, base_url=url, timeout=timeout, max_retries=0)
+        headers: dict[str, Any] = {}
+        if not self._endpoint.gets_makers_key:
+            names = ["OpenAI-Organization", "OpenAI-Project", *self._endpoint.environment_headers]
+            headers = {name: openai.omit for name in names if name.lower() != "authorization"}
+            headers["Authorization"] = f"Bearer {key}"
+        client = openai.OpenAI(
+            api_key=key,
+            base_url=url,
+            timeout=timeout,
+            max_retries=0,
+            default_headers=headers,
+            http_client=openai.DefaultHttpxClient(event_hooks=HTTP_HOOKS),
+        )
         return client.chat.completions
 
     def send(self, client: Any, content: list[str | Attachment], form: Form | None) -> Reply:
@@ -40,13 +54,15 @@ class OpenAIModel(ApiModel):
         ]
         # As an argument, the messages would be checked against every type that they could have,
         # which takes a third of the client's time.
-        body = {**self._request, "messages": [{"role": "user", "content": parts}]}
+        body = {**self._body, "messages": [{"role": "user", "content": parts}]}
         if form:
             body["messages"].insert(0, {"role": "system", "content": form.instruction})
             body["response_format"] = _response_format(form)
-        response = client.create(model=self._model, messages=[], extra_body=body)
+        response = client.create(model=self._model, messages=[], extra_body=body, **self._envelope)
         # The client does not validate what it receives: a proxy's page comes back as a string.
         if not getattr(response, "choices", None):
+            if isinstance(error := getattr(response, "error", None), dict):
+                raise _ErrorInBodyError(error)
             raise CallError("The response was not a chat completion.", transient=True)
         choice, usage = response.choices[0], response.usage
         # A filtered reply may come without any message.
@@ -61,9 +77,19 @@ class OpenAIModel(ApiModel):
         )
         if choice.finish_reason == "content_filter" or refusal:
             raise CallError(f"The reply was blocked: {refusal or 'content_filter'}", paid=reply)
+        if any(getattr(choice.message, name, None) for name in ("tool_calls", "function_call")):
+            raise CallError(TOOL_CALL, paid=reply)
         if choice.finish_reason in ("error", "abort"):
             raise CallError("The server broke off the reply.", transient=True, paid=reply)
         return reply
+
+
+class _ErrorInBodyError(Exception):
+    """OpenRouter answers 200 before it asks the provider, and puts a later status in the body."""
+
+    def __init__(self, error: dict[str, Any]) -> None:
+        super().__init__(json.dumps(error))
+        self.code = error.get("code")
 
 
 def _response_format(form: Form) -> dict[str, Any]:

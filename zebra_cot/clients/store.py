@@ -3,6 +3,7 @@
 import base64
 import json
 import logging
+import os
 import threading
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -57,11 +58,17 @@ class ReplyStore:
             # A call may outlive its run, and by then the folder may belong to another.
             if self._closed:
                 return
-            with self._path.open("ab") as file:
-                file.write(b"\n" * self._needs_newline if file.tell() else _line(self._mark))
-                offset = file.tell()
-                file.write(line)
-            self._offsets[key], self._needs_newline = offset, False
+            self._path.touch()
+            size = self._path.stat().st_size
+            before = b"\n" * self._needs_newline if size else _line(self._mark)
+            try:
+                with self._path.open("ab") as file:
+                    file.write(before + line)
+            except OSError:
+                # Part of a line would spoil the next one, and part of the mark the whole file.
+                os.truncate(self._path, size)
+                raise
+            self._offsets[key], self._needs_newline = size + len(before), False
 
     def _index(self) -> None:
         damaged = 0

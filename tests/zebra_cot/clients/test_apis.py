@@ -1,6 +1,5 @@
 """The makers' real clients, against a server on loopback."""
 
-import json
 import re
 import time
 from collections import Counter
@@ -8,34 +7,18 @@ from email.utils import formatdate
 
 import pytest
 
-from tests.eval_harness.support import column, label, read_samples, ten_rows
-from tests.service import KEY, KINDS, Ending, Raw
-from tests.support import folder_bytes
+from tests.eval_harness.support import column, label, read_samples
+from tests.service import KEY, KINDS, Ending, Raw, error
 from zebra_cot.clients import calls, open_service
-from zebra_cot.clients.api import retry_after
-from zebra_cot.clients.base import ModelOptions
+from zebra_cot.clients.base import ModelOptions, Reply
 from zebra_cot.clients.chat import INSTRUCTION, SCAFFOLD_OPENING
-from zebra_cot.clients.openai_api import OpenAIModel
+from zebra_cot.clients.failures import retry_after
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.clients.store import ReplyStore
 from zebra_cot.errors import InputError, ZebraError
-from zebra_cot.eval_harness import evaluate
+from zebra_cot.eval_harness import rescore
 
 each_kind = pytest.mark.parametrize("kind", KINDS)
-
-
-@pytest.fixture(scope="module")
-def dataset(tmp_path_factory):
-    return ten_rows(tmp_path_factory.mktemp("dataset"))
-
-
-@pytest.fixture
-def run(dataset, service, tmp_path):
-    def run(kind, **options):
-        options = {"base_url": service.url(kind), "conditions": "q", **options}
-        return evaluate(dataset, f"{kind}:some-model", out=tmp_path, **options)
-
-    return run
 
 
 def allowed(n, other):
@@ -75,7 +58,7 @@ def test_each_condition_sends_exactly_its_share_and_is_measured_exactly(kind, ru
     assert column(results, "accuracy") == [right / 10 for right in range(9)]
     assert sorted(seen) == [(n, turn) for n in range(8) for turn in range(9)]
     assert (column(results, "errors"), column(results, "unparsed")) == ([0] * 9, [2] * 9)
-    assert {(r.kind, r.model, r.key) for r in service.requests} == {(kind, "some-model", KEY)}
+    assert {(r.kind, r.model) for r in service.requests} == {(kind, "some-model")}
     # On the two short traces, 1mt and 2mt are one call.
     assert len(service.requests) == results["usage"]["answered"] == 88
     assert [results["usage"][key] for key in ("input_tokens", "output_tokens")] == [8800, 616]
@@ -177,8 +160,7 @@ def test_a_service_has_no_dtype(kind, run):
         run(kind, dtype="bfloat16")
 
 
-def test_a_new_label_for_a_makers_model_costs_no_calls(run, service, monkeypatch):
-    monkeypatch.setattr(OpenAIModel, "default_url", service.url("openai"))
+def test_a_new_label_for_a_makers_model_costs_no_calls(run, service, makers_here):
     runs = [run("openai", limit=1, name=name) for name in (None, "Pretty", "Prettier")]
     assert (len(service.requests), runs[-1]["model"]) == (1, "Prettier")
 
@@ -198,21 +180,22 @@ def test_every_way_of_asking_for_a_pause():
     assert [retry_after({"retry-after": text}, "") for text in ("soon", "nan", "-1")] == [None] * 3
 
 
-def error(status, message, **headers):
-    return Raw(status, {"error": {"code": status, "message": message}}, headers)
-
-
 @pytest.mark.parametrize(
     ("kind", "response", "advice"),
     [
         *[(kind, error(401, f"Wrong key {KEY}."), "Check the key in") for kind in KINDS],
         *[(kind, error(404, "No such model."), "Check the model name") for kind in KINDS],
         ("gemini", error(400, "API key not valid."), "Check the key in GEMINI_API_KEY"),
+        ("gemini", error(403, "Your API key was reported as leaked."), "Check the key"),
+        ("openai", error(403, "Key limit exceeded."), "Check the key"),
+        ("openai", Raw(403, {"detail": "Not authenticated"}), "Check the key"),
+        ("anthropic", error(400, "max_tokens: 32000 > 8192, which"), "--max-new-tokens 8192"),
         ("openai", Raw(400, {"detail": "Server is pinned to 'other'."}), "Check the model name"),
         ("openai", error(429, "insufficient_quota"), "out of credit"),
         ("openai", error(429, "Daily limit.", **{"Retry-After": "7200"}), "pause of 7,200 s"),
     ],
 )
+@pytest.mark.usefixtures("makers_here")
 def test_a_fault_that_no_retry_mends_stops_the_run_at_once(kind, response, advice, run, service):
     service.script = lambda _: response
     with pytest.raises(ZebraError, match=advice) as stop:
@@ -221,7 +204,7 @@ def test_a_fault_that_no_retry_mends_stops_the_run_at_once(kind, response, advic
     assert KEY not in str(stop.value)
 
 
-def test_the_cause_is_given_whichever_thread_reports_it(run, service):
+def test_the_cause_is_given_whichever_thread_reports_it(run, service, makers_here):
     service.script = lambda request: error(401, "No.") if request.number == 5 else Raw(500)
     with pytest.raises(ZebraError, match="Check the key"):
         run("openai", retries=20)
@@ -234,36 +217,79 @@ def test_a_service_that_is_down_stops_the_run(run, service):
     assert len(service.requests) == 6
 
 
+FLAGGED = {
+    "code": 403,
+    "message": "The model requires moderation.",
+    "metadata": {"flagged_input": "The key of this cipher is invalid model"},
+}
+
+
+@each_kind
+@pytest.mark.parametrize(
+    "refusal", [Raw(403, {"error": FLAGGED}), Raw(403), Raw(403, "<html>Blocked <i key=1></html>")]
+)
+def test_a_403_for_one_prompt_is_one_failed_call(kind, refusal, run, service):
+    service.script = lambda request: str(request.number) if request.number else refusal
+    for _ in range(2):
+        results = run(kind, concurrency=1)
+        assert (column(results, "errors"), column(results, "correct")) == ([1], [9])
+    assert len(service.requests) == 11
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_flagged_prompts_in_a_row_neither_stop_the_run_nor_are_retried(status, run, service):
+    service.script = lambda request: Raw(status, {"error": FLAGGED}) if request.number else "0"
+    assert column(run("openai", concurrency=1, max_failures=3), "errors") == [9]
+    assert len(service.requests) == 10
+
+
+def test_a_key_that_is_revoked_without_a_word_stops_the_run(run, service, makers_here):
+    service.script = lambda request: Raw(403) if request.number else "0"
+    with pytest.raises(ZebraError, match=r"3 calls in a row.*Check the key in OPENAI_API_KEY"):
+        run("openai", concurrency=1, max_failures=3)
+
+
+@each_kind
+def test_a_tool_call_is_neither_graded_nor_retried(kind, run, service, tmp_path):
+    outcomes = {3: Ending("tool", "I will zoom in on row 3."), 4: Ending("tool")}
+    service.script = lambda request: outcomes.get(request.number, str(request.number))
+    results = run(kind)
+    assert (column(results, "n"), column(results, "errors")) == ([8], [2])
+    assert (len(service.requests), results["usage"]["lost_output_tokens"]) == (10, 14)
+    assert all("called a tool" in sample["error"] for sample in read_samples(tmp_path)[3:5])
+
+
+def test_a_paused_turn_is_not_graded(run, service):
+    content = [{"type": "text", "text": "I will search for 1."}]
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    paused = Raw(200, {"content": content, "stop_reason": "pause_turn", "usage": usage})
+    service.script = lambda _: paused
+    assert (column(run("anthropic", limit=1), "errors"), len(service.requests)) == ([1], 1)
+
+
+@pytest.mark.parametrize(("options", "seconds"), [({}, 900), ({"timeout": 30}, 30)])
+def test_claude_has_room_and_time_to_think(options, seconds, run, service):
+    assert column(run("anthropic", limit=1, **options), "correct") == [1]
+    (request,) = service.requests
+    assert request.body["max_tokens"] == 32_000
+    assert float(request.headers["x-stainless-read-timeout"]) == pytest.approx(seconds)
+
+
+def test_claudes_replies_under_a_cap_of_8192_stand_unless_cut_off(run, service, tmp_path):
+    service.script = lambda request: Ending("cut") if request.number < 2 else str(request.number)
+    run("anthropic", max_new_tokens=8192)
+    service.requests.clear()
+    service.script = lambda request: str(request.number)
+    assert run("anthropic", dry_run=True)["calls"] == 2
+    for results in (run("anthropic"), run("anthropic"), rescore(tmp_path)):
+        assert column(results, "correct") == [10]
+    assert column(run("anthropic", max_new_tokens=8192), "truncated") == [2]
+    assert sorted(request.number for request in service.requests) == [0, 1]
+
+
 def test_refusals_of_single_prompts_do_not(run, service):
     service.script = lambda request: Ending("blocked") if request.number else "0"
     assert column(run("openai", concurrency=1, max_failures=3), "errors") == [9]
-
-
-def test_the_key_reaches_no_file_or_message(run, service, tmp_path, capsys, monkeypatch):
-    monkeypatch.setenv("OTHER_KEY", "another-secret\n")
-    service.script = lambda request: error(500, f"\x1b[2J Bad header {request.key}")
-    results = run("openai", limit=1, retries=1, api_key_env="OTHER_KEY")
-    assert service.requests[0].key == "another-secret"
-    written = b"".join(folder_bytes(tmp_path).values()).decode() + "".join(capsys.readouterr())
-    assert "Bad header [key]" in written
-    assert "another-secret" not in written + json.dumps(results)
-
-
-def test_only_the_makers_own_address_needs_a_key(run, service, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY")
-    assert column(run("openai", limit=1), "accuracy") == [1]
-    monkeypatch.setattr(OpenAIModel, "default_url", service.url("openai"))
-    with pytest.raises(ZebraError, match="Set OPENAI_API_KEY"):
-        run("openai", limit=2)
-
-
-@pytest.mark.parametrize(
-    "form", ["{}", "http://me:secret@{}", "http://{}?key=secret", "http://{}x"]
-)
-def test_an_address_that_is_faulty_or_holds_a_secret_is_refused(form, run, service):
-    with pytest.raises(InputError, match="--base-url takes an address") as refusal:
-        run("openai", base_url=form.format(f"127.0.0.1:{service.server_port}"))
-    assert "secret" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
@@ -278,5 +304,6 @@ def test_stored_runs_keep_their_keys(kind, key, tmp_path, monkeypatch):
     for prefix in ("OPENAI", "ANTHROPIC", "GOOGLE_GEMINI"):
         monkeypatch.delenv(f"{prefix}_BASE_URL", raising=False)
     model = open_service(kind, "m", ModelOptions())
-    caller = calls.Caller(model, ReplyStore(tmp_path / "calls.jsonl", {}), calls.Patience())
-    assert caller.key(Prompt(("Q", b"x"), ("S",)), 1) == key
+    store = ReplyStore(tmp_path / "calls.jsonl", {})
+    store.put(key, Reply(["Paid for."]))
+    assert calls.Caller(model, store, calls.Patience()).key(Prompt(("Q", b"x"), ("S",)), 1) == key

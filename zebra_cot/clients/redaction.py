@@ -1,0 +1,86 @@
+"""Keeping the secrets in a request's options out of files and messages."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+REDACTED = "[redacted]"
+
+# Every string under such a name is secret, at any depth. Any header may be a credential.
+_SECRET_NAME = re.compile(
+    r"headers?$|query|auth(?!or(?!i[sz]))|bearer|cookie|credential|secret|passw|passphrase"
+    r"|connection.?string|(?:keys?|token|jwt|pwd|signature|(?<![a-z])(?:pass|sig))$",
+    re.I,
+)
+# Under any name: an address with a user part or a query, a key with a well-known prefix, or
+# a credential in JSON that failed to parse.
+_SECRET_TEXT = re.compile(
+    r"://[^\s/]{0,500}@|://\S{0,2000}\?|\bbearer \S{8}|\b(?:sk-|hf_|AIza)[\w-]{8}"
+    r"|(?:api.?key|token|secret|password|authorization)[\"']?\s?[:=]",
+    re.I,
+)
+_WORD_BREAK = re.compile(r"""[\s"'{}\[\],;:@?&=]+""")
+_SHORTEST_IN_MESSAGE = 6
+_SHORTEST_IN_REPLY = 16
+
+
+def redacted(value: Any, is_secret: bool = False) -> Any:
+    """A copy of a JSON value that is fit to store."""
+    if isinstance(value, Mapping):
+        return {
+            name: redacted(item, is_secret or _names_a_secret(name)) for name, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [redacted(item, is_secret) for item in value]
+    is_hidden = isinstance(value, str) and (is_secret or _SECRET_TEXT.search(value))
+    return REDACTED if is_hidden else value
+
+
+def redacted_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A model's settings from a stored run, whose request may be there in full."""
+    return {name: redacted(item) if name == "request" else item for name, item in settings.items()}
+
+
+def secrets_in(value: Any) -> list[str]:
+    """The strings that `redacted` hides."""
+    pairs = zip(_leaves(value), _leaves(redacted(value)), strict=True)
+    return [leaf for leaf, shown in pairs if isinstance(leaf, str) and leaf != shown]
+
+
+def scrub_message(text: str, secrets: Iterable[str]) -> str:
+    return _without(text, (part for part in _parts(secrets) if len(part) >= _SHORTEST_IN_MESSAGE))
+
+
+def scrub_reply(text: str, secrets: Iterable[str]) -> str:
+    """A reply is graded, so it keeps what it may hold by coincidence, such as the key "EMPTY"."""
+    long = (part for part in _parts(secrets) if len(part) >= _SHORTEST_IN_REPLY)
+    return _without(text, (part for part in long if not part.isalpha()))
+
+
+def _parts(secrets: Iterable[str]) -> Iterator[str]:
+    """A server may repeat a token without its "Bearer", or a password without its address."""
+    return (part for secret in secrets for part in (secret, *_WORD_BREAK.split(secret)))
+
+
+def _without(text: str, secrets: Iterable[str]) -> str:
+    forms = set()
+    for secret in secrets:
+        escaped = json.dumps(secret)[1:-1]
+        forms |= {secret, escaped, escaped.replace("/", r"\/"), quote(secret), quote_plus(secret)}
+    for form in sorted(forms, key=len, reverse=True):
+        text = text.replace(form, REDACTED)
+    return text
+
+
+def _names_a_secret(name: Any) -> bool:
+    return bool(_SECRET_NAME.search(str(name)))
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _leaves(item)
+    else:
+        yield value
