@@ -1,5 +1,204 @@
-"""Canonical forms of the 2D and 3D visual tasks."""
+"""Canonical forms of the 2D and 3D visual tasks.
 
-from zebra_cot.builders.audit.canonical.forms import Form
+Objects lose their names and colours, and those that the solution never touches are left out. Places
+keep theirs: with furniture, pads and cells anonymous too, all short plans would be one problem.
+"""
 
-FORMS: dict[str, Form] = {}
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from zebra_cot.builders.audit.canonical.forms import Form, symmetries
+
+State = Mapping[str, Any]
+
+
+def errands(state: State) -> Any:
+    """How many things go from each place to each other, and which marks they lose and gain."""
+    traffic: Counter[str] = Counter()
+    for thing in state["things"]:
+        (source, was), (destination, wanted) = thing["start"], thing["goal"]
+        washed = was == "dirty" != wanted
+        gained = wanted if wanted not in (was, "plain") else ""
+        if source != destination or washed or gained:
+            traffic[f"{source} > {destination}, {washed}, {gained}"] += 1
+    return sorted(traffic.items())
+
+
+def arm_moves(state: State) -> Any:
+    """Where each object that must move starts and ends, read from whichever side sorts first."""
+
+    def positions(places: list[list[str]]) -> dict[str, tuple[int, list[str]]]:
+        return {
+            item: (number, held[:height] if state["stacked"] else [])
+            for number, held in enumerate(places, 1)
+            for height, item in enumerate(held)
+        }
+
+    def trips(step: int) -> list[list[int]]:
+        start, goal = positions(state["start"][::step]), positions(state["goal"][::step])
+        start |= {item: (0, []) for item in state["table"]}
+        moving = {item for item in goal if start[item] != goal[item]}
+        return sorted(
+            [
+                number
+                for place, below in (start[item], goal[item])
+                for number in (place, len(moving.intersection(below)))
+            ]
+            for item in moving
+        )
+
+    return min(trips(1), trips(-1))
+
+
+def counting(state: State) -> Any:
+    """What befalls each object that a step picks or adds, or that the answer counts."""
+    lives, asked = _lives(state), state["groups"]
+    return [
+        [step["kind"].replace("swap", "paint") for step in state["operations"]],
+        min(
+            sorted(
+                [events, flags]
+                for look, events in lives
+                if any(flags := [group in look for group in groups]) or _took_part(events)
+            )
+            for groups in (asked, asked[::-1])
+        ),
+    ]
+
+
+def remaining(state: State) -> Any:
+    """As `counting`, and which of the objects asked about are alike at the end."""
+    alike: dict[str, list[str]] = {}
+    for look, events in _lives(state):
+        if state["groups"][0] in look:
+            alike.setdefault(" ".join(look), []).append(events)
+    return [counting(state), sorted(map(sorted, alike.values()))]
+
+
+def _lives(state: State) -> list[tuple[list[str], str]]:
+    """Each object's last look, empty once removed, and a mark a step: picked (x) or added (+)."""
+    looks = [list(look) for look in state["objects"]]
+    events = [""] * len(looks)
+    for done, step in enumerate(state["operations"]):
+        kind = step["kind"]
+        picked = [n for n, look in enumerate(looks) if step.get("group") in look]
+        if kind == "remove_end":
+            sign = 1 if step["end"] == "left" else -1
+            picked = sorted(picked, key=lambda n: sign * state["places"][n][0])[: step["count"]]
+        events = [past + ".x"[n in picked] for n, past in enumerate(events)]
+        if kind.startswith("add"):
+            count = step.get("count", len(picked))
+            looks += [[step["colour"], step["shape"]]] * count
+            events += ["." * done + "+"] * count
+            continue
+        for n in picked:
+            altered = [step.get("colour", looks[n][0]), step.get("shape", looks[n][1])]
+            looks[n] = [] if kind.startswith("remove") else altered
+    return list(zip(looks, events, strict=True))
+
+
+def _took_part(events: str) -> bool:
+    return "x" in events or "+" in events
+
+
+def chart_readings(state: State) -> Any:
+    towns = [chart["town"] for chart in state["charts"]]
+    figures = [chart["values"] for chart in state["charts"]]
+    if extreme := state.get("extreme"):
+        key = figures[towns.index(extreme["town"])]
+        month = key.index((max if extreme["most"] else min)(key))
+    else:
+        month = state["months"].index(state["month"])
+    read = [
+        [chart, figures[chart][month]] for chart, town in enumerate(towns) if town in state["towns"]
+    ]
+    return [month, extreme and towns.index(extreme["town"]), read]
+
+
+def table_readings(state: State) -> Any:
+    codes = [row[0] for row in state["rows"]]
+    visited = [codes.index(state["start"])]
+    while len(visited) <= state["hops"]:
+        visited.append(codes.index(state["rows"][visited[-1]][3]))
+    return [visited, state["rows"][visited[-1]][2]]
+
+
+def receipt_readings(state: State) -> Any:
+    shops, dates, prices = (
+        [r[key] for r in state["receipts"]] for key in ("shop", "date", "cents")
+    )
+    visited = []
+    if "same_day_as" in state:
+        first = shops.index(state["same_day_as"])
+        visited = [
+            first,
+            *(n for n, date in enumerate(dates) if date == dates[first] and n != first),
+        ]
+    if "shop" in state:
+        visited.append(shops.index(state["shop"]))
+    item = state.get("item") or sorted(prices[visited[1]], key=prices[visited[1]].get)[-1]
+    return [visited, list(prices[visited[-1]]).index(item), prices[visited[-1]][item]]
+
+
+def form_readings(state: State) -> Any:
+    heading = state.get("ticked_under")
+    role = state["ticks"][heading] if heading else state["role"]
+    entry = state["parties"][role][state["field"]]
+    notes = {f"Note {number}": days for number, days in enumerate(state["notes"], 1)}
+    column = heading and list(state["ticks"]).index(heading)
+    return [column, list(state["parties"]).index(role), state["field"], entry, notes.get(entry)]
+
+
+def shelf_route(state: State) -> Any:
+    """The shelves with only the objects on the route, numbered and uncoloured."""
+    shelves = state["shelves"]
+    offsets = {"above": (-1, 0), "below": (1, 0), "left of": (0, -1), "right of": (0, 1)}
+    route, sought = [[""] * len(shelf) for shelf in shelves], state["start"]
+    for hop, move in enumerate(state["moves"]):
+        row, column = next(
+            (row, column)
+            for row, shelf in enumerate(shelves)
+            for column, sort in enumerate(shelf)
+            if sort == sought and not route[row][column]
+        )
+        route[row][column] = f"{hop} from {sought.split()[1]}"
+        row, column = row + offsets[move][0], column + offsets[move][1]
+        sought = shelves[row][column]
+        route[row][column] = f"{hop} to {sought.split()[1]}"
+    return min(symmetries(route))
+
+
+def candidate_places(state: State) -> Any:
+    """Where the objects of the kind asked for lie, and which of them has the pattern."""
+    points = [
+        (pattern == state["pattern"], complex(x - 256, y - 256))
+        for kind, _, pattern, x, y, _ in state["objects"]
+        if kind == state["kind"]
+    ]
+    mirrored = [(wanted, at.conjugate()) for wanted, at in points]
+    return min(
+        sorted([wanted, int((at * turn).real), int((at * turn).imag)] for wanted, at in view)
+        for view in (points, mirrored)
+        for turn in (1, 1j, -1, -1j)
+    )
+
+
+def picture(state: State) -> Any:
+    """A jigsaw's picture, however it is cut."""
+    return state["photo"] if "photo" in state else state["scene"]
+
+
+FORMS: dict[str, Form] = {
+    **dict.fromkeys(("fetch_and_place", "put_away", "treat_and_place"), errands),
+    **dict.fromkeys(("stack_cubes", "sort_into_bins", "rearrange_objects"), arm_moves),
+    **dict.fromkeys(("count_after_changes", "compare_counts"), counting),
+    "what_remains": remaining,
+    "read_chart": chart_readings,
+    "read_table": table_readings,
+    "read_receipt": receipt_readings,
+    "read_form": form_readings,
+    "spot_relation": shelf_route,
+    "spot_attribute": candidate_places,
+    **dict.fromkeys(("missing_pieces", "order_tiles", "turn_tiles"), picture),
+}
