@@ -12,12 +12,17 @@ from zebra_cot.builders.visual_3d.embodied_cot.pictures import (
     shows_everything,
     step_picture,
 )
-from zebra_cot.builders.visual_3d.embodied_cot.planner import plan
-from zebra_cot.builders.visual_3d.embodied_cot.problems import THING_COUNTS, Moves, stock
+from zebra_cot.builders.visual_3d.embodied_cot.planner import errands_left, plan
+from zebra_cot.builders.visual_3d.embodied_cot.problems import (
+    THING_COUNTS,
+    Moves,
+    stock,
+    with_side_errand,
+)
 from zebra_cot.builders.visual_3d.embodied_cot.question import instructions
 from zebra_cot.builders.visual_3d.embodied_cot.room import Room
 from zebra_cot.builders.visual_3d.embodied_cot.thoughts import thoughts
-from zebra_cot.builders.visual_3d.embodied_cot.world import goal_of, reaches_goal
+from zebra_cot.builders.visual_3d.embodied_cot.world import World, goal_of, reaches_goal
 from zebra_cot.rows import StoredPart
 from zebra_cot.scoring.plans import spell_plan
 
@@ -35,10 +40,15 @@ class RoomTask(Task):
     @abstractmethod
     def moves(self, rng: Random, places: list[str], difficulty: str) -> Moves: ...
 
+    def side_conditions(self, difficulty: str) -> Sequence[tuple[str, str]]:
+        """The starts and goals open to the thing that moves besides those of `moves`."""
+        return [("plain", "plain")]
+
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
             places = self.places(rng)
             moves = self.moves(rng, places, difficulty)
+            moves = with_side_errand(rng, places, moves, self.side_conditions(difficulty))
             things = stock(rng, places, moves, THING_COUNTS[difficulty], self.conditions)
             state = {"places": places, "things": things, "decor": rng.randrange(10**6)}
             if things is None or not self.belongs(state, split):
@@ -50,8 +60,12 @@ class RoomTask(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> Any:
-        """The errands alone: a held-out one is never a training one in a rearranged room."""
-        return [[thing["name"], thing["start"], thing["goal"]] for thing in state["things"]]
+        """Each errand's places and treatments.
+
+        A plan spells these out, so two that differ only in their things' names share a split.
+        """
+        errands = errands_left(World.at_start(state), goal_of(state))
+        return sorted([errand.source, errand.destination, *errand.treatments] for errand in errands)
 
     def answer(self, state: State) -> str:
         return spell_plan(action for step in plan(state) for action in step.actions)

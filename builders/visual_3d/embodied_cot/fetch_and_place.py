@@ -12,8 +12,7 @@ class FetchAndPlace(RoomTask):
     name = "fetch_and_place"
 
     def places(self, rng: Random) -> list[str]:
-        wall = ["desk", "sofa", "shelf", "dresser", "counter"]
-        return furnish(rng, wall, ["table", "bench", "ottoman", "trolley"])
+        return furnish(rng)
 
     def moves(self, rng: Random, places: list[str], difficulty: str) -> Moves:
         first, second, third, fourth = rng.sample(places, 4)

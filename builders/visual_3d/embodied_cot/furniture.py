@@ -117,6 +117,66 @@ def _dresser(finish: Finish) -> list[Solid]:
     return [block(WIDE, (-0.29, 0.27), (0.86, 0.9), finish.wood), *_drawers(0.86, 3, finish.wood)]
 
 
+def _sideboard(finish: Finish) -> list[Solid]:
+    fronts = [block((x, x + 0.37), (-0.28, -0.26), (0.25, 0.7), WHITE) for x in (-0.38, 0.01)]
+    knobs = [rod((x, -0.31, 0.48), (x, -0.27, 0.48), 0.02, DARK) for x in (-0.06, 0.06)]
+    body = block(WIDE, (-0.26, 0.27), (0.2, 0.78), finish.wood)
+    return [*knobs, *fronts, body, *_legs(0.2, DARK)]
+
+
+def _workbench(finish: Finish) -> list[Solid]:
+    vice = block((0.2, 0.36), (-0.33, -0.27), (0.7, 0.8), STEEL)
+    boards = [block(WIDE, DEEP, z, finish.wood) for z in ((0.78, 0.88), (0.2, 0.24))]
+    return [vice, *boards, *_legs(0.78, mix(finish.wood, DARK, 0.3))]
+
+
+def _mantel(finish: Finish) -> list[Solid]:
+    logs = [rod((-0.18, -0.27, z), (0.18, -0.27, z), 0.035, finish.wood) for z in (0.04, 0.11)]
+    hearth = block((-0.25, 0.25), (-0.24, -0.22), (0, 0.6), DARK)
+    breast = block((-0.38, 0.38), (-0.22, 0.27), (0, 0.9), STONE)
+    return [block(WIDE, DEEP, (0.9, 0.96), finish.wood), *logs, hearth, breast]
+
+
+def _bookcase(finish: Finish) -> list[Solid]:
+    books = [
+        block((x, x + 0.1), (-0.22, 0.2), (low, low + 0.3 - 0.03 * (n % 3)), finish[1 + n % 2])
+        for low in (0.04, 0.46)
+        for n, x in enumerate((-0.37, -0.26, -0.15, -0.04, 0.07))
+    ]
+    boards = [block(WIDE, DEEP, (z, z + 0.04), finish.wood) for z in (0.84, 0.42, 0)]
+    sides = [block((x, x + 0.03), DEEP, (0.04, 0.84), finish.wood) for x in (-0.42, 0.39)]
+    return [*boards, *sides, *books]
+
+
+def _piano(finish: Finish) -> list[Solid]:
+    case = mix(finish.wood, DARK, 0.55)
+    sharps = [
+        block((x, x + 0.03), (-0.37, -0.27), (0.62, 0.635), DARK)
+        for x in (-0.33 + 0.07 * n for n in (0, 1, 3, 4, 5, 7, 8))
+    ]
+    keys = block((-0.38, 0.38), (-0.43, -0.27), (0.59, 0.62), WHITE)
+    ledge = block(WIDE, (-0.44, -0.27), (0.52, 0.59), case)
+    return [*sharps, keys, ledge, block(WIDE, DEEP, (0, 0.98), case)]
+
+
+def _stool(finish: Finish) -> list[Solid]:
+    seat = Solid("cylinder", (0, 0, 0.42), (0.42, 0.26, 0.04), finish.cloth, gloss=0.05)
+    feet = [(x, y) for x in (-0.34, 0.34) for y in (-0.2, 0.2)]
+    return [seat, *(rod((x, y, 0), (0.7 * x, 0.6 * y, 0.4), 0.025, finish.wood) for x, y in feet)]
+
+
+def _crate(finish: Finish) -> list[Solid]:
+    planks = [block(WIDE, (-0.25, 0.25), (z, z + 0.12), finish.wood) for z in (0.32, 0.16, 0)]
+    return [*planks, block((-0.4, 0.4), (-0.23, 0.23), (0, 0.4), mix(finish.wood, DARK, 0.6))]
+
+
+def _chest(finish: Finish) -> list[Solid]:
+    bands = [block((x, x + 0.05), (-0.26, 0.26), (0, 0.455), STEEL) for x in (-0.41, 0.36)]
+    lid = block(WIDE, (-0.25, 0.25), (0.35, 0.45), finish.paint)
+    body = block((-0.4, 0.4), (-0.24, 0.24), (0, 0.35), mix(finish.paint, DARK, 0.3))
+    return [block((-0.04, 0.04), (-0.26, -0.24), (0.2, 0.3), DARK), *bands, lid, body]
+
+
 def _table(finish: Finish) -> list[Solid]:
     top = Solid("cylinder", (0, 0, 0.48), (0.46, 0.32, 0.02), finish.wood, gloss=0.05)
     foot = Solid("cylinder", (0, 0, 0.015), (0.22, 0.18, 0.015), DARK)
@@ -142,7 +202,19 @@ def _trolley(_: Finish) -> list[Solid]:
 
 
 def _case_colour(name: str, finish: Finish) -> Colour:
-    return {"fridge": WHITE, "cupboard": finish.paint, "cabinet": finish.wood}[name]
+    return {
+        "fridge": WHITE,
+        "cupboard": finish.paint,
+        "cabinet": finish.wood,
+        "locker": STEEL,
+        "pantry": STONE,
+        "showcase": mix(finish.paint, DARK, 0.5),
+        "wardrobe": mix(finish.wood, DARK, 0.4),
+    }[name]
+
+
+def _container(name: str, drawers: int) -> tuple[Callable[[Finish], list[Solid]], float]:
+    return lambda finish: _case(_case_colour(name, finish), drawers), SHELF_HEIGHT
 
 
 # How each piece is modelled, and the height at which things stand on it.
@@ -150,17 +222,29 @@ PIECES: dict[str, tuple[Callable[[Finish], list[Solid]], float]] = {
     "counter": (_counter, 0.85),
     "sink": (_sink, 0.85),
     "stove": (_stove, 0.85),
-    "fridge": (lambda finish: _case(_case_colour("fridge", finish), 1), SHELF_HEIGHT),
-    "cupboard": (lambda finish: _case(_case_colour("cupboard", finish), 2), SHELF_HEIGHT),
-    "cabinet": (lambda finish: _case(_case_colour("cabinet", finish), 3), SHELF_HEIGHT),
+    "fridge": _container("fridge", 1),
+    "cupboard": _container("cupboard", 2),
+    "cabinet": _container("cabinet", 3),
+    "locker": _container("locker", 1),
+    "pantry": _container("pantry", 4),
+    "showcase": _container("showcase", 2),
+    "wardrobe": _container("wardrobe", 1),
     "desk": (_desk, 0.75),
     "sofa": (_sofa, 0.46),
     "shelf": (_shelf, 1.0),
     "dresser": (_dresser, 0.9),
+    "sideboard": (_sideboard, 0.78),
+    "workbench": (_workbench, 0.88),
+    "mantel": (_mantel, 0.96),
+    "bookcase": (_bookcase, 0.88),
+    "piano": (_piano, 0.98),
     "table": (_table, 0.5),
     "bench": (_bench, 0.42),
     "ottoman": (_ottoman, 0.42),
     "trolley": (_trolley, 0.52),
+    "stool": (_stool, 0.46),
+    "crate": (_crate, 0.44),
+    "chest": (_chest, 0.45),
 }
 
 

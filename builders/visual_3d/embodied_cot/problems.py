@@ -16,6 +16,12 @@ from zebra_cot.builders.visual_3d.embodied_cot.world import (
 )
 
 THING_COUNTS = {"easy": 4, "medium": 5, "hard": 6}
+# Splits go by which places things travel between, so there must be many places to draw from.
+WALL_PIECES = (
+    *("bookcase", "counter", "desk", "dresser", "mantel"),
+    *("piano", "shelf", "sideboard", "sofa", "workbench"),
+)
+FLOOR_PIECES = ("bench", "chest", "crate", "ottoman", "stool", "table", "trolley")
 
 
 @dataclass(frozen=True)
@@ -32,9 +38,25 @@ def carried(*route: str) -> list[tuple[Status, Status]]:
     return [(stops[n], stops[n + 1]) for n in range(len(route) - 1)]
 
 
-def furnish(rng: Random, wall: Sequence[str], floor: Sequence[str]) -> list[str]:
+def with_side_errand(
+    rng: Random, places: Sequence[str], moves: Moves, conditions: Sequence[tuple[str, str]]
+) -> Moves:
+    """One more thing, which nothing blocks. `conditions` are the starts and goals it may have."""
+    used = {status.place for change in moves.changes for status in change}
+    free = [place for place in places if place not in HOLDS_NOTHING and place not in moves.full]
+    unused = [place for place in free if place not in used]
+    # A plan that spans more places is one of many more.
+    first = rng.choice(surfaces(unused) or unused)
+    source, destination = rng.sample([first, rng.choice([p for p in free if p != first])], 2)
+    was, wanted = rng.choice([c for c in conditions if (destination, c[1]) != ("fridge", "hot")])
+    change = (Status(source, was), Status(destination, wanted))
+    return Moves([*moves.changes, change], moves.full)
+
+
+def furnish(rng: Random, fixtures: Sequence[str] = ()) -> list[str]:
     """Four pieces along the far wall, then two low ones in front, each from left to right."""
-    return [*rng.sample(wall, 4), *rng.sample(floor, 2)]
+    wall = [*fixtures, *rng.sample(WALL_PIECES, 4 - len(fixtures))]
+    return [*rng.sample(wall, 4), *rng.sample(FLOOR_PIECES, 2)]
 
 
 def surfaces(places: Sequence[str]) -> list[str]:

@@ -3,8 +3,7 @@ from random import Random
 from zebra_cot.builders import register_task
 from zebra_cot.builders.visual_3d.embodied_cot.base import RoomTask
 from zebra_cot.builders.visual_3d.embodied_cot.problems import Moves, carried, furnish, surfaces
-
-WITH_DOORS = ("cupboard", "cabinet")
+from zebra_cot.builders.visual_3d.embodied_cot.world import CUPBOARDS
 
 
 @register_task
@@ -14,11 +13,10 @@ class PutAway(RoomTask):
     name = "put_away"
 
     def places(self, rng: Random) -> list[str]:
-        wall = [*WITH_DOORS, *rng.sample(["desk", "sofa", "shelf", "dresser", "counter"], 2)]
-        return furnish(rng, wall, ["table", "bench", "ottoman", "trolley"])
+        return furnish(rng, rng.sample(CUPBOARDS, 2))
 
     def moves(self, rng: Random, places: list[str], difficulty: str) -> Moves:
-        container, other = rng.sample(WITH_DOORS, 2)
+        container, other = rng.sample([place for place in places if place in CUPBOARDS], 2)
         source, outside = rng.sample(surfaces(places), 2)
         if difficulty == "easy":
             return Moves(carried(source, container))

@@ -16,7 +16,7 @@ def thoughts(steps: Sequence[Step], goal: Goal, rng: Random) -> list[str]:
     told = []
     seen, errand = _differences(steps[0].before, goal, rng), None
     for step in steps:
-        order = "" if step.errand == errand else _order(step, goal, errand is None, rng)
+        order = "" if step.errand == errand else _order(step, goal, steps[0].before, rng)
         actions = f"{pick(rng, 'So', 'Next', 'Now')}: {spell_plan(step.actions)}."
         told.append(sentences(seen, order, _reason(step, rng), actions))
         seen, errand = _outcome(step, rng), step.errand
@@ -52,7 +52,7 @@ def _differences(world: World, goal: Goal, rng: Random) -> str:
     return sentences(*parts, f"Nothing else changes, so I must not take {twin} by mistake.")
 
 
-def _order(step: Step, goal: Goal, is_first: bool, rng: Random) -> str:
+def _order(step: Step, goal: Goal, start: World, rng: Random) -> str:
     """Why this errand comes now."""
     world, errand = step.before, step.errand
     errands = errands_left(world, goal)
@@ -62,10 +62,10 @@ def _order(step: Step, goal: Goal, is_first: bool, rng: Random) -> str:
             f"but {_the(other.destination for other in errands)} are both full, and I have only "
             f"one hand. The {errand.thing} has to wait {_at(errand.destination)}, which has room."
         )
-    if not is_first:
+    if not start.has_room(errand.destination):
         return f"The {errand.destination} has room now, so the {errand.thing} can go there."
     blocked = [other for other in errands if not world.has_room(other.destination)]
-    if not blocked:
+    if not blocked or world != start:
         return f"The {errand.destination} has room for the {errand.thing}."
     # From the head of the queue, whose own place nothing is waiting for.
     wanted = {other.destination for other in errands}

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from random import Random
 
 from zebra_cot.builders import register_task
@@ -18,13 +19,15 @@ class TreatAndPlace(RoomTask):
     conditions = ("plain", "plain", "plain", "dirty", "hot", "cold")
 
     def places(self, rng: Random) -> list[str]:
-        wall = ["fridge", "stove", "sink", rng.choice(["counter", "shelf", "dresser"])]
-        return furnish(rng, wall, ["table", "bench", "trolley"])
+        return furnish(rng, ["fridge", "stove", "sink"])
+
+    def side_conditions(self, difficulty: str) -> Sequence[tuple[str, str]]:
+        return ONE_TREATMENT if difficulty == "medium" else super().side_conditions(difficulty)
 
     def moves(self, rng: Random, places: list[str], difficulty: str) -> Moves:
         first, second, third = rng.sample(surfaces(places), 3)
         was, wanted = rng.choice(ONE_TREATMENT if difficulty == "easy" else TWO_TREATMENTS)
-        if difficulty == "medium" and rng.random() < 0.3:
+        if difficulty == "medium" and rng.random() < 0.15:
             first, was, wanted = "fridge", "cold", "hot"
         change = (Status(first, was), Status(second, wanted))
         if difficulty != "hard":

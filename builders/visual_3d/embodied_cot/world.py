@@ -7,7 +7,8 @@ from zebra_cot.builders.task import State
 from zebra_cot.scoring.plans import Action, parse_plan
 
 CAPACITY = 2
-CONTAINERS = frozenset({"fridge", "cupboard", "cabinet"})
+CUPBOARDS = ("cabinet", "cupboard", "locker", "pantry", "showcase", "wardrobe")
+CONTAINERS = frozenset({"fridge", *CUPBOARDS})
 HOLDS_NOTHING = frozenset({"sink", "stove"})
 # Where each treatment is done, and the condition that it leaves.
 STATIONS = {"clean": "sink", "heat": "stove", "cool": "fridge"}

@@ -2,7 +2,7 @@
 
 import re
 
-DOORS = {"fridge", "cupboard", "cabinet"}
+DOORS = {"fridge", "cupboard", "cabinet", "locker", "pantry", "showcase", "wardrobe"}
 
 
 def facts_at(state, moment):
