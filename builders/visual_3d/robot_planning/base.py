@@ -56,22 +56,21 @@ class ArmTask(Task):
         """What the picture of a move shows."""
 
     def identity(self, state: State) -> Any:
-        def held(places: Iterable[list[str]]) -> list[list[str]]:
-            return [items if state["stacked"] else sorted(items) for items in places]
-
-        return [held([state["table"]]), held(state["start"]), held(state["goal"])]
+        """What must move, unnamed, and between which places, counted from either end of the row."""
+        world = World.from_state(state)
+        return min(world.outline(), world.mirrored().outline())
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         fewest, most, detours = self.lengths[difficulty]
 
         def attempt() -> State | None:
             state = self.arrange(rng, difficulty)
-            if not self.belongs(state, split):
-                return None
             world = World.from_state(state)
+            least = len(world.unsettled(world.start)) + detours
+            if least > most or not self.belongs(state, split):
+                return None
             moves = plan(world) or ()
-            extra = len(moves) - len(world.unsettled(world.start))
-            if not fewest <= len(moves) <= most or extra < detours:
+            if not max(fewest, least) <= len(moves) <= most:
                 return None
             state |= {"azimuth": rng.randint(-12, 12), "elevation": rng.randint(*self.elevations)}
             bench = Bench(world, self.place)

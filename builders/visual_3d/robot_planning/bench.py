@@ -13,12 +13,15 @@ FLOOR = 0.006
 WALL = 0.014
 FURNITURE: Colour = (96, 100, 110)
 
+# Two at the back, and one in front that hides neither.
+BIN_SLOTS = ((-0.048, 0.048), (0.048, 0.048), (0.0, -0.045))
+
 Spots = dict[str, Vector]
 
 
 @dataclass(frozen=True)
 class Bench:
-    """`place` is "pad" or "bin". A bin's objects stand side by side, and a pad's on each other."""
+    """`place` is "pad" or "bin". A bin's objects stand apart, and a pad's on each other."""
 
     world: World
     place: str
@@ -29,15 +32,15 @@ class Bench:
 
     def centre(self, place: int) -> Vector:
         count = len(self.world.places)
-        gap = 0.29 if self.place == "bin" else min(0.19, 0.68 / (count - 1))
-        return (place - (count + 1) / 2) * gap, 0.06 if self.place == "bin" else -0.02, 0.0
+        gap = 0.2 if self.place == "bin" else min(0.19, 0.68 / (count - 1))
+        return (place - (count + 1) / 2) * gap, 0.085 if self.place == "bin" else -0.02, 0.0
 
     def label(self, place: int) -> Vector:
         x, y, _ = self.centre(place)
-        return x, y - 0.095, 0.0
+        return x, y - (0.13 if self.place == "bin" else 0.095), 0.0
 
     def furniture(self) -> list[Solid]:
-        wide, deep = (0.125, 0.058) if self.place == "bin" else (0.054, 0.054)
+        wide, deep = (0.09, 0.095) if self.place == "bin" else (self.radius + 0.008,) * 2
         parts = [((0.0, 0.0, FLOOR / 2), (wide, deep, FLOOR / 2))]
         for side in (-1, 1) if self.place == "bin" else ():
             parts.append(((0, side * deep, WALL), (wide, 0.003, WALL)))
@@ -77,5 +80,5 @@ class Bench:
         x, y, _ = self.centre(place)
         height, slots = FLOOR + self.radius, range(self.world.capacity)
         if self.place == "bin":
-            return [(x + (n - 1) * 0.08, y, height) for n in slots]
+            return [(x + across, y + back, height) for across, back in BIN_SLOTS]
         return [(x, y, height + 2 * self.radius * n) for n in slots]

@@ -10,7 +10,9 @@ from zebra_cot.builders.visual_3d.robot_planning.bench import COLOUR_NAMES, SHAP
 from zebra_cot.builders.visual_3d.robot_planning.world import Layout, Move, World, place_of
 from zebra_cot.builders.wording import listed, pick, sentences
 
-OBJECTS = {"easy": 3, "medium": 4, "hard": 5}
+PADS = 8
+# How many of the pads are shuffled among themselves. The rest keep their objects.
+SHUFFLED = {"easy": 7, "medium": 7, "hard": 8}
 KINDS = [" ".join(kind) for kind in product(COLOUR_NAMES, SHAPES)]
 
 
@@ -21,11 +23,13 @@ class RearrangeObjects(ArmTask):
     name = "rearrange_objects"
     place = "pad"
     rules = "It moves an object to an empty pad. Nothing may be stacked or put on the table."
-    lengths: ClassVar = {"easy": (3, 4, 1), "medium": (5, 6, 1), "hard": (6, 7, 1)}
+    lengths: ClassVar = {"easy": (4, 5, 0), "medium": (6, 7, 1), "hard": (8, 9, 2)}
 
     def arrange(self, rng: Random, difficulty: str) -> State:
-        pads = [*([item] for item in rng.sample(KINDS, OBJECTS[difficulty])), []]
-        start, goal = rng.sample(pads, len(pads)), rng.sample(pads, len(pads))
+        start = rng.sample([*([item] for item in rng.sample(KINDS, PADS - 1)), []], PADS)
+        shuffled = rng.sample(range(PADS), SHUFFLED[difficulty])
+        origins = dict(zip(sorted(shuffled), shuffled, strict=True))
+        goal = [start[origins.get(pad, pad)] for pad in range(PADS)]
         return {"table": [], "start": start, "goal": goal, "capacity": 1, "stacked": False}
 
     def survey(self, rng: Random, world: World) -> str:

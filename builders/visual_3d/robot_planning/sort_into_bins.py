@@ -10,9 +10,9 @@ from zebra_cot.builders.visual_3d.robot_planning.bench import COLOUR_NAMES, SHAP
 from zebra_cot.builders.visual_3d.robot_planning.world import TABLE, Layout, Move, World, place_of
 from zebra_cot.builders.wording import counted, listed, pick, sentences
 
-CAPACITY = 3
-# Bins, objects, and the fewest and most of them that start on the table.
-SIZES = {"easy": (2, 4, 1, 3), "medium": (3, 7, 1, 3), "hard": (3, 8, 0, 2)}
+BINS, CAPACITY = 4, 3
+# Objects, and the fewest and most of them that start on the table.
+SIZES = {"easy": (9, 0, 3), "medium": (10, 0, 3), "hard": (11, 0, 3)}
 
 
 @register_task
@@ -26,26 +26,25 @@ class SortIntoBins(ArmTask):
         f"at most {CAPACITY} objects, and their order in it does not matter. Nothing may be put "
         "on the table."
     )
-    lengths: ClassVar = {"easy": (2, 3, 0), "medium": (4, 6, 0), "hard": (7, 8, 0)}
+    lengths: ClassVar = {"easy": (5, 6, 0), "medium": (7, 7, 0), "hard": (8, 9, 0)}
     elevations = (38, 46)
 
     def arrange(self, rng: Random, difficulty: str) -> State:
-        bins, count, *loose = SIZES[difficulty]
+        count, *loose = SIZES[difficulty]
+        colours, shapes = rng.sample(COLOUR_NAMES, BINS), rng.sample(list(SHAPES), BINS)
         by_colour = rng.random() < 0.5
-        colours = rng.sample(COLOUR_NAMES, bins if by_colour else 4)
-        shapes = rng.sample(list(SHAPES), 4 if by_colour else bins)
         kinds = [
             product([key], shapes) if by_colour else product(colours, [key])
             for key in (colours if by_colour else shapes)
         ]
-        sizes = rng.sample([(count + n) // bins for n in range(bins)], bins)
+        sizes = rng.sample([(count + n) // BINS for n in range(BINS)], BINS)
         goal = [
             rng.sample([" ".join(kind) for kind in choices], size)
             for choices, size in zip(kinds, sizes, strict=True)
         ]
         items = rng.sample([item for held in goal for item in held], count)
         on_table = rng.randint(*loose)
-        start: list[list[str]] = [[] for _ in range(bins)]
+        start: list[list[str]] = [[] for _ in range(BINS)]
         for item in items[on_table:]:
             rng.choice([held for held in start if len(held) < CAPACITY]).append(item)
         table = items[:on_table]

@@ -9,9 +9,9 @@ from zebra_cot.builders.visual_3d.robot_planning.bench import COLOUR_NAMES
 from zebra_cot.builders.visual_3d.robot_planning.world import Layout, Move, World, moved, place_of
 from zebra_cot.builders.wording import listed, pick, sentences
 
-TALLEST = 4
-# Cubes, pads, and random moves between the goal and the start.
-SIZES = {"easy": (4, 3, 3), "medium": (5, 3, 6), "hard": (6, 4, 12)}
+PADS, TALLEST = 5, 4
+# Cubes, and random moves between the goal and the start.
+SIZES = {"easy": (6, 6), "medium": (6, 10), "hard": (7, 16)}
 
 
 @register_task
@@ -24,14 +24,14 @@ class StackCubes(ArmTask):
         "It lifts a cube that has nothing on it, and sets it on another pad, on top of any cubes "
         f"already there. A tower may be at most {TALLEST} cubes high."
     )
-    lengths: ClassVar = {"easy": (2, 3, 0), "medium": (4, 6, 1), "hard": (7, 8, 2)}
+    lengths: ClassVar = {"easy": (4, 5, 0), "medium": (6, 7, 1), "hard": (8, 9, 2)}
     elevations = (16, 26)
 
     def arrange(self, rng: Random, difficulty: str) -> State:
-        cubes, pads, scramble = SIZES[difficulty]
-        towers: list[list[str]] = [[] for _ in range(pads)]
+        cubes, scramble = SIZES[difficulty]
+        towers: list[list[str]] = [[] for _ in range(PADS)]
         # The goal leaves a pad bare, which makes its towers taller.
-        used = rng.sample(towers, pads - 1)
+        used = rng.sample(towers, PADS - 1)
         for colour in rng.sample(COLOUR_NAMES, cubes):
             rng.choice([tower for tower in used if len(tower) < TALLEST]).append(f"{colour} cube")
         layout: Layout = ((), *map(tuple, towers))

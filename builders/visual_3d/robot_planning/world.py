@@ -1,7 +1,7 @@
 """The rules of moving objects between numbered places, and a planner for them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count
@@ -44,6 +44,22 @@ class World:
 
     def home(self, item: str) -> int:
         return place_of(self.goal, item)
+
+    def mirrored(self) -> Self:
+        start, goal = ((layout[TABLE], *layout[:TABLE:-1]) for layout in (self.start, self.goal))
+        return replace(self, start=start, goal=goal)
+
+    def outline(self) -> list[list[int]]:
+        """The homes of each place's unsettled objects. In towers, their heights at home follow."""
+        moving = self.unsettled(self.start)
+        wanted = [[item for item in held if item in moving] for held in self.goal]
+        outline = []
+        for held in self.start:
+            items = [item for item in held if item in moving]
+            homes = [self.home(item) for item in items]
+            heights = [wanted[home].index(item) for item, home in zip(items, homes, strict=True)]
+            outline.append(homes + heights if self.stacked else sorted(homes))
+        return outline
 
     def legal_moves(self, layout: Layout) -> Iterator[Move]:
         with_room = [place for place in self.places if len(layout[place]) < self.capacity]
