@@ -1,6 +1,7 @@
 """What the counting tasks share: a scene, changes to it, and a picture of each change."""
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -37,9 +38,9 @@ class Level:
 
 
 LEVELS = {
-    "easy": Level((5, 7), (1, 2), 1, (24, 30)),
-    "medium": Level((8, 10), (3, 3), 2, (20, 25)),
-    "hard": Level((11, 13), (4, 5), 3, (19, 23)),
+    "easy": Level((6, 7), (3, 3), 2, (24, 30)),
+    "medium": Level((8, 10), (4, 4), 2, (20, 25)),
+    "hard": Level((11, 13), (5, 5), 3, (19, 23)),
 }
 
 
@@ -75,8 +76,30 @@ class CountingTask(Task):
         """Whether the answer rests on survivors of the first scene, beyond what the steps say."""
         return bool(members(originals, groups[0]))
 
+    def counted(self, things: Sequence[Thing], groups: Sequence[str]) -> list[list[Thing]]:
+        """The sets of objects that the answer is read from."""
+        return [members(things, group) for group in groups]
+
     def identity(self, state: State) -> Any:
-        return sorted(state["objects"])
+        """The kinds of step, and the steps in which each object takes part or is counted.
+
+        That leaves out names, positions, and the objects that play no part.
+        """
+        history = operations.changes(state)
+        parts: dict[int, list[int]] = defaultdict(list)
+        for number, change in enumerate(history, 1):
+            for thing in change.picked:
+                parts[thing.place].append(number)
+            for thing in change.after[len(change.before) :]:
+                parts[thing.place].append(-number)
+        involved = sorted(parts.values())
+        counted = sorted(
+            sorted(parts[thing.place] for thing in things)
+            for things in self.counted(history[-1].after, state["groups"])
+        )
+        # Colours and shapes can trade roles, which turns painting into reshaping.
+        kinds = [change.operation["kind"].replace("swap", "paint") for change in history]
+        return [kinds, involved, counted]
 
     def answer(self, state: State) -> str:
         return self.result(operations.changes(state)[-1].after, state["groups"])
@@ -90,8 +113,6 @@ class CountingTask(Task):
             state: State = {
                 "objects": [[rng.choice(colours), rng.choice(shapes)] for _ in range(count)]
             }
-            if not self.belongs(state, split):
-                return None
             state["places"] = picture.random_places(rng)
             state |= {"elevation": rng.randint(*level.elevation), "light": rng.choice([-1, 1])}
             across = picture.positions_across(state)
@@ -100,7 +121,8 @@ class CountingTask(Task):
                 if history and (questions := self._questions(history, level, target)):
                     state["operations"] = [change.operation for change in history]
                     state["groups"] = rng.choice(questions)
-                    return state if _is_visible(state, difficulty) else None
+                    if self.belongs(state, split):
+                        return state if _is_visible(state, difficulty) else None
             return None
 
         return retry(attempt)

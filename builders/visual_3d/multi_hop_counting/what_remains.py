@@ -41,6 +41,9 @@ class WhatRemains(CountingTask):
     ) -> bool:
         return not said.issuperset(_present(originals, groups[0]))
 
+    def counted(self, things: Sequence[Thing], groups: Sequence[str]) -> list[list[Thing]]:
+        return [members(members(things, groups[0]), name) for name in _present(things, groups[0])]
+
     def accepts(self, state: State, answer: str) -> bool:
         """Takes "cubes" and "a red cube" for "cube"."""
         _, vocabulary = _asked_for(state["groups"][0])
