@@ -1,6 +1,7 @@
 """A value from one of many small charts, in a month that another chart may decide."""
 
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.visual_2d.visual_search.charts import KINDS, TINTS, Panel, draw_dashboard
@@ -40,6 +41,11 @@ class ReadChart(SearchTask):
             return {**state, "month": rng.choice(months), "towns": [key]}
         extreme = {"town": key, "most": rng.random() < 0.5}
         return {**state, "extreme": extreme, "towns": others[: 1 + (difficulty == "hard")]}
+
+    def identity(self, state: State) -> Any:
+        towns = [chart["town"] for chart in state["charts"]]
+        key = [towns.index(state["extreme"]["town"])] if "extreme" in state else []
+        return [key, sorted(map(towns.index, state["towns"])), _month(state), self.answer(state)]
 
     def answer(self, state: State) -> str:
         first, *rest = (_values_of(state, town)[_month(state)] for town in state["towns"])

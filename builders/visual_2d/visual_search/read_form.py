@@ -1,6 +1,7 @@
 """An entry of a form, which a tick and a reference to the small print may lead to."""
 
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.drawing import Box
@@ -49,6 +50,12 @@ class ReadForm(SearchTask):
         if difficulty == "easy":
             return {**state, "role": rng.choice(roles)}
         return {**state, "ticked_under": rng.choice(list(ticks))}
+
+    def identity(self, state: State) -> Any:
+        role, ticks = _role(state), list(state["ticks"])
+        tick = ticks.index(state["ticked_under"]) if "ticked_under" in state else None
+        entry = state["parties"][role][state["field"]]
+        return [tick, list(state["parties"]).index(role), entry, self.answer(state)]
 
     def answer(self, state: State) -> str:
         entry = state["parties"][_role(state)][state["field"]]

@@ -1,6 +1,7 @@
 """A price from one of six receipts, which a date or another receipt may point to."""
 
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.visual_2d.visual_search.receipts import draw_receipts, money
@@ -47,6 +48,13 @@ class ReadReceipt(SearchTask):
         if difficulty == "medium":
             return {**state, "same_day_as": first["shop"], "item": rng.choice(goods)}
         return {**state, "same_day_as": first["shop"], "shop": third["shop"]}
+
+    def identity(self, state: State) -> Any:
+        receipts = [_receipt(state, state["shop"])] if "shop" in state else []
+        if "same_day_as" in state:
+            receipts += [_receipt(state, state["same_day_as"]), _same_day(state)]
+        line = list(_last_receipt(state)["cents"]).index(_item(state))
+        return [list(map(state["receipts"].index, receipts)), line, self.answer(state)]
 
     def answer(self, state: State) -> str:
         return money(_last_receipt(state)["cents"][_item(state)])

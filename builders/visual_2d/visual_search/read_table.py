@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Box, mix
@@ -63,6 +64,9 @@ class ReadTable(SearchTask):
             return None if last in earlier else started
 
         return retry(attempt)
+
+    def identity(self, state: State) -> Any:
+        return [_chain(state), self.answer(state)]
 
     def answer(self, state: State) -> str:
         return str(state["rows"][_chain(state)[-1]][2])

@@ -6,7 +6,8 @@ from typing import Any
 from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, Style, register_task
-from zebra_cot.builders.drawing import COLOURS, mix
+from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, mix
+from zebra_cot.builders.visual_2d.places import turned_and_mirrored
 from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS
 from zebra_cot.builders.visual_2d.visual_search.page import Page, around
 from zebra_cot.builders.visual_2d.visual_search.tour import (
@@ -58,6 +59,11 @@ class SpotAttribute(SearchTask):
             )
             objects.append([*look, x, y, rng.choice(TILTS)])
         return {"size": size, "objects": objects, "kind": kind, "pattern": pattern}
+
+    def identity(self, state: State) -> Any:
+        candidates = sorted(_candidates(state), key=lambda thing: thing[2] != state["pattern"])
+        views = turned_and_mirrored([(x, y) for *_, x, y, _ in candidates], DESIGN_SIZE)
+        return min([wanted, *sorted(rivals)] for wanted, *rivals in views)
 
     def answer(self, state: State) -> str:
         return next(str(thing[1]) for thing in _candidates(state) if thing[2] == state["pattern"])

@@ -3,9 +3,11 @@
 import re
 from itertools import combinations
 from random import Random
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Box, Cell, mix
+from zebra_cot.builders.visual_2d.places import turned_and_mirrored
 from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS
 from zebra_cot.builders.visual_2d.visual_search.page import Page, around, union
 from zebra_cot.builders.visual_2d.visual_search.tour import Look, SearchTask, tell, where
@@ -13,7 +15,7 @@ from zebra_cot.builders.wording import listed, pick
 from zebra_cot.scoring.texts import same_text
 
 # Compartments a side, and the number of steps to a neighbour.
-LEVELS = {"easy": (12, 1), "medium": (14, 2), "hard": (16, 3)}
+LEVELS = {"easy": (14, 1), "medium": (15, 2), "hard": (16, 3)}
 STEPS = {"above": (-1, 0), "below": (1, 0), "left of": (0, -1), "right of": (0, 1)}
 # Compartments a side in a close-up. The places of a chain lie too far apart to share one.
 CLOSE_UP = 4
@@ -43,6 +45,11 @@ class SpotRelation(SearchTask):
             shelves[row][column] = chain[hop]
             shelves[row + STEPS[move][0]][column + STEPS[move][1]] = chain[hop + 1]
         return {"shelves": shelves, "start": chain[0], "moves": moves}
+
+    def identity(self, state: State) -> Any:
+        cells = [cell for pair in _route(state) for cell in pair]
+        kinds = [_sort_at(state, cell).split()[1] for cell in cells]
+        return [kinds, min(turned_and_mirrored(cells, len(state["shelves"]) - 1))]
 
     def answer(self, state: State) -> str:
         return _sort_at(state, _route(state)[-1][1]).split()[1]

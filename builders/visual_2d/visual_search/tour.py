@@ -18,6 +18,8 @@ MARKER = (230, 0, 120)
 
 
 class SearchTask(Task):
+    """A search's `identity` is where it looks and what it finds, whatever else is on the page."""
+
     config = "visual_search"
     source = "generated (drawn pages and scenes stand in for photographs)"
 
