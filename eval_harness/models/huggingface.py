@@ -1,6 +1,7 @@
 """Any image-text chat model that transformers can load."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from zebra_cot.trainers.loading import dtype_name, model_identity, placement
 
 with needs_extra("eval"):
     import torch
-    from transformers import AutoModelForImageTextToText, AutoProcessor
+    from transformers import PROCESSOR_MAPPING, AutoModelForImageTextToText, AutoProcessor
+    from transformers.video_processing_utils import VideoProcessorMixin
 
     from zebra_cot.trainers.attention import without_cudnn_attention
 
@@ -31,10 +33,12 @@ class TransformersModel:
         options.refuse(f"hf:{name}", "base_url", "api_key_env")
         self.name = options.name or f"hf:{name}"
         location = str(Path(name).expanduser()) if name.startswith("~") else name
-        self._processor, processor_options = _load_processor(location, options.processor_options)
+        self._model = _load(AutoModelForImageTextToText, location, **placement(options.dtype))
+        self._processor, processor_options = _load_processor(
+            location, self._model.config, options.processor_options
+        )
         added_tokens = self._processor.tokenizer.added_tokens_decoder.values()
         self._control_tokens = [token.content for token in added_tokens if token.special]
-        self._model = _load(AutoModelForImageTextToText, location, **placement(options.dtype))
         self._generation: dict[str, Any] = {
             "max_new_tokens": options.max_new_tokens or DEFAULT_MAX_NEW_TOKENS
         }
@@ -92,9 +96,17 @@ class TransformersModel:
         return text
 
 
-def _load_processor(name: str, wanted: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+def _load_processor(
+    name: str, config: Any, wanted: Mapping[str, Any]
+) -> tuple[Any, dict[str, Any]]:
     """The processor, and the options that it was given."""
-    stock = _load(AutoProcessor, name)
+    kind = PROCESSOR_MAPPING.get(type(config), None)
+    if kind is not None and "video_processor" in kind.get_attributes():
+        blank = VideoProcessorMixin(fps=None, num_frames=None)
+        load = partial(_load, _taking_any_video_processor(kind), name, video_processor=blank)
+    else:
+        load = partial(_load, AutoProcessor, name)
+    stock = load()
     if not (hasattr(stock, "image_processor") and stock.chat_template):
         raise InputError(
             f"{name} is not an image-text chat model: it needs an image processor and a chat "
@@ -107,12 +119,27 @@ def _load_processor(name: str, wanted: Mapping[str, Any]) -> tuple[Any, dict[str
         check_known("processor option", option, sorted(known))
     options = {key: value for key, value in PROCESSOR_DEFAULTS.items() if key in known}
     options.update(wanted)
-    return _load(AutoProcessor, name, **options) if options else stock, options
+    return load(**options) if options else stock, options
+
+
+def _taking_any_video_processor(kind: Any) -> Any:
+    """So that Qwen-VL and its kin open without torchvision, which only their videos need.
+
+    transformers needs it even to check the class of a video processor that it is given.
+    """
+
+    def check(processor: Any, name: str, argument: Any) -> None:
+        if name != "video_processor":
+            kind.check_argument_for_proper_class(processor, name, argument)
+
+    return type(kind.__name__, (kind,), {"check_argument_for_proper_class": check})
 
 
 def _load(auto_class: Any, name: str, **options: Any) -> Any:
     try:
         return auto_class.from_pretrained(name, trust_remote_code=False, **options)
     except (ImportError, OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
+        # What follows the first line is a list of every model type, or how to install a package.
+        cause = str(error).strip()
+        cause = cause if isinstance(error, ImportError) else cause.partition("\n")[0]
         raise InputError(f"Cannot load {name!r} as an image-text model. {cause}") from error
