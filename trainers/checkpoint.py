@@ -1,7 +1,6 @@
 """A checkpoint's files, in a folder or on the Hub, and our own manifest among them."""
 
 import json
-import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -106,13 +105,6 @@ class Checkpoint:
                 f"{self.name!r} is not a folder, and the Hub cannot be reached to fetch it."
             ) from error
         return Path(folder)
-
-
-def share_weights(folder: Path) -> None:
-    """safetensors lets only the owner read its files. Give them the manifest's permissions."""
-    for path in folder.glob("*.safetensors"):
-        if not path.is_symlink() and path.stat().st_uid == (folder / MANIFEST).stat().st_uid:
-            shutil.copymode(folder / MANIFEST, path)
 
 
 def write_manifest(folder: Path, settings: Mapping[str, Any], **more: Any) -> None:

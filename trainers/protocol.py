@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.files import follow_umask
 from zebra_cot.hashing import derive_seed
 from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.checkpoint import Checkpoint, write_manifest
@@ -244,11 +245,16 @@ class Reasoner(metaclass=ABCMeta):
         if options.get("push_to_hub"):
             # transformers would upload the weights before the rest is saved.
             raise InputError("To upload this model, call its push_to_hub(repo_id).")
+        folder = Path(save_directory)
+        if "base" in (Checkpoint(str(folder)).manifest() if folder.is_dir() else {}):
+            raise InputError(f"{folder} holds an adapter. Save the whole model to another folder.")
         super().save_pretrained(save_directory, **options)  # type: ignore[misc]
         if options.get("is_main_process", True):
             self.tokenizer.save_pretrained(save_directory)
-            write_manifest(Path(save_directory), self.settings)
-            self.lineage.write(Path(save_directory))
+            write_manifest(folder, self.settings)
+            self.lineage.write(folder)
+            for weights in folder.glob("model*.safetensors"):
+                follow_umask(weights)
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Upload the model with a card. The options are those of transformers' method."""

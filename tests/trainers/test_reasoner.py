@@ -1,5 +1,8 @@
 """What every model family does alike, on small random weights."""
 
+import os
+import stat
+
 import pytest
 import torch
 import torch.nn.functional as F
@@ -8,7 +11,9 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from tests.support import DATA
 from tests.trainers.support import tiles
 from zebra_cot import Trace, load_model
+from zebra_cot.errors import InputError
 from zebra_cot.trainers.attention import without_cudnn_attention
+from zebra_cot.trainers.checkpoint import write_manifest
 from zebra_cot.trainers.protocol import Sample
 
 
@@ -25,6 +30,25 @@ def test_one_seed_gives_a_batch_different_samples_and_the_same_ones_again(model)
     assert first[0] == model.reason("Why?", **options)
     other = model.reason_batch(["Why?"] * 4, **options | {"seed": 1})
     assert not {reply.text for reply in first} & {reply.text for reply in other}
+
+
+@pytest.mark.parametrize("umask", [0o022, 0o007])
+def test_weights_get_the_permissions_of_any_new_file(model, umask, tmp_path):
+    before = os.umask(umask)
+    try:
+        model.save_pretrained(tmp_path / "whole")
+        model.save_pretrained(tmp_path / "shards", max_shard_size="1MB")
+        if hasattr(model, "save_authors_layout"):
+            model.save_authors_layout(tmp_path / "authors")
+    finally:
+        os.umask(before)
+    assert {stat.S_IMODE(x.stat().st_mode) for x in tmp_path.glob("*/*")} == {0o666 & ~umask}
+
+
+def test_a_model_is_not_saved_over_an_adapter(model, tmp_path):
+    write_manifest(tmp_path, {}, base={"name": None, "options": {}})
+    with pytest.raises(InputError, match="holds an adapter"):
+        model.save_pretrained(tmp_path)
 
 
 def test_cudnn_attention_is_off_in_every_call_and_on_between_them(model, monkeypatch):

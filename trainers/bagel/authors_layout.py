@@ -88,9 +88,14 @@ def write(
 ) -> None:
     if weights_name not in WEIGHT_FILES:
         raise InputError(f"The authors' code reads {' or '.join(WEIGHT_FILES)}.")
-    if others := [
-        name for name in WEIGHT_FILES if name != weights_name and (folder / name).exists()
-    ]:
+    # Loading would take any of these in place of the new weights, or pair it with the new files.
+    rivals = (
+        *WEIGHT_FILES,
+        "adapter_model.safetensors",
+        "model.safetensors",
+        "model-*.safetensors",
+    )
+    if others := [x.name for name in rivals if name != weights_name for x in folder.glob(name)]:
         raise InputError(f"{folder} already holds {others[0]}. Choose another folder.")
     state = network.state_dict()
     if any(".lora_" in name or tensor.is_meta for name, tensor in state.items()):

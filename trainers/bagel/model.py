@@ -177,3 +177,4 @@ class Bagel(Reasoner, BagelNetwork):
         """Write the files that the authors' code reads. `load_model` opens them too."""
         authors_layout.write(self, self.tokenizer, self.settings, Path(folder), weights_name, dtype)
         write_manifest(Path(folder), self.settings)
+        self.lineage.write(Path(folder))

@@ -15,6 +15,7 @@ from zebra_cot.trainers.bagel import authors_layout
 from zebra_cot.trainers.bagel.config import BagelConfig
 from zebra_cot.trainers.bagel.loading import check_tensors
 from zebra_cot.trainers.bagel.model import Bagel
+from zebra_cot.trainers.lineage import Run
 from zebra_cot.trainers.protocol import Sample
 
 LAYER = "language_model.model.layers.1"
@@ -121,6 +122,16 @@ def test_writing_back_gives_the_authors_files(tiny, tmp_path):
     assert losses(load_model(tmp_path, dtype=torch.float32, device_map=None)) == losses(tiny)
     with pytest.raises(InputError, match=r"already holds ema\.safetensors"):
         tiny.save_authors_layout(tmp_path)
+
+
+def test_the_authors_layout_keeps_the_lineage_and_is_not_hidden_by_ours(tmp_path):
+    model = load_model(TINY)
+    model.lineage = model.lineage.after(Run(settings={"Steps": 3}))
+    model.save_authors_layout(tmp_path / "theirs")
+    assert load_model(tmp_path / "theirs").lineage == model.lineage
+    model.save_pretrained(tmp_path / "ours")
+    with pytest.raises(InputError, match=r"already holds model\.safetensors"):
+        model.save_authors_layout(tmp_path / "ours")
 
 
 def test_our_own_layout_in_shards(tiny, tmp_path):
