@@ -13,7 +13,7 @@ from zebra_cot.builders.source import Source
 from zebra_cot.builders.task import Task
 from zebra_cot.errors import InputError, MissingExtraError, check_known, needs_extra
 from zebra_cot.manifest import check_config_name
-from zebra_cot.registry import register_checker
+from zebra_cot.registry import register_answer_counter, register_checker
 from zebra_cot.subdomains import SUBDOMAINS
 
 TaskClass = TypeVar("TaskClass", bound=type[Task])
@@ -35,6 +35,8 @@ def register_task(cls: TaskClass) -> TaskClass:
     task = _tasks[cls.name] = cls()
     if cls.accepts is not Task.accepts:
         register_checker(cls.name, lambda state, answer: task.accepts(dict(state), answer))
+    if cls.count_answers is not Task.count_answers:
+        register_answer_counter(cls.name, task.count_answers)
     return cls
 
 

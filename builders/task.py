@@ -85,6 +85,13 @@ class Task(ABC):
         """Whether a model's answer solves the problem. Override where several answers do."""
         return answer == self.answer(state)
 
+    def count_answers(self, state: State) -> tuple[int, int] | None:
+        """How many answers are right, and how many are possible, as (1, 7) for a day of the week.
+
+        An evaluation's `chance` is their ratio. `choices` and yes or no are counted without this.
+        """
+        return None
+
     def identity(self, state: State) -> Any:
         """What makes two problems the same. Those that share it share a split, across tasks.
 

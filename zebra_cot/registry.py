@@ -60,6 +60,24 @@ def find_reader(task: str, config: str | None = None) -> ReaderFactory | None:
     return _readers.get(task)
 
 
+# Given a row's state: how many answers are right, and how many are possible.
+AnswerCounter = Callable[[dict[str, Any]], tuple[int, int] | None]
+
+_answer_counters: dict[str, AnswerCounter] = {}
+
+
+def register_answer_counter(task: str, counter: AnswerCounter) -> None:
+    """Let an evaluation tell what guessing scores on `task`."""
+    _answer_counters[task] = counter
+
+
+def find_answer_counter(task: str, config: str) -> AnswerCounter | None:
+    """The task's counter, if it has one. Raises MissingExtraError where that cannot be known."""
+    if task not in _answer_counters:
+        import_module("zebra_cot.builders.registry").load_task_owner(task, config)
+    return _answer_counters.get(task)
+
+
 @dataclass(frozen=True)
 class TokenCounter:
     """The most tokens that a trace takes under a full-size model, and the paper's limit for it."""

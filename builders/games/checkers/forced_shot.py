@@ -42,6 +42,9 @@ class ForcedShot(CheckersTask):
         position = position_of(state)
         return next(str(move) for move in position.offers() if wins_material(position, move))
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return 1, len(position_of(state).moves())
+
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         position, answer = position_of(state), self.answer(state)
         mover, opponent = position.mover, position.opponent

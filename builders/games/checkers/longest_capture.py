@@ -61,6 +61,9 @@ class LongestCapture(CheckersTask):
         meant = [route for route, path in paths.items() if given in (path, [path[0], path[-1]])]
         return meant == [_longest(position)]
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return 1, len(position_of(state).captures())
+
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         position = position_of(state)
         walk, mover = _Walk(position, rng, style), position.mover

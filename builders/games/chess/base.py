@@ -91,10 +91,20 @@ class MoveTask(ChessTask):
     def answer(self, state: State) -> str:
         return chess.Board(state["fen"]).san(chess.Move.from_uci(state["move"]))
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return count_moves(self, state)
+
     def accepts(self, state: State, answer: str) -> bool:
         board = chess.Board(state["fen"])
         move = read_move(board, answer)
         return move is not None and self.solves(position_of(board), to_search(board, move))
+
+
+def count_moves(task: Task, state: State) -> tuple[int, int]:
+    """How many of the legal moves the task accepts, and how many there are."""
+    board = chess.Board(state["fen"])
+    moves = [board.san(move) for move in board.legal_moves]
+    return sum(task.accepts(state, move) for move in moves), len(moves)
 
 
 def move_state(position: Position, move: Move, rivals: Iterable[Move]) -> State:

@@ -7,7 +7,7 @@ from random import Random
 import chess
 
 from zebra_cot.builders import Explanation, State, Style
-from zebra_cot.builders.games.chess.base import RealTask, move_state, unpack
+from zebra_cot.builders.games.chess.base import RealTask, count_moves, move_state, unpack
 from zebra_cot.builders.games.chess.checkmate import kings_room
 from zebra_cot.builders.games.chess.commentary import (
     effect,
@@ -29,7 +29,7 @@ from zebra_cot.builders.games.chess.picture import arrow
 from zebra_cot.builders.games.chess.search import forces_mate, gain, position_of, to_search
 from zebra_cot.builders.games.chess.story import HOW_TO_ANSWER, Story
 from zebra_cot.builders.wording import listed, pick
-from zebra_cot.registry import register_checker
+from zebra_cot.registry import register_answer_counter, register_checker
 
 RIVALS = 2
 # The longest mate that is searched for, to prove the line and to accept other ways to mate.
@@ -70,6 +70,9 @@ class GivenLine(RealTask):
             return True
         mates = played(board, *map(chess.Move.from_uci, state["line"])).is_checkmate()
         return mates and forces_mate(position_of(board), to_search(board, move), PROVED_MATE)
+
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return count_moves(self, state)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board, key, candidates = unpack(state, rng)
@@ -118,3 +121,4 @@ def _follow(story: Story, line: Sequence[chess.Move]) -> None:
 
 
 register_checker(GivenLine.name, lambda state, answer: GivenLine().accepts(dict(state), answer))
+register_answer_counter(GivenLine.name, GivenLine().count_answers)

@@ -62,6 +62,9 @@ class ColumnTask(Task):
 
         return retry(from_one_game, limit=200_000)
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return 1, _position(state).drops.bit_count()
+
     def answer(self, state: State) -> str:
         position = _position(state)
         drops = cells(position.drops)

@@ -45,6 +45,10 @@ class FarthestCell(MazeTask):
         flood = Flood(Maze.from_state(state))
         return cell_name(flood.front(flood.depth)[0])
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        """Any open cell but the start."""
+        return 1, len(Maze.from_state(state).open_cells) - 1
+
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         flood, painter = Flood(maze), MazePainter(maze, style)

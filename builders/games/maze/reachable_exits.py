@@ -60,6 +60,10 @@ class ReachableExits(MazeTask):
         maze = Maze.from_state(state)
         return ", ".join(_exit_distances(maze, Flood(maze)))
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        """Any set of exits but the empty one."""
+        return 1, 2 ** len(state["marks"]) - 1
+
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         flood, painter = Flood(maze), MazePainter(maze, style)

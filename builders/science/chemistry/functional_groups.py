@@ -54,6 +54,9 @@ class FunctionalGroups(Task):
         ]
         return all(items) and set().union(*items) == set(self.answer(state).split(", "))
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return 1, 2 ** len(FORMS) - 1
+
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         molecule = Chem.MolFromSmiles(state["smiles"])
         figure, sites = Figure(molecule, style), find_groups(molecule)

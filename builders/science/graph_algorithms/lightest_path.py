@@ -6,6 +6,7 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
+from zebra_cot.builders.science.graph_algorithms.counting import path_lengths
 from zebra_cot.builders.science.graph_algorithms.graph import (
     Graph,
     Waves,
@@ -91,6 +92,10 @@ class LightestPath(WeightedTask):
             and all(edge in graph.weights for edge in edges)
             and sum(graph.weights[edge] for edge in edges) == least
         )
+
+    def count_answers(self, state: State) -> tuple[int, int]:
+        lengths = path_lengths(Graph.from_state(state), state["start"], state["goal"])
+        return lengths.count(min(lengths)), len(lengths)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph, start, goal = Graph.from_state(state), state["start"], state["goal"]

@@ -1,10 +1,12 @@
 """An order in which every arrow points forward, by Kahn's algorithm."""
 
+from math import factorial
 from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask
+from zebra_cot.builders.science.graph_algorithms.counting import count_topological_orders
 from zebra_cot.builders.science.graph_algorithms.graph import Graph, nodes_in, shape
 from zebra_cot.builders.science.graph_algorithms.layout import connected_sketch
 from zebra_cot.builders.science.graph_algorithms.picture import YELLOW, GraphPainter
@@ -71,6 +73,10 @@ class TopologicalOrder(GraphTask):
         return sorted(order) == graph.nodes and all(
             order.index(a) < order.index(b) for a, b in graph.edges
         )
+
+    def count_answers(self, state: State) -> tuple[int, int]:
+        graph = Graph.from_state(state)
+        return count_topological_orders(graph), factorial(len(graph.nodes))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)

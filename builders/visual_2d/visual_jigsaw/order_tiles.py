@@ -1,6 +1,7 @@
 """Where each shuffled tile belongs, found from a corner outwards."""
 
 import re
+from math import factorial
 from random import Random
 
 import numpy as np
@@ -56,6 +57,9 @@ class OrderTiles(JigsawTask):
     def accepts(self, state: State, answer: str) -> bool:
         """The letters may be run together, or nested by rows."""
         return re.findall(r"\w", answer.upper()) == _letters(state)
+
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return 1, factorial(len(state["homes"]))
 
     def tell(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
         tiling = Tiling.of(picture, state["rows"], state["columns"])

@@ -65,6 +65,10 @@ class TurnTiles(JigsawTask):
         """The angles may carry a degree sign, or be nested by rows."""
         return re.findall(r"-?\d+", answer) == [str(turn) for turn in state["turned_left"]]
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        """One tile is known to be upright."""
+        return 1, len(ANGLES) ** (len(state["turned_left"]) - 1)
+
     def tell(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
         tiling = Tiling.of(picture, state["side"], state["side"])
         turns, anchor = state["turned_left"], TILE_LETTERS[state["upright"]]

@@ -68,6 +68,9 @@ class SpotAttribute(SearchTask):
     def answer(self, state: State) -> str:
         return next(str(thing[1]) for thing in _candidates(state) if thing[2] == state["pattern"])
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return 1, len(PAINTS)
+
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         page, kind, wanted = _draw(state, style), state["kind"], state["pattern"]
         posed, candidates = page.view().canvas.image, _candidates(state)

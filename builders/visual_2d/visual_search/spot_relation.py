@@ -58,6 +58,9 @@ class SpotRelation(SearchTask):
         """The question asks for the kind alone, so "a red mug" counts as "mug"."""
         return same_text(ADJECTIVE.sub("", answer), self.answer(state))
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return 1, len(KINDS)
+
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         pitch = 504 / len(state["shelves"])
 

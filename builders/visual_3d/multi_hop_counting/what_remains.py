@@ -52,6 +52,9 @@ class WhatRemains(CountingTask):
         named = {name for item in items for name in item}
         return all(items) and named == set(self.answer(state).split(", "))
 
+    def count_answers(self, state: State) -> tuple[int, int]:
+        return 1, 2 ** len(_asked_for(state["groups"][0])[1]) - 1
+
     def progress(self, things: Sequence[Thing], groups: Sequence[str]) -> str:
         """With counts, since a name drops out only when the last of its kind goes."""
         group = members(things, groups[0])
