@@ -54,6 +54,10 @@ class ConfigBuild:
         self.report = UpdateReport()
 
     @property
+    def shard_count(self) -> int:
+        return len(self._shards)
+
+    @property
     def missing(self) -> list[PlannedShard]:
         return [shard for shard in self._wanted if shard.file not in self._receipts]
 

@@ -17,13 +17,22 @@ from zebra_cot.builders.storage.ownership import is_deleted, read_folder
 from zebra_cot.builders.storage.publishing import publish, settled
 from zebra_cot.builders.storage.staging import staging_folder, working_in
 from zebra_cot.dataset_card import CARD_NAME
+from zebra_cot.errors import InputError
+from zebra_cot.manifest import MAX_SHARDS
 
 
 def build_sharded(
     builds: Sequence[ConfigBuild], folder: Path, workers: int, scheduler: str | None
 ) -> UpdateReport:
     """Finish each of `builds`, publishing a config as soon as its shards are there."""
-    read_folder(folder)  # before anything is made in a folder that is not ours
+    held = read_folder(folder).configs  # before anything is made in a folder that is not ours
+    shards = {config: len(entry.shards) for config, entry in held.items()}
+    shards |= {build.config: build.shard_count for build in builds}
+    if sum(shards.values()) > MAX_SHARDS:
+        raise InputError(
+            f"{folder} would hold {sum(shards.values()):,} shards, and the limit is "
+            f"{MAX_SHARDS:,}. Ask for fewer rows, or share the configs among several folders."
+        )
     with ExitStack() as stack:
         run: Runner = partial(run_unordered, workers=workers)
         if scheduler is not None:

@@ -14,7 +14,7 @@ from zebra_cot.builders.source import Record, Source
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.hashing import derive_seed
 from zebra_cot.rows import Row
-from zebra_cot.splits import split_of
+from zebra_cot.splits import STATED_RULE, split_of, under_rule
 
 OTHER_TASK = "left out by --tasks"
 
@@ -88,7 +88,7 @@ def _work_out(
                 example,
                 id=f"{source.config}-{example.task}-{item.key}-{number}",
                 config=source.config,
-                group=item.group,
+                group=under_rule(STATED_RULE, item.group) if item.split else item.group,
                 source=source.name,
                 license=source.license,
             )

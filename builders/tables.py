@@ -57,11 +57,13 @@ class TextLines:
     def __init__(self, file: io.TextIOWrapper, path: Path) -> None:
         self._file, self._path = file, path
         self.count = self.characters = 0
+        self.is_unended = False  # the last line so far has no line break
         self._most = max(EXPANSION_CHECKED_FROM, MAX_EXPANSION * path.stat().st_size)
 
     def readline(self) -> str:
         line = self._file.readline(MAX_LINE_LENGTH + 1)
         self.count += bool(line)
+        self.is_unended = not line.endswith("\n") if line else self.is_unended
         self.characters += len(line)
         if self.characters > self._most:
             raise LimitError(
@@ -111,6 +113,7 @@ def read_table(
         start, separator, header = _find_start(path, top, columns, is_data)
         places = _places(path, header or [column.name for column in columns], columns)
         unasked = [(name, at) for at, name in enumerate(header) if at not in places.values()]
+        widths: set[int] = set()
         for row in _split(path, chain(top[start:], lines), separator, start):
             if isinstance(row, Reject):
                 yield row
@@ -118,6 +121,14 @@ def read_table(
             where, cells = row
             if not any(cells) or cells == header:
                 continue
+            # Some tables leave out their empty last cells. In one that does not, this is a cut.
+            is_last = lines.is_unended and where == f"line {lines.count}"
+            if is_last and widths and len(cells) < min(widths):
+                raise InputError(
+                    f"{path} is cut off in {where}. Fetch it again, or end that row with a "
+                    "line break."
+                )
+            widths.add(len(cells))
             if header and any(cells[len(header) :]):
                 yield Reject(where, "has more cells than the header")
                 continue
@@ -172,8 +183,11 @@ def _split(
             return
         except csv.Error as error:
             # An open quote swallows the rows after it, and nothing tells how many.
-            if reader.line_num > first:
-                raise InputError(f"A quote on {where} of {path} is not closed. Mend it.") from error
+            if reader.line_num > first or "end of data" in str(error):
+                raise InputError(
+                    f"A quote on {where} of {path} is not closed. Mend it, or if the file is cut "
+                    "off, fetch it again."
+                ) from error
             yield Reject(where, "has a stray quote", str(error))
 
 

@@ -1,5 +1,7 @@
 """Whether a folder's card describes its manifest. The Hub's own check of a card needs the Hub."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -58,7 +60,18 @@ def _header_faults(card: str, expected: dict[str, Any]) -> Iterator[str]:
     listed = header.get("configs")
     listed = listed if isinstance(listed, list) else []
     for config in expected["configs"]:
-        if config not in listed:
+        if config not in listed and _with_patterns(config) not in listed:
             yield f"it does not list the present shards of {config['config_name']}"
     if len(listed) > len(expected["configs"]):
         yield "it lists more configs than the manifest has"
+
+
+def _with_patterns(config: dict[str, Any]) -> dict[str, Any]:
+    """As cards stored by version 0.1 have it: a pattern stands for over ten shards of a split."""
+    data_files = []
+    for split in config["data_files"]:
+        patterns = {path: re.sub(r"-\d{5}-of-", "-?????-of-", path) for path in split["path"]}
+        counts = Counter(patterns.values())
+        paths = (pattern if counts[pattern] > 10 else path for path, pattern in patterns.items())
+        data_files.append({**split, "path": list(dict.fromkeys(paths))})
+    return {**config, "data_files": data_files}

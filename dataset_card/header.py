@@ -30,11 +30,13 @@ def card_header(manifest: Manifest) -> dict[str, Any]:
 
 def _config_header(name: str, configs: Mapping[str, ConfigEntry]) -> dict[str, Any]:
     content = digest([(config, entry.content_digest) for config, entry in configs.items()])
+    # By name: given a pattern, `datasets` would load whichever shards it found.
     files = {
         split: [
-            f"{config}/{pattern}"
+            f"{config}/{shard.file}"
             for config, entry in configs.items()
-            for pattern in entry.patterns(split)
+            for shard in entry.shards
+            if shard.split == split
         ]
         for split in SPLITS
     }

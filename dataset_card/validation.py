@@ -18,9 +18,8 @@ from zebra_cot.dataset_card.card_checks import card_faults
 from zebra_cot.dataset_card.commands import build_command
 from zebra_cot.dataset_card.row_checks import row_faults
 from zebra_cot.errors import InputError
-from zebra_cot.hashing import file_hash
 from zebra_cot.limits import LimitError
-from zebra_cot.manifest import MANIFEST_NAME, ConfigEntry, Manifest, Shard
+from zebra_cot.manifest import MANIFEST_NAME, ConfigEntry, Manifest, Shard, checksum_problem
 from zebra_cot.parquet import open_parquet
 from zebra_cot.rows import row_features
 
@@ -110,14 +109,6 @@ def validate(folder: str | os.PathLike[str], *, workers: int | None = None) -> V
             stopped.set()
             pool.shutdown(cancel_futures=True)
     return ValidationReport(manifest, faults)
-
-
-def checksum_problem(path: Path, shard: Shard) -> str | None:
-    if not path.is_file():
-        return "it is missing"
-    if (size := path.stat().st_size) != shard.size:
-        return f"it has {size:,} bytes, where the manifest says {shard.size:,}"
-    return None if file_hash(path) == shard.sha256 else "its checksum is not the manifest's"
 
 
 def _read(

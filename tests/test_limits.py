@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
+from random import Random
 
 import h5py
 import pyarrow as pa
@@ -15,11 +16,12 @@ import pytest
 from PIL import Image, ImageFile
 
 from tests.builders.published.support import marker, record, write_jsonl, write_parquet
-from tests.dataset_card.support import edit, rewrite_row, write
+from tests.dataset_card.support import edit, rewrite_row, rewrite_shard, write
 from zebra_cot import parquet
 from zebra_cot.builders import build
 from zebra_cot.builders.audit import audit
 from zebra_cot.builders.published import export_published, import_published
+from zebra_cot.builders.published.records import TEXT_COLUMNS
 from zebra_cot.builders.refine.question_bank import QuestionBank
 from zebra_cot.builders.refine.sketch.contests import read_problems
 from zebra_cot.builders.science.geometry import math_files
@@ -71,7 +73,7 @@ def _no_large_picture_is_decoded(monkeypatch):
 
     real_load = ImageFile.ImageFile.load
     monkeypatch.setattr(ImageFile.ImageFile, "load", load)
-    monkeypatch.setattr(parquet, "EXPANSION_CHECKED_FROM", 10**6)  # so that the bombs can be small
+    monkeypatch.setattr(parquet, "EXPANSION_ALLOWANCE", 10**6)  # so that the bombs can be small
 
 
 @contextmanager
@@ -291,8 +293,8 @@ def test_contest_problems(tmp_path):
     pq.write_table(table, deep := tmp_path / "deep.parquet")
     table = pa.table({"question": ["x" * 3 * 10**6]})
     pq.write_table(table, bomb := tmp_path / "bomb.parquet", compression="zstd")
-    said = told(lambda: list(read_problems(tmp_path, [deep, bomb])), tmp_path)
-    assert re.search(f"{NESTING}.*{EXPANSION}", said)
+    for file, limit in ((deep, NESTING), (bomb, EXPANSION)):
+        assert re.search(limit, told(lambda: list(read_problems(tmp_path, [file])), tmp_path))  # noqa: B023
 
 
 def test_a_benchmarks_files(tmp_path):
@@ -308,3 +310,70 @@ def test_the_pictures_given_to_generate(tmp_path):
     os.truncate(tmp_path / "a.png", 10**11)
     said = told(lambda: _question_parts("?", [tmp_path / "a.png"]), tmp_path)
     assert "limit of 300,000,000 bytes" in said
+
+
+def repeated(value, count):
+    return pa.DictionaryArray.from_arrays(pa.array([0] * count, pa.int32()), pa.array([value]))
+
+
+def write_coded(table, path, **options):
+    """Without Arrow's own schema, a reader lays out every repeat."""
+    write_table(table, path, compression="zstd", store_schema=False, **options)
+
+
+write_table = pq.write_table
+LONG = "x" * 10**5
+REPEATS = {
+    "in every row": (lambda: repeated(LONG, 10**4), {}, EXPANSION),
+    "in one row": (
+        lambda: pa.ListArray.from_arrays([0, 10**5], repeated(LONG, 10**5)),
+        {},
+        EXPANSION,
+    ),
+    "in small groups": (lambda: repeated(LONG, 500), {"row_group_size": 5}, EXPANSION),
+    "as a prefix": (
+        lambda: pa.array([LONG] * 50),
+        {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"},
+        EXPANSION,
+    ),
+    "as JSON": (lambda: pa.array([LONG] * 50, pa.json_()), {}, EXPANSION),
+    "as nulls": (
+        lambda: pa.ListArray.from_arrays([0, 10**6], pa.nulls(10**6, "int8")),
+        {},
+        EXPANSION,
+    ),
+    "as rows": (lambda: repeated("x", 25_000), {}, "one row for each stored byte"),
+}
+
+
+@pytest.mark.parametrize("kind", REPEATS)
+def test_a_repeated_value_counts_each_time(tmp_path, kind):
+    column, options, limit = REPEATS[kind]
+    write_coded(pa.table({"a": column()}), tmp_path / "a.parquet", **options)
+    assert (tmp_path / "a.parquet").stat().st_size < 50_000
+    assert limit in told(lambda: parquet.open_parquet(tmp_path / "a.parquet"), tmp_path)
+
+
+def test_a_dictionary_of_honest_values_is_no_bomb(tmp_path):
+    values = [Random(number // 3).randbytes(1000) for number in range(3000)]
+    write_coded(pa.table({"a": [[{"bytes": value}] for value in values]}), tmp_path / "a.parquet")
+    assert parquet.open_parquet(tmp_path / "a.parquet").metadata.num_rows == 3000
+
+
+@pytest.mark.parametrize("command", FOLDER_READERS)
+def test_a_dictionary_bomb_in_a_dataset(tmp_path, command, monkeypatch):
+    def bomb(table):
+        rows = table.take([0] * 5000)
+        return rows.set_column(rows.schema.names.index("answer"), "answer", repeated(LONG, 5000))
+
+    data, out = write(tmp_path / "data"), tmp_path / "out"
+    monkeypatch.setattr(pq, "write_table", write_coded)
+    rewrite_shard(data, bomb)
+    assert EXPANSION in told(lambda: FOLDER_READERS[command](data, out), out)
+
+
+@pytest.mark.parametrize("read", [import_published, read_for_training])
+def test_a_dictionary_bomb_in_the_authors_layout(tmp_path, read):
+    path = tmp_path / "a.parquet"
+    write_coded(pa.table(dict.fromkeys(TEXT_COLUMNS, repeated(LONG, 10**4))), path)
+    assert EXPANSION in told(lambda: read(path, tmp_path / "out"), tmp_path / "out")

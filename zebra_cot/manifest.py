@@ -8,15 +8,15 @@ from typing import Any, Literal, Self, get_args
 
 from zebra_cot.errors import InputError
 from zebra_cot.files import write_json
-from zebra_cot.hashing import digest
+from zebra_cot.hashing import digest, file_hash
 from zebra_cot.limits import parse_json, read_at_most
 from zebra_cot.splits import SPLITS
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
 ALL_CONFIGS = "all"
-# A card that names its shards notices a missing one, but thousands would swell its header.
-MAX_NAMED_SHARDS = 10
+# The card names each shard twice, and must stay within its own limit on size.
+MAX_SHARDS = 30_000
 # That of ten million rows has one megabyte.
 MAX_MANIFEST_BYTES = 100_000_000
 
@@ -43,6 +43,25 @@ class Shard:
     sha256: str
 
 
+def checksum_problem(path: Path, shard: Shard, *, checksum: bool = True) -> str | None:
+    """How the file differs from the manifest's shard. Without `checksum`, it is not read."""
+    if not path.is_file():
+        return "it is missing"
+    if (size := path.stat().st_size) != shard.size:
+        return f"it has {size:,} bytes, where the manifest says {shard.size:,}"
+    if checksum and file_hash(path) != shard.sha256:
+        return "its checksum is not the manifest's"
+    return None
+
+
+def check_shard(path: Path, shard: Shard, *, checksum: bool = True) -> None:
+    if problem := checksum_problem(path, shard, checksum=checksum):
+        raise InputError(
+            f"{path} is missing or damaged: {problem}. Restore it, or build or import "
+            f"{path.parent.name} again."
+        )
+
+
 @dataclass(frozen=True)
 class ConfigEntry:
     """One config. `tasks`, `sources`, `licenses` and `rejected` count rows by that value."""
@@ -64,12 +83,6 @@ class ConfigEntry:
             for split in SPLITS
         }
         return {split: rows for split, rows in counts.items() if rows}
-
-    def patterns(self, split: str) -> list[str]:
-        """The split's files as a card lists them: by name, or if they are many, by a glob."""
-        names = [shard.file for shard in self.shards if shard.split == split]
-        globs = {re.sub(r"-\d{5}-of-", "-?????-of-", name) for name in names}
-        return names if len(names) <= MAX_NAMED_SHARDS else sorted(globs)
 
     @property
     def content_digest(self) -> str:

@@ -20,9 +20,10 @@ from zebra_cot.builders.storage import UnusableError
 from zebra_cot.errors import InputError
 from zebra_cot.images import MAX_ROW_PIXELS, decode_image, open_image
 from zebra_cot.rows import Row, make_row
-from zebra_cot.splits import split_of
+from zebra_cot.splits import STATED_RULE, split_of, under_rule
 
 TASK = "published"
+STATED = "keep the split that their files state"
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_IMAGES = 500
 MAX_ROW_BYTES = 256_000_000
@@ -56,7 +57,14 @@ def tidy_columns(cells: Mapping[str, Any]) -> dict[str, Any]:
     return tidied
 
 
-def convert(cells: Mapping[str, Any], config: str, root: Path | None, credit: Credit) -> Converted:
+def convert(
+    cells: Mapping[str, Any],
+    config: str,
+    root: Path | None,
+    credit: Credit,
+    split: str | None = None,
+) -> Converted:
+    """`split` is the one that the files state. Without it, the row's group decides."""
     stored = cells.get(provenance.KEY)
     stored = None if stored is None else provenance.check(stored)
     texts = [_text(cells, column) for column in TEXT_COLUMNS]
@@ -77,6 +85,7 @@ def convert(cells: Mapping[str, Any], config: str, root: Path | None, credit: Cr
     content = provenance.content_digest(texts, images)
     asked = "\n".join(piece for piece in question if isinstance(piece, str))
     answer = work_out_answer(config, asked, wording)
+    group = group_of(config, asked, wording, next(iter(problem), None), next(iter(drawn), None))
     row = make_row(
         id=f"{config}-{content[:20]}",
         config=config,
@@ -87,7 +96,7 @@ def convert(cells: Mapping[str, Any], config: str, root: Path | None, credit: Cr
         answer_type=answer.type,
         answer_wording=wording,
         choices=answer.choices,
-        group=group_of(config, asked, wording, next(iter(problem), None), next(iter(drawn), None)),
+        group=under_rule(STATED_RULE, group) if split else group,
         source=credit.source,
         license=credit.license,
         original={
@@ -97,7 +106,9 @@ def convert(cells: Mapping[str, Any], config: str, root: Path | None, credit: Cr
         },
     )
     if stored is None:
-        return Converted(row, split_of(row["group"]), notes)
+        if split:
+            notes.add(STATED)
+        return Converted(row, split or split_of(group), notes)
     kept = {name: stored[name] for name in provenance.LASTING}
     exported = Answer(stored["answer"], stored["answer_type"], tuple(stored["choices"]))
     if stored["content"] == content and exported.accepts(wording):

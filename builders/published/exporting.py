@@ -15,9 +15,8 @@ from zebra_cot.builders.published.names import find_config
 from zebra_cot.builders.published.parquet import BATCH_ROWS
 from zebra_cot.builders.published.restoration import restore
 from zebra_cot.builders.storage import UnusableError
-from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.manifest import Manifest, Shard
+from zebra_cot.manifest import Manifest, Shard, check_shard
 from zebra_cot.parquet import open_parquet
 from zebra_cot.splits import SPLITS
 
@@ -95,15 +94,13 @@ def choose_shards(folder: Path, configs: list[str], splits: list[str]) -> dict[P
     }
     if not shards:
         raise InputError(f"{folder} has no rows in the chosen configs and splits.")
+    for path, shard in shards.items():
+        check_shard(path, shard, checksum=False)  # before hours are spent on the others
     return shards
 
 
 def read_shard(path: Path, shard: Shard) -> Iterator[dict[str, Any]]:
-    if not is_intact(path, shard):
-        raise InputError(
-            f"{path} is missing or damaged: it does not match the manifest. "
-            f"Build or import {path.parent.name} again."
-        )
+    check_shard(path, shard)
     with open_parquet(path) as parquet:
         for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False):
             yield from batch.to_pylist()

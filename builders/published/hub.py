@@ -16,9 +16,12 @@ from huggingface_hub.errors import (
 from huggingface_hub.utils import httpx
 
 from zebra_cot.builders.published.names import find_config
-from zebra_cot.builders.published.parquet import config_of_file, read_parquet
+from zebra_cot.builders.published.parquet import ParquetReader, config_of_file
 from zebra_cot.builders.published.records import InputFile
+from zebra_cot.builders.stated_splits import named_by_path
 from zebra_cot.errors import InputError
+
+BLOCK_BYTES = 1 << 15
 
 
 def hub_files(repository: str, revision: str | None) -> tuple[list[InputFile], str]:
@@ -29,9 +32,11 @@ def hub_files(repository: str, revision: str | None) -> tuple[list[InputFile], s
     for name in sorted(sibling.rfilename for sibling in info.siblings or []):
         if name.endswith(".parquet"):
             address = f"datasets/{repository}@{commit}/{name}"
-            read = partial(read_parquet, name, partial(hub.open, address, cache_type="none"))
-            config = config_of_file(PurePosixPath(name)) or find_config(repository.split("/")[1])
-            files.append(InputFile(name, config, read, None))
+            # A row group may be measured before it is read. A scratch file saves a second fetch.
+            open_file = partial(hub.open, address, cache_type="mmap", block_size=BLOCK_BYTES)
+            path, reader = PurePosixPath(name), ParquetReader(name, open_file)
+            config = config_of_file(path) or find_config(repository.split("/")[1])
+            files.append(InputFile(name, config, named_by_path(path), reader, commit))
     return files, commit
 
 
@@ -54,5 +59,5 @@ def hub_errors(repository: str) -> Iterator[None]:
     except (httpx.HTTPError, OfflineModeIsEnabled) as error:
         raise InputError(
             f"{repository} is not a path here, and reading it from the Hub failed ({error}). "
-            "Nothing was changed. Try again, or import a downloaded folder."
+            "No rows were replaced. Repeat the command to go on, or use a downloaded folder."
         ) from error

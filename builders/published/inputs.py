@@ -1,18 +1,28 @@
 """What SOURCE names: a JSONL file, Parquet on a disk, or a dataset on the Hub."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
-from zebra_cot.builders.published.jsonl import read_jsonl
+from zebra_cot.builders.published.jsonl import JsonReader
 from zebra_cot.builders.published.names import find_config
-from zebra_cot.builders.published.parquet import config_of_file, read_parquet
-from zebra_cot.builders.published.records import InputFile
+from zebra_cot.builders.published.parquet import ParquetReader, config_of_file
+from zebra_cot.builders.published.records import InputFile, Reader
+from zebra_cot.builders.stated_splits import (
+    has_held_out_sibling,
+    named_by_folder,
+    named_by_path,
+    splits_in,
+    without_splits,
+)
 from zebra_cot.errors import InputError
 from zebra_cot.manifest import MANIFEST_NAME
+from zebra_cot.parquet import check_complete
 
 JSONL_NAME = "zebra_cot.jsonl"
+_SUFFIXES = (".jsonl", ".json", ".parquet")
 _HUB_ID = re.compile(
     r"(?:https://(?:huggingface|hf)\.co/datasets/|hf://datasets/)?(\w[\w.-]*/\w[\w.-]*)/?", re.A
 )
@@ -23,7 +33,7 @@ def hub_id(source: str) -> str | None:
     """The repository that `source` names, unless it is a path or was meant as one."""
     match = _HUB_ID.fullmatch(source)
     path = Path(source)
-    if not match or path.exists() or path.suffix.lower() in (".jsonl", ".json", ".parquet"):
+    if not match or path.exists() or path.suffix.lower() in _SUFFIXES:
         return None
     return match[1]
 
@@ -39,23 +49,60 @@ def local_files(source: Path, images: Path | None) -> list[InputFile]:
     source = source.absolute()
     if (source / JSONL_NAME).is_file():
         source /= JSONL_NAME
-    folder = source if source.is_dir() else source.parent
-    root = (images or folder).resolve()
-    if not source.is_dir() and source.suffix.lower() != ".parquet":
-        return [InputFile(source.name, None, partial(read_jsonl, source), root)]
     if (source / MANIFEST_NAME).exists():
         raise InputError(
             f"{source} is already a Zebra-CoT dataset folder. Open it with load_dataset, "
             "or write the authors' layout with `zebra-cot export`."
         )
+    folder = source if source.is_dir() else source.parent
+    outer = _split_folder(folder.resolve())
+    has_sibling = has_held_out_sibling(outer) or (source.is_file() and has_held_out_sibling(source))
     files = []
-    for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
-        name = path.relative_to(folder).as_posix()
-        is_hidden = source.is_dir() and "/." in f"/{name}"
-        if path.suffix.lower() == ".parquet" and not path.is_dir() and not is_hidden:
-            read = partial(read_parquet, name, partial(_open_bytes, path))
-            files.append(InputFile(name, _config_of(path), read, root))
+    for path in _files_under(source) if source.is_dir() else [source]:
+        relative, status = path.relative_to(folder), path.stat()
+        name, root = relative.as_posix(), (images or folder).resolve()
+        config, reader = None, cast(Reader, JsonReader(name, path))
+        if path.suffix.lower() == ".parquet":
+            config, reader = _config_of(path), ParquetReader(name, partial(_open_bytes, path))
+        else:
+            root = (images or path.parent).resolve()
+        named = _named_by_outer(outer) | named_by_path(relative)
+        version = f"{status.st_size} {status.st_mtime_ns}"
+        files.append(InputFile(name, config, named, reader, version, root, has_sibling))
     return files
+
+
+def check_whole(source: Path, files: Sequence[InputFile]) -> None:
+    """Find a missing or cut Parquet file before any work is done."""
+    if source.is_dir():
+        check_complete(source / file.name for file in files)
+    for file in files:
+        file.reader.has_layout()
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """Its Parquet files, or else the JSON files that its splits lie in."""
+    visible = {
+        path: relative
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in _SUFFIXES and not path.is_dir()
+        if "/." not in f"/{(relative := path.relative_to(folder)).as_posix()}"
+    }
+    is_split = bool(_named_by_outer(_split_folder(folder.resolve())))
+    return [path for path in visible if path.suffix.lower() == ".parquet"] or [
+        path for path, relative in visible.items() if is_split or named_by_path(relative)
+    ]
+
+
+def _split_folder(folder: Path) -> Path:
+    """The one folder round the input that may name its split, as in test/ or test/chess/."""
+    return folder.parent if find_config(folder.name) else folder
+
+
+def _named_by_outer(folder: Path) -> dict[str, str]:
+    if find_config(without_splits(folder.name)):  # as in chess_test
+        return dict.fromkeys(splits_in(folder.name), folder.name)
+    return named_by_folder(folder)
 
 
 def _open_bytes(path: Path) -> IO[bytes]:

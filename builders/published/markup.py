@@ -9,15 +9,18 @@ from zebra_cot.builders.storage import UnusableError
 
 _MARKER = re.compile(r"<image_start>\s{0,9}\[?([^\[\]<>\n]{1,100})\]?\s{0,9}<image_end>")
 _HALF_MARKER = re.compile(r"<image_(?:start|end)>")
-_NUMBER = r"[ _]?(?:\d{1,6}|[Nn](?: ?[+-] ?\d{1,3})?)"
+# Any space within a line, as word processors and web pages leave them. Some have no width.
+_SPACE = r"(?:[^\S\r\n]|[\u200b\u2060\ufeff])"
+_GAP = rf"{_SPACE}{{0,3}}"
+_NUMBER = rf"(?:_|{_GAP})(?:\d{{1,6}}|[Nn](?:{_GAP}[+-]{_GAP}\d{{1,3}})?)"
 _LABEL = re.compile(
     # Capitals make a label anywhere. "Thought 2:" does so only at the start of a line.
-    rf"(?:^[ \t]{{0,9}}\#{{1,6}} )?(\*\*)?(?:(?<![A-Za-z])THOUGHT(?:{_NUMBER})?"
-    rf"|(?:^|(?<=^\*\*))[Tt]hought{_NUMBER})(?(1)(?::\*\*|\*\*:|:)| ?:)",
+    rf"(?:^{_SPACE}{{0,9}}\#{{1,6}}{_SPACE})?(\*\*)?(?:(?<![A-Za-z])THOUGHT(?:{_NUMBER})?"
+    rf"|(?:^|(?<=^\*\*))[Tt]hought{_NUMBER})(?(1)(?::\*\*|\*\*:|:)|{_GAP}:)",
     re.M,
 )
 # The headings under which the authors' rewriting model gave the three columns.
-_HEADING = re.compile(r"\A\s*+(?:QUESTION|REASONING TRACE|(?i:final answer)):")
+_HEADING = re.compile(rf"\A\s*+(?:QUESTION|REASONING{_SPACE}TRACE|(?i:final{_SPACE}answer)){_GAP}:")
 _LOOSE_PUNCTUATION = re.compile(r"\A\s*+([,.;:?!]{1,3})(?=\s|\Z)")
 _WRAPPERS = {"(": ")", "[": "]", "`": "`", '"': '"'}
 

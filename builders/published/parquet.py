@@ -1,6 +1,8 @@
 """Reading published Parquet a few rows at a time, from a disk or from the Hub."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO
 
@@ -10,59 +12,82 @@ from huggingface_hub.errors import HfHubHTTPError
 
 from zebra_cot.builders.published.names import find_config, fold
 from zebra_cot.builders.published.records import TEXT_COLUMNS, Record
+from zebra_cot.builders.stated_splits import is_split_column, split_called, without_splits
 from zebra_cot.builders.storage import Reject
+from zebra_cot.errors import InputError
 from zebra_cot.limits import LimitError
-from zebra_cot.parquet import check_row_group, open_parquet
+from zebra_cot.parquet import ExpansionCheck, open_parquet
 
 BATCH_ROWS = 4
-
-_DAMAGE = (pa.ArrowException, OSError, UnicodeError)
 
 
 def config_of_file(path: PurePath) -> str | None:
     """The config in `<config>/train-*`, `<repository>/data/train-*` or `<config>.parquet`."""
-    folder = path.parent.parent if path.parent.name in ("data", "train") else path.parent
-    return find_config(path.stem) or find_config(folder.name)
+    is_inner = path.parent.name == "data" or split_called(path.parent.name)
+    names = path.stem, (path.parent.parent if is_inner else path.parent).name
+    configs = (find_config(name) or find_config(without_splits(name)) for name in names)
+    return next(filter(None, configs), None)
 
 
-def read_parquet(name: str, open_file: Callable[[], IO[bytes]]) -> Iterator[Record | Reject]:
-    try:
-        with open_file() as file:
-            parquet = open_parquet(file, check=False)
-            columns = {fold(column) for column in parquet.schema_arrow.names}
-            if missing := [column for column in TEXT_COLUMNS if fold(column) not in columns]:
+@dataclass(frozen=True)
+class ParquetReader:
+    """A file that cannot be read whole stops the command: its rows could not even be counted."""
+
+    name: str
+    open_file: Callable[[], IO[bytes]]
+
+    def has_layout(self) -> bool:
+        with self._open() as (_, parquet):
+            return not _missing_columns(parquet)
+
+    def read(self, skip: int = 0, only_splits: bool = False) -> Iterator[Record | Reject]:
+        with self._open() as (file, parquet):
+            if missing := _missing_columns(parquet):
+                if len(missing) < len(TEXT_COLUMNS):
+                    raise InputError(
+                        f"{self.name} has no column {missing[0]!r}. Rename the column that holds "
+                        "it, or move the file away."
+                    )
                 detail = f"no column {missing[0]!r}; {parquet.metadata.num_rows:,} rows"
-                yield Reject(name, "Parquet file is not in the authors' layout", detail)
+                if not skip:
+                    yield Reject(self.name, "Parquet file is not in the authors' layout", detail)
                 return
-            start = 0
+            columns = None
+            if only_splits and not (
+                columns := [*filter(is_split_column, parquet.schema_arrow.names)]
+            ):
+                return
+            expansion, start = ExpansionCheck(file, parquet, columns), 0
             for group in range(parquet.num_row_groups):
-                yield from _read_group(name, parquet, group, start)
-                start += parquet.metadata.row_group(group).num_rows
-    except HfHubHTTPError:
-        raise  # the connection's fault, not the file's
-    except _DAMAGE as error:
-        yield Reject(name, "Parquet file cannot be read", f"{error!s:.200}")
+                end = start + parquet.metadata.row_group(group).num_rows
+                if end > skip:
+                    expansion.add(group)
+                    batches = parquet.iter_batches(BATCH_ROWS, [group], columns, use_threads=False)
+                    rows = (batch.slice(at, 1) for batch in batches for at in range(len(batch)))
+                    for number, row in enumerate(rows, start):
+                        if number >= skip:
+                            yield _read_row(f"{self.name} row {number}", row)
+                start = end
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[IO[bytes], pq.ParquetFile]]:
+        try:
+            with self.open_file() as file:
+                yield file, open_parquet(file, check=False)
+        except HfHubHTTPError:
+            raise  # the connection's fault, not the file's
+        except LimitError as error:
+            raise LimitError(f"In {self.name}, a {error}.") from error
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise InputError(
+                f"{self.name} is cut or damaged, or is not Parquet ({error!s:.200}). "
+                "Fetch it again, or move it away."
+            ) from error
 
 
-def _read_group(
-    name: str, parquet: pq.ParquetFile, group: int, start: int
-) -> Iterator[Record | Reject]:
-    """One row group. Each of its rows comes out as a record or is covered by a reject."""
-    metadata = parquet.metadata.row_group(group)
-    number, last = start, start + metadata.num_rows - 1
-    try:
-        check_row_group(metadata)
-        for batch in parquet.iter_batches(BATCH_ROWS, row_groups=[group], use_threads=False):
-            for place in range(len(batch)):
-                yield _read_row(f"{name} row {number}", batch.slice(place, 1))
-                number += 1
-    except LimitError as error:
-        yield Reject(f"{name} rows {number}-{last}", str(error))
-    except HfHubHTTPError:
-        raise
-    except _DAMAGE as error:
-        where = f"{name} rows {number}-{last}"
-        yield Reject(where, "Parquet row group is damaged", f"{error!s:.200}")
+def _missing_columns(parquet: pq.ParquetFile) -> list[str]:
+    columns = {fold(column) for column in parquet.schema_arrow.names}
+    return [column for column in TEXT_COLUMNS if fold(column) not in columns]
 
 
 def _read_row(where: str, row: pa.RecordBatch) -> Record | Reject:

@@ -1,10 +1,11 @@
 """A row in the authors' layout, as the readers hand it on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+from zebra_cot.builders.stated_splits import Named
 from zebra_cot.builders.storage import Reject, UnusableError
 
 QUESTION, TRACE, ANSWER = TEXT_COLUMNS = ("Question", "Text Reasoning Trace", "Final Answer")
@@ -17,14 +18,28 @@ class Record:
     cells: dict[str, Any]
 
 
+class Reader(Protocol):
+    def has_layout(self) -> bool:
+        """Whether the file is in the authors' layout, by a quick look."""
+
+    def read(self, skip: int = 0, only_splits: bool = False) -> Iterator[Record | Reject]:
+        """All but the first `skip`. With `only_splits`, other columns may be left out."""
+
+
 @dataclass(frozen=True)
 class InputFile:
-    """`config` is what the file's place says its rows are. Image paths start at `image_root`."""
+    """`config` and `named` are what the file's place says of its rows' config and split.
+
+    `version` changes when the file does. Image paths start at `image_root`.
+    """
 
     name: str
     config: str | None
-    read: Callable[[], Iterator[Record | Reject]]
-    image_root: Path | None
+    named: Named
+    reader: Reader
+    version: str
+    image_root: Path | None = None
+    has_held_out_sibling: bool = False
 
 
 def image_bytes(cell: Any, root: Path | None) -> bytes:

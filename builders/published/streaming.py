@@ -1,7 +1,8 @@
 """Rows in the authors' layout as streams, converted and split as `import` would, for training."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,18 @@ import datasets
 from zebra_cot.builders.published.conversion import Credit, convert, tidy_columns
 from zebra_cot.builders.published.hub import hub_errors, hub_files
 from zebra_cot.builders.published.importing import PUBLISHED_LICENSE, choose_files
-from zebra_cot.builders.published.inputs import hub_id, local_files
+from zebra_cot.builders.published.inputs import check_whole, hub_id, local_files
+from zebra_cot.builders.published.jsonl import JsonReader
 from zebra_cot.builders.published.names import UNSORTED, find_config, require_config
 from zebra_cot.builders.published.records import InputFile, Record, is_blank
+from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.rows import row_features
-from zebra_cot.splits import SPLITS
+from zebra_cot.splits import PLACEMENT_COLUMNS, SPLITS
 from zebra_cot.subdomains import PUBLISHED_DATASET
 
-COLUMNS = ("id", "messages", "images", "unusable")
+COLUMNS = ("id", "messages", "images", *PLACEMENT_COLUMNS, "unusable")
 # Only this many files are opened to tell the layout, since each costs a request to the Hub.
 FILES_TRIED = 3
 
@@ -28,10 +31,11 @@ def is_published(source: str) -> bool:
     if hub_id(source) == PUBLISHED_DATASET or Path(source).is_file():
         return True
     try:
-        with hub_errors(source):
-            return any(_has_records(file) for file in _files(source)[:FILES_TRIED])
+        files = _files(source)
     except InputError:
         return False  # `datasets` may yet find it, or will say what is wrong
+    with _reading(source):
+        return any(file.reader.has_layout() for file in files[:FILES_TRIED])
 
 
 def stream_published(
@@ -43,18 +47,30 @@ def stream_published(
     """
     check_known("split", split, SPLITS)
     names = {require_config(name): name for name in configs}
-    files = choose_files(source, _files(source), list(names))
+    files = _files(source)
+    splitter, files = Splitter(files), choose_files(source, files, list(names))
+    if not hub_id(source):
+        check_whole(Path(source), files)
     text = datasets.Value("string")
     features = datasets.Features({name: row_features().get(name, text) for name in COLUMNS})
     streams = {}
     wanted: list[str | None] = [*names] or [*dict.fromkeys(file.config for file in files)]
     for config in wanted:
         own = [file for file in files if file.config == config] or files
+        with _reading(source):
+            own = [file for file in own if _may_hold(file, split, splitter)]
+        if not own:
+            if names:
+                raise InputError(f"The files of {source} give {config} no {split} split.")
+            continue
         # Only a list is taken for shards.
         settings = {"source": source, "chosen": tuple(names), "config": config, "split": split}
+        generate = partial(_rows, splitter)
         streams[names.get(config or "", config or UNSORTED)] = (
-            datasets.IterableDataset.from_generator(_rows, features, {"files": own, **settings})
+            datasets.IterableDataset.from_generator(generate, features, {"files": own, **settings})
         )
+    if not streams:
+        raise InputError(f"The files of {source} state splits, and {split} is not among them.")
     return streams
 
 
@@ -65,8 +81,13 @@ def _files(source: str) -> list[InputFile]:
     return local_files(Path(source), None)
 
 
-def _has_records(file: InputFile) -> bool:
-    return any(isinstance(outcome, Record) for outcome in file.read())
+def _reading(source: str) -> AbstractContextManager[None]:
+    return hub_errors(source) if hub_id(source) else nullcontext()
+
+
+def _may_hold(file: InputFile, split: str, splitter: Splitter) -> bool:
+    # The lines of an export keep their split, whatever their file is called.
+    return isinstance(file.reader, JsonReader) or splitter.of_file(file) in (None, split)
 
 
 def _config_of(cells: dict[str, Any], chosen: Sequence[str]) -> str:
@@ -78,14 +99,19 @@ def _config_of(cells: dict[str, Any], chosen: Sequence[str]) -> str:
 
 
 def _rows(
-    files: Sequence[InputFile], source: str, chosen: Sequence[str], config: str | None, split: str
+    splitter: Splitter,
+    files: Sequence[InputFile],
+    source: str,
+    chosen: Sequence[str],
+    config: str | None,
+    split: str,
 ) -> Iterator[dict[str, Any]]:
-    credit = Credit(source, PUBLISHED_LICENSE)
+    credit = Credit(hub_id(source) or PUBLISHED_DATASET, PUBLISHED_LICENSE)
     for file in files:
         # Several streams may read one file. The first reports the rows that belong to none.
         owner = file.config or next(iter(chosen), None)
-        with hub_errors(source) if hub_id(source) else nullcontext():
-            for outcome in file.read():
+        with _reading(source):
+            for outcome in file.reader.read():
                 found = owner
                 if isinstance(outcome, Record):
                     try:
@@ -94,7 +120,10 @@ def _rows(
                         if config not in (None, named):
                             continue
                         found = config
-                        converted = convert(cells, named, file.image_root, credit)
+                        stated = splitter.of_row(file, outcome.where, cells)
+                        if stated not in (None, split):
+                            continue
+                        converted = convert(cells, named, file.image_root, credit, stated)
                     except UnusableError as error:
                         outcome = error.at(outcome.where)
                     else:

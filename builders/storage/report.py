@@ -1,5 +1,6 @@
 """What an update did to a dataset folder, for the user."""
 
+import glob
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,18 @@ class UpdateReport:
         self.rebuilt += other.rebuilt
         self.resumed_shards += other.resumed_shards
         self.unfinished += other.unfinished
+
+    def how_to_open(self, folder: Path) -> str:
+        config, entry = next(iter(self.configs.items()))
+        if not glob.has_magic(str(folder.resolve())):
+            return f"Open it with load_dataset({str(folder)!r}, {config!r})."
+        start = glob.escape(str(folder.resolve() / config))
+        files = {split: f"{start}/{split}-*-of-*.parquet" for split in entry.splits}
+        return (
+            "`datasets` takes the *, ? or [ in the folder's path for a pattern, so rename it "
+            "before training. Until then, open it with "
+            f"load_dataset('parquet', data_files={files})."
+        )
 
     def describe(self, folder: Path) -> str:
         lines = [

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zebra_cot.hashing import file_hash
-from zebra_cot.manifest import FORMAT_VERSION, Shard
+from zebra_cot.manifest import FORMAT_VERSION, Shard, checksum_problem
 from zebra_cot.rows import Row, row_features
 
 # Streaming reads a whole row group before it yields a row, so groups are small.
@@ -34,7 +34,7 @@ def is_our_shard(path: Path) -> bool:
 
 
 def is_intact(path: Path, shard: Shard) -> bool:
-    return path.is_file() and path.stat().st_size == shard.size and file_hash(path) == shard.sha256
+    return checksum_problem(path, shard) is None
 
 
 class ShardWriter:
@@ -43,8 +43,9 @@ class ShardWriter:
     def __init__(self, path: Path, schema: pa.Schema) -> None:
         self.path = path
         self._schema = schema
+        # Without a dictionary the footer states true sizes, so readers need not measure the rows.
         self._writer = pq.ParquetWriter(
-            path, schema, compression="zstd", compression_level=ZSTD_LEVEL
+            path, schema, compression="zstd", compression_level=ZSTD_LEVEL, use_dictionary=False
         )
         self._writer.add_key_value_metadata({FORMAT_KEY: str(FORMAT_VERSION)})
         self._waiting: list[Row] = []
@@ -89,29 +90,34 @@ class SplitWriter:
     def __init__(self, folder: Path, split: str) -> None:
         self._folder = folder
         self._split = split
-        self._finished: list[Shard] = []
+        self.finished: list[Shard] = []
         self.open_shard: ShardWriter | None = None
 
     def add(self, row: Row) -> None:
         if self.open_shard is None:
             self._folder.mkdir(exist_ok=True)
-            path = self._folder / f"{self._split}-{len(self._finished)}.part"
+            path = self._folder / f"{self._split}-{len(self.finished)}.part"
             self.open_shard = ShardWriter(path, row_features().arrow_schema)
         self.open_shard.add(row)
         if self.open_shard.written_bytes >= SHARD_BYTES:
             self._finish_shard()
 
+    def cut(self) -> list[Shard]:
+        """End the open shard here. The shards so far still have their working names."""
+        self._finish_shard()
+        return self.finished
+
     def finish(self) -> list[Shard]:
         """Give the shards their names, which hold their count."""
         self._finish_shard()
         shards = []
-        for number, part in enumerate(self._finished):
-            name = shard_name(self._split, number, len(self._finished))
+        for number, part in enumerate(self.finished):
+            name = shard_name(self._split, number, len(self.finished))
             (self._folder / part.file).rename(self._folder / name)
             shards.append(replace(part, file=name))
         return shards
 
     def _finish_shard(self) -> None:
         if self.open_shard is not None:
-            self._finished.append(self.open_shard.finish(self._split))
+            self.finished.append(self.open_shard.finish(self._split))
             self.open_shard = None

@@ -4,6 +4,7 @@
     folder.lock               held while the folder's own files change
     publishing/               the change in progress, which the next holder finishes
     build-CONFIG/, .lock      a build's plan and finished shards, kept until it is published
+    import-HEX/, .lock        an import's checkpoint and finished shards, kept likewise
     scratch-HEX/, .lock       files of no use once their process has gone
 """
 

@@ -1,7 +1,8 @@
 """Replacing some configs of a dataset folder with a stream of rows, and leaving the rest alone."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -14,6 +15,8 @@ from zebra_cot.builders.storage.shards import ShardWriter, SplitWriter
 from zebra_cot.builders.storage.staging import staging_folder
 from zebra_cot.builders.storage.tally import Tally
 from zebra_cot.builders.versions import library_versions
+from zebra_cot.errors import InputError
+from zebra_cot.hashing import digest
 from zebra_cot.manifest import ConfigEntry, Origin
 from zebra_cot.rows import Row
 from zebra_cot.splits import SPLITS
@@ -22,7 +25,11 @@ from zebra_cot.splits import SPLITS
 MAX_WAITING_BYTES = 128_000_000
 
 
-class _StagedConfig:
+class ShrinkingError(InputError):
+    """The input that made a config gives fewer rows than it did, so it is probably damaged."""
+
+
+class StagedConfig:
     def __init__(self, folder: Path) -> None:
         self.writers = {split: SplitWriter(folder, split) for split in SPLITS}
         self.tally = Tally()
@@ -33,16 +40,24 @@ class FolderUpdate:
 
     Each config that got a row is replaced. `settings` go into the manifest; their "input" names
     the user's material in the rejects. Afterwards `report` says what was written.
+    Without `may_shrink` or `overwrite`, new rejects may not take the place of earlier rows.
     """
 
     def __init__(
-        self, folder: Path, origin: Origin, settings: Mapping[str, Any], overwrite: bool = False
+        self,
+        folder: Path,
+        origin: Origin,
+        settings: Mapping[str, Any],
+        overwrite: bool = False,
+        *,
+        may_shrink: bool = False,
     ) -> None:
         self._folder = folder
         self._origin = origin
         self._settings = dict(settings)
         self._overwrite = overwrite
-        self._staged: dict[str, _StagedConfig] = {}
+        self._may_shrink = may_shrink or overwrite
+        self._staged: dict[str, StagedConfig] = {}
         self.report = UpdateReport()
 
     def check(self, config: str) -> None:
@@ -54,7 +69,7 @@ class FolderUpdate:
         config = row["config"]
         if config not in self._staged:
             self.check(config)
-            self._staged[config] = _StagedConfig(self._staging / config)
+            self._staged[config] = StagedConfig(self._staging / config)
         self._staged[config].writers[split].add(row)
         self._staged[config].tally.add(row)
         shards = self._open_shards()
@@ -80,7 +95,7 @@ class FolderUpdate:
     @contextmanager
     def _collect(self) -> Iterator[None]:
         read_folder(self._folder)
-        with staging_folder(self._folder) as self._staging:
+        with self._staging_folder() as self._staging:
             with settled(self._folder):
                 pass  # so that `check` sees what a killed run was about to publish
             self._rejects = RejectLog(self._staging / "new.jsonl", self._settings.get("input"))
@@ -90,6 +105,9 @@ class FolderUpdate:
             finally:
                 for shard in self._open_shards():
                     shard.abandon()
+
+    def _staging_folder(self) -> AbstractContextManager[Path]:
+        return staging_folder(self._folder)
 
     def _open_shards(self) -> list[ShardWriter]:
         writers = (writer for staged in self._staged.values() for writer in staged.writers.values())
@@ -109,9 +127,24 @@ class FolderUpdate:
     def _publish(self) -> None:
         entries = {config: self._finish(config) for config in self._staged}
         with settled(self._folder) as manifest:
-            for config in entries:
+            for config, entry in entries.items():
                 check_replaceable(self._folder, manifest, config, self._origin, self._overwrite)
+                if config in manifest.configs and not self._may_shrink:
+                    _check_no_loss(self._folder / config, manifest.configs[config], entry)
             done = publish(self._folder, manifest, self._staging, entries, self._rejects)
         for (_, reason), count in self._rejects.counts.items():
             done.rejected[reason] += count
         self.report.extend(done)
+
+
+def _check_no_loss(path: Path, held: ConfigEntry, entry: ConfigEntry) -> None:
+    """A download that lacks half its pictures would otherwise replace a whole config."""
+    before, after = sum(held.splits.values()), sum(entry.splits.values())
+    new = Counter(entry.rejected) - Counter(held.rejected)
+    if new and after < before and digest(held.settings) == digest(entry.settings) and path.exists():
+        reasons = "; ".join(f"{count:,} {reason}" for reason, count in new.most_common())
+        raise ShrinkingError(
+            f"{path} has {before:,} rows from {entry.settings.get('input')}, which gives only "
+            f"{after:,} this time ({reasons}). Nothing was replaced. Mend the input, pass "
+            "--overwrite, or use another --out to get the list of rejects."
+        )

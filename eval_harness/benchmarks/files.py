@@ -13,6 +13,7 @@ from zebra_cot.eval_harness.benchmarks.base import Benchmark, Record, UnusableEr
 from zebra_cot.eval_harness.shards import open_parquet, read_columns
 from zebra_cot.images import MAX_PIXELS, open_image
 from zebra_cot.limits import LimitError, parse_json
+from zebra_cot.parquet import check_complete
 
 MAX_FILE_BYTES = 100_000_000
 _MAX_TITLE_ROWS = 10
@@ -45,8 +46,9 @@ def parquet_records(
     paths = sorted(path for pattern in patterns for path in folder.glob(pattern))
     if not paths:
         raise InputError(f"{folder} has no {patterns[0]}. Give a copy of the Hub repository.")
+    check_complete(paths)
     for path in paths:
-        with open_parquet(path) as file:
+        with open_parquet(path, columns=()) as file:
             _check_columns(path, columns, file.schema_arrow.names)
     return read_columns(paths, columns)
 
@@ -80,6 +82,8 @@ def csv_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
         for place, row in enumerate(rows[:_MAX_TITLE_ROWS]):
             header = [cell.lower().replace("_", " ") for cell in row]
             if set(columns) <= set(header):
+                if not text.endswith("\n") and len(rows[-1]) <= max(map(header.index, columns)):
+                    raise InputError(f"{path} is cut off in its last row. Download it again.")
                 return (dict(zip(header, row, strict=False)) for row in rows[place + 1 :])
             found = max(found, header, key=lambda names: len(set(columns) & set(names)))
     raise _lacking(path, columns, found)
@@ -106,7 +110,7 @@ def picture_file(folder: Path, name: str, archive: str | None = None) -> bytes:
     except (KeyError, OSError) as error:
         raise UnusableError("whose picture is missing") from error
     except (zipfile.BadZipFile, zlib.error) as error:
-        raise UnusableError(f"whose picture is in a damaged {archive}") from error
+        raise InputError(f"{folder}/{archive} is cut or damaged. Download it again.") from error
 
 
 def _checked(data: bytes) -> bytes:

@@ -46,7 +46,7 @@ def test_every_record_becomes_a_row_or_a_reject():
 
 def test_upstream_test_rows_stay_test_rows():
     rows, _ = read(Numbers(range(50), split="test"))
-    assert {split for _, split in rows} == {"test"}
+    assert {(split, row["group"][:7]) for row, split in rows} == {("test", "stated:")}
 
 
 def test_caps_stop_the_reading_whatever_the_workers():

@@ -121,6 +121,9 @@ def test_an_invalid_folder_sends_nothing(hub, folder):
     (folder / TRAIN).write_bytes(b"")
     with pytest.raises(ZebraError, match=f"nothing was sent. {TRAIN}: it has 0 bytes"):
         push(folder, "me/zebra")
+    (folder / TRAIN).unlink()
+    with pytest.raises(ZebraError, match=f"nothing was sent. {TRAIN}: it is missing"):
+        push(folder, "me/zebra")
     assert not hub.repos
 
 

@@ -69,4 +69,4 @@ def build(
         recipe=recipe,
     )
     typer.echo(report.describe(out))
-    typer.echo(f"Open it with load_dataset({str(out)!r}, {next(iter(report.configs))!r}).")
+    typer.echo(report.how_to_open(out))

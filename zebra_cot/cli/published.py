@@ -24,7 +24,10 @@ def import_(
             "rows that name none, which otherwise go into the config 'unsorted'."
         ),
     ] = None,
-    limit: Annotated[int | None, typer.Option(help="Rows a config. Default: all.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(help="Rows a config, or a split that the files state. Default: all."),
+    ] = None,
     revision: Annotated[str | None, typer.Option(help="A Hub branch, tag or commit.")] = None,
     images: Annotated[
         Path | None,
@@ -35,7 +38,11 @@ def import_(
     ] = None,
     license: Annotated[str | None, typer.Option(help="Their terms. Default: CC-BY-NC-4.0.")] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace a config that has another origin.")
+        bool,
+        typer.Option(
+            "--overwrite",
+            help="Replace a config of another origin, or with fewer rows than before.",
+        ),
     ] = False,
 ) -> None:
     """Bring the authors' published rows into a dataset folder."""
@@ -53,7 +60,7 @@ def import_(
         overwrite=overwrite,
     )
     typer.echo(report.describe(out))
-    typer.echo(f"Open it with load_dataset({str(out)!r}, {next(iter(report.configs))!r}).")
+    typer.echo(report.how_to_open(out))
 
 
 def export(

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 from datasets import load_dataset
@@ -6,6 +8,7 @@ from tests.builders.faults.support import build_dice
 from zebra_cot.builders import Recipe, build, versions
 from zebra_cot.builders.presets import preset_rows
 from zebra_cot.builders.shard_jobs import MAX_SHARD_ROWS, plan_shards
+from zebra_cot.builders.storage.card import rewrite_card
 from zebra_cot.dataset_card.header import card_header
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
@@ -76,16 +79,34 @@ def test_ten_million_rows_suit_the_hub():
         shards = [Shard(s.file, s.split, s.rows, 1, "0") for s in plan_shards(rows)]
         configs[config] = ConfigEntry("generated", {}, {}, {}, {}, {"CC-BY-4.0": 1}, {}, shards)
     assert sum(len(entry.shards) for entry in configs.values()) < 5_000
-    assert len(yaml.safe_dump(card_header(Manifest(configs)))) < 20_000
+    assert len(yaml.safe_dump(card_header(Manifest(configs)))) < 500_000
 
 
 def test_a_split_of_many_shards_loads_in_order_and_alone(dice, tmp_path):
     build_dice(tmp_path, rows=2600)
-    assert "dice/train-?????-of-00011.parquet" in (tmp_path / "README.md").read_text()
     (tmp_path / "dice" / "train-notes.parquet").write_text("mine")
     ids = load_dataset(str(tmp_path), "dice", split="train")["id"]
     assert [int(name.rpartition("-")[2]) for name in ids] == [n // 3 for n in range(2600)]
     assert validate(tmp_path).passed
+
+    # The card of version 0.1 is still right about a whole folder.
+    card = tmp_path / "README.md"
+    named = r"( +- dice/train-)\d{5}(-of-00011.parquet\n)(?:\1.*\n)+"
+    card.write_text(re.sub(named, r"\1?????\2", card.read_text()))
+    assert "?????" in card.read_text()
+    assert validate(tmp_path).passed
+
+    rewrite_card(tmp_path)
+    (tmp_path / "dice" / "train-00004-of-00011.parquet").unlink()
+    for streaming in (False, True):
+        with pytest.raises(FileNotFoundError, match="train-00004"):
+            load_dataset(str(tmp_path), "dice", streaming=streaming)
+
+
+def test_a_folder_holds_no_more_shards_than_its_card_can_name(dice, tmp_path):
+    with pytest.raises(InputError, match="the limit is 30,000"):
+        build_dice(tmp_path / "out", rows=2 * 10**8)
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_configs_code_is_what_it_imports(monkeypatch):

@@ -92,11 +92,11 @@ def test_held_out_rows_are_flagged_and_kept_apart(data, tmp_path):
 
 
 def test_a_sources_own_split_cannot_hide_ours(tmp_path):
-    import_published(write_jsonl(tmp_path, [record(split="mine")]), tmp_path / "data")
+    import_published(write_jsonl(tmp_path, [record(split="Training")]), tmp_path / "data")
     (line,) = read_jsonl(export_published(tmp_path / "data", tmp_path / "export").jsonl)
     assert (line["split"], line["source_split"]) == (
         read_rows(tmp_path / "data")[0]["split"],
-        "mine",
+        "Training",
     )
 
 

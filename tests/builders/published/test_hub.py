@@ -57,3 +57,19 @@ def test_a_failure_is_one_line_and_publishes_nothing(hub, tmp_path, args, messag
     assert message in result.stderr.splitlines()[-1]
     assert "Traceback" not in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_broken_connection_costs_only_the_open_file(hub, tmp_path):
+    repo = hub.repos["dataset", "lab/Connect-Four"]
+    path = write_parquet(tmp_path / "a.parquet", [record(1), record(2)])
+    hub.repos["dataset", "lab/Maze"] = Repo(
+        {
+            "data/train-0.parquet": path.read_bytes(),
+            "data/test-0.parquet": repo.files["data/train-0.parquet"],
+        }
+    )
+    hub.refuses = lambda action, name, start: name == "data/train-0.parquet"
+    assert "Repeat the command to go on" in hub.run("lab/Maze").stderr
+    hub.refuses = lambda action, name, start: name == "data/test-0.parquet"
+    assert hub.run("lab/Maze").returncode == 0
+    assert Manifest.read(tmp_path / "out").configs["maze"].splits == {"train": 2, "test": 1}

@@ -1,7 +1,9 @@
 import json
 import os
 
+import pyarrow.parquet as pq
 import pytest
+from datasets import load_dataset
 
 from tests.builders.published.support import (
     CHESS,
@@ -16,8 +18,11 @@ from tests.builders.published.support import (
 )
 from tests.support import folder_bytes, plain_row
 from zebra_cot.builders.published import import_published, jsonl
+from zebra_cot.builders.published.records import TEXT_COLUMNS
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.errors import InputError
+from zebra_cot.parquet import check_parquet_under
+from zebra_cot.registry import published_streams
 
 
 @pytest.fixture
@@ -135,19 +140,86 @@ def test_image_paths_stay_in_their_folder(tmp_path, out):
     assert (counts(report), report.rejected.total()) == ({"unsorted": 2}, 8)
 
 
-def test_damaged_parquet_costs_only_its_own_rows(snapshot, out):
-    (snapshot / CHESS / "a.parquet").write_bytes(b"version https://git-lfs.github.com/spec/v1")
+def keep_columns(path, names):
+    pq.write_table(pq.read_table(path, columns=list(names)), path)
+
+
+FILE_FAULTS = {
+    "b.parquet is cut": lambda path: os.truncate(path, 900),
+    "b.parquet is cut or damaged": lambda path: path.write_bytes(
+        b"PAR1" + b"\xff" * 40 + path.read_bytes()[44:]
+    ),
+    "is not Parquet": lambda path: path.write_text("version https://git-lfs.github.com/spec/v1"),
+    "no column 'Final Answer'": lambda path: keep_columns(path, TEXT_COLUMNS[:2]),
+    "only 1 of the 2 files": lambda path: path.rename(path.with_stem("b-00001-of-00002")),
+}
+
+
+@pytest.mark.parametrize("message", FILE_FAULTS)
+def test_a_file_that_is_not_whole_stops_the_import_and_a_stream(snapshot, out, message):
+    import_published(snapshot, out)
+    before = read_rows(out)
+    FILE_FAULTS[message](snapshot / CHESS / "b.parquet")
+    with pytest.raises(InputError, match=message):
+        import_published(snapshot, out, overwrite=True)
+    assert read_rows(out) == before
+    with pytest.raises(InputError, match=message):
+        list(published_streams(str(snapshot), [], "train")["chess"])
+
+
+def test_a_table_of_something_else_is_listed(snapshot, out):
     write_parquet(snapshot / CHESS / "c.parquet", [{"fen": "8/8"}])
-    path = write_parquet(
-        snapshot / MAZE / "a.parquet", list(map(record, range(5))), row_group_size=2
-    )
-    path.write_bytes(b"PAR1" + b"\xff" * 40 + path.read_bytes()[44:])
-    assert counts(import_published(snapshot, out)) == {"chess": 3, "maze": 3}
-    assert [(reject["where"], reject["reason"]) for reject in read_rejects(out)] == [
-        (f"{CHESS}/a.parquet", "Parquet file cannot be read"),
-        (f"{CHESS}/c.parquet", "Parquet file is not in the authors' layout"),
-        (f"{MAZE}/a.parquet rows 0-1", "Parquet row group is damaged"),
-    ]
+    assert counts(import_published(snapshot, out)) == {"chess": 6, "maze": 3}
+    assert [reject["where"] for reject in read_rejects(out)] == [f"{CHESS}/c.parquet"]
+
+
+JSON_FORMS = {
+    "lines": lambda rows: "".join(json.dumps(row) + "\n" for row in rows),
+    "array": json.dumps,
+    "indented array": lambda rows: json.dumps(rows, indent=2).replace("\n", "\r\n"),
+    "indented objects": lambda rows: "\n".join(json.dumps(row, indent=2) for row in rows),
+}
+
+
+@pytest.mark.parametrize("form", JSON_FORMS)
+def test_json_in_any_form_is_read_unless_it_is_cut(tmp_path, out, form, monkeypatch):
+    monkeypatch.setattr(jsonl, "CHUNK_CHARACTERS", 50)
+    path = write_jsonl(tmp_path, [record(n, answer="[1], {2}") for n in range(3)])
+    import_published(path, out)
+    before = read_rows(out)
+    text = JSON_FORMS[form](list(map(json.loads, path.read_text().splitlines())))
+    path.write_text(text)
+    assert not import_published(path, out).rejected
+    assert read_rows(out) == before
+    half = text[: len(text) // 2]
+    for cut in (half, half + "\n", half.ljust(len(text), "\0"), text.strip()[:-1]):
+        path.write_text(cut)
+        with pytest.raises(InputError, match=r"cut off|partly downloaded"):
+            import_published(path, out, overwrite=True)
+    assert read_rows(out) == before
+
+
+def test_an_input_that_has_lost_pictures_replaces_rows_only_on_request(tmp_path, out):
+    path = write_jsonl(tmp_path / "in", [record(n) for n in range(3)])
+    import_published(path, out)
+    before = folder_bytes(out)
+    (path.parent / "images/1_3.png").unlink()
+    with pytest.raises(InputError, match=r"3 rows.*only 2 this time \(1 image file is missing"):
+        import_published(path, out)
+    assert folder_bytes(out) == before
+    assert counts(import_published(path, out, overwrite=True)) == {"unsorted": 2}
+
+
+@pytest.mark.parametrize("name", ["rows", "rows[1]"])
+def test_the_call_that_is_printed_opens_the_folder(snapshot, tmp_path, name):
+    import_published(snapshot, tmp_path / "rows1", limit=1)  # what the pattern would match
+    advice = import_published(snapshot, tmp_path / name).how_to_open(tmp_path / name)
+    loaded = eval(advice[advice.index("load_dataset(") : -1], {"load_dataset": load_dataset})
+    assert sum(loaded.num_rows.values()) == 6
+    assert loaded["train"][0]["images"][0].size == (8, 8)
+    if "[" in name:
+        with pytest.raises(InputError, match="Rename the folder"):
+            check_parquet_under(tmp_path / name)
 
 
 def test_an_import_without_rows_changes_no_data(snapshot, tmp_path, out):

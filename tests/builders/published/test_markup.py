@@ -66,3 +66,10 @@ def test_any_text_is_parsed_or_refused(text):
         texts = [piece for piece in pieces if isinstance(piece, str)]
         assert len(pieces) - len(texts) == text.count("<image_start>")
         assert all(piece and piece == piece.strip() and not has_marker(piece) for piece in texts)
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u2009", "\u3000", "\t", "  ", "\u200b"])
+def test_a_label_may_hold_any_space(space):
+    text = "QUESTION_: THOUGHT_0: One.\nThought_1_: Two. THOUGHT_N_+_1: Three."
+    spaced = text.replace("_", space)
+    assert parse(spaced) == ["One.", "Two.", "Three."]

@@ -1,0 +1,107 @@
+"""The split that a user's files state: by a file's name, a folder's name or a column."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path, PurePath
+from typing import Any
+
+from zebra_cot.errors import InputError
+from zebra_cot.splits import SPLIT_NAMES
+
+SPLIT_COLUMNS = ("split", "data split", "dataset split", "split name")
+# These often mean something else, so they count only where they hold a split's name.
+_LOOSE_COLUMNS = ("set", "subset", "partition", "fold", "train test")
+_FILLERS = ("set", "split", "data")
+_WORDS = {
+    **SPLIT_NAMES,
+    # `datasets` takes "eval" for test too.
+    **dict.fromkeys(("eval", "evaluation", "testmini", "holdout", "heldout"), "test"),
+}
+_WORDS |= {word + filler: split for word, split in _WORDS.items() for filler in _FILLERS}
+
+# Each split that a file's place names, with the name that does.
+Named = Mapping[str, str]
+
+
+class UnknownSplitError(InputError):
+    """A split's column holds something else. To hash the row might train on a test row."""
+
+
+def splits_in(name: str) -> list[str]:
+    """The splits among a name's words, as in "chess_val-00001" or "TestSet"."""
+    return list(dict.fromkeys(_WORDS[word] for word in _words(name) if word in _WORDS))
+
+
+def without_splits(name: str) -> str:
+    """The other words of a name."""
+    return " ".join(word for word in _words(name) if word not in _WORDS and word not in _FILLERS)
+
+
+def split_called(name: str) -> str | None:
+    """The split, if the name says nothing else: "Test set" does, and "test bank" does not."""
+    splits = splits_in(name)
+    return splits[0] if len(splits) == 1 and not without_splits(name) else None
+
+
+def named_by_path(relative: PurePath) -> dict[str, str]:
+    """For a path inside the input. A folder such as train_test only holds the splits."""
+    named = {
+        splits[0]: name for name in relative.parent.parts if len(splits := splits_in(name)) == 1
+    }
+    return named | dict.fromkeys(splits_in(relative.stem), relative.name)
+
+
+def named_by_folder(folder: Path) -> dict[str, str]:
+    """For a folder round the input, which may as well be test_project or a programmer's dev."""
+    split = split_called(folder.name)
+    if split is None or (folder.name.lower() == "dev" and not (folder.parent / "train").is_dir()):
+        return {}
+    return {split: folder.name}
+
+
+def has_held_out_sibling(path: Path) -> bool:
+    """Whether train.jsonl or train/ lies beside such as test.jsonl or val/."""
+    return splits_in(path.stem) == ["train"] and any(
+        splits_in(other.stem) in (["validation"], ["test"])
+        and (other.suffix, without_splits(other.stem)) == (path.suffix, without_splits(path.stem))
+        for other in path.parent.iterdir()
+    )
+
+
+def is_split_column(name: str) -> bool:
+    return _column(name) in (*SPLIT_COLUMNS, *_LOOSE_COLUMNS)
+
+
+def stated_split(where: str, cells: Mapping[str, Any], named: Named) -> str | None:
+    """What a row's cells and its file's place agree on. `where` names the row."""
+    said = {}
+    for name, cell in cells.items():
+        if is_split_column(name) and cell is not None and cell == cell and str(cell).strip():
+            splits = splits_in(str(cell)[:100])
+            is_loose = _column(name) in _LOOSE_COLUMNS
+            if len(splits) == 1 and not (is_loose and without_splits(str(cell)[:100])):
+                said[splits[0]] = f"its column {name!r}"
+            elif not is_loose:
+                raise UnknownSplitError(
+                    f"In {where}, the column {name!r} holds {cell!r:.40}. Write train, validation "
+                    "or test there, or rename the column if it means something else."
+                )
+    # A column settles a name such as train_and_test.jsonl.
+    if not (said and said.keys() <= named.keys()):
+        said = {split: f"the name {name!r}" for split, name in named.items()} | said
+    if len(said) > 1:
+        claims = " and ".join(f"{split} by {source}" for split, source in said.items())
+        raise InputError(f"The split of {where} is {claims}. Rename or correct one of them.")
+    return next(iter(said), None)
+
+
+@lru_cache(maxsize=1024)
+def _column(name: str) -> str:
+    return " ".join(_words(name[:100]))
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold()
+    return re.findall(r"[^\W\d_]+", re.sub(r"(hold|held)[\W_]out", r"\1out", spaced))
