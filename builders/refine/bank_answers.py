@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 from zebra_cot.builders.refine.bank_cells import Cells, split_list, text_of
@@ -16,6 +17,8 @@ _BARE_NUMBER = re.compile(
     r"([-−+]?)(\d{1,20}(?:[.,]\d{1,20}|[ '’]\d{3}(?!\d)){0,7})(e[-+]?\d{1,2})?", re.I
 )
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?")
+_ACCOUNTING_NEGATIVE = re.compile(r"\( ?(\d[\d.,]{0,30}) ?\)|(\d[\d.,]{0,30})[-−]")
+_NEGATIVE = re.compile(rf"(?<![\w)])[-−–]({_NUMBER.pattern})")
 _OPTION_LABEL = re.compile(r"\(?([A-Za-z])[:.)]\s+")
 _RUN_TOGETHER = "choices cannot be told apart"
 
@@ -27,10 +30,27 @@ def answer_wording(written: str, solution: str) -> str:
         raise UnusableError("has no answer", "fill in `answer`, or put it in \\boxed{}")
     # Only full-width forms are folded, since NFKC would also turn 10² into 102.
     wording = re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), wording)
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(wording):
+        return _negative(wording, negative[1] or negative[2], solution)
     if not (number := _BARE_NUMBER.fullmatch(wording)):
         return wording
     sign, digits, power = number.groups("")
     return sign.replace("−", "-") + _plain(digits, power, solution)
+
+
+def _negative(wording: str, digits: str, solution: str) -> str:
+    """(2) may as well be a label, and (1,2) a point, so the solution must bear the sign out."""
+    is_point = wording.startswith("(") and "," in digits
+    if not (is_point and wording in solution.replace(" ", "")):
+        negatives = " ".join(_NEGATIVE.findall(solution))
+        with suppress(UnusableError):
+            value = _reading(_plain(digits, "", negatives), "", ".")
+            for stated in negatives.replace(",", "").split():
+                if value == Decimal(stated):
+                    return f"-{stated}"
+    if is_point:
+        return wording
+    raise UnusableError("answer's sign is ambiguous", f"write {wording} as -{digits} or {digits}")
 
 
 def _plain(digits: str, power: str, solution: str) -> str:

@@ -10,6 +10,13 @@ from typing import Any
 
 from zebra_cot.builders.published.jsonl import read_jsonl
 from zebra_cot.builders.published.records import Record, is_blank
+from zebra_cot.builders.stated_splits import (
+    Named,
+    UnknownSplitError,
+    named_by_folder,
+    split_called,
+    stated_split,
+)
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.tables import TABLE_SUFFIXES, Column, TableRow, read_table
 from zebra_cot.builders.task import OPTION_LETTERS
@@ -43,7 +50,6 @@ COLUMNS = (
     Column("choices", ("options",)),
     Column("id", ("question id", "problem id")),
     Column("group"),
-    Column("split"),
     Column("difficulty"),
     Column("source"),
     Column("license", ("licence",)),
@@ -62,13 +68,20 @@ LOST_BACKSLASH = re.compile(r"[\b\f]|\t(?:heta|imes|ext|au\b|an\b)|\r(?:ho|ight)
 
 
 def read_cells(path: Path) -> Iterator[tuple[str, Cells] | Reject]:
+    """The cell `split` has the split that the row's columns or the file's place state, if any."""
+    # The whole name must say it: a "test bank" is just a bank, and a physics_test is an exam.
+    named = named_by_folder(path.absolute().parent)
+    if split := split_called(path.stem):
+        named[split] = path.name
     for row in _rows(path):
         if isinstance(row, Reject):
             yield row
             continue
         fields = {**row.others, **row.cells} if isinstance(row, TableRow) else row.cells
         try:
-            yield row.where, _cells(fields)
+            cells = _cells(fields)
+            cells["split"] = [_split(f"{path.name}, {row.where}", fields, named)]
+            yield row.where, cells
         except UnusableError as error:
             yield error.at(row.where)
 
@@ -99,14 +112,17 @@ def split_list(text: str, separators: str) -> list[str]:
     return list(filter(None, items)) if separator == "\n" else items
 
 
+def _split(where: str, fields: Mapping[str, Any], named: Named) -> str:
+    try:
+        return stated_split(where, fields, named) or ""
+    except UnknownSplitError as error:
+        raise UnusableError("split is unknown", str(error)) from error
+
+
 def _rows(path: Path) -> Iterator[TableRow | Record | Reject]:
     if path.suffix.lower() in TABLE_SUFFIXES:
         return read_table(path, COLUMNS)
     if path.suffix.lower() in JSONL_SUFFIXES:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            opening = file.read(100).lstrip()
-        if opening.startswith(("[", "{\n")):
-            raise InputError(f"{path} is one JSON document. Save it as JSONL, a question a line.")
         return read_jsonl(path)
     raise InputError(f"Cannot read {path}: save the question bank as .jsonl or UTF-8 .csv.")
 

@@ -8,7 +8,6 @@ from filelock import FileLock, Timeout
 
 from zebra_cot.clients.store import ReplyStore
 from zebra_cot.errors import InputError
-from zebra_cot.manifest import MANIFEST_NAME, Manifest
 
 # Beside .git, .cache/huggingface is the one folder that `hf upload` always leaves out.
 STORE_PATH = Path(".cache/huggingface/zebra-cot/refine-calls.jsonl")
@@ -27,21 +26,6 @@ def check_apart(source: Path, folder: Path, configs: Iterable[str] = ()) -> None
                     f"--out {folder} overlaps the input, {source}, which refine never alters. "
                     "Choose a folder beside it."
                 )
-
-
-def check_replaceable(folder: Path, configs: Iterable[str], mode: str, input_name: str) -> None:
-    """Only an earlier run of this mode on this input is replaced without --overwrite."""
-    held = Manifest.read(folder).configs if (folder / MANIFEST_NAME).exists() else {}
-    for config in configs:
-        if config not in held or not (folder / config).exists():
-            continue
-        settings = held[config].settings
-        latest = settings.get(HISTORY, [{}])[-1]
-        if (latest.get("mode"), settings.get("input")) != (mode, input_name):
-            raise InputError(
-                f"{folder / config} holds rows that --mode {mode} did not make from {input_name}. "
-                "Pass --overwrite to replace them, or choose another --out."
-            )
 
 
 def saved_replies(folder: Path) -> ReplyStore:

@@ -16,7 +16,7 @@ from zebra_cot.builders.wording import option_lines
 from zebra_cot.clients.prompts import Piece, pictures
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
-from zebra_cot.splits import SPLIT_NAMES, SPLITS, split_of
+from zebra_cot.splits import SPLITS, STATED_RULE, split_of, under_rule
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class BankItem:
     split: str
     source: str
     license: str
+    # Another item of its group states a more held-out split.
+    is_moved: bool = False
 
 
 class QuestionBank:
@@ -49,7 +51,7 @@ class QuestionBank:
         self._splits: dict[str, str] = {}
         for entry in read_cells(path):
             self.size += 1
-            if not isinstance(entry, Reject) and entry[1]["split"]:
+            if not isinstance(entry, Reject) and text_of(entry[1], "split"):
                 self._note_split(self._read(*entry))
         if not self.size:
             raise InputError(f"{path} holds no questions.")
@@ -62,8 +64,13 @@ class QuestionBank:
                 yield item
             elif (first := seen.setdefault(item.key, item.where)) != item.where:
                 yield Reject(item.where, "repeats an earlier question", first)
+            elif split := self._splits.get(item.group):
+                is_moved = item.split not in ("", split)
+                yield replace(
+                    item, group=under_rule(STATED_RULE, item.group), split=split, is_moved=is_moved
+                )
             else:
-                yield replace(item, split=self._splits.get(item.group, item.split))
+                yield replace(item, split=split_of(item.group))
 
     def _note_split(self, item: BankItem | Reject) -> None:
         if isinstance(item, BankItem):
@@ -102,18 +109,10 @@ class QuestionBank:
             answer=answer,
             level=_label(cells, "difficulty"),
             group=group,
-            split=self._stated_split(cells) or split_of(group),
+            split=text_of(cells, "split"),
             source=text_of(cells, "source"),
             license=text_of(cells, "license"),
         )
-
-    def _stated_split(self, cells: Cells) -> str | None:
-        name = _label(cells, "split")
-        if name and name not in SPLIT_NAMES:
-            detail = f"{name!r:.40} is not train, validation or test"
-            raise UnusableError("split is unknown", detail)
-        # The file's whole name must say it: a "test bank" is just a bank.
-        return SPLIT_NAMES.get(name) or SPLIT_NAMES.get(self._path.stem.lower())
 
 
 def _pieces(cells: Cells, reader: Pictures) -> tuple[list[Piece], list[Piece]]:

@@ -1,6 +1,7 @@
 """`zebra-cot refine`, for Python."""
 
 import inspect
+import logging
 import pkgutil
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -12,6 +13,7 @@ from typing import Any
 from zebra_cot.builders.refine import folder as folders
 from zebra_cot.builders.refine.asking import Line
 from zebra_cot.builders.refine.mode import Batch, Mode
+from zebra_cot.builders.refine.replacing import check_nothing_is_lost
 from zebra_cot.builders.refine.report import RefineReport
 from zebra_cot.builders.refine.run import Run
 from zebra_cot.builders.storage import FolderUpdate
@@ -19,6 +21,8 @@ from zebra_cot.clients import SERVICES, open_service
 from zebra_cot.clients.base import Model, ModelOptions, RunStoppedError
 from zebra_cot.clients.calls import Patience
 from zebra_cot.errors import InputError, check_known, needs_extra
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "gemini:gemini-2.5-pro"
 MAX_ATTEMPTS = 10
@@ -84,6 +88,10 @@ def refine(
         if not dry_run:
             stack.enter_context(folders.locked(folder))
         store = stack.enter_context(folders.saved_replies(folder))
+        if not overwrite and any((folder / name).exists() for b in batches for name in b.configs):
+            replay = Run(chosen, Line(service, store, patience, 0), attempts, report)
+            for batch in chosen.batches():
+                check_nothing_is_lost(folder, mode, batch, replay)
         line = Line(service, store, patience, 0 if dry_run else max_calls)
         stack.callback(line.caller.stop)
         run = Run(chosen, line, attempts, report)
@@ -94,13 +102,19 @@ def refine(
                     continue
                 with update:
                     run.work_through(batch, update)
-                # Otherwise only this command's own earlier rows were replaced.
+                # Otherwise every earlier row is still there, or has been refined.
                 report.written.extend(
                     update.report if overwrite else replace(update.report, replaced={})
                 )
         except RunStoppedError as error:
             report.usage.update(line.caller.usage)
             raise RunStoppedError(f"{error} {report.so_far()}") from error
+        except (KeyboardInterrupt, SystemExit):
+            report.usage.update(line.caller.usage)
+            logger.warning(
+                "Stopped. %s The replies are saved: repeat the command to go on.", report.so_far()
+            )
+            raise
     report.usage.update(line.caller.usage)
     report.failures, report.unsent = line.failures, line.unsent
     return report
@@ -130,14 +144,11 @@ def _update(
     batch: Batch, path: Path, folder: Path, mode: str, model: Model, overwrite: bool
 ) -> FolderUpdate:
     """Refuses now, before anything is paid for, what could not be written later."""
-    input_name = path.resolve().name
     this = {"mode": mode, "model": model.name, "request": model.settings["request"]}
     history = [*batch.settings.get(folders.HISTORY, ()), this]
-    settings = {**batch.settings, "input": input_name, folders.HISTORY: history}
-    update = FolderUpdate(folder, batch.origin, settings, overwrite)
+    settings = {**batch.settings, "input": path.resolve().name, folders.HISTORY: history}
+    update = FolderUpdate(folder, batch.origin, settings, overwrite, may_shrink=True)
     for config in batch.configs:
         update.check(config)
     folders.check_apart(path, folder, batch.configs)
-    if not overwrite:
-        folders.check_replaceable(folder, batch.configs, mode, input_name)
     return update

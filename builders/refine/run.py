@@ -1,5 +1,6 @@
 """Taking a batch of inputs through a mode, and accounting for each."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -48,7 +49,20 @@ class Run:
                     continue
                 self._count(outcome, update)
                 if update and (row := outcome.row):
-                    update.add(row, outcome.job.split or split_of(row["group"]))
+                    update.add(row, _split(outcome.job, row))
+
+    def accounted_for(self, batch: Batch) -> Iterator[tuple[Row, str] | str]:
+        """Each input's row and its original, with their split. Nothing is counted.
+
+        For an original that the options drop, its id is given too.
+        """
+        for job in tqdm(batch.jobs, "checking", batch.size, leave=False, delay=2, disable=None):
+            if isinstance(outcome := self._refine(job), _Outcome):
+                original = outcome.job.original
+                for row in filter(None, (outcome.row, original)):
+                    yield row, _split(outcome.job, row)
+                if original and isinstance(outcome.fault, DroppedError):
+                    yield original["id"]
 
     def _refine(self, job: Job | Reject) -> _Outcome | Reject:
         if isinstance(job, Reject):
@@ -92,3 +106,7 @@ class Run:
         self.report.rejected[reject.reason] += 1
         if update:
             update.reject(config, reject)
+
+
+def _split(job: Job, row: Row) -> str:
+    return job.split or split_of(row["group"])

@@ -109,7 +109,8 @@ class Structure(Mode):
             answer_type=item.answer.type,
             answer_wording=item.wording,
             choices=item.answer.choices,
-            state={"id": item.name, "level": item.level, "source": item.source},
+            state={"id": item.name, "level": item.level, "source": item.source}
+            | ({"moved_with_group": True} if item.is_moved else {}),
             group=item.group,
             source=site[1] if site else item.source or f"question bank {self._path.name}",
             license=item.license or self._license,
@@ -120,7 +121,10 @@ class Structure(Mode):
             yield "have an answer that only a judge can grade"
         if row["license"] == UNKNOWN_LICENSE:
             yield "have no known licence: pass --license"
-        if json.loads(row["state"] or "{}")["level"] and not row["difficulty"]:
+        state = json.loads(row["state"] or "{}")
+        if "moved_with_group" in state:
+            yield "left the split that they state, to join a held-out item of their group"
+        if state["level"] and not row["difficulty"]:
             yield "have a difficulty other than easy, medium or hard, kept only in the state"
 
 

@@ -39,7 +39,7 @@ def refine(
         int, typer.Option(help="How often to ask for an input whose replies are rejected.")
     ] = 1,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace a config that something else made.")
+        bool, typer.Option("--overwrite", help="Replace rows that this run would not make again.")
     ] = False,
     # The modes' own options. None leaves one out.
     configs: Annotated[

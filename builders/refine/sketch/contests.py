@@ -7,14 +7,23 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from zebra_cot.builders.published.groups import group_of
 from zebra_cot.builders.published.jsonl import read_jsonl
+from zebra_cot.builders.stated_splits import (
+    Named,
+    has_held_out_sibling,
+    is_split_column,
+    named_by_folder,
+    named_by_path,
+    stated_split,
+)
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.errors import InputError
-from zebra_cot.limits import LimitError, parse_json
-from zebra_cot.parquet import open_parquet
-from zebra_cot.splits import SPLIT_NAMES, split_of
+from zebra_cot.limits import parse_json
+from zebra_cot.parquet import check_complete, open_parquet
+from zebra_cot.splits import SPLITS, split_of
 
 CONFIG = "competitive_programming"
 EXPECTS = "APPS (its folders, or the Hub's .jsonl or .parquet) or CodeContests (.parquet or .jsonl)"
@@ -32,6 +41,9 @@ _COLUMNS = (
 )
 _QUESTION = "question.txt"
 
+# A problem's place and fields.
+Entry = tuple[str, Mapping[str, Any]] | Reject
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -46,19 +58,30 @@ class Problem:
     difficulty: str | None
     group: str
     split: str
+    is_split_stated: bool = False
 
 
 def read_problems(path: Path, files: Sequence[Path]) -> Iterator[Problem | Reject]:
+    """Reads the files twice, so that a cut one or a conflict of splits costs no calls."""
+    stated = {split for *_, split in _stated_entries(path, files)}
+    # Material that says only "train" would otherwise have no held-out rows.
+    keeps_train = stated - {None, "train"} or has_held_out_sibling(path.absolute())
+    for entry, split in _stated_entries(path, files):
+        if isinstance(entry, Reject):
+            yield entry
+            continue
+        try:
+            yield _problem(*entry, split if keeps_train else None)
+        except UnusableError as error:
+            yield error.at(entry[0])
+
+
+def _stated_entries(path: Path, files: Sequence[Path]) -> Iterator[tuple[Entry, str | None]]:
     for file in files:
         name = file.relative_to(path).as_posix() if path.is_dir() else file.name
+        named = _named(path, file)
         for entry in _entries(file, name):
-            if isinstance(entry, Reject):
-                yield entry
-                continue
-            try:
-                yield _problem(*entry, _split(file))
-            except UnusableError as error:
-                yield error.at(entry[0])
+            yield entry, None if isinstance(entry, Reject) else stated_split(*entry, named)
 
 
 def problem_files(path: Path) -> list[Path]:
@@ -69,32 +92,38 @@ def problem_files(path: Path) -> list[Path]:
     wanted = (f for f in files if f.name == _QUESTION or f.suffix.lower() in (".jsonl", ".parquet"))
     if not (files := list(filter(Path.is_file, wanted))):
         raise InputError(f"{path} holds no problems. --mode sketch takes {EXPECTS}.")
-    return sorted(files, key=lambda file: (("test", "validation", None).index(_split(file)), file))
+    if path.is_dir():
+        check_complete(files)
+    return sorted(files, key=lambda file: (_rank(_named(path, file)), file))
 
 
-def _split(file: Path) -> str | None:
-    """As in test/0007/question.txt or valid-00000.parquet. Training problems are split anew."""
-    folders = file.absolute().parents[: 2 if file.name == _QUESTION else 1]
-    words = [*re.split(r"[^a-z]+", file.name.lower()), *(folder.name.lower() for folder in folders)]
-    split = next((SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES), None)
-    return None if split == "train" else split
+def _named(path: Path, file: Path) -> Named:
+    """As in test/0007/question.txt or valid-00000.parquet."""
+    folder = path if path.is_dir() else path.parent
+    outer = folder.absolute().parent if (folder / _QUESTION).exists() else folder.absolute()
+    return named_by_folder(outer) | named_by_path(file.relative_to(folder))
 
 
-def _entries(file: Path, name: str) -> Iterator[tuple[str, Mapping[str, Any]] | Reject]:
+def _rank(named: Named) -> int:
+    return -max(map(SPLITS.index, named), default=0)
+
+
+def _entries(file: Path, name: str) -> Iterator[Entry]:
     if file.suffix.lower() == ".jsonl":
         for record in read_jsonl(file):
             yield record if isinstance(record, Reject) else (record.where, record.cells)
     elif file.suffix.lower() == ".parquet":
         try:
-            with open_parquet(file) as parquet:
-                columns = [column for column in _COLUMNS if column in parquet.schema_arrow.names]
+            names = pq.read_schema(file).names
+            columns = [column for column in names if column in _COLUMNS or is_split_column(column)]
+            with open_parquet(file, columns) as parquet:
                 batches = parquet.iter_batches(4, columns=columns, use_threads=False)
                 for number, row in enumerate(row for b in batches for row in b.to_pylist()):
                     yield f"{name} row {number}", row
-        except LimitError as error:
-            yield Reject(name, str(error.__cause__))
         except (pa.ArrowException, OSError, UnicodeError) as error:
-            yield Reject(name, "Parquet file cannot be read", f"{error!s:.200}")
+            raise InputError(
+                f"{file} is cut or damaged ({error!s:.200}). Fetch it again, or move it away."
+            ) from error
     else:
         try:
             yield name, _folder_fields(file.parent)
@@ -154,6 +183,7 @@ def _problem(where: str, fields: Mapping[str, Any], split: str | None) -> Proble
         difficulty=_difficulty(fields),
         group=group,
         split=split or split_of(group),
+        is_split_stated=split is not None,
     )
 
 

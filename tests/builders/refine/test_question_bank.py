@@ -126,6 +126,8 @@ def test_options_are_listed_in_the_question(tmp_path, columns):
         ({"choices": "['up' 'down'\n 'left']", "answer": "B"}, "list has no commas"),
         ({"solution": "\frac{1}{2}"}, "text has lost a backslash"),
         ({"question": "30\ufffd"}, "text is not UTF-8"),
+        ({"answer": "(4.9)"}, "answer's sign is ambiguous"),
+        ({"answer": "2-", "solution": "It is 5-2 or -25."}, "answer's sign is ambiguous"),
         ({"split": "exam"}, "split is unknown"),
     ],
 )
@@ -152,7 +154,32 @@ def test_questions_on_one_figure_share_its_most_held_out_split(tmp_path):
     items = [item(split="train"), item(question="Its speed?"), item(question="Time?", split="Test")]
     *kept, repeat = read(write_bank(tmp_path, [*items, item()]))
     assert [found.split for found in kept] == ["test"] * 3
+    assert [found.is_moved for found in kept] == [True, False, False]
     assert (repeat.reason, repeat.detail) == ("repeats an earlier question", "bank.jsonl:1")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("Test set.csv", {}), ("Testing/bank.csv", {}), ("bank.csv", {"Data split": "held-out"})],
+)
+def test_a_stated_split_is_kept_and_marks_the_group(tmp_path, name, cells):
+    path = tmp_path / name
+    (found,) = read(write_bank(path.parent, [item(**cells)], path.name))
+    assert (found.split, found.group[:7]) == ("test", "stated:")
+
+
+@pytest.mark.parametrize(
+    ("written", "solution", "answer"),
+    [
+        ("(0.25)", "So x = -0.25.", "-0.25"),
+        ("0.25-", "So x = −0.250.", "-0.250"),
+        ("(0,25)", "So x = -0.25.", "-0.25"),
+        ("(1,250.00)", "The loss is -1,250.", "-1250"),
+        ("(1,2)", "At (1, 2) the slope is -1.2.", "(1,2)"),
+    ],
+)
+def test_an_accounting_negative_is_read_as_the_solution_has_it(tmp_path, written, solution, answer):
+    assert read_one(tmp_path, answer=written, solution=solution).wording == answer
 
 
 def test_only_a_whole_file_name_states_a_split(tmp_path):
@@ -165,7 +192,10 @@ def test_only_a_whole_file_name_states_a_split(tmp_path):
     ("name", "content", "message"),
     [
         ("bank.xlsx", "", "save the question bank as"),
-        ("bank.json", '[{"question": "?"}]', "Save it as JSONL"),
+        ("bank.json", '[{"question": "?"}, {"que', "cut off or broken at bank.json item 2"),
+        ("bank.csv", "question,solution,answer\na,b,1\nc,d", "cut off in line 3"),
+        ("bank.csv", 'question,solution\na,b\nc,"d', "quote on line 3"),
+        ("test.csv", "question,solution,split\na,b,train\n", "test by the name 'test.csv' and"),
         ("bank.csv", "question,solution\n", "holds no questions"),
         ("bank.csv", "question,answer\n?,1\n", "names question and solution"),
         ("bank.csv", 'question,solution\na,b\n"c,d\ne,f\n', "quote on line 3"),

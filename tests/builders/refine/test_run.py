@@ -15,6 +15,7 @@ from tests.service import KEY, Ending, Raw
 from tests.support import folder_bytes
 from zebra_cot.builders.refine import refine
 from zebra_cot.builders.refine.folder import STORE_PATH, locked
+from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.cli import app
 from zebra_cot.errors import InputError, ZebraError
 
@@ -117,6 +118,47 @@ def test_the_input_is_never_the_output(data, out, service):
         with pytest.raises(InputError, match="overlaps the input"):
             refine(data, "reword", target, overwrite=True)
     assert (folder_bytes(data), service.requests) == (before, [])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"model": "openai:other", "max_calls": 2},
+        {"temperature": 0.3, "dry_run": True},
+        {"splits": "test"},
+    ],
+)
+def test_a_trial_does_not_undo_finished_rows(data, out, service, change):
+    refine(data, "reword", out)
+    before = folder_bytes(out)
+    with pytest.raises(InputError, match=r"of the 8 rows .* would be lost or changed.*--overwrite"):
+        refine(data, "reword", out, **change)
+    assert (folder_bytes(out), len(service.requests)) == (before, 8)
+
+
+def test_repeating_a_run_mends_a_damaged_shard(data, out, service):
+    refine(data, "reword", out)
+    before = folder_bytes(out)
+    next(out.glob("toy/train-*")).write_bytes(b"")
+    refine(data, "reword", out)
+    assert folder_bytes(out) == before
+
+
+def test_the_counts_are_right_at_ctrl_c_and_after_it(data, out, service, monkeypatch, caplog):
+    def interrupt(update, row, split):
+        if len(service.requests) == 4:
+            raise KeyboardInterrupt
+
+    service.script = lambda request: Ending("blocked") if request.number == 11 else honest(request)
+    with monkeypatch.context() as patch:
+        patch.setattr(FolderUpdate, "add", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            refine(data, "reword", out, concurrency=1)
+    assert "refined 3 and rejected 1 (1 the service blocked the reply). Made 4 calls" in caplog.text
+    report = refine(data, "reword", out)
+    assert (report.inputs, report.refined, report.rejected.total()) == (8, 7, 1)
+    assert (report.usage["answered"], report.usage["reused"], len(service.requests)) == (4, 4, 8)
+    assert len((out / "rejects.jsonl").read_text().splitlines()) == 1
 
 
 def test_other_rows_are_replaced_only_on_request(data, out, service):

@@ -120,3 +120,24 @@ def test_an_open_answer_must_be_copied(tmp_path, service, given, refined):
 def test_build_points_a_source_to_refine(tmp_path, config, mode):
     with pytest.raises(InputError, match=f"zebra-cot refine mine.jsonl --mode {mode}"):
         build(config, tmp_path / "out", source="mine.jsonl")
+
+
+def test_only_a_bank_that_keeps_the_rows_replaces_them_unasked(tmp_path, service):
+    service.script, out = lambda _: retelling(), tmp_path / "out"
+    items = [
+        item(question=f"Case {letter}: find the 2 kg block's acceleration.") for letter in "abc"
+    ]
+    path = write_bank(tmp_path / "mechanics", items[:2], "questions.csv")
+    refine(path, "structure", out)
+    before = folder_bytes(out)
+    other = write_bank(tmp_path / "optics", items[2:], "questions.csv")
+    with pytest.raises(InputError, match=r"2 of the 2 rows .* would be lost.*--overwrite"):
+        refine(other, "structure", out)
+    assert (folder_bytes(out), len(service.requests)) == (before, 2)
+
+    grown = write_bank(tmp_path / "moved", items, "more.csv")
+    report = refine(grown, "structure", out, license="MIT")
+    assert (report.refined, report.usage["answered"]) == (3, 1)
+    assert (
+        "Replaced the 3 earlier rows" in refine(other, "structure", out, overwrite=True).describe()
+    )

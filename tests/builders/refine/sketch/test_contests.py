@@ -51,7 +51,7 @@ def test_code_contests_keeps_its_held_out_splits_and_reads_them_first(tmp_path):
         pq.write_table(table, tmp_path / "data" / f"{name}-00000-of-00001-9c49eeff30aacaa8.parquet")
     problems = read(tmp_path)
     assert [problem.split for problem in problems[:120]] == ["test"] * 60 + ["validation"] * 60
-    assert all(problem.split == split_of(problem.group) for problem in problems[120:])
+    assert {(p.split, p.is_split_stated) for p in problems[120:]} == {("train", True)}
     first = problems[0]
     assert (first.source, first.program, first.difficulty) == ("CodeContests", "plain()", "medium")
 
@@ -84,4 +84,22 @@ def test_other_files_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"CodeContests \(.parquet or .jsonl\)"):
         read(tmp_path)
     (tmp_path / "a.parquet").write_text("damaged")
-    assert read(tmp_path)[0].reason == "Parquet file cannot be read"
+    with pytest.raises(InputError, match="cut or damaged"):
+        read(tmp_path)
+
+
+def test_problems_that_say_only_train_are_hashed_unless_a_column_holds_some_out(tmp_path):
+    def write(split_of_first):
+        rows = [contest(description=f"Add {n}.", Split="train") for n in range(60)]
+        rows[0]["Split"] = split_of_first
+        (tmp_path / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        return read(tmp_path)
+
+    assert all(problem.split == split_of(problem.group) for problem in write("train"))
+    assert [problem.split for problem in write("Val")] == ["validation"] + ["train"] * 59
+
+
+def test_a_cut_file_is_found_before_the_first_problem_is_given(tmp_path):
+    (tmp_path / "a.jsonl").write_text((json.dumps(contest()) + "\n") * 2 + '{"description": "A')
+    with pytest.raises(InputError, match=r"cut off or broken at a\.jsonl:3"):
+        next(read_problems(tmp_path, problem_files(tmp_path)))

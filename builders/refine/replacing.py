@@ -1,0 +1,54 @@
+"""Which rows a run may replace unasked: those that it keeps, refines or is told to drop."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from zebra_cot.builders.published.exporting import read_shard
+from zebra_cot.builders.published.provenance import image_hash
+from zebra_cot.builders.refine.folder import HISTORY
+from zebra_cot.builders.refine.mode import Batch
+from zebra_cot.builders.refine.run import Run
+from zebra_cot.builders.storage.ownership import read_folder
+from zebra_cot.builders.storage.shards import is_intact
+from zebra_cot.errors import InputError
+from zebra_cot.hashing import digest
+
+REMEDY = "Pass --overwrite to replace them, or choose another --out."
+
+
+def check_nothing_is_lost(folder: Path, mode: str, batch: Batch, replay: Run) -> None:
+    """`replay` may make no call, so it gives the rows that the saved replies alone restore.
+
+    Rows are compared, as no name or setting tells a continued run from another one.
+    """
+    held = read_folder(folder).configs
+    present = [name for name in batch.configs if name in held and (folder / name).exists()]
+    for config in present:
+        if held[config].settings.get(HISTORY, [{}])[-1].get("mode") != mode:
+            raise InputError(
+                f"{folder / config} holds rows that --mode {mode} did not make. {REMEDY}"
+            )
+    at_risk = {
+        row["id"]: _fingerprint(row, shard.split)
+        for config in present
+        for shard in held[config].shards
+        if is_intact(folder / config / shard.file, shard)  # repeating the run mends the others
+        for row in read_shard(folder / config / shard.file, shard)
+    }
+    total = len(at_risk)
+    for found in replay.accounted_for(batch) if at_risk else ():
+        if isinstance(found, str):
+            at_risk.pop(found, None)
+        elif at_risk.get(found[0]["id"]) == _fingerprint(*found):
+            del at_risk[found[0]["id"]]
+    if at_risk:
+        raise InputError(
+            f"{len(at_risk):,} of the {total:,} rows in {folder / present[0]} would be lost or "
+            f"changed: they come from another input, model or options. {REMEDY}"
+        )
+
+
+def _fingerprint(row: Mapping[str, Any], split: str) -> str:
+    images = [image_hash(image["bytes"]) for image in row["images"]]
+    return digest(split, row["messages"], images, row["answer"], row["state"])
