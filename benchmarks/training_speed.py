@@ -85,7 +85,7 @@ class Bench:
         trainer, watch = self.trainer(**settings), Stopwatch()
         trainer.add_callback(watch)
         trainer.remove_callback(PrinterCallback)
-        trainer.save_model = lambda: None
+        trainer._save_run = lambda _: None
         if not trainer.args.packing and hasattr(self.model, "collator"):
             trainer.reasoner.collator = PaddingCollator()
         trainer.train()

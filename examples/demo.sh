@@ -30,7 +30,7 @@ zebra-cot build maze --tasks shortest_path --difficulty easy --image-size 24 --b
     --rows 4000 --out demo/mazes
 
 step "4/6 Train anole-nano"
-zebra-cot train --config "$recipe"
+zebra-cot train --config "$recipe" --overwrite_output_dir
 
 step "5/6 Let it solve a maze that it has not seen"
 question="$(python - <<'PYTHON'

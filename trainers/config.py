@@ -52,6 +52,9 @@ def setting(default: Any, help: str) -> Any:
 class ZebraSFTConfig(SFTConfig):
     """TRL's `SFTConfig`, with the settings of interleaved training and defaults that suit a CPU."""
 
+    overwrite_output_dir: bool = setting(
+        False, "Replace the run that output_dir holds, once this one has been saved."
+    )
     learning_rate: float | None = setting(
         None, "Peak learning rate. Default: the model's own, and 1e-4 with LoRA."
     )
@@ -112,6 +115,11 @@ class ZebraSFTConfig(SFTConfig):
         self.remove_unused_columns = False
         if self.packing:
             self.per_device_train_batch_size = 1
+        if self.fsdp and not self.use_cpu and torch.cuda.is_available():
+            # Offloaded gradients are clipped on the CPU, where NCCL cannot add them up. accelerate
+            # adds gloo only under its own launcher.
+            is_nccl = self.ddp_backend in (None, "nccl")
+            self.ddp_backend: str | None = "cuda:nccl,cpu:gloo" if is_nccl else self.ddp_backend
         super().__post_init__()
         self._check_schedule()
 

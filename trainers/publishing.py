@@ -18,10 +18,11 @@ from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.ema import EMA_FOLDER
 from zebra_cot.trainers.lineage import Run
 from zebra_cot.trainers.loading import ADAPTER_CONFIG
-from zebra_cot.trainers.lora import carry_base
 from zebra_cot.trainers.mixing import Mixture
-from zebra_cot.trainers.model_card import UNKNOWN, is_generated_card, write_model_card
+from zebra_cot.trainers.model_card import UNKNOWN, write_model_card
+from zebra_cot.trainers.output_folder import destination
 from zebra_cot.trainers.protocol import Reasoner
+from zebra_cot.trainers.run_files import RUN_RECORD
 from zebra_cot.trainers.sharing import as_list, upload_model
 from zebra_cot.uploads import open_repo, upload_errors
 
@@ -54,8 +55,12 @@ class PublishingTrainer(SFTTrainer):
         """`dataset_name` is the training data's Hub id. It and `tags` stay on later cards."""
         given = {"datasets": as_list(dataset_name), "tags": as_list(tags)}
         self._card_options |= {name: values for name, values in given.items() if values}
-        if self.args.should_save:
+        if self.args.should_save and self._may_describe(Path(self.args.output_dir)):
             self._describe(Path(self.args.output_dir), model_name)
+
+    def _may_describe(self, folder: Path) -> bool:
+        """Whether a card and lineage there would be beside this trainer's model, or beside none."""
+        raise NotImplementedError
 
     def save_metrics(self, *args: Any, **options: Any) -> None:
         super().save_metrics(*args, **options)
@@ -68,8 +73,6 @@ class PublishingTrainer(SFTTrainer):
             with upload_errors(self._repo_name(), token):
                 url = open_repo(HfApi(token=token), self._repo_name(), "model", private)
             self.hub_model_id, self.push_in_progress = url.repo_id, None
-        if self._base is not None:
-            self._base = carry_base(self._base, self.args)
 
     def push_to_hub(
         self,
@@ -100,24 +103,22 @@ class PublishingTrainer(SFTTrainer):
             )
 
     def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
-        if self.is_world_process_zero():
+        if self.is_world_process_zero() and self.args.hub_strategy != "end":
             # Trainer copies out only the files that it knows, and pushes those.
-            with atomic_path(Path(self.args.output_dir, MANIFEST)) as scratch:
-                shutil.copyfile(Path(checkpoint_folder, MANIFEST), scratch)
+            for name in (MANIFEST, RUN_RECORD):
+                with atomic_path(Path(self.args.output_dir, name)) as scratch:
+                    shutil.copyfile(Path(checkpoint_folder, name), scratch)
+            self._describe(Path(self.args.output_dir))
         super()._push_from_checkpoint(checkpoint_folder)
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         folder = Path(output_dir or self.args.output_dir)
         if not self.args.should_save:
             return super()._save(output_dir, state_dict)
-        card = folder / CARD_NAME
-        before = card.read_bytes() if card.exists() else None
         super()._save(output_dir, state_dict)
         if self._base is not None:
-            # PEFT edits the card, and names the base by its path on this machine.
-            card.unlink(missing_ok=True)
-            if before is not None and not is_generated_card(before):
-                card.write_bytes(before)
+            # PEFT writes a card, and names the base by its path on this machine.
+            (folder / CARD_NAME).unlink(missing_ok=True)
             config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
             config["base_model_name_or_path"] = self._base["name"]
             write_json(folder / ADAPTER_CONFIG, config)
@@ -127,7 +128,8 @@ class PublishingTrainer(SFTTrainer):
         run = Run(data=self._data, settings=self._run_settings(), measured=self._measured())
         lineage = self._earlier.after(run) if self.state.global_step else self._earlier
         self.reasoner.lineage = lineage
-        if folder == Path(self.args.output_dir, EMA_FOLDER):
+        output = destination(Path(self.args.output_dir))
+        if destination(folder) == output / EMA_FOLDER:
             # The figures were measured on the weights themselves, not on their average.
             settings = {**run.settings, "Decay of this moving average": self.args.ema_decay}
             lineage = self._earlier.after(Run(data=run.data, settings=settings))
@@ -137,7 +139,7 @@ class PublishingTrainer(SFTTrainer):
             self.reasoner,
             lineage,
             name=name or self._repo_name().rpartition("/")[2],
-            repo_id=self.hub_model_id if folder == Path(self.args.output_dir) else None,
+            repo_id=self.hub_model_id if destination(folder) == output else None,
             is_adapter=self._base is not None,
             **self._card_options,
         )

@@ -5,8 +5,10 @@ import re
 from argparse import ArgumentError, ArgumentTypeError
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import fields
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,9 @@ from transformers.hf_argparser import string_to_bool
 from zebra_cot.errors import InputError
 from zebra_cot.limits import LimitError, check_yaml, read_at_most
 from zebra_cot.trainers.config import ZebraSFTConfig
-from zebra_cot.trainers.resuming import last_checkpoint
+from zebra_cot.trainers.output_folder import locked, locked_for_all_ranks, on_writers
+from zebra_cot.trainers.resuming import check_resumable, last_checkpoint
+from zebra_cot.trainers.run_lifecycle import check_unused
 from zebra_cot.trainers.sources import Sources
 from zebra_cot.trainers.trainer import ZebraSFTTrainer
 
@@ -43,15 +47,27 @@ _Loader.add_implicit_resolver(
 
 def run(recipe: Path | None, flags: Sequence[str]) -> ZebraSFTTrainer:
     sources, args = parse(recipe, flags)
-    if args.resume_from_checkpoint in ("true", "True", "last"):
-        args.resume_from_checkpoint = last_checkpoint(Path(args.output_dir))
+    resume = args.resume_from_checkpoint
+    resume = True if resume in ("true", "True", "last") else resume
+    on_writers(args, partial(_check_output, args, resume))
     rows = sources.train_rows(args.seed, in_order=args.train_sampling_strategy == "sequential")
     held_out = sources.held_out_rows()
     trainer = ZebraSFTTrainer(str(sources.model), args, rows, held_out)
-    trainer.train()
-    if held_out is not None:
-        trainer.save_metrics("eval", trainer.evaluate())
+    with locked_for_all_ranks(args):
+        trainer.train(resume)
+        if held_out is not None:
+            trainer.save_metrics("eval", trainer.evaluate())
     return trainer
+
+
+def _check_output(args: ZebraSFTConfig, resume: str | bool | None) -> None:
+    """What `train` would refuse only after the model and the rows have been read."""
+    output = Path(args.output_dir).resolve()
+    with locked(output) if output.exists() else nullcontext():
+        if not resume:
+            check_unused(args)
+        else:
+            check_resumable(last_checkpoint(output) if resume is True else Path(resume))
 
 
 def parse(recipe: Path | None, flags: Sequence[str]) -> tuple[Sources, ZebraSFTConfig]:

@@ -1,47 +1,72 @@
 """Whether a run can go on from a checkpoint as if it had never stopped."""
 
-import json
 from pathlib import Path
 
-from transformers.trainer import SCHEDULER_NAME, TRAINER_STATE_NAME
+from transformers.trainer import SCHEDULER_NAME
 
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.checkpoint import Checkpoint
+from zebra_cot.trainers.identity import file_hashes
+from zebra_cot.trainers.lineage import Lineage, Run
+from zebra_cot.trainers.loading import BASE_FOLDER
+from zebra_cot.trainers.output_folder import UNFINISHED
 from zebra_cot.trainers.protocol import Reasoner
+from zebra_cot.trainers.run_files import checkpoints, is_whole
+from zebra_cot.trainers.run_identity import RunIdentity, base_digest, changed_settings
+
+# The entries of a lineage's settings that grow as a run goes on.
+PROGRESS = ("Steps", "Best step")
 
 
-def last_checkpoint(output: Path) -> str:
+def last_checkpoint(output: Path) -> Path:
     """The latest one that was saved whole. A run may have been killed while it saved another."""
-    numbered = (x for x in output.glob("checkpoint-*") if x.name.partition("-")[2].isdecimal())
-    for folder in sorted(numbered, key=lambda x: int(x.name.partition("-")[2]), reverse=True):
-        if _is_whole(folder):
-            return str(folder)
+    for folder in (output / UNFINISHED, output):
+        for checkpoint in reversed(checkpoints(folder).values()):
+            if is_whole(checkpoint):
+                return checkpoint
     raise InputError(f"Cannot resume: {output} holds no checkpoint-N folder that was saved whole.")
 
 
-def _is_whole(folder: Path) -> bool:
-    """Trainer writes its state after all else."""
-    try:
-        return bool(json.loads((folder / TRAINER_STATE_NAME).read_bytes()))
-    except (OSError, ValueError):
-        return False
-
-
-def check_resumable(checkpoint: Checkpoint, model: Reasoner) -> None:
-    if not checkpoint.is_local:
-        raise InputError(f"Cannot resume: there is no folder {checkpoint.name}.")
+def check_resumable(folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"Cannot resume: there is no folder {folder}.")
     # Trainer would go on without a word, with a new optimiser and the schedule at its start.
-    if checkpoint.file(SCHEDULER_NAME) is None:
+    if not (folder / SCHEDULER_NAME).is_file():
         raise InputError(
-            f"Cannot resume: {checkpoint.name} holds no optimiser state. Name a checkpoint-N "
+            f"Cannot resume: {folder} holds no optimiser state. Name a checkpoint-N "
             "folder, or start a new run with this one as the model."
         )
-    if not _is_whole(Path(checkpoint.name)):
-        raise InputError(f"Cannot resume: {checkpoint.name} is half saved. Name an earlier one.")
-    saved = checkpoint.json("tokenizer.json").get("model", {}).get("vocab", {})
-    same_tokens = saved.items() <= model.tokenizer.get_vocab().items()
-    if checkpoint.manifest().get("settings") != model.settings or not same_tokens:
-        raise InputError(
-            f"Cannot resume: {checkpoint.name} has another tokenizer or other image settings. "
-            "Use the model, dataset and settings of that run."
-        )
+    if not is_whole(folder):
+        raise InputError(f"Cannot resume: {folder} is half saved. Name an earlier one.")
+
+
+def differences(folder: Path, model: Reasoner, identity: RunIdentity, run: Run) -> list[str]:
+    """How the run that saved `folder` differs from this one, in words after "trained with"."""
+    checkpoint = Checkpoint(str(folder))
+    if (stored := RunIdentity.read(folder)) is not None:
+        found = identity.differences(stored)
+    else:
+        found = _lineage_differences(checkpoint, identity, run)
+    tokens = checkpoint.json("tokenizer.json").get("model", {}).get("vocab", {})
+    if not tokens.items() <= model.tokenizer.get_vocab().items():
+        found.append("another tokenizer")
+    return found + changed_settings(checkpoint.manifest().get("settings", {}), model.settings)
+
+
+def _lineage_differences(checkpoint: Checkpoint, identity: RunIdentity, run: Run) -> list[str]:
+    """0.1.0 stored no identity, but its lineage has the main settings and counts of the rows."""
+    found = []
+    for stored in Lineage.read(checkpoint).runs[-1:]:
+        settings = {name: x for name, x in stored.settings.items() if name not in PROGRESS}
+        found += changed_settings(settings, run.settings)
+        found += ["other rows"] * bool(changed_settings(stored.data, run.data))
+    base = checkpoint.manifest().get("base")
+    if (base is None) != (identity.settings["lora_rank"] is None):
+        found.append("all its weights" if base is None else "LoRA")
+    elif base is not None:
+        here = Path(checkpoint.name)
+        home = here.parent if here in checkpoints(here.parent).values() else here
+        folder = Path(base["name"] or home / BASE_FOLDER)
+        if folder.is_dir() and base_digest(file_hashes(folder)) != identity.model:
+            found.append("other starting weights")
+    return found

@@ -6,11 +6,14 @@ the autoencoder, the ViT and the head, which run as often as a rank's own rows n
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate import Accelerator
+from safetensors.torch import load_file
 from torch import nn
+from torch.distributed.checkpoint.state_dict import StateDictOptions, set_model_state_dict
 from torch.distributed.fsdp import FSDPModule, MixedPrecisionPolicy, OffloadPolicy, fully_shard
 from transformers import TrainingArguments
 from transformers.integrations import is_deepspeed_zero3_enabled
@@ -54,6 +57,17 @@ def shard(model: nn.Module, reasoner: Reasoner, accelerator: Accelerator) -> Non
     fully_shard(model, ignored_params=set(autoencoder.parameters()), **options)
     # Else evaluate() before train() would ask accelerate to shard the model again.
     accelerator.prepare_model(model, device_placement=False, evaluation_mode=True)
+
+
+def load_weights(model: nn.Module, accelerator: Accelerator, checkpoint: Path) -> None:
+    """Rank 0 reads a checkpoint's safetensors, and sends each rank its shards."""
+    accelerator.wait_for_everyone()
+    weights: dict[str, Any] = {}
+    if accelerator.is_main_process:
+        for path in checkpoint.glob("model*.safetensors"):
+            weights |= load_file(path)
+    options = StateDictOptions(full_state_dict=True, broadcast_from_rank0=True)
+    set_model_state_dict(model, weights, options=options)
 
 
 @contextmanager

@@ -46,6 +46,14 @@ def content_digest(image: Image.Image) -> bytes:
     return hashlib.sha256(repr(meaning).encode() + image.tobytes()).digest()
 
 
+def stored_digest(stored: Any) -> bytes:
+    """Of a row's picture, without decoding it."""
+    source = _source(stored)
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).digest()
+    return content_digest(as_image(source))
+
+
 def _source(stored: Any) -> Any:
     """`datasets` stores a picture as its bytes, or else as the path of a file."""
     if isinstance(stored, Mapping):

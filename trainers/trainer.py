@@ -11,12 +11,13 @@ from typing import Any
 
 import datasets
 import torch
+from accelerate.utils import save_fsdp_optimizer
 from peft import PeftConfig
 from transformers import set_seed
+from transformers.trainer import SCHEDULER_NAME
 
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
-from zebra_cot.trainers.checkpoint import Checkpoint, write_manifest
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.data import (
     AnyDataset,
@@ -26,24 +27,17 @@ from zebra_cot.trainers.data import (
     collate,
     undecoded,
 )
-from zebra_cot.trainers.ema import EMA_FOLDER, MovingAverage
+from zebra_cot.trainers.ema import MovingAverage
 from zebra_cot.trainers.fitting_rows import Filled, LengthFilter, token_counter
 from zebra_cot.trainers.image_cache import ImageCache
 from zebra_cot.trainers.loading import load_model, presets
-from zebra_cot.trainers.lora import (
-    LORA_DEFAULTS,
-    aim_adapter,
-    choose_adapter,
-    place_base,
-    record_base,
-)
+from zebra_cot.trainers.lora import LORA_DEFAULTS, aim_adapter, choose_adapter
 from zebra_cot.trainers.mixing import Mixture
 from zebra_cot.trainers.packing import Packs, PackStream, plan_packs
 from zebra_cot.trainers.protocol import Batch, Reasoner, Sample
-from zebra_cot.trainers.publishing import PublishingTrainer
-from zebra_cot.trainers.resuming import check_resumable, last_checkpoint
+from zebra_cot.trainers.run_lifecycle import LifecycleTrainer
 from zebra_cot.trainers.samples import SampleTraces
-from zebra_cot.trainers.sharding import check_launch, shard
+from zebra_cot.trainers.sharding import check_launch, load_weights, shard
 from zebra_cot.trainers.tally import Tally, means
 
 logger = logging.getLogger(__name__)
@@ -51,7 +45,7 @@ logger = logging.getLogger(__name__)
 NANO_FIT_ROWS = 512
 
 
-class ZebraSFTTrainer(PublishingTrainer):
+class ZebraSFTTrainer(LifecycleTrainer):
     """Teaches a model to write thoughts, to draw, and to choose between the two.
 
     `model` is a Hub id, a folder, a model from `load_model`, or a preset such as "anole-nano".
@@ -94,7 +88,9 @@ class ZebraSFTTrainer(PublishingTrainer):
         self._train_filter = LengthFilter(token_counter(self.reasoner), self._max_length)
         train_rows = self._prepare_train(rows, args)
         eval_rows = self._prepare_eval(eval_dataset, args)
-        self._base = record_base(self.reasoner, source, args) if adapter else None
+        self._begin_saving(source, adapter is not None, args)
+        is_preset = source is None and not isinstance(model, Reasoner)
+        self._begin_run(rows, str(model) if is_preset else None, args)
         self._begin_record(train_dataset, args)
         self._sums, self._counts, self._eval_sums, self._eval_counts = (Tally() for _ in range(4))
 
@@ -159,21 +155,11 @@ class ZebraSFTTrainer(PublishingTrainer):
         return self._train_filter.unusable
 
     def train(self, resume_from_checkpoint: str | bool | None = None, **options: Any) -> Any:
-        """Train, then save to `output_dir`, where `load_model` finds the result."""
-        if resume_from_checkpoint is None:
-            resume_from_checkpoint = self.args.resume_from_checkpoint
-        if resume_from_checkpoint is True:
-            resume_from_checkpoint = last_checkpoint(Path(self.args.output_dir))
         if self.accelerator.num_processes > 1 and not self.is_fsdp_enabled:
             # An earlier evaluate() leaves this mark, and accelerate would then not wrap the model
             # in DDP: each rank would train a model of its own.
             self.model._is_accelerate_prepared = False
-        result = super().train(resume_from_checkpoint, **options)
-        self.save_model()
-        if self._average is not None and self.args.should_save:
-            self._save(str(Path(self.args.output_dir, EMA_FOLDER)), self._average.state_dict())
-        self.save_state()
-        return result
+        return super().train(resume_from_checkpoint, **options)
 
     def get_batch_samples(
         self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device
@@ -308,7 +294,13 @@ class ZebraSFTTrainer(PublishingTrainer):
         return norm
 
     def _save_optimizer_and_scheduler(self, output_dir: str) -> None:
-        super()._save_optimizer_and_scheduler(output_dir)
+        if self._shards_all_weights:
+            plugin = self.accelerator.state.fsdp_plugin
+            save_fsdp_optimizer(plugin, self.accelerator, self.optimizer, self.model, output_dir)
+            if self.args.should_save:
+                torch.save(self.lr_scheduler.state_dict(), Path(output_dir, SCHEDULER_NAME))
+        else:
+            super()._save_optimizer_and_scheduler(output_dir)
         if self._average is not None and self.args.should_save:
             self._average.save(Path(output_dir))
 
@@ -317,17 +309,22 @@ class ZebraSFTTrainer(PublishingTrainer):
         if self._average is not None and checkpoint is not None:
             self._average.load(Path(checkpoint))
 
-    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
-        super()._save(output_dir, state_dict)
-        if self._base is not None and self.args.should_save:
-            folder = Path(output_dir or self.args.output_dir)
-            if self._base["name"] is None:
-                place_base(Path(self.args.output_dir), folder)
-            write_manifest(folder, self.reasoner.settings, base=self._base)
-
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
-        check_resumable(Checkpoint(fspath(resume_from_checkpoint)), self.reasoner)
-        super()._load_from_checkpoint(resume_from_checkpoint, model)
+        if self._shards_all_weights:
+            load_weights(self.model, self.accelerator, Path(resume_from_checkpoint))
+        else:
+            super()._load_from_checkpoint(resume_from_checkpoint, model)
+
+    def _load_best_model(self) -> None:
+        if self._shards_all_weights:
+            self._load_from_checkpoint(self.state.best_model_checkpoint)
+        else:
+            super()._load_best_model()
+
+    @property
+    def _shards_all_weights(self) -> bool:
+        """Trainer would then save the weights a second time, and read only that copy."""
+        return self.is_fsdp_enabled and self._base is None
 
 
 def _open(

@@ -9,12 +9,14 @@ import sys
 from pathlib import Path
 from unittest import TestCase
 
+import pytest
 from accelerate import DistributedType
 from accelerate.state import AcceleratorState, PartialState
 from torch.distributed.tensor import DTensor
 
 from tests.trainers.bagel.support import TINY, as_row, mixed_traces
 from tests.trainers.support import TINY_ANOLE, SeedRecorder, as_dataset, logged, make_trainer
+from zebra_cot.errors import InputError
 from zebra_cot.trainers import cross_entropy
 
 # Model, and a budget that parts the rows into packs of unlike make-up.
@@ -109,6 +111,15 @@ def run_rank(folder, launch_variables):
     packs = {"packing": True, "gradient_accumulation_steps": 2}
     for family in RUNS:
         train(folder / "ddp", family, ema_decay=0.5, **packs, **SAMPLES)
+    # Only rank 0 looks at the folder, and the other must neither go on nor wait for ever.
+    replaced = folder / "replaced"
+    make_trainer(replaced, use_cpu=True, **EVERY_STEP).train()
+    with pytest.raises(InputError, match="already holds"):
+        make_trainer(replaced, use_cpu=True).train()
+    make_trainer(
+        replaced, use_cpu=True, max_steps=1, overwrite_output_dir=True, **EVERY_STEP
+    ).train()
+    assert len(list(replaced.glob("checkpoint-*/rng_state_?.pth"))) == 2
     with TestCase().assertLogs("zebra_cot.trainers") as caught:
         make_trainer(folder / "unsharded", fsdp=True, use_cpu=True)
     assert "Nothing is sharded" in caught.output[0]
@@ -123,7 +134,11 @@ def run_rank(folder, launch_variables):
     for family in RUNS:
         sharded = train(folder / "fsdp", family, **packs, **EVERY_STEP, **SAMPLES)
         assert all(isinstance(x, DTensor) for x in sharded.reasoner.decoder_layers.parameters())
-        train(folder / "resumed", family, str(folder / "fsdp" / family / "checkpoint-1"), **packs)
+        first = folder / "fsdp" / family / "checkpoint-1"
+        train(folder / "resumed", family, str(first), **packs)
+        sharded.state.best_model_checkpoint = str(first)
+        sharded._load_best_model()
+        sharded.save_model(str(folder / "best" / family))
 
 
 if __name__ == "__main__":

@@ -43,5 +43,5 @@ def test_a_resumed_run_ends_with_the_same_average(tmp_path, settings, weights):
 
 def test_a_run_without_an_average_cannot_resume_with_one(tmp_path):
     make_trainer(tmp_path, **SAVING).train()
-    with pytest.raises(InputError, match="Cannot resume with ema_decay"):
+    with pytest.raises(InputError, match=r"Cannot resume: .* ema_decay None"):
         make_trainer(tmp_path, ema_decay=0.9, **SAVING).train(True)

@@ -7,17 +7,18 @@ import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 import torch
-from accelerate import FullyShardedDataParallelPlugin
+from accelerate import FullyShardedDataParallelPlugin, PartialState
 
 from tests.trainers.bagel.support import TINY
 from tests.trainers.ranks import RUNS, long_run, train
 from tests.trainers.support import fsdp_variables, logged, make_trainer
 from zebra_cot import load_model
 from zebra_cot.errors import InputError
-from zebra_cot.trainers import sharding
+from zebra_cot.trainers import ZebraSFTConfig, run_files, sharding
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +91,30 @@ def test_a_run_killed_while_saving_goes_on_with_the_same_rows_and_losses(
 def test_a_sharded_run_resumes(two_ranks, family):
     weights = (load_model(two_ranks / way / family).state_dict() for way in ("resumed", "fsdp"))
     torch.testing.assert_close(*weights, atol=1e-6, rtol=0)
+
+
+@pytest.mark.parametrize("family", RUNS)
+def test_a_sharded_checkpoint_holds_its_weights_once_and_can_be_the_best(two_ranks, family):
+    checkpoint = two_ranks / "fsdp" / family / "checkpoint-1"
+    assert [path.name for path in checkpoint.glob("*model*")] == ["model.safetensors"]
+    assert set(run_files.checkpoint_files(checkpoint)) == set(checkpoint.iterdir())
+    weights = (load_model(at).state_dict() for at in (checkpoint, two_ranks / "best" / family))
+    torch.testing.assert_close(*weights, atol=0, rtol=0)
+
+
+def test_under_torchrun_fsdp_on_gpus_gets_a_backend_for_offloaded_tensors(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOCAL_RANK", "0")
+    monkeypatch.setattr(torch.accelerator, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("accelerate.state.get_torch_accelerator_backend", lambda: ("cuda", None))
+    start = mock.Mock(side_effect=InterruptedError)
+    monkeypatch.setattr(torch.distributed, "init_process_group", start)
+    try:
+        with pytest.raises(InterruptedError):
+            ZebraSFTConfig(str(tmp_path), bf16=False, fsdp=True, fsdp_config={"cpu_offload": True})
+    finally:
+        PartialState._reset_state()
+    assert start.call_args.kwargs["backend"] == "cuda:nccl,cpu:gloo"
 
 
 def test_a_sharded_adapter_loads(two_ranks):

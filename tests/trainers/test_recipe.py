@@ -127,6 +127,10 @@ def test_the_command_trains_evaluates_and_resumes(tmp_path, flags, streaming):
     )
     assert resumed.state.global_step == 2
     assert resumed.state.log_history[0]["step"] == 2
+    with pytest.raises(InputError, match="set overwrite_output_dir"):  # before anything is read
+        run(None, [*flags, "--model=missing", "--dataset=missing"])
+    run(None, [*flags, "--max_steps=1", "--overwrite_output_dir"])
+    assert [path.name for path in tmp_path.glob("o/checkpoint-*")] == ["checkpoint-1"]
 
 
 @pytest.mark.parametrize(

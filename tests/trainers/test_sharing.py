@@ -110,6 +110,16 @@ def test_an_adapter_names_its_hub_base_and_a_later_model_replaces_it(hub, tmp_pa
     assert_same_model(load_model("me/lora"), merged)
 
 
+def test_a_run_that_replaces_another_pushes_only_its_own_files(hub, tmp_path):
+    make_trainer(tmp_path / "out", max_steps=1, ema_decay=0.5).train()
+    settings = {"push_to_hub": True, "save_strategy": "steps", "save_steps": 1}
+    trainer = make_trainer(tmp_path / "out", overwrite_output_dir=True, **settings)
+    trainer.train()
+    assert_same_model(load_model("me/out"), trainer.reasoner)
+    assert [name for name in files(hub, "me/out") if "/" in name or name.startswith("_")] == []
+    assert 'load_model("me/out")' in card(hub, "me/out").text
+
+
 def test_a_run_that_cannot_push_fails_before_it_trains(hub, tmp_path, monkeypatch):
     with pytest.raises(ZebraError, match="may not write to lab/model"):
         make_trainer(tmp_path, push_to_hub=True, hub_model_id="lab/model")

@@ -25,6 +25,8 @@ def train(
     --configs, --weights, --split, --eval_split, --streaming, and every field of ZebraSFTConfig,
     such as --output_dir, --max_steps, --learning_rate and --lora_rank.
 
+    A folder that holds a run needs --resume_from_checkpoint last, or --overwrite_output_dir.
+
     Included recipes: anole-paper, anole-lora, bagel-paper and bagel-lora. Included accelerate
     configs: fsdp2 and fsdp2-offload.
     """
