@@ -85,7 +85,7 @@ def import_published(
             files = local_files(Path(source), None if images is None else Path(images))
         splitter, files = Splitter(files), choose_files(source, files, chosen)
         if not repository:
-            check_whole(Path(source), files)
+            check_whole(Path(source), files, read_json=limit is None)
         job = repository or str(Path(source).resolve()), chosen
         update = ResumableUpdate(folder, "imported", settings, overwrite, job)
         for config in chosen or sorted({file.config for file in files if file.config}):

@@ -72,12 +72,17 @@ def local_files(source: Path, images: Path | None) -> list[InputFile]:
     return files
 
 
-def check_whole(source: Path, files: Sequence[InputFile]) -> None:
-    """Find a missing or cut Parquet file before any work is done."""
+def check_whole(source: Path, files: Sequence[InputFile], *, read_json: bool = True) -> None:
+    """Find a missing or cut file before any work is done. JSON must be read to its end for that."""
     if source.is_dir():
         check_complete(source / file.name for file in files)
     for file in files:
-        file.reader.has_layout()
+        if not isinstance(file.reader, JsonReader):
+            file.reader.has_layout()
+        elif read_json:
+            records = sum(1 for _ in file.reader.read())
+            if not records and len(files) > 1:
+                raise InputError(f"{file.name} is empty. Fetch it again, or move it away.")
 
 
 def _files_under(folder: Path) -> list[Path]:

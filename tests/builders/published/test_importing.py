@@ -199,6 +199,14 @@ def test_json_in_any_form_is_read_unless_it_is_cut(tmp_path, out, form, monkeypa
     assert read_rows(out) == before
 
 
+@pytest.mark.parametrize(("text", "message"), [("", "is empty"), ('{"Question": "Wh', "cut off")])
+def test_a_stream_does_not_start_with_a_cut_file(tmp_path, text, message):
+    write_jsonl(tmp_path, [record()]).rename(tmp_path / "test.jsonl")
+    (tmp_path / "train.jsonl").write_text(text)
+    with pytest.raises(InputError, match=message):
+        published_streams(str(tmp_path), [], "train")
+
+
 def test_an_input_that_has_lost_pictures_replaces_rows_only_on_request(tmp_path, out):
     path = write_jsonl(tmp_path / "in", [record(n) for n in range(3)])
     import_published(path, out)
