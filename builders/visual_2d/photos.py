@@ -12,14 +12,6 @@ from zebra_cot.hashing import digest
 from zebra_cot.images import MAX_FILE_BYTES, decode_image, to_rgb
 from zebra_cot.splits import split_of
 
-# What datasets call their held-out splits.
-HELD_OUT = {
-    "test": "test",
-    "validation": "validation",
-    "valid": "validation",
-    "val": "validation",
-    "dev": "validation",
-}
 # The first four cosines of the discrete cosine transform, over 16 samples.
 _COSINES = np.cos(np.pi * np.outer(np.arange(4), np.arange(16) + 0.5) / 16)
 

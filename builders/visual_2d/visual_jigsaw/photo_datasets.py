@@ -2,17 +2,24 @@
 
 import glob
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from zebra_cot.builders.stated_splits import is_split_column, splits_in, stated_split
 from zebra_cot.builders.storage import UnusableError
-from zebra_cot.builders.visual_2d.photos import HELD_OUT, inside, read_file
-from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import PhotoFile, visible_files
+from zebra_cot.builders.visual_2d.photos import inside, read_file
+from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
+    READING_ORDER,
+    PhotoFile,
+    stated_splits,
+    visible_files,
+)
 from zebra_cot.errors import InputError
 from zebra_cot.images import MAX_FILE_BYTES
 from zebra_cot.parquet import check_parquet_under
@@ -20,14 +27,27 @@ from zebra_cot.parquet import check_parquet_under
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
+class Part(NamedTuple):
+    """What `datasets` calls a split, and the split that it states, if any."""
+
+    name: str
+    split: str | None
+    rows: Any
+
+
 def is_dataset(path: Path) -> bool:
     if not path.exists():
         # "photos/cats" is a mistyped path, not a Hub id, if there is a folder "photos".
         return bool(HUB_ID.fullmatch(path.as_posix())) and not path.parent.exists()
+    return any(_data_files(path))
+
+
+def _data_files(path: Path) -> Iterator[Path]:
     # An image folder may keep its captions in metadata.parquet.
-    return any(
-        file.suffix in (".parquet", ".arrow") and file.stem != "metadata"
+    return (
+        file
         for file in visible_files(path)
+        if file.suffix in (".parquet", ".arrow") and file.stem != "metadata"
     )
 
 
@@ -37,8 +57,8 @@ def dataset_photos(path: Path) -> Iterator[PhotoFile]:
     from huggingface_hub.utils import httpx
 
     try:
-        splits = sorted(_open(path).items(), key=lambda split: split[0].lower() not in HELD_OUT)
-        turns = zip_longest(*(_split_photos(path, name, rows) for name, rows in splits))
+        parts = sorted(_open(path), key=lambda part: READING_ORDER.index(part.split))
+        turns = zip_longest(*(_part_photos(path, part) for part in parts))
         yield from filter(None, chain.from_iterable(turns))
     except InputError:
         raise
@@ -52,27 +72,41 @@ def dataset_photos(path: Path) -> Iterator[PhotoFile]:
         ) from error
 
 
-def _open(path: Path) -> Mapping[str, Any]:
+def _open(path: Path) -> list[Part]:
     import datasets  # takes a second, which a plain folder need not pay
 
     check_parquet_under(path)
-    if path.is_file():
-        split = HELD_OUT.get(re.split(r"[-_.]", path.name.lower())[0], "train")
-        files = {split: glob.escape(str(path))}
-        return datasets.load_dataset(path.suffix[1:], data_files=files, streaming=True)
     if (path / "dataset_dict.json").exists():
-        return datasets.load_from_disk(str(path))
+        return _named_parts(datasets.load_from_disk(str(path)))
     if (path / "state.json").exists():
-        return {path.resolve().name: datasets.load_from_disk(str(path))}
-    # A bare name such as "json" would be taken for one of the library's own builders.
-    name = str(path.resolve()) if path.exists() else path.as_posix()
-    return datasets.load_dataset(name, streaming=True)
+        split = stated_splits(path, [path / "state.json"])[path / "state.json"]
+        return [Part(path.resolve().name, split, datasets.load_from_disk(str(path)))]
+    if not path.exists() or (path / "README.md").exists():
+        # A bare name such as "json" would be taken for one of the library's own builders.
+        name = str(path.resolve()) if path.exists() else path.as_posix()
+        return _named_parts(datasets.load_dataset(name, streaming=True))
+    # Left to itself, the library would pass over a Test.parquet that lies beside train.parquet.
+    files: dict[tuple[str | None, str], list[str]] = defaultdict(list)
+    for file, split in stated_splits(path, sorted(_data_files(path))).items():
+        files[split, file.suffix[1:]].append(glob.escape(str(file)))
+    load = partial(datasets.load_dataset, split="train", streaming=True)
+    return [
+        Part(split or "train", split, load(kind, data_files=names))
+        for (split, kind), names in files.items()
+    ]
 
 
-def _split_photos(path: Path, split: str, rows: Any) -> Iterator[PhotoFile]:
+def _named_parts(dataset: Mapping[str, Any]) -> list[Part]:
+    """The library calls unsplit data "train", so that counts only beside a held-out split."""
+    splits = {name: min([*splits_in(name), None], key=READING_ORDER.index) for name in dataset}
+    is_split = not set(splits.values()) <= {"train", None}
+    return [Part(name, splits[name] if is_split else None, rows) for name, rows in dataset.items()]
+
+
+def _part_photos(path: Path, part: Part) -> Iterator[PhotoFile]:
     from datasets import Image
 
-    features = rows.features or {}
+    features = part.rows.features or {}
     columns = [name for name, feature in features.items() if isinstance(feature, Image)]
     if "image" in columns:
         columns = ["image"]
@@ -82,10 +116,19 @@ def _split_photos(path: Path, split: str, rows: Any) -> Iterator[PhotoFile]:
             f"{list(features)}. Rename the right one, or cast it to datasets.Image()."
         )
     # Undecoded, so that one damaged picture is a reject and no path is opened unchecked.
-    cells = rows.select_columns(columns).cast_column(columns[0], Image(decode=False))
+    kept = [*columns, *filter(is_split_column, features)]
+    cells = part.rows.select_columns(kept).cast_column(columns[0], Image(decode=False))
     for number, row in enumerate(cells):
-        read = partial(_read, path, row[columns[0]] or {})
-        yield PhotoFile(f"{split} row {number}", HELD_OUT.get(split.lower()), read)
+        where = f"{part.name} row {number}"
+        read = partial(_read, path, row.pop(columns[0]) or {})
+        labels = {name: _label(features[name], cell) for name, cell in row.items()}
+        yield PhotoFile(where, stated_split(where, labels, {}) or part.split, read)
+
+
+def _label(feature: Any, cell: Any) -> Any:
+    from datasets import ClassLabel
+
+    return dict(enumerate(feature.names)).get(cell) if isinstance(feature, ClassLabel) else cell
 
 
 def _read(path: Path, cell: Mapping[str, Any]) -> bytes:

@@ -1,21 +1,29 @@
 """The photographs in a folder, at any depth."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from zebra_cot.builders.stated_splits import (
+    has_held_out_sibling,
+    named_by_folder,
+    split_called,
+    splits_in,
+)
 from zebra_cot.builders.storage import UnusableError
-from zebra_cot.builders.visual_2d.photos import HELD_OUT, inside, read_file
+from zebra_cot.builders.visual_2d.photos import inside, read_file
 from zebra_cot.hashing import digest
 
 SUFFIXES = {".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+# Of two copies the first is kept, so held-out photos come first.
+READING_ORDER = ("test", "validation", "train", None)
 
 
 @dataclass(frozen=True)
 class PhotoFile:
-    """`split` is set where the source holds the photo out. `read` may raise UnusableError."""
+    """`split` is set where the source states one. `read` may raise UnusableError."""
 
     where: str
     split: str | None
@@ -34,19 +42,39 @@ def visible_files(path: Path) -> Iterator[Path]:
 
 def folder_photos(path: Path) -> Iterator[PhotoFile]:
     if path.is_file():
-        yield PhotoFile(path.name, None, partial(read_file, path))
+        yield PhotoFile(path.name, stated_splits(path, [path])[path], partial(read_file, path))
         return
-    names = [file.relative_to(path) for file in visible_files(path)]
-    # Held-out photos come first, so that of two copies theirs is kept. The rest are shuffled, or
-    # --rows would take only the first classes of a folder like ImageNet's.
-    names.sort(key=lambda name: (_split(name) is None, digest(name.as_posix())))
-    for name in names:
-        yield PhotoFile(name.as_posix(), _split(name), partial(_read, path, name))
+    files = list(visible_files(path))
+    splits = stated_splits(path, [file for file in files if file.suffix.lower() in SUFFIXES])
+    names = {file.relative_to(path): splits.get(file) for file in files}
+    # Shuffled, or --rows would take only the first classes of a folder like ImageNet's.
+    for name in sorted(names, key=lambda n: (READING_ORDER.index(names[n]), digest(n.as_posix()))):
+        yield PhotoFile(name.as_posix(), names[name], partial(_read, path, name))
 
 
-def _split(name: Path) -> str | None:
-    folders = (folder.lower() for folder in name.parts[:-1])
-    return next((HELD_OUT[folder] for folder in folders if folder in HELD_OUT), None)
+def stated_splits(path: Path, files: Sequence[Path]) -> dict[Path, str | None]:
+    """By the names of the source and of what is in it. "Train" alone states no split."""
+    folder = path if path.is_dir() else path.parent
+    whole = path.resolve() if path.is_dir() else path.absolute()
+    outer = next(iter(named_by_folder(folder.resolve())), None)
+    splits = {file: _split(file.relative_to(folder), outer) for file in files}
+    if set(splits.values()) <= {"train", None} and not has_held_out_sibling(whole):
+        return dict.fromkeys(files)
+    return splits
+
+
+def _split(name: Path, outer: str | None) -> str | None:
+    """A held-out name counts anywhere, except as part of a class's, as in train/test_tube/."""
+    found, in_train = outer, outer == "train"
+    for part in (*name.parent.parts, name.stem):
+        if len(splits := splits_in(part)) != 1:
+            continue
+        is_exact = part in name.parent.parts and split_called(part) is not None
+        if splits != ["train"] and (is_exact or not in_train):
+            return splits[0]
+        found = found or "train"
+        in_train |= is_exact and found == "train"
+    return found
 
 
 def _read(folder: Path, name: Path) -> bytes:

@@ -12,6 +12,7 @@ from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.storage import Reject, UnusableError
+from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import content_group, decode_photo, split_by_look
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_datasets import dataset_photos, is_dataset
@@ -51,6 +52,8 @@ class PhotoSource(Source):
         return is_dataset(path) or any(f.suffix.lower() in SUFFIXES for f in visible_files(path))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
+        copies = PhotoCopies()
+        splits: dict[str, str] = {}
         # Decoded here, not in a worker, because the pixels decide the split.
         for file in dataset_photos(path) if is_dataset(path) else folder_photos(path):
             try:
@@ -60,7 +63,12 @@ class PhotoSource(Source):
                 continue
             group, factor = content_group(image), max(1, min(image.size) // (2 * SIDE))
             photo = Photo(image.reduce(factor), factor)
-            yield Record(group[:16], file.where, group, photo, file.split or split_by_look(image))
+            original = copies.original(photo.image, group)
+            split = splits.setdefault(original, file.split or split_by_look(image))
+            if file.split in (split, None):
+                yield Record(group[:16], file.where, group, photo, split)
+            else:
+                yield Reject(file.where, "copy of a photo in another split", split)
 
     def examples(self, record: Record, rng: Random, style: Style) -> list[Example]:
         squares = [_square(record.data, share, rng) for share in CROP_SHARES]

@@ -10,7 +10,9 @@ from random import Random
 
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.stated_splits import has_held_out_sibling
 from zebra_cot.builders.storage import Reject, UnusableError
+from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import decode_photo, read_file
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_boxes import (
     place_on_photo,
@@ -42,17 +44,20 @@ class VisualCotSource(Source):
         return bool(annotation_files(path))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        files = annotation_files(path)
+        files, copies = annotation_files(path), PhotoCopies()
 
         @cache
         def group_of(image: Path) -> str:
-            """By content, since several of the sets use the same photos under other names."""
-            return hashlib.sha256(read_file(image)).hexdigest()[:32]
+            """By its look, since several of the sets use the same photos at other sizes."""
+            data = read_file(image)
+            return copies.original(decode_photo(data), hashlib.sha256(data).hexdigest()[:32])
 
         # One held-out question holds its photo out, with all the other questions about it.
         held_out: dict[str, str] = {}
+        is_split = has_held_out_sibling(path.absolute())
         for entry in chain.from_iterable(map(read_entries, files)):
-            if isinstance(entry, Entry) and entry.split:
+            if isinstance(entry, Entry) and entry.split and entry.split != "train":
+                is_split = True
                 with suppress(UnusableError):  # it is counted below
                     if held_out.get(group := group_of(find_image(entry))) != "test":
                         held_out[group] = entry.split
@@ -68,7 +73,8 @@ class VisualCotSource(Source):
                 yield error.at(entry.where)
                 continue
             key = digest(group, entry.question, entry.answer, entry.boxes)[:16]
-            yield Record(key, entry.where, group, (entry, image), held_out.get(group))
+            split = held_out.get(group, "train") if is_split else None
+            yield Record(key, entry.where, group, (entry, image), split)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         entry, image = record.data

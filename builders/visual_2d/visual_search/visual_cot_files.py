@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.builders.drawing import Box
+from zebra_cot.builders.stated_splits import named_by_folder, splits_in
 from zebra_cot.builders.storage import Reject, UnusableError
-from zebra_cot.builders.visual_2d.photos import HELD_OUT, inside
+from zebra_cot.builders.visual_2d.photos import inside
 from zebra_cot.errors import InputError
 from zebra_cot.limits import parse_json
 
@@ -99,7 +100,6 @@ def _entry(line: bytes, where: str, file: Path) -> Entry:
     width, height = (_number(fields.get(name), name) for name in ("width", "height"))
     if min(width, height) < 1:
         raise UnusableError("bad field", "'width' and 'height' must be positive")
-    split = fields.get("split") or file.stem.rpartition("_")[2]
     return Entry(
         where=where,
         folder=file.absolute().parent,
@@ -109,8 +109,21 @@ def _entry(line: bytes, where: str, file: Path) -> Entry:
         dataset=dataset,
         size=(width, height),
         boxes=_boxes(fields.get("bboxs")),
-        split=HELD_OUT.get(str(split).strip().lower()),
+        split=_split(str(fields.get("split") or "").strip()[:100], file),
     )
+
+
+def _split(written: str, file: Path) -> str | None:
+    for splits in (
+        splits_in(written),
+        splits_in(file.stem),
+        named_by_folder(file.absolute().parent),
+    ):
+        if len(splits) == 1:
+            return next(iter(splits))
+    if written:
+        raise UnusableError("bad field", "'split' must say train, validation or test")
+    return None
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

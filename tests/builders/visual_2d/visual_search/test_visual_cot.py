@@ -165,6 +165,18 @@ def test_one_test_question_holds_out_every_copy_of_its_photo(tmp_path):
     assert [row["split"] for row in rows] == ["test"] * 3
 
 
+def test_stated_splits_are_kept_and_a_smaller_copy_goes_with_its_photo(tmp_path):
+    for number in range(30):
+        grain = np.random.default_rng(number).integers(0, 256, (6, 8), np.uint8)
+        save(tmp_path, f"{number}.png", image := Image.fromarray(grain).resize((400, 300)))
+    save(tmp_path, "small.jpg", image.resize((200, 150)))
+    lines = [{"image": f"{number}.png"} for number in range(29)]
+    lines += [{"image": "small.jpg"}, {"image": "29.png", "split": "Testing"}]
+    rows, _ = built(tmp_path, lines)
+    held_out = {row["state"]["image"]: row["split"] for row in rows if row["split"] != "train"}
+    assert held_out == {"small.jpg": "test", "29.png": "test"}
+
+
 def test_only_short_answers_are_graded(tmp_path):
     save(tmp_path, "a.png", photo())
     answers = {"Yes": True, "palm tree": True, "$0.9M": True, "The bicycle is red.": None}
