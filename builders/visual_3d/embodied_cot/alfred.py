@@ -25,8 +25,11 @@ from zebra_cot.builders.wording import pick, sentences
 from zebra_cot.hashing import digest
 from zebra_cot.images import as_image
 from zebra_cot.rows import StoredPart
+from zebra_cot.splits import under_rule
 
-HOLDING_ORDER = ["test", "validation", None]
+# Raise it when what an errand is changes.
+SPLIT_RULE = "v2"
+HOLDING_ORDER = ["test", "validation", "train"]
 
 
 @register_source
@@ -42,7 +45,8 @@ class AlfredSource(Source):
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files = {f: UPSTREAM_SPLITS[upstream_split(f) or "train"] for f in trajectory_files(path)}
-        splits: dict[str, str | None] = {}
+        is_split = set(files.values()) != {"train"}
+        splits: dict[str, str] = {}
         # Held-out files come first, so that a copy of one under train/ is held out with it.
         for file in sorted(files, key=lambda file: HOLDING_ORDER.index(files[file])):
             where = file.name if file == path else file.relative_to(path).as_posix()
@@ -51,8 +55,11 @@ class AlfredSource(Source):
             except UnusableError as error:
                 yield error.at(where)
                 continue
-            split = splits.setdefault(trajectory.id, files[file])
-            group = digest(self.name, trajectory.id)
+            trial = digest(self.name, trajectory.id)
+            if is_split:
+                group, split = trial, splits.setdefault(trajectory.id, files[file])
+            else:
+                group, split = under_rule(SPLIT_RULE, digest(self.name, trajectory.errand)), None
             for number, annotation in enumerate(trajectory.annotations, 1):
                 place = f"{where} annotation {number}"
                 try:
@@ -63,7 +70,7 @@ class AlfredSource(Source):
                     yield error.at(place)
                     continue
                 data = (trajectory, _sentence(aim), steps, upstream_split(file))
-                yield Record(digest(group, aim, steps)[:16], place, group, data, split)
+                yield Record(digest(trial, aim, steps)[:16], place, group, data, split)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         trajectory, aim, steps, upstream = record.data

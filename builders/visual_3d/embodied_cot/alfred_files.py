@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from zebra_cot.builders.stated_splits import named_by_folder
 from zebra_cot.builders.storage import UnusableError
 from zebra_cot.builders.visual_2d.photos import inside, read_file
 from zebra_cot.errors import InputError
@@ -17,9 +18,11 @@ FILE_NAME = "traj_data.json"
 MAX_DEPTH = 5
 MAX_BYTES, MAX_STEPS, MAX_TEXT = 5_000_000, 100, 2_000
 UPSTREAM_SPLITS = {
-    "train": None,
+    "train": "train",
     "valid_seen": "validation",
     "valid_unseen": "validation",
+    "validation": "validation",
+    "test": "test",
     "tests_seen": "test",
     "tests_unseen": "test",
 }
@@ -27,9 +30,13 @@ UPSTREAM_SPLITS = {
 
 @dataclass(frozen=True)
 class Trajectory:
-    """`frames` names the first frame, then the last one of each subgoal."""
+    """`frames` names the first frame, then the last one of each subgoal.
+
+    `errand` is what its trials have in common, in any room: the kind of task and its objects.
+    """
 
     id: str
+    errand: Any
     folder: Path
     frames: list[str]
     annotations: list[Any]
@@ -52,9 +59,13 @@ def trajectory_files(path: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
 
 
 def upstream_split(file: Path) -> str | None:
-    """The name of the nearest of ALFRED's split folders above a file, or above what it links to."""
+    """The name of the nearest split folder above a file, or above what it links to."""
     folders = [*file.absolute().parents[:3], *file.resolve().parents[:3]]
-    names = (folder.name.lower() for folder in folders)
+    names = (
+        name
+        for folder in folders
+        for name in (re.sub(r"[- ]", "_", folder.name.lower()), *named_by_folder(folder))
+    )
     return next((name for name in names if name in UPSTREAM_SPLITS), None)
 
 
@@ -76,9 +87,9 @@ def read_trajectory(file: Path) -> Trajectory:
     if not annotations:
         raise UnusableError("no annotations")
     frames = [images[0]["image_name"], *(last[subgoal] for subgoal in sorted(last))]
-    return Trajectory(
-        clean_text(fields.get("task_id"), "task_id"), file.parent, frames, annotations
-    )
+    name, objects = clean_text(fields.get("task_id"), "task_id"), fields.get("pddl_params")
+    errand = [fields.get("task_type"), objects] if objects else name
+    return Trajectory(name, errand, file.parent, frames, annotations)
 
 
 def _subgoal(image: Any) -> int:

@@ -24,7 +24,10 @@ from zebra_cot.builders.visual_3d.robot_planning.robomind_frames import read_fra
 from zebra_cot.builders.wording import counted, pick
 from zebra_cot.hashing import digest
 from zebra_cot.rows import StoredPart
+from zebra_cot.splits import under_rule
 
+# Raise it when what a task is changes.
+SPLIT_RULE = "v2"
 # By the first word of the embodiment's name.
 ROBOTS = {
     "agilex": "a two-armed AgileX robot",
@@ -50,10 +53,14 @@ class RoboMindSource(Source):
         return bool(annotation_files(path))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        # The files take turns, so that --rows draws on every robot.
-        return filter(
-            None, chain.from_iterable(zip_longest(*map(_records, annotation_files(path))))
+        files = annotation_files(path)
+        is_split = any(
+            isinstance(annotation, Annotation) and annotation.split != "train"
+            for annotation in chain.from_iterable(map(read_annotations, files))
         )
+        # The files take turns, so that --rows draws on every robot.
+        turns = zip_longest(*(_records(file, is_split) for file in files))
+        return filter(None, chain.from_iterable(turns))
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         annotation, recording = record.data
@@ -91,7 +98,7 @@ class RoboMindSource(Source):
         )
 
 
-def _records(file: Path) -> Iterator[Record | Reject]:
+def _records(file: Path, is_split: bool) -> Iterator[Record | Reject]:
     folders = recording_folders(file)
     for annotation in read_annotations(file):
         if isinstance(annotation, Reject):
@@ -102,10 +109,14 @@ def _records(file: Path) -> Iterator[Record | Reject]:
         except UnusableError as error:
             yield error.at(annotation.where)
             continue
-        # Both follow from the episode alone, so all annotations of it share a split.
-        group = digest("robomind", str(annotation.episode))
-        split = "validation" if "val" in annotation.episode.parts else None
-        key = digest(group, [(step.text, step.camera, step.end) for step in annotation.steps])[:16]
+        episode = digest("robomind", str(annotation.episode))
+        steps = [(step.text, step.camera, step.end) for step in annotation.steps]
+        if is_split:
+            group, split = episode, annotation.split
+        else:
+            # The episodes of one task repeat its plan.
+            group, split = under_rule(SPLIT_RULE, digest("robomind", annotation.task)), None
+        key = digest(episode, steps)[:16]
         yield Record(key, annotation.where, group, (annotation, recording), split)
 
 

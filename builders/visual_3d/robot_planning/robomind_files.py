@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from zebra_cot.builders.stated_splits import split_called
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.errors import InputError
 from zebra_cot.limits import LimitError, parse_json, read_at_most
@@ -36,6 +37,15 @@ class Annotation:
     @property
     def embodiment(self) -> str:
         return self.episode.parts[0].removeprefix("h5_")
+
+    @property
+    def task(self) -> str:
+        """Without the number that marks a further batch of recordings, as in pick_apple_2."""
+        return re.sub(r"(?<=[a-z])[-_\d]+$", "", self.episode.parts[1].lower())
+
+    @property
+    def split(self) -> str:
+        return next(filter(None, map(split_called, self.episode.parts[2:])), "train")
 
 
 def annotation_files(path: Path) -> list[Path]:

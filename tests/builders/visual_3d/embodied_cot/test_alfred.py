@@ -79,11 +79,19 @@ def test_a_trajectory_keeps_to_one_split_and_held_out_ones_stay_so(tmp_path):
     rows, _ = built(tmp_path)
     splits = {(row["state"]["trajectory"], row["split"]) for row in rows}
     assert (len(rows), len(splits)) == (42, 20)
-    assert ("t0", "validation") in splits
+    assert {pair for pair in splits if pair[1] != "train"} == {("t0", "validation")}
 
 
-def test_one_file_of_a_held_out_folder_stays_held_out(tmp_path):
-    rows, _ = built(tmp_path, trial(tmp_path, "valid_seen", "a"))
+def test_unsplit_trials_of_one_errand_share_a_group(tmp_path):
+    for name, target in (("a", "Mug"), ("b", "Mug"), ("c", "Pen")):
+        trial(tmp_path, "train", name, pddl_params={"object_target": target})
+    groups = {row["state"]["trajectory"]: row["group"] for row in built(tmp_path)[0]}
+    assert groups["a"] == groups["b"] != groups["c"]
+
+
+@pytest.mark.parametrize("folder", ["valid_seen", "Valid-Unseen", "Val"])
+def test_one_file_of_a_held_out_folder_stays_held_out(tmp_path, folder):
+    rows, _ = built(tmp_path, trial(tmp_path, folder, "a"))
     assert {row["split"] for row in rows} == {"validation"}
 
 

@@ -76,7 +76,7 @@ def test_each_step_gets_its_last_frame_in_true_colours(tmp_path, embodiment, bgr
 
 def test_annotations_of_one_trajectory_share_a_split(tmp_path):
     episodes = [EPISODE.replace("000000", f"{n:06}") for n in range(30)]
-    episodes.append(EPISODE.replace("train", "val"))
+    episodes.append(EPISODE.replace("train", "Val"))
     for episode in episodes:
         record(tmp_path, episode)
     retold = [annotation(episode.replace("/", "\\") + "\\", STEPS[1:]) for episode in episodes]
@@ -84,7 +84,16 @@ def test_annotations_of_one_trajectory_share_a_split(tmp_path):
     splits = [split for _, split in rows]
     assert splits[:31] == splits[31:]
     assert splits[-1] == "validation"
-    assert {"train"} < set(splits[:30])
+    assert set(splits[:30]) == {"train"}
+
+
+def test_unsplit_episodes_of_one_task_share_a_group(tmp_path):
+    episodes = [EPISODE.replace("wipe", task) for task in ("wipe", "wipe_02", "pour")]
+    for episode in episodes:
+        record(tmp_path, episode)
+    rows, _ = build(tmp_path, *map(annotation, episodes))
+    first, second, third = (row["group"] for row, _ in rows)
+    assert first == second != third
 
 
 def test_the_download_is_read_as_it_is_laid_out(tmp_path):
