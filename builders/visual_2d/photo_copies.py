@@ -39,6 +39,6 @@ class PhotoCopies:
 
 
 def _thumbnail(photo: Image.Image) -> NDArray[np.int16]:
-    shade = np.asarray(photo.convert("L").resize((SIDE, SIDE), Image.Resampling.BILINEAR), float)
+    shade = np.asarray(photo.convert("F").resize((SIDE, SIDE), Image.Resampling.BILINEAR), float)
     steps = (shade - shade.mean()) * STEPS / max(shade.std(), LEAST_DEVIATION)
     return np.asarray(steps.round().clip(-127, 127), np.int16)
