@@ -68,11 +68,11 @@ def test_photos_of_any_size_and_mode_give_right_answers(tmp_path):
     rows, rejected = built(write(tmp_path / "in", files), tmp_path / "out")
     assert not rejected
     photos = {record.group: record.data.image for record in read(tmp_path / "in")[0]}
-    assert {row["group"] for row in rows} == set(photos)
+    assert {row["state"]["photo"] for row in rows} == set(photos)
     assert len({(row["group"], row["split"]) for row in rows}) == len(files)
     assert {row["task"] for row in rows} == {"missing_pieces", "order_tiles", "turn_tiles"}
     for row in rows:
-        square = photos[row["group"]].resize((SIDE, SIDE), box=row["state"]["crop"])
+        square = photos[row["state"]["photo"]].resize((SIDE, SIDE), box=row["state"]["crop"])
         assert getattr(checkers, row["task"])(row["state"], row["answer"], square)
 
 
@@ -131,7 +131,7 @@ def test_a_dataset_folder_keeps_its_test_rows_and_its_paths_inside(tmp_path):
     rows, rejected = built(folder, tmp_path / "out")
     assert len({row["group"] for row in rows}) == 3
     held_out = content_group(Image.open(io.BytesIO(cell(2)["bytes"])))
-    assert {row["split"] for row in rows if row["group"] == held_out} == {"test"}
+    assert {row["split"] for row in rows if row["state"]["photo"] == held_out} == {"test"}
     assert rejected == {"image path leaves its folder": 2, "missing image": 2}
 
 
