@@ -83,6 +83,10 @@ def source_for(config: str, path: Path) -> Source:
     raise InputError(f"Cannot read {path}: --source for {config} takes {expected}.")
 
 
+def is_registered(task: str) -> bool:
+    return task in _tasks
+
+
 def load_task_owner(task: str, config: str | None) -> None:
     """Load whichever config defines `task`, so that its checker is registered."""
     load_installed_plugins()

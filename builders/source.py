@@ -1,7 +1,8 @@
 """What a source is: a reader that turns a user's real material into worked problems."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -10,6 +11,9 @@ from typing import Any, ClassVar
 from zebra_cot.builders.drawing import Style
 from zebra_cot.builders.storage import Reject
 from zebra_cot.builders.task import Explanation, State, Task
+from zebra_cot.errors import InputError
+from zebra_cot.scoring.checkers import NEEDS_PLUGIN, ONE_RIGHT_ANSWER
+from zebra_cot.scoring.verdict import score_own_answer
 
 
 @dataclass(frozen=True)
@@ -43,15 +47,49 @@ class Example:
     def solve(
         cls, task: Task, state: State, difficulty: str | None, rng: Random, style: Style
     ) -> "Example":
+        """Raises InputError if the task's own answer would be graded wrong."""
+        answer, choices = task.answer(state), task.choices(state)
+        is_plugin = not type(task).__module__.startswith("zebra_cot.")
+        has_checker = type(task).accepts is not Task.accepts and (
+            is_plugin or task.answer_type not in ONE_RIGHT_ANSWER
+        )
+        _check_answer(task, state, answer, choices, has_checker)
         return cls(
             task=task.name,
             difficulty=difficulty,
-            state=state,
+            state={**state, NEEDS_PLUGIN: has_checker} if is_plugin else state,
             explanation=task.explain(state, rng, style),
-            answer=task.answer(state),
+            answer=answer,
             answer_type=task.answer_type,
-            choices=task.choices(state),
+            choices=choices,
         )
+
+
+def _check_answer(
+    task: Task, state: State, answer: str, choices: Sequence[str], has_checker: bool
+) -> None:
+    if task.answer_type == "open":
+        return
+    row = {"answer": answer, "answer_type": task.answer_type, "choices": choices}
+    given = []
+
+    def checker(stored: Mapping[str, Any], text: str) -> bool:
+        given.append(text)
+        return task.accepts(dict(stored), text)
+
+    try:
+        # Through JSON, since `accepts` gets the state as a row stores it: lists, and no tuples.
+        stored = row | {"state": json.dumps(state)} if has_checker else row
+        verdict = score_own_answer(stored, checker if has_checker else None)
+    except InputError as error:
+        raise InputError(f"The task {task.name!r} gave an unusable answer. {error}") from error
+    if not verdict.correct:
+        cause = (
+            f"Its `accepts` was given {given[0]!r:.80}, and must take that."
+            if given
+            else f"Give it bare, in a form that reads as {task.answer_type!r}."
+        )
+        raise InputError(f"The task {task.name!r} rejects its own answer, {answer!r:.80}. {cause}")
 
 
 class Source(ABC):

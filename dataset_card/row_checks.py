@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from zebra_cot.errors import InputError
+from zebra_cot.errors import InputError, MissingExtraError
 from zebra_cot.images import as_image, check_row_pixels
 from zebra_cot.limits import LimitError, parse_json
+from zebra_cot.scoring.checkers import MissingPluginError, checker_for
+from zebra_cot.scoring.verdict import score_own_answer
 from zebra_cot.trace import ANSWER_PREFIX
 
 REQUIRED = ("id", "task", "answer", "answer_type", "group", "source", "license")
@@ -22,6 +24,28 @@ def row_faults(row: Mapping[str, Any], config: str) -> Iterator[str]:
     images = row["images"] or []
     yield from _image_faults(images)
     yield from _message_faults(row, len(images))
+    if (
+        row["answer"]
+        and row["answer_type"]
+        and not any(_json_faults("state", row["state"] or "{}"))
+    ):
+        yield from _answer_faults(row)
+
+
+def _answer_faults(row: Mapping[str, Any]) -> Iterator[str]:
+    try:
+        checker = checker_for(row)
+    except (MissingExtraError, MissingPluginError):
+        checker = None  # a folder can be sound on a machine that cannot grade it
+    try:
+        verdict = score_own_answer({**row, "messages": None}, checker)
+    except InputError as error:
+        yield f"it cannot be graded ({str(error).rstrip('.')})"
+    except (KeyError, IndexError, TypeError, ValueError):
+        yield "its state is not a problem of its task"
+    else:
+        if checker and not verdict.correct:
+            yield f"its task rejects its own answer, {row['answer']!r:.70}"
 
 
 def _json_faults(name: str, text: str) -> Iterator[str]:

@@ -15,6 +15,7 @@ from zebra_cot.eval_harness.judge import judge_prompt, read_verdict
 from zebra_cot.eval_harness.questions import Item
 from zebra_cot.eval_harness.samples import Sample
 from zebra_cot.hashing import derive_seed
+from zebra_cot.scoring.verdict import question_unit, score
 from zebra_cot.trace import ANSWER_PREFIX
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class Examiner:
                 continue
             sample = _answered(sample, reply)
             sample = replace(sample, drawings=judge_drawings(item, condition, reply))
-            if self.judge and self.judges(item):
+            if self.judge and self.judges(item) and not _lacks_answer(reply, item):
                 sample = _judged(sample, ask(self.judge, judge_prompt(item, reply.text)))
             yield sample, reply
 
@@ -73,7 +74,8 @@ def scored(
     replies, references = [], []
     for item, samples in rows:
         replies += [f"{ANSWER_PREFIX} {item.guess}", *(sample.reply for sample in samples)]
-        references += [item.row] * (1 + len(samples))
+        references.append(item.row)
+        references += ({**item.row, "unit": s.unit, "truncated": s.truncated} for s in samples)
     verdicts = iter(metric.compute(predictions=replies, references=references)["verdicts"])
     finished: list[list[Sample]] = []
     for _, samples in rows:
@@ -90,6 +92,12 @@ def scored(
     return finished
 
 
+def _lacks_answer(reply: Reply, item: Item) -> bool:
+    """A judge could take a value from the working of a reply that was cut off."""
+    as_open = {"answer": item.row["answer"], "answer_type": "open"}
+    return reply.truncated and score(reply.text, as_open, truncated=True).extracted is None
+
+
 def _judged(sample: Sample, ruling: Reply | CallError) -> Sample:
     if isinstance(ruling, CallError):
         return replace(sample, error=f"The judge failed. {ruling}")
@@ -99,8 +107,10 @@ def _judged(sample: Sample, ruling: Reply | CallError) -> Sample:
 
 def _unanswered(item: Item, condition: Condition, prompt: Prompt) -> Sample:
     steps_given = condition.steps_given(item.solution)
+    question = " ".join(piece for piece in item.solution.question if isinstance(piece, str))
     return Sample(
         **{name: item.row[name] for name in _COPIED},
+        unit=question_unit(item.row, question),
         condition=condition.name,
         prompt_digest=prompt.digest,
         images_given=len(pictures(prompt.steps)),

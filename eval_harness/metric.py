@@ -10,11 +10,12 @@ import datasets
 from zebra_cot.errors import needs_extra
 from zebra_cot.eval_harness.statistics import tally
 from zebra_cot.scoring import score
+from zebra_cot.scoring.verdict import question_unit
 
 with needs_extra("api"):
     import evaluate
 
-_FIELDS = ("answer", "answer_type", "choices", "precision", "config", "task", "state")
+_FIELDS = ("id", "answer", "answer_type", "choices", "precision", "config", "task", "state")
 
 
 class ZebraAccuracy(evaluate.Metric):
@@ -34,11 +35,11 @@ class ZebraAccuracy(evaluate.Metric):
     def add_batch(
         self, *, predictions: Iterable[str | None], references: Iterable[Mapping[str, Any]]
     ) -> None:
-        """Add replies and their rows."""
+        """Add replies and their rows. A row with `truncated` says that its reply was cut off."""
         # As JSON, None and broken Unicode survive Arrow, and a row may lack optional fields.
         super().add_batch(
             predictions=[json.dumps(reply) for reply in predictions],
-            references=[json.dumps({key: row.get(key) for key in _FIELDS}) for row in references],
+            references=[json.dumps(_reference(row)) for row in references],
         )
 
     def add(self, *, prediction: str | None, reference: Mapping[str, Any]) -> None:
@@ -47,7 +48,12 @@ class ZebraAccuracy(evaluate.Metric):
 
     def _compute(self, predictions: list[str], references: list[str]) -> dict[str, Any]:
         verdicts = [
-            score(json.loads(reply), json.loads(row))
-            for reply, row in zip(predictions, references, strict=True)
+            score(json.loads(reply), row, truncated=row["truncated"])
+            for reply, row in zip(predictions, map(json.loads, references), strict=True)
         ]
         return {**tally(verdicts), "verdicts": [asdict(verdict) for verdict in verdicts]}
+
+
+def _reference(row: Mapping[str, Any]) -> dict[str, Any]:
+    kept = {key: row.get(key) for key in _FIELDS}
+    return {**kept, "unit": question_unit(row), "truncated": bool(row.get("truncated"))}

@@ -29,6 +29,7 @@ class Sample:
     chance: float
     chance_left: float
     baseline_correct: bool = False
+    unit: str | None = None
     reply: str | None = None
     images_drawn: int = 0
     drawings: list[dict[str, Any]] | None = None

@@ -28,6 +28,11 @@ def find_checker(task: str, config: str | None = None) -> Checker | None:
     return _checkers.get(task)
 
 
+def knows_task(task: str) -> bool:
+    """Whether the task is loaded. `find_checker` loads a built-in or installed one."""
+    return bool(import_module("zebra_cot.builders.registry").is_registered(task))
+
+
 class IllegalStepError(Exception):
     """A reader's reason why a picture is no legal step. It becomes a verdict, not an error."""
 

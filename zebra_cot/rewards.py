@@ -5,6 +5,7 @@ None for a row that it cannot judge, which TRL leaves out of the sum.
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -39,8 +40,9 @@ _TRACE_NOTES = ("ruled_out", "shortlist", LABELS_KEY)
 
 def answer_reward(completions: Sequence[Completion], **columns: Any) -> list[float | None]:
     """1 for a right answer and 0 for any other. None where only a judge can tell."""
-    verdicts = (score(trace, row).correct for trace, row in _attempts(completions, columns))
-    return [None if correct is None else float(correct) for correct in verdicts]
+    attempts = _attempts(completions, columns)
+    verdicts = (score(trace, row, truncated=row["truncated"]) for trace, row in attempts)
+    return [None if verdict.correct is None else float(verdict.correct) for verdict in verdicts]
 
 
 def format_reward(completions: Sequence[Completion], **columns: Any) -> list[float | None]:
@@ -112,6 +114,8 @@ def _count_pictures(turns: Sequence[Mapping[str, Any]]) -> int:
 
 
 def _ends_well(trace: Trace, row: Mapping[str, Any]) -> bool:
+    if row["truncated"]:
+        return False
     closing = [part for part in trace.response if not isinstance(part, str) or part.strip()][-1:]
     if not closing or not isinstance(closing[0], str) or trace.text.count(ANSWER_PREFIX) != 1:
         return False
@@ -129,12 +133,32 @@ def _attempts(
             f"The reward needs the column {missing[0]!r}. Train on prompt_only(dataset), and leave "
             "remove_unused_columns off."
         )
-    given = {name: columns[name] for name in (*_KEPT, _DUE) if name in columns}
+    read = (*_KEPT, _DUE, "precision", "unit", "truncated", "messages", "prompt")
+    given = {name: columns[name] for name in read if name in columns}
+    if columns.get("prompts"):  # TRL's name for the column
+        given["prompt"] = columns["prompts"]
+    if "truncated" not in given:
+        given["truncated"] = _cut_off(columns.get("completion_ids") or [[]] * len(completions))
     for name, values in given.items():
         if isinstance(values, str) or len(values) != len(completions):
             raise InputError(f"{name!r} must be a list with one value for each completion.")
     for number, completion in enumerate(completions):
-        yield _as_trace(completion), {name: values[number] for name, values in given.items()}
+        row = {name: values[number] for name, values in given.items()}
+        is_stopped = getattr(completion, "stop_reason", "finished") != "finished"
+        yield _as_trace(completion), row | {"truncated": bool(row["truncated"]) or is_stopped}
+
+
+def _cut_off(completion_ids: Sequence[Sequence[int]]) -> list[bool]:
+    """TRL tells a reward neither the token limit nor the end token, so the batch must show them.
+
+    A completion shorter than the longest has finished, so its last token is an end token.
+    """
+    longest = max(map(len, completion_ids), default=0)
+    ends = {ids[-1] for ids in completion_ids if 0 < len(ids) < longest}
+    last = Counter(ids[-1] for ids in completion_ids if len(ids))
+    # Of equally long ones, those that were cut off end on all sorts of tokens.
+    ends = ends or {token for token, count in last.items() if 2 * count > last.total()}
+    return [len(ids) > 0 and ids[-1] not in ends for ids in completion_ids]
 
 
 def _as_trace(completion: Completion) -> Trace:

@@ -1,5 +1,6 @@
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,39 @@ def test_the_answer_reward_reads_text_messages_and_traces():
     completions = ["It is 4.", said("Final Answer: 4"), Trace("Q", (), "4"), "5", "", from_a_tool]
     assert answer_reward(completions, **columns(plain_row("a"), 6)) == [1, 1, 1, 0, 0, 0]
     assert answer_reward(["4"], **columns(plain_row("a", answer_type="open"), 1)) == [None]
+
+
+def test_a_completion_that_was_cut_off_is_paid_only_for_a_marked_answer():
+    completions = [
+        "It is 4.",
+        "It is 4.",
+        "So far it is 4, and",
+        "\\boxed{4} and",
+        "Final Answer: 4",
+    ]
+    ids = [[7, 1], [7, 7, 1], [7, 7, 8], [7, 7, 9], [7, 7, 4]]
+    given = columns(plain_row("a"), 5)
+    assert answer_reward(completions, completion_ids=ids, **given) == [1, 1, 0, 1, 0]
+    assert format_reward(completions, completion_ids=ids, **given) == [0] * 5
+    assert answer_reward(completions, truncated=[True] * 5, **given) == [0, 0, 0, 1, 0]
+
+
+@pytest.mark.parametrize(("ids", "paid"), [([[7, 1], [8, 1]], [1, 1]), ([[7, 8], [8, 9]], [0, 0])])
+def test_completions_of_one_length_have_finished_if_they_end_alike(ids, paid):
+    assert answer_reward(["4", "4"], completion_ids=ids, **columns(plain_row("a"), 2)) == paid
+
+
+def test_a_trace_says_itself_that_it_was_cut_off():
+    from zebra_cot.trainers.protocol import Reasoning
+
+    traces = [Reasoning("Q", ["It is 4."], None, why) for why in ("finished", "max_new_tokens")]
+    assert answer_reward(traces, **columns(plain_row("a"), 2)) == [1, 0]
+
+
+def test_the_answer_reward_takes_the_unit_from_the_prompt():
+    prompts = [[{"role": "user", "content": "How far is it, in metres?"}]] * 2
+    row = {"answer": "4", "answer_type": "integer"}
+    assert answer_reward(["4 km", "400 cm"], prompts=prompts, **columns(row, 2)) == [0, 1]
 
 
 def test_the_format_reward_wants_one_closing_answer_right_or_wrong():
@@ -164,30 +198,37 @@ def tiny_vision_language_model(folder):
     return model
 
 
-def test_stock_grpo_learns_from_the_answer_reward(rows, tmp_path):
-    from trl import GRPOConfig, GRPOTrainer
+def examples_in_the_docs():
+    page = (Path(__file__).parents[2] / "docs" / "drawings.md").read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", page, re.S)
+
+
+def test_the_grpo_example_in_the_docs_learns_from_the_answer_reward(rows, tmp_path, monkeypatch):
+    import trl
 
     before = tiny_vision_language_model(tmp_path / "model").lm_head.weight
-    args = GRPOConfig(
-        tmp_path / "out",
+    one_step = partial(
+        trl.GRPOConfig,
         max_steps=1,
         learning_rate=0.01,
-        max_completion_length=1,
+        max_completion_length=2,
         logging_steps=1,
         per_device_train_batch_size=16,
-        num_generations=8,
         save_strategy="no",
-        use_cpu=True,
-        bf16=False,
-        generation_kwargs={"suppress_tokens": [0, 1, 2, 3]},
+        generation_kwargs={"begin_suppress_tokens": [0, 1, 2, 3], "forced_eos_token_id": 1},
     )
-    trainer = GRPOTrainer(
-        model=str(tmp_path / "model"),
-        reward_funcs=[answer_reward, format_reward, drawing_reward],
-        train_dataset=prompt_only(dataset(rows)),
-        args=args,
-    )
-    trainer.train()
+    made = []
+
+    def tiny_trainer(model, reward_funcs, stock=trl.GRPOTrainer, **rest):
+        made.append(stock(str(tmp_path / "model"), [*reward_funcs, drawing_reward], **rest))
+        return made[0]
+
+    monkeypatch.setattr(trl, "GRPOConfig", one_step)
+    monkeypatch.setattr(trl, "GRPOTrainer", tiny_trainer)
+    monkeypatch.chdir(tmp_path)
+    names = {"answer_reward": answer_reward, "format_reward": format_reward}
+    exec(examples_in_the_docs()[2], {**names, "prompts": prompt_only(dataset(rows))})
+    [trainer] = made
     logged = trainer.state.log_history[0]
     assert 0 < logged["rewards/answer_reward/mean"] < 1
     assert logged["rewards/drawing_reward/mean"] == 0
@@ -196,9 +237,8 @@ def test_stock_grpo_learns_from_the_answer_reward(rows, tmp_path):
 
 
 def test_the_examples_in_the_docs_run(rows, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "drawings.md").read_text(encoding="utf-8")
     monkeypatch.setattr("datasets.load_dataset", lambda *_, **__: dataset(rows))
-    scoring, rewards, _ = re.findall(r"```python\n(.*?)```", page, re.S)
+    scoring, rewards, _ = examples_in_the_docs()
     exec(scoring + rewards, {})
     assert capsys.readouterr().out.splitlines() == [
         *("True True", "False It repeats an earlier picture.", "[1.0] [1.0] [1.0]")

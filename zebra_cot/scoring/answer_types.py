@@ -12,9 +12,13 @@ from zebra_cot.scoring import choices as options
 from zebra_cot.scoring import draughts, lists, mathematics, molecules, moves, numbers, plans, texts
 from zebra_cot.scoring.expressions import ExpressionReader
 from zebra_cot.scoring.grids import GridReader
-from zebra_cot.scoring.statements import MentionReader
+from zebra_cot.scoring.preferences import OptionReader
+from zebra_cot.scoring.statements import HEDGED, MentionReader
+from zebra_cot.scoring.units import Unit
 
 MAX_PRECISION = 20
+# The types whose answers may have a unit.
+MEASURED_TYPES = ("integer", "number", "expression")
 
 
 class Reader(Protocol):
@@ -32,20 +36,27 @@ class AnswerType:
 
 
 class NumberReader:
-    """Reads a number, or else a formula for one, such as 2^{10}."""
+    """Reads a number, in the unit asked for, or else a formula for one, such as 2^{10}."""
 
-    _numbers = MentionReader(numbers.find_numbers, numbers.plain_numbers)
+    def __init__(self, unit: Unit | None = None) -> None:
+        find = partial(numbers.find_quantities, asked=unit) if unit else numbers.find_numbers
+        self._numbers = MentionReader(find, numbers.plain_numbers)
+        self._formulas = ExpressionReader(unit)
 
     def marked(self, span: str) -> str | None:
         number = self._numbers.marked(span) or numbers.implied_number(span)
-        return number or _constant(ExpressionReader().marked(span))
+        return number or _constant(self._formulas.marked(span))
 
     def unmarked(self, reply: str) -> str | None:
         number = self._numbers.unmarked(reply) or numbers.implied_number(reply)
-        return number or _constant(ExpressionReader().unmarked(reply))
+        formula = None if number else _constant(self._formulas.unmarked(reply))
+        # A bare number that the prose does not assert is no answer as a formula either.
+        return number or (formula if numbers.as_fraction(formula or "") is None else None)
 
 
 def _constant(formula: str | None) -> str | None:
+    if formula == HEDGED:
+        return HEDGED
     result = (formula or "").split("=")[-1].strip()
     has_variable = re.search(r"(?<![\\a-zA-Z])[a-zA-Z]", result)
     return result if re.search(r"\d|\\pi", result) and not has_variable else None
@@ -82,18 +93,24 @@ ANSWER_TYPES = ("choice", *_TYPES)
 YES_OR_NO = AnswerType(MentionReader(texts.find_yes_or_no), operator.eq)
 
 
-def find_type(name: str, choices: Sequence[str] = (), precision: int | None = None) -> AnswerType:
+def find_type(
+    name: str, choices: Sequence[str] = (), precision: int | None = None, unit: Unit | None = None
+) -> AnswerType:
     check_known("answer_type", str(name), ANSWER_TYPES)
     if name == "choice":
-        reader = MentionReader(partial(options.find_options, choices=choices))
+        find = partial(options.find_options, choices=choices)
+        reader = OptionReader(find, numbers.plain_numbers)
         return AnswerType(reader, partial(options.same_option, choices=choices))
-    if precision is None or name not in ("number", "expression"):
+    if name not in MEASURED_TYPES:
         return _TYPES[name]
+    measurer = ExpressionReader(unit) if name == "expression" else NumberReader(unit)
+    if precision is None or name == "integer":
+        return AnswerType(measurer, _TYPES[name].same)
     if precision not in range(MAX_PRECISION + 1):
         raise InputError(f"A row's precision is 0 to {MAX_PRECISION} decimals, not {precision!r}.")
     round_alike = partial(_by_value, partial(numbers.round_alike, decimals=int(precision)))
     if name == "number":
-        return AnswerType(NumberReader(), round_alike)
+        return AnswerType(measurer, round_alike)
     return AnswerType(
-        ExpressionReader(), lambda *pair: mathematics.same_expression(*pair) or round_alike(*pair)
+        measurer, lambda *pair: mathematics.same_expression(*pair) or round_alike(*pair)
     )

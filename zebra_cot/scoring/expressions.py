@@ -1,10 +1,13 @@
 """Mathematical expressions, written as LaTeX for math-verify."""
 
 import re
+from dataclasses import dataclass
 
 from zebra_cot.scoring.markup import without_math_delimiters
-from zebra_cot.scoring.statements import EXPLANATION, NEGATION, REFUSAL, split_sentences
+from zebra_cot.scoring.numbers import plain_numbers
+from zebra_cot.scoring.statements import EXPLANATION, HEDGED, NEGATION, REFUSAL, split_sentences
 from zebra_cot.scoring.texts import LEAD_IN, first_block
+from zebra_cot.scoring.units import Unit, ratio, unit_at
 
 MAX_LENGTH = 1000
 
@@ -23,14 +26,37 @@ _APPROXIMATION = re.compile(r" ?(?:≈|\\approx|\((?:about|approx|≈|\\approx))
 _PROSE = re.compile(r"(?<![\\a-zA-Z{])[a-zA-Z]{4}|(?<![\\a-zA-Z])[a-zA-Z]{2,3} [a-zA-Z]{2}")
 
 
+@dataclass(frozen=True)
 class ExpressionReader:
+    unit: Unit | None = None
+
     def marked(self, span: str) -> str | None:
         sentences = split_sentences(first_block(without_math_delimiters(span)))
-        return as_latex(sentences[0]) if sentences else None
+        return self._read(sentences[0]) if sentences else None
 
     def unmarked(self, reply: str) -> str | None:
         sentences = split_sentences(without_math_delimiters(reply))
-        return as_latex(sentences[-1]) if sentences else None
+        return self._read(sentences[-1]) if sentences else None
+
+    def _read(self, sentence: str) -> str | None:
+        given = closing_unit(sentence) if self.unit and len(sentence) <= MAX_LENGTH else None
+        formula = as_latex(re.sub(r" [a-zA-Z]\.?$", "", sentence) if given else sentence)
+        if formula is None or given is None or self.unit is None or given == self.unit:
+            return formula
+        if (factor := ratio(given, self.unit)) is None:
+            return HEDGED
+        result = formula.rpartition("=")[2]
+        return rf"\frac{{{factor.numerator}}}{{{factor.denominator}}}\cdot({result})"
+
+
+def closing_unit(formula: str) -> Unit | None:
+    """The unit that the formula ends in. A letter without a space before it is a variable."""
+    text = plain_numbers(re.sub(r"\\(?:text|mathrm)\{", r" \g<0>", formula)).rstrip(" .")
+    for gap in re.finditer(r"(?<=[\w)}]) |(?=°)", text[:MAX_LENGTH]):
+        unit, end = unit_at(text, gap.start())
+        if end == len(text):
+            return unit
+    return None
 
 
 def as_latex(sentence: str) -> str | None:

@@ -1,14 +1,21 @@
 """The project's one answer extractor."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from zebra_cot.scoring.answer_types import YES_OR_NO, Reader, find_type
 from zebra_cot.scoring.markers import MAX_SPAN, find_markers, split_thinking
 from zebra_cot.scoring.markup import normalise, without_markdown
 from zebra_cot.scoring.numbers import as_fraction
-from zebra_cot.scoring.statements import CORRECTION, HEDGED, split_sentences
+from zebra_cot.scoring.statements import CONCLUDING, CORRECTION, HEDGED, ITEM, split_sentences
 
 MAX_REPLY = 1_000_000
+
+_MAX_BOLD = 40
+# With a colon it is a heading.
+_BOLD = re.compile(r"\*\*([^*:\n]{1,60})\*\*(?!:)")
+_WHOLE = re.compile(r"\n|[.!?] |(?<!\d)\.\Z|</(?:final_)?answer>", re.I)
 
 
 def extract_answer(reply: str | None, answer_type: str, choices: Sequence[str] = ()) -> str | None:
@@ -33,10 +40,12 @@ def parse_answer(text: str, answer_type: str, choices: Sequence[str] = ()) -> st
     return answer
 
 
-def locate_answer(reply: object, reader: Reader) -> tuple[str | None, str | None]:
+def locate_answer(
+    reply: object, reader: Reader, *, truncated: bool = False
+) -> tuple[str | None, str | None]:
     """The answer and where it stood: tag, box, label, phrase or unmarked."""
     if isinstance(reply, str):
-        for place, answer in _readings(reply, reader):
+        for place, answer in _readings(reply, reader, truncated):
             if answer is not None:
                 return (None, None) if HEDGED in answer else (answer, place)
     return None, None
@@ -46,9 +55,12 @@ def tidy(text: str) -> str:
     return without_markdown(normalise(text))
 
 
-def _readings(reply: str, reader: Reader) -> Iterator[tuple[str, str | None]]:
+def _readings(reply: str, reader: Reader, truncated: bool) -> Iterator[tuple[str, str | None]]:
     """Each place that may hold the answer, most binding first, with what it holds."""
-    text, unfinished = split_thinking(tidy(reply[-MAX_REPLY:]))
+    reply = normalise(reply[-MAX_REPLY:])
+    if truncated:
+        reply = _without_broken_end(reply)
+    text, unfinished = split_thinking(without_markdown(reply))
     # A model may forget to close its thinking. Only an explicit marker counts in there.
     late, _ = find_markers(unfinished)
     if late:
@@ -61,13 +73,46 @@ def _readings(reply: str, reader: Reader) -> Iterator[tuple[str, str | None]]:
             if cue and cue.start() < phrase.start:
                 yield phrase.kind, reader.marked(phrase.span)
         yield explicit.kind, reader.marked(explicit.span)
+    if truncated:
+        return
     for phrase in phrases:
         yield phrase.kind, reader.marked(phrase.span)
     yield "unmarked", reader.unmarked(explicit.span if explicit else text.strip()[-MAX_SPAN:])
+    if not explicit and not phrases:
+        yield "unmarked", _in_bold(split_thinking(reply)[0].strip()[-MAX_SPAN:], reader)
+
+
+def _without_broken_end(reply: str) -> str:
+    """Up to the last whole sentence, box or tag, since "Final Answer: 1" may have gone on to 12."""
+    start = max((end.end() for end in _WHOLE.finditer(reply)), default=0)
+    marker, _ = find_markers(reply[start:])
+    return reply if marker and marker.kind == "box" else reply[:start]
+
+
+def _in_bold(text: str, reader: Reader) -> str | None:
+    """The one value that the reply sets in bold, if its first or last paragraph affirms it."""
+    spans = list(islice(_BOLD.finditer(text), _MAX_BOLD + 1))
+    values = {span: value for span in spans if (value := reader.marked(span[1]))}
+    if len(spans) > _MAX_BOLD or len(set(values.values())) != 1:
+        return None
+    for span, value in values.items():
+        before, after = text[: span.start()], text[span.end() :]
+        opening = re.split(r"[.!?] |\n", before)[-1]
+        clause = without_markdown(opening + span[0] + re.split(r"[,.(\n]", after)[0])
+        is_at_an_end = "\n\n" not in before or "\n\n" not in after
+        if is_at_an_end and not ITEM.match(opening) and reader.unmarked(clause) == value:
+            return value if _is_last_word(without_markdown(after), value, reader) else None
+    return None
+
+
+def _is_last_word(rest: str, value: str, reader: Reader) -> bool:
+    """A value that the reply goes on to calculate with, or to correct, is not its answer."""
+    later = [part for part in split_sentences(rest) if CONCLUDING.match(part) or "=" in part]
+    return not CORRECTION.search(rest) and (not later or reader.marked(later[-1]) == value)
 
 
 def _opening_yes_or_no(phrase: str) -> str | None:
     opening = split_sentences(phrase)[:1]
-    if opening and opening[0].lower().startswith(("yes", "no")):
+    if opening and opening[0].lower().lstrip("(").startswith(("yes", "no")):
         return locate_answer(phrase, YES_OR_NO.reader)[0]
     return None

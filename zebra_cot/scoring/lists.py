@@ -39,6 +39,13 @@ _NOTHING = re.compile(
 )
 _EXCLUDED = re.compile(rf"(?:,|,? but|;) ?{NEGATION}| \((?=[a-z]{{2}})", re.I)
 _REMARK = re.compile(r" [a-z]{3}")
+# Words that hold a sentence together, and that a short name lacks.
+_PROSE = re.compile(
+    r"\S (?:the|an?|this|that|these|its?|their|about|how|what|has|have|can|will)\b"
+    r"|^(?:I|we|it|this|there|sorry|here)\b.|^the(?: \S+){3}"
+    r"|\S \S+ (?:of|in|on|to|for|with|over) \S",
+    re.I,
+)
 _MAX_WORDS = 40
 
 
@@ -69,7 +76,13 @@ class ListReader:
             return None
         if all(BULLET.match(line) for line in text.split("\n")[1:] or [text]):
             return self.marked(text)
-        return self._spell(_best(self._runs.unmarked(text), sentences[-1]))
+        run = self._runs.unmarked(text)
+        joined = _best(run, sentences[-1])
+        if joined and joined != run and any(map(_PROSE.search, joined.split(", "))):
+            return None
+        # A number in a sentence is no list of one.
+        is_stray = self._ordered and run and ", " not in run and _PROSE.search(sentences[-1])
+        return None if is_stray else self._spell(joined)
 
     def _spell(self, joined: str | None) -> str | None:
         if joined is None or joined == HEDGED:
@@ -87,10 +100,26 @@ def same_set(given: str, truth: str) -> bool:
     return Counter(_items(given)) == Counter(_items(truth))
 
 
-def _items(spelled: str) -> list[tuple[str, ...]]:
+def spelled_like(given: str, truth: str, stored: str) -> str:
+    """`given` with the brackets and separator of `stored`, the text that `truth` was read from."""
+    ours, theirs = _split(given), _split(truth)
+    if not ours or not theirs:
+        return given
+    opening, _, rest = stored.partition(theirs[0])
+    separator = rest.partition(theirs[1])[0] if theirs[1:] else ", "
+    closing = stored.rpartition(theirs[-1])[2]
+    if opening + separator.join(theirs) + closing != stored:
+        return given
+    return opening + separator.join(ours) + closing
+
+
+def _split(spelled: str) -> list[str]:
     inner = spelled.removeprefix("[").removesuffix("]")
-    items = re.findall(r"(?:\([^()]{0,200}+\)|[^,])++", inner)
-    return [words(re.sub(r"(?<=\d)\.0++\b", "", item)) for item in items]
+    return [item.strip() for item in re.findall(r"(?:\([^()]{0,200}+\)|[^,])++", inner)]
+
+
+def _items(spelled: str) -> list[tuple[str, ...]]:
+    return [words(re.sub(r"(?<=\d)\.0++\b", "", item)) for item in _split(spelled)]
 
 
 def _plain(text: str) -> str:
@@ -142,6 +171,8 @@ def _best(run: str | None, sentence: str) -> str | None:
         return run or HEDGED
     listed = LEAD_IN.split(claim)[-1].strip(" []{}")
     phrases = [phrase.strip() for phrase in re.split(_SEPARATOR, listed) if phrase.strip()]
+    if LEAD_IN.search(claim) and any(map(_PROSE.search, phrases)):
+        return run
     if len(phrases) > 1:
         return ", ".join(phrases)
     if run is None and phrases and len(phrases[0].split()) <= _MAX_WORDS:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 MAX_SPAN = 20_000
 _MAX_MARKERS = 8
 
-_THINK_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.I)
-_ANSWER_END = re.compile(r"</(?:final_)?answer>|<\|end_of_box\|>", re.I)
+_THINK_TAG = re.compile(r"<(/?)think>", re.I)
+_ANSWER_END = re.compile(r"</(?:final_)?answer>", re.I)
 _IS = r"(?:is|are|(?:would|should|must|will|seems\ to|appears\ to)\ be)\b"
 _MARKER = re.compile(
     rf"""
@@ -31,6 +31,18 @@ _MARKER = re.compile(
 )
 _DOUBTED = re.compile(r"(?:\bnot|n't) (?:think|say|believe|mean)(?: that)? (?:\w+ ){0,2}$", re.I)
 _CONDITION = re.compile(r"\b(?:if|unless|otherwise|had|were|without)\b[^.\n]*$", re.I)
+# "Here is how I reached that answer:" brings working, and "the answer is unchanged" a remark.
+_WORKING = re.compile(
+    r"\b(?:how|why|steps|explanation|reasoning|check|verify|justify)\b[^.:,\n]*"
+    r"\b(?:the|that|this|my|our) $",
+    re.I,
+)
+_REMARK = re.compile(
+    r" ?(?:unchanged|the same as|identical to|consistent|confirmed|verified|based on"
+    r"|(?:as )?(?:shown |given |stated )?above)\b",
+    re.I,
+)
+_EXCLAIMED = re.compile(r"\A(-?[\d,.]{1,30})!(?= [A-Z]|\n|\Z)")
 _CONTEXT = 120
 _NEXT_BOX = re.compile(r"[ $]{0,4}(,|,? ?or|,? ?and|\\text\{ ?or ?\})[ $]{0,4}\\boxed\{")
 _BRACE = re.compile(r"\\.|[{}]")
@@ -74,9 +86,13 @@ def find_markers(text: str) -> tuple[Marker | None, list[Marker]]:
 
 def _is_meant(text: str, marker: re.Match[str]) -> bool:
     """Not so in "I don't think the answer is" or "if it were mirrored, the answer would be"."""
+    before = text[max(0, marker.start() - _CONTEXT) : marker.start()]
+    if marker[0].lower().endswith("answer:") and _WORKING.search(before):
+        return False
     if " " not in marker[0]:
         return True
-    before = text[max(0, marker.start() - _CONTEXT) : marker.start()]
+    if marker[0].endswith((" is", " is ")) and _REMARK.match(text, marker.end()):
+        return False
     return not (_DOUBTED.search(before) or ("would be" in marker[0] and _CONDITION.search(before)))
 
 
@@ -96,6 +112,8 @@ def _last_filled(text: str, matches: list[re.Match[str]]) -> Marker | None:
 
 def _span(text: str, marker: re.Match[str]) -> str:
     span = _ANSWER_END.split(text[marker.end() : marker.end() + MAX_SPAN], maxsplit=1)[0].strip()
+    if " is" in marker[0]:
+        span = _EXCLAIMED.sub(r"\1.", span)  # it ends a sentence, so it is no factorial
     is_key = re.search(r"[\"'] ?:", marker[0])
     if is_key and (string := re.match(r"\"([^\"]*+)\"|'([^']*+)'", span)):
         return string[1] or string[2] or ""

@@ -5,7 +5,9 @@ from decimal import Decimal
 from fractions import Fraction
 
 from zebra_cot.scoring.markup import without_latex
+from zebra_cot.scoring.operands import is_operand
 from zebra_cot.scoring.statements import HEDGED, Mention
+from zebra_cot.scoring.units import Unit, ratio, unit_at
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -42,19 +44,17 @@ _NUMBER = re.compile(
     re.I | re.X,
 )
 _FRACTION = re.compile(
-    r"(\d ?)?\\[dt]?frac ?(?:\{(-?[\d.]{1,50})\}|(\d)) ?(?:\{([\d.]{1,50})\}|(\d))"
+    r"(\d ?)?\\[dt]?frac ?(?:\{ ?(-?[\d.]{1,50}) ?\}|(\d)) ?(?:\{ ?([\d.]{1,50}) ?\}|(\d))"
 )
+_SIGNS = {
+    r"\\(?:SI|qty|num)\{([^{}]{1,50})\}(?:\{\\?([a-z/^\d]{1,30})\})?": r"\1 \2",
+    r" ?\^ ?\{? ?\\circ(?: ?\})?|\\degree\b": "°",
+    r" ?\\approx ?": " ≈ ",
+    r"\\mu ?": "μ",
+    r"\\Omega\b": "Ω",
+    r"(?<=[a-zA-Z]) ?\\cdot ?(?=[a-zA-Z])": "·",
+}
 _TIMES_TEN = re.compile(r"(?<=\d) ?(?:[x×*·]|\\times|\\cdot) ?10\^[{(]?([-+]?\d{1,3})(?!\d)[})]?")
-_OPERATOR = r"(?:[+*×÷·^/]|\\times|\\cdot|\\div)"
-# A number that is an operand, an exponent, an ordinal or part of a name is not the result.
-_OPERAND_BEFORE = re.compile(
-    rf"(?:[\w)}}] ?{_OPERATOR} ?[({{]?-?|\d (?:-|x|by) |(?:sqrt|√) ?[({{\[]?|(?:frac|\}}|_)\{{"
-    r"|\b(?:sin|cos|tan|log|ln) ?\(?|[A-Za-z]-|\d\.|\b[Ss]tep )$"
-)
-_OPERAND_AFTER = re.compile(
-    rf" ?{_OPERATOR} ?[-\d({{\\√]| (?:-|x|by) \d++(?! [a-z]{{2}})|x\d| ?(?:\\pi|π|pi\b|\\?sqrt|√)"
-    r"|(?:st|nd|rd|th|D)\b|e[-+]?\d|[xyz]\b|\.\d"
-)
 _PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|each|no|any|every|other) $", re.I)
 # "One" is more often an article or a pronoun than a count.
 _COUNT_BEFORE = re.compile(
@@ -76,7 +76,11 @@ _CANONICAL = re.compile(r"(-?\d++(?:\.\d++)?(?:e-?\d{1,3})?)(?:/(\d++(?:\.\d++)?
 
 def plain_numbers(text: str) -> str:
     """Write LaTeX's fractions, degrees and powers of ten as plain text would."""
-    text = re.sub(r"\^\{?\\circ\}?", "°", without_latex(_SPACED_MINUS.sub("-", text)))
+    # Where mathematics ends in "!", the brackets keep it from passing for an exclamation.
+    text = re.sub(r"\b(\d++!)(?= ?(?:\$|\\[)\]]))", r"(\1)", text)
+    text = without_latex(_SPACED_MINUS.sub("-", text))
+    for latex, sign in _SIGNS.items():
+        text = re.sub(latex, sign, text)
     text = _FRACTION.sub(
         lambda m: f"{m[1].strip() + ' ' if m[1] else ''}{m[2] or m[3]}/{m[4] or m[5]}", text
     )
@@ -90,18 +94,39 @@ def find_numbers(sentence: str) -> list[Mention]:
         before = sentence[max(0, match.start() - 12) : match.start()]
         if match[0].lower() == "one" and not _COUNT_BEFORE.search(before):
             continue
-        if match["words"]:
-            is_value = not (
-                _PRONOUN_BEFORE.search(before) or sentence.startswith((" of ", "-"), match.end())
-            )
-        else:
-            is_value = not (
-                _OPERAND_BEFORE.search(before) or _OPERAND_AFTER.match(sentence, match.end())
-            )
+        if match["words"] and (
+            _PRONOUN_BEFORE.search(before) or sentence.startswith((" of ", "-"), match.end())
+        ):
+            continue
+        # Its own signs may be operators, as in "9 minus 2" and "20% of 50".
+        bare = match.start() + len(match["sign"] or ""), match.end() - len(match["percent"] or "")
+        is_value = not any(is_operand(sentence, *span) for span in {match.span(), bare})
         if is_value and as_fraction(value := _canonical(match)) is not None:
             is_bound = _BOUND_BEFORE.search(before) or _BOUND_AFTER.match(sentence, match.end())
             mentions.append(Mention(*match.span(), HEDGED if is_bound else value))
     return mentions
+
+
+def find_quantities(sentence: str, asked: Unit) -> list[Mention]:
+    """The numbers, in the unit asked for. Other units count only if the sentence lacks that one."""
+    found = [(mention, unit_at(sentence, mention.end)[0]) for mention in find_numbers(sentence)]
+    if any(unit == asked for _, unit in found):
+        return [mention for mention, unit in found if unit in (asked, None)]
+    return [m._replace(value=converted(m.value, unit or asked, asked)) for m, unit in found]
+
+
+def converted(number: str, given: Unit, asked: Unit) -> str:
+    """HEDGED for a quantity of another kind. A decimal keeps its significant digits."""
+    factor, value = ratio(given, asked), as_fraction(number)
+    if factor is None or value is None:
+        return HEDGED
+    if factor == 1:
+        return number
+    scale = (Decimal(factor.numerator) / factor.denominator).normalize()
+    if "/" in number or scale.as_tuple().digits != (1,):
+        value *= factor
+        return f"{Decimal(value.numerator) / value.denominator:f}"
+    return f"{Decimal(number.rstrip('%')) * scale:f}"
 
 
 def implied_number(reply: str) -> str | None:

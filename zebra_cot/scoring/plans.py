@@ -86,7 +86,7 @@ class PlanReader:
 def _passages(text: str) -> list[_Passage]:
     passages: list[_Passage] = []
     continues = alternative = False
-    for line in without_latex(text).replace("\\_", "_").lower().split("\n"):
+    for line in without_latex(text).lower().split("\n"):
         if not line.strip():
             continue
         alternative = bool(passages) and (alternative or bool(_ALTERNATIVE.match(line)))

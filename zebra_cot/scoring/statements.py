@@ -15,7 +15,9 @@ HEDGED = "\0hedged"
 
 NEGATION = r"(?:\b(?:not|never|neither|nor|cannot|except|rather than|instead of)|n't)"
 EXPLANATION = re.compile(
-    r"\b(?:because|since|which|given|whereas|while|followed by|out of)\b|, (?:as|with)\b| - ", re.I
+    r"\b(?:because|since|which|given|whereas|while|followed by|out of)\b|, (?:as|with)\b"
+    r"| - (?![\d(\\])|(?<![\d)}°%]) - (?![^=]*=)",
+    re.I,
 )
 CORRECTION = re.compile(
     r"\b(?:wait|actually|sorry|oops|correction|on second thoughts?|I meant?|scratch that"
@@ -23,23 +25,42 @@ CORRECTION = re.compile(
     re.I,
 )
 REFUSAL = re.compile(
-    r"(?:(?:\b(?:cannot|unable to|impossible to|not possible to)|can't) (?:be )?"
-    r"(?:tell|determine|answer|say|decide|know)|(?:not|n't) (?:know|sure)\b)"
+    r"(?<!while I )(?<!though I )"
+    r"(?:(?:\b(?:cannot|unable to|not able to|impossible to|not possible to|no way to)|can't) "
+    r"(?:be )?(?:tell|determine|answer|say|decide|know|given?\b|provide|solve|help|view|access"
+    r"|work (?:\w+ )?out|see (?:the|an|any) (?:image|picture|figure|chart))"
+    r"|(?:not|n't) (?:know|sure)\b"
+    r"|(?:(?:not|n't)(?: \w+)? (?:enough|sufficient)|insufficient|\b(?:lack|need)s?(?: \w+)?)"
+    r" (?:information|context)\b|\bplease (?:provide|upload|attach|share)\b)"
     r"(?![^.?!\n]{0,60}\bbut (?:[\w']+ ){0,3}(?:guess|probably|likely|think|say)\b)",
     re.I,
 )
+CONCLUDING = re.compile(
+    r"(?:so|therefore|thus|hence|overall|in (?:conclusion|summary|short)|all things considered"
+    r"|th(?:is|at) (?:means|indicates))\b",
+    re.I,
+)
+# A line of a list or a table.
+ITEM = re.compile(r"[-*•] |[^|]{0,80}(?:\| | \|)")
 _CONTEXT = 48
-_SENTENCE_END = re.compile(r"(?<=[^\n]{3}[.!?]) (?!(?i:or)\b)|\n(?!(?i:or)\b)")
+_SENTENCE_END = re.compile(r"(?<=[^\n]{3}[.!?]) (?!(?i:or)\b|[=+/×])|\n(?!(?i:or)\b)")
 _NEGATED_BEFORE = re.compile(
     rf"(?:{NEGATION}(?: be| choose| pick"
     r"| (?:think|say|believe)(?: that)? (?:it's|(?:it|the (?:\w+ )?answer) is))?"
-    r"|\b(?:rules? out|eliminates?|unlike|(?:more|less|fewer) than|at (?:least|most)))"
-    r" (?:the |option )?[(\[{]?$",
+    r"|\b(?:rules? out|eliminates?|unlike|at (?:least|most)))"
+    r" (?:the |option )?[(\[{]?$"
+    r"|\b(?:than|compared (?:to|with))(?: in| the| that of){0,2}(?: (?!so\b|is\b)[a-z]+)? [(\[{]?$",
+    re.I,
+)
+# "At most 15 can pass" states a maximum, where "at most 15" only bounds the answer.
+_EXTREME = re.compile(
+    r"at (?:most \S+(?: \S+){0,3} can|least \S+(?: \S+){0,3} (?:are|is) (?:needed|required))\b",
     re.I,
 )
 _NEGATED_AFTER = re.compile(
     r"\)? (?:(?:is|are|was|would be) (?:wrong|incorrect|not|ruled out|impossible|illegal"
-    r"|unreachable|blocked)|(?:is|are|does|do|ca)n't|(?:does|do|can) ?not|fails?|loses)\b"
+    r"|unreachable|blocked)|(?:is|are|does|do|ca)n't|(?:does|do|can) ?not|fails?|loses"
+    r"|(?:is|seems|looks) (?:less|worse|the least|the worst|unlikely))\b"
     r"|\)?(?::| -) (?:no|wrong|incorrect)(?:[.,;]|$)",
     re.I,
 )
@@ -55,11 +76,13 @@ _ASSERTED_AFTER = re.compile(
     re.I,
 )
 _CONCLUSION = re.compile(r"\b(?:so|therefore|thus|hence|in total|total of)\b|[=≈]|\\approx", re.I)
+_SO = re.compile(r"\b(?:so|therefore|thus|hence),? $", re.I)
+_RESULT = re.compile(rf"{_CONCLUSION.pattern}|\b(?:total|sum|result|answer|correct)\b", re.I)
 _ALTERNATIVE = re.compile(
     r"[^\d]{0,24}\b(?:or|maybe|possibly|perhaps|alternatively)\b[^\d]{0,24}| ?/ ?| to |-", re.I
 )
 _ENUMERATION = re.compile(r"\)?(?:,|,? and| &|;) ?(?:[Oo]ption )?\(?")
-_CLAUSE_END = re.compile(r"\)?(?:$|[.,;!]| (?:and|or|are|both)\b)")
+_CLAUSE_END = re.compile(r"$|[.,;!)]| (?:and|or|are|both)\b")
 _OPENING = re.compile(r"[ #>\"'(\[{:-]{0,8}(?:(?:option|choice) \(?)?", re.I)
 _BARE_END = re.compile(r"[ .!\"')\]}]{0,6}$")
 _LEAD_END = re.compile(r"[\"')\]]?(?:[.,:;!)]| - | \(| because\b| since\b|$)")
@@ -71,12 +94,24 @@ _REVISION = re.compile(
 )
 _TENTATIVE = re.compile(
     r"(?:\w+,? )?(?:let me|let's|let us|suppose|what (?:about|if)|try)\b"
-    r"|(?:is|are|could|can|does) .*\?$|(?:if|had|otherwise)\b.*\banswer would be\b",
+    r"|(?:is|are|could|can|does) .*\?$|(?:if|had|otherwise)\b.*\banswer would be\b"
+    r"|if\b[^,]*\b(?:had|were)\b.*\bwould\b",
+    re.I,
+)
+_EVIDENCE = re.compile(
+    r"(?:th(?:is|at) (?:is|can be) (?:\w+ )?|(?:you|we|I) can (?:tell|see)(?: this)? )"
+    r"(?:because|from|by)\b",
     re.I,
 )
 # In "4.2 m/s at t = 3 s" the second value only says when.
-_ASIDE = re.compile(rf"{EXPLANATION.pattern}|\b(?:at|when|where|for) \w+ ?=", re.I)
+# In "8 things: 5 cups and 3 bowls" the others only break it down.
+_ASIDE = re.compile(
+    rf"{EXPLANATION.pattern}|\b(?:at|when|where|for) \w+ ?="
+    r"|(?<=[a-z]): (?=\d+ [a-z][a-z ]*(?:,| and) \d(?:(?!\b(?:so|total|mak|giv))[^=])*$)",
+    re.I,
+)
 _LIST_NUMBER = re.compile(r"^\d{1,3}[.)] ", re.M)
+_LEAD_IN_LINE = re.compile(r"(?<= is:) ?\n\s{0,9}(?=[^\n]{1,200}\Z)")
 _PARENTHESES = re.compile(r"\([^()]{0,200}+\)")
 
 
@@ -95,7 +130,7 @@ class MentionReader:
 
     def marked(self, span: str) -> str | None:
         """The answer in the text that follows a marker."""
-        text = self.prepare(span)
+        text = _without_list_numbers(self.prepare(span))
         sentences = split_sentences(text)
         if not sentences:
             return None
@@ -105,30 +140,50 @@ class MentionReader:
 
     def unmarked(self, reply: str) -> str | None:
         """The answer of a reply without a marker: how it ends, or else how it opens."""
-        text = self.prepare(reply)
-        if re.search(r"^1[.)] [A-Z][a-z]", text, re.M):
-            text = _LIST_NUMBER.sub("", text)
+        text = _LEAD_IN_LINE.sub(" ", _without_list_numbers(self.prepare(reply)))
         sentences = [part for part in split_sentences(text) if not _TENTATIVE.match(part)]
-        if not sentences or REFUSAL.search(sentences[-1]):
+        if not sentences:
             return None
+        if self._refuses(sentences[-1]):
+            return HEDGED
         if self._lists_alternatives(sentences) or self._lists_alternatives(sentences[::-1]):
             return HEDGED
         direct = self._bare(sentences[-1]) or self._revised(text) or self._opening(sentences)
         if direct:
             return direct
+        if self._refuses(sentences[0]) and not any(map(CONCLUDING.match, sentences)):
+            return HEDGED
+        return self._in_prose([part for part in sentences if not _EVIDENCE.match(part)])
+
+    def _in_prose(self, sentences: list[str]) -> str | None:
+        """The only value, or that of the last or else the first sentence, if it asserts one."""
         stating = [sentence for sentence in sentences if self._affirmed(sentence)]
         values = {mention.value for sentence in stating for mention in self._affirmed(sentence)}
+        if len(values) == 1:
+            return self._in_sentence(stating[-1])
+        # A closing list or table gives details, unless it ends on a result.
+        if all(map(ITEM.match, stating[-2:])) and not _RESULT.search("".join(stating[-1:])):
+            stating = [sentence for sentence in stating if not ITEM.match(sentence)]
+        if stating and CONCLUDING.match(last := stating[-1]) and self._in_sentence(last) != HEDGED:
+            return self._in_sentence(last)
         for sentence in stating[-1:] + stating[:1]:
-            if len(values) == 1 or any(_asserted(sentence, m) for m in self._affirmed(sentence)):
+            if any(_asserted(sentence, mention) for mention in self._affirmed(sentence)):
                 return self._in_sentence(sentence)
         return None
+
+    def _refuses(self, sentence: str) -> bool:
+        """Not so where "cannot be determined" is itself an option."""
+        refusal = REFUSAL.search(sentence)
+        return refusal is not None and not any(
+            mention.start <= refusal.start() < mention.end for mention in self.find(sentence)
+        )
 
     def _in_sentence(self, sentence: str) -> str | None:
         mentions = self._affirmed(sentence)
         if not mentions or REFUSAL.search(sentence, 0, mentions[0].start):
             return None
         chosen = _choose(sentence, mentions)
-        if chosen is None or _hedged(sentence, mentions, chosen):
+        if chosen is None or is_hedged(sentence, mentions, chosen):
             return HEDGED
         return chosen.value
 
@@ -136,7 +191,7 @@ class MentionReader:
         kept: list[Mention] = []
         denied_until = None
         for mention in self.find(sentence):
-            if _NEGATED_BEFORE.search(_before(sentence, mention)) or (
+            if _is_negated(sentence, mention) or (
                 denied_until is not None and sentence[denied_until : mention.start] == " or "
             ):
                 denied_until = mention.end
@@ -184,6 +239,9 @@ def _choose(sentence: str, mentions: list[Mention]) -> Mention | None:
     if aside and not EXPLANATION.match(sentence):
         mentions = [mention for mention in mentions if mention.start < aside.start()]
     outside = _PARENTHESES.sub(lambda match: " " * len(match[0]), sentence)
+    is_label = _opens(sentence, mentions[0]) and mentions[0].value.isalpha()
+    if is_label and sentence.startswith(")", mentions[0].end):
+        return mentions[0]
     mentions = [mention for mention in mentions if outside[mention.start] != " "] or mentions
     if _opens(sentence, mentions[0]) and _LEAD_END.match(sentence, mentions[0].end):
         return mentions[0]
@@ -195,13 +253,19 @@ def _choose(sentence: str, mentions: list[Mention]) -> Mention | None:
     ]
     if len({mention.value for mention in mentions}) == 1:
         return mentions[0]
-    asserted = [mention for mention in mentions if _asserted(sentence, mention)]
+    # In "so 3 boxes hold 12 eggs", either could be the point.
+    asserted = [
+        mention
+        for mention in mentions
+        if _asserted(sentence, mention)
+        and (_LEAD_END.match(sentence, mention.end) or not _SO.search(_before(sentence, mention)))
+    ]
     if len({mention.value for mention in asserted}) == 1:
         return asserted[0]
     return mentions[0] if _opens(sentence, mentions[0]) else None
 
 
-def _hedged(sentence: str, mentions: list[Mention], chosen: Mention) -> bool:
+def is_hedged(sentence: str, mentions: list[Mention], chosen: Mention) -> bool:
     """Whether a different value stands next to the chosen one as its equal."""
     first = last = mentions.index(chosen)
     while last + 1 < len(mentions) and _joined(sentence, mentions[last], mentions[last + 1]):
@@ -217,6 +281,17 @@ def _joined(sentence: str, left: Mention, right: Mention) -> bool:
         return True
     is_listed = _ENUMERATION.fullmatch(between) and _CLAUSE_END.match(sentence, right.end)
     return bool(is_listed) or between in (" ", " and ")
+
+
+def _is_negated(sentence: str, mention: Mention) -> bool:
+    before = _before(sentence, mention)
+    cue = _NEGATED_BEFORE.search(before)
+    return bool(cue and not _EXTREME.match(sentence, mention.start - len(before) + cue.start()))
+
+
+def _without_list_numbers(text: str) -> str:
+    is_list = re.search(r"^1[.)] [A-Z][a-z]", text, re.M)
+    return _LIST_NUMBER.sub("", text) if is_list else text
 
 
 def _opens(sentence: str, mention: Mention) -> bool:

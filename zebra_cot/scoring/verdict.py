@@ -1,22 +1,24 @@
 """Judging one reply against one row."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from zebra_cot.errors import InputError, MissingExtraError
-from zebra_cot.labels import has_problem
-from zebra_cot.limits import parse_json
-from zebra_cot.registry import Checker, find_checker
+from zebra_cot.errors import InputError
+from zebra_cot.registry import Checker
 from zebra_cot.scoring import texts
-from zebra_cot.scoring.answer_types import YES_OR_NO, AnswerType, find_type
+from zebra_cot.scoring.answer_types import MEASURED_TYPES, YES_OR_NO, AnswerType, find_type
+from zebra_cot.scoring.checkers import checker_for, problem_of
 from zebra_cot.scoring.choices import option_letters
+from zebra_cot.scoring.expressions import closing_unit
 from zebra_cot.scoring.extraction import locate_answer, tidy
+from zebra_cot.scoring.lists import spelled_like
 from zebra_cot.scoring.markup import without_latex
+from zebra_cot.scoring.numbers import plain_numbers
 from zebra_cot.scoring.statements import HEDGED
-from zebra_cot.trace import Trace
-
-_ONE_RIGHT_ANSWER = ("choice", "integer", "expression", "smiles", "open")
+from zebra_cot.scoring.units import Unit, requested_unit, unit_at
+from zebra_cot.trace import ANSWER_PREFIX, Trace
 
 
 @dataclass(frozen=True)
@@ -37,24 +39,69 @@ class Verdict:
     found_in: str | None = None
 
 
-def score(reply: str | Trace | None, row: Mapping[str, Any]) -> Verdict:
+def score(reply: str | Trace | None, row: Mapping[str, Any], *, truncated: bool = False) -> Verdict:
     """Judge a reply by the row's `answer`, `answer_type` and `choices`.
 
     Given `task` and `state` too, any valid solution is accepted. Given `precision`, numbers agree
-    if they round alike to that many decimals. A faulty row raises InputError. No reply raises
-    anything.
+    if they round alike to that many decimals. Of a reply that was `truncated` at the token limit,
+    only a marked answer counts. A faulty row, or one whose task's plugin is missing, raises
+    InputError. No reply raises anything.
     """
     answer_type, truth = _read_row(row)
-    checker = _checker_for(row)
-    state = _read_state(row) if checker else {}
+    truncated = truncated or getattr(reply, "stop_reason", "finished") != "finished"
     text = reply.text if isinstance(reply, Trace) else reply
-    extracted, found_in = locate_answer(text, answer_type.reader)
+    reading = locate_answer(text, answer_type.reader, truncated=truncated)
     if row["answer_type"] == "open":
-        return Verdict(None, extracted, "open", found_in)
+        is_lost = truncated and reading[0] is None
+        return (
+            Verdict(False, None, "unparsed")
+            if is_lost
+            else Verdict(None, reading[0], "open", reading[1])
+        )
+    return _compare(*reading, row, answer_type, truth, checker_for(row))
+
+
+def score_own_answer(row: Mapping[str, Any], checker: Checker | None) -> Verdict:
+    """The verdict on a reply that gives the stored answer, by `checker` or else by matching."""
+    answer_type, truth = _read_row(row)
+    reading = locate_answer(f"{ANSWER_PREFIX} {row['answer']}", answer_type.reader)
+    return _compare(*reading, row, answer_type, truth, checker)
+
+
+def question_unit(row: Mapping[str, Any], question: str | None = None) -> str | None:
+    """The row's `unit`, or else the one that `question`, by default the row's own, asks for."""
+    if row.get("answer_type") not in MEASURED_TYPES or row.get("unit"):
+        return row.get("unit")
+    if question is None:
+        turns = row.get("messages") or row.get("prompt") or []
+        content = (
+            turns
+            if isinstance(turns, str)
+            else next((turn["content"] for turn in turns if turn["role"] == "user"), "")
+        )
+        question = (
+            content
+            if isinstance(content, str)
+            else " ".join(part.get("text") or "" for part in content)
+        )
+    return requested_unit(plain_numbers(tidy(question)))
+
+
+def _compare(
+    extracted: str | None,
+    found_in: str | None,
+    row: Mapping[str, Any],
+    answer_type: AnswerType,
+    truth: str,
+    checker: Checker | None,
+) -> Verdict:
+    state = problem_of(row) if checker else {}
     if extracted is None:
         return Verdict(False, None, "unparsed")
     if checker:
-        return Verdict(bool(checker(state, extracted)), extracted, "checker", found_in)
+        is_listed = row["answer_type"] in ("list", "set")
+        given = spelled_like(extracted, truth, str(row["answer"])) if is_listed else extracted
+        return Verdict(bool(checker(state, given)), extracted, "checker", found_in)
     try:
         return Verdict(answer_type.same(extracted, truth), extracted, "match", found_in)
     except TimeoutError:
@@ -68,8 +115,9 @@ def _read_row(row: Mapping[str, Any]) -> tuple[AnswerType, str]:
         if row.get(field) is None:
             raise InputError(f"The row has no {field!r}, which scoring needs.")
     choices = [str(choice) for choice in row["choices"]] if name == "choice" else []
-    answer_type = find_type(row["answer_type"], choices, row.get("precision"))
     answer = str(row["answer"]).strip()
+    unit = _unit(row, answer) if name in MEASURED_TYPES else None
+    answer_type = find_type(row["answer_type"], choices, row.get("precision"), unit)
     if name == "choice":
         return answer_type, _true_letter(answer, choices)
     if name == "text" and (word := answer.lower().rstrip(".")) in texts.YES_OR_NO:
@@ -78,7 +126,7 @@ def _read_row(row: Mapping[str, Any]) -> tuple[AnswerType, str]:
         return answer_type, without_latex(tidy(answer))
     truth = answer_type.reader.marked(tidy(answer))
     if name == "expression":
-        return answer_type, truth or answer
+        return answer_type, answer if truth in (None, HEDGED) else str(truth)
     if truth is None or truth == HEDGED:
         raise InputError(f"The row's answer {answer[:60]!r} is not of its answer_type, {name!r}.")
     return answer_type, truth
@@ -95,20 +143,9 @@ def _true_letter(answer: str, choices: Sequence[str]) -> str:
     )
 
 
-def _checker_for(row: Mapping[str, Any]) -> Checker | None:
-    if row["answer_type"] in _ONE_RIGHT_ANSWER or not (row.get("task") and has_problem(row)):
-        return None
-    try:
-        return find_checker(row["task"], row.get("config"))
-    except MissingExtraError:
-        # The tasks that set their own rounding need no extra.
-        if row["answer_type"] == "number":
-            return None
-        raise
-
-
-def _read_state(row: Mapping[str, Any]) -> Mapping[str, Any]:
-    try:
-        return parse_json(row["state"])
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The row's 'state' must be a JSON string: {error}.") from error
+def _unit(row: Mapping[str, Any], answer: str) -> Unit | None:
+    """The stored answer's own unit, or else the one asked for."""
+    # In a formula, a bare m or g is a variable.
+    may_have_one = row["answer_type"] != "expression" or re.search(r"\\(?:text|mathrm)", answer)
+    own = closing_unit(tidy(answer)) if may_have_one else None
+    return own or unit_at(plain_numbers(tidy(question_unit(row) or "")))[0]

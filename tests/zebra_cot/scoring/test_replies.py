@@ -10,7 +10,7 @@ from zebra_cot.scoring import extract_answer, score
 
 CASES_ON_FILE = [
     json.loads(line)
-    for name in ("replies.jsonl", "awkward_replies.jsonl")
+    for name in ("replies.jsonl", "awkward_replies.jsonl", "hard_replies.jsonl")
     for line in (DATA / name).read_text(encoding="utf-8").splitlines()
 ]
 

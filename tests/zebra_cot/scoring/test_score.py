@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from zebra_cot import Trace, registry
 from zebra_cot.errors import InputError, MissingExtraError
-from zebra_cot.scoring import ANSWER_TYPES, Verdict, extract_answer, score, verdict
+from zebra_cot.scoring import ANSWER_TYPES, Verdict, checkers, extract_answer, score
 
 ANSWERS = {
     "smiles": "CCO",
@@ -151,7 +151,7 @@ def test_a_missing_extra_is_an_error_only_where_a_checker_could_matter(mate_row,
     def find_checker(task, config):
         raise MissingExtraError("chess is not installed")
 
-    monkeypatch.setattr(verdict, "find_checker", find_checker)
+    monkeypatch.setattr(checkers, "find_checker", find_checker)
     with pytest.raises(MissingExtraError):
         score("Qh7#", mate_row)
     assert score("3", mate_row | {"answer": "3", "answer_type": "integer"}).correct

@@ -1,0 +1,94 @@
+"""The option that a reply favours in plain prose, while it describes the others too."""
+
+import re
+from dataclasses import dataclass
+
+from zebra_cot.scoring.statements import (
+    CONCLUDING,
+    CORRECTION,
+    HEDGED,
+    ITEM,
+    NEGATION,
+    Mention,
+    MentionReader,
+    is_hedged,
+)
+
+_MAX_CLAUSE = 120
+_PRAISE = re.compile(
+    r"\b(?:(?<!\ba )(?:more|most) \w+ly"
+    r"|(?:more|most) (?:likely|appropriate|similar|suitable|accurate|logical|plausible|probable"
+    r"|consistent|realistic)|most(?=\.|$)|best|better|closer|closest|(?!other|rather)\w+er than"
+    r"|matches|corresponds|fits|completes|(?:shares|has) the same|(?:is|be) correct"
+    r"|(?:is|be) the (?:\w+ ){0,3}(?:one|piece|part|portion|choice|option|answer|match|fit))\b",
+    re.I,
+)
+_FAULT = re.compile(rf"{NEGATION}|\b(?:no|less|least|worse|worst|fails?|wrong|odd|hardly)\b", re.I)
+# "Rather than X" and the like deny another option, and not this one.
+_INSERTION = re.compile(r", (?:which|not|rather than)\b[^,]*,")
+_CLAUSE_END = re.compile(r"[;:]|\b(?:but|while|whereas|because|since|although|though|if)\b")
+_LOSES = re.compile(r"\)?(?: \w+){0,5} (?:less|worse)\b(?: \w+){0,4} (?:than|compared)\b")
+_CHOSEN = re.compile(r"\b(?:lean towards?|settle on|opt for|go for) \(?\Z|\((?:option|choice) \Z")
+_SUMMING_UP = re.compile(r"(?:based on|given|going by|judging|considering|after|from th)", re.I)
+_PROVISIONAL = re.compile(r"\b(?:at first|initially|at a glance|first glance|tempting)\b", re.I)
+_TURN = re.compile(r"(?:but|however|yet),? (?:it|its|on|that|this)\b|on (?:a )?closer", re.I)
+
+
+@dataclass(frozen=True)
+class OptionReader(MentionReader):
+    def _in_prose(self, sentences: list[str]) -> str | None:
+        """A verdict sums up, opens or closes the reply. Elsewhere, praise is only description."""
+        stating = [place for place, sentence in enumerate(sentences) if self._affirmed(sentence)]
+        verdicts: list[str] = []
+        withdrawn = set()
+        for place in stating:
+            sentence = sentences[place]
+            sums_up = place > stating[0] and bool(
+                CONCLUDING.match(sentence) or _SUMMING_UP.match(sentence)
+            )
+            is_placed = sums_up or place in (stating[0], stating[-1])
+            if is_placed and not ITEM.match(sentence) and (option := self._favoured(sentence)):
+                verdicts = [] if sums_up else verdicts
+                if not self._is_withdrawn(option, sentences[place:]):
+                    verdicts.append(option)
+                else:
+                    withdrawn.add(option)
+        plain = super()._in_prose(sentences)
+        if not verdicts:
+            return HEDGED if plain in withdrawn else plain
+        last = sentences[stating[-1]]
+        if plain and plain != HEDGED and CONCLUDING.match(last) and not self._favoured(last):
+            return plain
+        return verdicts[0] if len(set(verdicts)) == 1 else HEDGED
+
+    def _affirmed(self, sentence: str) -> list[Mention]:
+        mentions = super()._affirmed(sentence)
+        return [mention for mention in mentions if not _LOSES.match(sentence, mention.end)]
+
+    def _favoured(self, sentence: str) -> str | None:
+        mentions = self._affirmed(sentence)
+        favoured = [mention for mention in mentions if _is_praised(sentence, mention, mentions)]
+        if len({mention.value for mention in favoured}) != 1:
+            return None
+        return HEDGED if is_hedged(sentence, mentions, favoured[0]) else favoured[0].value
+
+    def _is_withdrawn(self, option: str, sentences: list[str]) -> bool:
+        """Whether the verdict in the first sentence is taken back, there or later."""
+        return bool(_PROVISIONAL.search(sentences[0])) or any(
+            CORRECTION.search(sentence) or _TURN.match(sentence) or option in self._denied(sentence)
+            for sentence in sentences[1:]
+        )
+
+    def _denied(self, sentence: str) -> set[str]:
+        named = {mention.value for mention in self.find(sentence)}
+        return named - {mention.value for mention in self._affirmed(sentence)}
+
+
+def _is_praised(sentence: str, mention: Mention, mentions: list[Mention]) -> bool:
+    if _CHOSEN.search(sentence, max(0, mention.start - 20), mention.start):
+        return True
+    rivals = (m.start for m in mentions if m.start > mention.start and m.value != mention.value)
+    rest = sentence[mention.end : min(next(rivals, len(sentence)), mention.end + _MAX_CLAUSE)]
+    clause = _CLAUSE_END.split(_INSERTION.sub("", rest), maxsplit=1)[0]
+    praise = _PRAISE.search(clause)
+    return praise is not None and not _FAULT.search(clause, 0, praise.end())
