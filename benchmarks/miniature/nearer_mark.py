@@ -7,12 +7,13 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell
-from zebra_cot.builders.games.maze.base import MazeTask, shape_of
+from zebra_cot.builders.games.maze.base import MazeTask
 from zebra_cot.builders.games.maze.board import Maze, all_cells, around, manhattan
 from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, MazePainter
 from zebra_cot.builders.games.maze.reader import FloodReader
 from zebra_cot.builders.games.readers import reads
+from zebra_cot.builders.games.symmetry import silhouette
 from zebra_cot.trace import Part
 
 SIDE, WALLS = 5, 7
@@ -84,7 +85,7 @@ class NearerMark(MazeTask):
         return retry(attempt, limit=400_000)
 
     def identity(self, state: State) -> list[str]:
-        return shape_of(Maze.from_state(state).open_cells)
+        return silhouette(Maze.from_state(state).open_cells)
 
     def answer(self, state: State) -> str:
         maze = Maze.from_state(state)

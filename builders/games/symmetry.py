@@ -1,6 +1,6 @@
 """Picking one orientation of a figure, so that its turns and mirror images share an identity."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from zebra_cot.builders.drawing import Cell
 
@@ -23,3 +23,14 @@ def cropped(signs: Mapping[Cell, str]) -> list[str]:
 def outline(signs: Mapping[Cell, str]) -> list[str]:
     """The same rows wherever the cells lie, and however they are turned or mirrored."""
     return min(orientations(cropped(signs)))
+
+
+def silhouette(cells: Iterable[Cell]) -> list[str]:
+    """The outline of cells that are all alike."""
+    return outline(dict.fromkeys(cells, "."))
+
+
+def by_first_use(names: Iterable[Hashable]) -> list[int]:
+    """Each name as the place where it first occurs, which no renaming changes."""
+    first: dict[Hashable, int] = {}
+    return [first.setdefault(name, place) for place, name in enumerate(names)]

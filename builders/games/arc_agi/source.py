@@ -10,6 +10,7 @@ from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.games.arc_agi.boards import Board, as_answer, size
 from zebra_cot.builders.games.arc_agi.comparison_trace import explain_by_comparison
 from zebra_cot.builders.games.arc_agi.hypotheses import all_fitting
+from zebra_cot.builders.games.arc_agi.likeness import likeness
 from zebra_cot.builders.games.arc_agi.puzzle import Puzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import explain_rule
 from zebra_cot.builders.games.arc_agi.rules import Rule, result, suits
@@ -17,9 +18,14 @@ from zebra_cot.builders.games.arc_agi.task_files import TaskFile, read_task, tas
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.hashing import digest
+from zebra_cot.splits import SPLIT_NAMES
 
 ARC_ID = re.compile(r"[0-9a-f]{8}")
-FOLDER_IS_EVALUATION = {"evaluation": True, "eval": True, "training": False, "train": False}
+FOLDER_SPLITS = {**SPLIT_NAMES, "evaluation": "test", "eval": "test"}
+# Above the source a folder such as /dev or ~/test may have nothing to do with splits.
+OUTER_FOLDERS = ("evaluation", "eval", "training", "train")
+# Of two copies of a task, the one that is read first is kept.
+READING_ORDER = ("test", "validation", "train", None)
 
 
 @register_source
@@ -34,12 +40,14 @@ class ArcSource(Source):
         return bool(task_paths(path))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        # Evaluation files come first, so that of two copies theirs is the one kept.
-        files = sorted(task_paths(path), key=lambda file: not _is_evaluation(file))
-        held_out_names = {_arc_id(file) for file in files if _is_evaluation(file)} - {None}
-        held_out_pairs: set[str] = set()
+        stated = {file: _stated_split(file, path) for file in task_paths(path)}
+        # The group and stated split of the first task to hold each pair.
+        homes: dict[str, tuple[str, str | None]] = {}
+        names: dict[str | None, str | None] = {}
         seen: set[str] = set()
-        for file in files:
+        for file in sorted(stated, key=lambda file: READING_ORDER.index(stated[file])):
+            if name := _arc_id(file):
+                names.setdefault(name, stated[file])
             where = str(file.relative_to(path)) if path.is_dir() else file.name
             try:
                 task = read_task(file)
@@ -48,21 +56,23 @@ class ArcSource(Source):
                 continue
             pairs = sorted(digest(pair) for pair in [*task.examples, *task.tests])
             answered = [test for test in task.tests if test[1] is not None]
-            if _is_evaluation(file):
-                held_out_pairs.update(pairs)
+            content = digest(pairs)
+            key = name or content[:12]
+            marks = [*pairs, *(digest(likeness(given, out)) for given, out in task.tests if out)]
+            own = digest(self.config, key), names.get(name, stated[file])
+            known = [*(homes[mark] for mark in marks if mark in homes), own]
+            group, split = min(known, key=lambda home: READING_ORDER.index(home[1]))
+            for mark in marks:
+                homes.setdefault(mark, (group, split))
             for _ in range(len(task.tests) - len(answered)):
                 yield Reject(where, "test input has no output")
             if not answered:
                 continue
-            content = digest(pairs)
-            key = _arc_id(file) or content[:12]
             if not seen.isdisjoint({key, content}):
                 yield Reject(where, "repeats an earlier task", key)
                 continue
             seen |= {key, content}
-            held_out = key in held_out_names or not held_out_pairs.isdisjoint(pairs)
-            group = digest(self.config, key)
-            yield Record(key, where, group, task, "test" if held_out else None)
+            yield Record(key, where, group, task, split)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         task: TaskFile = record.data
@@ -95,11 +105,15 @@ def _arc_id(file: Path) -> str | None:
     return name if ARC_ID.fullmatch(name := file.stem.lower()) else None
 
 
-def _is_evaluation(file: Path) -> bool:
+def _stated_split(file: Path, source: Path) -> str | None:
     """By its id, or by the nearest folder that is named for a split."""
-    names = (folder.name.lower() for folder in file.absolute().parents)
-    verdicts = (FOLDER_IS_EVALUATION[name] for name in names if name in FOLDER_IS_EVALUATION)
-    return _arc_id(file) in _evaluation_ids() or next(verdicts, False)
+    if _arc_id(file) in _evaluation_ids():
+        return "test"
+    for folder in file.absolute().parents:
+        name = folder.name.lower()
+        if name in (FOLDER_SPLITS if folder.is_relative_to(source.absolute()) else OUTER_FOLDERS):
+            return FOLDER_SPLITS[name]
+    return None
 
 
 @cache

@@ -18,8 +18,9 @@ from zebra_cot.builders.games.arc_agi.boards import (
 from zebra_cot.builders.games.arc_agi.coincidences import misleads
 from zebra_cot.builders.games.arc_agi.colour_steps import COLOUR
 from zebra_cot.builders.games.arc_agi.completion_steps import COMPLETION
-from zebra_cot.builders.games.arc_agi.geometry_steps import GEOMETRY
+from zebra_cot.builders.games.arc_agi.geometry_steps import CROP, CUTS, GEOMETRY
 from zebra_cot.builders.games.arc_agi.hypotheses import all_fitting, read_rule
+from zebra_cot.builders.games.arc_agi.likeness import likeness
 from zebra_cot.builders.games.arc_agi.object_steps import OBJECTS
 from zebra_cot.builders.games.arc_agi.puzzle import Puzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import explain_rule
@@ -45,7 +46,10 @@ class RuleTask(Task):
         return retry(lambda: self._attempt(rng, difficulty, split))
 
     def identity(self, state: State) -> Any:
-        return state["test"]
+        """The coloured part of the test input, without any half that the rule throws away."""
+        board, first = tuple(state["test"]), state["rule"][0]
+        board = next((cut(board) for cut in CUTS if cut.name == first), board)
+        return likeness(CROP(board))
 
     def answer(self, state: State) -> str:
         return as_answer(result(read_rule(state["rule"]), tuple(state["test"])))
@@ -68,11 +72,12 @@ class RuleTask(Task):
                     return board, result(rule, board)
             return None
 
-        # The test input alone decides the split, so it comes first.
+        # The examples play no part in the split, so they come last.
+        codes = [step.code for step in rule]
         for _ in range(TRIES_PER_BOARD):
             if (test := draw()) is None:
                 return None
-            if self.belongs({"test": test[0]}, split):
+            if self.belongs({"test": test[0], "rule": codes}, split):
                 break
         else:
             return None
@@ -84,7 +89,7 @@ class RuleTask(Task):
         rivals = all_fitting(examples)
         if len(rivals[0]) < len(rule) or any(result(rival, test[0]) != test[1] for rival in rivals):
             return None
-        return {**Puzzle(examples, test[0]).to_state(), "rule": [step.code for step in rule]}
+        return {**Puzzle(examples, test[0]).to_state(), "rule": codes}
 
 
 def _shows_every_step(rule: Rule, board: Board) -> bool:

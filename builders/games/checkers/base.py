@@ -1,7 +1,9 @@
 """What the checkers tasks share."""
 
+from typing import Any
+
 from zebra_cot.builders import State, Task
-from zebra_cot.builders.games.checkers.board import Position
+from zebra_cot.builders.games.checkers.board import Move, Position
 from zebra_cot.builders.games.checkers.search import LATER_OFFERS
 
 RULES = (
@@ -25,11 +27,20 @@ class CheckersTask(Task):
     examines_options = True
     draws_tiny = True
 
-    def identity(self, state: State) -> tuple[int, ...]:
-        """The board alone, and the same with the colours exchanged."""
+    def identity(self, state: State) -> Any:
+        """The offers and the captures that they start, as if Black were to move.
+
+        Pieces that take part in none of them are bystanders.
+        """
         position = position_of(state)
-        return (position if position.black_to_move else position.turned())[:3]
+        position = position if position.black_to_move else position.turned()
+        return _exchanges(position, position.offers())
 
 
 def position_of(state: State) -> Position:
     return Position.from_fen(state["fen"])
+
+
+def _exchanges(position: Position, moves: list[Move]) -> list[Any]:
+    played = ((move.path, position.after(move)) for move in moves)
+    return sorted((path, _exchanges(after, after.captures())) for path, after in played)

@@ -15,10 +15,13 @@ from zebra_cot.builders.games.checkers.board import (
     Move,
     Position,
     between,
+    cell_of,
+    squares,
 )
 from zebra_cot.builders.games.checkers.commentary import numbers
 from zebra_cot.builders.games.checkers.compositions import composed
 from zebra_cot.builders.games.checkers.picture import BoardPainter
+from zebra_cot.builders.games.symmetry import outline
 from zebra_cot.builders.wording import counted, listed, pick, sentences
 from zebra_cot.scoring.draughts import squares_in
 from zebra_cot.trace import Part
@@ -50,6 +53,15 @@ class LongestCapture(CheckersTask):
             return {"fen": position.fen()}
 
         return retry(attempt)
+
+    def identity(self, state: State) -> list[str]:
+        """The squares that the captures start from, jump over and land on, wherever they lie."""
+        signs = {}
+        for route in position_of(state).captures():
+            signs |= dict.fromkeys(map(cell_of, route.path), "o")
+            signs |= dict.fromkeys(map(cell_of, squares(route.taken)), "x")
+        starts = (cell_of(route.path[0]) for route in position_of(state).captures())
+        return outline(signs | dict.fromkeys(starts, "S"))
 
     def answer(self, state: State) -> str:
         return str(_longest(position_of(state)))

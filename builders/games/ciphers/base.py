@@ -24,8 +24,8 @@ class CipherTask(Task):
         return self.answer(state) if self.deciphers else str(state["plaintext"])
 
     def identity(self, state: State) -> str:
-        """The message, so that a held-out one is not in training under any cipher or key."""
-        return compact(self.plaintext(state))
+        """The message's letters in any order, under any cipher or key. J counts as I."""
+        return "".join(sorted(compact(self.plaintext(state)).replace("J", "I")))
 
     def accepts(self, state: State, answer: str) -> bool:
         """Case, spaces and punctuation do not matter. Every letter and digit does."""

@@ -1,11 +1,19 @@
 """What the Connect Four tasks share: each asks for the one column that meets its criterion."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from random import Random
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
-from zebra_cot.builders.games.connect_four.board import Position, cells, column_name, place
+from zebra_cot.builders.games.connect_four.board import (
+    COLUMNS,
+    LINES,
+    Position,
+    cells,
+    column_name,
+    place,
+)
 from zebra_cot.builders.games.connect_four.commentary import Commentary
 from zebra_cot.builders.games.connect_four.play import calm_positions
 from zebra_cot.builders.games.trials import Search
@@ -70,9 +78,16 @@ class ColumnTask(Task):
         drops = cells(position.drops)
         return next(column_name(d) for d in drops if self.solves(position, d, state["within"]))
 
-    def identity(self, state: State) -> list[str]:
-        """The board alone, and the same for its mirror image."""
-        return min(list(state["grid"]), [row[::-1] for row in state["grid"]])
+    def identity(self, state: State) -> Any:
+        """The half-built lines, for either colour and in a mirror. Other discs only fill space."""
+        position = _position(state)
+        lines = list(_half_built(position))
+        return min(
+            sorted(
+                {(is_own, *sorted((abs(edge - c), n) for c, n in gaps)) for is_own, gaps in lines}
+            )
+            for edge in (0, COLUMNS - 1)
+        )
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         position, within = _position(state), state["within"]
@@ -90,6 +105,20 @@ class ColumnTask(Task):
     def _is_only(self, position: Position, answer: int, within: int) -> bool:
         drops = cells(position.drops)
         return all(self.solves(position, drop, within) == (drop == answer) for drop in drops)
+
+
+def _half_built(position: Position) -> Iterator[tuple[bool, list[tuple[int, int]]]]:
+    """The lines with two or more discs, all of one side, whose gaps are playable or one drop away.
+
+    Each says whether it is the mover's, and gives each gap's column and how many drops away it is.
+    """
+    drops = position.drops
+    near = drops | drops << 1
+    for is_own, discs in ((True, position.own), (False, position.other)):
+        for line in LINES:
+            if (line & discs).bit_count() >= 2 and not line & ~(discs | near):
+                gaps = cells(line & near)
+                yield is_own, [(place(gap)[0], int(not gap & drops)) for gap in gaps]
 
 
 def _state(position: Position, history: list[int], within: int) -> State:

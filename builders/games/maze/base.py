@@ -1,13 +1,12 @@
 """What the maze tasks share."""
 
-from collections.abc import Iterable
 from random import Random
 from typing import Any
 
-from zebra_cot.builders.drawing import Cell, Style
+from zebra_cot.builders.drawing import Style
 from zebra_cot.builders.games.maze.board import Maze, distances
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS
-from zebra_cot.builders.games.symmetry import outline
+from zebra_cot.builders.games.symmetry import silhouette
 from zebra_cot.builders.task import State, Task
 from zebra_cot.builders.wording import COORDINATES, listed, pick
 
@@ -22,11 +21,7 @@ class MazeTask(Task):
         Cells that cannot be reached play no part.
         """
         maze = Maze.from_state(state)
-        return shape_of(distances(maze.open_cells, maze.origin))
-
-
-def shape_of(cells: Iterable[Cell]) -> list[str]:
-    return outline(dict.fromkeys(cells, "."))
+        return silhouette(distances(maze.open_cells, maze.origin))
 
 
 def moving_rules(rng: Random) -> str:

@@ -4,10 +4,11 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell, Colour
-from zebra_cot.builders.games.maze.base import MazeTask, shape_of
+from zebra_cot.builders.games.maze.base import MazeTask
 from zebra_cot.builders.games.maze.board import CORNERS, SIDES, Maze, around, regions
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import MazePainter, region_colour
+from zebra_cot.builders.games.symmetry import silhouette
 from zebra_cot.builders.wording import COORDINATES, cell_name, counted, pick, sentences
 from zebra_cot.trace import Part
 
@@ -38,7 +39,7 @@ class CountRegions(MazeTask):
 
     def identity(self, state: State) -> list[str]:
         maze = Maze.from_state(state)
-        return shape_of(maze.open_cells if state["shade"] == "light" else maze.walls)
+        return silhouette(maze.open_cells if state["shade"] == "light" else maze.walls)
 
     def answer(self, state: State) -> str:
         return str(len(_regions(state)))

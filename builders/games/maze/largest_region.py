@@ -4,10 +4,11 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Cell, Colour, mix
-from zebra_cot.builders.games.maze.base import MazeTask, shape_of
+from zebra_cot.builders.games.maze.base import MazeTask
 from zebra_cot.builders.games.maze.board import Maze, regions
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import REGION_COLOURS, MazePainter, region_colour
+from zebra_cot.builders.games.symmetry import silhouette
 from zebra_cot.builders.wording import COORDINATES, cell_name, counted, listed, pick, sentences
 from zebra_cot.trace import Part
 
@@ -39,7 +40,7 @@ class LargestRegion(MazeTask):
         return retry(attempt)
 
     def identity(self, state: State) -> list[str]:
-        return shape_of(Maze.from_state(state).open_cells)
+        return silhouette(Maze.from_state(state).open_cells)
 
     def answer(self, state: State) -> str:
         return str(max(map(len, regions(Maze.from_state(state).open_cells))))

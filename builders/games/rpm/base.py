@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import starmap
 from random import Random
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ from zebra_cot.builders.games.rpm.figures import Layout
 from zebra_cot.builders.games.rpm.matrices import draw_up
 from zebra_cot.builders.games.rpm.picture import Painter
 from zebra_cot.builders.games.rpm.rules import solve, tempting_rule
+from zebra_cot.builders.games.symmetry import by_first_use, orientations
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.trace import Part
@@ -36,7 +38,14 @@ class MatrixTask(Task):
         return {**variant, **draw_up(rng, self.attributes(variant), difficulty)}
 
     def identity(self, state: State) -> Any:
-        return state["matrix"]
+        """The attributes that decide, in any layout, and with rows 1 and 2 in either order."""
+        deciding = [
+            (attribute.kind, state["matrix"][attribute.key])
+            for attribute in self.attributes(state)
+            if len(set(state["options"][attribute.key])) > 1
+        ]
+        swapped = [(kind, [*values[3:6], *values[:3], *values[6:]]) for kind, values in deciding]
+        return min(sorted(starmap(_pattern, order)) for order in (deciding, swapped))
 
     def choices(self, state: State) -> Sequence[str]:
         return list(OPTION_LETTERS)
@@ -103,6 +112,14 @@ class MatrixTask(Task):
         ]
         pictures = painter.matrix(panels, "Matrix"), painter.options(_panels(options))
         return Explanation([*pictures, _ask(rng)], steps, reveal_step, [*ruled_out, out])
+
+
+def _pattern(kind: str, values: list[Any]) -> tuple[str, Any]:
+    """Shapes, sizes and shades may be renamed, and places turned or mirrored."""
+    if kind == "places":
+        grids = ([f"{bits:09b}"[at : at + 3] for at in (0, 3, 6)] for bits in values)
+        return kind, min(zip(*map(orientations, grids), strict=True))
+    return kind, values if kind == "count" else by_first_use(values)
 
 
 def _panels(columns: State) -> list[Panel]:

@@ -31,11 +31,13 @@ TRIES_FOR_A_TRAP = 6
 
 
 def draw_up(rng: Random, attributes: Sequence[Attribute], difficulty: str) -> State:
-    """The first of `attributes` is the one that can be counted or combined."""
-    if difficulty == "hard":
-        deciding = [attributes[0], *rng.sample(attributes[1:], DECIDING - 1)]
-    else:
-        deciding = rng.sample(attributes, DECIDING)
+    """The first of `attributes` is the one that can be counted or combined.
+
+    It always decides. Once their values are renamed, the others have few patterns between them.
+    """
+    deciding = [attributes[0], *rng.sample(attributes[1:], DECIDING - 1)]
+    if difficulty != "hard":
+        rng.shuffle(deciding)
     offered = {
         attribute: _rivals(rng, attribute)[: 2 if attribute in deciding else 1]
         for attribute in attributes

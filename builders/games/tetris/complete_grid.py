@@ -4,10 +4,10 @@ from itertools import islice
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders.games.symmetry import silhouette
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
 from zebra_cot.builders.games.tetris.shapes import (
     Shape,
-    at_origin,
     different_pieces,
     from_rows,
     to_rows,
@@ -24,8 +24,9 @@ from zebra_cot.builders.games.tetris.tiling import (
 from zebra_cot.builders.games.tetris.tiling_story import TilingStory
 from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
 
-SIDES = {"easy": 5, "medium": 6, "hard": 7}
-PIECE_SIZES = {"easy": (4, 5, 5), "medium": (4, 4, 5, 5, 5), "hard": (4, 4, 5, 5, 5, 5, 5)}
+SIDES = {"easy": 6, "medium": 6, "hard": 7}
+# Three smaller pieces would make too few gaps to hold any out.
+PIECE_SIZES = {"easy": (5, 6, 6), "medium": (4, 4, 5, 5, 5), "hard": (4, 4, 5, 5, 5, 5, 5)}
 FEWEST_DEAD_ENDS = {"easy": 0, "medium": 1, "hard": 2}
 MOST_PICTURES = {"easy": 6, "medium": 12, "hard": 20}
 # A tiling that takes more positions than this to prove unique is passed over.
@@ -58,8 +59,8 @@ class CompleteGrid(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> list[str]:
-        """The shape of the gap, wherever it lies."""
-        return to_rows(at_origin(from_rows(state["grid"], ".")))
+        """The shape of the gap, as for a silhouette that is to be tiled."""
+        return silhouette(from_rows(state["grid"], "."))
 
     def answer(self, state: State) -> str:
         return str(_numbered(state, _search(state)[-1]))

@@ -44,8 +44,11 @@ class DropPieces(Task):
 
         return retry(attempt)
 
-    def identity(self, state: State) -> list[str]:
-        return list(state["grid"])
+    def identity(self, state: State) -> list[int]:
+        """The skyline or its mirror image, at any level. Buried rows play no part."""
+        heights = _well(state).heights
+        skyline = [height - min(heights) for height in heights]
+        return min(skyline, skyline[::-1])
 
     def answer(self, state: State) -> str:
         well = _well(state)

@@ -5,6 +5,7 @@ from itertools import product
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders.games.symmetry import silhouette
 from zebra_cot.builders.games.tetris.picture import (
     PIECE_COLOURS,
     BoardPainter,
@@ -19,7 +20,6 @@ from zebra_cot.builders.games.tetris.shapes import (
     extent,
     from_rows,
     to_rows,
-    turned,
 )
 from zebra_cot.builders.games.tetris.tiling import (
     Position,
@@ -35,8 +35,9 @@ from zebra_cot.builders.wording import COORDINATES, pick, sentences
 from zebra_cot.trace import Part
 
 LETTERS = OPTION_LETTERS[:4]
-PIECE_SIZES = {"easy": (4, 4, 5), "medium": (4, 5, 5, 5), "hard": (4, 5, 5, 5, 5)}
-BOXES = {"easy": (5, 5), "medium": (6, 6), "hard": (6, 7)}
+# Three smaller pieces would make too few silhouettes to hold any out.
+PIECE_SIZES = {"easy": (5, 6, 6), "medium": (4, 5, 5, 5), "hard": (4, 5, 5, 5, 5)}
+BOXES = {"easy": (6, 6), "medium": (6, 6), "hard": (6, 7)}
 # Much more at hard would exceed the audit's 100,000 tokens under Bagel.
 MOST_PICTURES = {"easy": 12, "medium": 22, "hard": 25}
 SILHOUETTES_TRIED = 150
@@ -72,10 +73,8 @@ class TileSilhouette(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> list[str]:
-        """The silhouette, however it is turned."""
-        shape = from_rows(state["silhouette"])
-        turns = [shape := turned(shape) for _ in range(4)]
-        return to_rows(min(turns, key=sorted))
+        """The silhouette, however it is turned or mirrored, and whatever the pieces."""
+        return silhouette(from_rows(state["silhouette"]))
 
     def choices(self, state: State) -> Sequence[str]:
         return list(LETTERS)
@@ -110,9 +109,9 @@ class TileSilhouette(Task):
 
         # The last gap shows the tiling one picture early, and three failures leave only D.
         decided = (n for n, out in enumerate(ruled_out, 1) if len(out) == len(LETTERS) - 1)
-        silhouette = BoardPainter(style, extent(shape), has_tray=False).draw(dark=shape)
+        problem = BoardPainter(style, extent(shape), has_tray=False).draw(dark=shape)
         return Explanation(
-            question=[silhouette, piece_sets(style, options), _question(rng)],
+            question=[problem, piece_sets(style, options), _question(rng)],
             steps=steps,
             reveal_step=next(decided, len(ruled_out) - 1),
             ruled_out=ruled_out,

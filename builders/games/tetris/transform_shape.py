@@ -7,6 +7,7 @@ from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders.games.symmetry import cropped, orientations
 from zebra_cot.builders.games.tetris.picture import (
     PIECE_COLOURS,
     BoardPainter,
@@ -40,7 +41,8 @@ from zebra_cot.trace import Part
 
 LETTERS = OPTION_LETTERS[:4]
 SIDES = {"easy": 7, "medium": 8, "hard": 10}
-CELLS = {"easy": 5, "medium": 6, "hard": 7}
+# Up to symmetry there are few lopsided shapes of five or six cells, too few to hold any out.
+CELLS = range(5, 9)
 OPERATIONS = {"easy": 2, "medium": 4, "hard": 6}
 # The slips that leave the bounding box as it is, and what each does to the shape.
 SLIPS = {
@@ -72,7 +74,7 @@ class TransformShape(Task):
 
         def attempt() -> State | None:
             operations = _operations(rng, difficulty)
-            path = stages(rng.choice(_lopsided(CELLS[difficulty])), operations)
+            path = stages(rng.choice(_lopsided()), operations)
             # Two orientations in two places, so that no option is nearer the others than the rest.
             twins = [path[-1], apply(rng.choice(list(SLIPS)), path[-1])]
             nudge = rng.choice(list(DIRECTIONS.values()))
@@ -87,8 +89,12 @@ class TransformShape(Task):
 
         return retry(attempt)
 
-    def identity(self, state: State) -> list[list[str]]:
-        return [state["grid"], state["operations"]]
+    def identity(self, state: State) -> Sequence[list[str]]:
+        """The shape after each step and the arrow of each move, all turned or mirrored together."""
+        path = stages(from_rows(state["grid"]), state["operations"])
+        figures = [to_rows(shape) for shape in path]
+        figures += [cropped({corner(a): "a", corner(b): "b"}) for a, b in pairwise(path)]
+        return min(zip(*map(orientations, figures), strict=True))
 
     def choices(self, state: State) -> Sequence[str]:
         return list(LETTERS)
@@ -123,10 +129,11 @@ class TransformShape(Task):
 
 
 @cache
-def _lopsided(size: int) -> list[Shape]:
+def _lopsided() -> list[Shape]:
     """Shapes with no symmetry, so that every turn and flip shows."""
     return [
         rotation
+        for size in CELLS
         for shape in polyominoes(size)
         if len({*rotations(shape), *rotations(mirrored(shape))}) == 8
         for rotation in rotations(shape)

@@ -24,8 +24,8 @@ from zebra_cot.errors import InputError
 LISTED_EVALUATION_ID = "00576224"
 
 
-def mirrored(colour):
-    grids = [[[colour, 0, 0], [0, n, 9]] for n in range(1, 4)]
+def mirrored(colour, blank_rows=0):
+    grids = [[[colour, 0, 0], [0, n, 9], *[[0, 0, 0]] * blank_rows] for n in range(1, 4)]
     pairs = [{"input": grid, "output": [row[::-1] for row in grid]} for grid in grids]
     return {"train": pairs[:2], "test": pairs[2:]}
 
@@ -109,17 +109,47 @@ def test_each_answered_test_input_is_a_row_of_one_group(tmp_path):
 
 
 def test_evaluation_tasks_never_enter_train(tmp_path):
-    shares_an_example = {**mirrored(4), "train": mirrored(1)["train"][:1]}
+    shares_an_example = {**mirrored(4, 2), "train": mirrored(1)["train"][:1]}
     files = {
         "one/Evaluation/aaaaaaaa.json": mirrored(1),
-        "evaluation/two/training/bbbbbbbb.json": mirrored(2),
-        f"a/training/{LISTED_EVALUATION_ID}.json": mirrored(3),
+        "evaluation/two/training/bbbbbbbb.json": mirrored(2, 1),
+        f"a/training/{LISTED_EVALUATION_ID}.json": mirrored(3, 3),
         "a/training/overlap.json": shares_an_example,
         "a/training/renamed.json": mirrored(1),
         "a/training/AAAAAAAA.json": mirrored(5),
     }
-    expected = ["test", None, "test", "test", "rejected", "rejected"]
+    expected = ["test", "train", "test", "test", "rejected", "rejected"]
     assert splits(write(tmp_path, files)) == dict(zip(files, expected, strict=True))
+
+
+def disguised(task):
+    def grid(rows):
+        return [[value and value % 9 + 1 for value in column] for column in zip(*rows, strict=True)]
+
+    return {
+        part: [{key: grid(rows) for key, rows in pair.items()} for pair in pairs]
+        for part, pairs in task.items()
+    }
+
+
+def test_a_turned_and_recoloured_copy_follows_its_original(tmp_path):
+    files = {
+        "evaluation/a.json": mirrored(1),
+        "training/b.json": disguised(mirrored(1)),
+        "c.json": mirrored(1, 1),
+        "d.json": disguised(mirrored(1, 1)),
+    }
+    a, b, c, d = ArcSource().records(write(tmp_path, files))
+    assert (a.group, a.split) == (b.group, "test") == (b.group, b.split)
+    assert c.group == d.group != a.group
+
+
+def test_a_folder_named_for_a_split_is_kept_however_it_is_spelled(tmp_path):
+    stated = {"Test": "test", "testing": "test", "val": "validation", "DEV": "validation"}
+    stated |= {"train": "train", "mine": None}
+    files = {f"{name}/a.json": mirrored(1, number) for number, name in enumerate(stated)}
+    source = write(tmp_path / "test" / "tasks", files)
+    assert splits(source) == {f"{name}/a.json": split for name, split in stated.items()}
 
 
 def test_a_single_evaluation_file_is_held_out(tmp_path):
@@ -189,4 +219,4 @@ def test_the_real_samples(samples):
         check_row(row)
         [file] = folder.rglob(f"{json.loads(row['state'])['id']}.json")
         assert row["answer"] in [str(t["output"]) for t in json.loads(file.read_text())["test"]]
-        assert split == "test" or file.parent.name == "training"
+        assert split == {"training": "train", "evaluation": "test"}[file.parent.name]

@@ -26,7 +26,7 @@ CELL = r"[A-F][1-7]"
 def traces(name):
     """At 7 pixels a cell is one pixel, so the board can be read back from a picture."""
     states = [
-        sample_problem(TASKS[name], d, "train", 1, n) for d in DIFFICULTIES for n in range(12)
+        sample_problem(TASKS[name], d, "train", 1, n) for d in DIFFICULTIES for n in range(16)
     ]
     return [(s, TASKS[name].explain(s, Random(n), Style(7))) for n, s in enumerate(states)]
 
