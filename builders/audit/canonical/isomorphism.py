@@ -22,7 +22,7 @@ def graph_code(
     for a, b, *weight in edges:
         links[a][b], links[b][a] = (directed, *weight), (False, *weight)
     # For each best order so far: the nodes left, each with its links to those already placed.
-    ties = [tuple((node, (), (len(links[node]), labels[node])) for node in labels)]
+    ties: list[tuple[Any, ...]] = [tuple((n, (), (len(links[n]), labels[n])) for n in labels)]
     code = []
     for place in range(len(labels)):
         best = max(entry[1:] for left in ties for entry in left)

@@ -1,8 +1,8 @@
 """Rows from tables of atom-mapped patent reactions, such as USPTO-50K."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -10,11 +10,14 @@ from rdkit import Chem
 
 from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, Change, tell
+from zebra_cot.builders.science.split_order import Entry, held_out_first
 from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.stated_splits import named_by_folder, named_by_path, stated_split
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
 from zebra_cot.hashing import digest
 from zebra_cot.scoring.molecules import canonical_smiles, parse_smiles
+from zebra_cot.splits import under_rule
 
 COLUMNS = (
     Column("rxn_smiles", ["reactants>reagents>production", "reaction_smiles"], required=True),
@@ -33,8 +36,8 @@ CLASSES = {
     9: "functional group interconversion",
     10: "functional group addition",
 }
-# Held-out files are read first, so that a reaction which is also in train stays held out.
-SPLIT_WORDS = {"test": "test", "val(id(ation)?)?": "validation", "train": "train"}
+# Raise it whenever the grouping of reactions changes.
+RULE = "v2"
 MAX_REACTION_LENGTH = 5000
 # Larger molecules cannot be read in half of a picture.
 MAX_ATOMS = 50
@@ -52,16 +55,7 @@ class Uspto(Source):
         return bool(_tables(path))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        for file in _tables(path):
-            for row in read_table(file, COLUMNS):
-                where = f"{file.name}, {row.where}" if path.is_dir() else row.where
-                if isinstance(row, Reject):
-                    yield Reject(where, row.reason, row.detail)
-                    continue
-                try:
-                    yield _record(row, where, _split(file))
-                except UnusableError as error:
-                    yield error.at(where)
+        return held_out_first(_tables(path), partial(_rows, path), _record)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         state: State = record.data
@@ -125,7 +119,19 @@ def _check(reactants: list[Chem.Mol], product: Chem.Mol) -> None:
         raise UnusableError("has no organic product")
 
 
-def _record(row: TableRow, where: str, split: str | None) -> Record:
+def _rows(path: Path, file: Path) -> Iterator[Entry[TableRow] | Reject]:
+    folder = path if path.is_dir() else path.parent
+    name = file.relative_to(folder)
+    named = named_by_path(name) or named_by_folder(folder.absolute())
+    for row in read_table(file, COLUMNS):
+        where = f"{name.as_posix()}, {row.where}" if path.is_dir() else row.where
+        if isinstance(row, Reject):
+            yield Reject(where, row.reason, row.detail)
+        else:
+            yield where, row, stated_split(where, row.others, named)
+
+
+def _record(where: str, row: TableRow) -> Record:
     mapped = row.cells["rxn_smiles"]
     change, reagents = read_reaction(mapped)
     reactants = [_plain(one) for one in change.reactants]
@@ -136,8 +142,10 @@ def _record(row: TableRow, where: str, split: str | None) -> Record:
         "class": _class_number(row.cells["class"]),
         "patent": row.cells["id"],
     }
-    group = digest("chemistry", sorted(reactants))
-    return Record(digest(group, change.smiles)[:16], where, group, state, split)
+    key = digest(digest("chemistry", sorted(reactants)), change.smiles)[:16]
+    # Without stereochemistry, so that mirror images share a split.
+    flat = sorted(str(canonical_smiles(smiles, stereo=False)) for smiles in reactants)
+    return Record(key, where, under_rule(RULE, digest("chemistry", flat)), state)
 
 
 def _class_number(text: str) -> int | None:
@@ -172,13 +180,12 @@ def _plain(molecule: Chem.Mol) -> str:
 def _tables(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path] if path.is_file() and content_suffix(path) in TABLE_SUFFIXES else []
-    files = [f for f in sorted(path.iterdir()) if content_suffix(f) in (".csv", ".tsv")]
-    order = [*SPLIT_WORDS.values(), None]
-    return sorted((f for f in files if f.name[0] != "."), key=lambda f: order.index(_split(f)))
-
-
-def _split(file: Path) -> str | None:
-    for word, split in SPLIT_WORDS.items():
-        if re.search(rf"(?<![a-z]){word}(?![a-z])", file.name.lower()):
-            return split
-    return None
+    inner = (file.relative_to(path) for file in sorted(path.rglob("*")))
+    return [
+        path / file
+        for file in inner
+        if content_suffix(file) in (".csv", ".tsv")
+        and "/." not in f"/{file.as_posix()}"
+        # Other subfolders hold such things as templates and results.
+        and (len(file.parts) == 1 or named_by_path(file))
+    ]

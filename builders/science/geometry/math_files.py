@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from zebra_cot.builders.science.split_order import ORDER, Entry
+from zebra_cot.builders.stated_splits import named_by_folder, named_by_path, stated_split
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.tables import MAX_LINE_LENGTH, content_suffix, open_text
+from zebra_cot.errors import InputError
 from zebra_cot.limits import parse_json
 
 DIFFICULTY_OF_LEVEL = {"1": "easy", "2": "easy", "3": "medium", "4": "hard", "5": "hard"}
@@ -20,26 +23,32 @@ class Problem:
     answer: str
     subject: str
     difficulty: str | None
-    is_test: bool
 
 
 def math_paths(path: Path) -> list[Path]:
-    """Test files come first, so that of two copies of a problem theirs is the one kept."""
     files = [path]
     if path.is_dir():
         files = [f for f in path.rglob("*") if "/." not in f"/{f.relative_to(path).as_posix()}"]
-    wanted = (f for f in files if content_suffix(f) in (".json", ".jsonl") and f.is_file())
-    return sorted(wanted, key=lambda file: (not _is_in_test(file.absolute()), file))
+    return sorted(f for f in files if content_suffix(f) in (".json", ".jsonl") and f.is_file())
 
 
-def read_problems(path: Path) -> Iterator[tuple[str, Problem] | Reject]:
-    for file in math_paths(path):
-        name = str(file.relative_to(path)) if path.is_dir() else file.name
-        for where, text in _entries(file, name):
-            try:
-                yield where, _parse(text, _is_in_test(file.absolute()))
-            except UnusableError as error:
-                yield error.at(where)
+def read_problems(path: Path, file: Path) -> Iterator[Entry[Problem] | Reject]:
+    """Those of one file of the source `path`."""
+    name = file.relative_to(path) if path.is_dir() else PurePath(file.name)
+    # The source may itself be test/geometry, or a file in it.
+    folder = file.absolute().parent
+    named = named_by_path(name) or named_by_folder(folder) or named_by_folder(folder.parent)
+    for where, text in _entries(file, name.as_posix()):
+        try:
+            fields = _fields(text)
+        except UnusableError as error:
+            yield error.at(where)
+            continue
+        # MATH-500 gives the path that a problem has in the original folders.
+        # Where that and the file disagree, the more held-out wins.
+        origin = named_by_path(PurePath(fields.get("unique_id", "")))
+        splits = stated_split(where, fields, named), stated_split(where, {}, origin)
+        yield where, _problem(fields), min(splits, key=ORDER.index)
 
 
 def last_box(solution: str) -> str:
@@ -58,7 +67,10 @@ def last_box(solution: str) -> str:
 def _entries(file: Path, name: str) -> Iterator[tuple[str, str]]:
     with open_text(file) as lines:
         if content_suffix(file) == ".jsonl":
-            yield from ((f"{name}, line {lines.count}", line) for line in lines if line.strip())
+            for line in filter(str.strip, lines):
+                if lines.is_unended and line.lstrip()[0] == "{" and line.rstrip()[-1] != "}":
+                    raise InputError(f"{file} is cut off in line {lines.count}. Fetch it again.")
+                yield f"{name}, line {lines.count}", line
             return
         text = ""
         for line in lines:
@@ -67,7 +79,7 @@ def _entries(file: Path, name: str) -> Iterator[tuple[str, str]]:
         yield name, text
 
 
-def _parse(text: str, in_test_file: bool) -> Problem:
+def _fields(text: str) -> dict[str, str]:
     if len(text) > MAX_LINE_LENGTH:
         raise UnusableError("file is too large", f"the limit is {MAX_LINE_LENGTH:,} characters")
     try:
@@ -84,6 +96,10 @@ def _parse(text: str, in_test_file: bool) -> Problem:
         raise UnusableError(
             "not a MATH problem", 'it needs one object with "problem" and "solution"'
         )
+    return fields
+
+
+def _problem(fields: dict[str, str]) -> Problem:
     level = re.search(r"\d+", fields.get("level", ""))
     return Problem(
         problem=fields["problem"],
@@ -91,11 +107,4 @@ def _parse(text: str, in_test_file: bool) -> Problem:
         answer=fields.get("answer") or last_box(fields["solution"]),
         subject=fields.get("subject") or fields.get("type", ""),
         difficulty=DIFFICULTY_OF_LEVEL.get(level[0]) if level else None,
-        is_test=in_test_file or fields.get("unique_id", "").lower().startswith("test/"),
     )
-
-
-def _is_in_test(file: PurePath) -> bool:
-    """As in test.jsonl, test/7.json and test/geometry/7.json, unless train is nearer."""
-    names = [file.name.partition(".")[0], *(folder.name for folder in file.parents[:2])]
-    return next((n for n in map(str.lower, names) if n in ("train", "test")), "") == "test"

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from random import Random
 
 from zebra_cot.builders import Explanation, Style, register_source
 from zebra_cot.builders.science.geometry import asymptote
 from zebra_cot.builders.science.geometry.math_files import Problem, math_paths, read_problems
+from zebra_cot.builders.science.split_order import held_out_first
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.hashing import digest
@@ -32,16 +34,13 @@ class MathSource(Source):
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         asymptote.require_asymptote()
-        for item in read_problems(path):
-            if isinstance(item, Reject):
-                yield item
-                continue
-            where, problem = item
-            if fault := _fault(problem):
-                yield Reject(where, fault)
-                continue
-            group = digest(self.config, problem.problem.split())
-            yield Record(group[:12], where, group, problem, "test" if problem.is_test else None)
+        return held_out_first(math_paths(path), partial(read_problems, path), self._record)
+
+    def _record(self, where: str, problem: Problem) -> Record:
+        if fault := _fault(problem):
+            raise UnusableError(fault)
+        group = digest(self.config, problem.problem.split())
+        return Record(group[:12], where, group, problem)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         problem: Problem = record.data

@@ -5,6 +5,7 @@ from random import Random
 
 import networkx as nx
 from rdkit import Chem
+from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from zebra_cot.builders.science.geometry.base import ALPHABETS
 from zebra_cot.builders.science.geometry.composite_area import Shape
@@ -233,7 +234,7 @@ def with_thiol(smiles):
 
 def isomer_of(state):
     def formula(smiles):
-        return Chem.rdMolDescriptors.CalcMolFormula(Chem.MolFromSmiles(smiles))
+        return CalcMolFormula(Chem.MolFromSmiles(smiles))
 
     others = [one for one in state["options"] if one != state["smiles"]]
     return next(one for one in others if formula(one) == formula(state["smiles"]))

@@ -5,6 +5,7 @@ from rdkit import Chem
 
 from zebra_cot import Trace, score
 from zebra_cot.builders import Recipe
+from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.science.chemistry.uspto import Uspto
 from zebra_cot.builders.source_rows import source_rows
 from zebra_cot.builders.storage import Reject
@@ -22,6 +23,7 @@ def read(path):
 
 
 def write(path, *lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n".join(lines))
     return path
 
@@ -81,6 +83,37 @@ def test_a_test_reaction_stays_held_out(tmp_path):
     rows, rejects = read(tmp_path)
     assert {row["answer"]: split for row, split in rows} == {"CNC(C)=O": "test", "CCO": "train"}
     assert [reject.where for reject in rejects] == ["raw_train.csv, line 2"]
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "column", "split"),
+    [
+        ("raw_VAL.csv", ".", "", "validation"),
+        ("uspto-dev.csv", "uspto-dev.csv", "", "validation"),
+        ("usptoTest.csv", ".", "", "test"),
+        ("Test/reactions.csv", ".", "", "test"),
+        ("valid/reactions.csv", "valid/reactions.csv", "", "validation"),
+        ("all.csv", "all.csv", "Split", "test"),
+        ("all.csv", "all.csv", "set", "test"),
+        ("latest.csv", ".", "", None),
+    ],
+)
+def test_a_stated_split_is_kept_however_it_is_spelled(tmp_path, file, source, column, split):
+    write(tmp_path / file, f"{HEADER},{column or 'note'}", f"a,2,{AMIDE},TEST")
+    assert [record.split for record in Uspto().records(tmp_path / source)] == [split]
+
+
+def test_the_mirror_image_of_a_test_reaction_is_not_trained_on(tmp_path):
+    left = "[CH3:3][C@H:4]([NH2:5])[CH:1]=[O:2]>>[CH3:3][C@H:4]([NH2:5])[CH2:1][OH:2]"
+    mirror, flat = left.replace("@", "@@"), left.replace("@", "")
+    lines = (f"a,7,{mirror},train", f"b,7,{flat},", f"c,7,{left},test")
+    rows, rejects = read(write(tmp_path / "r.csv", f"{HEADER},split", *lines))
+    assert [split for _, split in rows] == ["test", "test"]
+    assert [(one.where, one.reason) for one in rejects] == [("line 2", "repeats a test problem")]
+    rows, _ = read(write(tmp_path / "r.csv", HEADER, *(line.rpartition(",")[0] for line in lines)))
+    assert len(rows) == 3
+    assert len({row["group"] for row, _ in rows}) == 1
+    assert len({canonical_digest(row["task"], json.loads(row["state"])) for row, _ in rows}) == 1
 
 
 def test_a_table_without_reactions_is_refused(tmp_path):

@@ -39,13 +39,33 @@ def write(path, *entries):
     return path
 
 
-def test_the_original_folders_keep_their_test_split(tmp_path, read):
+def test_the_original_folders_keep_their_splits(tmp_path, read):
     write(tmp_path / "train/geometry/1.json", ENTRY | {"problem": "And a square's corner?"})
     write(tmp_path / "test/geometry/1.JSON", ENTRY)
     write(tmp_path / "train/geometry/._1.json", "left by an archiver")
     test, train = read(tmp_path)
-    assert (test.split, train.split) == ("test", None)
+    assert (test.split, train.split) == ("test", "train")
     assert (test.data.answer, test.data.difficulty) == (r"90^\circ", "hard")
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "cells", "split"),
+    [
+        ("math_TEST.jsonl", "math_TEST.jsonl", {}, "test"),
+        ("test-00000-of-00001.jsonl", ".", {}, "test"),
+        ("val.jsonl", "val.jsonl", {}, "validation"),
+        ("Valid/geometry/1.json", ".", {}, "validation"),
+        ("dev/geometry/hard/1.json", ".", {}, "validation"),
+        ("test/geometry/1.json", "test/geometry", {}, "test"),
+        ("all.jsonl", "all.jsonl", {"Split": "DEV"}, "validation"),
+        ("all.jsonl", "all.jsonl", {"unique_id": "train/geometry/1.json"}, "train"),
+        ("train.jsonl", "train.jsonl", {"unique_id": "test/geometry/1.json"}, "test"),
+        ("dev/contest.jsonl", "dev/contest.jsonl", {}, None),
+    ],
+)
+def test_a_stated_split_is_kept_however_it_is_spelled(tmp_path, read, file, source, cells, split):
+    write(tmp_path / file, ENTRY | cells)
+    assert [record.split for record in read(tmp_path / source)] == [split]
 
 
 def test_each_unusable_line_is_rejected_with_its_reason(tmp_path, read):
@@ -61,6 +81,13 @@ def test_each_unusable_line_is_rejected_with_its_reason(tmp_path, read):
     assert kept.split == "test"
     assert [reject.reason for reject in rejects] == list(faulty)
     assert rejects[0].where == "some.jsonl, line 3"
+
+
+def test_a_cut_file_is_refused(tmp_path, read):
+    path = write(tmp_path / "a.jsonl", ENTRY, ENTRY)
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(InputError, match="cut off in line 3"):
+        read(path)
 
 
 def test_a_missing_program_is_named_with_its_package(tmp_path, monkeypatch):

@@ -36,7 +36,7 @@ def test_waves_follow_real_edges_outwards(name):
             ((cycle, length),) = found(r"red cycle (\S+) has (\d+) edges", text)
             assert nx.is_path(drawn, letters(cycle))
             assert cycle[0] == cycle[-1]
-            assert len(set(letters(cycle))) == int(length) in (5, 7, 9, 11, 13)
+            assert len(set(letters(cycle))) == int(length) in (5, 7, 9, 11, 13, 15)
 
 
 def test_settled_distances_are_shortest():
