@@ -12,7 +12,7 @@ from zebra_cot.builders.drawing import Style
 from zebra_cot.builders.storage import Reject
 from zebra_cot.builders.task import Explanation, State, Task
 from zebra_cot.errors import InputError
-from zebra_cot.scoring.checkers import NEEDS_PLUGIN, ONE_RIGHT_ANSWER
+from zebra_cot.scoring.checkers import ANSWER_COUNTS, NEEDS_PLUGIN, ONE_RIGHT_ANSWER
 from zebra_cot.scoring.verdict import score_own_answer
 
 
@@ -57,12 +57,27 @@ class Example:
         return cls(
             task=task.name,
             difficulty=difficulty,
-            state={**state, NEEDS_PLUGIN: has_checker} if is_plugin else state,
+            state={**state, NEEDS_PLUGIN: has_checker, **_counts(task, state)}
+            if is_plugin
+            else state,
             explanation=task.explain(state, rng, style),
             answer=answer,
             answer_type=task.answer_type,
             choices=choices,
         )
+
+
+def _counts(task: Task, state: State) -> State:
+    match task.count_answers(state):
+        case None:
+            return {}
+        case (int(right), int(possible)) if 0 < right <= possible:
+            return {ANSWER_COUNTS: [right, possible]}
+        case other:
+            raise InputError(
+                f"`count_answers` of {task.name!r} gave {other!r:.80}. It must give the number of "
+                "right answers and then of possible ones, such as (1, 7)."
+            )
 
 
 def _check_answer(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from zebra_cot.errors import MissingExtraError
 from zebra_cot.labels import has_problem
 from zebra_cot.registry import find_answer_counter
+from zebra_cot.scoring.checkers import ANSWER_COUNTS
 from zebra_cot.scoring.choices import option_letters, same_option
 from zebra_cot.scoring.texts import YES_OR_NO
 
@@ -64,8 +65,12 @@ def _answer_counts(row: Mapping[str, Any]) -> tuple[int, int]:
 
 @lru_cache(_ROWS_CACHED)
 def _from_task(task: str, config: str, state: str) -> tuple[int, int] | None:
+    problem = json.loads(state)
+    if ANSWER_COUNTS in problem:
+        right, possible = problem[ANSWER_COUNTS]
+        return right, possible
     # A built-in task that counts its answers needs no extra, or needs it for grading as well.
     with suppress(MissingExtraError):
         if counter := find_answer_counter(task, config):
-            return counter(json.loads(state))
+            return counter(problem)
     return None

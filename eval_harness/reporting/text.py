@@ -78,7 +78,9 @@ def _counted_wrong(results: Results) -> list[str]:
     """What may have lowered an accuracy through no fault of the model's reasoning."""
     totals, found = results["conditions"].values(), []
     if cut := sum(total["truncated"] for total in totals):
-        found.append(f"Cut off, and graded as they stand: {cut:,}. Raise --max-new-tokens.")
+        found.append(
+            f"Cut off, and wrong without a marked answer: {cut:,}. Raise --max-new-tokens."
+        )
     if slow := sum(total["routes"].get("timeout", 0) for total in totals):
         found.append(
             f"Counted wrong, as their mathematics took too long to check: {slow:,}. "

@@ -7,11 +7,13 @@ import networkx as nx
 import pytest
 
 from zebra_cot import ZebraCoT, score
+from zebra_cot.builders import Explanation, Recipe, Task
 from zebra_cot.builders.games.checkers.board import Position
-from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.generation import generate_row, sample_problem
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import COLOUR_NAMES, SHAPES
+from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.chance import odds
 
 
@@ -111,6 +113,32 @@ def test_a_puzzle_with_two_mates_counts_both():
 )
 def test_rows_that_state_their_own_options(row, chance):
     assert odds(row, 0) == (None, chance, chance)
+
+
+class Weekday(Task):
+    config = name = "weekday"
+    answer_type = "integer"
+    counts = (1, 7)
+
+    def sample(self, rng, difficulty, split):
+        return {"date": rng.randrange(1000)}
+
+    def answer(self, state):
+        return str(state["date"] % 7)
+
+    def count_answers(self, state):
+        return self.counts
+
+    def explain(self, state, rng, style):
+        return Explanation(["Which day?"], ["I count."], 1)
+
+
+def test_a_users_task_has_its_chance_without_its_plugin(monkeypatch):
+    assert odds(generate_row(Weekday(), "easy", "train", 0, Recipe()), 0).chance == 1 / 7
+    for counts in (7, (7, 1), (0, 7)):
+        monkeypatch.setattr(Weekday, "counts", counts)
+        with pytest.raises(InputError, match="`count_answers` of 'weekday' gave"):
+            generate_row(Weekday(), "easy", "train", 0, Recipe())
 
 
 def test_a_shortlist_turns_a_free_answer_into_a_choice():

@@ -76,7 +76,7 @@ def test_the_tables_say_what_beside_the_model_moved_an_accuracy(service, tmp_pat
     folder = write_dataset(tmp_path / "data", test=[toy_row(n, reveal_step=1) for n in range(3)])
     service.script = lambda r: "Final Answer: 2^{10}" if r.number else Ending("cut", "First,")
     page = page_for(folder, "openai:m", tmp_path, "q,1mt", base_url=service.url("openai"))
-    assert all(text in page for text in ("as they stand: 2.", "to check: 4.", ">given away<"))
+    assert all(text in page for text in ("marked answer: 2.", "to check: 4.", ">given away<"))
 
 
 def test_a_long_reply_keeps_its_start_and_end(dataset, tmp_path):

@@ -11,6 +11,8 @@ from zebra_cot.registry import Checker, find_checker, knows_task
 
 # In the state of a task from outside this package: whether that task has a checker.
 NEEDS_PLUGIN = "needs_plugin"
+# Beside it: what its `count_answers` gave, so that chance is known without the plugin.
+ANSWER_COUNTS = "answer_counts"
 # No built-in task of these types has a checker, so their rows need no extra.
 ONE_RIGHT_ANSWER = ("choice", "integer", "expression", "smiles", "open")
 
@@ -50,7 +52,8 @@ def checker_for(row: Mapping[str, Any]) -> Checker | None:
 
 
 def problem_of(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in _state(row).items() if key != NEEDS_PLUGIN}
+    notes = (NEEDS_PLUGIN, ANSWER_COUNTS)
+    return {key: value for key, value in _state(row).items() if key not in notes}
 
 
 def _state(row: Mapping[str, Any]) -> Mapping[str, Any]:
