@@ -10,7 +10,7 @@ from zebra_cot.scoring.markup import normalise, without_markdown
 from zebra_cot.scoring.numbers import as_fraction, converted, find_numbers, plain_numbers
 from zebra_cot.scoring.operands import is_operand
 from zebra_cot.scoring.statements import HEDGED, Mention
-from zebra_cot.scoring.texts import YES_OR_NO, find_yes_or_no
+from zebra_cot.scoring.texts import find_yes_or_no
 from zebra_cot.scoring.units import Unit, unit_at
 
 _LETTERS_WITHOUT_OPTIONS = "ABCDEFGH"
@@ -171,7 +171,7 @@ def _texts(sentence: str, options: Mapping[str, str]) -> list[Mention]:
 
 def _names_option(sentence: str, text: re.Match[str]) -> bool:
     """Not so for "no" in "no chart", 4 in "4π", or the letter (D) where a text is "(d)"."""
-    if text[0].lower() in YES_OR_NO:
+    if text[0].lower() == "no":
         return any(word.start == text.start() for word in find_yes_or_no(sentence))
     if re.fullmatch(r"\([A-Z]\)", text[0]):
         return False

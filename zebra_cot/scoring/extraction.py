@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from zebra_cot.scoring.answer_types import YES_OR_NO, Reader, find_type
-from zebra_cot.scoring.markers import MAX_SPAN, find_markers, split_thinking
+from zebra_cot.scoring.markers import MAX_SPAN, find_markers, split_thinking, without_run_on
 from zebra_cot.scoring.markup import normalise, without_markdown
 from zebra_cot.scoring.numbers import as_fraction
 from zebra_cot.scoring.statements import CONCLUDING, CORRECTION, HEDGED, ITEM, split_sentences
@@ -66,6 +66,7 @@ def _readings(reply: str, reader: Reader, truncated: bool) -> Iterator[tuple[str
     if late:
         yield late.kind, reader.marked(late.span)
         return
+    text = without_run_on(text)
     explicit, phrases = find_markers(text)
     if explicit:
         cue = CORRECTION.search(text, explicit.start)

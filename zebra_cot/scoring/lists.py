@@ -50,10 +50,10 @@ _MAX_WORDS = 40
 
 
 class ListReader:
-    """Gives a list as `[a, b]`, and a set as `a, b`."""
+    """Gives a list as `[a, b]`, and a set as `a, b`. If `numeric`, words alone are no list."""
 
-    def __init__(self, *, ordered: bool) -> None:
-        self._ordered = ordered
+    def __init__(self, *, ordered: bool, numeric: bool = False) -> None:
+        self._ordered, self._numeric = ordered, numeric
         self._runs = MentionReader(_find_runs, _plain)
 
     def marked(self, span: str) -> str | None:
@@ -78,7 +78,13 @@ class ListReader:
             return self.marked(text)
         run = self._runs.unmarked(text)
         joined = _best(run, sentences[-1])
-        if joined and joined != run and any(map(_PROSE.search, joined.split(", "))):
+        is_announced = ": " in sentences[-1] or sentences[-1].startswith("[")
+        if (
+            joined
+            and joined != run
+            and not is_announced
+            and any(map(_PROSE.search, _split(joined)))
+        ):
             return None
         # A number in a sentence is no list of one.
         is_stray = self._ordered and run and ", " not in run and _PROSE.search(sentences[-1])
@@ -87,6 +93,8 @@ class ListReader:
     def _spell(self, joined: str | None) -> str | None:
         if joined is None or joined == HEDGED:
             return joined
+        if self._numeric and joined and not any(map(_has_number, _items(joined))):
+            return None
         return f"[{joined}]" if self._ordered else joined or "none"
 
 
@@ -98,6 +106,15 @@ def same_list(given: str, truth: str) -> bool:
 
 def same_set(given: str, truth: str) -> bool:
     return Counter(_items(given)) == Counter(_items(truth))
+
+
+def is_numeric(spelled: str) -> bool:
+    items = _items(spelled)
+    return bool(items) and all(map(_has_number, items))
+
+
+def _has_number(item: tuple[str, ...]) -> bool:
+    return any(re.match(r"-?\d", word) for word in item)
 
 
 def spelled_like(given: str, truth: str, stored: str) -> str:
@@ -171,7 +188,7 @@ def _best(run: str | None, sentence: str) -> str | None:
         return run or HEDGED
     listed = LEAD_IN.split(claim)[-1].strip(" []{}")
     phrases = [phrase.strip() for phrase in re.split(_SEPARATOR, listed) if phrase.strip()]
-    if LEAD_IN.search(claim) and any(map(_PROSE.search, phrases)):
+    if LEAD_IN.search(claim) and ": " not in claim and any(map(_PROSE.search, phrases)):
         return run
     if len(phrases) > 1:
         return ", ".join(phrases)

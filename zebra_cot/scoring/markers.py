@@ -45,6 +45,7 @@ _REMARK = re.compile(
 _EXCLAIMED = re.compile(r"\A(-?[\d,.]{1,30})!(?= [A-Z]|\n|\Z)")
 _CONTEXT = 120
 _NEXT_BOX = re.compile(r"[ $]{0,4}(,|,? ?or|,? ?and|\\text\{ ?or ?\})[ $]{0,4}\\boxed\{")
+_NEXT_QUESTION = re.compile(r"^[# ]{0,7}(?:Question|Q|Problem|User|Human)(?: ?\d{1,3})?:", re.M)
 _BRACE = re.compile(r"\\.|[{}]")
 
 
@@ -68,6 +69,13 @@ def split_thinking(reply: str) -> tuple[str, str]:
         position, thinking = tag.end(), not tag[1]
     rest = reply[position:]
     return ("\n".join(outside), rest) if thinking else ("\n".join([*outside, rest]), "")
+
+
+def without_run_on(text: str) -> str:
+    """A model that has answered may go on to set itself another question."""
+    answered = next((m for m in _MARKER.finditer(text) if m.lastgroup != "phrase"), None)
+    question = _NEXT_QUESTION.search(text, answered.end()) if answered else None
+    return text[: question.start()] if question else text
 
 
 def find_markers(text: str) -> tuple[Marker | None, list[Marker]]:

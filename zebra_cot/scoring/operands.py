@@ -8,20 +8,21 @@ _OPERATOR = (
 )
 # LaTeX that may stand beside a value: relations, units and layout.
 _COMMAND = (
-    r"\\(?!(?:[lg]eq?|pm|sim|implies|therefore|mu|Omega|circ|degree|text|mathrm|begin|end|hline)\b)"
+    r"\\(?!(?:[lg]eq?|pm|sim|implies|therefore|mu|Omega|circ|degree|text|mathrm|begin|end|hline"
+    r"|unit|newline|checkmark|(?:black)?square)\b)"
     r"[a-zA-Z]++"
 )
 _BEFORE = re.compile(
     rf"""(?:
         [\w)}}\]°%!|]\ ?{_OPERATOR}\ ?[({{\[|]{{0,3}}-?
       | (?:[\d)}}\]°%!π]|\d\ ?[a-z]{{1,8}}|\b[a-z])\ -\ [({{\[]{{0,3}}   # 9 - 5
-      | [)}}\]°%!π]-\(?|[A-Za-z]-|\d\ (?:x|by)\ |\d\.
+      | [)}}\]°%!π]-\(?|[A-Za-z]-|\d\ (?:x|by)\ |\d[.:]
       | (?:{_COMMAND}|sqrt|[√∛⌊⌈])\ ?[({{\[]?                            # an argument
       | (?:{_COMMAND}|[\]}}^_])\{{[^{{}}=]*+
       | [\w)]\((?:\d+,\ ?)?|(?<![^\ =(])\|
       | \b(?:sin|cos|tan|log|ln)(?:_\{{?\w+\}}?)?\ ?\(?|_
       | (?:\b(?:root|square|cube|half|third|quarter|power|factorial)|%)\ of\ |\btwice\s
-      | \b(?i:step|figure|table)\s
+      | \b[Ss]tep\s
     )\Z""",
     re.X,
 )
@@ -31,7 +32,7 @@ _AFTER = re.compile(
     | \ ?[a-zA-Z]{{1,12}}\ ?[+*×÷·]\ ?\d                                 # 5 cm + 3 cm
     | (\ ?[a-zA-Z]{{1,12}})\ -\ [\d.]++\1\b
     | [°%)}}]\ ?-\ ?[\d(\\√π]|\ ?-\ ?(?:[\\√π]|\(-?\d|[b-z]\b)
-    | \ (?:-|x|by)\ \d++(?!\ [a-z]{{2}})|x\d
+    | \ (?:-|x|by)\ \d++(?!\ [a-z]{{2}})|[x:]\d|\ [xyz](?=\.?$|\ ?[-+=])
     | \ ?(?:{_COMMAND}|π|pi\b|sqrt|[√⌋⌉]|(?:sin|cos|tan|log|ln)\b)|\)?\((?:-?\d|[a-z]\b|\\)
     | \ (?:squared|cubed|factorial|to\ the\ power)\b|%\ of\ \d
     | (?:st|nd|rd|th|D|[abijknpqrxyz])\b|e[-+]?\d|e\^|\.(?:\d|\\[a-z])

@@ -30,36 +30,38 @@ _CLAUSE_END = re.compile(r"[;:]|\b(?:but|while|whereas|because|since|although|th
 _LOSES = re.compile(r"\)?(?: \w+){0,5} (?:less|worse)\b(?: \w+){0,4} (?:than|compared)\b")
 _CHOSEN = re.compile(r"\b(?:lean towards?|settle on|opt for|go for) \(?\Z|\((?:option|choice) \Z")
 _SUMMING_UP = re.compile(r"(?:based on|given|going by|judging|considering|after|from th)", re.I)
-_PROVISIONAL = re.compile(r"\b(?:at first|initially|at a glance|first glance|tempting)\b", re.I)
+_PROVISIONAL = re.compile(
+    r"\b(?:at first|initially|at a glance|first glance|tempting|whether"
+    r"|m(?:ight|ay) think)\b|^if\b",
+    re.I,
+)
 _TURN = re.compile(r"(?:but|however|yet),? (?:it|its|on|that|this)\b|on (?:a )?closer", re.I)
 
 
 @dataclass(frozen=True)
 class OptionReader(MentionReader):
     def _in_prose(self, sentences: list[str]) -> str | None:
-        """A verdict sums up, opens or closes the reply. Elsewhere, praise is only description."""
+        """A verdict opens, closes or sums up. Only a summing up overrides praise of another."""
         stating = [place for place, sentence in enumerate(sentences) if self._affirmed(sentence)]
-        verdicts: list[str] = []
-        withdrawn = set()
+        verdict, praised, withdrawn = None, set(), set()
         for place in stating:
             sentence = sentences[place]
-            sums_up = place > stating[0] and bool(
-                CONCLUDING.match(sentence) or _SUMMING_UP.match(sentence)
-            )
-            is_placed = sums_up or place in (stating[0], stating[-1])
-            if is_placed and not ITEM.match(sentence) and (option := self._favoured(sentence)):
-                verdicts = [] if sums_up else verdicts
-                if not self._is_withdrawn(option, sentences[place:]):
-                    verdicts.append(option)
-                else:
-                    withdrawn.add(option)
+            if ITEM.match(sentence) or not (option := self._favoured(sentence)):
+                continue
+            if self._is_withdrawn(option, sentences[place:]):
+                withdrawn.add(option)
+            elif place > stating[0] and (CONCLUDING.match(sentence) or _SUMMING_UP.match(sentence)):
+                verdict, praised = option, {option}
+            else:
+                verdict = option if place in (stating[0], stating[-1]) else verdict
+                praised.add(option)
         plain = super()._in_prose(sentences)
-        if not verdicts:
+        if verdict is None:
             return HEDGED if plain in withdrawn else plain
         last = sentences[stating[-1]]
         if plain and plain != HEDGED and CONCLUDING.match(last) and not self._favoured(last):
             return plain
-        return verdicts[0] if len(set(verdicts)) == 1 else HEDGED
+        return verdict if praised == {verdict} else HEDGED
 
     def _affirmed(self, sentence: str) -> list[Mention]:
         mentions = super()._affirmed(sentence)

@@ -27,8 +27,10 @@ CORRECTION = re.compile(
 REFUSAL = re.compile(
     r"(?<!while I )(?<!though I )"
     r"(?:(?:\b(?:cannot|unable to|not able to|impossible to|not possible to|no way to)|can't) "
-    r"(?:be )?(?:tell|determine|answer|say|decide|know|given?\b|provide|solve|help|view|access"
-    r"|work (?:\w+ )?out|see (?:the|an|any) (?:image|picture|figure|chart))"
+    r"(?:be )?(?:tell|determine|answer|say|decide|know|given?\b|provide|solve|help|assist"
+    r"|view|access|work (?:\w+ )?out"
+    r"|see (?:the |an |any )?(?:image|picture|figure|chart))"
+    r"|\bno (?:image|picture|figure|chart) (?:is |was )?(?:attached|provided|given)"
     r"|(?:not|n't) (?:know|sure)\b"
     r"|(?:(?:not|n't)(?: \w+)? (?:enough|sufficient)|insufficient|\b(?:lack|need)s?(?: \w+)?)"
     r" (?:information|context)\b|\bplease (?:provide|upload|attach|share)\b)"

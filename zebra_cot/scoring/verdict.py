@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from zebra_cot.errors import InputError
@@ -13,7 +13,7 @@ from zebra_cot.scoring.checkers import checker_for, problem_of
 from zebra_cot.scoring.choices import option_letters
 from zebra_cot.scoring.expressions import closing_unit
 from zebra_cot.scoring.extraction import locate_answer, tidy
-from zebra_cot.scoring.lists import spelled_like
+from zebra_cot.scoring.lists import ListReader, is_numeric, spelled_like
 from zebra_cot.scoring.markup import without_latex
 from zebra_cot.scoring.numbers import plain_numbers
 from zebra_cot.scoring.statements import HEDGED
@@ -129,6 +129,9 @@ def _read_row(row: Mapping[str, Any]) -> tuple[AnswerType, str]:
         return answer_type, answer if truth in (None, HEDGED) else str(truth)
     if truth is None or truth == HEDGED:
         raise InputError(f"The row's answer {answer[:60]!r} is not of its answer_type, {name!r}.")
+    if name in ("list", "set") and is_numeric(truth):
+        reader = ListReader(ordered=name == "list", numeric=True)
+        return replace(answer_type, reader=reader), truth
     return answer_type, truth
 
 

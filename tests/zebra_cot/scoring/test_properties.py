@@ -51,7 +51,7 @@ FORMULAS = [
     *("\\frac{A}{\\pi}", "\\frac{A + 1}{B}", "\\frac{x}{A}", "\\binom{A}{B}", "C(A, B)", "f(A)"),
     *("\\log_B A", "\\log_{B}(A)", "\\ln A", "\\sin A°", "A\\cos B°", "e^{A}", "0.\\overline{A}"),
     *("\\lfloor A.5 \\rfloor", "|-A|", "$A!$", "A! + B", "A squared", "the square root of A"),
-    *("A% of B", "half of A", "A^\\circ - B^\\circ", "A \\bmod B"),
+    *("A% of B", "half of A", "A:B", "A^\\circ - B^\\circ", "A \\bmod B"),
 ]
 
 

@@ -32,6 +32,9 @@ ANGLES = ["25°", "40°", "55°"]
         (LETTERS, "Option A fits best. Option B has a hole. So option C is the one.", "C"),
         (LETTERS, "Option A fits best. Option B has a hole. Option C fits better.", None),
         (LETTERS, "C has a hole. Option A or option B is the most likely.", None),
+        (LETTERS, "A matches the first panel. B matches the second. D is new.", None),
+        (LETTERS, "If A fits best, then B is wrong. C has a dot.", None),
+        (LETTERS, "One might think option A is the best. It is option C.", "C"),
         (LETTERS, "Final Answer: (A) or (B)", None),
         (LETTERS, "Final Answer: (A), (B)", None),
         (LETTERS, "Final Answer: (A) and (C)", None),
@@ -102,6 +105,10 @@ def test_an_option_that_is_listed_twice_is_right_under_either_letter_or_its_text
         ("Final Answer: 8\n\nSteps to the final answer:\n1. Count.\n2. Add.", "8"),
         ("\\boxed{8}\n\nThe final answer is consistent with the 3 clues.", "8"),
         ("Here is the answer: 8", "8"),
+        ("Final Answer: 8\n\nQuestion: And 2 + 3?\nFinal Answer: 5", "8"),
+        ("Question: How many?\nAnswer: 8", "8"),
+        ("I can't assist with naming the 2 people.", None),
+        ("There is no image attached, so the 3 bars are unknown.", None),
         ("I cannot see the image. A chart like this often has 5 bars.", None),
         ("If there were 5 crates, that would do.", None),
         ("With 5 crates shown, there is not enough information.", None),
@@ -142,7 +149,17 @@ def test_a_guess_among_any_models_thoughts_is_no_answer(opening, closing):
     ],
 )
 def test_prose_is_not_a_list(reply, answer_type):
-    assert verdict(reply, "[2014, 2016]", answer_type).route == "unparsed"
+    assert verdict(reply, "oak, elm", answer_type).route == "unparsed"
+
+
+@pytest.mark.parametrize("reply", ["The graph shows population growth.", "Sales rose, then fell."])
+def test_words_are_not_a_list_of_numbers(reply):
+    assert verdict(reply, "[2014, 2016]", "list").route == "unparsed"
+
+
+def test_a_list_of_long_phrases_is_read_where_it_is_announced():
+    steps = "open the door, go to the sink"
+    assert verdict(f"The steps are: {steps}", steps, "list").correct
 
 
 @pytest.mark.parametrize(
