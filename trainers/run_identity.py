@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,16 +35,19 @@ ADAPTER_SETTINGS = {
     "lora_target_modules": "target_modules",
 }
 ROWS_WITH_PICTURES = 1000
-STREAM_ROWS = 8
 
 
 @dataclass(frozen=True)
 class RunIdentity:
-    """Stored with each checkpoint. It holds digests, and no local path."""
+    """Stored with each checkpoint. It holds digests, and no local path.
+
+    A stream cannot be read ahead, so `streamed` is the `StreamDigest` of what it has given so far.
+    """
 
     model: str
     rows: str
     settings: dict[str, Any]
+    streamed: str | None = None
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -55,7 +57,7 @@ class RunIdentity:
         try:
             if stored["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{folder / RUN_RECORD} has a newer format. Upgrade zebra-cot.")
-            return cls(stored["model"], stored["rows"], {**stored["settings"]})
+            return cls(stored["model"], stored["rows"], {**stored["settings"]}, stored["streamed"])
         except (KeyError, TypeError) as error:
             raise InputError(f"{folder / RUN_RECORD} is damaged ({error!r}).") from error
 
@@ -98,14 +100,13 @@ def rows_digest(rows: TrainingData) -> str:
     """Of undecoded rows' content and order, wherever they are stored.
 
     It covers all the text of a Dataset, and the pictures of up to `ROWS_WITH_PICTURES` rows spread
-    over it. A stream may be endless, so only its first `STREAM_ROWS` rows are read.
+    over it. A stream is not read.
     """
     if isinstance(rows, Mixture):
         weights = [float(weight) for weight in rows.weights.values()]
         return digest(weights, [(name, rows_digest(part)) for name, part in rows.parts.items()])
     if not isinstance(rows, datasets.Dataset):
-        rows.set_epoch(0)
-        return digest("stream", _hash(islice(rows, STREAM_ROWS)))
+        return "stream"
     sample = range(0, len(rows), -(-len(rows) // ROWS_WITH_PICTURES))
     has_text = "messages" in rows.features and "images" in rows.features
     text = rows.with_format(None).remove_columns("images") if has_text else rows
@@ -115,9 +116,13 @@ def rows_digest(rows: TrainingData) -> str:
 def _hash(rows: Iterable[Mapping[str, Any]]) -> str:
     content = hashlib.sha256()
     for row in rows:
-        pictures = [stored_digest(image).hex() for image in row.get("images") or ()]
-        content.update(digest(str(row.get("id")), row.get("messages"), pictures).encode())
+        content.update(row_digest(row).encode())
     return content.hexdigest()
+
+
+def row_digest(row: Mapping[str, Any]) -> str:
+    pictures = [stored_digest(image).hex() for image in row.get("images") or ()]
+    return digest(str(row.get("id")), row.get("messages"), pictures)
 
 
 def _as_json(value: Any) -> Any:

@@ -31,6 +31,7 @@ from zebra_cot.trainers.output_folder import (
 from zebra_cot.trainers.resuming import check_resumable, differences, last_checkpoint
 from zebra_cot.trainers.run_identity import RunIdentity, base_digest, rows_digest, run_settings
 from zebra_cot.trainers.saving import SavingTrainer, changed, saved_models
+from zebra_cot.trainers.stream_digest import StreamDigest
 
 
 def check_unused(args: ZebraSFTConfig) -> None:
@@ -46,7 +47,8 @@ def check_unused(args: ZebraSFTConfig) -> None:
 class LifecycleTrainer(SavingTrainer):
     def _begin_run(self, rows: TrainingData, preset: str | None, args: ZebraSFTConfig) -> None:
         """Call this after `_begin_saving`, with the undecoded rows."""
-        self._rows = rows
+        self._rows, self._is_stream = rows, not isinstance(rows, datasets.Dataset)
+        self._streamed: StreamDigest | None = None
         if not args.should_save:
             self._start = ""
         elif self._base is None:
@@ -96,8 +98,28 @@ class LifecycleTrainer(SavingTrainer):
             )
         if self.state.global_step == self.state.max_steps:
             self.control.should_training_stop = True
-        else:
-            super()._run_epoch(*args, **options)
+            return
+        # A stream is one endless epoch. Under ignore_data_skip it starts anew, and has no digest.
+        is_followed = not (self.state.global_step and self.args.ignore_data_skip)
+        self._streamed = StreamDigest() if self._is_stream and is_followed else None
+        super()._run_epoch(*args, **options)
+
+    def get_batch_samples(self, *args: Any, **options: Any) -> Any:
+        batches, items = super().get_batch_samples(*args, **options)
+        if self._streamed is not None:
+            self._streamed.add(batches, self.state.global_step)
+        return batches, items
+
+    def get_resumed_dataloader(self, dataloader: Any, num_batches: int) -> Any:
+        if self._streamed is None:
+            return super().get_resumed_dataloader(dataloader, num_batches)
+        stored = self._identity.streamed if self._identity else None
+        return self._streamed.skip(iter(dataloader), num_batches, stored, self.args)
+
+    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+        streamed = self._streamed.gather() if self._streamed else None
+        self._identity = self._identity and replace(self._identity, streamed=streamed)
+        super()._save_checkpoint(model, trial)
 
     def _plan(self, output: Path, resume: str | bool | None) -> tuple[Path, Path | None]:
         """The folder to train in, and the checkpoint to resume from."""
@@ -144,7 +166,7 @@ class LifecycleTrainer(SavingTrainer):
         is_itself = bool(lineage.runs) and lineage.runs == self.reasoner.lineage.runs
         if stored and is_itself and self._base is None:
             self._start = stored.model
-        self._identity = self._identify()
+        self._identity = replace(self._identify(), streamed=stored.streamed if stored else None)
         if found := self._differences(checkpoint):
             self._identity = None
             raise InputError(
@@ -156,8 +178,7 @@ class LifecycleTrainer(SavingTrainer):
 
     def _identify(self) -> RunIdentity:
         adapter = self.model.active_peft_config if self._base is not None else None
-        is_stream = not isinstance(self._rows, datasets.Dataset)
-        settings = run_settings(self.args, adapter, self.is_fsdp_enabled, is_stream)
+        settings = run_settings(self.args, adapter, self.is_fsdp_enabled, self._is_stream)
         return RunIdentity(self._start, rows_digest(self._rows), settings)
 
     def _differences(self, folder: Path) -> list[str]:

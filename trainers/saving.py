@@ -39,11 +39,13 @@ def saved_models(folder: Path) -> set[tuple[Path, int]]:
 def changed(args: ZebraSFTConfig, values: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Set `values` for the block, and yield what they were."""
     before = {name: getattr(args, name) for name in values}
-    vars(args).update(values)
+    for name, value in values.items():
+        setattr(args, name, value)
     try:
         yield before
     finally:
-        vars(args).update(before)
+        for name, value in before.items():
+            setattr(args, name, value)
 
 
 class SavingTrainer(PublishingTrainer):

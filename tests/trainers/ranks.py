@@ -113,7 +113,11 @@ def run_rank(folder, launch_variables):
         train(folder / "ddp", family, ema_decay=0.5, **packs, **SAMPLES)
     # Only rank 0 looks at the folder, and the other must neither go on nor wait for ever.
     replaced = folder / "replaced"
-    make_trainer(replaced, use_cpu=True, **EVERY_STEP).train()
+    stream = mixed_rows().to_iterable_dataset()
+    make_trainer(replaced, rows=stream, use_cpu=True, max_steps=1, **EVERY_STEP).train()
+    make_trainer(replaced, rows=stream, use_cpu=True, **EVERY_STEP).train(True)
+    with pytest.raises(InputError, match="other rows"):
+        make_trainer(replaced, rows=stream.skip(1), use_cpu=True, max_steps=3).train(True)
     with pytest.raises(InputError, match="already holds"):
         make_trainer(replaced, use_cpu=True).train()
     make_trainer(

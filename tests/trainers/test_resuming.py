@@ -102,14 +102,26 @@ def test_an_adapter_resumes_on_its_own_base_alone(tmp_path):
         assert load_model(tmp_path / name).lm_head.weight.any()
 
 
+def test_a_stream_must_give_again_every_row_that_was_trained_on(tmp_path):
+    def resume(numbers, **settings):
+        rows = as_dataset(map(toy_row, numbers)).to_iterable_dataset()
+        return make_trainer(tmp_path, rows=rows, max_steps=3, **settings).train(True)
+
+    make_trainer(tmp_path, rows=toy_dataset(5).to_iterable_dataset(), **SAVING).train()
+    for numbers in ([0, 1, 2, 9, 4], [0, 2, 1, 3, 4]):
+        with pytest.raises(InputError, match="other rows than this stream"):
+            resume(numbers)
+    halves = {"per_device_train_batch_size": 1, "gradient_accumulation_steps": 2}
+    assert resume(range(5), **halves).global_step == 3
+
+
 def test_rows_are_known_by_their_content_and_order(tmp_path):
     rows = [toy_row(number) for number in range(3)]
     repainted = rows[2] | {"images": [tiles("other"), *rows[2]["images"][1:]]}
     reworded = rows[2] | {"messages": toy_row(5)["messages"]}
     variants = [rows, rows[:2], rows[::-1], [*rows[:2], repainted], [*rows[:2], reworded]]
     given = [as_dataset(variant) for variant in variants]
-    given += [part.to_iterable_dataset() for part in given]
-    given += [Mixture({"a": given[0], "b": given[6]}, {"a": weight}) for weight in (1, 2)]
+    given += [Mixture({"a": given[0], "b": given[1]}, {"a": weight}) for weight in (1, 2)]
     digests = [rows_digest(undecoded(one)) for one in given]
     assert len(set(digests)) == len(given)
     given[0].to_parquet(tmp_path / "copy.parquet")
