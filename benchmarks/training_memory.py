@@ -1,4 +1,4 @@
-"""Calculate, and not measure, the memory that each included recipe needs on a GPU.
+"""Calculate, and not measure, the GPU memory, host memory and disk of each included recipe.
 
     python benchmarks/training_memory.py
 
@@ -46,13 +46,29 @@ def batch_tokens(recipe: dict[str, Any]) -> int:
     return recipe.get("pack_length", recipe["max_length"])
 
 
+def adapter_size(model: Any, rank: int) -> int:
+    targets = (x for name, x in model.named_modules() if re.fullmatch(model.lora_targets, name))
+    return sum(rank * (x.in_features + x.out_features) for x in targets)
+
+
+def host_needs(model: Any, recipe: dict[str, Any], gpus: int) -> list[float]:
+    """Memory while all processes load; then the saved model, a checkpoint, and the disk's peak."""
+    if rank := recipe.get("lora_rank", 0):
+        trained = saved = adapter_size(model, rank)
+        loaded = size(model) * HALF
+    else:
+        trained, saved = size(model) - size(model.autoencoder), size(model)
+        loaded = saved * FLOAT
+    checkpoint = (saved + 2 * trained) * FLOAT  # with Adam's two moments
+    # The oldest checkpoint is deleted only after the next is whole.
+    return [gpus * loaded, saved * FLOAT, checkpoint, (recipe["save_total_limit"] + 1) * checkpoint]
+
+
 def needs(model: Any, recipe: dict[str, Any], gpus: int) -> dict[str, float]:
     frozen = size(model.autoencoder)
     weights, layer = size(model) - frozen, size(model.decoder_layers[0])
     if rank := recipe.get("lora_rank", 0):
-        targets = (x for name, x in model.named_modules() if re.fullmatch(model.lora_targets, name))
-        adapters = sum(rank * (x.in_features + x.out_features) for x in targets)
-        state, gathered = weights * HALF + adapters * TRAINED, 0
+        state, gathered = weights * HALF + adapter_size(model, rank) * TRAINED, 0
     else:
         # Two layers are whole at once, one with a gradient, and so is all outside the layers.
         outside = weights - size(model.decoder_layers)
@@ -71,12 +87,16 @@ def main() -> None:
     sharded_gpus = yaml.safe_load(included_file("fsdp2").read_text())["num_processes"]
     print("Calculated GB for each GPU")
     print("| Recipe | GPUs | Tokens | Weights and Adam | Gathered | Activations | Total |")
+    hosts = ["| Recipe | Host memory | Saved model | One checkpoint | Disk at its fullest |"]
     for name, path in RECIPES.items():
         recipe, model = yaml.safe_load(path.read_text()), models[name.partition("-")[0]]
         gpus = 1 if "lora_rank" in recipe else sharded_gpus
         parts = list(needs(model, recipe, gpus).values())
         cells = " | ".join(f"{part / 1e9:.0f}" for part in (*parts, sum(parts)))
         print(f"| `{name}` | {gpus} | {batch_tokens(recipe):,} | {cells} |")
+        cells = " | ".join(f"{part / 1e9:.1f}" for part in host_needs(model, recipe, gpus))
+        hosts.append(f"| `{name}` | {cells} |")
+    print("Calculated GB for the machine", *hosts, sep="\n")
     for family, model in models.items():
         print(f"{family}: {size(model):,} parameters")
 

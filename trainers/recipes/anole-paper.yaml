@@ -21,6 +21,8 @@ dataloader_num_workers: 1
 logging_steps: 10
 save_steps: 1000
 save_total_limit: 2
+# The other processes wait while one writes a whole checkpoint.
+ddp_timeout: 7200
 eval_split: validation
 eval_rows: 16
 eval_strategy: steps
