@@ -17,6 +17,7 @@ from zebra_cot.builders.registry import buildable_configs, source_for, tasks_of
 from zebra_cot.builders.sharded_build import build_sharded
 from zebra_cot.builders.source_rows import OTHER_TASK, source_rows
 from zebra_cot.builders.storage import FolderUpdate, Reject, UpdateReport
+from zebra_cot.builders.tables import check_jsonl_ends
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.manifest import ALL_CONFIGS
 from zebra_cot.splits import DEFAULT_TRAIN_ROWS, split_sizes
@@ -121,6 +122,7 @@ def _build_from_source(
     if source.tasks:
         for name in recipe.tasks:
             check_known(f"{source.name} task", name, source.tasks)
+    check_jsonl_ends(path)
     settings = {"input": path.resolve().name, "rows": rows, **asdict(recipe)}
     update = FolderUpdate(folder, "source", settings, overwrite)
     update.check(config)

@@ -98,6 +98,20 @@ def open_text(path: Path) -> Iterator[TextLines]:
         raise InputError(f"Cannot read {path}: {error}. Check or fetch the file again.") from error
 
 
+def check_jsonl_ends(source: Path) -> None:
+    """Refuse a JSONL file that ends within a record, be it `source` or near the top of it."""
+    # No source keeps its JSONL deeper, and one may hold millions of pictures there.
+    for path in (source, *source.glob("*.jsonl"), *source.glob("*/*.jsonl")):
+        if path.suffix.lower() == ".jsonl" and path.is_file() and not path.name.startswith("."):
+            with path.open("rb") as file:
+                file.seek(max(0, path.stat().st_size - MAX_LINE_LENGTH))
+                last = file.read().rstrip().rpartition(b"\n")[2].lstrip()
+            if last.endswith(b"\0") or (last.startswith(b"{") and not last.endswith(b"}")):
+                raise InputError(
+                    f"{path} is cut off in its last line. Fetch it again, or remove that line."
+                )
+
+
 def read_table(
     path: Path,
     columns: Sequence[Column],
@@ -123,7 +137,7 @@ def read_table(
                 continue
             # Some tables leave out their empty last cells. In one that does not, this is a cut.
             is_last = lines.is_unended and where == f"line {lines.count}"
-            if is_last and widths and len(cells) < min(widths):
+            if header and is_last and widths and len(cells) < min(widths):
                 raise InputError(
                     f"{path} is cut off in {where}. Fetch it again, or end that row with a "
                     "line break."

@@ -220,10 +220,10 @@ def test_a_source(tmp_path, config, name, text, limit):
 
 def test_math_problems(tmp_path):
     """Through the reader, since the build first asks for Asymptote."""
-    (tmp_path / "a.jsonl").write_text(DEEP)
-    assert re.search(NESTING, told(lambda: list(math_files.read_problems(tmp_path)), tmp_path))
-    packed(tmp_path / "b.jsonl.zst", "x" * 10**6)
-    said = told(lambda: list(math_files.read_problems(tmp_path)), tmp_path)
+    (deep := tmp_path / "a.jsonl").write_text(DEEP)
+    assert re.search(NESTING, told(lambda: list(math_files.read_problems(deep, deep)), tmp_path))
+    long = packed(tmp_path / "b.jsonl.zst", "x" * 10**6)
+    said = told(lambda: list(math_files.read_problems(long, long)), tmp_path)
     assert "over 100,000 characters" in said
 
 

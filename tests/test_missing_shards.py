@@ -1,10 +1,13 @@
 """No command takes a folder with a missing or altered shard for a smaller dataset."""
 
+import json
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from tests.dataset_card.support import write
+from zebra_cot.builders import build
 from zebra_cot.builders.published import export_published
 from zebra_cot.builders.refine import refine
 from zebra_cot.builders.storage import shards
@@ -58,3 +61,12 @@ def test_a_benchmark_must_be_whole(tmp_path):
     (tmp_path / "a.csv").write_text("question,answer\nWhy?,(a)\nHo")
     with pytest.raises(InputError, match="cut off"):
         csv_records(tmp_path / "a.csv", ["question", "answer"])
+
+
+def test_a_build_stops_at_a_cut_source(tmp_path):
+    entry = {"question": "?", "answer": "a", "image": "a.png", "dataset": "gqa"}
+    line = json.dumps(entry | {"width": 9, "height": 9, "bboxs": [[0, 0, 3, 3]]})
+    (tmp_path / "a.jsonl").write_text(f"{line}\n{line[:30]}")
+    with pytest.raises(InputError, match="cut off in its last line"):
+        build("visual_search", tmp_path / "out", source=tmp_path / "a.jsonl", workers=1)
+    assert not (tmp_path / "out").exists()
