@@ -75,6 +75,7 @@ def _describe(folder: Path) -> dict[str, Any]:
             "judge": judge and f"{judge['model']}, on {judge['scope']} rows",
             "conditions": list(results["conditions"]),
             "sources": dict(results["sources"]),
+            "exposure": dict(results.get("exposure", {})),
         }
 
 

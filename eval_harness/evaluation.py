@@ -1,5 +1,6 @@
 """`zebra-cot eval` and `zebra-cot rescore`, for Python."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -15,10 +16,14 @@ from zebra_cot.eval_harness.benchmarks import normalise_requests
 from zebra_cot.eval_harness.conditions import DEFAULT_CONDITIONS, parse_conditions, split_names
 from zebra_cot.eval_harness.judge import Judge
 from zebra_cot.eval_harness.models import ModelLike, open_model
+from zebra_cot.eval_harness.models.exposure import exposure
 from zebra_cot.eval_harness.models.saved import SavedModel
 from zebra_cot.eval_harness.plan import Plan
+from zebra_cot.eval_harness.reporting.text import exposure_notices
 from zebra_cot.eval_harness.run import Run
 from zebra_cot.eval_harness.samples import read_samples
+
+logger = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -85,7 +90,11 @@ def evaluate(
     run_folder.check_replaceable(folder, run_folder.EVAL_FORMAT)
     sections, skipped = plan.sections()
     judging = _open_judge(judge, timeout, concurrency)
-    run = Run(folder, plan, sections, skipped, open_model(model, settings), *judging, patience)
+    opened = open_model(model, settings)
+    exposed = exposure(opened, sections, split)
+    for notice in exposure_notices(exposed):  # before the hours that a run may take
+        logger.warning(notice)
+    run = Run(folder, plan, sections, skipped, opened, *judging, patience, exposed)
     return run.count_calls() if dry_run else run.carry_out()
 
 
@@ -116,7 +125,7 @@ def rescore(
     }
     judging = _open_judge(judge, timeout, concurrency)
     with run_folder.reading_results(folder):
-        plan = Plan(**earlier["plan"])
+        plan, exposed = Plan(**earlier["plan"]), dict(earlier.get("exposure", {}))
         settings = redacted_settings(earlier["model_settings"])
         model = SavedModel(earlier["model"], settings, earlier["model_fingerprint"], errors)
         if judge is None and not rules_only and (saved := earlier["judge"]):
@@ -129,7 +138,7 @@ def rescore(
     if dataset is not None:
         plan = replace(plan, dataset=_absolute(dataset))
     patience = Patience(retries, max_failures=0 if judge is None else Patience.max_failures)
-    return Run(folder, plan, *plan.sections(), model, *judging, patience).carry_out()
+    return Run(folder, plan, *plan.sections(), model, *judging, patience, exposed).carry_out()
 
 
 def _open_judge(

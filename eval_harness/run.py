@@ -43,6 +43,7 @@ class Run:
     judge: Model | None
     judge_scope: str
     patience: Patience
+    exposure: dict[str, str]
 
     def count_calls(self) -> dict[str, Any]:
         """What `carry_out` would send. Calls nothing and writes nothing."""
@@ -155,6 +156,7 @@ class Run:
             **summarise(outcomes, references(self.plan.asked), sources),
             "usage": examiner.model.usage,
             "sources": sources,
+            "exposure": self.exposure,
             "skipped_configs": self.skipped,
             "versions": {"zebra-cot": __version__, "math-verify": version("math-verify")},
         }

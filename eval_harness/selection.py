@@ -16,7 +16,7 @@ from zebra_cot.hashing import digest
 from zebra_cot.limits import parse_json
 from zebra_cot.manifest import ALL_CONFIGS, ConfigEntry, Manifest
 from zebra_cot.scoring import score
-from zebra_cot.splits import SPLITS
+from zebra_cot.splits import PLACEMENT_COLUMNS, SPLITS, Placement
 
 logger = logging.getLogger(__name__)
 
@@ -63,11 +63,13 @@ def config_section(
                 raise InputError(f"Row {row['id']}: {error}") from error
     # Counted on the chosen rows themselves, the commonest answer would win every small run.
     guesses: dict[str, str] = {}
-    for source in (files, _files(folder, entry, "train")):
-        guesses |= commonest_answers(read_columns(source, ["task", "answer"]))
+    for shards in (files, _files(folder, entry, "train")):
+        guesses |= commonest_answers(read_columns(shards, ["task", "answer"]))
     donors = choose_donors(files, ranks) if borrow else {}
     items = partial(_items, files, ranks, guesses, donors, borrow)
-    return Section(folder.name, len(ranks), items, {"content_digest": entry.content_digest})
+    placements = frozenset(map(Placement.of, read_columns(files, PLACEMENT_COLUMNS)))
+    source = {"content_digest": entry.content_digest}
+    return Section(folder.name, len(ranks), items, source, placements)
 
 
 def in_turns(keys: Sequence[tuple[str, str]]) -> list[int]:

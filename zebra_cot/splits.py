@@ -22,7 +22,10 @@ MIN_HELD_OUT_ROWS = 20
 FIRST_RULE = "v1"
 STATED_RULE = "stated"
 # Raise a config's number whenever the `identity` of one of its tasks changes.
-GENERATED_RULES: dict[str, str] = {}
+GENERATED_RULES = dict.fromkeys(
+    ("chemistry", "competitive_programming", "geometry", "graph_algorithms", "maze", "physics"),
+    "v2",
+)
 PLACEMENT_COLUMNS = ("config", "source", "group")
 _RULE = re.compile(rf"(v\d+|{STATED_RULE}):")
 

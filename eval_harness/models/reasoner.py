@@ -41,6 +41,7 @@ class ReasonerModel:
         # The checkpoint's own settings, such as the image fit, stand where no option replaces them.
         in_effect |= {k: v for k, v in self._reasoner.settings.items() if in_effect.get(k) is None}
         in_effect["dtype"] = dtype_name(self._reasoner)
+        self.lineage = self._reasoner.lineage
         self.name = options.name or label
         # Through JSON, so that tuples are the lists that results.json will hold.
         self.settings: dict[str, Any] = {"kind": "reasoner", **json.loads(json.dumps(in_effect))}

@@ -20,6 +20,7 @@ def write_page(path: Path, results: Results, gallery: cards.Gallery | None) -> N
         "report.html.jinja",
         results=results,
         title=text.title(results),
+        warnings=text.warnings(results),
         remarks=text.remarks(results),
         conditions=parse_conditions(results.get("shared_conditions") or results["conditions"]),
         tables=tables.main_tables(results),

@@ -1,7 +1,8 @@
 """Results for the terminal, and as Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from zebra_cot.eval_harness.reporting import tables
 from zebra_cot.eval_harness.reporting.tables import Results, Table
@@ -12,7 +13,7 @@ def describe(results: Results) -> str:
     blocks = ["\n".join(_aligned(table)) for table in tables.main_tables(results)]
     baseline = tables.percent(results["baseline"]["accuracy"])
     lines = [f"Always giving each task's commonest answer: {baseline}", *remarks(results)]
-    return "\n\n".join([*blocks, "\n".join(lines)])
+    return "\n\n".join([*blocks, "\n".join(lines), *warnings(results)])
 
 
 def markdown(results: Results) -> str:
@@ -25,7 +26,9 @@ def markdown(results: Results) -> str:
     if len(tasks) > len(configs):
         chosen.append(tables.accuracy_table("Accuracy by task", tasks))
         chosen.append(tables.drawings_table("Drawings by task", tasks))
-    blocks = [f"# {_escaped(title(results))}", *map(_escaped, remarks(results))]
+    blocks = [f"# {_escaped(title(results))}"]
+    blocks += [f"**{_escaped(warning)}**" for warning in warnings(results)]
+    blocks += map(_escaped, remarks(results))
     for table in (*chosen, tables.paper_table(results)):
         if table.rows:
             rule = ["---"] * table.labels + ["--:"] * (len(table.header) - table.labels)
@@ -36,6 +39,24 @@ def markdown(results: Results) -> str:
 
 def title(results: Results) -> str:
     return " against ".join(results["runs"]) if "runs" in results else results["model"]
+
+
+def warnings(results: Results) -> list[str]:
+    """Why the figures may not measure what they seem to."""
+    if "runs" not in results:
+        return exposure_notices(results["exposure"])
+    runs = results["runs"].items()
+    return [notice for label, run in runs for notice in exposure_notices(run["exposure"], label)]
+
+
+def exposure_notices(exposure: Mapping[str, str], who: str = "The model") -> list[str]:
+    configs = defaultdict(list)
+    for config, reason in exposure.items():
+        configs[reason].append(config)
+    return [
+        f"{who} may have seen the rows of {', '.join(names)}: {reason}."
+        for reason, names in configs.items()
+    ]
 
 
 def remarks(results: Results) -> list[str]:

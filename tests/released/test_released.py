@@ -99,3 +99,19 @@ def test_a_run_pays_for_no_saved_reply_again(stored, service):
     )
     assert service.requests == []
     assert results["conditions"]["q"]["n"] == 2
+
+
+def test_every_report_says_that_its_models_may_have_seen_todays_rows(stored, tmp_path, caplog):
+    tiny = Recipe(image_size=24, tasks="shortest_path", difficulties="easy")
+    build("maze", tmp_path / "today", rows=1, workers=1, recipe=tiny)
+    run, short = tmp_path / "run", {"conditions": "q", "limit": 1}
+    evaluate(tmp_path / "today", str(stored / "anole"), out=run, max_new_tokens=2, **short)
+    notice = "may have seen the rows of maze: its training rows were split by another rule"
+    assert notice in caplog.text
+    assert list(rescore(run)["exposure"]) == ["maze"]
+    unknown = evaluate(tmp_path / "today", lambda _: "?", out=tmp_path / "new", **short)
+    assert unknown["exposure"] == {}
+    compare([tmp_path / "new", run], out=tmp_path / "both")
+    for folder, who in ((run, "The model"), (tmp_path / "both", "run")):
+        for name in ("report.html", "tables.md"):
+            assert f"{who} {notice}" in (folder / name).read_text()

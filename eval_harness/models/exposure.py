@@ -1,0 +1,62 @@
+"""Whether a model's lineage shows that it may have met the rows that it is asked about."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from zebra_cot.clients.base import Model
+from zebra_cot.eval_harness.questions import Section
+from zebra_cot.splits import Placement, generated_rule
+
+if TYPE_CHECKING:
+    from zebra_cot.trainers.lineage import Lineage
+
+AUTHORS = "multimodal-reasoning-lab/"
+
+AUTHORS_WEIGHTS = (
+    "its weights come from the paper's authors, who trained on all the published rows "
+    "and held none out"
+)
+UNKNOWN_WEIGHTS = (
+    "its first weights are of unknown origin, and the paper's checkpoints were trained on all "
+    "the published rows"
+)
+SAME_SPLIT = "they are training rows, and it was trained on such rows"
+OTHER_RULE = "its training rows were split by another rule than these"
+LEAKY_RULE = (
+    "these rows and its training rows were split by an older rule, which lets a held-out "
+    "problem be a training problem in disguise"
+)
+
+
+def exposure(model: Model, sections: Iterable[Section], split: str) -> dict[str, str]:
+    """By config, the first reason to doubt that its rows are new to the model."""
+    lineage: Lineage | None = getattr(model, "lineage", None)
+    if lineage is None:
+        return {}
+    found: dict[str, str] = {}
+    for section in sections:
+        for rows in sorted(section.placements):
+            for reason in _reasons(lineage, rows, split):
+                found.setdefault(section.name, reason)
+    return found
+
+
+def _reasons(lineage: "Lineage", rows: Placement, split: str) -> Iterator[str]:
+    if lineage.pretrained and not rows.generated:
+        starts = [lineage.root, *(run.start for run in lineage.runs)]
+        if any(name.lower().startswith(AUTHORS) for name in starts if name):
+            yield AUTHORS_WEIGHTS
+        elif lineage.root is None:
+            yield UNKNOWN_WEIGHTS
+    rules = {
+        met.rule
+        for run in lineage.runs
+        for met in run.placements
+        if met.config in ("", rows.config) and met.generated == rows.generated
+    }
+    if rules and split == "train":
+        yield SAME_SPLIT
+    if rules - {rows.rule}:
+        yield OTHER_RULE
+    if rules and rows.generated and rows.rule != generated_rule(rows.config):
+        yield LEAKY_RULE
