@@ -32,7 +32,7 @@ def file_hashes(folder: Path) -> dict[str, str]:
     for path in sorted({path for pattern in MODEL_FILES for path in folder.glob(pattern)}):
         if path.is_file() and not any(map(path.match, TRAINING_STATE)):
             with path.open("rb") as file:
-                content = hashlib.file_digest(file, xxh3_128)  # type: ignore[arg-type]
+                content = hashlib.file_digest(file, xxh3_128)
             hashes[path.relative_to(folder).as_posix()] = content.hexdigest()
     return hashes
 

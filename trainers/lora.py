@@ -18,7 +18,7 @@ from zebra_cot.trainers.protocol import Reasoner
 LORA_DEFAULTS = {"learning_rate": 1e-4}
 # These say where a model runs, not which model it is.
 PLACEMENT_OPTIONS = ("attn_implementation", "device_map", "dtype", "max_memory", "offload_folder")
-# An earlier run's adapter needs its own base until the new run has saved one.
+# Where a base that must travel with the adapter waits for the first save.
 PENDING_BASE = f".{BASE_FOLDER}-pending"
 BASE_FILES = ("*.json", "*.safetensors", "merges.txt", "vqgan.ckpt", "tokenizer/vqgan.ckpt")
 
@@ -43,10 +43,10 @@ def choose_adapter(args: ZebraSFTConfig, given: PeftConfig | None) -> PeftConfig
         )
     # transformers takes a folder with both kinds of file for an adapter, whichever is newer.
     clash, kind = (ADAPTER_CONFIG, "an adapter") if given is None else ("config.json", "a model")
-    if Path(args.output_dir, clash).exists():
+    if Path(args.output_dir, clash).exists() and not args.overwrite_output_dir:
         raise InputError(
             f"{args.output_dir} already holds {kind}, and full and LoRA runs cannot share a "
-            "folder. Choose another output_dir."
+            "folder. Choose another output_dir, or set overwrite_output_dir to replace it."
         )
     return given
 
@@ -116,13 +116,3 @@ def carry_base(base: dict[str, Any], args: ZebraSFTConfig) -> dict[str, Any]:
         for name, path in copies.items():
             shutil.copyfile(path, pending / name)
     return {"name": None, "options": options, **_pin(pending, args)}
-
-
-def place_base(output: Path, adapter: Path) -> None:
-    """Put the base that `record_base` saved where `load_model` will seek it for `adapter`."""
-    base = output / BASE_FOLDER
-    if (output / PENDING_BASE).is_dir():
-        shutil.rmtree(base, ignore_errors=True)
-        (output / PENDING_BASE).rename(base)
-    if output.resolve() not in (adapter.resolve(), adapter.resolve().parent):
-        shutil.copytree(base, adapter / BASE_FOLDER, dirs_exist_ok=True)

@@ -102,6 +102,17 @@ def test_without_a_pin_a_base_that_was_trained_again_is_still_refused(tmp_path):
         load_model(adapter)
 
 
+def test_a_lora_run_and_a_full_one_can_overwrite_each_other_but_not_the_base(tmp_path):
+    replacing = {"max_steps": 1, "overwrite_output_dir": True}
+    make_trainer(tmp_path, **replacing).train()
+    with pytest.raises(InputError, match="needs its base"):
+        make_trainer(tmp_path, tmp_path, lora_rank=2, **replacing).train()
+    for rank, weights in ((2, "adapter_model.safetensors"), (None, "model.safetensors")):
+        make_trainer(tmp_path, lora_rank=rank, **replacing).train()
+        assert [path.name for path in tmp_path.glob("*.safetensors")] == [weights]
+        load_model(tmp_path)
+
+
 def test_a_hub_base_is_loaded_at_the_commit_that_was_trained_on(base, tmp_path, monkeypatch):
     hub = Hub(tmp_path / "home")
     hub.point_here(monkeypatch)

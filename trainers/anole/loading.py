@@ -74,7 +74,7 @@ def _is_paper_model(checkpoint: Checkpoint) -> bool:
     if re.search(rf"{PAPER_MODEL}(/snapshots/\w+)?$", name, re.IGNORECASE):
         return True
     card = checkpoint.file("README.md")
-    text = card.read_text(encoding="utf-8", errors="replace") if card else ""
+    text = card.read_text(encoding="utf-8-sig", errors="replace") if card else ""
     return bool(re.search(rf"^# .*{PAPER_MODEL}", text, re.IGNORECASE | re.MULTILINE))
 
 
