@@ -17,7 +17,8 @@ class Unit(NamedTuple):
 _PREFIXES = {"G giga": 9, "M mega": 6, "k kilo": 3, "d deci": -1, "c centi": -2, "m milli": -3}
 _PREFIXES |= {"μ micro": -6, "n nano": -9, "p pico": -12}
 # A symbol, its names, its size, and its dimension.
-_METRIC = [
+_Entry = tuple[str, str, str | float, dict[str, int]]
+_METRIC: list[_Entry] = [
     ("m", "metre meter", 1, {"m": 1}),
     ("g", "gram", "1/1000", {"kg": 1}),
     ("s", "second sec", 1, {"s": 1}),
@@ -38,7 +39,7 @@ _METRIC = [
     ("bps", "", 1, {"bit": 1, "s": -1}),
 ]
 # "in" is left out, since it is nearly always the preposition.
-_OTHER = [
+_OTHER: list[_Entry] = [
     ("inches", "inch", "0.0254", {"m": 1}),
     ("ft", "foot feet", "0.3048", {"m": 1}),
     ("yd", "yard", "0.9144", {"m": 1}),
@@ -56,7 +57,7 @@ _OTHER = [
 
 
 def _table() -> dict[str, Unit]:
-    table = {}
+    table: dict[str, Unit] = {}
     scales = {("", ""): 0} | {tuple(names.split()): power for names, power in _PREFIXES.items()}
     for units, prefixes in ((_METRIC, scales), (_OTHER, {("", ""): 0})):
         for symbol, names, size, dimension in units:
