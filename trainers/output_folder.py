@@ -79,7 +79,7 @@ def explaining_failure(folder: Path) -> Iterator[None]:
         raise
     # On a full disk, safetensors, torch and tokenizers each raise a type of their own.
     except Exception as error:
-        free = shutil.disk_usage(folder).free / 1e9
+        free = shutil.disk_usage(next(filter(Path.exists, (folder, *folder.parents)))).free / 1e9
         raise ZebraError(
             f"Cannot save to {folder}, whose disk has {free:.1f} GB free: {error}. The models "
             "that were saved before are unchanged."

@@ -20,7 +20,7 @@ from zebra_cot.trainers.lineage import Run
 from zebra_cot.trainers.loading import ADAPTER_CONFIG
 from zebra_cot.trainers.mixing import Mixture
 from zebra_cot.trainers.model_card import UNKNOWN, write_model_card
-from zebra_cot.trainers.output_folder import destination
+from zebra_cot.trainers.output_folder import destination, explaining_failure
 from zebra_cot.trainers.protocol import Reasoner
 from zebra_cot.trainers.run_files import RUN_RECORD
 from zebra_cot.trainers.sharing import as_list, upload_model
@@ -63,8 +63,9 @@ class PublishingTrainer(SFTTrainer):
         raise NotImplementedError
 
     def save_metrics(self, *args: Any, **options: Any) -> None:
-        super().save_metrics(*args, **options)
-        self.create_model_card()
+        with explaining_failure(Path(self.args.output_dir)):
+            super().save_metrics(*args, **options)
+            self.create_model_card()
 
     def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
         token = token or self.args.hub_token

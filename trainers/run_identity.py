@@ -108,8 +108,10 @@ def rows_digest(rows: TrainingData) -> str:
     if not isinstance(rows, datasets.Dataset):
         return "stream"
     sample = range(0, len(rows), -(-len(rows) // ROWS_WITH_PICTURES))
-    has_text = "messages" in rows.features and "images" in rows.features
-    text = rows.with_format(None).remove_columns("images") if has_text else rows
+    text = rows
+    if "messages" in rows.features:  # else a transform makes them
+        rows = rows.with_format(None)  # a transform may augment them at random
+        text = rows.select_columns([name for name in ("id", "messages") if name in rows.features])
     return digest(_hash(text), _hash(rows[place] for place in sample))
 
 
@@ -122,7 +124,9 @@ def _hash(rows: Iterable[Mapping[str, Any]]) -> str:
 
 def row_digest(row: Mapping[str, Any]) -> str:
     pictures = [stored_digest(image).hex() for image in row.get("images") or ()]
-    return digest(str(row.get("id")), row.get("messages"), pictures)
+    # A message may have further fields, of any type.
+    text = json.dumps(row.get("messages"), sort_keys=True, default=lambda _: None)
+    return digest(str(row.get("id")), text, pictures)
 
 
 def _as_json(value: Any) -> Any:

@@ -18,6 +18,7 @@ from transformers.integrations import (
 
 from zebra_cot.files import atomic_path
 from zebra_cot.trace import Trace
+from zebra_cot.trainers.output_folder import explaining_failure
 from zebra_cot.trainers.protocol import Reasoner
 from zebra_cot.trainers.sample_sheet import draw_sheet
 from zebra_cot.trainers.sharding import unsharded
@@ -58,7 +59,7 @@ class SampleTraces(TrainerCallback):
         for place, trace in enumerate(self.traces):
             sheet = draw_sheet(trace, answered[place], f"Model, step {step}")
             path = Path(args.output_dir, SAMPLES_FOLDER, f"question-{place}-step-{step:06}.png")
-            with atomic_path(path) as scratch:
+            with explaining_failure(Path(args.output_dir)), atomic_path(path) as scratch:
                 sheet.save(scratch, "PNG")
             for callback in self.callbacks:
                 _track(callback, f"question_{place}", sheet, step)

@@ -63,14 +63,20 @@ class SavingTrainer(PublishingTrainer):
         self._scratch = Path(args.output_dir, f"_base-{uuid.uuid4().hex}").resolve()
         self._base_copy = self._scratch / PENDING_BASE
         weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
-        with changed(args, {"output_dir": str(self._scratch)}):
+        with self._writing_base(args):
             self._base = record_base(self.reasoner, source, args) if is_adapter else None
 
     def init_hf_repo(self, *args: Any, **options: Any) -> None:
         super().init_hf_repo(*args, **options)
         if self._base is not None:
-            with changed(self.args, {"output_dir": str(self._scratch)}):
+            with self._writing_base(self.args):
                 self._base = carry_base(self._base, self.args)
+
+    @contextmanager
+    def _writing_base(self, args: ZebraSFTConfig) -> Iterator[None]:
+        scratch = {"output_dir": str(self._scratch)}
+        with explaining_failure(self._scratch.parent), changed(args, scratch):
+            yield
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         """A model that this trainer did not save is replaced only under `overwrite_output_dir`."""

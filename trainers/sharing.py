@@ -12,6 +12,7 @@ from zebra_cot.cards import CARD_NAME, is_blank_card
 from zebra_cot.trainers.loading import BASE_FOLDER
 from zebra_cot.trainers.model_card import is_generated_card, write_model_card
 from zebra_cot.trainers.protocol import Reasoner
+from zebra_cot.trainers.run_files import BASE
 from zebra_cot.uploads import open_repo, upload_errors
 
 # Left over from an earlier model, an index or an adapter would be read in place of the new weights.
@@ -22,8 +23,7 @@ REPLACED = (
     "model.safetensors",
     "model.safetensors.index.json",
     "model-?????-of-?????.safetensors",
-    f"{BASE_FOLDER}/config.json",
-    f"{BASE_FOLDER}/model*.safetensors*",
+    *(f"{BASE_FOLDER}/{pattern}" for pattern in BASE),  # any of these would fail an adapter's pin
 )
 NEVER_SENT = ("_*", ".*", "*/.*", "checkpoint-*")
 

@@ -140,8 +140,8 @@ class ZebraSFTTrainer(LifecycleTrainer):
         trained = (x for x in self.model.parameters() if x.requires_grad)
         if not self.is_deepspeed_enabled and any(x.element_size() < 4 for x in trained):
             logger.warning(
-                "The trained weights have 16 bits, so small updates will round to nothing. Give "
-                'the model by name, or load it with dtype="float32".'
+                "The trained weights have 16 bits, so small updates will round to nothing. Leave "
+                "dtype out of model_init_kwargs."
             )
 
     @property
@@ -332,7 +332,8 @@ def _open(
 ) -> tuple[Reasoner, str | None]:
     """The model, and the name of the checkpoint that it came from, if any."""
     if isinstance(model, Reasoner):
-        return model, None
+        # On a GPU, load_model gives bfloat16, in which small updates would round to nothing.
+        return (model if frozen else model.float()), None  # type: ignore[attr-defined]
     if not isinstance(model, str | PathLike):
         raise InputError(f"Cannot train a {type(model).__name__}. Open the model with load_model.")
     if (family := presets().get(fspath(model))) is not None:

@@ -108,5 +108,8 @@ def draw_exhibits(
     rows = [load_rows(data, config, "test").take(EXHIBITS_PER_TASK) for config in configs]
     truths = [Trace.from_row(row) for part in rows for row in part]
     questions = [truth.question for truth in truths]
-    replies = load_model(model.folder).reason_batch(questions, temperature=0, seed=0, **options)
+    seeds = [0] * len(questions)
+    replies = load_model(model.folder).reason_batch(
+        questions, temperature=0, seeds=seeds, **options
+    )
     return list(zip(truths, replies, strict=True))

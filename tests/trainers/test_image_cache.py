@@ -23,7 +23,8 @@ def test_pictures_are_encoded_once_and_no_loss_changes(tmp_path, monkeypatch, mo
     )
 
     def run(**settings):
-        trainer = make_trainer(tmp_path, model, rows, image_cache_dir=str(tmp_path), **settings)
+        settings |= {"image_cache_dir": str(tmp_path), "overwrite_output_dir": True}
+        trainer = make_trainer(tmp_path, model, rows, **settings)
         encoded = []
         encoder = trainer.reasoner.autoencoder.encoder
         encoder.register_forward_pre_hook(lambda _, given: encoded.extend(given[0]))

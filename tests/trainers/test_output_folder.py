@@ -161,6 +161,11 @@ def test_a_checkpoint_that_does_not_fit_is_explained_and_keeps_its_weights(tmp_p
     trainer.save_model()
 
 
+def test_a_base_that_does_not_fit_is_explained(tmp_path):
+    with files_of_at_most(50_000), pytest.raises(ZebraError, match="Cannot save"):
+        make_trainer(tmp_path, load_model(TINY_ANOLE), lora_rank=2)
+
+
 def test_a_kill_at_any_point_of_a_replacement_leaves_one_whole_model(tmp_path, monkeypatch):
     shared = ("config.json", "model.safetensors", "zebra_cot.json")
     old = dict.fromkeys((*shared, "ema/model.safetensors"), b"old") | {"notes": b"mine"}

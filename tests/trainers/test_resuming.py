@@ -127,3 +127,7 @@ def test_rows_are_known_by_their_content_and_order(tmp_path):
     given[0].to_parquet(tmp_path / "copy.parquet")
     copy = type(given[0]).from_parquet(str(tmp_path / "copy.parquet"), cache_dir=str(tmp_path))
     assert rows_digest(undecoded(copy.remove_columns("license"))) == digests[0]
+    repainting = copy.with_transform(
+        lambda batch: batch | {"images": [[tiles(0)]] * len(batch["id"])}
+    )
+    assert rows_digest(undecoded(repainting)) == digests[0]

@@ -14,6 +14,7 @@ from zebra_cot.trainers.sample_sheet import draw_sheet
 
 def test_samples_are_saved_and_tracked_and_leave_training_as_it_was(tmp_path):
     def trainer_with_dropout(**settings):
+        settings["overwrite_output_dir"] = True
         trainer = make_trainer(tmp_path, eval_rows=as_dataset([toy_row(20)]), **settings)
         for layer in trainer.reasoner.decoder_layers:
             layer.self_attn.attention_dropout = 0.5

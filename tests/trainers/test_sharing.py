@@ -104,7 +104,9 @@ def test_an_adapter_names_its_hub_base_and_a_later_model_replaces_it(hub, tmp_pa
 
     theirs = {"README.md": b"My own words", "notes.txt": b"mine"}
     files(hub, "me/lora").update({**theirs, "model.safetensors.index.json": b"{}"})
+    files(hub, "me/lora")["base/vit_config.json"] = b"{}"
     merged.push_to_hub("me/lora")
+    assert "base/vit_config.json" not in files(hub, "me/lora")
     assert theirs.items() <= files(hub, "me/lora").items()
     assert not [name for name in files(hub, "me/lora") if "adapter" in name or "index" in name]
     assert_same_model(load_model("me/lora"), merged)

@@ -160,8 +160,10 @@ def test_only_weights_that_are_updated_need_float32(tmp_path, caplog):
         return {(x.requires_grad, x.dtype) for x in model.decoder_layers.parameters()}
 
     assert types() == {(True, torch.float32)}
+    loaded = make_trainer(tmp_path, load_model(TINY_ANOLE, dtype="bfloat16")).reasoner
+    assert {x.dtype for x in loaded.parameters()} == {torch.float32}
     assert "16 bits" not in caplog.text
-    make_trainer(tmp_path, load_model(TINY_ANOLE, dtype="bfloat16"))
+    make_trainer(tmp_path, model_init_kwargs={"dtype": "bfloat16"})
     assert "16 bits" in caplog.text
     assert types(lora_rank=2) == {(True, torch.float32), (False, torch.bfloat16)}
 
