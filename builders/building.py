@@ -126,7 +126,7 @@ def _build_from_source(
     settings = {"input": path.resolve().name, "rows": rows, **asdict(recipe)}
     update = FolderUpdate(folder, "source", settings, overwrite)
     update.check(config)
-    caps = None if rows is None else split_sizes(rows)
+    caps = None if rows is None else {s: split_sizes(rows)[s] for s in source.splits(path)}
     passed_over: set[str] = set()
     with update, tqdm(desc=config, unit="row", disable=None) as bar:
         for outcome in source_rows(source, path, recipe, caps, workers):

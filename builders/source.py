@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -14,6 +14,7 @@ from zebra_cot.builders.task import Explanation, State, Task
 from zebra_cot.errors import InputError
 from zebra_cot.scoring.checkers import ANSWER_COUNTS, NEEDS_PLUGIN, ONE_RIGHT_ANSWER
 from zebra_cot.scoring.verdict import score_own_answer
+from zebra_cot.splits import SPLITS
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,10 @@ class Source(ABC):
     @abstractmethod
     def records(self, path: Path) -> Iterator[Record | Reject]:
         """Stream the material. This runs in one process, so leave costly work to `examples`."""
+
+    def splits(self, path: Path) -> Collection[str]:
+        """Those that can get rows. `--rows` stops reading once these are full."""
+        return SPLITS
 
     @abstractmethod
     def examples(self, record: Record, rng: Random, style: Style) -> Iterable[Example]:

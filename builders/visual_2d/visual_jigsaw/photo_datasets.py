@@ -4,6 +4,7 @@ import glob
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -51,15 +52,30 @@ def _data_files(path: Path) -> Iterator[Path]:
     )
 
 
+def dataset_splits(path: Path) -> set[str | None]:
+    """With None if only the rows can tell."""
+    with _faults_explained(path):
+        return {
+            None if any(map(is_split_column, part.rows.features or ())) else part.split
+            for part in _open(path)
+        }
+
+
 def dataset_photos(path: Path) -> Iterator[PhotoFile]:
     """The splits take turns, so that --rows need not stream a whole split to reach the next."""
+    with _faults_explained(path):
+        parts = sorted(_open(path), key=lambda part: READING_ORDER.index(part.split))
+        turns = zip_longest(*(_part_photos(path, part) for part in parts))
+        yield from filter(None, chain.from_iterable(turns))
+
+
+@contextmanager
+def _faults_explained(path: Path) -> Iterator[None]:
     from datasets.exceptions import DatasetsError
     from huggingface_hub.utils import httpx
 
     try:
-        parts = sorted(_open(path), key=lambda part: READING_ORDER.index(part.split))
-        turns = zip_longest(*(_part_photos(path, part) for part in parts))
-        yield from filter(None, chain.from_iterable(turns))
+        yield
     except InputError:
         raise
     except (DatasetsError, OSError, ValueError, httpx.HTTPError, pa.ArrowException) as error:

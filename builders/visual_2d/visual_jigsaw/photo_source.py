@@ -1,6 +1,6 @@
 """Jigsaws cut from users' photographs: up to one of each task from every photo."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -15,15 +15,21 @@ from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import content_group, decode_photo, split_by_look
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
-from zebra_cot.builders.visual_2d.visual_jigsaw.photo_datasets import dataset_photos, is_dataset
+from zebra_cot.builders.visual_2d.visual_jigsaw.photo_datasets import (
+    dataset_photos,
+    dataset_splits,
+    is_dataset,
+)
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
     SUFFIXES,
     folder_photos,
+    stated_splits,
     visible_files,
 )
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE
 from zebra_cot.builders.visual_2d.visual_jigsaw.seams import Pixels
 from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.splits import SPLITS
 
 # The squares that are tried in turn, as shares of the photo's shorter side.
 CROP_SHARES = (1, 0.9, 0.8, 0.7)
@@ -50,6 +56,14 @@ class PhotoSource(Source):
 
     def recognises(self, path: Path) -> bool:
         return is_dataset(path) or any(f.suffix.lower() in SUFFIXES for f in visible_files(path))
+
+    def splits(self, path: Path) -> Collection[str]:
+        if is_dataset(path):
+            stated = dataset_splits(path)
+        else:
+            photos = [file for file in visible_files(path) if file.suffix.lower() in SUFFIXES]
+            stated = set(stated_splits(path, photos).values())
+        return [split for split in SPLITS if split in stated or None in stated]
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         copies = PhotoCopies()

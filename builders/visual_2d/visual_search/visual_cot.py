@@ -1,7 +1,7 @@
 """Rows from Visual-CoT (Shao et al., 2024): real pictures, each question with a box."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import chain, zip_longest
@@ -26,6 +26,7 @@ from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import (
 )
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import explain_region, share_of
 from zebra_cot.hashing import digest
+from zebra_cot.splits import SPLITS
 
 # A longer answer can be worded in too many ways for anything but a judge.
 MAX_GRADED_WORDS = 4
@@ -42,6 +43,12 @@ class VisualCotSource(Source):
 
     def recognises(self, path: Path) -> bool:
         return bool(annotation_files(path))
+
+    def splits(self, path: Path) -> Collection[str]:
+        entries = chain.from_iterable(map(read_entries, annotation_files(path)))
+        stated = {entry.split or "train" for entry in entries if isinstance(entry, Entry)}
+        is_split = stated - {"train"} or has_held_out_sibling(path.absolute())
+        return sorted(stated) if is_split else SPLITS
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files, copies = annotation_files(path), PhotoCopies()

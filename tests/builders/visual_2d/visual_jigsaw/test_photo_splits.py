@@ -12,9 +12,11 @@ from tests.builders.visual_2d.visual_jigsaw.test_photo_source import (
     write,
     write_parquet,
 )
+from zebra_cot.builders import Recipe, build, building
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import split_by_look
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene
+from zebra_cot.splits import SPLITS
 
 DISGUISES = (
     lambda photo: Image.open(io.BytesIO(encoded(photo.resize((120, 90)), "JPEG", quality=40))),
@@ -63,6 +65,17 @@ def test_the_source_folder_itself_may_state_the_split(tmp_path):
     write(tmp_path, {"train2017/a.png": hashed_out()[0], "val2017/b.png": encoded(photo(100))})
     assert splits(tmp_path / "train2017") == {"a.png": "train"}
     assert splits(tmp_path / "val2017") == {"b.png": "validation"}
+
+
+def test_rows_stops_reading_though_the_source_has_no_test_split(tmp_path, monkeypatch):
+    files = {f"train/{seed}.png": encoded(photo(seed)) for seed in range(20)}
+    folder = write(tmp_path / "in", {**files, "val/a.png": encoded(photo(100))})
+    seen, original = [], PhotoCopies.original
+    monkeypatch.setattr(PhotoCopies, "original", lambda *args: seen.append(1) or original(*args))
+    monkeypatch.setattr(building, "split_sizes", lambda rows: dict.fromkeys(SPLITS, rows))
+    recipe = Recipe(image_size=256)
+    build("visual_jigsaw", tmp_path / "out", source=folder, rows=1, workers=1, recipe=recipe)
+    assert 2 <= len(seen) < 10
 
 
 def test_train_alone_states_no_split(tmp_path):
