@@ -4,6 +4,7 @@ import json
 import math
 import shutil
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from trl import SFTTrainer
 
 from zebra_cot.cards import CARD_NAME
 from zebra_cot.files import atomic_path, write_json
+from zebra_cot.splits import Placement
 from zebra_cot.trainers.checkpoint import MANIFEST
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.ema import EMA_FOLDER
@@ -43,6 +45,7 @@ class PublishingTrainer(SFTTrainer):
     def _begin_record(self, rows: Any, args: ZebraSFTConfig) -> None:
         """Call this before `SFTTrainer.__init__`, with the rows as the user gave them."""
         self._earlier, self._data = self.reasoner.lineage, _count_rows(rows)
+        self._placements: set[Placement] = set()
         self._card_options: dict[str, list[str]] = {}
         args.hub_token = args.hub_token and _Token(args.hub_token)
 
@@ -126,14 +129,19 @@ class PublishingTrainer(SFTTrainer):
         return self._describe(folder)
 
     def _describe(self, folder: Path, name: str | None = None) -> None:
-        run = Run(data=self._data, settings=self._run_settings(), measured=self._measured())
+        run = Run(
+            data=self._data,
+            placements=tuple(sorted(self._placements)),
+            settings=self._run_settings(),
+            measured=self._measured(),
+        )
         lineage = self._earlier.after(run) if self.state.global_step else self._earlier
         self.reasoner.lineage = lineage
         output = destination(Path(self.args.output_dir))
         if destination(folder) == output / EMA_FOLDER:
             # The figures were measured on the weights themselves, not on their average.
             settings = {**run.settings, "Decay of this moving average": self.args.ema_decay}
-            lineage = self._earlier.after(Run(data=run.data, settings=settings))
+            lineage = self._earlier.after(replace(run, settings=settings, measured={}))
         lineage.write(folder)
         write_model_card(
             folder,

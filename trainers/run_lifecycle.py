@@ -175,6 +175,7 @@ class LifecycleTrainer(SavingTrainer):
             )
         if lineage.runs:
             self._earlier = replace(lineage, runs=lineage.runs[:-1], hub_id=lineage.runs[-1].start)
+            self._placements |= set(lineage.runs[-1].placements)
 
     def _identify(self) -> RunIdentity:
         adapter = self.model.active_peft_config if self._base is not None else None

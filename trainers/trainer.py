@@ -11,13 +11,14 @@ from typing import Any
 
 import datasets
 import torch
-from accelerate.utils import save_fsdp_optimizer
+from accelerate.utils import gather_object, save_fsdp_optimizer
 from peft import PeftConfig
 from transformers import set_seed
 from transformers.trainer import SCHEDULER_NAME
 
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
+from zebra_cot.splits import Placement
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.data import (
     AnyDataset,
@@ -169,6 +170,8 @@ class ZebraSFTTrainer(LifecycleTrainer):
         if not loaded:
             return [], None
         batches = [self._make_batch(item["rows"], int(self.state.epoch or 0)) for item in loaded]
+        met = (row.columns for item in loaded for row in item["rows"])
+        self._placements |= {Placement.of(row) for row in met if row.get("group")}
         step = Tally()
         for batch in batches:
             step.add({**batch.counts, "tokens": batch.tokens})
@@ -206,6 +209,8 @@ class ZebraSFTTrainer(LifecycleTrainer):
             logs |= means(self._sums.take(self.accelerator), counts)
             logs["num_tokens"] = self._total_train_tokens
         if "loss" in logs or "train_loss" in logs:
+            # Every rank comes here, and each has met rows of its own.
+            self._placements |= set(gather_object(list(self._placements)))
             logs["rows_too_long"] = self.rows_too_long
             if self.rows_unusable:
                 logs["rows_unusable"] = self.rows_unusable
