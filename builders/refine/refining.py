@@ -20,6 +20,7 @@ from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.clients import SERVICES, open_service
 from zebra_cot.clients.base import Model, ModelOptions, RunStoppedError
 from zebra_cot.clients.calls import Patience
+from zebra_cot.clients.redaction import redacted_settings
 from zebra_cot.errors import InputError, check_known, needs_extra
 
 logger = logging.getLogger(__name__)
@@ -145,7 +146,7 @@ def _update(
 ) -> FolderUpdate:
     """Refuses now, before anything is paid for, what could not be written later."""
     this = {"mode": mode, "model": model.name, "request": model.settings["request"]}
-    history = [*batch.settings.get(folders.HISTORY, ()), this]
+    history = [*map(redacted_settings, batch.settings.get(folders.HISTORY, ())), this]
     settings = {**batch.settings, "input": path.resolve().name, folders.HISTORY: history}
     update = FolderUpdate(folder, batch.origin, settings, overwrite, may_shrink=True)
     for config in batch.configs:

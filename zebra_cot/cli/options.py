@@ -53,7 +53,8 @@ def parse_options(flag: str, texts: Sequence[str] | None) -> dict[str, Any]:
             raise InputError(f"{flag} takes at most {MAX_OPTION_LENGTH:,} characters.")
         name, _, value = (part.strip() for part in text.partition("="))
         if not (name and value):
-            raise InputError(f"{flag} takes NAME=VALUE, not {text!r}.")
+            # The text is not repeated, since it may be a key.
+            raise InputError(f"{flag} takes NAME=VALUE. Put a value with spaces in quotes.")
         options[name.replace("-", "_")] = _parse_value(value)
     return options
 

@@ -10,6 +10,7 @@ from tests.eval_harness.support import column
 from tests.service import KEY, KINDS, Raw, Service, error
 from tests.support import folder_bytes
 from zebra_cot.builders.refine import refine
+from zebra_cot.cli.options import parse_options
 from zebra_cot.clients.endpoint import NO_KEY, Endpoint
 from zebra_cot.clients.openai_api import OpenAIModel
 from zebra_cot.clients.redaction import REDACTED, redacted, scrub_reply
@@ -143,6 +144,24 @@ def test_refine_stores_no_secret(service, tmp_path):
     report = refine(data, "reword", tmp_path / "out", model="openai:m", options=options)
     assert (report.refined, report.failed) == (1, 1)
     assert "hush" not in everything_in(tmp_path / "out") + report.describe()
+
+
+def test_a_secret_in_a_refined_input_is_not_copied(service, tmp_path):
+    service.script = honest
+    refine(toy_dataset(tmp_path / "data", 2), "reword", tmp_path / "first", model="openai:m")
+    manifest = tmp_path / "first" / "manifest.json"
+    stored = json.loads(manifest.read_text())
+    for entry in stored["configs"].values():
+        entry["settings"]["refined"][0]["request"] = {"extra_headers": {"api-key": SECRET}}
+    manifest.write_text(json.dumps(stored))
+    refine(tmp_path / "first", "verify", tmp_path / "out", model="openai:m")
+    assert "hush" not in everything_in(tmp_path / "out")
+
+
+def test_a_malformed_option_is_not_repeated():
+    with pytest.raises(ZebraError, match="takes NAME=VALUE") as refusal:
+        parse_options("--option", [f"Authorization: Bearer {SECRET}"])
+    assert "hush" not in str(refusal.value)
 
 
 def test_a_secret_in_a_stored_run_is_not_copied(run, tmp_path):
