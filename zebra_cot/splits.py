@@ -53,7 +53,7 @@ def rule_of(group: str) -> str:
 
 
 def under_rule(rule: str, group: str) -> str:
-    bare = _bare(group)
+    bare = bare_group(group)
     return bare if rule == FIRST_RULE else f"{rule}:{bare}"
 
 
@@ -63,7 +63,7 @@ def generated_rule(config: str) -> str:
 
 def split_of(group: str) -> str:
     """Split 90/5/5 by the group alone, so no seed or row order can move a problem."""
-    bucket = derive_seed("split", _bare(group)) % 100
+    bucket = derive_seed("split", bare_group(group)) % 100
     if bucket < HELD_OUT_PERCENT:
         return "test"
     return "validation" if bucket < 2 * HELD_OUT_PERCENT else "train"
@@ -74,6 +74,6 @@ def split_sizes(train_rows: int) -> dict[str, int]:
     return {"train": train_rows, "validation": held_out, "test": held_out}
 
 
-def _bare(group: str) -> str:
+def bare_group(group: str) -> str:
     """Without its rule, so that a new rule moves only the problems whose identity it changes."""
     return group.removeprefix(f"{rule_of(group)}:")

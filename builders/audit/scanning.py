@@ -17,6 +17,7 @@ from zebra_cot.images import pixel_digest
 from zebra_cot.labels import LABELS_KEY
 from zebra_cot.limits import parse_json
 from zebra_cot.parquet import open_parquet
+from zebra_cot.splits import bare_group
 from zebra_cot.trace import Part, Trace
 
 BATCH_ROWS = 4
@@ -95,7 +96,7 @@ def _scan(row: Mapping[str, Any], split: str) -> Scanned | Unreadable:
     facts = RowFacts(
         id=row["id"],
         split=split,
-        group=row["group"],
+        group=bare_group(row["group"] or ""),
         task=row["task"],
         answer=row["answer"],
         answer_type=row["answer_type"],

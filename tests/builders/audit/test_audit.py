@@ -59,6 +59,7 @@ PLANTED_ROWS = {
     "same id": ("duplicates", option_row(250, id="row-3"), "train"),
     "same trace": ("duplicates", option_row(3, id="copy", state=None), "train"),
     "same group": ("split overlap", option_row(250, group="row-3"), "test"),
+    "same group, stated": ("split overlap", option_row(250, group="stated:row-3"), "test"),
     "same state": ("split overlap", option_row(250, state={"number": 3, "ruled_out": []}), "test"),
     "same question": (
         "split overlap",
