@@ -6,14 +6,11 @@ from dataclasses import asdict
 from typing import Any
 
 import datasets
+import evaluate
 
-from zebra_cot.errors import needs_extra
 from zebra_cot.eval_harness.statistics import tally
 from zebra_cot.scoring import score
 from zebra_cot.scoring.verdict import question_unit
-
-with needs_extra("api"):
-    import evaluate
 
 _FIELDS = ("id", "answer", "answer_type", "choices", "precision", "config", "task", "state")
 

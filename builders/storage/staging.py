@@ -8,7 +8,6 @@
     scratch-HEX/, .lock       files of no use once their process has gone
 """
 
-import errno
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -16,14 +15,10 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from zebra_cot.builders.storage.locks import locked
-from zebra_cot.errors import ZebraError
+from zebra_cot.errors import needs_room
 
 # huggingface_hub uploads nothing under .cache/huggingface.
 WORK_AREA = Path(".cache", "huggingface", "zebra-cot-work")
-
-
-class DiskFullError(ZebraError, OSError):
-    """A write failed for lack of space, or at a quota or a limit on file sizes."""
 
 
 @contextmanager
@@ -31,15 +26,9 @@ def working_in(folder: Path) -> Iterator[Path]:
     """Yield the path of the work area. Afterwards, what is empty and was made for it goes."""
     area, is_new = folder / WORK_AREA, not folder.exists()
     try:
-        _sweep(area)
-        yield area
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise DiskFullError(
-            f"There is no room to write in {folder} ({errno.errorcode[error.errno]}). Its earlier "
-            "contents are safe. Free some space and repeat the command."
-        ) from error
+        with needs_room(folder, "The folder's earlier contents are safe."):
+            _sweep(area)
+            yield area
     finally:
         for path in (area, *area.parents[:2], *([folder] if is_new else [])):
             with suppress(OSError):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from zebra_cot.cli.options import parse_options
-from zebra_cot.errors import InputError, ZebraError, needs_extra
+from zebra_cot.errors import InputError, ZebraError
 
 if TYPE_CHECKING:
     from zebra_cot.eval_harness import Judge
@@ -220,8 +220,7 @@ def _import_evaluate_alone() -> None:
     # Modules are never garbage, yet looking through them takes a second, half of it at exit.
     gc.disable()
     try:
-        with needs_extra("api"):
-            import_module("evaluate")
+        import_module("evaluate")
     finally:
         gc.freeze()
         gc.enable()

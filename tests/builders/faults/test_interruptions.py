@@ -27,7 +27,7 @@ from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.published import export_published
 from zebra_cot.builders.storage import FolderUpdate, Reject
 from zebra_cot.builders.storage.shards import is_intact
-from zebra_cot.builders.storage.staging import DiskFullError
+from zebra_cot.errors import DiskFullError
 from zebra_cot.manifest import Manifest
 
 NO_ROOM = 28

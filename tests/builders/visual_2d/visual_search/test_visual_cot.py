@@ -145,7 +145,7 @@ def test_every_line_is_a_row_or_a_reject(tmp_path):
     good = json.dumps({**LINE, "answer": 12, "width": "400", "extra": [1]}).encode()
     bad = [{"answer": ""}, {"question": None}, {"question": "\ud800"}, {"width": 0}, {"bboxs": BOX}]
     bad += [{"bboxs": [[0, 0, float("nan"), 9]]}, {"Answer": "red"}]
-    raw = b"\xef\xbb\xbf" + good + b"\r\n\r\n" + good + b"\n[1]\n\xff\n" + b"[" * 9999 + b'\n{"que'
+    raw = b"\xef\xbb\xbf" + good + b"\r\n\r\n" + good + b"\n[1]\n\xff\n" + b'{"que\n' + b"[" * 9999
     rows, report = built(tmp_path, bad, raw)
     assert [row["answer"] for row in rows] == ["12"]
     assert report.rejected == {
