@@ -24,4 +24,7 @@ class FunctionModel:
         reply = self._function(prompt.decoded())
         if not isinstance(reply, str | Trace):
             raise TypeError(f"{self.name} returned {type(reply).__name__}, not a string or Trace")
-        return Reply([reply] if isinstance(reply, str) else encoded(reply.response))
+        # What `Reasoner.reason` returns says why it stopped.
+        truncated = getattr(reply, "stop_reason", "finished") != "finished"
+        parts = [reply] if isinstance(reply, str) else encoded(reply.response)
+        return Reply(parts, truncated=truncated)

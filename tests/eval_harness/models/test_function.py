@@ -1,7 +1,11 @@
 import re
 from configparser import ConfigParser
 
+import pytest
+
 from tests.test_packaging import ROOT, run_python
+from zebra_cot.eval_harness import evaluate
+from zebra_cot.trainers.protocol import Reasoning
 
 
 def modules_of_extras():
@@ -23,3 +27,12 @@ results = evaluate({str(dataset)!r}, lambda _: "Final Answer: 3", conditions="q"
 print(results["conditions"]["q"]["correct"])
 """
     assert run_python(script, cwd=tmp_path) == "1\n"
+
+
+@pytest.mark.parametrize(("stop_reason", "correct"), [("finished", 1), ("max_new_tokens", 0)])
+def test_a_trace_that_was_cut_off_has_no_unmarked_answer(dataset, tmp_path, stop_reason, correct):
+    def model(prompt):
+        return Reasoning(prompt.question, ["That makes 3"], stop_reason=stop_reason)
+
+    results = evaluate(dataset, model, conditions="q", out=tmp_path)
+    assert results["conditions"]["q"]["correct"] == correct
