@@ -5,6 +5,7 @@ from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.checkers.base import RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import (
     CROWNING_ROWS,
@@ -56,11 +57,12 @@ class LongestCapture(CheckersTask):
 
     def identity(self, state: State) -> list[str]:
         """The squares that the captures start from, jump over and land on, wherever they lie."""
-        signs = {}
-        for route in position_of(state).captures():
+        routes = position_of(state).captures()
+        signs: dict[Cell, str] = {}
+        for route in routes:
             signs |= dict.fromkeys(map(cell_of, route.path), "o")
             signs |= dict.fromkeys(map(cell_of, squares(route.taken)), "x")
-        starts = (cell_of(route.path[0]) for route in position_of(state).captures())
+        starts = (cell_of(route.path[0]) for route in routes)
         return outline(signs | dict.fromkeys(starts, "S"))
 
     def answer(self, state: State) -> str:

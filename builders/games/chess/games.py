@@ -82,7 +82,7 @@ class PgnGames(Source):
             found = (p for p in _problems(task, boards, rng) if task.belongs(p.state, split))
             if problem := first if task.name == first.task.name else next(found, None):
                 boards = [board for board in boards if board.fen() != problem.state["fen"]]
-                yield Example.solve(*problem, rng, style)
+                yield Example.solve(problem.task, problem.state, problem.difficulty, rng, style)
         if stockfish and boards:
             with running(stockfish) as engine:
                 states = (EngineMove().pose(engine, b, rng) for b in boards[:ENGINE_POSITIONS])

@@ -7,9 +7,8 @@ def pattern(board: chess.Board, move: chess.Move) -> list[str]:
     """The same with the colours exchanged, in a mirror, or with other pieces elsewhere."""
     if board.turn == chess.BLACK:
         board = board.mirror()
-        move = chess.Move(
-            *map(chess.square_mirror, (move.from_square, move.to_square)), move.promotion
-        )
+        start, end = map(chess.square_mirror, (move.from_square, move.to_square))
+        move = chess.Move(start, end, move.promotion)
     after = chess.BaseBoard.copy(board)
     piece = after.remove_piece_at(move.from_square)
     after.set_piece_at(
