@@ -22,9 +22,9 @@ MOST_PIECES = 12
 
 
 def composed(rng: Random, jumps: int) -> Position | None:
-    """Two runs of jumps are laid out, and bystanders add forks and dead ends to them."""
+    """Two runs and a single jump are laid out, and bystanders add forks and dead ends to them."""
     own = other = kings = landings = 0
-    for length in (jumps, rng.randint(max(1, jumps - 2), jumps - 1)):
+    for length in (jumps, rng.randint(max(1, jumps - 2), jumps - 1), 1):
         is_king = length > MOST_JUMPS_OF_A_MAN or rng.random() < 0.15
         run = _run(rng, length, DOWN + UP if is_king else DOWN, own, other, landings)
         if run is None:

@@ -11,7 +11,8 @@ from zebra_cot.builders.games.checkers.search import main_line, net_gain, wins_m
 from zebra_cot.builders.games.trials import Search
 from zebra_cot.builders.wording import listed, pick
 
-CANDIDATES = {"easy": range(2, 4), "medium": range(4, 6), "hard": range(2, 7)}
+# Positions with two offers are too few, once their bystanders are set aside, to hold any out.
+CANDIDATES = {"easy": range(3, 4), "medium": range(4, 6), "hard": range(3, 7)}
 MOST_PICTURES = 20
 
 

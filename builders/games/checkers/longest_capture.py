@@ -28,7 +28,7 @@ from zebra_cot.scoring.draughts import squares_in
 from zebra_cot.trace import Part
 
 JUMPS = {"easy": (2, 3), "medium": (3, 4), "hard": (5, 6)}
-ROUTES = {"easy": range(3, 4), "medium": range(4, 7), "hard": range(6, 10)}
+ROUTES = {"easy": range(3, 5), "medium": range(4, 7), "hard": range(6, 10)}
 
 
 @register_task
@@ -39,9 +39,9 @@ class LongestCapture(CheckersTask):
     answer_type = "draughts_move"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        jumps = rng.choice(JUMPS[difficulty])
-
         def attempt() -> State | None:
+            # Drawn anew each time, so that the longest runs, which have few shapes, are rare.
+            jumps = rng.choice(JUMPS[difficulty])
             position = composed(rng, jumps)
             routes = position.captures() if position else []
             if position is None or len(routes) not in ROUTES[difficulty]:
@@ -53,7 +53,7 @@ class LongestCapture(CheckersTask):
                 return None
             return {"fen": position.fen()}
 
-        return retry(attempt)
+        return retry(attempt, limit=200_000)
 
     def identity(self, state: State) -> list[str]:
         """The squares that the captures start from, jump over and land on, wherever they lie."""
