@@ -11,8 +11,8 @@ from zebra_cot.builders.games.checkers.search import main_line, net_gain, wins_m
 from zebra_cot.builders.games.trials import Search
 from zebra_cot.builders.wording import listed, pick
 
-# Positions with two offers are too few, once their bystanders are set aside, to hold any out.
-CANDIDATES = {"easy": range(3, 4), "medium": range(4, 6), "hard": range(3, 7)}
+# With fewer offers, too few positions differ in more than their bystanders to hold any out.
+CANDIDATES = {"easy": range(3, 5), "medium": range(5, 7), "hard": range(4, 7)}
 MOST_PICTURES = 20
 
 
