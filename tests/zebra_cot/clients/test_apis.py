@@ -85,7 +85,7 @@ def test_settings_reach_the_service(kind, options, expected, run, service):
 @each_kind
 def test_what_is_a_reply_what_is_a_failure_and_what_is_tried_again(kind, run, service, tmp_path):
     outcomes = {
-        0: Ending("cut", "Final Answer: 0"),
+        0: Ending("cut", "Final Answer: 0\n\nTo check this, I"),
         1: Ending("cut"),
         2: Ending("blocked", "Final Answer: 2"),
         3: Raw(400),
