@@ -8,7 +8,7 @@ from urllib.parse import quote, quote_plus
 
 REDACTED = "[redacted]"
 
-# Every string under such a name is secret, at any depth. Any header may be a credential.
+# Every value under such a name is secret, at any depth. Any header may be a credential.
 _SECRET_NAME = re.compile(
     r"headers?$|query|auth(?!or(?!i[sz]))|bearer|cookie|credential|secret|passw|passphrase"
     r"|connection.?string|(?:keys?|token|jwt|pwd|signature|(?<![a-z])(?:pass|sig))$",
@@ -34,8 +34,10 @@ def redacted(value: Any, is_secret: bool = False) -> Any:
         }
     if isinstance(value, list | tuple):
         return [redacted(item, is_secret) for item in value]
-    is_hidden = isinstance(value, str) and (is_secret or _SECRET_TEXT.search(value))
-    return REDACTED if is_hidden else value
+    if isinstance(value, str):
+        return REDACTED if is_secret or _SECRET_TEXT.search(value) else value
+    # The command line reads a password of digits as a number.
+    return REDACTED if is_secret and type(value) is int else value
 
 
 def redacted_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -44,9 +46,9 @@ def redacted_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def secrets_in(value: Any) -> list[str]:
-    """The strings that `redacted` hides."""
+    """What `redacted` hides, as text."""
     pairs = zip(_leaves(value), _leaves(redacted(value)), strict=True)
-    return [leaf for leaf, shown in pairs if isinstance(leaf, str) and leaf != shown]
+    return [str(leaf) for leaf, shown in pairs if shown == REDACTED]
 
 
 def scrub_message(text: str, secrets: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from zebra_cot.builders.refine import refine
 from zebra_cot.cli.options import parse_options
 from zebra_cot.clients.endpoint import NO_KEY, Endpoint
 from zebra_cot.clients.openai_api import OpenAIModel
-from zebra_cot.clients.redaction import REDACTED, redacted, scrub_reply
+from zebra_cot.clients.redaction import REDACTED, redacted, scrub_reply, secrets_in
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.eval_harness import Judge, compare, rescore
 
@@ -223,3 +223,9 @@ def test_ordinary_settings_and_replies_are_kept():
     assert redacted(settings) == settings
     reply = "The cell is EMPTY, so turn counterclockwise."
     assert scrub_reply(reply, ["EMPTY", "Say counterclockwise, as in x://y?z"]) == reply
+
+
+def test_a_password_of_digits_is_a_secret_too():
+    options = parse_options("--option", ["password=12345678", "seed=12345678"])
+    assert redacted(options) == {"password": REDACTED, "seed": 12345678}
+    assert secrets_in(options) == ["12345678"]
