@@ -21,6 +21,7 @@ from zebra_cot.files import write_json
 
 CONFIG = "config.json"
 MANIFEST = "zebra_cot.json"
+RUN_RECORD = "zebra_cot_run.json"
 FORMAT_VERSION = 1
 
 

@@ -131,7 +131,7 @@ def _load_adapter(adapter: Checkpoint, base: Mapping[str, Any], options: Mapping
 
     source = _find_base(adapter, base)
     check_base(adapter.name, source, base)
-    if "files" not in base:
+    if "files" not in base and "revision" not in base["options"]:
         _check_history(adapter, source)
     model = load_model(source.name, **{**base["options"], **options})
     return PeftModel.from_pretrained(model, str(adapter.folder(ADAPTER_FILES))).merge_and_unload()

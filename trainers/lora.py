@@ -12,19 +12,17 @@ from zebra_cot.errors import InputError
 from zebra_cot.trainers.checkpoint import Checkpoint
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.identity import content_identity, file_hashes
-from zebra_cot.trainers.loading import ADAPTER_CONFIG, BASE_FOLDER, check_base
+from zebra_cot.trainers.loading import check_base
 from zebra_cot.trainers.protocol import Reasoner
 
 LORA_DEFAULTS = {"learning_rate": 1e-4}
 # These say where a model runs, not which model it is.
 PLACEMENT_OPTIONS = ("attn_implementation", "device_map", "dtype", "max_memory", "offload_folder")
-# Where a base that must travel with the adapter waits for the first save.
-PENDING_BASE = f".{BASE_FOLDER}-pending"
 BASE_FILES = ("*.json", "*.safetensors", "merges.txt", "vqgan.ckpt", "tokenizer/vqgan.ckpt")
 
 
 def choose_adapter(args: ZebraSFTConfig, given: PeftConfig | None) -> PeftConfig | None:
-    """The adapter that the arguments ask for, if any, provided the output folder can take it."""
+    """The adapter that the arguments ask for, if any."""
     if given is not None and args.lora_rank:
         raise InputError("Give either peft_config or lora_rank, not both.")
     for name in ("lora_alpha", "lora_target_modules"):
@@ -40,13 +38,6 @@ def choose_adapter(args: ZebraSFTConfig, given: PeftConfig | None) -> PeftConfig
             r=args.lora_rank,
             lora_alpha=args.lora_alpha or 2 * args.lora_rank,
             target_modules=args.lora_target_modules,
-        )
-    # transformers takes a folder with both kinds of file for an adapter, whichever is newer.
-    clash, kind = (ADAPTER_CONFIG, "an adapter") if given is None else ("config.json", "a model")
-    if Path(args.output_dir, clash).exists() and not args.overwrite_output_dir:
-        raise InputError(
-            f"{args.output_dir} already holds {kind}, and full and LoRA runs cannot share a "
-            "folder. Choose another output_dir, or set overwrite_output_dir to replace it."
         )
     return given
 
@@ -71,8 +62,10 @@ def _check_pattern(pattern: str, model: Any) -> None:
         )
 
 
-def record_base(model: Reasoner, source: str | None, args: ZebraSFTConfig) -> dict[str, Any]:
-    """Name the checkpoint that `model` came from, or save it if no checkpoint holds it as it is.
+def record_base(
+    model: Reasoner, source: str | None, copy: Path, args: ZebraSFTConfig
+) -> dict[str, Any]:
+    """Name the checkpoint that `model` came from, or save it to `copy` if none holds it as it is.
 
     A Hub model is pinned by its commit, and a folder by its files' hashes. Only a rank that saves
     reads the files.
@@ -84,11 +77,9 @@ def record_base(model: Reasoner, source: str | None, args: ZebraSFTConfig) -> di
     }
     checkpoint = None if source is None else Checkpoint.named(source, options.get("revision"))
     if checkpoint is None or "base" in checkpoint.manifest():
-        pending = Path(args.output_dir, PENDING_BASE)
         if args.should_save:
-            shutil.rmtree(pending, ignore_errors=True)
-            model.save_pretrained(pending)
-        return {"name": None, "options": {}, **_pin(pending, args)}
+            model.save_pretrained(copy)
+        return {"name": None, "options": {}, **_pin(copy, args)}
     if not checkpoint.is_local:
         return {"name": source, "options": {**options, "revision": content_identity(checkpoint)}}
     folder = Path(checkpoint.name).resolve()
@@ -99,20 +90,18 @@ def _pin(folder: Path, args: ZebraSFTConfig) -> dict[str, Any]:
     return {"files": file_hashes(folder)} if args.should_save else {}
 
 
-def carry_base(base: dict[str, Any], args: ZebraSFTConfig) -> dict[str, Any]:
-    """As `record_base` gave it, but naming no local path: what is only here is copied along."""
+def carry_base(base: dict[str, Any], copy: Path, args: ZebraSFTConfig) -> dict[str, Any]:
+    """As `record_base` gave it, but naming no local path: what is only here goes to `copy`."""
     files = {key: Path(at) for key, at in base["options"].items() if Path(at).is_file()}
     options = {key: value for key, value in base["options"].items() if key not in files}
     if base["name"] is None or not Path(base["name"]).is_dir():
         return {**base, "options": options}
-    pending = Path(args.output_dir, PENDING_BASE)
     if args.should_save:
         check_base(args.output_dir, Checkpoint(base["name"]), base)
         copies = {f"{key}{path.suffix}": path for key, path in files.items()}
         for pattern in BASE_FILES:
             copies = {path.name: path for path in Path(base["name"]).glob(pattern)} | copies
-        shutil.rmtree(pending, ignore_errors=True)
-        pending.mkdir(parents=True)
+        copy.mkdir(parents=True, exist_ok=True)
         for name, path in copies.items():
-            shutil.copyfile(path, pending / name)
-    return {"name": None, "options": options, **_pin(pending, args)}
+            shutil.copyfile(path, copy / name)
+    return {"name": None, "options": options, **_pin(copy, args)}

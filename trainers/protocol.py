@@ -17,7 +17,7 @@ from zebra_cot.errors import InputError, check_known
 from zebra_cot.files import follow_umask
 from zebra_cot.hashing import derive_seed
 from zebra_cot.trace import Part, Trace
-from zebra_cot.trainers.checkpoint import Checkpoint, write_manifest
+from zebra_cot.trainers.checkpoint import RUN_RECORD, Checkpoint, write_manifest
 from zebra_cot.trainers.lineage import Lineage
 
 if TYPE_CHECKING:
@@ -253,6 +253,7 @@ class Reasoner(metaclass=ABCMeta):
             self.tokenizer.save_pretrained(save_directory)
             write_manifest(folder, self.settings)
             self.lineage.write(folder)
+            (folder / RUN_RECORD).unlink(missing_ok=True)  # it told of the weights that were here
             for weights in folder.glob("model*.safetensors"):
                 follow_umask(weights)
 

@@ -15,7 +15,7 @@ from trl import SFTTrainer
 from zebra_cot.cards import CARD_NAME
 from zebra_cot.files import atomic_path, write_json
 from zebra_cot.splits import Placement
-from zebra_cot.trainers.checkpoint import MANIFEST
+from zebra_cot.trainers.checkpoint import MANIFEST, RUN_RECORD
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.ema import EMA_FOLDER
 from zebra_cot.trainers.lineage import Run
@@ -24,7 +24,6 @@ from zebra_cot.trainers.mixing import Mixture
 from zebra_cot.trainers.model_card import UNKNOWN, write_model_card
 from zebra_cot.trainers.output_folder import destination, explaining_failure
 from zebra_cot.trainers.protocol import Reasoner
-from zebra_cot.trainers.run_files import RUN_RECORD
 from zebra_cot.trainers.sharing import as_list, upload_model
 from zebra_cot.uploads import open_repo, upload_errors
 

@@ -10,13 +10,12 @@ from pathlib import Path
 from transformers.trainer import TRAINER_STATE_NAME
 
 from zebra_cot.cards import CARD_NAME
-from zebra_cot.trainers.checkpoint import MANIFEST, Checkpoint
+from zebra_cot.trainers.checkpoint import MANIFEST, RUN_RECORD, Checkpoint
 from zebra_cot.trainers.ema import EMA_FOLDER, EMA_STATE
 from zebra_cot.trainers.lineage import LINEAGE_NAME
 from zebra_cot.trainers.loading import ADAPTER_CONFIG, BASE_FOLDER
 from zebra_cot.trainers.model_card import is_generated_card
 
-RUN_RECORD = "zebra_cot_run.json"
 WEIGHTS = (
     *("config.json", "generation_config.json"),
     *("model.safetensors", "model.safetensors.index.json", "model-?????-of-?????.safetensors"),

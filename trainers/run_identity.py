@@ -12,11 +12,10 @@ import datasets
 from zebra_cot.errors import InputError
 from zebra_cot.files import write_json
 from zebra_cot.hashing import digest
-from zebra_cot.trainers.checkpoint import Checkpoint
+from zebra_cot.trainers.checkpoint import RUN_RECORD, Checkpoint
 from zebra_cot.trainers.config import FAMILY_SETTINGS, ZebraSFTConfig
 from zebra_cot.trainers.data import TrainingData
 from zebra_cot.trainers.mixing import Mixture
-from zebra_cot.trainers.run_files import RUN_RECORD
 from zebra_cot.trainers.stored_images import stored_digest
 
 FORMAT_VERSION = 1

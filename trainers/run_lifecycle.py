@@ -71,6 +71,7 @@ class LifecycleTrainer(SavingTrainer):
         with locked_for_all_ranks(args):
             plan = partial(self._plan, output, resume_from_checkpoint)
             folder, checkpoint = on_writers(args, plan)
+            self._saved_step = on_writers(args, partial(_saved_step, folder))
             # Trainer's own rotation would delete any checkpoint-* folder, such as a user's copy.
             during: dict[str, Any] = {"save_total_limit": None}
             if folder != output:
@@ -95,6 +96,12 @@ class LifecycleTrainer(SavingTrainer):
             raise InputError(
                 f"Cannot resume: the checkpoint is at step {self.state.global_step}, and this run "
                 f"ends at step {self.state.max_steps}. Raise max_steps, or name an earlier one."
+            )
+        if self._saved_step > self.state.max_steps and not self.args.overwrite_output_dir:
+            raise InputError(
+                f"Cannot resume: the model in {self.args.output_dir} is at step "
+                f"{self._saved_step}, and this run would replace it at step "
+                f"{self.state.max_steps}. Choose another output_dir, or set overwrite_output_dir."
             )
         if self.state.global_step == self.state.max_steps:
             self.control.should_training_stop = True
@@ -133,9 +140,7 @@ class LifecycleTrainer(SavingTrainer):
         check_resumable(checkpoint)
         self._take_up(checkpoint)
         folder = checkpoint.parent.resolve()
-        # 0.1.0 let a later run leave its model beside an earlier run's checkpoints.
-        is_mixed = folder == output and (output / MANIFEST).exists() and self._differences(output)
-        if is_mixed or folder not in (output, output / UNFINISHED):
+        if folder != output / UNFINISHED and (folder != output or self._holds_another(output)):
             return self._make_room(output), checkpoint
         self._check_foreign(output, [output / EMA_FOLDER] if self._average else [])
         self._own_models |= saved_models(folder)
@@ -145,14 +150,25 @@ class LifecycleTrainer(SavingTrainer):
             self._base = {**(self._base or {}), "files": file_hashes(self._base_copy)}
         return folder, checkpoint
 
+    def _holds_another(self, output: Path) -> bool:
+        """`save_pretrained`, or a run of 0.1.0, may have left its model beside the checkpoints."""
+        has_model = (output / MANIFEST).exists()
+        return has_model and bool(self._differences(output) or not _saved_step(output))
+
     def _make_room(self, output: Path) -> Path:
         """A folder with no run in it: `output` itself, unless that has a model to lose."""
         check_unused(self.args)
         unfinished = output / UNFINISHED
         subfolders = [*run_files.checkpoints(output).values()]
         self._check_foreign(output, subfolders + ([output / EMA_FOLDER] if self._average else []))
-        self._check_base_outlives(run_files.run_files(output) + run_files.run_files(unfinished))
-        delete(run_files.run_files(unfinished), output)
+        self._check_base_outlives(run_files.run_files(output))
+        stopped = run_files.run_files(unfinished)
+        if self._source in {path.parent for path in stopped}:
+            raise InputError(
+                f"{self._source} would be deleted as this run starts from it. Move it out of "
+                f"{UNFINISHED}, or choose another output_dir."
+            )
+        delete(stopped, output)
         if run_files.manifests(output):
             unfinished.mkdir(exist_ok=True)
             return unfinished
@@ -201,6 +217,12 @@ class LifecycleTrainer(SavingTrainer):
         if self._carries_base:
             self._base_copy = output / BASE_FOLDER
             shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+def _saved_step(folder: Path) -> int:
+    """The step of the folder's own model, or 0 if it has no trained one."""
+    runs = Lineage.read(Checkpoint(str(folder))).runs
+    return int(runs[-1].settings.get("Steps", 0)) if runs else 0
 
 
 def _repoint_best(moved_from: Path, output: Path) -> None:

@@ -17,7 +17,7 @@ from zebra_cot.trainers.checkpoint import write_manifest
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.ema import EMA_FOLDER, MovingAverage
 from zebra_cot.trainers.loading import BASE_FOLDER
-from zebra_cot.trainers.lora import PENDING_BASE, carry_base, record_base
+from zebra_cot.trainers.lora import carry_base, record_base
 from zebra_cot.trainers.output_folder import (
     UNFINISHED,
     delete,
@@ -61,22 +61,19 @@ class SavingTrainer(PublishingTrainer):
         self._own_models: set[tuple[Path, int]] = set()
         # A base that must travel with the adapter waits here, out of any other trainer's way.
         self._scratch = Path(args.output_dir, f"_base-{uuid.uuid4().hex}").resolve()
-        self._base_copy = self._scratch / PENDING_BASE
+        self._base_copy = self._scratch
         weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
-        with self._writing_base(args):
-            self._base = record_base(self.reasoner, source, args) if is_adapter else None
+        self._source = source and Path(source).expanduser().resolve()
+        self._base = None
+        if is_adapter:
+            with explaining_failure(self._scratch.parent):
+                self._base = record_base(self.reasoner, source, self._scratch, args)
 
     def init_hf_repo(self, *args: Any, **options: Any) -> None:
         super().init_hf_repo(*args, **options)
         if self._base is not None:
-            with self._writing_base(self.args):
-                self._base = carry_base(self._base, self.args)
-
-    @contextmanager
-    def _writing_base(self, args: ZebraSFTConfig) -> Iterator[None]:
-        scratch = {"output_dir": str(self._scratch)}
-        with explaining_failure(self._scratch.parent), changed(args, scratch):
-            yield
+            with explaining_failure(self._scratch.parent):
+                self._base = carry_base(self._base, self._scratch, self.args)
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         """A model that this trainer did not save is replaced only under `overwrite_output_dir`."""

@@ -14,6 +14,7 @@ from tests.trainers.support import TINY_ANOLE, make_trainer
 from zebra_cot.errors import InputError
 from zebra_cot.trainers import load_model
 from zebra_cot.trainers.identity import weights_hash
+from zebra_cot.trainers.lineage import Lineage, Run
 from zebra_cot.trainers.loading import model_identity
 
 ONE_STEP = {"lora_rank": 2, "max_steps": 1}
@@ -114,12 +115,17 @@ def test_a_lora_run_and_a_full_one_can_overwrite_each_other_but_not_the_base(tmp
 
 
 def test_a_hub_base_is_loaded_at_the_commit_that_was_trained_on(base, tmp_path, monkeypatch):
+    Lineage(runs=(Run(),)).write(base)
     hub = Hub(tmp_path / "home")
     hub.point_here(monkeypatch)
     repo = Repo({path.name: path.read_bytes() for path in base.iterdir()})
     hub.repos["model", "org/anole"] = repo
     try:
-        make_trainer(tmp_path / "lora", "org/anole", **ONE_STEP).train()
+        trainer = make_trainer(
+            tmp_path / "lora", "org/anole", overwrite_output_dir=True, **ONE_STEP
+        )
+        for _ in range(2):  # so its lineage has two runs more than its base's
+            trainer.train()
         before, commit = load_model(tmp_path / "lora"), repo.sha
         change_weights(base)
         repo.files["model.safetensors"] = (base / "model.safetensors").read_bytes()

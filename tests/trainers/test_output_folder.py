@@ -127,14 +127,18 @@ def test_a_file_that_no_run_wrote_is_never_overwritten(tmp_path, name):
     assert contents(tmp_path) == {name: b"mine"}
 
 
-def test_an_interrupted_replacement_keeps_the_old_run_and_resumes(used, finished):
+@pytest.mark.parametrize("rank", [0, 2], ids=["full", "lora"])
+def test_an_interrupted_replacement_keeps_the_old_run_and_resumes(used, finished, rank):
     with pytest.raises(KeyboardInterrupt):
-        after_save(make_trainer(used, **SAVING, **REPLACING), interrupt).train()
+        after_save(make_trainer(used, lora_rank=rank, **SAVING, **REPLACING), interrupt).train()
+    with pytest.raises(InputError, match="would be deleted as this run starts from it"):
+        make_trainer(used, used / UNFINISHED / "checkpoint-1", **REPLACING).train()
     kept = {name: data for name, data in contents(used).items() if UNFINISHED not in name}
     assert kept == contents(finished)
-    trainer = make_trainer(used, learning_rate=0.01)
+    trainer = make_trainer(used, learning_rate=0.01, lora_rank=rank)
     trainer.train(True)
-    assert weights_hash(load_model(used)) == weights_hash(trainer.reasoner)
+    model = trainer.model.merge_and_unload() if rank else trainer.reasoner
+    assert weights_hash(load_model(used)) == weights_hash(model)
     assert not (used / "ema").exists()
     assert load_model(used / "checkpoint-1").lineage.runs[0].settings["Peak learning rate"] == 0.01
 

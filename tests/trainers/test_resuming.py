@@ -8,9 +8,9 @@ import torch
 from tests.trainers.support import TINY_ANOLE, as_dataset, make_trainer, tiles, toy_dataset, toy_row
 from zebra_cot.errors import InputError
 from zebra_cot.trainers import Mixture, load_model
+from zebra_cot.trainers.checkpoint import RUN_RECORD
 from zebra_cot.trainers.data import undecoded
 from zebra_cot.trainers.identity import weights_hash
-from zebra_cot.trainers.run_files import RUN_RECORD
 from zebra_cot.trainers.run_identity import rows_digest
 
 SAVING = {"save_strategy": "steps", "save_steps": 1}
@@ -76,6 +76,24 @@ def test_a_run_is_extended_from_the_checkpoint_itself_with_its_batch_divided_oth
 def test_a_checkpoint_from_elsewhere_does_not_replace_the_folders_run(run, finished):
     with pytest.raises(InputError, match="already holds another run"):
         make_trainer(run).train(str(finished / "checkpoint-1"))
+
+
+def test_a_shorter_run_does_not_replace_a_model_that_no_checkpoint_holds(run):
+    longer = make_trainer(run, max_steps=4)
+    longer.train(True)
+    with pytest.raises(InputError, match="at step 4, and this run would replace it at step 3"):
+        make_trainer(run, max_steps=3).train(True)
+    assert weights_hash(load_model(run)) == weights_hash(longer.reasoner)
+    assert make_trainer(run, max_steps=3, overwrite_output_dir=True).train(True).global_step == 3
+
+
+def test_a_model_that_was_saved_over_the_runs_own_is_not_replaced(run, tmp_path):
+    other = make_trainer(tmp_path / "other", max_steps=1, learning_rate=1e-5)
+    other.train()
+    for model in (other.reasoner, other_model()):
+        model.save_pretrained(run)
+        with pytest.raises(InputError, match="already holds another run"):
+            make_trainer(run, max_steps=3).train(True)
 
 
 def test_a_folder_in_which_0_1_0_mixed_two_runs_loses_neither(run, tmp_path):

@@ -201,8 +201,8 @@ def test_a_lora_run_loads_after_it_is_moved(tmp_path, source):
         torch.testing.assert_close(logits(again), logits(trainer.reasoner), atol=1e-4, rtol=0)
         assert not torch.allclose(logits(again), base, atol=1e-3)
         assert again.settings["image_fit"] == "crop"
-    with pytest.raises(InputError, match="already holds an adapter"):
-        make_trainer(moved)
+    with pytest.raises(InputError, match="already holds another run"):
+        make_trainer(moved).train()
     further = trained(tmp_path / "c", model=moved)
     assert not torch.equal(further.reasoner.lm_head.weight, again.lm_head.weight)
 
