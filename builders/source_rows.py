@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -11,12 +12,17 @@ from random import Random
 from zebra_cot.builders.parallel import ordered_map
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.source import Record, Source
+from zebra_cot.builders.stated_splits import keeps_train, named_by_place, named_round
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.hashing import derive_seed
 from zebra_cot.rows import Row
 from zebra_cot.splits import STATED_RULE, split_of, under_rule
 
 OTHER_TASK = "left out by --tasks"
+
+
+class HashedRecord(Record):
+    """Its `split` comes from a hash of the reader's own, and not from the user's files."""
 
 
 def source_rows(
@@ -33,7 +39,7 @@ def source_rows(
 
     jobs = (
         item
-        for item in _without_repeats(source.records(path))
+        for item in _without_repeats(_placed(source.records(path), path))
         if isinstance(item, Reject) or not is_full(_split(item))
     )
     with closing(ordered_map(partial(_work_out, source, recipe), jobs, workers)) as results:
@@ -49,6 +55,16 @@ def source_rows(
                     yield outcome, split
             if caps is not None and all(map(is_full, caps)):
                 return
+
+
+def _placed(items: Iterator[Record | Reject], path: Path) -> Iterator[Record | Reject]:
+    """Whatever the reader, the records of such as test.pgn or val/ keep that split."""
+    named = named_by_place(path, path) if path.is_file() else named_round(path)
+    is_stated = path.exists() and len(named) == 1 and keeps_train(named, path)
+    for item in items:
+        if is_stated and isinstance(item, Record) and item.split is None:
+            item = replace(item, split=next(iter(named)))
+        yield item
 
 
 def _split(record: Record) -> str:
@@ -77,6 +93,7 @@ def _work_out(
         examples = list(source.examples(item, rng, recipe.style(rng)))
     except UnusableError as error:
         return _split(item), [error.at(item.where)]
+    is_stated = item.split and not isinstance(item, HashedRecord)
     outcomes: list[Row | Reject] = []
     for number, example in enumerate(examples):
         if recipe.tasks and example.task not in recipe.tasks:
@@ -88,7 +105,7 @@ def _work_out(
                 example,
                 id=f"{source.config}-{example.task}-{item.key}-{number}",
                 config=source.config,
-                group=under_rule(STATED_RULE, item.group) if item.split else item.group,
+                group=under_rule(STATED_RULE, item.group) if is_stated else item.group,
                 source=source.name,
                 license=source.license,
             )

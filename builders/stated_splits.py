@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -10,10 +10,12 @@ from typing import Any
 from zebra_cot.errors import InputError
 from zebra_cot.splits import SPLIT_NAMES
 
+# Of two copies the first is kept, so readers take the splits in this order.
+HELD_OUT_FIRST = ("test", "validation", "train", None)
 SPLIT_COLUMNS = ("split", "data split", "dataset split", "split name")
 # These often mean something else, so they count only where they hold a split's name.
 _LOOSE_COLUMNS = ("set", "subset", "partition", "fold", "train test")
-_FILLERS = ("set", "split", "data")
+_FILLERS = ("set", "split", "data", "seen", "unseen")
 _WORDS = {
     **SPLIT_NAMES,
     # `datasets` takes "eval" for test too.
@@ -55,19 +57,77 @@ def named_by_path(relative: PurePath) -> dict[str, str]:
 
 def named_by_folder(folder: Path) -> dict[str, str]:
     """For a folder round the input, which may as well be test_project or a programmer's dev."""
-    split = split_called(folder.name)
-    if split is None or (folder.name.lower() == "dev" and not (folder.parent / "train").is_dir()):
-        return {}
-    return {split: folder.name}
+    is_plain = split_called(folder.name) and folder.name.lower() != "dev"
+    is_named = is_plain or has_counterpart(folder)
+    return dict.fromkeys(splits_in(folder.name), folder.name) if is_named else {}
 
 
-def has_held_out_sibling(path: Path) -> bool:
-    """Whether train.jsonl or train/ lies beside such as test.jsonl or val/."""
-    return splits_in(path.stem) == ["train"] and any(
-        splits_in(other.stem) in (["validation"], ["test"])
-        and (other.suffix, without_splits(other.stem)) == (path.suffix, without_splits(path.stem))
-        for other in path.parent.iterdir()
+def named_round(source: Path) -> dict[str, str]:
+    """By the input's own folder, or by one above it, as for test/algebra beside train/algebra."""
+    folder = _folder_of(source)
+    return named_by_folder(folder) or {
+        splits_in(above.stem)[0]: above.name for above in _split_folders_above(folder)[:1]
+    }
+
+
+def named_by_place(source: Path, file: Path) -> dict[str, str]:
+    """For a file of the input `source`, which may be that file."""
+    inner = file.relative_to(source if source.is_dir() else source.parent)
+    return named_round(source) | named_by_path(inner)
+
+
+def split_among_classes(name: PurePath, outer: Named) -> str | None:
+    """For a picture, whose folders also name its class: train/test_tube/ is no conflict."""
+    found = next(iter(outer), None)
+    in_train = found == "train"
+    for part in (*name.parent.parts, name.stem):
+        if len(splits := splits_in(part)) != 1:
+            continue
+        is_exact = part in name.parent.parts and split_called(part) is not None
+        if splits != ["train"] and (is_exact or not in_train):
+            return splits[0]
+        found = found or "train"
+        in_train |= is_exact and found == "train"
+    return found
+
+
+def keeps_train(stated: Iterable[str | None], *places: Path) -> bool:
+    """Whether "train" is a statement, given the splits of all rows and where the input lies.
+
+    It is also what unsplit data is called. So if every row says it, and no held-out counterpart
+    lies beside the input, the rows are split by hash.
+    """
+    return any(
+        has_counterpart(place.absolute())
+        or has_counterpart(_folder_of(place))
+        or _split_folders_above(_folder_of(place))
+        for place in places
+    ) or any(split != "train" for split in stated)
+
+
+def most_held_out(*splits: str | None) -> str | None:
+    return min(splits, key=HELD_OUT_FIRST.index, default=None)
+
+
+def has_counterpart(path: Path, inner: PurePath | str = "") -> bool:
+    """Whether it lies beside its like for another split, as a_test.csv beside a_train.csv."""
+    own = splits_in(path.stem)
+    return len(own) == 1 and any(
+        len(splits := splits_in(other.stem)) == 1
+        and splits != own
+        and other.suffix.lower() == path.suffix.lower()
+        and without_splits(other.stem) == without_splits(path.stem)
+        and (other / inner).exists()
+        for other in path.parent.glob("*")
     )
+
+
+def _folder_of(source: Path) -> Path:
+    return (source if source.is_dir() else source.parent).resolve()
+
+
+def _split_folders_above(folder: Path) -> list[Path]:
+    return [up for up in folder.parents[:2] if has_counterpart(up, folder.relative_to(up))]
 
 
 def is_split_column(name: str) -> bool:

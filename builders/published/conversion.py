@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from zebra_cot.builders.published.names import fold
 from zebra_cot.builders.published.records import TEXT_COLUMNS, image_bytes, is_blank
 from zebra_cot.builders.storage import UnusableError
 from zebra_cot.errors import InputError
+from zebra_cot.hashing import digest
 from zebra_cot.images import MAX_ROW_PIXELS, decode_image, open_image
 from zebra_cot.rows import Row, make_row
 from zebra_cot.splits import STATED_RULE, split_of, under_rule
@@ -116,6 +118,21 @@ def convert(
     else:
         notes.add("were edited after their export, so id and answer were worked out anew")
     return Converted(cast(Row, {**row, **kept}), stored["split"], notes)
+
+
+def question_key(cells: Mapping[str, Any], config: str, root: Path | None) -> str:
+    """The same for rows of one group that ask the same, however their traces are worded."""
+    question, steps, wording = _arrange([_text(cells, c) for c in TEXT_COLUMNS], cells, set())
+    shown, drawn = ([p.column for p in part if isinstance(p, Marker)] for part in (question, steps))
+    hashes = [
+        provenance.image_hash(image_bytes(cells.get(column), root))
+        for column in (shown or drawn[:1])[:MAX_IMAGES]
+    ]
+    first = next(iter(hashes), None)
+    asked = "\n".join(piece for piece in question if isinstance(piece, str))
+    group = group_of(config, asked, wording, first if shown else None, first)
+    words = unicodedata.normalize("NFC", asked).casefold().split()
+    return digest(group, words, hashes if shown else [])
 
 
 def _text(cells: Mapping[str, Any], column: str) -> str:

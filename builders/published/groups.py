@@ -1,6 +1,7 @@
 """Which published rows pose the same problem, and so must share a split."""
 
 import re
+import unicodedata
 
 from zebra_cot.builders.published.names import UNSORTED
 from zebra_cot.hashing import digest
@@ -14,6 +15,7 @@ def group_of(
     config: str, question: str, answer: str, problem_image: str | None, first_drawing: str | None
 ) -> str:
     """A group from the row alone, so that no other row can move it. Images are given as hashes."""
+    question, answer = (unicodedata.normalize("NFC", text) for text in (question, answer))
     is_arc = config == "arc_agi" or _ARC_OUTPUT.match(answer)
     if is_arc and (grid := re.sub(r"[^\d\]]", "", answer.partition("[")[2])):
         # A task comes twice, with and without problem pictures. Only the output is the same.

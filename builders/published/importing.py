@@ -83,7 +83,7 @@ def import_published(
             raise InputError(f"--revision is for a Hub id, and {source} is a path.")
         else:
             files = local_files(Path(source), None if images is None else Path(images))
-        splitter, files = Splitter(files), choose_files(source, files, chosen)
+        splitter, files = Splitter(files, chosen), choose_files(source, files, chosen)
         if not repository:
             check_whole(Path(source), files, read_json=limit is None)
         job = repository or str(Path(source).resolve()), chosen

@@ -11,9 +11,9 @@ from zebra_cot.builders.published.names import find_config
 from zebra_cot.builders.published.parquet import ParquetReader, config_of_file
 from zebra_cot.builders.published.records import InputFile, Reader
 from zebra_cot.builders.stated_splits import (
-    has_held_out_sibling,
     named_by_folder,
     named_by_path,
+    named_round,
     splits_in,
     without_splits,
 )
@@ -55,9 +55,8 @@ def local_files(source: Path, images: Path | None) -> list[InputFile]:
             "or write the authors' layout with `zebra-cot export`."
         )
     folder = source if source.is_dir() else source.parent
-    outer = _split_folder(folder.resolve())
-    has_sibling = has_held_out_sibling(outer) or (source.is_file() and has_held_out_sibling(source))
-    files = []
+    places = source, _split_folder(folder)
+    outer, files = _named_by_outer(folder), []
     for path in _files_under(source) if source.is_dir() else [source]:
         relative, status = path.relative_to(folder), path.stat()
         name, root = relative.as_posix(), (images or folder).resolve()
@@ -66,9 +65,9 @@ def local_files(source: Path, images: Path | None) -> list[InputFile]:
             config, reader = _config_of(path), ParquetReader(name, partial(_open_bytes, path))
         else:
             root = (images or path.parent).resolve()
-        named = _named_by_outer(outer) | named_by_path(relative)
+        named = outer | named_by_path(relative)
         version = f"{status.st_size} {status.st_mtime_ns}"
-        files.append(InputFile(name, config, named, reader, version, root, has_sibling))
+        files.append(InputFile(name, config, named, reader, version, root, places))
     return files
 
 
@@ -86,28 +85,37 @@ def check_whole(source: Path, files: Sequence[InputFile], *, read_json: bool = T
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """Its Parquet files, or else the JSON files that its splits lie in."""
+    """Its Parquet files, and the JSON files that hold the rest of its splits."""
     visible = {
         path: relative
         for path in sorted(folder.rglob("*"))
         if path.suffix.lower() in _SUFFIXES and not path.is_dir()
         if "/." not in f"/{(relative := path.relative_to(folder)).as_posix()}"
     }
-    is_split = bool(_named_by_outer(_split_folder(folder.resolve())))
-    return [path for path in visible if path.suffix.lower() == ".parquet"] or [
-        path for path, relative in visible.items() if is_split or named_by_path(relative)
-    ]
+    tables = [path for path in visible if path.suffix.lower() == ".parquet"]
+    outer = _named_by_outer(folder)
+    named = {path: outer | named_by_path(relative) for path, relative in visible.items()}
+    if tables:
+        # JSON of the same splits is the same rows in another form.
+        held = {split for path in tables for split in named[path]}
+        others = [path for path in visible if named[path].keys() - held]
+    else:
+        tables = [path for path in visible if named[path]]
+        others = [p for p in visible if tables and not named[p] and p.suffix.lower() == ".jsonl"]
+    return tables + [path for path in others if JsonReader(path.name, path).has_layout()]
 
 
 def _split_folder(folder: Path) -> Path:
     """The one folder round the input that may name its split, as in test/ or test/chess/."""
+    folder = folder.resolve()
     return folder.parent if find_config(folder.name) else folder
 
 
 def _named_by_outer(folder: Path) -> dict[str, str]:
-    if find_config(without_splits(folder.name)):  # as in chess_test
-        return dict.fromkeys(splits_in(folder.name), folder.name)
-    return named_by_folder(folder)
+    outer = _split_folder(folder)
+    if find_config(without_splits(outer.name)):  # as in chess_test
+        return dict.fromkeys(splits_in(outer.name), outer.name)
+    return named_by_folder(outer) or named_round(folder)
 
 
 def _open_bytes(path: Path) -> IO[bytes]:

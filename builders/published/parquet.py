@@ -56,6 +56,7 @@ class ParquetReader:
             if only_splits and not (
                 columns := [*filter(is_split_column, parquet.schema_arrow.names)]
             ):
+                yield Record(self.name, {})  # stands for all its rows
                 return
             expansion, start = ExpansionCheck(file, parquet, columns), 0
             for group in range(parquet.num_row_groups):

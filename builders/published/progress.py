@@ -74,13 +74,22 @@ class Import:
     def _checkpoint(self, files: Sequence[InputFile], number: int, done: int) -> None:
         counts = [self._taken, self.notes, self.answer_types]
         basis = self._basis(files, number, done)
-        self._update.checkpoint({"place": [number, done], "basis": basis, "counts": counts})
+        progress = {"place": [number, done], "basis": basis, "counts": counts}
+        self._update.checkpoint(
+            progress | {"held_out": self._splitter.held_out, "inputs": _untrained(files)}
+        )
 
     def _resume(self, files: Sequence[InputFile]) -> tuple[int, int]:
         """The number of the file to go on with, and how many of its records are done."""
-        saved = self._update.restore(lambda it: it["basis"] == self._basis(files, *it["place"]))
+        saved = self._update.restore(
+            lambda it: (
+                it["basis"] == self._basis(files, *it["place"])
+                and (it["inputs"] == _untrained(files) or it["held_out"] == self._splitter.held_out)
+            )
+        )
         if saved is None:
             return 0, 0
+        self._splitter.held_out = saved["held_out"]
         self._taken, self.notes, self.answer_types = map(Counter, saved["counts"])
         with self._update.log.open(encoding="utf-8") as lines:
             self._ids.executemany("INSERT INTO taken VALUES (?, ?, ?, ?)", map(json.loads, lines))
@@ -108,6 +117,8 @@ class Import:
             if self._is_full(config, stated):
                 return
             converted = convert(cells, config, file.image_root, self._credit, stated)
+            if converted.split == "train":
+                self._splitter.check_trainable(file, cells)
             self._claim(converted, outcome.where)
         except UnusableError as error:
             self._reject(config, error.at(outcome.where))
@@ -164,3 +175,8 @@ class Import:
     def _reject(self, config: str | None, reject: Reject) -> None:
         self._first_reject = self._first_reject or reject
         self._update.reject(config, reject)
+
+
+def _untrained(files: Sequence[InputFile]) -> str:
+    """The files that may hold rows out. While they stay the same, they need no second reading."""
+    return digest([(file.name, file.version) for file in files if list(file.named) != ["train"]])

@@ -31,6 +31,7 @@ class InputFile:
     """`config` and `named` are what the file's place says of its rows' config and split.
 
     `version` changes when the file does. Image paths start at `image_root`.
+    Files of other splits may lie beside the `places`.
     """
 
     name: str
@@ -39,7 +40,7 @@ class InputFile:
     reader: Reader
     version: str
     image_root: Path | None = None
-    has_held_out_sibling: bool = False
+    places: tuple[Path, ...] = ()
 
 
 def image_bytes(cell: Any, root: Path | None) -> bytes:

@@ -1,13 +1,19 @@
 """Whether a row in the authors' layout keeps the split that its files state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from zebra_cot.builders.published import provenance
+from zebra_cot.builders.published.conversion import question_key, tidy_columns
+from zebra_cot.builders.published.names import UNSORTED, find_config
 from zebra_cot.builders.published.records import InputFile, Record
-from zebra_cot.builders.stated_splits import stated_split
+from zebra_cot.builders.stated_splits import keeps_train, stated_split
+from zebra_cot.builders.storage import UnusableError
 from zebra_cot.errors import InputError
+
+HELD_OUT = ("validation", "test")
 
 
 class Splitter:
@@ -16,8 +22,8 @@ class Splitter:
     `files` are all of the input's, so that no choice of configs moves a row.
     """
 
-    def __init__(self, files: Sequence[InputFile]) -> None:
-        self._files = files
+    def __init__(self, files: Sequence[InputFile], chosen: Sequence[str]) -> None:
+        self._files, self._chosen = files, chosen
 
     def of_row(self, file: InputFile, where: str, cells: Mapping[str, Any]) -> str | None:
         """None leaves it to the row's hash, or to its export."""
@@ -38,18 +44,45 @@ class Splitter:
         """The split of all its rows but exported ones, if its place settles that."""
         return self._kept(next(iter(file.named))) if len(file.named) == 1 else None
 
+    def check_trainable(self, file: InputFile, cells: Mapping[str, Any]) -> None:
+        """Refuse a row that is bound for train, if the files hold its question out."""
+        if self.held_out and (where := self.held_out.get(self._key(file, cells))):
+            raise UnusableError("repeats the question of a held-out row", where)
+
+    @cached_property
+    def held_out(self) -> dict[str, str]:
+        """The place of each question that the chosen configs' files hold out, by its key."""
+        places: dict[str, str] = {}
+        for file in self._files:
+            is_chosen = not self._chosen or file.config in (None, *self._chosen)
+            if is_chosen and any(split in HELD_OUT for split in _stated_in(file)):
+                for record in file.reader.read():
+                    if isinstance(record, Record):
+                        with suppress(UnusableError):  # it is counted when its turn comes
+                            cells = tidy_columns(record.cells)
+                            if self.of_row(file, record.where, cells) in HELD_OUT:
+                                places.setdefault(self._key(file, cells), record.where)
+        return places
+
     @cached_property
     def keeps_train(self) -> bool:
-        placed = [file for file in self._files if len(file.named) == 1]
-        if any(file.has_held_out_sibling or "train" not in file.named for file in placed):
-            return True
-        return any(
-            stated_split(record.where, record.cells, file.named) not in (None, "train")
-            for file in self._files
-            if len(file.named) != 1
-            for record in file.reader.read(only_splits=True)
-            if isinstance(record, Record)
-        )
+        # Files whose place settles their split come first, as they need not be opened.
+        files = sorted(self._files, key=lambda file: len(file.named) != 1)
+        places = {place for file in files for place in file.places}
+        return keeps_train((split for file in files for split in _stated_in(file)), *places)
+
+    def _key(self, file: InputFile, cells: Mapping[str, Any]) -> str:
+        config = file.config or find_config(str(cells.get("config") or ""))
+        return question_key(cells, config or next(iter(self._chosen), UNSORTED), file.image_root)
 
     def _kept(self, split: str | None) -> str | None:
         return None if split == "train" and not self.keeps_train else split
+
+
+def _stated_in(file: InputFile) -> Iterator[str | None]:
+    if len(file.named) == 1:
+        yield from file.named
+        return
+    for record in file.reader.read(only_splits=True):
+        if isinstance(record, Record):
+            yield stated_split(record.where, record.cells, file.named)

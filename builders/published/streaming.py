@@ -48,9 +48,12 @@ def stream_published(
     check_known("split", split, SPLITS)
     names = {require_config(name): name for name in configs}
     files = _files(source)
-    splitter, files = Splitter(files), choose_files(source, files, list(names))
+    splitter, files = Splitter(files, list(names)), choose_files(source, files, list(names))
     if not hub_id(source):
         check_whole(Path(source), files)
+    if split == "train":
+        with _reading(source):
+            _ = splitter.held_out  # once, and not in each of the data loader's workers
     text = datasets.Value("string")
     features = datasets.Features({name: row_features().get(name, text) for name in COLUMNS})
     streams = {}
@@ -124,6 +127,8 @@ def _rows(
                         if stated not in (None, split):
                             continue
                         converted = convert(cells, named, file.image_root, credit, stated)
+                        if converted.split == split == "train":
+                            splitter.check_trainable(file, cells)
                     except UnusableError as error:
                         outcome = error.at(outcome.where)
                     else:

@@ -13,8 +13,10 @@ from zebra_cot.builders.published.records import Record, is_blank
 from zebra_cot.builders.stated_splits import (
     Named,
     UnknownSplitError,
-    named_by_folder,
+    has_counterpart,
+    named_round,
     split_called,
+    splits_in,
     stated_split,
 )
 from zebra_cot.builders.storage import Reject, UnusableError
@@ -69,10 +71,10 @@ LOST_BACKSLASH = re.compile(r"[\b\f]|\t(?:heta|imes|ext|au\b|an\b)|\r(?:ho|ight)
 
 def read_cells(path: Path) -> Iterator[tuple[str, Cells] | Reject]:
     """The cell `split` has the split that the row's columns or the file's place state, if any."""
-    # The whole name must say it: a "test bank" is just a bank, and a physics_test is an exam.
-    named = named_by_folder(path.absolute().parent)
-    if split := split_called(path.stem):
-        named[split] = path.name
+    # A "test bank" is just a bank, and a physics_test with no physics_train is an exam.
+    named = named_round(path)
+    if split_called(path.stem) or has_counterpart(path.absolute()):
+        named[splits_in(path.stem)[0]] = path.name
     for row in _rows(path):
         if isinstance(row, Reject):
             yield row

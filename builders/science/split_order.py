@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from zebra_cot.builders.source import Record
+from zebra_cot.builders.stated_splits import HELD_OUT_FIRST, keeps_train
 from zebra_cot.builders.storage import Reject, UnusableError
 
 T = TypeVar("T")
 # Where it stands, what it holds, and the split that its file states for it.
 Entry = tuple[str, T, str | None]
-ORDER = ("test", "validation", "train", None)
+REJECTS = "rejects"
 
 
 def held_out_first(
+    source: Path,
     files: Sequence[Path],
     entries: Callable[[Path], Iterable[Entry[T] | Reject]],
     record: Callable[[str, T], Record],
@@ -23,11 +25,13 @@ def held_out_first(
 
     A file is read once to find its splits and once for each, so costly work belongs in `record`.
     """
-    stated = {file: set(map(_split, entries(file))) for file in files}
+    stated = {file: set(map(_turn, entries(file))) for file in files}
+    is_split = keeps_train(set().union(*stated.values()) - {REJECTS}, source)
     homes: dict[str, str] = {}
-    for split in ORDER:
-        for entry in (e for file in files if split in stated[file] for e in entries(file)):
-            if _split(entry) != split:
+    for turn in (*HELD_OUT_FIRST, REJECTS):
+        split = turn if is_split else None
+        for entry in (e for file in files if turn in stated[file] for e in entries(file)):
+            if _turn(entry) != turn:
                 continue
             if isinstance(entry, Reject):
                 yield entry
@@ -45,5 +49,5 @@ def held_out_first(
                 yield Reject(where, f"repeats a {home} problem")
 
 
-def _split(entry: Entry[T] | Reject) -> str | None:
-    return None if isinstance(entry, Reject) else entry[2]
+def _turn(entry: Entry[T] | Reject) -> str | None:
+    return REJECTS if isinstance(entry, Reject) else entry[2]

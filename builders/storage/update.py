@@ -26,7 +26,7 @@ MAX_WAITING_BYTES = 128_000_000
 
 
 class ShrinkingError(InputError):
-    """The input that made a config gives fewer rows than it did, so it is probably damaged."""
+    """The new rows are probably only a part of what the user wants the config to hold."""
 
 
 class StagedConfig:
@@ -40,7 +40,7 @@ class FolderUpdate:
 
     Each config that got a row is replaced. `settings` go into the manifest; their "input" names
     the user's material in the rejects. Afterwards `report` says what was written.
-    Without `may_shrink` or `overwrite`, new rejects may not take the place of earlier rows.
+    Without `may_shrink` or `overwrite`, a part of the input may not replace the whole.
     """
 
     def __init__(
@@ -138,13 +138,22 @@ class FolderUpdate:
 
 
 def _check_no_loss(path: Path, held: ConfigEntry, entry: ConfigEntry) -> None:
-    """A download that lacks half its pictures would otherwise replace a whole config."""
+    """A cut download, or test.jsonl after train.jsonl, would otherwise replace a whole config."""
+    if not path.exists():
+        return
     before, after = sum(held.splits.values()), sum(entry.splits.values())
-    new = Counter(entry.rejected) - Counter(held.rejected)
-    if new and after < before and digest(held.settings) == digest(entry.settings) and path.exists():
+    earlier, given = held.settings.get("input"), entry.settings.get("input")
+    if after < before and digest(held.settings) == digest(entry.settings):
+        new = Counter(entry.rejected) - Counter(held.rejected)
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in new.most_common())
         raise ShrinkingError(
-            f"{path} has {before:,} rows from {entry.settings.get('input')}, which gives only "
-            f"{after:,} this time ({reasons}). Nothing was replaced. Mend the input, pass "
+            f"{path} has {before:,} rows from {given}, which gives only {after:,} this time "
+            f"({reasons or 'it is shorter'}). Nothing was replaced. Mend the input, pass "
             "--overwrite, or use another --out to get the list of rejects."
+        )
+    if held.origin == entry.origin and earlier != given and not held.splits.keys() & entry.splits:
+        raise ShrinkingError(
+            f"{path} has {before:,} rows from {earlier}, and {given} gives only other splits. "
+            "Rows are not added to a config, so nothing was replaced. Give one input that holds "
+            "both, use another --out, or pass --overwrite."
         )

@@ -27,6 +27,7 @@ from zebra_cot.scoring import score
 
 logger = logging.getLogger(__name__)
 
+ABSENT = "published questions that this copy lacks, so its score is on a part"
 BENCHMARKS = {
     benchmark.name: benchmark
     for benchmark in (MATHVISION, MATHVISTA, VISULOGIC, EMMA, MMVP, BLINK, VSTAR)
@@ -80,6 +81,9 @@ def _section(benchmark: Benchmark, folder: Path, limit: int | None, origin: Any)
             f"{folder} has no usable {benchmark.title} question: {reasons or 'it lists none'}. "
             f"Give a whole copy of {benchmark.repository}."
         )
+    # Reports list what is left out, so a score on a part cannot pass for one on the whole.
+    if (absent := benchmark.size - len(rows) - rejected.total()) > 0:
+        rejected[ABSENT] = absent
     if rejected or len(rows) != benchmark.size:
         logger.warning(
             "%s has %d usable questions here, and %d as published.%s",

@@ -11,19 +11,21 @@ import pyarrow.parquet as pq
 
 from zebra_cot.builders.published.groups import group_of
 from zebra_cot.builders.published.jsonl import read_jsonl
+from zebra_cot.builders.science.split_order import REJECTS
 from zebra_cot.builders.stated_splits import (
+    HELD_OUT_FIRST,
     Named,
-    has_held_out_sibling,
     is_split_column,
+    keeps_train,
     named_by_folder,
-    named_by_path,
+    named_by_place,
     stated_split,
 )
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.errors import InputError
 from zebra_cot.limits import parse_json
 from zebra_cot.parquet import check_complete, open_parquet
-from zebra_cot.splits import SPLITS, split_of
+from zebra_cot.splits import split_of
 
 CONFIG = "competitive_programming"
 EXPECTS = "APPS (its folders, or the Hub's .jsonl or .parquet) or CodeContests (.parquet or .jsonl)"
@@ -62,30 +64,32 @@ class Problem:
 
 
 def read_problems(path: Path, files: Sequence[Path]) -> Iterator[Problem | Reject]:
-    """Reads the files twice, so that a cut one or a conflict of splits costs no calls."""
-    stated = {split for *_, split in _stated_entries(path, files)}
-    # Material that says only "train" would otherwise have no held-out rows.
-    keeps_train = stated - {None, "train"} or has_held_out_sibling(path.absolute())
-    for entry, split in _stated_entries(path, files):
-        if isinstance(entry, Reject):
-            yield entry
-            continue
-        try:
-            yield _problem(*entry, split if keeps_train else None)
-        except UnusableError as error:
-            yield error.at(entry[0])
+    """Held-out ones come first, so that of two copies of a problem theirs is the one kept.
+
+    The files are read through beforehand, so that a cut one or a conflict of splits costs no calls.
+    """
+    stated = {file: {split for _, split in _stated_entries(path, file)} for file in files}
+    is_split = keeps_train(set().union(*stated.values()) - {REJECTS}, path)
+    for turn in (*HELD_OUT_FIRST, REJECTS):
+        holding = (file for file in files if turn in stated[file])
+        for entry in (e for f in holding for e, split in _stated_entries(path, f) if split == turn):
+            if isinstance(entry, Reject):
+                yield entry
+                continue
+            try:
+                yield _problem(*entry, turn if is_split else None)
+            except UnusableError as error:
+                yield error.at(entry[0])
 
 
-def _stated_entries(path: Path, files: Sequence[Path]) -> Iterator[tuple[Entry, str | None]]:
-    for file in files:
-        name = file.relative_to(path).as_posix() if path.is_dir() else file.name
-        named = _named(path, file)
-        for entry in _entries(file, name):
-            yield entry, None if isinstance(entry, Reject) else stated_split(*entry, named)
+def _stated_entries(path: Path, file: Path) -> Iterator[tuple[Entry, str | None]]:
+    name = file.relative_to(path).as_posix() if path.is_dir() else file.name
+    named = _named(path, file)
+    for entry in _entries(file, name):
+        yield entry, REJECTS if isinstance(entry, Reject) else stated_split(*entry, named)
 
 
 def problem_files(path: Path) -> list[Path]:
-    """Held-out files come first, so that of two copies of a problem theirs is the one kept."""
     files = [path]
     if path.is_dir():
         files = [f for f in path.rglob("*") if "/." not in f"/{f.relative_to(path).as_posix()}"]
@@ -94,18 +98,14 @@ def problem_files(path: Path) -> list[Path]:
         raise InputError(f"{path} holds no problems. --mode sketch takes {EXPECTS}.")
     if path.is_dir():
         check_complete(files)
-    return sorted(files, key=lambda file: (_rank(_named(path, file)), file))
+    return sorted(files)
 
 
 def _named(path: Path, file: Path) -> Named:
     """As in test/0007/question.txt or valid-00000.parquet."""
-    folder = path if path.is_dir() else path.parent
-    outer = folder.absolute().parent if (folder / _QUESTION).exists() else folder.absolute()
-    return named_by_folder(outer) | named_by_path(file.relative_to(folder))
-
-
-def _rank(named: Named) -> int:
-    return -max(map(SPLITS.index, named), default=0)
+    folder = (path if path.is_dir() else path.parent).absolute()
+    outer = named_by_folder(folder.parent) if (folder / _QUESTION).exists() else {}
+    return outer | named_by_place(path, file)
 
 
 def _entries(file: Path, name: str) -> Iterator[Entry]:

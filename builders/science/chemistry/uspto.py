@@ -12,7 +12,7 @@ from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, Change, tell
 from zebra_cot.builders.science.split_order import Entry, held_out_first
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.stated_splits import named_by_folder, named_by_path, stated_split
+from zebra_cot.builders.stated_splits import named_by_path, named_by_place, stated_split
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
 from zebra_cot.hashing import digest
@@ -55,7 +55,7 @@ class Uspto(Source):
         return bool(_tables(path))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        return held_out_first(_tables(path), partial(_rows, path), _record)
+        return held_out_first(path, _tables(path), partial(_rows, path), _record)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         state: State = record.data
@@ -120,11 +120,9 @@ def _check(reactants: list[Chem.Mol], product: Chem.Mol) -> None:
 
 
 def _rows(path: Path, file: Path) -> Iterator[Entry[TableRow] | Reject]:
-    folder = path if path.is_dir() else path.parent
-    name = file.relative_to(folder)
-    named = named_by_path(name) or named_by_folder(folder.absolute())
+    named = named_by_place(path, file)
     for row in read_table(file, COLUMNS):
-        where = f"{name.as_posix()}, {row.where}" if path.is_dir() else row.where
+        where = f"{file.relative_to(path).as_posix()}, {row.where}" if path.is_dir() else row.where
         if isinstance(row, Reject):
             yield Reject(where, row.reason, row.detail)
         else:

@@ -1,18 +1,28 @@
 """Reading MATH: the original folders of one JSON file a problem, or a JSONL such as MATH-500."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from zebra_cot.builders.science.split_order import ORDER, Entry
-from zebra_cot.builders.stated_splits import named_by_folder, named_by_path, stated_split
+from zebra_cot.builders.published.jsonl import read_jsonl
+from zebra_cot.builders.science.split_order import Entry
+from zebra_cot.builders.stated_splits import (
+    most_held_out,
+    named_by_folder,
+    named_by_path,
+    named_by_place,
+    stated_split,
+)
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.tables import MAX_LINE_LENGTH, content_suffix, open_text
 from zebra_cot.errors import InputError
 from zebra_cot.limits import parse_json
 
 DIFFICULTY_OF_LEVEL = {"1": "easy", "2": "easy", "3": "medium", "4": "hard", "5": "hard"}
+# An array, or one object after another, as `datasets` writes to a file called .json.
+_SEVERAL = re.compile(rb"^\W{0,3}\s*\[\s*\{|\}[ \t\r]*\n\s*\{")
 BOX = re.compile(r"\\(?:boxed|fbox)(?:\s*\{|\s+(\w+))")
 
 
@@ -36,9 +46,12 @@ def read_problems(path: Path, file: Path) -> Iterator[Entry[Problem] | Reject]:
     """Those of one file of the source `path`."""
     name = file.relative_to(path) if path.is_dir() else PurePath(file.name)
     # The source may itself be test/geometry, or a file in it.
-    folder = file.absolute().parent
-    named = named_by_path(name) or named_by_folder(folder) or named_by_folder(folder.parent)
-    for where, text in _entries(file, name.as_posix()):
+    named = named_by_place(path, file) or named_by_folder(file.absolute().parent.parent)
+    for entry in _entries(file, name.as_posix()):
+        if isinstance(entry, Reject):
+            yield entry
+            continue
+        where, text = entry
         try:
             fields = _fields(text)
         except UnusableError as error:
@@ -48,7 +61,7 @@ def read_problems(path: Path, file: Path) -> Iterator[Entry[Problem] | Reject]:
         # Where that and the file disagree, the more held-out wins.
         origin = named_by_path(PurePath(fields.get("unique_id", "")))
         splits = stated_split(where, fields, named), stated_split(where, {}, origin)
-        yield where, _problem(fields), min(splits, key=ORDER.index)
+        yield where, _problem(fields), most_held_out(*splits)
 
 
 def last_box(solution: str) -> str:
@@ -64,7 +77,11 @@ def last_box(solution: str) -> str:
     return ""
 
 
-def _entries(file: Path, name: str) -> Iterator[tuple[str, str]]:
+def _entries(file: Path, name: str) -> Iterator[tuple[str, str] | Reject]:
+    if file.suffix.lower() == ".json" and _holds_several(file):
+        for item in read_jsonl(file, name):
+            yield item if isinstance(item, Reject) else (item.where, json.dumps(item.cells))
+        return
     with open_text(file) as lines:
         if content_suffix(file) == ".jsonl":
             for line in filter(str.strip, lines):
@@ -77,6 +94,11 @@ def _entries(file: Path, name: str) -> Iterator[tuple[str, str]]:
             if len(text := text + line) > MAX_LINE_LENGTH:
                 break
         yield name, text
+
+
+def _holds_several(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return bool(_SEVERAL.search(stream.read(MAX_LINE_LENGTH)))
 
 
 def _fields(text: str) -> dict[str, str]:

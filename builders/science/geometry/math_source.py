@@ -1,6 +1,7 @@
 """Rows from the problems of MATH whose solutions have Asymptote drawings."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -34,12 +35,12 @@ class MathSource(Source):
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         asymptote.require_asymptote()
-        return held_out_first(math_paths(path), partial(read_problems, path), self._record)
+        return held_out_first(path, math_paths(path), partial(read_problems, path), self._record)
 
     def _record(self, where: str, problem: Problem) -> Record:
         if fault := _fault(problem):
             raise UnusableError(fault)
-        group = digest(self.config, problem.problem.split())
+        group = digest(self.config, unicodedata.normalize("NFC", problem.problem).split())
         return Record(group[:12], where, group, problem)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:

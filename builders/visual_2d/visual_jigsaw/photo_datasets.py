@@ -12,11 +12,17 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from zebra_cot.builders.stated_splits import is_split_column, splits_in, stated_split
+from zebra_cot.builders.stated_splits import (
+    HELD_OUT_FIRST,
+    is_split_column,
+    keeps_train,
+    most_held_out,
+    splits_in,
+    stated_split,
+)
 from zebra_cot.builders.storage import UnusableError
 from zebra_cot.builders.visual_2d.photos import inside, read_file
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
-    READING_ORDER,
     PhotoFile,
     stated_splits,
     visible_files,
@@ -64,8 +70,11 @@ def dataset_splits(path: Path) -> set[str | None]:
 def dataset_photos(path: Path) -> Iterator[PhotoFile]:
     """The splits take turns, so that --rows need not stream a whole split to reach the next."""
     with _faults_explained(path):
-        parts = sorted(_open(path), key=lambda part: READING_ORDER.index(part.split))
-        turns = zip_longest(*(_part_photos(path, part) for part in parts))
+        parts = sorted(_open(path), key=lambda part: HELD_OUT_FIRST.index(part.split))
+        is_split = any(part.split for part in parts) or keeps_train(
+            (split for part in parts for split in _column_splits(part)), path
+        )
+        turns = zip_longest(*(_part_photos(path, part, is_split) for part in parts))
         yield from filter(None, chain.from_iterable(turns))
 
 
@@ -113,13 +122,23 @@ def _open(path: Path) -> list[Part]:
 
 
 def _named_parts(dataset: Mapping[str, Any]) -> list[Part]:
-    """The library calls unsplit data "train", so that counts only beside a held-out split."""
-    splits = {name: min([*splits_in(name), None], key=READING_ORDER.index) for name in dataset}
-    is_split = not set(splits.values()) <= {"train", None}
+    splits = {name: most_held_out(*splits_in(name)) for name in dataset}
+    is_split = keeps_train(splits.values())
     return [Part(name, splits[name] if is_split else None, rows) for name, rows in dataset.items()]
 
 
-def _part_photos(path: Path, part: Part) -> Iterator[PhotoFile]:
+def _column_splits(part: Part) -> Iterator[str | None]:
+    if columns := [*filter(is_split_column, part.rows.features or ())]:
+        for number, row in enumerate(part.rows.select_columns(columns)):
+            yield _column_split(part, number, row)
+
+
+def _column_split(part: Part, number: int, row: Mapping[str, Any]) -> str | None:
+    labels = {name: _label(part.rows.features[name], cell) for name, cell in row.items()}
+    return stated_split(f"{part.name} row {number}", labels, {})
+
+
+def _part_photos(path: Path, part: Part, is_split: bool) -> Iterator[PhotoFile]:
     from datasets import Image
 
     features = part.rows.features or {}
@@ -135,10 +154,9 @@ def _part_photos(path: Path, part: Part) -> Iterator[PhotoFile]:
     kept = [*columns, *filter(is_split_column, features)]
     cells = part.rows.select_columns(kept).cast_column(columns[0], Image(decode=False))
     for number, row in enumerate(cells):
-        where = f"{part.name} row {number}"
         read = partial(_read, path, row.pop(columns[0]) or {})
-        labels = {name: _label(features[name], cell) for name, cell in row.items()}
-        yield PhotoFile(where, stated_split(where, labels, {}) or part.split, read)
+        split = most_held_out(_column_split(part, number, row), part.split)
+        yield PhotoFile(f"{part.name} row {number}", split if is_split else None, read)
 
 
 def _label(feature: Any, cell: Any) -> Any:

@@ -11,6 +11,7 @@ from PIL import Image
 from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.source_rows import HashedRecord
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import content_group, decode_photo, split_by_look
@@ -67,7 +68,7 @@ class PhotoSource(Source):
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         copies = PhotoCopies()
-        splits: dict[str, str] = {}
+        homes: dict[str, tuple[str, type[Record]]] = {}
         # Decoded here, not in a worker, because the pixels decide the split.
         for file in dataset_photos(path) if is_dataset(path) else folder_photos(path):
             try:
@@ -78,9 +79,10 @@ class PhotoSource(Source):
             group, factor = content_group(image), max(1, min(image.size) // (2 * SIDE))
             photo = Photo(image.reduce(factor), factor)
             original = copies.original(photo.image, group)
-            split = splits.setdefault(original, file.split or split_by_look(image))
+            own = (file.split, Record) if file.split else (split_by_look(image), HashedRecord)
+            split, kind = homes.setdefault(original, own)
             if file.split in (split, None):
-                yield Record(group[:16], file.where, group, photo, split)
+                yield kind(group[:16], file.where, group, photo, split)
             else:
                 yield Reject(file.where, "copy of a photo in another split", split)
 

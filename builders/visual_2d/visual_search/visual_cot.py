@@ -10,7 +10,7 @@ from random import Random
 
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.stated_splits import has_held_out_sibling
+from zebra_cot.builders.stated_splits import keeps_train
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import decode_photo, read_file
@@ -45,10 +45,8 @@ class VisualCotSource(Source):
         return bool(annotation_files(path))
 
     def splits(self, path: Path) -> Collection[str]:
-        entries = chain.from_iterable(map(read_entries, annotation_files(path)))
-        stated = {entry.split or "train" for entry in entries if isinstance(entry, Entry)}
-        is_split = stated - {"train"} or has_held_out_sibling(path.absolute())
-        return sorted(stated) if is_split else SPLITS
+        stated = _stated_splits(path)
+        return sorted(stated) if keeps_train(stated, path) else SPLITS
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files, copies = annotation_files(path), PhotoCopies()
@@ -61,10 +59,9 @@ class VisualCotSource(Source):
 
         # One held-out question holds its photo out, with all the other questions about it.
         held_out: dict[str, str] = {}
-        is_split = has_held_out_sibling(path.absolute())
+        is_split = keeps_train(_stated_splits(path), path)
         for entry in chain.from_iterable(map(read_entries, files)):
             if isinstance(entry, Entry) and entry.split and entry.split != "train":
-                is_split = True
                 with suppress(UnusableError):  # it is counted below
                     if held_out.get(group := group_of(find_image(entry))) != "test":
                         held_out[group] = entry.split
@@ -102,6 +99,11 @@ class VisualCotSource(Source):
         question = f"{entry.question}{form}"
         explanation = explain_region(photo, region, question, entry.answer, rng, style)
         yield Example(task, difficulty, state, explanation, entry.answer, answer_type)
+
+
+def _stated_splits(path: Path) -> set[str]:
+    entries = chain.from_iterable(map(read_entries, annotation_files(path)))
+    return {entry.split or "train" for entry in entries if isinstance(entry, Entry)}
 
 
 def _kind_of(answer: str) -> tuple[str, str, str]:

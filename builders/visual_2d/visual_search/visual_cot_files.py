@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.builders.drawing import Box
-from zebra_cot.builders.stated_splits import named_by_folder, splits_in
+from zebra_cot.builders.stated_splits import (
+    Named,
+    UnknownSplitError,
+    most_held_out,
+    named_by_place,
+    stated_split,
+)
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.visual_2d.photos import inside
 from zebra_cot.errors import InputError
@@ -48,6 +54,7 @@ def annotation_files(path: Path) -> list[Path]:
 
 
 def read_entries(file: Path) -> Iterator[Entry | Reject]:
+    named = named_by_place(file, file)
     try:
         with file.open("rb") as stream:
             for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES), b""), 1):
@@ -59,7 +66,7 @@ def read_entries(file: Path) -> Iterator[Entry | Reject]:
                     )
                 if line.strip():
                     try:
-                        yield _entry(line, where, file)
+                        yield _entry(line, where, file, named)
                     except UnusableError as error:
                         yield error.at(where)
     except OSError as error:
@@ -81,7 +88,7 @@ def find_image(entry: Entry) -> Path:
     )
 
 
-def _entry(line: bytes, where: str, file: Path) -> Entry:
+def _entry(line: bytes, where: str, file: Path, named: Named) -> Entry:
     try:
         fields = parse_json(line.decode("utf-8-sig"), object_pairs_hook=_fields)
     except UnicodeDecodeError as error:
@@ -109,21 +116,17 @@ def _entry(line: bytes, where: str, file: Path) -> Entry:
         dataset=dataset,
         size=(width, height),
         boxes=_boxes(fields.get("bboxs")),
-        split=_split(str(fields.get("split") or "").strip()[:100], file),
+        split=_split(where, fields, named),
     )
 
 
-def _split(written: str, file: Path) -> str | None:
-    for splits in (
-        splits_in(written),
-        splits_in(file.stem),
-        named_by_folder(file.absolute().parent),
-    ):
-        if len(splits) == 1:
-            return next(iter(splits))
-    if written:
-        raise UnusableError("bad field", "'split' must say train, validation or test")
-    return None
+def _split(where: str, fields: dict[str, Any], named: Named) -> str | None:
+    """A line's `split` is that of the set it was taken from, so it may differ from its file's."""
+    try:
+        written = stated_split(where, fields, {})
+    except UnknownSplitError as error:
+        raise UnusableError("bad field", "'split' must say train, validation or test") from error
+    return written if written in named else most_held_out(written, *named)
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from PIL import ImageOps
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.stated_splits import HELD_OUT_FIRST, keeps_train
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.task import Explanation
 from zebra_cot.builders.visual_2d.photos import decode_photo
@@ -29,7 +30,6 @@ from zebra_cot.splits import under_rule
 
 # Raise it when what an errand is changes.
 SPLIT_RULE = "v2"
-HOLDING_ORDER = ["test", "validation", "train"]
 
 
 @register_source
@@ -45,10 +45,10 @@ class AlfredSource(Source):
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files = {f: UPSTREAM_SPLITS[upstream_split(f) or "train"] for f in trajectory_files(path)}
-        is_split = set(files.values()) != {"train"}
+        is_split = keeps_train(files.values(), path)
         splits: dict[str, str] = {}
         # Held-out files come first, so that a copy of one under train/ is held out with it.
-        for file in sorted(files, key=lambda file: HOLDING_ORDER.index(files[file])):
+        for file in sorted(files, key=lambda file: HELD_OUT_FIRST.index(files[file])):
             where = file.name if file == path else file.relative_to(path).as_posix()
             try:
                 trajectory = read_trajectory(file)

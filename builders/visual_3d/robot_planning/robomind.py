@@ -11,6 +11,7 @@ from PIL import Image
 from zebra_cot.builders import Explanation, Style, register_source
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.stated_splits import keeps_train
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.visual_3d.robot_planning.robomind_files import (
     Annotation,
@@ -54,10 +55,8 @@ class RoboMindSource(Source):
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files = annotation_files(path)
-        is_split = any(
-            isinstance(annotation, Annotation) and annotation.split != "train"
-            for annotation in chain.from_iterable(map(read_annotations, files))
-        )
+        annotations = chain.from_iterable(map(read_annotations, files))
+        is_split = keeps_train(one.split for one in annotations if isinstance(one, Annotation))
         # The files take turns, so that --rows draws on every robot.
         turns = zip_longest(*(_records(file, is_split) for file in files))
         return filter(None, chain.from_iterable(turns))

@@ -7,6 +7,7 @@ import pytest
 from tests.builders.published.support import (
     CHESS,
     MAZE,
+    marker,
     read_rows,
     record,
     write_jsonl,
@@ -155,13 +156,55 @@ def test_no_option_moves_a_row_and_the_limit_is_for_each_split(tmp_path):
         published_streams(str(tmp_path / "in"), [], "validation")
 
 
-def test_a_problem_in_two_splits_is_counted_and_a_copy_stays_held_out(tmp_path):
-    write_parquet(tmp_path / "in/train.parquet", [record(0), record(1, answer="5")])
-    write_parquet(tmp_path / "in/val.parquet", [record(0), record(1)])
+@pytest.mark.parametrize("by_column", [False, True])
+def test_a_held_out_question_is_never_trained_on(tmp_path, by_column):
+    other_question = record(2, question=f"{marker('problem_image_1')} And what of 7?")
+    train = [record(0), record(1, trace="Other words."), other_question, record(3)]
+    held_out = [record(0), record(1), record(2)]
+    if by_column:
+        marked = [r | {"split": "train"} for r in train] + [r | {"split": "val"} for r in held_out]
+        write_jsonl(tmp_path / "in", marked)
+    else:
+        write_parquet(tmp_path / "in/train.parquet", train)
+        write_parquet(tmp_path / "in/val.parquet", held_out)
     report = import_published(tmp_path / "in", tmp_path / "out")
-    assert by_split(read_rows(tmp_path / "out")) == {"train": {1}, "validation": {0, 1}}
-    assert report.rejected == {"duplicate of an earlier row": 1}
+    assert by_split(read_rows(tmp_path / "out")) == {"train": {3, 7}, "validation": {0, 1, 2}}
+    assert report.rejected == {"repeats the question of a held-out row": 2}
     assert report.notes["pose the problem of a row that the files put in another split"] == 1
+
+    rows = list(published_streams(str(tmp_path / "in"), [], "train")["unsorted"])
+    assert ["held-out row" in (row["unusable"] or "") for row in rows] == [True, True, False, False]
+    import_published(tmp_path / "in", tmp_path / "few", limit=1)
+    assert by_split(read_rows(tmp_path / "few")) == {"train": {7}, "validation": {0}}
+
+
+@pytest.mark.parametrize("rest", ["rows.jsonl", "train.parquet"])
+def test_a_test_file_is_read_with_the_files_beside_it(tmp_path, rest):
+    write(tmp_path / "in" / rest, TRAIN)
+    write(tmp_path / "in/test.jsonl", HELD_OUT)
+    (tmp_path / "in/scores.jsonl").write_text('{"loss": 1}\n')
+    found = read_both_ways(tmp_path / "in", tmp_path / "out")
+    assert found["test"] >= {*HELD_OUT}
+    assert set().union(*found.values()) == {*TRAIN, *HELD_OUT}
+
+
+def test_a_part_does_not_replace_the_whole(tmp_path):
+    train, test = write(tmp_path / "train.jsonl", TRAIN), write(tmp_path / "test.jsonl", HELD_OUT)
+    import_published(train, tmp_path / "out")
+    with pytest.raises(InputError, match="gives only other splits"):
+        import_published(test, tmp_path / "out")
+    train.write_text("".join(train.read_text().splitlines(keepends=True)[:10]))
+    with pytest.raises(InputError, match="gives only 10 this time"):
+        import_published(train, tmp_path / "out")
+    assert by_split(read_rows(tmp_path / "out")) == {"train": {*TRAIN}}
+
+
+def test_accents_share_a_group_however_they_are_encoded(tmp_path):
+    questions = "Caf\u00e9 1?", "Cafe\u0301 1?"
+    rows = [record(question=question, problem_image_1=None) for question in questions]
+    import_published(write_jsonl(tmp_path / "in", rows), tmp_path / "out")
+    first, second = read_rows(tmp_path / "out")
+    assert first["group"] == second["group"]
 
 
 def test_stated_splits_outlast_an_export(tmp_path):

@@ -9,7 +9,12 @@ from tests.eval_harness.support import column, label, picture, read_samples
 from zebra_cot import score
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import compare, evaluate
-from zebra_cot.eval_harness.benchmarks import BENCHMARKS, benchmark_sections, normalise_requests
+from zebra_cot.eval_harness.benchmarks import (
+    ABSENT,
+    BENCHMARKS,
+    benchmark_sections,
+    normalise_requests,
+)
 
 
 @pytest.fixture
@@ -109,6 +114,8 @@ def test_each_benchmark_is_aggregated_in_its_own_way(written, tmp_path):
         "vstar": [0.5, 0.5, 2, 0.375],
     }
     assert "pairs with both right | 33.3%" in (tmp_path / "run" / "tables.md").read_text()
+    for name in ("tables.md", "report.html"):
+        assert f"Left out of mmvp: 294 {ABSENT}." in (tmp_path / "run" / name).read_text()
     assert "6 of 300" in (tmp_path / "run" / "report.html").read_text()
 
     evaluate(None, lambda _: "A", benchmarks=requests[:1], out=tmp_path / "lazy")
@@ -163,6 +170,7 @@ def test_faulty_questions_are_counted_by_reason_and_the_rest_go_on(written, tmp_
         "whose answer is none of the options": 1,
         "with an empty or misshapen field": 1,
         "with a repeated id": 1,
+        ABSENT: 183,
     }
     assert "1 usable questions here, and 191 as published" in caplog.text
 

@@ -103,3 +103,9 @@ def test_a_cut_file_is_found_before_the_first_problem_is_given(tmp_path):
     (tmp_path / "a.jsonl").write_text((json.dumps(contest()) + "\n") * 2 + '{"description": "A')
     with pytest.raises(InputError, match=r"cut off or broken at a\.jsonl:3"):
         next(read_problems(tmp_path, problem_files(tmp_path)))
+
+
+def test_a_held_out_copy_comes_first_even_within_a_file(tmp_path):
+    lines = (json.dumps(contest(split=split)) for split in ("train", "test"))
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    assert [problem.split for problem in read(tmp_path)] == ["test", "train"]

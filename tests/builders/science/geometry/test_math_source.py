@@ -58,7 +58,7 @@ def test_the_original_folders_keep_their_splits(tmp_path, read):
         ("dev/geometry/hard/1.json", ".", {}, "validation"),
         ("test/geometry/1.json", "test/geometry", {}, "test"),
         ("all.jsonl", "all.jsonl", {"Split": "DEV"}, "validation"),
-        ("all.jsonl", "all.jsonl", {"unique_id": "train/geometry/1.json"}, "train"),
+        ("all.jsonl", "all.jsonl", {"unique_id": "train/geometry/1.json"}, None),
         ("train.jsonl", "train.jsonl", {"unique_id": "test/geometry/1.json"}, "test"),
         ("dev/contest.jsonl", "dev/contest.jsonl", {}, None),
     ],
@@ -81,6 +81,16 @@ def test_each_unusable_line_is_rejected_with_its_reason(tmp_path, read):
     assert kept.split == "test"
     assert [reject.reason for reject in rejects] == list(faulty)
     assert rejects[0].where == "some.jsonl, line 3"
+
+
+@pytest.mark.parametrize("form", ["array", "indented array", "lines"])
+def test_a_json_file_may_hold_several_problems(tmp_path, read, form):
+    entries = [ENTRY | {"problem": f"Caf{accent}?"} for accent in ("\u00e9", "e\u0301", "e")]
+    path = write(tmp_path / "a.json", *entries)
+    if form != "lines":
+        path.write_text(json.dumps(entries, indent=None if form == "array" else 2))
+    composed, decomposed, other = read(path)
+    assert composed.group == decomposed.group != other.group
 
 
 def test_a_cut_file_is_refused(tmp_path, read):

@@ -13,8 +13,10 @@ from tests.builders.visual_2d.visual_jigsaw.test_photo_source import (
     write_parquet,
 )
 from zebra_cot.builders import Recipe, build, building
+from zebra_cot.builders.source_rows import source_rows
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import split_by_look
+from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene
 from zebra_cot.splits import SPLITS
 
@@ -96,6 +98,21 @@ def test_a_dataset_states_splits_by_its_files_its_keys_or_a_column(tmp_path):
     for name in ("files", "keys", "column", "labels"):
         found = {record.split: record.group == trained_on for record in read(tmp_path / name)[0]}
         assert found == {"train": True, "test": False}
+
+
+def test_a_column_that_says_train_overrules_neither_the_hash_nor_a_test_file(tmp_path):
+    rows = image_dataset([{"bytes": hashed_out()[0], "path": None}]).add_column("split", ["train"])
+    rows.save_to_disk(tmp_path / "alone")
+    datasets.DatasetDict({"test": rows}).save_to_disk(tmp_path / "keys")
+    assert "train" not in splits(tmp_path / "alone").values()
+    assert list(splits(tmp_path / "keys").values()) == ["test"]
+
+
+@pytest.mark.parametrize(("name", "is_stated"), [("a.png", False), ("val/a.png", True)])
+def test_a_group_is_marked_only_if_a_file_states_its_split(tmp_path, name, is_stated):
+    write(tmp_path, {name: encoded(photo(100))})
+    rows = source_rows(PhotoSource(), tmp_path, Recipe(image_size=256), None, 1)
+    assert {row["group"].startswith("stated:") for row, _ in rows} == {is_stated}
 
 
 def test_copies_are_known_and_other_photos_are_not():

@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 from tests.builders.visual_2d.support import stored_rows
 from zebra_cot import Trace, score
 from zebra_cot.builders import Recipe, build
+from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import read_entries
 from zebra_cot.errors import InputError
 
 BOX = [300, 40, 340, 70]
@@ -175,6 +176,12 @@ def test_stated_splits_are_kept_and_a_smaller_copy_goes_with_its_photo(tmp_path)
     rows, _ = built(tmp_path, lines)
     held_out = {row["state"]["image"]: row["split"] for row in rows if row["split"] != "train"}
     assert held_out == {"small.jpg": "test", "29.png": "test"}
+
+
+def test_a_test_file_is_held_out_though_its_lines_say_train(tmp_path):
+    save(tmp_path, "a.png", photo())
+    (path := tmp_path / "gqa_cot_test.jsonl").write_text(json.dumps(LINE))
+    assert [entry.split for entry in read_entries(path)] == ["test"]
 
 
 def test_only_short_answers_are_graded(tmp_path):
