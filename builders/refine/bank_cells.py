@@ -14,6 +14,7 @@ from zebra_cot.builders.stated_splits import (
     Named,
     UnknownSplitError,
     has_counterpart,
+    keeps_train,
     named_round,
     split_called,
     splits_in,
@@ -75,6 +76,8 @@ def read_cells(path: Path) -> Iterator[tuple[str, Cells] | Reject]:
     named = named_round(path)
     if split_called(path.stem) or has_counterpart(path.absolute()):
         named[splits_in(path.stem)[0]] = path.name
+    # Only names are in doubt: a bank's `split` column is written for this command.
+    named = named if keeps_train(named, path) else {}
     for row in _rows(path):
         if isinstance(row, Reject):
             yield row

@@ -11,7 +11,6 @@ from zebra_cot.builders.refine import bank_answers
 from zebra_cot.builders.refine.bank_cells import Cells, numbered, read_cells, text_of
 from zebra_cot.builders.refine.bank_pictures import Pictures, words_of
 from zebra_cot.builders.science.geometry.math_files import last_box
-from zebra_cot.builders.stated_splits import keeps_train
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.wording import option_lines
 from zebra_cot.clients.prompts import Piece, pictures
@@ -50,15 +49,10 @@ class QuestionBank:
         self.size = 0
         # A group takes the most held-out split that any of its rows states.
         self._splits: dict[str, str] = {}
-        stated = set()
         for entry in read_cells(path):
             self.size += 1
-            if not isinstance(entry, Reject):
-                stated.add(split := text_of(entry[1], "split") or None)
-                if split:
-                    self._note_split(self._read(*entry))
-        if not keeps_train(stated, path):
-            self._splits.clear()
+            if not isinstance(entry, Reject) and text_of(entry[1], "split"):
+                self._note_split(self._read(*entry))
         if not self.size:
             raise InputError(f"{path} holds no questions.")
 

@@ -43,7 +43,7 @@ def test_large_splits_take_several_shards_and_stale_ones_go(tmp_path, monkeypatc
     ]
     ids = load_dataset(str(tmp_path), "maze", split="train")["id"]
     assert list(ids) == [f"maze-{n}" for n in range(5)]
-    write(tmp_path, "maze", rows=1)
+    write(tmp_path, "maze", rows=1, overwrite=True)
     assert list(folder_bytes(tmp_path / "maze")) == ["train-00000-of-00001.parquet"]
 
 
@@ -58,7 +58,7 @@ def test_another_origin_takes_overwrite(tmp_path):
 
 def test_the_report_says_how_many_rows_were_replaced(tmp_path):
     assert "Replaced" not in write(tmp_path, "maze", rows=3).describe(tmp_path)
-    assert "Replaced the 3 earlier rows of maze." in write(tmp_path, "maze").describe(tmp_path)
+    assert "Replaced the 3 earlier rows of maze." in write(tmp_path, "maze", 4).describe(tmp_path)
 
 
 def test_a_deleted_config_leaves_the_card_at_the_next_update(tmp_path):
