@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 from zebra_cot.hashing import derive_seed
+from zebra_cot.subdomains import SUBDOMAINS
 
 SPLITS = ("train", "validation", "test")
 # What other people's files call them.
@@ -22,10 +23,7 @@ MIN_HELD_OUT_ROWS = 20
 FIRST_RULE = "v1"
 STATED_RULE = "stated"
 # Raise a config's number whenever the `identity` of one of its tasks changes.
-GENERATED_RULES = dict.fromkeys(
-    ("chemistry", "competitive_programming", "geometry", "graph_algorithms", "maze", "physics"),
-    "v2",
-)
+GENERATED_RULES = dict.fromkeys(SUBDOMAINS, "v2") | {"visual_jigsaw": FIRST_RULE}
 PLACEMENT_COLUMNS = ("config", "source", "group")
 _RULE = re.compile(rf"(v\d+|{STATED_RULE}):")
 

@@ -16,6 +16,7 @@ import pytest
 
 from zebra_cot import Trace, score
 from zebra_cot.builders import Recipe, Style
+from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.audit.guessing import blind_guesses, commonest_answer
 from zebra_cot.builders.audit.leaks import states_answer_early
 from zebra_cot.builders.drawing import THEMES, label_boxes
@@ -84,6 +85,14 @@ def texts(parts):
 def checker(task):
     category = SUBDOMAINS[task.config].category
     return getattr(import_module(f"tests.builders.{category}.{task.config}.checkers"), task.name)
+
+
+def test_the_audit_has_a_canonical_form_that_keeps_problems_apart(task):
+    groups = {}
+    for _, state, _ in problems(task)[::5]:
+        form = canonical_digest(task.name, state)
+        assert groups.setdefault(form, task.group(state)) == task.group(state)
+    assert len(groups) > 20
 
 
 def test_declares_what_it_is(task):

@@ -19,9 +19,13 @@ from tests.released.readings import model_reading, row_digests
 from tests.service import Service
 from zebra_cot import ZebraSFTConfig, ZebraSFTTrainer, load_model
 from zebra_cot.builders import Recipe, build
+from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.published import export_published, import_published
 from zebra_cot.builders.refine import refine
+from zebra_cot.builders.registry import tasks_of
 from zebra_cot.eval_harness import evaluate
+from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.subdomains import SUBDOMAINS
 
 # A LoRA names its base by an absolute path, so everything is made in a neutral place.
 WORK = Path("/tmp/zebra-cot-fixtures")
@@ -72,6 +76,22 @@ def make(service):
     verify("dataset", "refined", service)
 
 
+def problems():
+    """One of every task and difficulty, with the columns that grading and splitting read."""
+    for task in (task for config in SUBDOMAINS for task in tasks_of(config)):
+        for difficulty in DIFFICULTIES:
+            state = sample_problem(task, difficulty, "train", 0, 0)
+            yield {
+                "config": task.config,
+                "task": task.name,
+                "state": json.dumps(state),
+                "answer": task.answer(state),
+                "answer_type": task.answer_type,
+                "choices": list(task.choices(state)),
+                "group": task.group(state),
+            }
+
+
 def main(target):
     service = Service()
     WORK.mkdir()
@@ -80,6 +100,7 @@ def main(target):
     expected = {name: row_digests(WORK / name) for name in ("dataset", "imported", "refined")}
     expected |= {name: model_reading(WORK / name, WORK / "dataset") for name in MODELS}
     (WORK / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+    (WORK / "problems.json").write_text(json.dumps(list(problems())))
     with tarfile.open(target, "w:xz", preset=9) as archive:
         archive.add(WORK, ".")
     shutil.rmtree(WORK)
