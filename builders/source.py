@@ -50,7 +50,7 @@ class Example:
     ) -> "Example":
         """Raises InputError if the task's own answer would be graded wrong."""
         answer, choices = task.answer(state), task.choices(state)
-        is_plugin = not type(task).__module__.startswith("zebra_cot.")
+        is_plugin = not is_built_in(task)
         has_checker = type(task).accepts is not Task.accepts and (
             is_plugin or task.answer_type not in ONE_RIGHT_ANSWER
         )
@@ -66,6 +66,10 @@ class Example:
             answer_type=task.answer_type,
             choices=choices,
         )
+
+
+def is_built_in(task: Task) -> bool:
+    return type(task).__module__.startswith("zebra_cot.")
 
 
 def _counts(task: Task, state: State) -> State:

@@ -122,5 +122,18 @@ def test_a_missing_plugin_is_an_error_wherever_rows_are_graded(stored, grade):
         grade(stored(row_of(AnyWalk)))
 
 
+def test_a_row_that_a_source_makes_itself_needs_the_plugin_too():
+    task, rng = register_task(AnyWalk)(), Random(0)
+    state = task.sample(rng, "easy", "train")
+    example = Example(
+        "walks", None, state, task.explain(state, rng, None), task.answer(state), "list"
+    )
+    row = Recipe().row(example, id="log-7", config="walks", group="7", source="log", license="MIT")
+    assert score(OTHER_WAY, row).correct
+    del tasks._tasks["walks"], registry._checkers["walks"]
+    with pytest.raises(InputError, match=r"'walks' is needed.*--plugin"):
+        score(OTHER_WAY, row)
+
+
 def test_a_task_without_a_checker_is_graded_without_its_plugin():
     assert score("left, down, right", row_of(Walk)).correct
