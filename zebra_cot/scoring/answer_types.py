@@ -42,6 +42,7 @@ class NumberReader:
         find = partial(numbers.find_quantities, asked=unit) if unit else numbers.find_numbers
         self._numbers = MentionReader(find, numbers.plain_numbers)
         self._formulas = ExpressionReader(unit)
+        self.unit = unit
 
     def marked(self, span: str) -> str | None:
         number = self._numbers.marked(span) or numbers.implied_number(span)
@@ -49,9 +50,7 @@ class NumberReader:
 
     def unmarked(self, reply: str) -> str | None:
         number = self._numbers.unmarked(reply) or numbers.implied_number(reply)
-        formula = None if number else _constant(self._formulas.unmarked(reply))
-        # A bare number that the prose does not assert is no answer as a formula either.
-        return number or (formula if numbers.as_fraction(formula or "") is None else None)
+        return number or _constant(self._formulas.unmarked(reply))
 
 
 def _constant(formula: str | None) -> str | None:
@@ -59,7 +58,9 @@ def _constant(formula: str | None) -> str | None:
         return HEDGED
     result = (formula or "").split("=")[-1].strip()
     has_variable = re.search(r"(?<![\\a-zA-Z])[a-zA-Z]", result)
-    return result if re.search(r"\d|\\pi", result) and not has_variable else None
+    # A bare number that the prose does not assert is no answer as a formula either.
+    is_formula = re.search(r"\d|\\pi", result) and numbers.as_fraction(result) is None
+    return result if is_formula and not has_variable else None
 
 
 def _by_value(same: Callable[[str, str], bool], given: str, truth: str) -> bool:

@@ -15,7 +15,7 @@ from zebra_cot.scoring.units import Unit, unit_at
 
 _LETTERS_WITHOUT_OPTIONS = "ABCDEFGH"
 _MAX_FORMULA_LENGTH = 120
-_CAPITAL = re.compile(r"(?<![\w'°^\\])(?<!\w[-.])[A-Z](?![\w']|-[a-z]|\.[a-zA-Z])")
+_CAPITAL = re.compile(r"(?<![\w'°^\\])(?<!\w[-.])(?<!\bN/)[A-Z](?![\w']|-[a-z]|\.[a-zA-Z])")
 # "A cat" and "I think" start with words, but "A is right" and "A or B" with letters.
 _WORD = re.compile(
     r"(?<![Oo]ption )(?<![Cc]hoice )[AI] "

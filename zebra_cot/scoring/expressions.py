@@ -14,9 +14,12 @@ MAX_LENGTH = 1000
 _SYMBOLS = str.maketrans(
     {"π": r"\pi ", "×": r"\times ", "·": r"\cdot ", "÷": "/", "∞": r"\infty ", "≤": r"\le "}
     | {"≥": r"\ge ", "°": r"^\circ ", "√": "sqrt", "±": r"\pm ", "θ": r"\theta ", "∪": r"\cup "}
+    | {"∛": "sqrt[3]"}
 )
 _NAMES = re.compile(r"(?<![\\a-zA-Z])(sqrt|pi|sin|cos|tan|ln|log|exp|theta)(?![a-zA-Z])")
-_PLAIN_ARGUMENT = re.compile(r"(\\sqrt|\^) ?(?:\(((?:[^()]|\([^()]*+\))*+)\)|(-?\d++(?:\.\d++)?))")
+_PLAIN_ARGUMENT = re.compile(
+    r"(\\sqrt(?: ?\[3\])?|\^) ?(?:\(((?:[^()]|\([^()]*+\))*+)\)|(-?\d++(?:\.\d++)?))"
+)
 _UNITS = re.compile(
     r"(?<=[\w})]) ?(?:\\[,; ])?\\(?:text|mathrm)\{ ?[a-zA-Z][a-zA-Z /]{1,30}\}(?:\^\{?\d\}?)?$"
     r"|(?<=[\w})]) (?:square |cubic )?(?:units?|[ckm]m|m/s|kg|degrees|radians|met(?:er|re)s"

@@ -4,11 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from zebra_cot.scoring.answer_types import YES_OR_NO, Reader, find_type
-from zebra_cot.scoring.markers import MAX_SPAN, find_markers, split_thinking, without_run_on
+from zebra_cot.scoring.answer_types import YES_OR_NO, NumberReader, Reader, find_type
+from zebra_cot.scoring.expressions import ExpressionReader
+from zebra_cot.scoring.markers import (
+    MAX_SPAN,
+    Marker,
+    find_markers,
+    split_thinking,
+    without_retracted,
+    without_run_on,
+)
 from zebra_cot.scoring.markup import normalise, without_markdown
-from zebra_cot.scoring.numbers import as_fraction
-from zebra_cot.scoring.statements import CONCLUDING, CORRECTION, HEDGED, ITEM, split_sentences
+from zebra_cot.scoring.numbers import as_fraction, plain_numbers
+from zebra_cot.scoring.statements import (
+    CONCLUDING,
+    CORRECTION,
+    HEDGED,
+    ITEM,
+    RETRACTION,
+    split_sentences,
+)
+from zebra_cot.scoring.units import unit_at
 
 MAX_REPLY = 1_000_000
 
@@ -61,33 +77,48 @@ def _readings(reply: str, reader: Reader, truncated: bool) -> Iterator[tuple[str
     if truncated:
         reply = _without_broken_end(reply)
     text, unfinished = split_thinking(without_markdown(reply))
-    # A model may forget to close its thinking. Only an explicit marker counts in there.
-    late, _ = find_markers(unfinished)
-    if late:
-        yield late.kind, reader.marked(late.span)
+    # A model may forget to close its thinking. Only an explicit marker counts in there, and only
+    # a tag if it was cut off while it thought.
+    late, _ = find_markers(without_retracted(unfinished))
+    if late and (late.kind == "tag" or not truncated):
+        yield late.kind, _in_marker(late, reader)
         return
-    text = without_run_on(text)
+    text = without_retracted(without_run_on(text))
     explicit, phrases = find_markers(text)
     if explicit:
         cue = CORRECTION.search(text, explicit.start)
         for phrase in phrases:
             if cue and cue.start() < phrase.start:
                 yield phrase.kind, reader.marked(phrase.span)
-        yield explicit.kind, reader.marked(explicit.span)
+        yield explicit.kind, _in_marker(explicit, reader)
     if truncated:
         return
     for phrase in phrases:
         yield phrase.kind, reader.marked(phrase.span)
     yield "unmarked", reader.unmarked(explicit.span if explicit else text.strip()[-MAX_SPAN:])
     if not explicit and not phrases:
-        yield "unmarked", _in_bold(split_thinking(reply)[0].strip()[-MAX_SPAN:], reader)
+        shown = without_retracted(split_thinking(reply)[0].strip()[-MAX_SPAN:])
+        yield "unmarked", _in_bold(shown, reader)
+
+
+def _in_marker(marker: Marker, reader: Reader) -> str | None:
+    """Where a unit is asked for, one that stands just outside the box belongs to its number."""
+    if isinstance(reader, NumberReader | ExpressionReader) and reader.unit:
+        tail = plain_numbers(marker.tail)
+        unit, end = unit_at(tail)
+        if unit and not re.match(" [Aa] [a-z]", tail):  # the article
+            return reader.marked(f"{marker.span} {tail[:end].strip()}")
+    return reader.marked(marker.span)
 
 
 def _without_broken_end(reply: str) -> str:
     """Up to the last whole sentence, box or tag, since "Final Answer: 1" may have gone on to 12."""
     start = max((end.end() for end in _WHOLE.finditer(reply)), default=0)
     marker, _ = find_markers(reply[start:])
-    return reply if marker and marker.kind == "box" else reply[:start]
+    if marker and marker.kind == "box":
+        return reply
+    retraction = RETRACTION.search(reply, start)
+    return reply[:start] + (retraction[0] if retraction else "")
 
 
 def _in_bold(text: str, reader: Reader) -> str | None:

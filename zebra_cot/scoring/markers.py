@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from zebra_cot.scoring.statements import RETRACTION
+
 MAX_SPAN = 20_000
 _MAX_MARKERS = 8
 
@@ -29,7 +31,11 @@ _MARKER = re.compile(
     """,
     re.I | re.M | re.X,
 )
-_DOUBTED = re.compile(r"(?:\bnot|n't) (?:think|say|believe|mean)(?: that)? (?:\w+ ){0,2}$", re.I)
+_DOUBTED = re.compile(
+    r"(?:\bnot|n't|\b(?:one|you|some) m(?:ight|ay)) (?:think|say|believe|mean)(?: that)? "
+    r"(?:\w+ ){0,2}$|\b(?:wrong|incorrect|tempting) $",
+    re.I,
+)
 _CONDITION = re.compile(r"\b(?:if|unless|otherwise|had|were|without)\b[^.\n]*$", re.I)
 # "Here is how I reached that answer:" brings working, and "the answer is unchanged" a remark.
 _WORKING = re.compile(
@@ -56,6 +62,8 @@ class Marker:
     kind: str
     start: int
     span: str
+    # The rest of the line after a box.
+    tail: str = ""
 
 
 def split_thinking(reply: str) -> tuple[str, str]:
@@ -76,6 +84,11 @@ def without_run_on(text: str) -> str:
     answered = next((m for m in _MARKER.finditer(text) if m.lastgroup != "phrase"), None)
     question = _NEXT_QUESTION.search(text, answered.end()) if answered else None
     return text[: question.start()] if question else text
+
+
+def without_retracted(text: str) -> str:
+    """What stands before "wait, that's wrong" is withdrawn, marked or not."""
+    return text[max((cue.start() for cue in RETRACTION.finditer(text)), default=0) :]
 
 
 def find_markers(text: str) -> tuple[Marker | None, list[Marker]]:
@@ -114,7 +127,8 @@ def _last_filled(text: str, matches: list[re.Match[str]]) -> Marker | None:
         else:
             continue
         if span.strip(" \n.$"):
-            found = Marker(str(match.lastgroup), match.start(), span)
+            tail = text[end : end + _CONTEXT].partition("\n")[0] if match.lastgroup == "box" else ""
+            found = Marker(str(match.lastgroup), match.start(), span, tail)
     return found
 
 

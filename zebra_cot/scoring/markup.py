@@ -19,9 +19,10 @@ _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 # Each family of models has tags of its own for its thinking and its answer.
 _TAGS = {
     "<think>": r"◁think▷|\[THINK\]|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought"
-    r"|<\|channel\|>analysis|<(?:\w{1,12}:think|thinking|thought|reasoning|scratchpad)>",
+    r"|<\|channel\|>analysis|<unused94>"
+    r"|<(?:\w{1,12}:think|thinking|thought|reasoning|scratchpad)>",
     "</think>": r"◁/think▷|\[/THINK\]|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>"
-    r"|<\|channel\|>final|assistantfinal"
+    r"|<\|channel\|>final|assistantfinal|<unused95>"
     r"|</(?:\w{1,12}:think|thinking|thought|reasoning|scratchpad)>",
     r"\\boxed{": r"<\|begin_of_box\|>",
     "}": r"<\|end_of_box\|>",

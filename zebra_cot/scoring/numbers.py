@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from zebra_cot.scoring.markup import without_latex
 from zebra_cot.scoring.operands import is_operand
@@ -51,6 +52,7 @@ _SIGNS = {
     r" ?\^ ?\{? ?\\circ(?: ?\})?|\\degree\b": "°",
     r" ?\\approx ?": " ≈ ",
     r"\\mu ?": "μ",
+    r"\b([ck]?m)([sh])(?=\^\{?-)": r"\1 \2",  # a speed, and not so many a millisecond
     r"\\Omega\b": "Ω",
     r"(?<=[a-zA-Z]) ?\\cdot ?(?=[a-zA-Z])": "·",
 }
@@ -87,6 +89,7 @@ def plain_numbers(text: str) -> str:
     return _TIMES_TEN.sub(r"e\1", text)
 
 
+@lru_cache(maxsize=16)  # a reader asks about one sentence several times
 def find_numbers(sentence: str) -> list[Mention]:
     mentions = []
     without_cells = _COORDINATES.sub(lambda cell: " " * len(cell[0]), sentence)
@@ -109,10 +112,27 @@ def find_numbers(sentence: str) -> list[Mention]:
 
 def find_quantities(sentence: str, asked: Unit) -> list[Mention]:
     """The numbers, in the unit asked for. Other units count only if the sentence lacks that one."""
-    found = [(mention, unit_at(sentence, mention.end)[0]) for mention in find_numbers(sentence)]
+    found: list[tuple[Mention, Unit | None]] = []
+    end = 0
+    for mention in find_numbers(sentence):
+        is_adjacent = bool(found) and sentence[end : mention.start] in (" ", " and ")
+        unit, end = unit_at(sentence, mention.end)
+        if is_adjacent and unit and (total := _total(*found[-1], mention, unit)):
+            mention = Mention(found.pop()[0].start, mention.end, total)
+        found.append((mention, unit))
     if any(unit == asked for _, unit in found):
         return [mention for mention, unit in found if unit in (asked, None)]
     return [m._replace(value=converted(m.value, unit or asked, asked)) for m, unit in found]
+
+
+def _total(first: Mention, larger: Unit | None, second: Mention, unit: Unit) -> str | None:
+    """The one quantity in "1 hour 30 minutes", in the smaller unit."""
+    factor = ratio(larger, unit) if larger else None
+    whole, rest = as_fraction(first.value), as_fraction(second.value)
+    if factor is None or whole is None or rest is None or not 0 <= rest < factor or factor <= 1:
+        return None
+    total = whole * factor + (rest if whole >= 0 else -rest)
+    return f"{Decimal(total.numerator) / total.denominator:f}"
 
 
 def converted(number: str, given: Unit, asked: Unit) -> str:

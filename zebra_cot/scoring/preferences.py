@@ -23,12 +23,12 @@ _PRAISE = re.compile(
     r"|(?:is|be) the (?:\w+ ){0,3}(?:one|piece|part|portion|choice|option|answer|match|fit))\b",
     re.I,
 )
-_FAULT = re.compile(rf"{NEGATION}|\b(?:no|less|least|worse|worst|fails?|wrong|odd|hardly)\b", re.I)
-# "Rather than X" and the like deny another option, and not this one.
-_INSERTION = re.compile(r", (?:which|not|rather than)\b[^,]*,")
+_FAULT = re.compile(
+    rf"{NEGATION}|\b(?:no|less|least|worse|worst|fails?|wrong|odd|hardly|unlikely)\b",
+    re.I,
+)
 _CLAUSE_END = re.compile(r"[;:]|\b(?:but|while|whereas|because|since|although|though|if)\b")
 _LOSES = re.compile(r"\)?(?: \w+){0,5} (?:less|worse)\b(?: \w+){0,4} (?:than|compared)\b")
-_CHOSEN = re.compile(r"\b(?:lean towards?|settle on|opt for|go for) \(?\Z|\((?:option|choice) \Z")
 _SUMMING_UP = re.compile(r"(?:based on|given|going by|judging|considering|after|from th)", re.I)
 _PROVISIONAL = re.compile(
     r"\b(?:at first|initially|at a glance|first glance|tempting|whether"
@@ -44,11 +44,16 @@ class OptionReader(MentionReader):
         """A verdict opens, closes or sums up. Only a summing up overrides praise of another."""
         stating = [place for place, sentence in enumerate(sentences) if self._affirmed(sentence)]
         verdict, praised, withdrawn = None, set(), set()
+        turns = (
+            n for n, part in enumerate(sentences) if CORRECTION.search(part) or _TURN.match(part)
+        )
+        last_turn = max(turns, default=0)
+        last_denial = {name: n for n, part in enumerate(sentences) for name in self._denied(part)}
         for place in stating:
             sentence = sentences[place]
             if ITEM.match(sentence) or not (option := self._favoured(sentence)):
                 continue
-            if self._is_withdrawn(option, sentences[place:]):
+            if _PROVISIONAL.search(sentence) or place < max(last_turn, last_denial.get(option, 0)):
                 withdrawn.add(option)
             elif place > stating[0] and (CONCLUDING.match(sentence) or _SUMMING_UP.match(sentence)):
                 verdict, praised = option, {option}
@@ -74,23 +79,14 @@ class OptionReader(MentionReader):
             return None
         return HEDGED if is_hedged(sentence, mentions, favoured[0]) else favoured[0].value
 
-    def _is_withdrawn(self, option: str, sentences: list[str]) -> bool:
-        """Whether the verdict in the first sentence is taken back, there or later."""
-        return bool(_PROVISIONAL.search(sentences[0])) or any(
-            CORRECTION.search(sentence) or _TURN.match(sentence) or option in self._denied(sentence)
-            for sentence in sentences[1:]
-        )
-
     def _denied(self, sentence: str) -> set[str]:
         named = {mention.value for mention in self.find(sentence)}
         return named - {mention.value for mention in self._affirmed(sentence)}
 
 
 def _is_praised(sentence: str, mention: Mention, mentions: list[Mention]) -> bool:
-    if _CHOSEN.search(sentence, max(0, mention.start - 20), mention.start):
-        return True
     rivals = (m.start for m in mentions if m.start > mention.start and m.value != mention.value)
     rest = sentence[mention.end : min(next(rivals, len(sentence)), mention.end + _MAX_CLAUSE)]
-    clause = _CLAUSE_END.split(_INSERTION.sub("", rest), maxsplit=1)[0]
+    clause = _CLAUSE_END.split(rest, maxsplit=1)[0]
     praise = _PRAISE.search(clause)
     return praise is not None and not _FAULT.search(clause, 0, praise.end())

@@ -24,6 +24,14 @@ CORRECTION = re.compile(
     r"|I was wrong|(?:my|made a|was a) mistake)\b",
     re.I,
 )
+# A correction that admits a mistake. "Wait" alone may only open a check.
+RETRACTION = re.compile(
+    r"\b(?:(?:wait|actually)[ ,.!-]{1,5}no(?=[,.:!]| -)|no,? wait\b|scratch that"
+    r"|(?:wait|actually|sorry|oops|hmm)[ ,.!-]{1,5}"
+    r"(?:(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))"
+    r"|I (?:mis(?:counted|read|calculated|sed)|forgot|was wrong|made an? (?:mistake|error))))",
+    re.I,
+)
 REFUSAL = re.compile(
     r"(?<!while I )(?<!though I )"
     r"(?:(?:\b(?:cannot|unable to|not able to|impossible to|not possible to|no way to)|can't) "
@@ -33,7 +41,9 @@ REFUSAL = re.compile(
     r"|\bno (?:image|picture|figure|chart) (?:is |was )?(?:attached|provided|given)"
     r"|(?:not|n't) (?:know|sure)\b"
     r"|(?:(?:not|n't)(?: \w+)? (?:enough|sufficient)|insufficient|\b(?:lack|need)s?(?: \w+)?)"
-    r" (?:information|context)\b|\bplease (?:provide|upload|attach|share)\b)"
+    r" (?:information|context)\b|\btoo (?:blurry|unclear)\b"
+    r"|\b(?:please|(?:can|could) you) (?:re-?)?(?:provide|upload|attach|share)\b"
+    r"(?! the next| another))"
     r"(?![^.?!\n]{0,60}\bbut (?:[\w']+ ){0,3}(?:guess|probably|likely|think|say)\b)",
     re.I,
 )
@@ -54,21 +64,27 @@ _NEGATED_BEFORE = re.compile(
     r"|\b(?:than|compared (?:to|with))(?: in| the| that of){0,2}(?: (?!so\b|is\b)[a-z]+)? [(\[{]?$",
     re.I,
 )
+_IN_DENIAL = re.compile(
+    rf"(?:{NEGATION}|\b(?:(?<!with )no|unable))(?: (?!(?:and|but|so)\b)[\w']+){{0,3}} \(?$", re.I
+)
 # "At most 15 can pass" states a maximum, where "at most 15" only bounds the answer.
 _EXTREME = re.compile(
     r"at (?:most \S+(?: \S+){0,3} can|least \S+(?: \S+){0,3} (?:are|is) (?:needed|required))\b",
     re.I,
 )
 _NEGATED_AFTER = re.compile(
-    r"\)? (?:(?:is|are|was|would be) (?:wrong|incorrect|not|ruled out|impossible|illegal"
+    r"\)?(?:, which(?= (?:is|was) (?:wrong|incorrect)))?"
+    r" (?:(?:is|are|was|would be) (?:wrong|incorrect|not|ruled out|impossible|illegal"
     r"|unreachable|blocked)|(?:is|are|does|do|ca)n't|(?:does|do|can) ?not|fails?|loses"
-    r"|(?:is|seems|looks) (?:less|worse|the least|the worst|unlikely))\b"
+    r"|(?:is|seems|looks) (?:less|worse|the least|the worst|(?:\w+ ){0,2}unlikely)"
+    r"|(?:is|can be) (?:eliminated|excluded|ruled out)|(?:almost|nearly) (?:fits|matches))\b"
     r"|\)?(?::| -) (?:no|wrong|incorrect)(?:[.,;]|$)",
     re.I,
 )
 _ASSERTED_BEFORE = re.compile(
     r"(?:\b(?:is|are|be|it's|equals|takes?|needs?|requires?|gives?|gets?|plays?|choose|pick"
-    r"|th(?:at|is) (?:leaves|makes)|total of|so|therefore|thus|hence)|[=≈:]|\\approx)[,:]? ?"
+    r"|lean towards?|settle on|opt for|go for|(?:(?<!\w )|and )th(?:at|is) (?:leaves|makes)"
+    r"|total of|so|therefore|thus|hence)|[=≈:]|\\approx)[,:]? ?"
     r"(?:(?:the|a|an|option|about|exactly|approximately|only|probably|clearly) ){0,2}[(\"']?$",
     re.I,
 )
@@ -78,11 +94,13 @@ _ASSERTED_AFTER = re.compile(
     re.I,
 )
 _CONCLUSION = re.compile(r"\b(?:so|therefore|thus|hence|in total|total of)\b|[=≈]|\\approx", re.I)
+_THEREFORE = re.compile(r"\b(?:so|therefore|thus|hence)\b", re.I)
 _SO = re.compile(r"\b(?:so|therefore|thus|hence),? $", re.I)
 _RESULT = re.compile(rf"{_CONCLUSION.pattern}|\b(?:total|sum|result|answer|correct)\b", re.I)
 _ALTERNATIVE = re.compile(
     r"[^\d]{0,24}\b(?:or|maybe|possibly|perhaps|alternatively)\b[^\d]{0,24}| ?/ ?| to |-", re.I
 )
+_EITHER_WAY = re.compile(r"\bif\b.{0,120}\botherwise\b", re.I)
 _ENUMERATION = re.compile(r"\)?(?:,|,? and| &|;) ?(?:[Oo]ption )?\(?")
 _CLAUSE_END = re.compile(r"$|[.,;!)]| (?:and|or|are|both)\b")
 _OPENING = re.compile(r"[ #>\"'(\[{:-]{0,8}(?:(?:option|choice) \(?)?", re.I)
@@ -90,13 +108,14 @@ _BARE_END = re.compile(r"[ .!\"')\]}]{0,6}$")
 _LEAD_END = re.compile(r"[\"')\]]?(?:[.,:;!)]| - | \(| because\b| since\b|$)")
 _LABEL_END = re.compile(r"[.:)]| - | \(")
 _REVISION = re.compile(
-    r"(?:[ ,.:!-]{1,5}(?:no|it's|it is|it should be|make that|that's wrong|there are)\b){0,3}"
+    r"(?:(?:, [a-z ]{1,30},(?= it))?"
+    r"[ ,.:!-]{1,5}(?:no|it's|it is|it should be|make that|that's wrong|there are)\b){0,3}"
     r"[ ,.:!-]{1,5}",
     re.I,
 )
 _TENTATIVE = re.compile(
     r"(?:\w+,? )?(?:let me|let's|let us|suppose|what (?:about|if)|try)\b"
-    r"|(?:is|are|could|can|does) .*\?$|(?:if|had|otherwise)\b.*\banswer would be\b"
+    r"|(?:is|are|could|can|does) (?!you\b).*\?$|(?:if|had|otherwise)\b.*\banswer would be\b"
     r"|if\b[^,]*\b(?:had|were)\b.*\bwould\b",
     re.I,
 )
@@ -138,7 +157,9 @@ class MentionReader:
             return None
         if self._lists_alternatives(sentences):
             return HEDGED
-        return self._revised(text) or self._in_sentence(sentences[0])
+        answer = self._in_sentence(sentences[0])
+        is_overruled = answer and self._second_conclusion(text) not in (None, answer)
+        return self._revised(text) or (HEDGED if is_overruled else answer)
 
     def unmarked(self, reply: str) -> str | None:
         """The answer of a reply without a marker: how it ends, or else how it opens."""
@@ -162,7 +183,12 @@ class MentionReader:
         stating = [sentence for sentence in sentences if self._affirmed(sentence)]
         values = {mention.value for sentence in stating for mention in self._affirmed(sentence)}
         if len(values) == 1:
-            return self._in_sentence(stating[-1])
+            is_meant = any(
+                not _is_in_passing(sentence, mention)
+                for sentence in stating
+                for mention in self._affirmed(sentence)
+            )
+            return self._in_sentence(stating[-1]) if is_meant else None
         # A closing list or table gives details, unless it ends on a result.
         if all(map(ITEM.match, stating[-2:])) and not _RESULT.search("".join(stating[-1:])):
             stating = [sentence for sentence in stating if not ITEM.match(sentence)]
@@ -223,6 +249,14 @@ class MentionReader:
         """Whether two different answers stand one below the other, as in a copy of the options."""
         return len({self._bare(sentence) for sentence in sentences[:2]} - {None}) == 2
 
+    def _second_conclusion(self, text: str) -> str | None:
+        """The value in "wait, two are hidden, so there are 12", with which a reply ends."""
+        doubt = CORRECTION.search(text) or re.search(r"\bHmm", text)
+        last = split_sentences(text[doubt.start() :])[-1] if doubt else ""
+        cue = _THEREFORE.search(last)
+        clause = last[cue.start() :] if cue else ""
+        return self._in_sentence(clause) if _concluded(clause, self._affirmed(clause)) else None
+
     def _revised(self, text: str) -> str | None:
         """The new answer in "wait, no, it's C"."""
         cues = list(CORRECTION.finditer(text))
@@ -255,16 +289,20 @@ def _choose(sentence: str, mentions: list[Mention]) -> Mention | None:
     ]
     if len({mention.value for mention in mentions}) == 1:
         return mentions[0]
+    asserted = _concluded(sentence, mentions)
+    if len({mention.value for mention in asserted}) == 1:
+        return asserted[0]
+    return mentions[0] if _opens(sentence, mentions[0]) else None
+
+
+def _concluded(sentence: str, mentions: list[Mention]) -> list[Mention]:
     # In "so 3 boxes hold 12 eggs", either could be the point.
-    asserted = [
+    return [
         mention
         for mention in mentions
         if _asserted(sentence, mention)
         and (_LEAD_END.match(sentence, mention.end) or not _SO.search(_before(sentence, mention)))
     ]
-    if len({mention.value for mention in asserted}) == 1:
-        return asserted[0]
-    return mentions[0] if _opens(sentence, mentions[0]) else None
 
 
 def is_hedged(sentence: str, mentions: list[Mention], chosen: Mention) -> bool:
@@ -279,7 +317,8 @@ def is_hedged(sentence: str, mentions: list[Mention], chosen: Mention) -> bool:
 
 def _joined(sentence: str, left: Mention, right: Mention) -> bool:
     between = sentence[left.end : right.start]
-    if _ALTERNATIVE.fullmatch(between):
+    is_conditional = re.search(r"\b(?:if|otherwise)\b", between) and _EITHER_WAY.search(sentence)
+    if _ALTERNATIVE.fullmatch(between) or is_conditional:
         return True
     is_listed = _ENUMERATION.fullmatch(between) and _CLAUSE_END.match(sentence, right.end)
     return bool(is_listed) or between in (" ", " and ")
@@ -306,6 +345,11 @@ def _asserted(sentence: str, mention: Mention) -> bool:
         or _ASSERTED_AFTER.match(sentence, mention.end)
         or _is_what_remains(sentence, mention)
     )
+
+
+def _is_in_passing(sentence: str, mention: Mention) -> bool:
+    """So it is in "there is no data for 2019", but not in "the number not sold is 3"."""
+    return bool(_IN_DENIAL.search(_before(sentence, mention))) and not _asserted(sentence, mention)
 
 
 def _is_what_remains(sentence: str, mention: Mention) -> bool:

@@ -14,7 +14,7 @@ from zebra_cot.scoring.statements import (
 
 YES_OR_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 BULLET = re.compile(r"^ ?(?:[-*•]|(?:[Ss]tep )?\d{1,3}[.):]) ", re.M)
-LEAD_IN = re.compile(r"\b(?:is|are|was|be|it's|reads|says|shows)\b:? |: ")
+LEAD_IN = re.compile(r"\b(?:is|are|was|be|[Ii]t's|reads|says|shows)\b:? |: ")
 
 # "No" is an answer before a pause or a new clause, but not in "no cycle" or "no idea".
 _YES_OR_NO = re.compile(

@@ -3,21 +3,25 @@
 import math
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
 
 
-class Unit(NamedTuple):
+@dataclass(frozen=True)
+class Unit:
     """`size` is in base units, and `dimension` gives the power of each."""
 
     size: Fraction
     dimension: frozenset[tuple[str, int]]
+    # "How many litres a second?" may be answered in litres.
+    counted: "Unit | None" = field(default=None, compare=False)
 
 
 _PREFIXES = {"G giga": 9, "M mega": 6, "k kilo": 3, "d deci": -1, "c centi": -2, "m milli": -3}
 _PREFIXES |= {"μ micro": -6, "n nano": -9, "p pico": -12}
 # A symbol, its names, its size, and its dimension.
 _Entry = tuple[str, str, str | float, dict[str, int]]
+# "Calorie" is left out, since for food it means a kilocalorie.
 _METRIC: list[_Entry] = [
     ("m", "metre meter", 1, {"m": 1}),
     ("g", "gram", "1/1000", {"kg": 1}),
@@ -29,7 +33,7 @@ _METRIC: list[_Entry] = [
     ("Pa", "pascal", 1, {"kg": 1, "m": -1, "s": -2}),
     ("J", "joule", 1, {"kg": 1, "m": 2, "s": -2}),
     ("eV", "electronvolt", "1.602176634e-19", {"kg": 1, "m": 2, "s": -2}),
-    ("cal", "calorie", "4.184", {"kg": 1, "m": 2, "s": -2}),
+    ("cal", "", "4.184", {"kg": 1, "m": 2, "s": -2}),
     ("W", "watt", 1, {"kg": 1, "m": 2, "s": -3}),
     ("C", "coulomb", 1, {"A": 1, "s": 1}),
     ("V", "volt", 1, {"kg": 1, "m": 2, "s": -3, "A": -1}),
@@ -77,12 +81,17 @@ _FACTOR = re.compile(
 # The scales differ by more than a factor, so each counts as a dimension of its own.
 _TEMPERATURE = re.compile(r" ?(?:(?:° ?|degrees? )([CF])(?:elsius|ahrenheit)?|(K)|(k)elvins?)\b")
 _MAX_FACTORS = 4
-_ASKING = re.compile(r"\?|\b(?:find|what|give|express|calculate|compute|determine|answer)\b", re.I)
-# "The sides are in cm" tells the unit of the givens, and "in 5 minutes" is no unit at all.
-_REQUEST = re.compile(
-    r"(?<!\bare )(?<!\bis )(?<!given )(?<!shown )(?<!marked )(?<!measured )\b[Ii]n "
-    r"(?=[^A-Z]|..?[a-z/])|\b[Hh]ow many |\(Unit: "
+_ASKING = re.compile(
+    r"\(Unit: |^ *(?=In )"
+    r"|\b(?:find|what|how|give|express|calculate|compute|determine|answer|work out)\b",
+    re.I,
 )
+# "The sides are in cm" tells the unit of the givens, as does one named before the asking starts.
+_GIVENS = re.compile(
+    r"\b(?:are|is|given|shown|marked|measured|lengths|dimensions|measurements|units) $"
+    r"|, if\b[^,]*$"
+)
+_REQUEST = re.compile(r"\b[Ii]n (?=[^A-Z]|..?[a-z/])|\b[Hh]ow many |\(Unit: ")
 _AFTER_REQUEST = re.compile(
     r"$|[.,?)]| (?:to|and|is|are|does|do|did|will|would|can|from|at|of the)\b"
 )
@@ -95,19 +104,22 @@ def unit_at(text: str, position: int = 0) -> tuple[Unit | None, int]:
         name = "°" + scale[scale.lastindex or 0].upper()
         return Unit(Fraction(1), frozenset([(name, 1)])), scale.end()
     size, dimension, end = Fraction(1), Counter[str](), position
+    counted = None
     for _ in range(_MAX_FACTORS):
         factor = _FACTOR.match(text, end)
         name = factor["name"] if factor else ""
         unit = _UNITS.get(name) or (_UNITS.get(name.lower()) if len(name) > 3 else None)
         if factor is None or unit is None:
             break
+        if factor["join"].strip() in ("a", "an", "each"):
+            counted = Unit(size, frozenset(dimension.items()))
         shape = factor["shape"] or factor["word"] or ""
         power = int(factor["power"] or factor["digit"] or {"s": 2, "c": 3}.get(shape[:1], 1))
         power *= -1 if factor["join"].strip() in ("/", "per", "a", "an", "each") else 1
         size, end = size * unit.size**power, factor.end()
         dimension.update({base: own * power for base, own in unit.dimension})
     powers = frozenset(pair for pair in dimension.items() if pair[1])
-    return (Unit(size, powers) if powers else None), end
+    return (Unit(size, powers, counted) if powers else None), end
 
 
 def ratio(given: Unit, asked: Unit) -> Fraction | None:
@@ -118,6 +130,8 @@ def ratio(given: Unit, asked: Unit) -> Fraction | None:
         for base, _ in unit.dimension
     ):
         return Fraction(1)  # "20 degrees" is on whichever scale was asked for
+    if asked.counted and given.dimension == asked.counted.dimension:
+        asked = asked.counted
     return given.size / asked.size if given.dimension == asked.dimension else None
 
 
@@ -125,9 +139,11 @@ def requested_unit(question: str) -> str | None:
     """The unit in "Find its speed, in m/s." or "How many metres ...?", if just one is asked for."""
     found = {}
     for sentence in re.split(r"(?<=[.?])\s+", question):
-        if "(Unit: " not in sentence and not _ASKING.search(sentence):
+        if not (asking := _ASKING.search(sentence)):
             continue
-        for request in _REQUEST.finditer(sentence):
+        for request in _REQUEST.finditer(sentence, asking.start()):
+            if _GIVENS.search(sentence, asking.end(), request.start()):
+                continue
             unit, end = unit_at(sentence, request.end())
             # "How many miles does it go each hour?" asks for a speed.
             is_rate = "many" in request[0] and _RATE.search(sentence, end)

@@ -176,7 +176,9 @@ def test_a_list_of_long_phrases_is_read_where_it_is_announced():
         ("Final Answer: 12. To check", "12"),
         ("So \\boxed{12}", "12"),
         ("<answer>12</answer> Now", "12"),
-        ("<think>So \\boxed{12}. But", "12"),
+        ("<think>So \\boxed{12}. But", None),
+        ("<think>It is 12.<answer>12</answer> Now", "12"),
+        ("Final Answer: 12\nWait, that is wrong, because the", None),
     ],
 )
 def test_a_reply_that_was_cut_off_needs_a_whole_marked_answer(reply, number):
