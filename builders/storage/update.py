@@ -139,7 +139,7 @@ class FolderUpdate:
 
 def _check_no_loss(path: Path, held: ConfigEntry, entry: ConfigEntry) -> None:
     """A cut download, or test.jsonl after train.jsonl, would otherwise replace a whole config."""
-    if not path.exists():
+    if not path.exists() or "input" not in entry.settings:
         return
     before, after = sum(held.splits.values()), sum(entry.splits.values())
     earlier, given = held.settings.get("input"), entry.settings.get("input")

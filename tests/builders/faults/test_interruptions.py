@@ -39,7 +39,7 @@ def generate(folder, version):
 
 def stream(folder, version):
     """As `import`, `refine` and `build --source` write. The new version lacks a split."""
-    with FolderUpdate(folder, "imported", {"input": "in.csv"}) as update:
+    with FolderUpdate(folder, "imported", {"input": "in.csv"}, may_shrink=True) as update:
         for split in ("train", "test", "validation")[: 3 - version]:
             update.add(plain_row(f"{split} {version}", "dice"), split)
         update.reject("dice", Reject(f"line {version}", "empty"))
