@@ -18,6 +18,7 @@ from zebra_cot.builders.games.chess.notation import read_move
 from zebra_cot.builders.games.chess.real_positions import read_fen
 from zebra_cot.builders.games.chess.search import can_mate, position_of, to_search
 from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.stated_splits import named_by_place, stated_split
 from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
 from zebra_cot.hashing import digest
@@ -64,9 +65,16 @@ class LichessPuzzles(Source):
         return path.is_file() and content_suffix(path) in TABLE_SUFFIXES
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
+        named = named_by_place(path, path)
         for row in read_table(path, COLUMNS, _is_puzzle):
+            if isinstance(row, Reject):
+                yield row
+                continue
+            # Only a column is read here, but it may not contradict the file's name.
+            split = stated_split(row.where, row.others, {})
+            split = split and stated_split(row.where, row.others, named)
             try:
-                yield row if isinstance(row, Reject) else _record(row)
+                yield _record(row, split)
             except UnusableError as error:
                 yield error.at(row.where)
 
@@ -103,7 +111,7 @@ def _is_puzzle(cells: Sequence[str]) -> bool:
     return len(cells) >= 3 and cells[1].count("/") == 7
 
 
-def _record(row: TableRow) -> Record:
+def _record(row: TableRow, split: str | None) -> Record:
     cells = row.cells
     board, names = read_fen(cells["FEN"]), cells["Moves"].split()
     # The opponent moves first and the solver last. Any other line would be read a move out.
@@ -128,7 +136,7 @@ def _record(row: TableRow) -> Record:
     # The position is the key: spreadsheets turn ids such as 00E12 into numbers.
     key = digest(LichessPuzzles.config, puzzle.fen.split()[:2])[:16]
     group = GivenLine().group({"fen": puzzle.fen, "move": puzzle.line[0].uci()})
-    return Record(key, row.where, group, puzzle)
+    return Record(key, row.where, group, puzzle, split)
 
 
 def _rating(text: str) -> int | None:

@@ -132,3 +132,14 @@ def test_puzzles_that_differ_in_bystanders_are_two_rows_of_one_group(tmp_path):
     twin = PUZZLES[0].replace("b7b6", "b7b5")
     rows, _ = read(write(tmp_path / "p.csv", [HEADER, PUZZLES[0], twin, PUZZLES[2]]))
     assert rows[0]["group"] == rows[1]["group"] != rows[2]["group"]
+
+
+def test_a_split_column_is_kept_and_may_not_contradict_the_name(tmp_path):
+    stated = ["Test", "val", "train", "TEST"]
+    lines = [f"{HEADER},Split", *map(",".join, zip(PUZZLES, stated, strict=True))]
+    outcomes = source_rows(
+        LichessPuzzles(), write(tmp_path / "a.csv", lines), Recipe(image_size=64), None, 1
+    )
+    assert [split for _, split in outcomes] == ["test", "validation", "train", "test"]
+    with pytest.raises(InputError, match="Rename or correct one of them"):
+        read(write(tmp_path / "test.csv", lines))
