@@ -76,11 +76,15 @@ def _run_remarks(results: Results) -> list[str]:
         found.append(f"Rows that only a judge can grade: {ungraded:,}. Add one with --judge.")
     if results["skipped_configs"]:
         found.append(f"Left out, for lack of the split: {', '.join(results['skipped_configs'])}.")
-    for name, source in results["sources"].items():
-        found += [
-            f"Left out of {name}: {n} {why}." for why, n in source.get("rejected", {}).items()
-        ]
-    return found
+    return found + _left_out(results["sources"])
+
+
+def _left_out(sources: Results) -> list[str]:
+    return [
+        f"Left out of {name}: {n} {why}."
+        for name, source in sources.items()
+        for why, n in source.get("rejected", {}).items()
+    ]
 
 
 def _comparison_remarks(results: Results) -> list[str]:
@@ -92,6 +96,7 @@ def _comparison_remarks(results: Results) -> list[str]:
         found.append(f"Left out, as one id for different questions: {dropped['other_question']:,}.")
     if len({run["judge"] for run in runs}) > 1:
         found.append("The runs were not judged alike. `zebra-cot rescore` gives them one judge.")
+    found += dict.fromkeys(line for run in runs for line in _left_out(run["sources"]))
     return found + _counted_wrong(results)
 
 

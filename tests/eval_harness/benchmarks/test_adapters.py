@@ -120,6 +120,7 @@ def test_each_benchmark_is_aggregated_in_its_own_way(written, tmp_path):
 
     evaluate(None, lambda _: "A", benchmarks=requests[:1], out=tmp_path / "lazy")
     both = compare([tmp_path / "lazy", tmp_path / "run"], out=tmp_path / "both")
+    assert f"Left out of mmvp: 294 {ABSENT}." in (tmp_path / "both" / "tables.md").read_text()
     assert [official["score"] for official in column(both["configs"]["mmvp"], "official")] == [
         0,
         1 / 3,
