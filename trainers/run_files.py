@@ -66,8 +66,8 @@ def final_files(folder: Path) -> list[Path]:
     """What the end of a run leaves: the model, its moving average and its results."""
     files = model_files(folder)
     if (folder / MANIFEST).exists():
-        files += model_files(folder / EMA_FOLDER)
-    return files + (matching(folder, RESULTS) if files else [])
+        files += model_files(folder / EMA_FOLDER) + matching(folder, RESULTS)
+    return files
 
 
 def checkpoint_files(checkpoint: Path) -> list[Path]:

@@ -245,3 +245,11 @@ def test_the_limit_on_checkpoints_spares_the_users_copy(tmp_path):
     assert sorted(steps) == ["3", "4", "best"]
     saved = torch.load(Path(tmp_path, "training_args.bin"), weights_only=False)
     assert saved.save_total_limit == trainer.args.save_total_limit == 2
+
+
+def test_metrics_that_were_saved_before_training_stay(tmp_path):
+    trainer = make_trainer(tmp_path)
+    trainer.save_metrics("eval", {"eval_loss": 9.0})
+    before = (tmp_path / "eval_results.json").read_bytes()
+    trainer.train()
+    assert (tmp_path / "eval_results.json").read_bytes() == before
