@@ -109,7 +109,9 @@ def foreign_files(folder: Path, subfolders: Iterable[Path]) -> list[Path]:
         if subfolder.is_symlink() or subfolder.is_file():
             found.append(subfolder)
         found += matching(subfolder, BASE if subfolder.name == BASE_FOLDER else names)
-    return sorted(set(found) - set(run_files(folder)))
+    # Metrics may be saved before any model is, and the trainer puts a lineage beside them.
+    early = matching(folder, RESULTS) if (folder / LINEAGE_NAME).exists() else []
+    return sorted(set(found) - {*run_files(folder), *early})
 
 
 def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:

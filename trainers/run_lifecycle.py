@@ -172,7 +172,9 @@ class LifecycleTrainer(SavingTrainer):
         if run_files.manifests(output):
             unfinished.mkdir(exist_ok=True)
             return unfinished
-        delete(run_files.run_files(output), output)  # the samples of a run that saved nothing
+        # What a run that saved nothing has left.
+        left = [path for path in run_files.run_files(output) if path.parent != output]
+        delete(left, output)
         return output
 
     def _take_up(self, checkpoint: Path) -> None:
