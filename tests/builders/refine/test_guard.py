@@ -1,6 +1,7 @@
 """The guard on the gallery's prose, which has a real trace of every task."""
 
 import html
+import json
 import re
 import time
 from pathlib import Path
@@ -124,12 +125,11 @@ def test_free_paraphrases_from_every_config_pass():
     assert [(fault(*pair), pair[1]) for pair in pairs if fault(*pair)] == []
 
 
-def test_whole_traces_in_other_words_pass(traces):
-    blocks = (DATA / "honest_traces.txt").read_text().split("\n\n")
-    assert len(blocks) == 15
-    for task, *after in map(str.splitlines, blocks):
-        thoughts, answer = traces[task]
-        assert fault(thoughts, after, answer) is None, task
+def test_whole_traces_in_other_words_pass():
+    cases = json.loads((DATA / "honest_traces.json").read_bytes())
+    assert len(cases) == 15
+    for case in cases:
+        assert fault(case["before"], case["after"], case["answer"]) is None, case["task"]
 
 
 @pytest.mark.parametrize(
