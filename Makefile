@@ -1,11 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
-TYPED ?= build/typed
-PARTS := builders dataset_card eval_harness trainers
+LINKS := $(addprefix zebra_cot/,builders dataset_card eval_harness trainers)
 
 .PHONY: setup demo reproduce test lint types gallery
 
-setup: .venv/installed
+setup: .venv/installed $(LINKS)
+
+# Editors, mypy and import-linter do not follow package_dir, but they do follow these links.
+$(LINKS):
+	ln -s ../$(@F) $@
 
 .venv/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
@@ -30,11 +33,6 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# These two do not follow package_dir, so they read a copy laid out as the package installs.
 types: setup
-	rm -rf $(TYPED)/zebra_cot
-	mkdir -p $(TYPED)
-	cp -Rp zebra_cot $(TYPED)/
-	cp -Rp $(PARTS) $(TYPED)/zebra_cot/
-	cd $(TYPED) && "$(CURDIR)/$(BIN)/lint-imports" "$(CURDIR)/pyproject.toml" --no-cache --no-logo
-	cd $(TYPED) && "$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" -p zebra_cot
+	$(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/mypy -p zebra_cot

@@ -25,14 +25,14 @@ from torch.utils.flop_counter import FlopCounterMode
 from transformers import PreTrainedTokenizerFast
 
 from zebra_cot import Trace
-from zebra_cot.trainers.bagel.config import BagelConfig
-from zebra_cot.trainers.bagel.contexts import History, read, velocities
-from zebra_cot.trainers.bagel.flow import FlowSampler
-from zebra_cot.trainers.bagel.model import Bagel
-from zebra_cot.trainers.bagel.nano import nano_config
-from zebra_cot.trainers.bagel.processing import MARKERS
-from zebra_cot.trainers.bagel.segments import NO_LABEL, Kind, Segment
-from zebra_cot.trainers.nano_text import fit_tokenizer
+from zebra_cot.trainers.models.bagel.contexts import History, read, velocities
+from zebra_cot.trainers.models.bagel.flow import FlowSampler
+from zebra_cot.trainers.models.bagel.model import Bagel
+from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
+from zebra_cot.trainers.models.bagel.nano import nano_config
+from zebra_cot.trainers.models.bagel.processing import MARKERS
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind, Segment
+from zebra_cot.trainers.models.nano.text import fit_tokenizer
 
 PHASES = ("prefill", "text", "denoising", "VAE decoding")
 

@@ -24,7 +24,7 @@ from zebra_cot.builders.games.chess.picture import BoardPainter as ChessPainter
 from zebra_cot.builders.games.connect_four import board as four
 from zebra_cot.builders.games.connect_four.picture import BoardPainter as FourPainter
 from zebra_cot.builders.games.tetris.picture import BoardPainter as TetrisPainter
-from zebra_cot.images import to_rgb
+from zebra_cot.io.images import to_rgb
 
 Planted = tuple[int, Image.Image] | None
 

@@ -21,7 +21,7 @@ from tqdm.auto import tqdm
 from zebra_cot import score_drawings
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.generation import RowSource
-from zebra_cot.files import atomic_path
+from zebra_cot.io.atomic import atomic_path
 from zebra_cot.rows import Row
 
 

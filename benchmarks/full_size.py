@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 from transformers import ChameleonConfig, PreTrainedTokenizerFast
 
-from zebra_cot.trainers.anole.layout import BOS, CODE_PREFIX, CONTROL_TOKENS, PAD, code_name
-from zebra_cot.trainers.anole.model import Anole
-from zebra_cot.trainers.bagel.config import BagelConfig, BagelTextConfig, BagelVisionConfig
-from zebra_cot.trainers.bagel.model import Bagel
-from zebra_cot.trainers.bagel.processing import MARKERS
-from zebra_cot.trainers.nano_text import fit_tokenizer
+from zebra_cot.trainers.models.anole.layout import BOS, CODE_PREFIX, CONTROL_TOKENS, PAD, code_name
+from zebra_cot.trainers.models.anole.model import Anole
+from zebra_cot.trainers.models.bagel.model import Bagel
+from zebra_cot.trainers.models.bagel.modeling.config import (
+    BagelConfig,
+    BagelTextConfig,
+    BagelVisionConfig,
+)
+from zebra_cot.trainers.models.bagel.processing import MARKERS
+from zebra_cot.trainers.models.nano.text import fit_tokenizer
 
 # The autoencoders' normalisation needs this many channels.
 LEAST_CHANNELS = 32

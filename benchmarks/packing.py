@@ -20,10 +20,10 @@ import yaml
 
 from zebra_cot.registry import token_counters
 from zebra_cot.subdomains import SUBDOMAINS
-from zebra_cot.trainers.data import read_trace, undecoded
-from zebra_cot.trainers.included import RECIPES
-from zebra_cot.trainers.packing import pack, plan_packs
-from zebra_cot.trainers.stored_images import open_header
+from zebra_cot.trainers.bundled_recipes import RECIPES
+from zebra_cot.trainers.data.packing import pack, plan_packs
+from zebra_cot.trainers.data.stored_images import open_header
+from zebra_cot.trainers.data.traces import read_trace, undecoded
 
 RANKS = 8
 PADDED_BATCH = 8

@@ -11,9 +11,9 @@ from collections import defaultdict
 
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.audit.canonical import canonical_digest
+from zebra_cot.builders.building.presets import preset_rows
+from zebra_cot.builders.building.workers import count_workers, ordered_map
 from zebra_cot.builders.generation import RowSource, sample_problem
-from zebra_cot.builders.parallel import count_workers, ordered_map
-from zebra_cot.builders.presets import preset_rows
 from zebra_cot.splits import SPLITS, split_sizes
 
 CHUNK = 200

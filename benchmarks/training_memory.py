@@ -16,8 +16,8 @@ import yaml
 from full_size import MAKERS
 from torch import nn
 
-from zebra_cot.trainers.cross_entropy import LOGITS_PER_CHUNK
-from zebra_cot.trainers.included import RECIPES, included_file
+from zebra_cot.trainers.bundled_recipes import RECIPES, included_file
+from zebra_cot.trainers.models.layers.cross_entropy import LOGITS_PER_CHUNK
 
 HALF, FLOAT = 2, 4
 # A trained weight, its gradient, and Adam's two moments.

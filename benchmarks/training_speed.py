@@ -23,10 +23,10 @@ from full_size import MAKERS
 from transformers import PrinterCallback, TrainerCallback
 
 from zebra_cot.trainers import ZebraSFTConfig, ZebraSFTTrainer
-from zebra_cot.trainers.bagel.packs import Collator
-from zebra_cot.trainers.bagel.segments import Kind, Segment, count_tokens
-from zebra_cot.trainers.data import read_trace, undecoded
-from zebra_cot.trainers.stored_images import open_header
+from zebra_cot.trainers.data.stored_images import open_header
+from zebra_cot.trainers.data.traces import read_trace, undecoded
+from zebra_cot.trainers.models.bagel.packs import Collator
+from zebra_cot.trainers.models.bagel.segments import Kind, Segment, count_tokens
 
 ON_CUDA = torch.cuda.is_available()
 # Dropout would make a row's length depend on the epoch.

@@ -6,11 +6,10 @@ from random import Random
 
 from zebra_cot.builders.drawing import DESIGN_SIZE, Style
 from zebra_cot.builders.drawing.palette import with_palette
-from zebra_cot.builders.registry import buildable_configs, is_registered, tasks_of
+from zebra_cot.builders.registry import buildable_configs, find_checker, is_registered, tasks_of
 from zebra_cot.builders.source import Example, is_built_in
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.images import encode_png
-from zebra_cot.registry import find_checker
+from zebra_cot.io.images import encode_png
 from zebra_cot.rows import DIFFICULTIES, Row, StoredPart, make_row
 from zebra_cot.scoring.checkers import NEEDS_PLUGIN
 

@@ -1,6 +1,7 @@
 """The tasks and sources of each config. A config's modules load when it is first asked for."""
 
 import pkgutil
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -10,19 +11,24 @@ from typing import TypeVar
 
 from zebra_cot.builders.plugins import load_installed_plugins
 from zebra_cot.builders.source import Source
-from zebra_cot.builders.task import Task
+from zebra_cot.builders.task import State, Task
 from zebra_cot.errors import InputError, MissingExtraError, check_known, needs_extra
 from zebra_cot.manifest import check_config_name
-from zebra_cot.registry import register_answer_counter, register_checker
+from zebra_cot.registry import READERS, ReaderFactory
+from zebra_cot.scoring.checkers import Checker
 from zebra_cot.subdomains import SUBDOMAINS
 
 TaskClass = TypeVar("TaskClass", bound=type[Task])
 SourceClass = TypeVar("SourceClass", bound=type[Source])
+# Given a row's state: how many answers are right, and how many are possible.
+AnswerCounter = Callable[[State], tuple[int, int] | None]
 
 _REFINE_MODES = {"physics": "structure", "competitive_programming": "sketch"}
 
 _tasks: dict[str, Task] = {}
 _sources: dict[str, Source] = {}
+_checkers: dict[str, Checker] = {}
+_answer_counters: dict[str, AnswerCounter] = {}
 
 
 def register_task(cls: TaskClass) -> TaskClass:
@@ -32,12 +38,17 @@ def register_task(cls: TaskClass) -> TaskClass:
     # The same class may come again, as when a notebook cell is run twice.
     if known is not None and type(known).__module__ != cls.__module__:
         raise InputError(f"The task name {cls.name!r} is taken, in {known.config}. Pick another.")
-    task = _tasks[cls.name] = cls()
-    if cls.accepts is not Task.accepts:
-        register_checker(cls.name, lambda state, answer: task.accepts(dict(state), answer))
-    if cls.count_answers is not Task.count_answers:
-        register_answer_counter(cls.name, task.count_answers)
+    _tasks[cls.name] = cls()
+    register_grading(_tasks[cls.name])
     return cls
+
+
+def register_grading(task: Task) -> None:
+    """Grade the task's rows by its own `accepts` and `count_answers`, where it overrides them."""
+    if type(task).accepts is not Task.accepts:
+        _checkers[task.name] = lambda state, answer: task.accepts(dict(state), answer)
+    if type(task).count_answers is not Task.count_answers:
+        _answer_counters[task.name] = task.count_answers
 
 
 def register_source(cls: SourceClass) -> SourceClass:
@@ -87,7 +98,26 @@ def is_registered(task: str) -> bool:
     return task in _tasks
 
 
-def load_task_owner(task: str, config: str | None) -> None:
+def find_checker(task: str, config: str | None = None) -> Checker | None:
+    """The task's checker, if it has one. Raises MissingExtraError where that cannot be known."""
+    if task not in _checkers:
+        _load_task_owner(task, config)
+    return _checkers.get(task)
+
+
+def find_answer_counter(task: str, config: str) -> AnswerCounter | None:
+    if task not in _answer_counters:
+        _load_task_owner(task, config)
+    return _answer_counters.get(task)
+
+
+def find_reader(task: str, config: str | None = None) -> ReaderFactory | None:
+    if task not in READERS:
+        _load_readers(config)
+    return READERS.get(task)
+
+
+def _load_task_owner(task: str, config: str | None) -> None:
     """Load whichever config defines `task`, so that its checker is registered."""
     load_installed_plugins()
     if task in _tasks:
@@ -108,7 +138,7 @@ def load_task_owner(task: str, config: str | None) -> None:
 
 
 @cache
-def load_readers(config: str | None) -> None:
+def _load_readers(config: str | None) -> None:
     """Load the config, or else all, if it has a reader.py. The others then need no extra."""
     load_installed_plugins()
     for candidate in SUBDOMAINS if config is None else [config]:

@@ -9,9 +9,9 @@ from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders.drawing import Style
-from zebra_cot.builders.storage import Reject
 from zebra_cot.builders.task import Explanation, State, Task
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject
 from zebra_cot.scoring.checkers import ANSWER_COUNTS, NEEDS_PLUGIN, ONE_RIGHT_ANSWER
 from zebra_cot.scoring.verdict import score_own_answer
 from zebra_cot.splits import SPLITS

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.dataset_card.assets import asset_name
-from zebra_cot.files import write_json
+from zebra_cot.io.atomic import write_json
 from zebra_cot.manifest import ConfigEntry
 
 FORMAT_VERSION = 1

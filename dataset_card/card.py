@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from zebra_cot.cards import CARD_NAME, MAX_CARD_BYTES, UNKNOWN_ADDRESS, render_card
 from zebra_cot.dataset_card import origins
 from zebra_cot.dataset_card.assets import ASSET, remove_other_assets
 from zebra_cot.dataset_card.audits import AuditResult, audit_name, read_audit
 from zebra_cot.dataset_card.chart import Bar, make_chart
 from zebra_cot.dataset_card.examples import Example, make_example
 from zebra_cot.dataset_card.header import card_header
-from zebra_cot.files import write_text
-from zebra_cot.licenses import is_non_commercial, is_ranked
+from zebra_cot.hub.cards import CARD_NAME, MAX_CARD_BYTES, UNKNOWN_ADDRESS, render_card
+from zebra_cot.hub.licenses import is_non_commercial, is_ranked
+from zebra_cot.io.atomic import write_text
 from zebra_cot.manifest import ConfigEntry, Manifest
 from zebra_cot.splits import SPLITS
 from zebra_cot.subdomains import CATEGORIES, PUBLISHED_DATASET, SUBDOMAINS

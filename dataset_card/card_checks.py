@@ -8,12 +8,12 @@ from typing import Any
 
 import yaml
 
-from zebra_cot.cards import CARD_NAME, HEADER, MAX_CARD_BYTES
 from zebra_cot.dataset_card.card import pictures_of
 from zebra_cot.dataset_card.header import card_header
 from zebra_cot.errors import InputError
-from zebra_cot.images import as_image
-from zebra_cot.limits import LimitError, check_yaml
+from zebra_cot.hub.cards import CARD_NAME, HEADER, MAX_CARD_BYTES
+from zebra_cot.io.images import as_image
+from zebra_cot.io.limits import LimitError, check_yaml
 from zebra_cot.manifest import Manifest
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw, ImageFont
 
 from zebra_cot.dataset_card.assets import asset_name
-from zebra_cot.files import atomic_path
-from zebra_cot.images import encode_png
+from zebra_cot.io.atomic import atomic_path
+from zebra_cot.io.images import encode_png
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")

@@ -12,10 +12,10 @@ from PIL.Image import Image
 
 from zebra_cot.dataset_card.assets import asset_name
 from zebra_cot.dataset_card.gallery import PER_LINE, THUMBNAIL, contact_sheet
-from zebra_cot.files import atomic_path
-from zebra_cot.images import as_image, check_row_pixels, to_rgb
+from zebra_cot.io.atomic import atomic_path
+from zebra_cot.io.images import as_image, check_row_pixels, to_rgb
+from zebra_cot.io.parquet import open_parquet
 from zebra_cot.manifest import ConfigEntry
-from zebra_cot.parquet import open_parquet
 from zebra_cot.splits import SPLITS
 
 CANDIDATES = 8

@@ -8,8 +8,8 @@ from typing import Any
 
 from PIL import Image, ImageOps
 
-from zebra_cot.files import atomic_path, write_text
-from zebra_cot.images import to_rgb
+from zebra_cot.io.atomic import atomic_path, write_text
+from zebra_cot.io.images import to_rgb
 from zebra_cot.subdomains import SUBDOMAINS
 from zebra_cot.trace import Part, Trace
 

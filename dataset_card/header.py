@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from zebra_cot.hashing import digest
-from zebra_cot.licenses import strictest_license
+from zebra_cot.hub.licenses import strictest_license
 from zebra_cot.manifest import ALL_CONFIGS, ConfigEntry, Manifest
 from zebra_cot.splits import SPLITS
 

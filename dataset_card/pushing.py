@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.utils import validate_repo_id
 
-from zebra_cot.cards import CARD_NAME, UNKNOWN_ADDRESS, is_blank_card
 from zebra_cot.dataset_card.assets import ASSET, held_assets
 from zebra_cot.dataset_card.card import is_our_card
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
+from zebra_cot.hub.cards import CARD_NAME, UNKNOWN_ADDRESS, is_blank_card
+from zebra_cot.hub.uploads import open_repo, upload_errors
 from zebra_cot.manifest import MANIFEST_NAME, Manifest
-from zebra_cot.uploads import open_repo, upload_errors
 
 
 @dataclass(frozen=True)

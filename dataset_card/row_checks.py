@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from zebra_cot.errors import InputError, MissingExtraError
-from zebra_cot.images import as_image, check_row_pixels
-from zebra_cot.limits import LimitError, parse_json
-from zebra_cot.scoring.checkers import MissingPluginError, checker_for
+from zebra_cot.io.images import as_image, check_row_pixels
+from zebra_cot.io.limits import LimitError, parse_json
 from zebra_cot.scoring.verdict import score_own_answer
 from zebra_cot.trace import ANSWER_PREFIX
+from zebra_cot.verifiers.answers import MissingPluginError, checker_for
 
 REQUIRED = ("id", "task", "answer", "answer_type", "group", "source", "license")
 

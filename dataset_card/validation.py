@@ -13,14 +13,14 @@ from threading import Event
 import pyarrow as pa
 from tqdm.auto import tqdm
 
-from zebra_cot.cards import CARD_NAME
 from zebra_cot.dataset_card.card_checks import card_faults
 from zebra_cot.dataset_card.commands import build_command
 from zebra_cot.dataset_card.row_checks import row_faults
 from zebra_cot.errors import InputError
-from zebra_cot.limits import LimitError
+from zebra_cot.hub.cards import CARD_NAME
+from zebra_cot.io.limits import LimitError
+from zebra_cot.io.parquet import open_parquet
 from zebra_cot.manifest import MANIFEST_NAME, ConfigEntry, Manifest, Shard, checksum_problem
-from zebra_cot.parquet import open_parquet
 from zebra_cot.rows import row_features
 
 ROWS_AT_ONCE = 8

@@ -9,11 +9,11 @@ from typing import Any
 from zebra_cot.clients.redaction import redacted_settings
 from zebra_cot.errors import InputError, needs_room
 from zebra_cot.eval_harness import run_folder
+from zebra_cot.eval_harness.analysis.summary import Outcome, summarise
 from zebra_cot.eval_harness.reporting import write_reports
 from zebra_cot.eval_harness.reporting.tables import column_name
 from zebra_cot.eval_harness.samples import Sample, read_samples
-from zebra_cot.eval_harness.summary import Outcome, summarise
-from zebra_cot.files import write_json
+from zebra_cot.io.atomic import write_json
 
 
 def compare(

@@ -14,13 +14,13 @@ from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import run_folder
 from zebra_cot.eval_harness.benchmarks import normalise_requests
 from zebra_cot.eval_harness.conditions import DEFAULT_CONDITIONS, parse_conditions, split_names
-from zebra_cot.eval_harness.judge import Judge
 from zebra_cot.eval_harness.models import ModelLike, open_model
 from zebra_cot.eval_harness.models.exposure import exposure
 from zebra_cot.eval_harness.models.saved import SavedModel
-from zebra_cot.eval_harness.plan import Plan
 from zebra_cot.eval_harness.reporting.text import exposure_notices
-from zebra_cot.eval_harness.run import Run
+from zebra_cot.eval_harness.running.judge import Judge
+from zebra_cot.eval_harness.running.plan import Plan
+from zebra_cot.eval_harness.running.run import Run
 from zebra_cot.eval_harness.samples import read_samples
 
 logger = logging.getLogger(__name__)

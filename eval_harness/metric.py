@@ -8,9 +8,9 @@ from typing import Any
 import datasets
 import evaluate
 
-from zebra_cot.eval_harness.statistics import tally
-from zebra_cot.scoring import score
+from zebra_cot.eval_harness.analysis.statistics import tally
 from zebra_cot.scoring.verdict import question_unit
+from zebra_cot.verifiers.answers import score
 
 _FIELDS = ("id", "answer", "answer_type", "choices", "precision", "config", "task", "state")
 

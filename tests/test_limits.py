@@ -17,13 +17,12 @@ from PIL import Image, ImageFile
 
 from tests.builders.published.support import marker, record, write_jsonl, write_parquet
 from tests.dataset_card.support import edit, rewrite_row, rewrite_shard, write
-from zebra_cot import parquet
 from zebra_cot.builders import build
 from zebra_cot.builders.audit import audit
 from zebra_cot.builders.published import export_published, import_published
-from zebra_cot.builders.published.records import TEXT_COLUMNS
-from zebra_cot.builders.refine.question_bank import QuestionBank
+from zebra_cot.builders.published.readers.records import TEXT_COLUMNS
 from zebra_cot.builders.refine.sketch.contests import read_problems
+from zebra_cot.builders.refine.structure.question_bank import QuestionBank
 from zebra_cot.builders.science.geometry import math_files
 from zebra_cot.builders.visual_3d.robot_planning.robomind_frames import CAMERAS, read_frames
 from zebra_cot.cli.generate import _question_parts
@@ -33,10 +32,11 @@ from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.eval_harness import evaluate
 from zebra_cot.eval_harness.benchmarks.base import UnusableError as UnusableQuestionError
 from zebra_cot.eval_harness.benchmarks.files import jsonl_records, picture_file
-from zebra_cot.limits import LimitError, parse_json
+from zebra_cot.io import parquet
+from zebra_cot.io.limits import LimitError, parse_json
 from zebra_cot.manifest import Manifest
-from zebra_cot.trainers.data import TraceSample
-from zebra_cot.trainers.sources import Sources
+from zebra_cot.trainers.data.sources import Sources
+from zebra_cot.trainers.data.traces import TraceSample
 
 pytestmark = pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 

@@ -14,7 +14,7 @@ from zebra_cot.builders.storage import shards
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import evaluate
 from zebra_cot.eval_harness.benchmarks.files import csv_records, parquet_records
-from zebra_cot.trainers.sources import Sources
+from zebra_cot.trainers.data.sources import Sources
 
 COMMANDS = {
     "train": lambda data, _: Sources(dataset=str(data)).train_rows(),

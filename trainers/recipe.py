@@ -17,13 +17,13 @@ from transformers import HfArgumentParser
 from transformers.hf_argparser import string_to_bool
 
 from zebra_cot.errors import InputError
-from zebra_cot.limits import LimitError, check_yaml, read_at_most
+from zebra_cot.io.limits import LimitError, check_yaml, read_at_most
 from zebra_cot.trainers.config import ZebraSFTConfig
-from zebra_cot.trainers.output_folder import locked, locked_for_all_ranks, on_writers
-from zebra_cot.trainers.resuming import check_resumable, last_checkpoint
-from zebra_cot.trainers.run_lifecycle import check_unused
-from zebra_cot.trainers.sources import Sources
-from zebra_cot.trainers.trainer import ZebraSFTTrainer
+from zebra_cot.trainers.core.output_folder import locked, locked_for_all_ranks, on_writers
+from zebra_cot.trainers.core.resuming import check_resumable, last_checkpoint
+from zebra_cot.trainers.core.run_lifecycle import check_unused
+from zebra_cot.trainers.data.sources import Sources
+from zebra_cot.trainers.sft.trainer import ZebraSFTTrainer
 
 MAX_RECIPE_BYTES = 100_000
 MAPPINGS = ("generate", "sample_options", "weights")

@@ -5,10 +5,10 @@ from functools import cache
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from PIL.Image import Image
 
 from zebra_cot.formulas import typeset
-from zebra_cot.images import data_url
-from zebra_cot.trace import Part, Trace
+from zebra_cot.io.images import data_url
 
 # Published pictures reach 2970 px, and embedding those whole makes a page of many megabytes.
 MAX_EMBEDDED_SIDE = 768
@@ -25,14 +25,9 @@ def render_html(package: str, template: str, **values: Any) -> str:
     return _environment(package).get_template(template).render(**values)
 
 
-def trace_html(trace: Trace) -> str:
-    """A self-contained fragment that takes its colours from the page around it."""
-    return render_html("zebra_cot", "fragment.html.jinja", trace=trace)
-
-
-def _cards(steps: Sequence[Part]) -> Iterator[list[Part]]:
+def _cards(steps: Sequence[str | Image]) -> Iterator[list[str | Image]]:
     """A card holds the thoughts that lead to one picture, and that picture."""
-    card: list[Part] = []
+    card: list[str | Image] = []
     for part in steps:
         card.append(part)
         if not isinstance(part, str):
@@ -42,7 +37,7 @@ def _cards(steps: Sequence[Part]) -> Iterator[list[Part]]:
         yield card
 
 
-def _needs_room(card: Sequence[Part]) -> bool:
+def _needs_room(card: Sequence[str | Image]) -> bool:
     characters = sum(len(part) for part in card if isinstance(part, str))
     is_wide = not isinstance(last := card[-1], str) and last.width > MAX_CARD_ASPECT * last.height
     return is_wide or characters > MAX_CARD_CHARACTERS

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from zebra_cot.limits import parse_json
+from zebra_cot.io.limits import parse_json
 
 LABELS_KEY = "model_labels"
 # The verdicts on a step that flag its row.

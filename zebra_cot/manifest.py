@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from zebra_cot.errors import InputError
-from zebra_cot.files import write_json
 from zebra_cot.hashing import digest, file_hash
-from zebra_cot.limits import parse_json, read_at_most
+from zebra_cot.io.atomic import write_json
+from zebra_cot.io.limits import parse_json, read_at_most
 from zebra_cot.splits import SPLITS
 
 FORMAT_VERSION = 1

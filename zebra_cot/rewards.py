@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pyarrow as pa
 
 from zebra_cot.clients.chat import INSTRUCTION
-from zebra_cot.drawings import score_drawings
 from zebra_cot.errors import InputError
 from zebra_cot.labels import LABELS_KEY
 from zebra_cot.rows import row_features
-from zebra_cot.scoring import score
 from zebra_cot.trace import ANSWER_PREFIX, Trace
+from zebra_cot.verifiers.answers import score
+from zebra_cot.verifiers.drawings import score_drawings
 
 if TYPE_CHECKING:
     from datasets import Dataset, DatasetDict, IterableDataset, IterableDatasetDict

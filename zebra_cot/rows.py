@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from PIL.Image import Image
 
-from zebra_cot.images import encode_png
+from zebra_cot.io.images import encode_png
 from zebra_cot.trace import ANSWER_PREFIX
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from PIL.Image import Image
 
 from zebra_cot.errors import InputError
-from zebra_cot.images import as_image, check_row_pixels
+from zebra_cot.io.images import as_image, check_row_pixels
 
 ANSWER_PREFIX = "Final Answer:"
 
@@ -97,9 +97,10 @@ class Trace:
         return f"{question}\n\n{response}".rstrip()
 
     def _repr_html_(self) -> str:
-        from zebra_cot.display import trace_html  # display imports this module
+        """A self-contained fragment that takes its colours from the page around it."""
+        from zebra_cot.display import render_html  # Jinja is slow to import
 
-        return trace_html(self)
+        return render_html("zebra_cot", "fragment.html.jinja", trace=self)
 
 
 def _as_parts(parts: Iterable[Any] | Part) -> tuple[Part, ...]:

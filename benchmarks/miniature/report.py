@@ -11,7 +11,7 @@ from benchmarks.miniature import curves
 from benchmarks.miniature.tables import Results, tables
 from zebra_cot import Trace
 from zebra_cot.display import render_html
-from zebra_cot.files import atomic_path, write_json, write_text
+from zebra_cot.io.atomic import atomic_path, write_json, write_text
 
 TILE, GAP = 80, 8
 # Okabe and Ito's palette, which colour-blind readers can tell apart.

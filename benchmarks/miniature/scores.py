@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from zebra_cot.eval_harness.analysis.statistics import clustered_interval, wilson_interval
 from zebra_cot.eval_harness.samples import Sample
-from zebra_cot.eval_harness.statistics import clustered_interval, wilson_interval
 
 # For one problem: how many were right, and of how many.
 Count = tuple[int, int]

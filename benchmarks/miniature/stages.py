@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.files import write_json
 from zebra_cot.hashing import digest
+from zebra_cot.io.atomic import write_json
 
 RECORD = "stage.json"
 

@@ -17,12 +17,13 @@ from zebra_cot.builders.audit.scanning import (
     scan_row_group,
 )
 from zebra_cot.builders.audit.spilling import DiskList
-from zebra_cot.builders.parallel import count_workers, ordered_map
+from zebra_cot.builders.building.workers import count_workers, ordered_map
 from zebra_cot.errors import InputError, MissingExtraError, check_known
+from zebra_cot.io.parquet import open_parquet
 from zebra_cot.manifest import ConfigEntry, Manifest
-from zebra_cot.parquet import open_parquet
-from zebra_cot.registry import TokenCounter, token_counters
 from zebra_cot.rows import MAX_ROW_TOKENS, Row
+from zebra_cot.trainers.models.loading import token_counters
+from zebra_cot.trainers.models.protocol import TokenCounter
 
 
 def audit(

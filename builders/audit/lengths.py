@@ -10,8 +10,8 @@ from PIL import Image
 
 from zebra_cot.builders.audit.findings import EXAMPLES_KEPT, Finding
 from zebra_cot.builders.audit.scanning import Outline, Scanned
-from zebra_cot.registry import TokenCounter
 from zebra_cot.trace import Part, Trace
+from zebra_cot.trainers.models.protocol import TokenCounter
 
 
 class Lengths:

@@ -10,15 +10,15 @@ from typing import Any
 import pyarrow as pa
 
 from zebra_cot.builders.audit.canonical import canonical_digest
-from zebra_cot.builders.audit.leaks import states_answer_early
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
-from zebra_cot.images import pixel_digest
+from zebra_cot.io.images import pixel_digest
+from zebra_cot.io.limits import parse_json
+from zebra_cot.io.parquet import open_parquet
 from zebra_cot.labels import LABELS_KEY
-from zebra_cot.limits import parse_json
-from zebra_cot.parquet import open_parquet
 from zebra_cot.splits import bare_group
 from zebra_cot.trace import Part, Trace
+from zebra_cot.verifiers.answer_leaks import states_answer_early
 
 BATCH_ROWS = 4
 REMEDY = "`zebra-cot validate` says how to mend it."

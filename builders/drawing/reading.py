@@ -16,7 +16,7 @@ from zebra_cot.builders.drawing.framing import frames
 from zebra_cot.builders.drawing.grid import Cell, Grid
 from zebra_cot.builders.drawing.style import DESIGN_SIZE, THEMES, TINY_BELOW, Style
 from zebra_cot.builders.wording import cell_name
-from zebra_cot.images import to_rgb
+from zebra_cot.io.images import to_rgb
 from zebra_cot.registry import IllegalStepError
 
 # Errors are summed over the three channels.

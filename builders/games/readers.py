@@ -10,7 +10,7 @@ from PIL.Image import Image
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.drawing.reading import CellReader, Reading, name_cells, style_of
 from zebra_cot.builders.task import State
-from zebra_cot.images import to_rgb
+from zebra_cot.io.images import to_rgb
 from zebra_cot.registry import IllegalStepError, ReaderFactory, register_reader
 
 Position = TypeVar("Position")

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from zebra_cot.errors import InputError
-from zebra_cot.scoring import parse_answer, score
+from zebra_cot.scoring import parse_answer
 from zebra_cot.trace import ANSWER_PREFIX
+from zebra_cot.verifiers.answers import score
 
 # A 30x30 ARC grid, the longest bare answer, takes 2,800 characters.
 MAX_WORDING = 6_000

@@ -13,13 +13,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from zebra_cot.builders.published.inputs import JSONL_NAME
 from zebra_cot.builders.published.provenance import FORMAT_VERSION, image_hash
+from zebra_cot.builders.published.readers.inputs import JSONL_NAME
 from zebra_cot.builders.storage.staging import staging_folder
 from zebra_cot.errors import InputError
-from zebra_cot.files import write_json
 from zebra_cot.hashing import file_hash
-from zebra_cot.images import open_image
+from zebra_cot.io.atomic import write_json
+from zebra_cot.io.images import open_image
 from zebra_cot.splits import SPLITS
 
 _IMAGE_NAME = re.compile(r'/([0-9a-f]{2}/[0-9a-f]{32}\.[a-z]{3,4})"')

@@ -10,14 +10,14 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from zebra_cot.builders.published.export_folder import ExportFolder
-from zebra_cot.builders.published.inputs import JSONL_NAME
 from zebra_cot.builders.published.names import find_config
-from zebra_cot.builders.published.parquet import BATCH_ROWS
+from zebra_cot.builders.published.readers.inputs import JSONL_NAME
+from zebra_cot.builders.published.readers.parquet import BATCH_ROWS
 from zebra_cot.builders.published.restoration import restore
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.io.parquet import open_parquet
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.manifest import Manifest, Shard, check_shard
-from zebra_cot.parquet import open_parquet
 from zebra_cot.splits import SPLITS
 
 

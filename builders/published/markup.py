@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.io.rejects import UnusableError
 
 _MARKER = re.compile(r"<image_start>\s{0,9}\[?([^\[\]<>\n]{1,100})\]?\s{0,9}<image_end>")
 _HALF_MARKER = re.compile(r"<image_(?:start|end)>")

@@ -12,12 +12,12 @@ from tqdm.auto import tqdm
 from zebra_cot.builders.published import provenance
 from zebra_cot.builders.published.conversion import Converted, Credit, convert, tidy_columns
 from zebra_cot.builders.published.names import UNSORTED, find_config
-from zebra_cot.builders.published.records import InputFile, Record, is_blank
+from zebra_cot.builders.published.readers.records import InputFile, Record, is_blank
 from zebra_cot.builders.published.splitting import Splitter
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.storage.resuming import ResumableUpdate
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.manifest import check_config_name
 from zebra_cot.splits import SPLITS
 

@@ -5,10 +5,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
-from zebra_cot.limits import LimitError, parse_json
+from zebra_cot.io.limits import LimitError, parse_json
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.scoring import ANSWER_TYPES
 from zebra_cot.splits import SPLITS

@@ -9,11 +9,11 @@ from typing import Any
 from zebra_cot.builders.published import markup, provenance
 from zebra_cot.builders.published.markup import Marker, Piece
 from zebra_cot.builders.published.names import published_name
-from zebra_cot.builders.published.records import TEXT_COLUMNS
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.builders.published.readers.records import TEXT_COLUMNS
 from zebra_cot.errors import InputError
-from zebra_cot.images import check_row_pixels
-from zebra_cot.limits import parse_json
+from zebra_cot.io.images import check_row_pixels
+from zebra_cot.io.limits import parse_json
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.trace import ANSWER_PREFIX
 
 

@@ -8,10 +8,10 @@ from typing import Any
 from zebra_cot.builders.published import provenance
 from zebra_cot.builders.published.conversion import question_key, tidy_columns
 from zebra_cot.builders.published.names import UNSORTED, find_config
-from zebra_cot.builders.published.records import InputFile, Record
-from zebra_cot.builders.stated_splits import keeps_train, stated_split
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.builders.published.readers.records import InputFile, Record
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import UnusableError
+from zebra_cot.io.split_names import keeps_train, stated_split
 
 HELD_OUT = ("validation", "test")
 

@@ -9,15 +9,15 @@ from typing import Any
 import datasets
 
 from zebra_cot.builders.published.conversion import Credit, convert, tidy_columns
-from zebra_cot.builders.published.hub import hub_errors, hub_files
 from zebra_cot.builders.published.importing import PUBLISHED_LICENSE, choose_files
-from zebra_cot.builders.published.inputs import check_whole, hub_id, local_files
-from zebra_cot.builders.published.jsonl import JsonReader
 from zebra_cot.builders.published.names import UNSORTED, find_config, require_config
-from zebra_cot.builders.published.records import InputFile, Record, is_blank
+from zebra_cot.builders.published.readers.hub import hub_errors, hub_files
+from zebra_cot.builders.published.readers.inputs import check_whole, hub_id, local_files
+from zebra_cot.builders.published.readers.jsonl import JsonReader
+from zebra_cot.builders.published.readers.records import InputFile, Record, is_blank
 from zebra_cot.builders.published.splitting import Splitter
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import row_features
 from zebra_cot.splits import PLACEMENT_COLUMNS, SPLITS
 from zebra_cot.subdomains import PUBLISHED_DATASET

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.clients.base import CallError, Model, Reply, one_line
 from zebra_cot.clients.calls import Caller, Patience
 from zebra_cot.clients.prompts import Form, Piece, Prompt, pictures, texts
 from zebra_cot.clients.store import ReplyStore
+from zebra_cot.io.rejects import UnusableError
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

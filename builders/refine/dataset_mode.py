@@ -10,8 +10,8 @@ from zebra_cot.builders.published.exporting import choose_shards, read_shard
 from zebra_cot.builders.refine.asking import Asker
 from zebra_cot.builders.refine.filters import check_row
 from zebra_cot.builders.refine.mode import Batch, DroppedError, Job, Mode, PassedOverError
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.clients.prompts import Piece
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.manifest import Manifest, Shard
 from zebra_cot.rows import Row
 from zebra_cot.trace import ANSWER_PREFIX

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from zebra_cot.builders.refine.mode import DroppedError
-from zebra_cot.builders.storage import UnusableError
-from zebra_cot.images import decode_image, pixel_digest
+from zebra_cot.io.images import decode_image, pixel_digest
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.rows import Row
 
 DANGLING = "dangling image: the trace names one that does not exist"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from zebra_cot.builders.refine.asking import Asker
-from zebra_cot.builders.storage import Reject, UnusableError
+from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.manifest import Origin
 from zebra_cot.rows import Row
 

@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-import pkgutil
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -15,25 +14,24 @@ from zebra_cot.builders.refine.asking import Line
 from zebra_cot.builders.refine.mode import Batch, Mode
 from zebra_cot.builders.refine.replacing import check_nothing_is_lost
 from zebra_cot.builders.refine.report import RefineReport
+from zebra_cot.builders.refine.reword.mode import Reword
 from zebra_cot.builders.refine.run import Run
+from zebra_cot.builders.refine.sketch.mode import Sketch
+from zebra_cot.builders.refine.structure.mode import Structure
+from zebra_cot.builders.refine.verify import Verify
 from zebra_cot.builders.storage import FolderUpdate
-from zebra_cot.clients import SERVICES, open_service
 from zebra_cot.clients.base import Model, ModelOptions, RunStoppedError
 from zebra_cot.clients.calls import Patience
 from zebra_cot.clients.redaction import redacted_settings
-from zebra_cot.errors import InputError, check_known, needs_extra
+from zebra_cot.clients.services import SERVICES, open_service
+from zebra_cot.errors import InputError, check_known
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "gemini:gemini-2.5-pro"
 MAX_ATTEMPTS = 10
 # Each is a Mode in this package, imported only when named.
-MODES = {
-    "structure": "structure:Structure",
-    "reword": "reword:Reword",
-    "verify": "verify:Verify",
-    "sketch": "sketch.mode:Sketch",
-}
+MODES = {"structure": Structure, "reword": Reword, "verify": Verify, "sketch": Sketch}
 
 
 def refine(
@@ -132,8 +130,7 @@ def _open_model(model: str, options: ModelOptions) -> Model:
 
 
 def _open_mode(mode: str, path: Path, options: Mapping[str, Any]) -> Mode:
-    with needs_extra("api"):
-        kind = pkgutil.resolve_name(f"{__package__}.{MODES[mode]}")
+    kind = MODES[mode]
     given = {name: value for name, value in options.items() if value is not None}
     for name in given.keys() - list(inspect.signature(kind).parameters)[1:]:
         flag = "--" + name.replace("_", "-")

@@ -10,8 +10,9 @@ from zebra_cot.builders.refine.asking import Asker, CallFailedError, CapReachedE
 from zebra_cot.builders.refine.filters import check_row
 from zebra_cot.builders.refine.mode import Batch, DroppedError, Job, Mode, PassedOverError
 from zebra_cot.builders.refine.report import RefineReport
-from zebra_cot.builders.storage import FolderUpdate, Reject, UnusableError
+from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.clients.concurrency import map_in_order
+from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import Row
 from zebra_cot.splits import split_of
 

@@ -3,10 +3,10 @@
 import re
 
 from zebra_cot.builders.published import markup
-from zebra_cot.builders.refine.bank_cells import LOST_BACKSLASH
-from zebra_cot.builders.refine.bank_pictures import ANY_PICTURE
 from zebra_cot.builders.refine.filters import DANGLING
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.builders.refine.structure.bank_cells import LOST_BACKSLASH
+from zebra_cot.builders.refine.structure.bank_pictures import ANY_PICTURE
+from zebra_cot.io.rejects import UnusableError
 
 _PLACEHOLDER = re.compile(r"\b(?:picture|(?:problem|reasoning)_image)_\d+|</?image(?:_\w+)?>")
 _TAG = re.compile(r"final answer\W{0,3}:|</?(?:think|answer)>", re.I)

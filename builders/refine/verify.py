@@ -16,8 +16,8 @@ from zebra_cot.builders.refine.dataset_mode import (
     steps_of,
 )
 from zebra_cot.builders.refine.mode import DroppedError, PassedOverError
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.clients.prompts import Piece, Prompt
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.labels import FAULTS, LABELS_KEY, model_labels
 from zebra_cot.rows import Row
 

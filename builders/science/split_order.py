@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from zebra_cot.builders.source import Record
-from zebra_cot.builders.stated_splits import HELD_OUT_FIRST, keeps_train
-from zebra_cot.builders.storage import Reject, UnusableError
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import HELD_OUT_FIRST, keeps_train
 
 T = TypeVar("T")
 # Where it stands, what it holds, and the split that its file states for it.

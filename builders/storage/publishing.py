@@ -19,7 +19,7 @@ from zebra_cot.builders.storage.rejects import REJECTS_NAME, RejectLog
 from zebra_cot.builders.storage.report import UpdateReport
 from zebra_cot.builders.storage.staging import WORK_AREA, discard, folder_lock
 from zebra_cot.dataset_card import CARD_NAME, write_card
-from zebra_cot.files import atomic_path, scratch_in
+from zebra_cot.io.atomic import atomic_path, scratch_in
 from zebra_cot.manifest import ConfigEntry, Manifest
 
 JOURNAL = WORK_AREA / "publishing"

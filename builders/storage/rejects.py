@@ -3,38 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.errors import InputError
-from zebra_cot.limits import parse_json
+from zebra_cot.io.limits import parse_json
+from zebra_cot.io.rejects import Reject
 
 REJECTS_NAME = "rejects.jsonl"
-
-
-@dataclass(frozen=True)
-class Reject:
-    """`reason` is a short fixed phrase, so that it can be counted. Particulars go in `detail`."""
-
-    where: str
-    reason: str
-    detail: str = ""
-
-
-class UnusableError(InputError):
-    """One piece of input cannot make a row. The rest go on."""
-
-    def __init__(self, reason: str, detail: str = "") -> None:
-        super().__init__(reason, detail)
-        self.reason = reason
-        self.detail = detail
-
-    def __str__(self) -> str:
-        return f"{self.reason}: {self.detail}" if self.detail else self.reason
-
-    def at(self, where: str) -> Reject:
-        return Reject(where, self.reason, self.detail)
 
 
 class RejectLog:

@@ -14,8 +14,8 @@ from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.builders.storage.staging import WORK_AREA, discard, working_in
 from zebra_cot.builders.storage.update import FolderUpdate, ShrinkingError, StagedConfig
 from zebra_cot.builders.versions import library_versions
-from zebra_cot.files import write_json
 from zebra_cot.hashing import digest
+from zebra_cot.io.atomic import write_json
 from zebra_cot.manifest import Origin, Shard
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from zebra_cot.builders.storage.ownership import check_replaceable, read_folder
 from zebra_cot.builders.storage.publishing import publish, settled
-from zebra_cot.builders.storage.rejects import Reject, RejectLog
+from zebra_cot.builders.storage.rejects import RejectLog
 from zebra_cot.builders.storage.report import UpdateReport
 from zebra_cot.builders.storage.shards import ShardWriter, SplitWriter
 from zebra_cot.builders.storage.staging import staging_folder
@@ -17,6 +17,7 @@ from zebra_cot.builders.storage.tally import Tally
 from zebra_cot.builders.versions import library_versions
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import Reject
 from zebra_cot.manifest import ConfigEntry, Origin
 from zebra_cot.rows import Row
 from zebra_cot.splits import SPLITS

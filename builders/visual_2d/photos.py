@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
-from zebra_cot.images import MAX_FILE_BYTES, decode_image, to_rgb
+from zebra_cot.io.images import MAX_FILE_BYTES, decode_image, to_rgb
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.splits import split_of
 
 # The first four cosines of the discrete cosine transform, over 16 samples.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from zebra_cot.images import MAX_PIXELS, decode_image, to_rgb
+from zebra_cot.io.images import MAX_PIXELS, decode_image, to_rgb
 
 # Smaller files are copied as they are, which takes no time and loses nothing.
 MAX_COPIED_BYTES = 150_000

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from zebra_cot.dataset_card.site.pictures import save_picture
 from zebra_cot.dataset_card.site.verdicts import reviews_of, worst_outcome
 from zebra_cot.display import render_html
-from zebra_cot.images import check_row_pixels
+from zebra_cot.io.images import check_row_pixels
 from zebra_cot.trace import Trace
 
 ROWS_PER_FILE = 20

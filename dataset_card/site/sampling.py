@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zebra_cot.errors import InputError
+from zebra_cot.io.parquet import open_parquet
 from zebra_cot.manifest import Shard
-from zebra_cot.parquet import open_parquet
 
 BATCH_ROWS = 8
 _KIND = ["task", "difficulty"]

@@ -13,7 +13,7 @@ from zebra_cot.dataset_card.site.rows import RowWriter
 from zebra_cot.dataset_card.site.sampling import sample
 from zebra_cot.display import render_html
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.files import write_text
+from zebra_cot.io.atomic import write_text
 from zebra_cot.manifest import ALL_CONFIGS, Manifest, Shard
 from zebra_cot.splits import SPLITS
 

@@ -20,10 +20,10 @@ from zebra_cot.eval_harness.benchmarks.mmvp import MMVP
 from zebra_cot.eval_harness.benchmarks.visulogic import VISULOGIC
 from zebra_cot.eval_harness.benchmarks.vstar import VSTAR
 from zebra_cot.eval_harness.conditions import split_names
+from zebra_cot.eval_harness.data.selection import commonest_answers, in_turns
 from zebra_cot.eval_harness.questions import Item, Section
-from zebra_cot.eval_harness.selection import commonest_answers, in_turns
 from zebra_cot.hashing import digest
-from zebra_cot.scoring import score
+from zebra_cot.verifiers.answers import score
 
 logger = logging.getLogger(__name__)
 

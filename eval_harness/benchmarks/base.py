@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from zebra_cot.clients.prompts import Piece
-from zebra_cot.eval_harness.aggregation import QUESTION_MEAN
+from zebra_cot.eval_harness.analysis.aggregation import QUESTION_MEAN
 from zebra_cot.scoring import parse_answer
 
 Record = dict[str, Any]

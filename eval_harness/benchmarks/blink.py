@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from zebra_cot.eval_harness.aggregation import SUBTASK_MEAN
+from zebra_cot.eval_harness.analysis.aggregation import SUBTASK_MEAN
 from zebra_cot.eval_harness.benchmarks import base, files
 
 _FILES = ["*/val-*.parquet"]

@@ -10,10 +10,10 @@ from typing import Any
 
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.benchmarks.base import Benchmark, Record, UnusableError
-from zebra_cot.eval_harness.shards import open_parquet, read_columns
-from zebra_cot.images import MAX_PIXELS, open_image
-from zebra_cot.limits import LimitError, parse_json
-from zebra_cot.parquet import check_complete
+from zebra_cot.eval_harness.data.shards import open_parquet, read_columns
+from zebra_cot.io.images import MAX_PIXELS, open_image
+from zebra_cot.io.limits import LimitError, parse_json
+from zebra_cot.io.parquet import check_complete
 
 MAX_FILE_BYTES = 100_000_000
 _MAX_TITLE_ROWS = 10

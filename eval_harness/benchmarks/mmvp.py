@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from zebra_cot.eval_harness.aggregation import PAIRS
+from zebra_cot.eval_harness.analysis.aggregation import PAIRS
 from zebra_cot.eval_harness.benchmarks import base, files
 
 _OPTIONS = re.compile(r"\(a\)(.+?)\(b\)(.+)", re.I | re.S)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from zebra_cot import trainers
-from zebra_cot.clients import SERVICES, open_service
 from zebra_cot.clients.base import Model, ModelOptions
+from zebra_cot.clients.services import SERVICES, open_service
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.models.function import FunctionModel
 from zebra_cot.eval_harness.models.reasoner import ReasonerModel

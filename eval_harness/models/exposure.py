@@ -8,7 +8,7 @@ from zebra_cot.eval_harness.questions import Section
 from zebra_cot.splits import Placement, generated_rule
 
 if TYPE_CHECKING:
-    from zebra_cot.trainers.lineage import Lineage
+    from zebra_cot.trainers.models.lineage import Lineage
 
 AUTHORS = "multimodal-reasoning-lab/"
 

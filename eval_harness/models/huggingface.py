@@ -10,15 +10,15 @@ from zebra_cot.clients.chat import WORDING, user_turn
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known, needs_extra
 from zebra_cot.hashing import digest
-from zebra_cot.images import decode_image, to_rgb
-from zebra_cot.trainers.loading import dtype_name, model_identity, placement
+from zebra_cot.io.images import decode_image, to_rgb
+from zebra_cot.trainers.models.loading import dtype_name, model_identity, placement
 
 with needs_extra("eval"):
     import torch
     from transformers import PROCESSOR_MAPPING, AutoModelForImageTextToText, AutoProcessor
     from transformers.video_processing_utils import VideoProcessorMixin
 
-    from zebra_cot.trainers.attention import without_cudnn_attention
+    from zebra_cot.trainers.models.layers.attention import without_cudnn_attention
 
 DEFAULT_MAX_NEW_TOKENS = 1024
 # Idefics and SmolVLM enlarge every picture and cut it into 17 tiles: 17 times the work, and no

@@ -11,8 +11,8 @@ from zebra_cot.errors import InputError, check_known
 from zebra_cot.eval_harness.models.identity import object_identity
 from zebra_cot.hashing import digest
 from zebra_cot.trace import Trace
-from zebra_cot.trainers.identity import weights_hash
-from zebra_cot.trainers.loading import dtype_name, model_identity
+from zebra_cot.trainers.models.identity import weights_hash
+from zebra_cot.trainers.models.loading import dtype_name, model_identity
 
 if TYPE_CHECKING:
     from zebra_cot.trainers import Reasoner

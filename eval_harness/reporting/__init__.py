@@ -6,7 +6,7 @@ from zebra_cot.eval_harness import run_folder
 from zebra_cot.eval_harness.reporting import page, sheets, text
 from zebra_cot.eval_harness.reporting.cards import Gallery
 from zebra_cot.eval_harness.reporting.tables import Results
-from zebra_cot.files import write_text
+from zebra_cot.io.atomic import write_text
 
 
 def write_reports(folder: Path, results: Results, gallery: Gallery | None = None) -> None:

@@ -15,7 +15,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.conditions import Condition
 from zebra_cot.eval_harness.questions import Item, Section
 from zebra_cot.eval_harness.samples import Sample
-from zebra_cot.images import decode_image, open_image, to_rgb
+from zebra_cot.io.images import decode_image, open_image, to_rgb
 
 MAX_ROWS = 3000
 MAX_MEGABYTES = 100

@@ -7,7 +7,7 @@ from zebra_cot.display import render_html
 from zebra_cot.eval_harness.conditions import parse_conditions
 from zebra_cot.eval_harness.reporting import cards, curves, tables, text
 from zebra_cot.eval_harness.reporting.tables import Results, Table, Totals
-from zebra_cot.files import atomic_path
+from zebra_cot.io.atomic import atomic_path
 
 # Escaping keeps any other text from spelling this.
 _CARDS_GO_HERE = b"<!-- cards -->"

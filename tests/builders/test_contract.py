@@ -18,16 +18,16 @@ from zebra_cot import Trace, score
 from zebra_cot.builders import Recipe, Style
 from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.audit.guessing import blind_guesses, commonest_answer
-from zebra_cot.builders.audit.leaks import states_answer_early
 from zebra_cot.builders.drawing import THEMES, label_boxes
 from zebra_cot.builders.generation import generate_row, sample_problem
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.hashing import digest
-from zebra_cot.images import as_image
+from zebra_cot.io.images import as_image
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.scoring import ANSWER_TYPES
 from zebra_cot.splits import SPLITS, split_of
 from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.verifiers.answer_leaks import states_answer_early
 
 PROBLEMS_PER_DIFFICULTY = 67
 TRACES_PER_DIFFICULTY = 3

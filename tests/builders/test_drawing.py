@@ -7,7 +7,7 @@ from zebra_cot.builders.drawing import COLOURS, Canvas, Grid, Style, label_boxes
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.drawing.palette import with_palette
 from zebra_cot.errors import InputError
-from zebra_cot.images import as_image, encode_png
+from zebra_cot.io.images import as_image, encode_png
 
 RED, WHITE = COLOURS["red"], COLOURS["white"]
 

@@ -6,8 +6,9 @@ from datasets import load_dataset
 from huggingface_hub import DatasetCard
 
 from tests.support import folder_bytes, plain_row
-from zebra_cot.builders.storage import FolderUpdate, Reject, shards
+from zebra_cot.builders.storage import FolderUpdate, shards
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject
 
 
 def write(folder, config, rows=2, origin="generated", rejects=(), overwrite=False, **changes):

@@ -15,7 +15,7 @@ from zebra_cot.builders.refine import MODES
 from zebra_cot.cli import app
 from zebra_cot.dataset_card import examples, origins, write_card
 from zebra_cot.dataset_card.card import pictures_of
-from zebra_cot.licenses import strictest_license
+from zebra_cot.hub.licenses import strictest_license
 from zebra_cot.manifest import Manifest
 from zebra_cot.subdomains import PUBLISHED_DATASET
 

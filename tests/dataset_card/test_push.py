@@ -11,9 +11,10 @@ from tests.dataset_card.support import TRAIN, write
 from tests.hub import TOKEN, Hub, Repo
 from tests.support import folder_bytes, run_cli
 from zebra_cot.builders import Recipe, build
-from zebra_cot.builders.storage import FolderUpdate, Reject
+from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.dataset_card.pushing import push
 from zebra_cot.errors import ZebraError
+from zebra_cot.io.rejects import Reject
 
 REPO = ("dataset", "me/zebra")
 

@@ -16,7 +16,7 @@ from zebra_cot.dataset_card import row_checks
 from zebra_cot.dataset_card.card import pictures_of
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
-from zebra_cot.images import encode_png
+from zebra_cot.io.images import encode_png
 
 
 @pytest.fixture(scope="module")

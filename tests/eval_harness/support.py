@@ -3,7 +3,7 @@ import json
 from PIL import Image
 
 from zebra_cot.builders.storage import FolderUpdate
-from zebra_cot.images import decode_image, encode_png
+from zebra_cot.io.images import decode_image, encode_png
 from zebra_cot.rows import make_row
 
 

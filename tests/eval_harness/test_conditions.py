@@ -4,8 +4,8 @@ from tests.eval_harness.support import label, toy_row, write_dataset
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.conditions import parse_conditions
-from zebra_cot.eval_harness.plan import Plan
 from zebra_cot.eval_harness.questions import Item
+from zebra_cot.eval_harness.running.plan import Plan
 
 
 @pytest.mark.parametrize(

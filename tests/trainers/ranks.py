@@ -14,10 +14,10 @@ from accelerate import DistributedType
 from accelerate.state import AcceleratorState, PartialState
 from torch.distributed.tensor import DTensor
 
-from tests.trainers.bagel.support import TINY, as_row, mixed_traces
+from tests.trainers.models.bagel.support import TINY, as_row, mixed_traces
 from tests.trainers.support import TINY_ANOLE, SeedRecorder, as_dataset, logged, make_trainer
 from zebra_cot.errors import InputError
-from zebra_cot.trainers import cross_entropy
+from zebra_cot.trainers.models.layers import cross_entropy
 
 # Model, and a budget that parts the rows into packs of unlike make-up.
 RUNS = {"bagel": (TINY, 400), "anole": (TINY_ANOLE, 170)}

@@ -8,7 +8,7 @@ from PIL import Image
 from tests.support import DATA
 from zebra_cot.rows import make_row, row_features
 from zebra_cot.trainers import ZebraSFTConfig, ZebraSFTTrainer
-from zebra_cot.trainers.included import included_file
+from zebra_cot.trainers.bundled_recipes import included_file
 
 TINY_ANOLE = DATA / "anole" / "checkpoint"
 COLOURS = ("red", "green", "blue", "yellow", "black")

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 from tests.trainers.support import TINY_ANOLE, fsdp_variables, logged, toy_dataset
 from zebra_cot.cli import app
 from zebra_cot.errors import InputError
-from zebra_cot.trainers import sharding
-from zebra_cot.trainers.included import ACCELERATE_CONFIGS, RECIPES, recipe_file
+from zebra_cot.trainers.bundled_recipes import ACCELERATE_CONFIGS, RECIPES, recipe_file
+from zebra_cot.trainers.core import sharding
 from zebra_cot.trainers.recipe import parse, run
 
 RECIPE = """\

@@ -62,7 +62,7 @@ def test_completions_of_one_length_have_finished_if_they_end_alike(ids, paid):
 
 
 def test_a_trace_says_itself_that_it_was_cut_off():
-    from zebra_cot.trainers.protocol import Reasoning
+    from zebra_cot.trainers.models.protocol import Reasoning
 
     traces = [Reasoning("Q", ["It is 4."], None, why) for why in ("finished", "max_new_tokens")]
     assert answer_reward(traces, **columns(plain_row("a"), 2)) == [1, 0]

@@ -7,7 +7,7 @@ from PIL import Image
 from tests.support import plain_row
 from zebra_cot import Trace
 from zebra_cot.errors import InputError
-from zebra_cot.images import decode_image, to_rgb
+from zebra_cot.io.images import decode_image, to_rgb
 
 FIRST, SECOND = Image.new("RGB", (4, 4), "red"), Image.new("RGB", (4, 2), "blue")
 TRACE = Trace("Which?", ["One.", "More.", FIRST, "Two.", SECOND, "So it is B."], "B")

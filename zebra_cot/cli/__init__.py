@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from zebra_cot import __version__
 from zebra_cot.cli import (
     audit,
     browse,
@@ -46,11 +47,20 @@ app.command("rescore", cls=ListOptionsCommand)(evaluate.rescore)
 app.command("compare", cls=ListOptionsCommand)(compare.compare)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"zebra-cot {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def load_plugins(
+def global_options(
     plugin: Annotated[
         list[Path] | None, typer.Option(help="A Python file of your own that registers tasks.")
     ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
 ) -> None:
     for path in plugin or ():
         from zebra_cot.builders.plugins import load_plugin_file

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from zebra_cot.errors import InputError
-from zebra_cot.files import write_json
+from zebra_cot.io.atomic import write_json
 from zebra_cot.rows import MAX_ROW_TOKENS
 
 

@@ -44,10 +44,10 @@ def generate(
 ) -> None:
     """Answer a question, printing each thought as it comes, and write the trace as a page."""
     from zebra_cot.display import render_html
-    from zebra_cot.files import atomic_path, write_text
+    from zebra_cot.io.atomic import atomic_path, write_text
     from zebra_cot.trace import ANSWER_PREFIX, Trace
     from zebra_cot.trainers import Finish, load_model
-    from zebra_cot.trainers.protocol import Decoding
+    from zebra_cot.trainers.models.protocol import Decoding
 
     parts = _question_parts(question, image or [])
     own_options = parse_options("--option", option)
@@ -90,7 +90,7 @@ def generate(
 
 
 def _question_parts(question: str, paths: Sequence[Path]) -> "list[Part]":
-    from zebra_cot.images import as_image
+    from zebra_cot.io.images import as_image
 
     texts = question.split(IMAGE_PLACE)
     if len(texts) not in (1, len(paths) + 1):

@@ -30,7 +30,7 @@ def train(
     Included recipes: anole-paper, anole-lora, bagel-paper and bagel-lora. Included accelerate
     configs: fsdp2 and fsdp2-offload.
     """
-    from zebra_cot.trainers.included import included_file, recipe_file
+    from zebra_cot.trainers.bundled_recipes import included_file, recipe_file
 
     if show is not None:
         typer.echo(included_file(show).read_text(encoding="utf-8"), nl=False)

@@ -8,7 +8,7 @@ from io import BytesIO
 from PIL import ExifTags, Image, ImageOps
 
 from zebra_cot.clients.prompts import Piece, pictures
-from zebra_cot.images import check_row_pixels, decode_image, encode_png, open_image, to_rgb
+from zebra_cot.io.images import check_row_pixels, decode_image, encode_png, open_image, to_rgb
 
 _SHRINK = 0.8
 _MAX_SHRINKS = 30

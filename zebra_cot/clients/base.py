@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from zebra_cot.clients.prompts import Piece, Prompt, texts
 from zebra_cot.errors import InputError, ZebraError
-from zebra_cot.images import encode_png
+from zebra_cot.io.images import encode_png
 from zebra_cot.trace import Part
 
 MAX_CONCURRENCY = 256

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from PIL import Image
 
 from zebra_cot.hashing import digest
-from zebra_cot.images import check_row_pixels
+from zebra_cot.io.images import check_row_pixels
 from zebra_cot.trace import Part, Trace
 
 if TYPE_CHECKING:

@@ -2,6 +2,6 @@
 
 from zebra_cot.scoring.answer_types import ANSWER_TYPES
 from zebra_cot.scoring.extraction import extract_answer, parse_answer
-from zebra_cot.scoring.verdict import Verdict, score
+from zebra_cot.scoring.verdict import Verdict
 
-__all__ = ["ANSWER_TYPES", "Verdict", "extract_answer", "parse_answer", "score"]
+__all__ = ["ANSWER_TYPES", "Verdict", "extract_answer", "parse_answer"]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from zebra_cot.scoring.answer_types import YES_OR_NO, NumberReader, Reader, find_type
-from zebra_cot.scoring.expressions import ExpressionReader
+from zebra_cot.scoring.answer_types.expressions import ExpressionReader
+from zebra_cot.scoring.answer_types.numbers import as_fraction, plain_numbers
 from zebra_cot.scoring.markers import (
     MAX_SPAN,
     Marker,
@@ -15,7 +16,6 @@ from zebra_cot.scoring.markers import (
     without_run_on,
 )
 from zebra_cot.scoring.markup import normalise, without_markdown
-from zebra_cot.scoring.numbers import as_fraction, plain_numbers
 from zebra_cot.scoring.statements import (
     CONCLUDING,
     CORRECTION,

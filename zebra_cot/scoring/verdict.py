@@ -6,16 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from zebra_cot.errors import InputError
-from zebra_cot.registry import Checker
-from zebra_cot.scoring import texts
-from zebra_cot.scoring.answer_types import MEASURED_TYPES, YES_OR_NO, AnswerType, find_type
-from zebra_cot.scoring.checkers import checker_for, problem_of
-from zebra_cot.scoring.choices import option_letters
-from zebra_cot.scoring.expressions import closing_unit
+from zebra_cot.scoring.answer_types import MEASURED_TYPES, YES_OR_NO, AnswerType, find_type, texts
+from zebra_cot.scoring.answer_types.choices import option_letters
+from zebra_cot.scoring.answer_types.expressions import closing_unit
+from zebra_cot.scoring.answer_types.lists import ListReader, is_numeric, spelled_like
+from zebra_cot.scoring.answer_types.numbers import plain_numbers
+from zebra_cot.scoring.checkers import Checker, problem_of
 from zebra_cot.scoring.extraction import locate_answer, tidy
-from zebra_cot.scoring.lists import ListReader, is_numeric, spelled_like
 from zebra_cot.scoring.markup import without_latex
-from zebra_cot.scoring.numbers import plain_numbers
 from zebra_cot.scoring.statements import HEDGED
 from zebra_cot.scoring.units import Unit, requested_unit, unit_at
 from zebra_cot.trace import ANSWER_PREFIX, Trace
@@ -39,14 +37,14 @@ class Verdict:
     found_in: str | None = None
 
 
-def score(reply: str | Trace | None, row: Mapping[str, Any], *, truncated: bool = False) -> Verdict:
-    """Judge a reply by the row's `answer`, `answer_type` and `choices`.
-
-    Given `task` and `state` too, any valid solution is accepted. Given `precision`, numbers agree
-    if they round alike to that many decimals. Of a reply that was `truncated` at the token limit,
-    only a marked answer counts. A faulty row, or one whose task's plugin is missing, raises
-    InputError. No reply raises anything.
-    """
+def grade(
+    reply: str | Trace | None,
+    row: Mapping[str, Any],
+    checker: Checker | None,
+    *,
+    truncated: bool = False,
+) -> Verdict:
+    """Extract the reply's answer, and judge it by `checker` or else by matching the stored one."""
     answer_type, truth = _read_row(row)
     truncated = truncated or getattr(reply, "stop_reason", "finished") != "finished"
     text = reply.text if isinstance(reply, Trace) else reply
@@ -58,7 +56,7 @@ def score(reply: str | Trace | None, row: Mapping[str, Any], *, truncated: bool 
             if is_lost
             else Verdict(None, reading[0], "open", reading[1])
         )
-    return _compare(*reading, row, answer_type, truth, checker_for(row))
+    return _compare(*reading, row, answer_type, truth, checker)
 
 
 def score_own_answer(row: Mapping[str, Any], checker: Checker | None) -> Verdict:

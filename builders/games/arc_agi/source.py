@@ -16,8 +16,8 @@ from zebra_cot.builders.games.arc_agi.rule_trace import explain_rule
 from zebra_cot.builders.games.arc_agi.rules import Rule, result, suits
 from zebra_cot.builders.games.arc_agi.task_files import TaskFile, read_task, task_paths
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.splits import SPLIT_NAMES
 
 ARC_ID = re.compile(r"[0-9a-f]{8}")

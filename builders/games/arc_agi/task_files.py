@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.builders.games.arc_agi.boards import MAX_SIDE, Board, Pair
-from zebra_cot.builders.storage import UnusableError
-from zebra_cot.limits import LimitError, parse_json, read_at_most
+from zebra_cot.io.limits import LimitError, parse_json, read_at_most
+from zebra_cot.io.rejects import UnusableError
 
 # No real task has more than 10 examples or 4 tests, or takes 30 kB without indentation.
 MAX_BYTES = 2_000_000

@@ -24,7 +24,7 @@ from zebra_cot.builders.games.checkers.compositions import composed
 from zebra_cot.builders.games.checkers.picture import BoardPainter
 from zebra_cot.builders.games.symmetry import outline
 from zebra_cot.builders.wording import counted, listed, pick, sentences
-from zebra_cot.scoring.draughts import squares_in
+from zebra_cot.scoring.answer_types.draughts import squares_in
 from zebra_cot.trace import Part
 
 JUMPS = {"easy": (2, 3), "medium": (3, 4), "hard": (5, 6)}

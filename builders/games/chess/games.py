@@ -18,9 +18,9 @@ from zebra_cot.builders.games.chess.pgn import read_games
 from zebra_cot.builders.games.chess.search import position_of
 from zebra_cot.builders.games.chess.winning_tactic import WinningTactic
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.storage import Reject
-from zebra_cot.builders.tables import content_suffix
 from zebra_cot.hashing import derive_seed, digest
+from zebra_cot.io.rejects import Reject
+from zebra_cot.io.tables import content_suffix
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.splits import split_of
 

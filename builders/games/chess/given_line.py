@@ -28,8 +28,8 @@ from zebra_cot.builders.games.chess.notation import (
 from zebra_cot.builders.games.chess.picture import arrow
 from zebra_cot.builders.games.chess.search import forces_mate, gain, position_of, to_search
 from zebra_cot.builders.games.chess.story import HOW_TO_ANSWER, Story
+from zebra_cot.builders.registry import register_grading
 from zebra_cot.builders.wording import listed, pick
-from zebra_cot.registry import register_answer_counter, register_checker
 
 RIVALS = 2
 # The longest mate that is searched for, to prove the line and to accept other ways to mate.
@@ -120,5 +120,4 @@ def _follow(story: Story, line: Sequence[chess.Move]) -> None:
     story.say(tally(story.board, line))
 
 
-register_checker(GivenLine.name, lambda state, answer: GivenLine().accepts(dict(state), answer))
-register_answer_counter(GivenLine.name, GivenLine().count_answers)
+register_grading(GivenLine())

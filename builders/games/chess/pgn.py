@@ -9,9 +9,9 @@ import chess
 import chess.pgn
 
 from zebra_cot.builders.games.chess.real_positions import read_fen
-from zebra_cot.builders.storage import Reject, UnusableError
-from zebra_cot.builders.tables import TextLines, open_text
-from zebra_cot.limits import LimitError
+from zebra_cot.io.limits import LimitError
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.tables import TextLines, open_text
 
 MAX_PLIES = 1000
 MAX_GAME_CHARACTERS = 1_000_000

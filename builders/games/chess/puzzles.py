@@ -18,10 +18,10 @@ from zebra_cot.builders.games.chess.notation import read_move
 from zebra_cot.builders.games.chess.real_positions import read_fen
 from zebra_cot.builders.games.chess.search import can_mate, position_of, to_search
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.stated_splits import named_by_place, stated_split
-from zebra_cot.builders.storage import Reject, UnusableError
-from zebra_cot.builders.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
 from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import named_by_place, stated_split
+from zebra_cot.io.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
 from zebra_cot.rows import DIFFICULTIES
 
 # In the order of the old dumps, which have no header.

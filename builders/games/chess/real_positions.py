@@ -3,7 +3,7 @@
 import chess
 
 from zebra_cot.builders.games.chess.search import position_of
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.io.rejects import UnusableError
 
 
 def read_fen(fen: str) -> chess.Board:

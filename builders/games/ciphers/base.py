@@ -7,7 +7,7 @@ from typing import ClassVar
 from zebra_cot.builders.games.ciphers.messages import english, invented
 from zebra_cot.builders.task import State, Task
 from zebra_cot.builders.wording import pick
-from zebra_cot.scoring.texts import same_text
+from zebra_cot.scoring.answer_types.texts import same_text
 
 FILLER = "X"
 

@@ -12,9 +12,9 @@ from zebra_cot.builders.refine.sketch.arguments import FlowNetwork, Graph, Table
 from zebra_cot.builders.refine.sketch.contests import Problem
 from zebra_cot.builders.refine.sketch.tools import Drawing, draw
 from zebra_cot.builders.refine.thoughts import plain_thought
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.clients.prompts import Piece, pictures
-from zebra_cot.images import encode_png
+from zebra_cot.io.images import encode_png
+from zebra_cot.io.rejects import UnusableError
 
 MAX_SKETCHES = 3
 MAX_WORDS = 80

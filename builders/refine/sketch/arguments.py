@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.io.rejects import UnusableError
 
 MAX_NODES, MAX_EDGES = 14, 28
 MAX_TREE_NODES = 31

@@ -10,9 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zebra_cot.builders.published.groups import group_of
-from zebra_cot.builders.published.jsonl import read_jsonl
+from zebra_cot.builders.published.readers.jsonl import read_jsonl
 from zebra_cot.builders.science.split_order import REJECTS
-from zebra_cot.builders.stated_splits import (
+from zebra_cot.errors import InputError
+from zebra_cot.io.limits import parse_json
+from zebra_cot.io.parquet import check_complete, open_parquet
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import (
     HELD_OUT_FIRST,
     Named,
     is_split_column,
@@ -21,10 +25,6 @@ from zebra_cot.builders.stated_splits import (
     named_by_place,
     stated_split,
 )
-from zebra_cot.builders.storage import Reject, UnusableError
-from zebra_cot.errors import InputError
-from zebra_cot.limits import parse_json
-from zebra_cot.parquet import check_complete, open_parquet
 from zebra_cot.splits import split_of
 
 CONFIG = "competitive_programming"

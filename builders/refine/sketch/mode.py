@@ -17,9 +17,9 @@ from zebra_cot.builders.refine.sketch.contests import (
     problem_files,
     read_problems,
 )
-from zebra_cot.builders.storage import Reject
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
+from zebra_cot.io.rejects import Reject
 from zebra_cot.rows import Row, make_row
 from zebra_cot.splits import STATED_RULE, under_rule
 

@@ -9,7 +9,7 @@ from zebra_cot.builders.science.chemistry.groups import find_groups, noun, with_
 from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, Change, tell
 from zebra_cot.builders.science.chemistry.reactions import REACTIONS
 from zebra_cot.builders.wording import listed, pick
-from zebra_cot.scoring.molecules import canonical_smiles
+from zebra_cot.scoring.answer_types.molecules import canonical_smiles
 
 BYSTANDER_COUNTS = {"easy": 0, "medium": 1, "hard": 2}
 

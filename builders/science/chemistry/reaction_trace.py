@@ -13,7 +13,7 @@ from zebra_cot.builders.science.chemistry.groups import find_groups, noun, with_
 from zebra_cot.builders.science.chemistry.picture import HALVES, WHOLE, Figure, captioned, marked
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, listed, pick
-from zebra_cot.scoring.molecules import canonical_smiles
+from zebra_cot.scoring.answer_types.molecules import canonical_smiles
 
 BOND_KINDS = {1: "single", 1.5: "aromatic", 2: "double", 3: "triple"}
 ANSWER_FORM = "Give the main organic product alone, as SMILES."

@@ -12,11 +12,11 @@ from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, Change, tell
 from zebra_cot.builders.science.split_order import Entry, held_out_first
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.stated_splits import named_by_path, named_by_place, stated_split
-from zebra_cot.builders.storage import Reject, UnusableError
-from zebra_cot.builders.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
 from zebra_cot.hashing import digest
-from zebra_cot.scoring.molecules import canonical_smiles, parse_smiles
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import named_by_path, named_by_place, stated_split
+from zebra_cot.io.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
+from zebra_cot.scoring.answer_types.molecules import canonical_smiles, parse_smiles
 from zebra_cot.splits import under_rule
 
 COLUMNS = (

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageOps
 
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import UnusableError
 
 SECONDS = 60
 # For each process: 2 GiB of memory, and files of 100,000 blocks, which is 50 MB or more.

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from zebra_cot.builders.published.jsonl import read_jsonl
+from zebra_cot.builders.published.readers.jsonl import read_jsonl
 from zebra_cot.builders.science.split_order import Entry
-from zebra_cot.builders.stated_splits import (
+from zebra_cot.errors import InputError
+from zebra_cot.io.limits import parse_json
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import (
     most_held_out,
     named_by_folder,
     named_by_path,
     named_by_place,
     stated_split,
 )
-from zebra_cot.builders.storage import Reject, UnusableError
-from zebra_cot.builders.tables import MAX_LINE_LENGTH, content_suffix, open_text
-from zebra_cot.errors import InputError
-from zebra_cot.limits import parse_json
+from zebra_cot.io.tables import MAX_LINE_LENGTH, content_suffix, open_text
 
 DIFFICULTY_OF_LEVEL = {"1": "easy", "2": "easy", "3": "medium", "4": "hard", "5": "hard"}
 # An array, or one object after another, as `datasets` writes to a file called .json.

@@ -12,8 +12,8 @@ from zebra_cot.builders.science.geometry import asymptote
 from zebra_cot.builders.science.geometry.math_files import Problem, math_paths, read_problems
 from zebra_cot.builders.science.split_order import held_out_first
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.trace import Part
 
 TAG = re.compile(r"\[(/?)asy\]", re.IGNORECASE)

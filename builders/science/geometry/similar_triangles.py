@@ -9,7 +9,7 @@ from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, bracketed, posed
 from zebra_cot.builders.science.geometry.similar_figures import LAYOUTS, Lengths
 from zebra_cot.builders.wording import sentences
-from zebra_cot.scoring.numbers import as_fraction
+from zebra_cot.scoring.answer_types.numbers import as_fraction
 
 KINDS = {"easy": ("nested", "hourglass"), "medium": ("trapezium", "bisector"), "hard": ("cevians",)}
 MAX_DENOMINATOR = 12

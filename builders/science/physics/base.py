@@ -8,7 +8,7 @@ from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
 from zebra_cot.builders.science.diagrams.working import Working
-from zebra_cot.scoring.numbers import as_fraction, round_alike
+from zebra_cot.scoring.answer_types.numbers import as_fraction, round_alike
 
 GRAVITIES = (9.8, 9.81)
 # Below this, two decimals say too little about a result.

@@ -12,15 +12,6 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from zebra_cot.builders.stated_splits import (
-    HELD_OUT_FIRST,
-    is_split_column,
-    keeps_train,
-    most_held_out,
-    splits_in,
-    stated_split,
-)
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.builders.visual_2d.photos import inside, read_file
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
     PhotoFile,
@@ -28,8 +19,17 @@ from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
     visible_files,
 )
 from zebra_cot.errors import InputError
-from zebra_cot.images import MAX_FILE_BYTES
-from zebra_cot.parquet import check_parquet_under
+from zebra_cot.io.images import MAX_FILE_BYTES
+from zebra_cot.io.parquet import check_parquet_under
+from zebra_cot.io.rejects import UnusableError
+from zebra_cot.io.split_names import (
+    HELD_OUT_FIRST,
+    is_split_column,
+    keeps_train,
+    most_held_out,
+    splits_in,
+    stated_split,
+)
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 

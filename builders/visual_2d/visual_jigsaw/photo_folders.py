@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from zebra_cot.builders.stated_splits import (
+from zebra_cot.builders.visual_2d.photos import inside, read_file
+from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import UnusableError
+from zebra_cot.io.split_names import (
     HELD_OUT_FIRST,
     keeps_train,
     named_round,
     split_among_classes,
 )
-from zebra_cot.builders.storage import UnusableError
-from zebra_cot.builders.visual_2d.photos import inside, read_file
-from zebra_cot.hashing import digest
 
 SUFFIXES = {".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 

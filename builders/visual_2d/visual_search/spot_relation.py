@@ -12,7 +12,7 @@ from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS
 from zebra_cot.builders.visual_2d.visual_search.page import Page, around, union
 from zebra_cot.builders.visual_2d.visual_search.tour import Look, SearchTask, tell, where
 from zebra_cot.builders.wording import listed, pick
-from zebra_cot.scoring.texts import same_text
+from zebra_cot.scoring.answer_types.texts import same_text
 
 # Compartments a side, and the number of steps to a neighbour.
 LEVELS = {"easy": (14, 1), "medium": (15, 2), "hard": (16, 3)}

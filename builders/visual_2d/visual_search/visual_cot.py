@@ -10,8 +10,6 @@ from random import Random
 
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.stated_splits import keeps_train
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import decode_photo, read_file
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_boxes import (
@@ -26,6 +24,8 @@ from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import (
 )
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import explain_region, share_of
 from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import keeps_train
 from zebra_cot.splits import SPLITS
 
 # A longer answer can be worded in too many ways for anything but a judge.

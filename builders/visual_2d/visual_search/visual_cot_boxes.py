@@ -5,9 +5,9 @@ from io import BytesIO
 from PIL import ExifTags, Image
 
 from zebra_cot.builders.drawing import Box, Point
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.builders.visual_2d.visual_search.page import union
-from zebra_cot.images import FORMATS
+from zebra_cot.io.images import FORMATS
+from zebra_cot.io.rejects import UnusableError
 
 # A box that overshoots by more was measured on some other picture, and clipping would not mend it.
 MIN_SHARE_INSIDE = 0.8

@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.builders.drawing import Box
-from zebra_cot.builders.stated_splits import (
+from zebra_cot.builders.visual_2d.photos import inside
+from zebra_cot.errors import InputError
+from zebra_cot.io.limits import parse_json
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import (
     Named,
     UnknownSplitError,
     most_held_out,
     named_by_place,
     stated_split,
 )
-from zebra_cot.builders.storage import Reject, UnusableError
-from zebra_cot.builders.visual_2d.photos import inside
-from zebra_cot.errors import InputError
-from zebra_cot.limits import parse_json
 
 MAX_FILES, MAX_LINE_BYTES, MAX_TEXT = 200, 1_000_000, 10_000
 DATASET_NAME = re.compile(r"\w[\w-]{0,63}", re.ASCII)

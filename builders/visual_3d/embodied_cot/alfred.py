@@ -9,8 +9,6 @@ from PIL import ImageOps
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.stated_splits import HELD_OUT_FIRST, keeps_train
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.task import Explanation
 from zebra_cot.builders.visual_2d.photos import decode_photo
 from zebra_cot.builders.visual_3d.embodied_cot.alfred_files import (
@@ -24,7 +22,9 @@ from zebra_cot.builders.visual_3d.embodied_cot.alfred_files import (
 )
 from zebra_cot.builders.wording import pick, sentences
 from zebra_cot.hashing import digest
-from zebra_cot.images import as_image
+from zebra_cot.io.images import as_image
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import HELD_OUT_FIRST, keeps_train
 from zebra_cot.rows import StoredPart
 from zebra_cot.splits import under_rule
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.builders.stated_splits import named_by_folder
-from zebra_cot.builders.storage import UnusableError
 from zebra_cot.builders.visual_2d.photos import inside, read_file
 from zebra_cot.errors import InputError
-from zebra_cot.limits import parse_json
+from zebra_cot.io.limits import parse_json
+from zebra_cot.io.rejects import UnusableError
+from zebra_cot.io.split_names import named_by_folder
 
 FILE_NAME = "traj_data.json"
 # As deep as data/json_2.1.0/train/TASK/TRIAL.

@@ -24,7 +24,7 @@ from zebra_cot.builders.visual_3d.embodied_cot.room import Room
 from zebra_cot.builders.visual_3d.embodied_cot.thoughts import thoughts
 from zebra_cot.builders.visual_3d.embodied_cot.world import World, goal_of, reaches_goal
 from zebra_cot.rows import StoredPart
-from zebra_cot.scoring.plans import spell_plan
+from zebra_cot.scoring.answer_types.plans import spell_plan
 
 
 class RoomTask(Task):

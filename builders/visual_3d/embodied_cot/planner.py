@@ -11,7 +11,7 @@ from zebra_cot.builders.visual_3d.embodied_cot.world import (
     World,
     goal_of,
 )
-from zebra_cot.scoring.plans import Action
+from zebra_cot.scoring.answer_types.plans import Action
 
 
 @dataclass(frozen=True)

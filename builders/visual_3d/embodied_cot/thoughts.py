@@ -6,7 +6,7 @@ from random import Random
 from zebra_cot.builders.visual_3d.embodied_cot.planner import Step, errands_left
 from zebra_cot.builders.visual_3d.embodied_cot.world import CONTAINERS, Goal, World
 from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.scoring.plans import spell_plan
+from zebra_cot.scoring.answer_types.plans import spell_plan
 
 MARKS = {"dirty": "brown blotches", "hot": "wavy lines", "cold": "a snowflake", "plain": "no mark"}
 

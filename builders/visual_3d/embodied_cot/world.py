@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from zebra_cot.builders.task import State
-from zebra_cot.scoring.plans import Action, parse_plan
+from zebra_cot.scoring.answer_types.plans import Action, parse_plan
 
 CAPACITY = 2
 CUPBOARDS = ("cabinet", "cupboard", "locker", "pantry", "showcase", "wardrobe")

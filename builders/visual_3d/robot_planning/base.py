@@ -19,7 +19,7 @@ from zebra_cot.builders.visual_3d.robot_planning.world import (
 from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.errors import InputError
 from zebra_cot.rows import StoredPart
-from zebra_cot.scoring.plans import Action, parse_plan, spell_plan
+from zebra_cot.scoring.answer_types.plans import Action, parse_plan, spell_plan
 
 SYNONYMS = {"block": "cube", "box": "cube", "sphere": "ball"}
 

@@ -11,8 +11,6 @@ from PIL import Image
 from zebra_cot.builders import Explanation, Style, register_source
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.stated_splits import keeps_train
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.builders.visual_3d.robot_planning.robomind_files import (
     Annotation,
     Step,
@@ -24,6 +22,8 @@ from zebra_cot.builders.visual_3d.robot_planning.robomind_files import (
 from zebra_cot.builders.visual_3d.robot_planning.robomind_frames import read_frames
 from zebra_cot.builders.wording import counted, pick
 from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import keeps_train
 from zebra_cot.rows import StoredPart
 from zebra_cot.splits import under_rule
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from zebra_cot.builders.stated_splits import split_called
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.errors import InputError
-from zebra_cot.limits import LimitError, parse_json, read_at_most
+from zebra_cot.io.limits import LimitError, parse_json, read_at_most
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import split_called
 
 MAX_FILE_BYTES, MAX_STEPS, MAX_TEXT = 200_000_000, 40, 1_000
 ANNOTATION_FOLDER = "language_description_annotation_json"

@@ -11,7 +11,7 @@ from distributed import LocalCluster
 
 from tests.builders.faults.support import ALL_ROWS, build_dice, contents, finished_rows
 from zebra_cot.builders import versions
-from zebra_cot.builders.config_build import ConfigBuild
+from zebra_cot.builders.building.shard_plan import ConfigBuild
 from zebra_cot.errors import InputError, ZebraError
 
 

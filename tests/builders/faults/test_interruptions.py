@@ -25,9 +25,10 @@ from tests.builders.faults.support import (
 from tests.support import plain_row
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.published import export_published
-from zebra_cot.builders.storage import FolderUpdate, Reject
+from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.errors import DiskFullError
+from zebra_cot.io.rejects import Reject
 from zebra_cot.manifest import Manifest
 
 NO_ROOM = 28

@@ -6,8 +6,8 @@ from datasets import load_dataset
 
 from tests.builders.faults.support import build_dice
 from zebra_cot.builders import Recipe, build, versions
-from zebra_cot.builders.presets import preset_rows
-from zebra_cot.builders.shard_jobs import MAX_SHARD_ROWS, plan_shards
+from zebra_cot.builders.building.presets import preset_rows
+from zebra_cot.builders.building.shard_jobs import MAX_SHARD_ROWS, plan_shards
 from zebra_cot.builders.storage.card import rewrite_card
 from zebra_cot.dataset_card.header import card_header
 from zebra_cot.dataset_card.validation import validate

@@ -22,7 +22,7 @@ from tests.builders.faults.support import (
     wait_until,
 )
 from zebra_cot.builders import Recipe, build
-from zebra_cot.builders.shard_jobs import rows_done
+from zebra_cot.builders.building.shard_jobs import rows_done
 from zebra_cot.builders.storage.locks import locked
 
 
@@ -76,7 +76,7 @@ def test_a_death_midway_costs_no_finished_shard(dice, clean, tmp_path, victim):
 
 
 def test_progress_counts_the_rows_of_unfinished_shards(dice, tmp_path, monkeypatch):
-    monkeypatch.setattr("zebra_cot.builders.shard_jobs.PROGRESS_SECONDS", 0.001)
+    monkeypatch.setattr("zebra_cot.builders.building.shard_jobs.PROGRESS_SECONDS", 0.001)
     dice.hold_after(190)
     process = forked(lambda: build_dice(tmp_path))
     dice.held(1)

@@ -17,11 +17,12 @@ from tests.builders.published.support import (
     write_parquet,
 )
 from tests.support import folder_bytes, plain_row
-from zebra_cot.builders.published import import_published, jsonl
-from zebra_cot.builders.published.records import TEXT_COLUMNS
+from zebra_cot.builders.published import import_published
+from zebra_cot.builders.published.readers import jsonl
+from zebra_cot.builders.published.readers.records import TEXT_COLUMNS
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.errors import InputError
-from zebra_cot.parquet import check_parquet_under
+from zebra_cot.io.parquet import check_parquet_under
 from zebra_cot.registry import published_streams
 
 

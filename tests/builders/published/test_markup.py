@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.builders.published.support import marker
 from zebra_cot.builders.published.markup import Marker, has_marker, parse, write
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.io.rejects import UnusableError
 
 M, PICTURE = marker("x"), Marker("x")
 

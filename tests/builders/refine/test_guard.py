@@ -10,8 +10,8 @@ import pytest
 
 from tests.support import DATA
 from zebra_cot.builders.refine.dataset_mode import Step
-from zebra_cot.builders.refine.guard import CHANGED_ANSWER, EARLY_ANSWER, check_rewrite
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.builders.refine.reword.guard import CHANGED_ANSWER, EARLY_ANSWER, check_rewrite
+from zebra_cot.io.rejects import UnusableError
 
 GALLERY = Path(__file__).parents[3] / "docs" / "gallery.md"
 

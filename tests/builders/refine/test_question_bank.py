@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 
 from tests.builders.refine.banks import figure, item, write_bank
-from zebra_cot.builders.refine.question_bank import QuestionBank
+from zebra_cot.builders.refine.structure.question_bank import QuestionBank
 from zebra_cot.errors import InputError
-from zebra_cot.images import decode_image
+from zebra_cot.io.images import decode_image
 
 
 def read(path):

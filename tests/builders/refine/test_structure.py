@@ -13,7 +13,7 @@ from tests.support import folder_bytes
 from zebra_cot import Trace, score
 from zebra_cot.builders import build
 from zebra_cot.builders.refine import filters, refine
-from zebra_cot.builders.refine.structure import CHANGED_ANSWER, INVENTED_NUMBER
+from zebra_cot.builders.refine.structure.mode import CHANGED_ANSWER, INVENTED_NUMBER
 from zebra_cot.cli import app
 from zebra_cot.errors import InputError
 

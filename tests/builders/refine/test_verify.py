@@ -51,7 +51,7 @@ def test_labels_are_not_taken_for_a_problem(service, tmp_path, monkeypatch):
     refine(toy_dataset(tmp_path / "data", 2, answer_type="text"), "verify", tmp_path / "out")
     (shard,) = (tmp_path / "out").glob("toy/test-*")
     assert scan_row_group((shard, 0, "test"))[0].facts.state is None
-    monkeypatch.setattr("zebra_cot.scoring.checkers.find_checker", lambda *_: lambda *_: True)
+    monkeypatch.setattr("zebra_cot.verifiers.answers.find_checker", lambda *_: lambda *_: True)
     assert not score("Final Answer: no", stored_rows(tmp_path / "out")["toy-count-11"]).correct
 
 

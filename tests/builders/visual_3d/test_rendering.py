@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from zebra_cot.builders.building.workers import ordered_map
 from zebra_cot.builders.drawing import COLOURS, Style
-from zebra_cot.builders.parallel import ordered_map
 from zebra_cot.builders.visual_3d import gl
 from zebra_cot.builders.visual_3d.meshes import meshes
 from zebra_cot.builders.visual_3d.rendering import encode, render, segment

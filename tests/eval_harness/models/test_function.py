@@ -5,7 +5,7 @@ import pytest
 
 from tests.test_packaging import ROOT, run_python
 from zebra_cot.eval_harness import evaluate
-from zebra_cot.trainers.protocol import Reasoning
+from zebra_cot.trainers.models.protocol import Reasoning
 
 
 def modules_of_extras():

@@ -8,14 +8,14 @@ from PIL import Image
 
 from tests.eval_harness.support import column
 from tests.support import DATA
+from tests.trainers.models.test_identity import change_weights
 from tests.trainers.support import TINY_ANOLE
-from tests.trainers.test_identity import change_weights
 from zebra_cot.clients.base import ModelOptions
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import evaluate
 from zebra_cot.eval_harness.models import open_model
 from zebra_cot.trainers import Finish, load_model
-from zebra_cot.trainers.loading import placement
+from zebra_cot.trainers.models.loading import placement
 
 BRIEF = {"limit": 1, "max_new_tokens": 3, "max_images": 0}
 
@@ -86,7 +86,7 @@ def test_on_a_gpu_a_model_saved_in_float32_runs_in_bfloat16(family, tmp_path, mo
     with monkeypatch.context() as patch:
         patch.setattr("torch.cuda.is_available", lambda: True)
         on_gpu = placement()
-    monkeypatch.setattr("zebra_cot.trainers.loading.placement", lambda _: on_gpu)
+    monkeypatch.setattr("zebra_cot.trainers.models.loading.placement", lambda _: on_gpu)
     assert open_model(tmp_path, ModelOptions()).settings["dtype"] == "bfloat16"
 
 

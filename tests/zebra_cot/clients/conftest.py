@@ -4,8 +4,8 @@ import pytest
 
 from tests.eval_harness.support import ten_rows
 from tests.service import KINDS
-from zebra_cot.clients import open_service
 from zebra_cot.clients.base import ModelOptions
+from zebra_cot.clients.services import open_service
 from zebra_cot.eval_harness import evaluate
 
 

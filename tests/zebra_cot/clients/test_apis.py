@@ -9,11 +9,12 @@ import pytest
 
 from tests.eval_harness.support import column, label, read_samples
 from tests.service import KEY, KINDS, Ending, Raw, error
-from zebra_cot.clients import calls, open_service
+from zebra_cot.clients import calls
 from zebra_cot.clients.base import ModelOptions, Reply
 from zebra_cot.clients.chat import INSTRUCTION, SCAFFOLD_OPENING
 from zebra_cot.clients.failures import retry_after
 from zebra_cot.clients.prompts import Prompt
+from zebra_cot.clients.services import open_service
 from zebra_cot.clients.store import ReplyStore
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.eval_harness import rescore

@@ -4,7 +4,7 @@ from random import Random
 from PIL import Image
 
 from zebra_cot.clients.attachments import ImageLimits, attach
-from zebra_cot.images import decode_image
+from zebra_cot.io.images import decode_image
 
 ROOMY = ImageLimits(10**6, 10**7)
 

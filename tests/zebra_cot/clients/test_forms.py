@@ -5,9 +5,9 @@ from pydantic import BaseModel
 
 from tests.eval_harness.support import picture
 from tests.service import KINDS
-from zebra_cot.clients import open_service
 from zebra_cot.clients.base import ModelOptions
 from zebra_cot.clients.prompts import Form, Prompt
+from zebra_cot.clients.services import open_service
 
 
 class Dot(BaseModel):

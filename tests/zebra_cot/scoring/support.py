@@ -1,4 +1,4 @@
-from zebra_cot.scoring import score
+from zebra_cot.verifiers.answers import score
 
 LETTERS = ["A", "B", "C", "D"]
 MOVES = ["Rad8", "Bxc6", "Bd8", "Nc3"]

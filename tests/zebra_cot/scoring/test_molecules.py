@@ -4,7 +4,7 @@ import pytest
 
 from zebra_cot import score
 from zebra_cot.errors import MissingExtraError
-from zebra_cot.scoring.molecules import MAX_RINGS, MAX_SMILES_LENGTH, parse_smiles
+from zebra_cot.scoring.answer_types.molecules import MAX_RINGS, MAX_SMILES_LENGTH, parse_smiles
 
 
 def verdict(reply, truth="CCOC(=O)CC#N"):

@@ -2,8 +2,9 @@ import time
 
 import pytest
 
-from zebra_cot.scoring import extract_answer, score
-from zebra_cot.scoring.plans import Action, parse_plan
+from zebra_cot.scoring import extract_answer
+from zebra_cot.scoring.answer_types.plans import Action, parse_plan
+from zebra_cot.verifiers.answers import score
 
 PLAN = "move(red cube, bin 1); move(blue ball, bin 2)"
 FIRST, SECOND = PLAN.split("; ")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.zebra_cot.scoring.test_score import PIECES
 from zebra_cot.scoring import extract_answer
-from zebra_cot.scoring.numbers import as_fraction
+from zebra_cot.scoring.answer_types.numbers import as_fraction
 
 CHOICES = ["ash", "birch", "cedar", "yew"]
 STATEMENTS = ["Final Answer: {}", "<answer>{}</answer>", "\\boxed{{{}}}", "The answer is {}."]

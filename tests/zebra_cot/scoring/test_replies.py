@@ -6,7 +6,8 @@ import pytest
 
 from tests.support import DATA
 from tests.zebra_cot.scoring.support import LETTERS, MOVES, verdict
-from zebra_cot.scoring import extract_answer, score
+from zebra_cot.scoring import extract_answer
+from zebra_cot.verifiers.answers import score
 
 CASES_ON_FILE = [
     json.loads(line)

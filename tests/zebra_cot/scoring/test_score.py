@@ -7,9 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from zebra_cot import Trace, registry
+from zebra_cot import Trace
+from zebra_cot.builders import registry
 from zebra_cot.errors import InputError, MissingExtraError
-from zebra_cot.scoring import ANSWER_TYPES, Verdict, checkers, extract_answer, score
+from zebra_cot.scoring import ANSWER_TYPES, Verdict, extract_answer
+from zebra_cot.verifiers import answers as checkers
+from zebra_cot.verifiers.answers import score
 
 ANSWERS = {
     "smiles": "CCO",

@@ -16,10 +16,10 @@ from tests.builders.games.arc_agi.support import (
 from tests.builders.games.arc_agi.test_traces import replay
 from zebra_cot import Trace, score
 from zebra_cot.builders import Recipe, Style, build
+from zebra_cot.builders.building.source_rows import source_rows
 from zebra_cot.builders.games.arc_agi.source import ArcSource
-from zebra_cot.builders.source_rows import source_rows
-from zebra_cot.builders.storage import Reject
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject
 
 LISTED_EVALUATION_ID = "00576224"
 

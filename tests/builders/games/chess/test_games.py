@@ -9,8 +9,8 @@ from zebra_cot.builders.games.chess.engine import find_stockfish
 from zebra_cot.builders.games.chess.games import PgnGames
 from zebra_cot.builders.games.chess.mate_in_1 import MateIn1
 from zebra_cot.builders.games.chess.pgn import read_games
-from zebra_cot.builders.storage import Reject
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject
 from zebra_cot.splits import split_of
 
 # Morphy against the Duke of Brunswick and Count Isouard, Paris 1858.

@@ -9,10 +9,10 @@ from datasets import load_dataset
 
 from zebra_cot import score
 from zebra_cot.builders import Recipe, Style, build
+from zebra_cot.builders.building.source_rows import source_rows
 from zebra_cot.builders.games.chess.puzzles import LichessPuzzles
-from zebra_cot.builders.source_rows import source_rows
-from zebra_cot.builders.storage import Reject
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject
 
 HEADER = "PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,Themes,GameUrl,OpeningTags"
 BACK_RANK = "6k1/1p3ppp/8/8/8/8/5PPP/R3R1K1 b - - 0 30"

@@ -7,7 +7,7 @@ from tests.builders.refine.sketch.calls import flow_network, graph, grid, tree
 from zebra_cot.builders.drawing import COLOURS, Style, label_boxes
 from zebra_cot.builders.refine.sketch.agent import Step
 from zebra_cot.builders.refine.sketch.tools import draw
-from zebra_cot.builders.storage import UnusableError
+from zebra_cot.io.rejects import UnusableError
 
 TOWNS = ["warehouse", "Springfield", "depot north", "airport", "port"]
 HEAP = {str(n): str(n // 2) if n > 1 else None for n in range(1, 16)}

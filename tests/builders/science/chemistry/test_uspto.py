@@ -6,10 +6,10 @@ from rdkit import Chem
 from zebra_cot import Trace, score
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.audit.canonical import canonical_digest
+from zebra_cot.builders.building.source_rows import source_rows
 from zebra_cot.builders.science.chemistry.uspto import Uspto
-from zebra_cot.builders.source_rows import source_rows
-from zebra_cot.builders.storage import Reject
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject
 
 HEADER = "id,class,reactants>reagents>production"
 AMIDE = "[CH3:1][C:2](=[O:3])Cl.[NH2:4][CH3:5].ClCCl>>[CH3:1][C:2](=[O:3])[NH:4][CH3:5]"

@@ -12,8 +12,8 @@ from zebra_cot.builders.registry import source_for
 from zebra_cot.builders.science.geometry import asymptote
 from zebra_cot.builders.science.geometry.math_files import last_box
 from zebra_cot.builders.science.geometry.math_source import MathSource, typed
-from zebra_cot.builders.storage import Reject, UnusableError
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject, UnusableError
 
 needs_asymptote = pytest.mark.skipif(not shutil.which("asy"), reason="Asymptote is not installed")
 CORNER = (

@@ -12,11 +12,11 @@ from PIL import Image
 from tests.builders.visual_2d.support import stored_rows
 from tests.builders.visual_2d.visual_jigsaw import checkers
 from zebra_cot.builders import Recipe, build
-from zebra_cot.builders.storage import Reject
 from zebra_cot.builders.visual_2d.photos import content_group, split_by_look
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE, paint_scene
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject
 
 
 def encoded(image, format="PNG", **options):

@@ -12,8 +12,9 @@ from tests.builders.visual_2d.visual_jigsaw.test_photo_source import (
     write,
     write_parquet,
 )
-from zebra_cot.builders import Recipe, build, building
-from zebra_cot.builders.source_rows import source_rows
+from zebra_cot.builders import Recipe, build
+from zebra_cot.builders.building import command as building
+from zebra_cot.builders.building.source_rows import source_rows
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import split_by_look
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource

@@ -10,7 +10,7 @@ from tests.builders.visual_2d.support import collisions, record_labels, task_nam
 from zebra_cot import score
 from zebra_cot.builders.visual_2d.visual_jigsaw.holes import outline_of
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene
-from zebra_cot.images import as_image
+from zebra_cot.io.images import as_image
 
 LETTERS = "PQRSTUVWX"
 

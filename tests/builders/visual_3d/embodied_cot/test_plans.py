@@ -9,7 +9,7 @@ import pytest
 from tests.builders.visual_3d.embodied_cot import checkers
 from zebra_cot import score
 from zebra_cot.builders.visual_3d.embodied_cot.world import VOCABULARY, World
-from zebra_cot.scoring.plans import Action
+from zebra_cot.scoring.answer_types.plans import Action
 
 STATE = {
     "places": ["sink", "fridge", "stove", "shelf", "table", "bench"],

@@ -10,10 +10,10 @@ from PIL import Image
 
 from zebra_cot import Trace
 from zebra_cot.builders import Recipe
+from zebra_cot.builders.building.source_rows import source_rows
 from zebra_cot.builders.registry import source_for
-from zebra_cot.builders.source_rows import source_rows
-from zebra_cot.builders.storage import Reject
 from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject
 
 EPISODE = "h5_ur_1rgb/wipe/success_episodes/train/0101_000000/data"
 STEPS = [("Reach for the  cloth.", 0, 2), ("grab the cloth", 3, 4), ("wipe the tray", 5, 7)]

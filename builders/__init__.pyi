@@ -1,0 +1,9 @@
+from .building.command import build as build
+from .drawing import Style as Style
+from .recipe import Recipe as Recipe
+from .registry import register_source as register_source
+from .registry import register_task as register_task
+from .task import Explanation as Explanation
+from .task import State as State
+from .task import Task as Task
+from .task import retry as retry

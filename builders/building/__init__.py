@@ -1,0 +1,1 @@
+"""`zebra-cot build`: planning shards and running them on workers or a cluster."""

@@ -1,0 +1,113 @@
+"""Rows from a user's material: read in one process, worked out in several, kept in order."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from random import Random
+
+from zebra_cot.builders.building.workers import ordered_map
+from zebra_cot.builders.recipe import Recipe
+from zebra_cot.builders.source import Record, Source
+from zebra_cot.hashing import derive_seed
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import keeps_train, named_by_place, named_round
+from zebra_cot.rows import Row
+from zebra_cot.splits import STATED_RULE, split_of, under_rule
+
+OTHER_TASK = "left out by --tasks"
+
+
+class HashedRecord(Record):
+    """Its `split` comes from a hash of the reader's own, and not from the user's files."""
+
+
+def source_rows(
+    source: Source, path: Path, recipe: Recipe, caps: Mapping[str, int] | None, workers: int
+) -> Iterator[tuple[Row, str] | Reject]:
+    """Yield each row with its split, and each reject. Stop reading once every cap is reached.
+
+    Records whose split is full are passed over: that is the cap at work, not a fault of theirs.
+    """
+    kept: Counter[str] = Counter()
+
+    def is_full(split: str) -> bool:
+        return caps is not None and kept[split] >= caps[split]
+
+    jobs = (
+        item
+        for item in _without_repeats(_placed(source.records(path), path))
+        if isinstance(item, Reject) or not is_full(_split(item))
+    )
+    with closing(ordered_map(partial(_work_out, source, recipe), jobs, workers)) as results:
+        for split, outcomes in results:
+            for outcome in outcomes:
+                # Workers run ahead, so the split may have filled since the job was handed out.
+                if split is not None and is_full(split):
+                    break
+                if isinstance(outcome, Reject):
+                    yield outcome
+                elif split is not None:
+                    kept[split] += 1
+                    yield outcome, split
+            if caps is not None and all(map(is_full, caps)):
+                return
+
+
+def _placed(items: Iterator[Record | Reject], path: Path) -> Iterator[Record | Reject]:
+    """Whatever the reader, the records of such as test.pgn or val/ keep that split."""
+    named = named_by_place(path, path) if path.is_file() else named_round(path)
+    is_stated = path.exists() and len(named) == 1 and keeps_train(named, path)
+    for item in items:
+        if is_stated and isinstance(item, Record) and item.split is None:
+            item = replace(item, split=next(iter(named)))
+        yield item
+
+
+def _split(record: Record) -> str:
+    return record.split or split_of(record.group)
+
+
+def _without_repeats(items: Iterator[Record | Reject]) -> Iterator[Record | Reject]:
+    # An unnamed database spills to a scratch file, so memory does not grow with the records.
+    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+        seen.execute("CREATE TABLE keys (key INTEGER PRIMARY KEY)")
+        insert = "INSERT OR IGNORE INTO keys VALUES (?)"
+        for item in items:
+            if isinstance(item, Reject) or seen.execute(insert, [derive_seed(item.key)]).rowcount:
+                yield item
+            else:
+                yield Reject(item.where, "repeats an earlier record", item.key)
+
+
+def _work_out(
+    source: Source, recipe: Recipe, item: Record | Reject
+) -> tuple[str | None, list[Row | Reject]]:
+    if isinstance(item, Reject):
+        return None, [item]
+    rng = Random(derive_seed("telling", source.name, item.key, recipe.seed))
+    try:
+        examples = list(source.examples(item, rng, recipe.style(rng)))
+    except UnusableError as error:
+        return _split(item), [error.at(item.where)]
+    is_stated = item.split and not isinstance(item, HashedRecord)
+    outcomes: list[Row | Reject] = []
+    for number, example in enumerate(examples):
+        if recipe.tasks and example.task not in recipe.tasks:
+            outcomes.append(Reject(item.where, OTHER_TASK, example.task))
+        elif recipe.difficulties and example.difficulty not in recipe.difficulties:
+            outcomes.append(Reject(item.where, "left out by --difficulty", str(example.difficulty)))
+        else:
+            row = recipe.row(
+                example,
+                id=f"{source.config}-{example.task}-{item.key}-{number}",
+                config=source.config,
+                group=under_rule(STATED_RULE, item.group) if is_stated else item.group,
+                source=source.name,
+                license=source.license,
+            )
+            outcomes.append(row)
+    return _split(item), outcomes or [Reject(item.where, "holds no usable problem")]

@@ -1,0 +1,1 @@
+"""Reword: a model rewrites a solver's templated thoughts, and a guard checks the result."""

@@ -1,0 +1,1 @@
+"""Structure: a model turns a question bank's worked solutions into traces."""

@@ -1,0 +1,178 @@
+"""The rows of a question bank as named cells, whether the file is CSV or JSONL."""
+
+import ast
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from zebra_cot.builders.published.readers.jsonl import read_jsonl
+from zebra_cot.builders.published.readers.records import Record, is_blank
+from zebra_cot.builders.task import OPTION_LETTERS
+from zebra_cot.errors import InputError
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_names import (
+    Named,
+    UnknownSplitError,
+    has_counterpart,
+    keeps_train,
+    named_round,
+    split_called,
+    splits_in,
+    stated_split,
+)
+from zebra_cot.io.tables import TABLE_SUFFIXES, Column, TableRow, read_table
+
+# Every column's values, stripped. A JSON list gives several, gaps too, and an empty cell none.
+Cells = dict[str, list[str]]
+
+JSONL_SUFFIXES = (".jsonl", ".ndjson", ".json")
+MAX_PICTURES = 20
+MAX_CHARACTERS = 100_000
+
+_PICTURE = ("image", "img", "figure", "picture", "diagram")
+_OWNERS = {
+    "image": ("", "question", "problem"),
+    "solution_image": ("solution", "reasoning", "explanation", "answer"),
+}
+_ENDINGS = ("", "s", "path", "paths", "file", "files", "filename", "0")
+PICTURE_SUFFIX = r"\.(?:png|jpe?g|webp|gif|bmp|tiff?|svg)"
+_PICTURE_FILE = re.compile(rf"{PICTURE_SUFFIX}\W*$", re.I)
+
+
+def _picture_names(column: str, *endings: object) -> list[str]:
+    return [f"{who}{noun}{end}" for who in _OWNERS[column] for noun in _PICTURE for end in endings]
+
+
+COLUMNS = (
+    Column("question", ("problem", "prompt", "question text"), required=True),
+    Column("solution", ("worked solution", "explanation", "rationale"), required=True),
+    Column("answer", ("final answer", "correct answer")),
+    Column("choices", ("options",)),
+    Column("id", ("question id", "problem id")),
+    Column("group"),
+    Column("difficulty"),
+    Column("source"),
+    Column("license", ("licence",)),
+    *(Column(f"choice_{letter}", (f"option {letter}", letter)) for letter in OPTION_LETTERS),
+    *(Column(f"{name}_0", _picture_names(name, *_ENDINGS)) for name in _OWNERS),
+    *(
+        Column(f"{name}_{number}", _picture_names(name, number))
+        for name in _OWNERS
+        for number in range(1, MAX_PICTURES + 1)
+    ),
+)
+_HARD_SPACE = re.compile("[\u00a0\u2009\u202f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+# What JSON makes of \frac, \beta, \theta, \rho and the like, if the backslash was not doubled.
+LOST_BACKSLASH = re.compile(r"[\b\f]|\t(?:heta|imes|ext|au\b|an\b)|\r(?:ho|ight)")
+
+
+def read_cells(path: Path) -> Iterator[tuple[str, Cells] | Reject]:
+    """The cell `split` has the split that the row's columns or the file's place state, if any."""
+    # A "test bank" is just a bank, and a physics_test with no physics_train is an exam.
+    named = named_round(path)
+    if split_called(path.stem) or has_counterpart(path.absolute()):
+        named[splits_in(path.stem)[0]] = path.name
+    # Only names are in doubt: a bank's `split` column is written for this command.
+    named = named if keeps_train(named, path) else {}
+    for row in _rows(path):
+        if isinstance(row, Reject):
+            yield row
+            continue
+        fields = {**row.others, **row.cells} if isinstance(row, TableRow) else row.cells
+        try:
+            cells = _cells(fields)
+            cells["split"] = [_split(f"{path.name}, {row.where}", fields, named)]
+            yield row.where, cells
+        except UnusableError as error:
+            yield error.at(row.where)
+
+
+def text_of(cells: Cells, name: str) -> str:
+    return "\n".join(cells[name])
+
+
+def numbered(cells: Cells, name: str) -> list[str]:
+    """The values of `images`, then those of `image_1`, `image_2` and so on."""
+    return [value for number in range(MAX_PICTURES + 1) for value in cells[f"{name}_{number}"]]
+
+
+def split_list(text: str, separators: str) -> list[str]:
+    """A list in one cell: as JSON or pandas writes it, or split at the first separator it has."""
+    if text.startswith("[") and text.endswith("]"):
+        try:
+            items = ast.literal_eval(text)
+        except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
+            items = None
+        if isinstance(items, list):
+            # numpy prints its lists so, and Python would read them as one string.
+            if re.search(r"""[^\s,[]['"]\s+['"]""", text):
+                raise UnusableError("list has no commas", f"put them in {text!r:.80}")
+            return _values("a list", items)
+    separator = next((mark for mark in separators if mark in text), separators[0])
+    items = [item.strip() for item in text.split(separator)]
+    return list(filter(None, items)) if separator == "\n" else items
+
+
+def _split(where: str, fields: Mapping[str, Any], named: Named) -> str:
+    try:
+        return stated_split(where, fields, named) or ""
+    except UnknownSplitError as error:
+        raise UnusableError("split is unknown", str(error)) from error
+
+
+def _rows(path: Path) -> Iterator[TableRow | Record | Reject]:
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        return read_table(path, COLUMNS)
+    if path.suffix.lower() in JSONL_SUFFIXES:
+        return read_jsonl(path)
+    raise InputError(f"Cannot read {path}: save the question bank as .jsonl or UTF-8 .csv.")
+
+
+def _cells(fields: Mapping[str, Any]) -> Cells:
+    cells: Cells = {column.name: [] for column in COLUMNS}
+    for key, cell in fields.items():
+        if (name := _column_named(key)) is None:
+            # Passing over it would leave a question without its figure.
+            if _PICTURE_FILE.search(str(cell)[-200:]):
+                detail = f"rename {key!r:.40} to images or solution_images, or remove it"
+                raise UnusableError("an unknown column names a picture", detail)
+        elif values := _values(name, cell):
+            if cells[name]:
+                raise UnusableError("two keys mean the same", f"keep {key!r:.40} or the other")
+            cells[name] = values
+    return cells
+
+
+@lru_cache(maxsize=1024)
+def _column_named(key: str) -> str | None:
+    return next((column.name for column in COLUMNS if column.is_named(key)), None)
+
+
+def _values(name: str, cell: Any) -> list[str]:
+    if isinstance(cell, dict) and name == "choices":
+        cell = [f"{label}: {text}" for label, text in sorted(cell.items())]
+    elif isinstance(cell, list) and name == "answer" and len(cell) > 1:
+        raise UnusableError("answer is a list", "give one answer, as text")
+    values = []
+    for value in cell if isinstance(cell, list) else [cell]:
+        if isinstance(value, dict) and value.get("path") and "image" in name:
+            value = value["path"]
+        if is_blank(value):
+            value = ""  # dropping an option would shift the letters of those after it
+        if not isinstance(value, str | int | float):
+            raise UnusableError("cell is not text", f"{name}: {value!r:.80}")
+        text = unicodedata.normalize("NFC", _HARD_SPACE.sub(" ", str(value))).replace("\r\n", "\n")
+        if len(text) > MAX_CHARACTERS:
+            raise UnusableError(f"text is over the limit of {MAX_CHARACTERS:,} characters", name)
+        if re.search("[\ufffd\ud800-\udfff]", text):
+            raise UnusableError("text is not UTF-8", f"{name}: save the file as UTF-8")
+        if LOST_BACKSLASH.search(text):
+            raise UnusableError("text has lost a backslash", f"{name}: JSON needs \\\\frac")
+        if odd := _CONTROL.search(text):
+            raise UnusableError("text holds a control character", f"{name}: remove {odd[0]!a}")
+        values.append(text.strip())
+    return values if any(values) else []

@@ -1,0 +1,135 @@
+"""A user's question bank: JSONL or CSV, with pictures and worked solutions."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from zebra_cot.builders.published.answers import Answer, work_out_answer
+from zebra_cot.builders.published.provenance import image_hash
+from zebra_cot.builders.refine.structure import bank_answers
+from zebra_cot.builders.refine.structure.bank_cells import Cells, numbered, read_cells, text_of
+from zebra_cot.builders.refine.structure.bank_pictures import Pictures, words_of
+from zebra_cot.builders.science.geometry.math_files import last_box
+from zebra_cot.builders.wording import option_lines
+from zebra_cot.clients.prompts import Piece, pictures
+from zebra_cot.errors import InputError
+from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.splits import SPLITS, STATED_RULE, split_of, under_rule
+
+
+@dataclass(frozen=True)
+class BankItem:
+    """`key` is a hash of the question. `name`, `level`, `source` and `license` may be empty."""
+
+    key: str
+    where: str
+    name: str
+    question: list[Piece]
+    solution: list[Piece]
+    wording: str
+    answer: Answer
+    level: str
+    group: str
+    split: str
+    source: str
+    license: str
+    # Another item of its group states a more held-out split.
+    is_moved: bool = False
+
+
+class QuestionBank:
+    """Opening reads the whole file once, so that a fault at its end costs no calls."""
+
+    def __init__(self, path: Path, config: str) -> None:
+        if not path.is_file():
+            raise InputError(f"{path} is not a file. A question bank is one .jsonl or .csv file.")
+        self._path, self._config = path, config
+        self.size = 0
+        # A group takes the most held-out split that any of its rows states.
+        self._splits: dict[str, str] = {}
+        for entry in read_cells(path):
+            self.size += 1
+            if not isinstance(entry, Reject) and text_of(entry[1], "split"):
+                self._note_split(self._read(*entry))
+        if not self.size:
+            raise InputError(f"{path} holds no questions.")
+
+    def __iter__(self) -> Iterator[BankItem | Reject]:
+        seen: dict[str, str] = {}
+        for entry in read_cells(self._path):
+            item = entry if isinstance(entry, Reject) else self._read(*entry)
+            if isinstance(item, Reject):
+                yield item
+            elif (first := seen.setdefault(item.key, item.where)) != item.where:
+                yield Reject(item.where, "repeats an earlier question", first)
+            elif split := self._splits.get(item.group):
+                is_moved = item.split not in ("", split)
+                yield replace(
+                    item, group=under_rule(STATED_RULE, item.group), split=split, is_moved=is_moved
+                )
+            else:
+                yield replace(item, split=split_of(item.group))
+
+    def _note_split(self, item: BankItem | Reject) -> None:
+        if isinstance(item, BankItem):
+            splits = (item.split, self._splits.get(item.group, item.split))
+            self._splits[item.group] = max(splits, key=SPLITS.index)
+
+    def _read(self, where: str, cells: Cells) -> BankItem | Reject:
+        try:
+            return self._item(where, cells)
+        except UnusableError as error:
+            return error.at(where)
+
+    def _item(self, where: str, cells: Cells) -> BankItem:
+        question, solution = _pieces(cells, Pictures(self._path.absolute().parent.resolve()))
+        written, worked = text_of(cells, "answer"), words_of(solution)
+        if options := bank_answers.options_of(cells):
+            wording = bank_answers.chosen_letter(written or last_box(worked), options)
+            answer = Answer(wording, "choice", options)
+            if not bank_answers.lists_options(words_of(question), options):
+                question.append(option_lines(options))
+        else:
+            wording = bank_answers.answer_wording(written, worked)
+            answer = work_out_answer(self._config, words_of(question), wording)
+
+        words, hashes = words_of(question), [image_hash(data) for data in pictures(question)]
+        # As for imported rows, the questions on one figure share a split.
+        problem = ("picture", hashes[0]) if hashes else ("question", words.casefold().split())
+        group = digest("bank", name) if (name := _label(cells, "group")) else digest(*problem)
+        return BankItem(
+            key=digest(words.split(), hashes),
+            where=where,
+            name=text_of(cells, "id"),
+            question=question,
+            solution=solution,
+            wording=wording,
+            answer=answer,
+            level=_label(cells, "difficulty"),
+            group=group,
+            split=text_of(cells, "split"),
+            source=text_of(cells, "source"),
+            license=text_of(cells, "license"),
+        )
+
+
+def _pieces(cells: Cells, reader: Pictures) -> tuple[list[Piece], list[Piece]]:
+    for name in ("question", "solution"):
+        if not cells[name]:
+            raise UnusableError(f"has no {name}")
+    inline, listed = reader.read(text_of(cells, "question"), numbered(cells, "image"))
+    question = [*listed, *inline]
+    inline, listed = reader.read(text_of(cells, "solution"), numbered(cells, "solution_image"))
+    # Solutions often print the question's figure again, which shows nothing new.
+    solution = [piece for piece in (*inline, *listed) if piece not in pictures(question)]
+    if not words_of(solution):
+        raise UnusableError("solution has no words")
+    if not pictures(solution):
+        raise UnusableError("solution has no picture", "name one of its own in solution_images")
+    return question, solution
+
+
+def _label(cells: Cells, name: str) -> str:
+    return unicodedata.normalize("NFKC", text_of(cells, name)).casefold().rstrip(".")

@@ -1,0 +1,1 @@
+"""From graded samples to accuracies, intervals and significance tests."""

@@ -1,0 +1,1 @@
+"""Choosing and reading the rows of a dataset folder that an evaluation asks about."""

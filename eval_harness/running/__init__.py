@@ -1,0 +1,1 @@
+"""Running an evaluation: planning it, asking the model and grading its replies."""

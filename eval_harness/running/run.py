@@ -1,0 +1,170 @@
+"""Carrying out a plan: every row under every condition, and then the files of a run folder."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from tqdm import tqdm
+
+from zebra_cot import __version__
+from zebra_cot.clients.base import Model
+from zebra_cot.clients.calls import Caller, Patience
+from zebra_cot.clients.concurrency import map_in_order
+from zebra_cot.clients.prompts import Prompt, pictures, texts
+from zebra_cot.clients.store import ReplyStore
+from zebra_cot.errors import needs_room
+from zebra_cot.eval_harness import run_folder
+from zebra_cot.eval_harness.analysis.summary import Outcome, summarise
+from zebra_cot.eval_harness.conditions import references
+from zebra_cot.eval_harness.questions import Item, Section
+from zebra_cot.eval_harness.reporting import write_reports
+from zebra_cot.eval_harness.reporting.cards import Exhibit, Gallery
+from zebra_cot.eval_harness.running.evaluator import Examiner, scored
+from zebra_cot.eval_harness.running.judge import judge_prompt
+from zebra_cot.eval_harness.running.plan import Plan
+from zebra_cot.eval_harness.samples import Sample
+from zebra_cot.io.atomic import write_json
+
+_SCORING_BATCH_ROWS = 32
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    plan: Plan
+    sections: list[Section]
+    skipped: dict[str, list[str]]
+    model: Model
+    judge: Model | None
+    judge_scope: str
+    patience: Patience
+    exposure: dict[str, str]
+
+    def count_calls(self) -> dict[str, Any]:
+        """What `carry_out` would send. Calls nothing and writes nothing."""
+        store = self._store()
+        examiner = self._examiner(store)
+        counts: Counter[str] = Counter()
+        for item in tqdm(self._items(), "Counting", self._rows, unit="row", leave=False):
+            seed = examiner.seed_for(item)
+            prompts = [condition.prompt(item) for condition in examiner.conditions]
+            for key, prompt in {examiner.model.key(p, seed): p for p in prompts}.items():
+                saved, pieces = store.get(key), (*prompt.question, *prompt.steps)
+                if saved:
+                    counts["saved"] += 1
+                else:
+                    characters = sum(map(len, texts(pieces)))
+                    counts.update(calls=1, pictures=len(pictures(pieces)), characters=characters)
+                if examiner.judge and examiner.judges(item):
+                    known = saved and examiner.judge.key(judge_prompt(item, saved.text), seed)
+                    counts["judge_calls"] += not (known and known in store)
+        names = ("calls", "saved", "pictures", "characters", "judge_calls")
+        return {"rows": self._rows, **{name: counts[name] for name in names}}
+
+    def carry_out(self) -> dict[str, Any]:
+        """Earlier results in the folder are replaced only once every row has been asked."""
+        kept = f"The replies in {run_folder.CALLS_NAME} are kept, and will not be asked for again."
+        with needs_room(self.folder, kept), ExitStack() as stack:
+            stack.enter_context(run_folder.locked(self.folder))
+            store = stack.enter_context(self._store())
+            gallery = Gallery(self.sections, self.plan.asked, self.folder)
+            stack.callback(gallery.close)
+            examiner = self._examiner(store)
+            for caller in filter(None, (examiner.model, examiner.judge)):
+                stack.callback(caller.stop)
+            # A fixed name, so that a killed run's scratch file is replaced by the next one's.
+            scratch = self.folder / f".{run_folder.SAMPLES_NAME}"
+            stack.callback(scratch.unlink, missing_ok=True)
+            with scratch.open("w", encoding="utf-8", newline="\n") as lines:
+                outcomes = list(self._examine_all(examiner, gallery, lines))
+            results = self._results(outcomes, examiner)
+            # results.json goes first, because it marks the other files as ours to replace.
+            write_json(self.folder / run_folder.RESULTS_NAME, results)
+            scratch.replace(self.folder / run_folder.SAMPLES_NAME)
+            write_reports(self.folder, results, gallery)
+        return results
+
+    @property
+    def _rows(self) -> int:
+        return sum(section.size for section in self.sections)
+
+    def _items(self) -> Iterator[Item]:
+        return (item for section in self.sections for item in section.items())
+
+    def _store(self) -> ReplyStore:
+        return ReplyStore(self.folder / run_folder.CALLS_NAME, run_folder.EVAL_FORMAT)
+
+    def _examiner(self, store: ReplyStore) -> Examiner:
+        model = Caller(self.model, store, self.patience)
+        judge = Caller(self.judge, store, self.patience) if self.judge else None
+        return Examiner(self.plan.asked, self.plan.seed, model, judge, self.judge_scope)
+
+    def _examine_all(
+        self, examiner: Examiner, gallery: Gallery, lines: IO[str]
+    ) -> Iterator[Outcome]:
+        from zebra_cot.eval_harness.metric import ZebraAccuracy  # slow, so after the quick checks
+
+        metric = ZebraAccuracy(keep_in_memory=True)
+        total = self._rows * len(examiner.conditions)
+        progress = tqdm(total=total, desc="Evaluating", unit="call", smoothing=0.05)
+
+        def examine(item: Item) -> tuple[Item, list[Sample], Exhibit | None]:
+            samples, replies = [], []
+            for sample, reply in examiner.examine(item):
+                samples.append(sample)
+                replies.append(reply)
+                _advance(progress, examiner)
+            # The full-size pictures are let go here, since many rows may wait to be scored.
+            exhibit = gallery.prepare(item, replies)
+            return replace(item, solution=Prompt(()), borrowed=()), samples, exhibit
+
+        workers = max(model.concurrency for model in filter(None, (self.model, self.judge)))
+        answered = map_in_order(examine, self._items(), workers)
+        with progress, closing(answered):
+            while batch := list(islice(answered, _SCORING_BATCH_ROWS)):
+                rows = scored([(item, samples) for item, samples, _ in batch], metric)
+                for (_, _, exhibit), samples in zip(batch, rows, strict=True):
+                    lines.writelines(f"{sample.to_json()}\n" for sample in samples)
+                    if exhibit:
+                        gallery.add(exhibit, samples)
+                    light = [sample.light() for sample in samples]
+                    yield {sample.condition: sample for sample in light}
+
+    def _results(self, outcomes: list[Outcome], examiner: Examiner) -> dict[str, Any]:
+        sources = {section.name: section.source for section in self.sections}
+        judge = None
+        if self.judge and examiner.judge:
+            judge = {
+                "model": self.judge.name,
+                "settings": self.judge.settings,
+                "fingerprint": self.judge.fingerprint,
+                "scope": self.judge_scope,
+                "usage": examiner.judge.usage,
+            }
+        return {
+            **run_folder.EVAL_FORMAT,
+            "model": self.model.name,
+            "model_settings": self.model.settings,
+            "model_fingerprint": self.model.fingerprint,
+            "judge": judge,
+            "plan": asdict(self.plan),
+            **summarise(outcomes, references(self.plan.asked), sources),
+            "usage": examiner.model.usage,
+            "sources": sources,
+            "exposure": self.exposure,
+            "skipped_configs": self.skipped,
+            "versions": {"zebra-cot": __version__, "math-verify": version("math-verify")},
+        }
+
+
+def _advance(progress: tqdm, examiner: Examiner) -> None:
+    usages = [caller.usage for caller in (examiner.model, examiner.judge) if caller]
+    counts = {name: sum(use[name] for use in usages) for name in ("reused", "retries", "failed")}
+    with progress.get_lock():
+        progress.set_postfix({name: n for name, n in counts.items() if n}, refresh=False)
+        progress.update()

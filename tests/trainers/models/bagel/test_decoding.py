@@ -1,0 +1,200 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from tests.trainers.models.bagel.support import mixed_traces, picture
+from zebra_cot import Trace
+from zebra_cot.errors import InputError
+from zebra_cot.trainers.models.bagel.contexts import read, velocities
+from zebra_cot.trainers.models.bagel.decoding import BagelDecoding, Thread
+from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
+from zebra_cot.trainers.models.bagel.packs import Collator
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind
+from zebra_cot.trainers.models.protocol import Finish
+
+QUICK = {"denoising_steps": 2, "seed": 0}
+
+
+@pytest.fixture
+def without_posterior_noise(monkeypatch, tiny):
+    sample = tiny.vae.sample
+    monkeypatch.setattr(tiny.vae, "sample", lambda *given: sample(*given[:2], 0 * given[2]))
+
+
+@pytest.fixture
+def script(monkeypatch, tiny):
+    """Make the random model say given things. Returns the logits that it really gave."""
+    processor, real_logits = tiny.processor, []
+
+    def follow(trace):
+        labels = [x for s in processor.lay_out(trace) for x in s.labels if x != NO_LABEL]
+        advance, wanted = Thread.advance, iter(labels)
+
+        def forced(thread, logits, unwritable):
+            real_logits.append(logits)
+            return advance(
+                thread, logits.index_fill(0, torch.tensor(next(wanted)), 1e4), unwritable
+            )
+
+        monkeypatch.setattr(Thread, "advance", forced)
+        return real_logits
+
+    return follow
+
+
+@pytest.mark.usefixtures("without_posterior_noise")
+def test_cached_decoding_gives_the_logits_of_a_training_pass(tiny, script):
+    trace = mixed_traces()[0]
+    logits = script(trace)
+    found = tiny.reason(trace.question, **QUICK)
+    assert (found.thoughts, found.answer) == (trace.thoughts, trace.answer)
+    assert [isinstance(step, str) for step in found.steps] == [True, False, True, False, True]
+
+    pack = Collator()(tiny, [tiny.processor.lay_out(found)], [0])
+    noised = torch.lerp(pack.latents, pack.noise, pack.times[:, None])
+    plain, _ = tiny.hidden_states(pack.tokens, noised, pack.times)
+    is_labelled = (pack.labels != NO_LABEL)[pack.tokens.kinds < Kind.CLEAN]
+    wanted = tiny.get_output_embeddings()(plain[is_labelled])
+    torch.testing.assert_close(torch.stack(logits), wanted, atol=1e-4, rtol=0)
+
+
+@pytest.mark.usefixtures("without_posterior_noise")
+@pytest.mark.parametrize(("branch", "rates"), [(0, (0, 0)), (1, (1, 0)), (2, (0, 1))])
+def test_dropout_trains_exactly_the_contexts_that_guidance_uses(tiny, branch, rates):
+    trace = mixed_traces()[0].up_to_image(2)
+    segments = tiny.processor.lay_out(trace)
+    pack = Collator(GuidanceDropout(*rates))(tiny, [segments], [0])
+    count = segments[-3].picture.tokens
+    last = pack.times.nonzero()[-count:, 0]
+    latents, noise, time = pack.latents[last], pack.noise[last], float(pack.times[last[0]])
+
+    history = Thread(tiny, replace(trace, steps=trace.steps[:-1]), BagelDecoding()).history
+    read(tiny, [history.whole])
+    (found,) = velocities(tiny, [history], [segments[-3]])([latents.lerp(noise, time)], time, 3)
+    errors = (found - (noise - latents)).square().mean(-1)
+    matches = [torch.allclose(x, tiny(pack)["flow"][-count:], atol=1e-4) for x in errors]
+    assert matches == [place == branch for place in range(3)]
+
+
+def test_each_picture_is_encoded_once_and_branches_share_a_pass(tiny, script, monkeypatch):
+    trace, passes = mixed_traces()[0], []
+    script(trace)
+    hidden_states = tiny.hidden_states
+
+    def counted(tokens, *rest):
+        passes.append(tokens)
+        return hidden_states(tokens, *rest)
+
+    monkeypatch.setattr(tiny, "hidden_states", counted)
+    options = {"denoising_steps": 4, "time_shift": 1.0, "guidance_interval": (0.5, 1.0)}
+    tiny.reason(trace.question, **options)
+    assert sum(len(tokens.patch_counts) for tokens in passes) == 3
+    assert sum(int((tokens.kinds == Kind.CLEAN).sum()) for tokens in passes) == 2 * 6
+    denoising = [len(tokens.spans) for tokens in passes if (tokens.kinds == Kind.NOISED).any()]
+    assert denoising == [3, 3, 1, 1] * 2
+
+
+def test_questions_decoded_together_get_what_each_gets_alone(tiny):
+    processor, passes = tiny.processor, []
+    # Short texts and even odds of drawing, so that the questions fall out of step.
+    bias = torch.zeros(tiny.config.text_config.vocab_size)
+    bias[processor.text_end] = 5
+    prompts = [mixed_traces()[0].up_to_image(1), *(trace.question for trace in mixed_traces())]
+    options = {"max_new_tokens": 30, "max_images": 2, "temperature": 1, "denoising_steps": 2}
+    with tiny.get_output_embeddings().register_forward_hook(lambda _, __, logits: logits + bias):
+        alone = [
+            tiny.reason(one.question, steps=one.steps, seed=seed, **options)
+            for seed, one in enumerate(x if isinstance(x, Trace) else Trace(x, []) for x in prompts)
+        ]
+        with tiny.llm2vae.register_forward_hook(lambda *_: passes.append(1)):
+            together = tiny.reason_batch(prompts, seeds=range(5), **options)
+    drawings = sum(len(trace.images) for trace in alone)
+    assert 0 < len(passes) < 2 * drawings
+    assert len({str(trace.thoughts) for trace in alone}) == 5
+    for ours, theirs in zip(together, alone, strict=True):
+        assert list(map(type, ours.steps)) == list(map(type, theirs.steps))
+        assert (ours.thoughts, ours.stop_reason) == (theirs.thoughts, theirs.stop_reason)
+        for one, other in zip(ours.images, theirs.images, strict=True):
+            assert np.abs(np.array(one, int) - np.array(other, int)).max() <= 1
+
+
+def test_a_batch_is_checked_before_any_work(tiny):
+    assert tiny.reason_batch([]) == []
+    with pytest.raises(InputError, match="list of questions"):
+        tiny.reason_batch("Why?")
+    with pytest.raises(InputError, match="1 seeds for 2 prompts"):
+        tiny.stream_batch(["Why?", "How?"], seeds=[0])
+
+
+def test_steps_stream_before_the_next_is_made(tiny, script):
+    trace = mixed_traces()[0]
+    logits = script(trace)
+    stream = tiny.stream(trace.question, **QUICK)
+    assert next(stream) == "Look."
+    assert len(logits) == len(tiny.processor.text_segment("<think>Look.</think>")) - 1
+    assert torch.is_grad_enabled()
+    assert list(stream)[-1] == Finish("up", "finished")
+
+
+def test_past_max_images_the_model_goes_on_in_words(tiny, script):
+    trace = mixed_traces()[0]
+    script(trace)
+    found = tiny.reason(trace.question, max_images=1, **QUICK)
+    assert (len(found.images), found.thoughts, found.answer) == (1, trace.thoughts, "up")
+    assert found.image_refused
+
+
+def test_an_answer_cut_short_is_no_answer(tiny, script):
+    trace = Trace("How many?", [], "123456")
+    script(trace)
+    limit = len(tiny.processor.text_segment("<answer>Final Answer: 123")) - 2
+    found = tiny.reason(trace.question, max_new_tokens=limit)
+    assert (found.answer, found.stop_reason) == (None, "max_new_tokens")
+
+
+@pytest.mark.parametrize(
+    ("question", "size", "drawn"),
+    [
+        (["Go.", picture(0, 640, 320)], None, (112, 64)),
+        ("Go.", None, (112, 112)),
+        ("Go.", (50, 80), (48, 80)),
+    ],
+)
+def test_a_drawing_has_the_size_that_training_would_give_it(tiny, script, question, size, drawn):
+    script(Trace(question, ["So.", picture(1)], "a"))
+    assert tiny.reason(question, image_size=size, **QUICK).images[0].size == drawn
+
+
+def test_free_text_holds_no_marker(tiny):
+    model_logits = torch.zeros(tiny.config.text_config.vocab_size)
+    model_logits[[*tiny.tokenizer.get_added_vocab().values(), -1]] = 50
+    model_logits[tiny.processor.text_end] = -50
+    with tiny.get_output_embeddings().register_forward_hook(lambda *_: model_logits[None]):
+        (text,) = tiny.reason("Why?", max_new_tokens=20, seed=1).steps
+    assert len(text) >= 15
+    assert "<|" not in text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"renorm": "token"},
+        {"steps_of_denoising": 5},
+        {"renorm": 3},
+        {"temperature": "hot"},
+        {"temperature": float("inf")},
+        {"denoising_steps": 0},
+        {"denoising_steps": 2.5},
+        {"text_guidance": "high"},
+        {"guidance_interval": (0.9, 0.1)},
+        {"guidance_interval": 0.4},
+        {"renorm_floor": 2},
+        {"image_size": 512},
+        {"image_size": (10**6, 10**6)},
+    ],
+)
+def test_bad_options_are_refused_at_once(tiny, options):
+    with pytest.raises(InputError):
+        tiny.stream("Why?", **options)

@@ -1,0 +1,9 @@
+from .config import ZebraSFTConfig as ZebraSFTConfig
+from .data.mixing import Mixture as Mixture
+from .data.sources import Sources as Sources
+from .models.loading import is_reasoner as is_reasoner
+from .models.loading import load_model as load_model
+from .models.protocol import Finish as Finish
+from .models.protocol import Reasoner as Reasoner
+from .models.protocol import Reasoning as Reasoning
+from .sft.trainer import ZebraSFTTrainer as ZebraSFTTrainer

@@ -1,0 +1,1 @@
+"""What every trainer shares: loading, LoRA, sharding, EMA, saving and resuming."""

@@ -1,0 +1,120 @@
+"""Which files in a folder a training run wrote. No other file is ever replaced or deleted.
+
+A file is a run's if it has a name that runs write, and lies beside one of our own records.
+"""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from transformers.trainer import TRAINER_STATE_NAME
+
+from zebra_cot.hub.cards import CARD_NAME
+from zebra_cot.trainers.core.ema import EMA_FOLDER, EMA_STATE
+from zebra_cot.trainers.hub.model_card import is_generated_card
+from zebra_cot.trainers.models.checkpoint import MANIFEST, RUN_RECORD, Checkpoint
+from zebra_cot.trainers.models.lineage import LINEAGE_NAME
+from zebra_cot.trainers.models.loading import ADAPTER_CONFIG, BASE_FOLDER
+
+WEIGHTS = (
+    *("config.json", "generation_config.json"),
+    *("model.safetensors", "model.safetensors.index.json", "model-?????-of-?????.safetensors"),
+)
+ADAPTER = (ADAPTER_CONFIG, "adapter_model.safetensors")
+BESIDE_WEIGHTS = (
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "chat_template.jinja",
+    "training_args.bin",
+)
+RESULTS = (
+    TRAINER_STATE_NAME,
+    *(f"{name}_results.json" for name in ("all", "train", "eval", "test")),
+)
+# What resuming needs: Trainer's files, then those under FSDP, then DeepSpeed's.
+TRAINING_STATE = (
+    *(TRAINER_STATE_NAME, "optimizer.pt", "scheduler.pt", "scaler.pt", "rng_state*.pth"),
+    *(EMA_STATE, "optimizer.bin", "pytorch_model_fsdp.bin"),
+    *("global_step*/*.pt", "latest", "zero_to_fp32.py"),
+)
+SAMPLES = ("samples/question-*-step-*.png",)
+BASE = ("*.json", "*.safetensors", "*.jinja", "*.ckpt", "merges.txt")
+
+
+def checkpoints(folder: Path) -> dict[int, Path]:
+    """The checkpoint-N folders, by ascending step."""
+    numbered = {path.name.partition("-")[2]: path for path in folder.glob("checkpoint-*")}
+    return dict(sorted((int(step), path) for step, path in numbered.items() if step.isdecimal()))
+
+
+def is_whole(checkpoint: Path) -> bool:
+    """Trainer writes its state after all else."""
+    try:
+        return bool(json.loads((checkpoint / TRAINER_STATE_NAME).read_bytes()))
+    except (OSError, ValueError):
+        return False
+
+
+def run_files(folder: Path) -> list[Path]:
+    files = final_files(folder) + matching(folder, SAMPLES)
+    for checkpoint in checkpoints(folder).values():
+        files += checkpoint_files(checkpoint)
+    return files + (matching(folder / BASE_FOLDER, BASE) if has_own_base(folder) else [])
+
+
+def final_files(folder: Path) -> list[Path]:
+    """What the end of a run leaves: the model, its moving average and its results."""
+    files = model_files(folder)
+    if (folder / MANIFEST).exists():
+        files += model_files(folder / EMA_FOLDER) + matching(folder, RESULTS)
+    return files
+
+
+def checkpoint_files(checkpoint: Path) -> list[Path]:
+    if not matching(checkpoint, [MANIFEST, RUN_RECORD]):
+        return []
+    # One that was cut short may have no manifest to tell its kind.
+    names = (*WEIGHTS, *ADAPTER, *BESIDE_WEIGHTS, *TRAINING_STATE)
+    return sorted({*model_files(checkpoint), *matching(checkpoint, names)})
+
+
+def model_files(folder: Path) -> list[Path]:
+    names = [MANIFEST, LINEAGE_NAME, RUN_RECORD]
+    if (folder / MANIFEST).is_file():
+        is_adapter = "base" in Checkpoint(str(folder)).manifest()
+        names += [*(ADAPTER if is_adapter else WEIGHTS), *BESIDE_WEIGHTS]
+    files = matching(folder, names)
+    if files:
+        files += [x for x in matching(folder, [CARD_NAME]) if is_generated_card(x.read_bytes())]
+    return files
+
+
+def manifests(folder: Path) -> list[Path]:
+    """One for each model that a run has saved in `folder`."""
+    places = folder, *checkpoints(folder).values()
+    return [path for place in places for path in matching(place, [MANIFEST])]
+
+
+def has_own_base(folder: Path) -> bool:
+    """Whether base/ is the copy that an adapter here keeps, and not a model of the user's."""
+    bases = (Checkpoint(str(path.parent)).manifest().get("base") for path in manifests(folder))
+    return any(base and base["name"] is None for base in bases)
+
+
+def foreign_files(folder: Path, subfolders: Iterable[Path]) -> list[Path]:
+    """Files that no run wrote, but that a run would replace or `load_model` would read."""
+    names = (*WEIGHTS, *ADAPTER, *BESIDE_WEIGHTS, *RESULTS)
+    found = matching(folder, names)
+    for subfolder in subfolders:
+        if subfolder.is_symlink() or subfolder.is_file():
+            found.append(subfolder)
+        found += matching(subfolder, BASE if subfolder.name == BASE_FOLDER else names)
+    # Metrics may be saved before any model is, and the trainer puts a lineage beside them.
+    early = matching(folder, RESULTS) if (folder / LINEAGE_NAME).exists() else []
+    return sorted(set(found) - {*run_files(folder), *early})
+
+
+def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    """A linked folder is not entered, since it may be part of another run."""
+    paths = {path for pattern in patterns for path in folder.glob(pattern)}
+    return sorted(path for path in paths if path.is_file() and not path.parent.is_symlink())

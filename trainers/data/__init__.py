@@ -1,0 +1,1 @@
+"""From datasets to packed batches: sources, mixing, filtering, packing and caching."""

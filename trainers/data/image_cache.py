@@ -1,0 +1,146 @@
+"""What a frozen encoder made of each picture, kept on disk for later steps, ranks and runs."""
+
+import hashlib
+import logging
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from huggingface_hub.constants import HF_ASSETS_CACHE
+from PIL.Image import Image
+from torch import Tensor, nn
+
+from zebra_cot.trainers.data.stored_images import content_digest
+
+logger = logging.getLogger(__name__)
+
+# Raise the number whenever preprocessing, or the layout of an encoding, changes.
+FILE_NAME = "encodings-1.sqlite"
+DEFAULT_FOLDER = Path(HF_ASSETS_CACHE, "zebra-cot")
+SCHEMA = "CREATE TABLE IF NOT EXISTS encodings (key PRIMARY KEY, encoder, checksum, data)"
+LOCK_SECONDS = 60
+EVICTED_AT_ONCE = 256
+
+
+class ImageCache:
+    """Entries are keyed by the encoder's weights, the preprocessing and the picture's content.
+
+    SQLite's transactions make the file safe under a kill and under several processes. At
+    `gigabytes`, other encoders' entries make way, and then no more are added: replacing this
+    encoder's would only lose pictures that the next epoch needs. With 0, nothing is kept.
+    """
+
+    def __init__(self, folder: str | Path | None = None, gigabytes: float = 0) -> None:
+        self.path = Path(folder or DEFAULT_FOLDER).expanduser() / FILE_NAME
+        self.limit = gigabytes * 1e9
+        self._is_full = False
+        self._versions: list[tuple[int, int]] = []
+        self._weights = b""
+
+    def fetch(
+        self,
+        encoder: nn.Module,
+        pictures: Sequence[tuple[Image, Any]],
+        encode: Callable[[list[int]], Iterable[Tensor]],
+        dtype: torch.dtype,
+    ) -> list[Tensor]:
+        """A flat tensor on the CPU for each picture, which comes with its preprocessing's settings.
+
+        `encode` is given the places of the pictures that are not yet known.
+        """
+        weights = self._digest_weights(encoder) if self.limit else b""
+        keys = [
+            hashlib.sha256(weights + content_digest(image) + repr(settings).encode()).digest()
+            for image, settings in pictures
+        ]
+        found = self._read(set(keys))
+        missing = {key: place for place, key in enumerate(keys) if key not in found}
+        if missing:
+            encoded = (x.to("cpu", dtype).numpy().tobytes() for x in encode([*missing.values()]))
+            new = dict(zip(missing, encoded, strict=True))
+            self._write(new)
+            found |= new
+        return [torch.frombuffer(bytearray(found[key]), dtype=dtype) for key in keys]
+
+    def _digest_weights(self, encoder: nn.Module) -> bytes:
+        """Taken again only after weights have been loaded, moved or updated."""
+        versions = [(weight.data_ptr(), weight._version) for weight in encoder.parameters()]
+        if versions != self._versions:
+            digest = hashlib.sha256()
+            for name, weight in encoder.state_dict().items():
+                digest.update(f"{name} {weight.dtype} {tuple(weight.shape)}".encode())
+                digest.update(np.ascontiguousarray(weight.to("cpu", torch.float32).numpy()).data)
+            self._versions, self._weights = versions, digest.digest()
+        return self._weights
+
+    def _read(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        if self.limit:
+            with self._guard(), self._connect() as database:
+                database.execute("BEGIN")  # one lock for all the keys
+                query = "SELECT checksum, data FROM encodings WHERE key = ?"
+                for key in keys:
+                    for checksum, data in database.execute(query, [key]):
+                        if checksum == zlib.crc32(key + data):
+                            found[key] = data
+        return found
+
+    def _write(self, entries: Mapping[bytes, bytes]) -> None:
+        if not self.limit or self._is_full:
+            return
+        with self._guard(), self._connect() as database:
+            database.execute("BEGIN IMMEDIATE")
+            for key, data in entries.items():
+                if not self._make_room(database, len(data)):
+                    self._is_full = True
+                    logger.warning(
+                        f"The image cache {self.path} is full, so further pictures are encoded "
+                        "each time that they are met. To keep more, raise image_cache_gb."
+                    )
+                    break
+                entry = key, self._weights[:8], zlib.crc32(key + data), data
+                database.execute("REPLACE INTO encodings VALUES (?, ?, ?, ?)", entry)
+
+    def _make_room(self, database: sqlite3.Connection, size: int) -> bool:
+        used = (
+            "SELECT (page_count - freelist_count) * page_size "
+            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        )
+        evict = (
+            "DELETE FROM encodings WHERE rowid IN "
+            "(SELECT rowid FROM encodings WHERE encoder != ? ORDER BY rowid LIMIT ?)"
+        )
+        while database.execute(used).fetchone()[0] + size > self.limit:
+            if not database.execute(evict, [self._weights[:8], EVICTED_AT_ONCE]).rowcount:
+                return False
+        return True
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        """A connection lasts for one batch, so that the model can be copied, and workers forked."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self.path, LOCK_SECONDS)) as database, database:
+            # Waiting for the disk would guard only against a power cut, as checksums do.
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute(SCHEMA)
+            yield database
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        """A full disk or a damaged file must not end a run."""
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            self.limit = 0
+            logger.warning(
+                f"Going on without the image cache {self.path}: {error}. Delete that file, or "
+                "choose another image_cache_dir."
+            )
+
+
+NO_CACHE = ImageCache()

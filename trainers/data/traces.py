@@ -1,0 +1,126 @@
+"""From a dataset's rows to traces."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from typing import Any, TypeAlias
+
+import datasets
+import torch
+from PIL import Image
+
+from zebra_cot.errors import InputError
+from zebra_cot.hashing import digest
+from zebra_cot.io.images import check_row_pixels
+from zebra_cot.splits import PLACEMENT_COLUMNS
+from zebra_cot.trace import Trace
+from zebra_cot.trainers.data.mixing import Mixture
+from zebra_cot.trainers.data.stored_images import open_header, open_lazily, open_whole
+
+AnyDataset: TypeAlias = datasets.Dataset | datasets.IterableDataset
+TrainingData: TypeAlias = AnyDataset | Mixture
+# In a stream, the column that says why a row could not be converted, so that it can be counted.
+UNUSABLE = "unusable"
+COLUMNS = ("id", "messages", "images", *PLACEMENT_COLUMNS, UNUSABLE)
+
+
+@dataclass(frozen=True)
+class LoadedRow:
+    """Keeps a row's columns from accelerate, which would search them for tensors."""
+
+    columns: Mapping[str, Any]
+
+    @property
+    def id(self) -> str:
+        return row_id(self.columns)
+
+    @property
+    def epoch(self) -> int | None:
+        """Set for the rows of a stream, whose passes the trainer cannot see."""
+        return self.columns.get("epoch")
+
+    @property
+    def is_filler(self) -> bool:
+        return "filler" in self.columns
+
+    def trace(self) -> Trace:
+        return read_trace(self.columns, open_lazily)
+
+    def check_pictures(self) -> None:
+        read_trace(self.columns, open_whole)
+
+
+def collate(items: Sequence[Any]) -> dict[str, list[LoadedRow]]:
+    """The rows of a batch or a pack. All else needs the model, which workers lack."""
+    rows = [row for item in items for row in (item if isinstance(item, list) else [item])]
+    return {"rows": [LoadedRow(row) for row in rows]}
+
+
+def undecoded(dataset: Any) -> Any:
+    """The columns that training reads, with pictures left as bytes until they are needed."""
+    if isinstance(dataset, Mixture):
+        return dataset.map(undecoded)
+    if not isinstance(dataset, AnyDataset):
+        raise InputError(
+            f"Expected a Dataset or IterableDataset, not {type(dataset).__name__}. If it has "
+            'several splits, choose one, as in data["train"].'
+        )
+    if isinstance(dataset, datasets.Dataset) and not len(dataset):
+        raise InputError("The dataset has no rows.")
+    # Rows must be plain Python, not arrays or frames. A transform of the user's own stays.
+    if isinstance(dataset, datasets.IterableDataset) or dataset.format["type"] != "custom":
+        dataset = dataset.with_format(None)
+    if dataset.features is None or "messages" not in dataset.features:
+        return dataset
+    dataset = dataset.select_columns([name for name in COLUMNS if name in dataset.features])
+    if dataset.features.get("images") == datasets.List(datasets.Image()):
+        # On the copy that select_columns made. cast_column would write every picture out again.
+        dataset.info.features["images"] = datasets.List(datasets.Image(decode=False))
+    return dataset
+
+
+class TraceSample(Sequence[Trace]):
+    """Rows spread over a dataset, or a stream's first. Large pictures are not kept decoded."""
+
+    def __init__(self, dataset: TrainingData | Mapping[str, AnyDataset], size: int) -> None:
+        self.rows = _sample_rows(dataset, size)
+        if not self.rows:
+            raise InputError("The dataset has no rows.")
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [read_trace(row, open_whole) for row in self.rows[index]]
+        return read_trace(self.rows[index], open_whole)
+
+
+def _sample_rows(dataset: Any, size: int) -> list[Mapping[str, Any]]:
+    if isinstance(dataset, Mixture | Mapping):
+        parts = list((dataset.parts if isinstance(dataset, Mixture) else dataset).values())[:size]
+        samples = [_sample_rows(part, math.ceil(size / len(parts))) for part in parts]
+        return [row for turn in zip_longest(*samples) for row in turn if row is not None][:size]
+    dataset = undecoded(dataset)
+    if isinstance(dataset, datasets.Dataset) and len(dataset) > size:
+        chosen = torch.randperm(len(dataset), generator=torch.Generator().manual_seed(0))
+        dataset = dataset.select(chosen[:size].tolist(), keep_in_memory=True)
+    return list(islice((row for row in dataset if not row.get(UNUSABLE)), size))
+
+
+def row_id(row: Mapping[str, Any]) -> str:
+    return str(row["id"]) if "id" in row else digest(row.get("messages"))
+
+
+def read_trace(row: Mapping[str, Any], open_image: Callable[[Any], Image.Image]) -> Trace:
+    try:
+        stored = row.get("images") or ()
+        check_row_pixels(map(open_header, stored))
+        images = [open_image(image) for image in stored]
+        trace = Trace.from_row({**row, "images": images})
+    except (InputError, OSError) as error:
+        raise InputError(f"Cannot train on row {row_id(row)}: {error}") from error
+    if not trace.response:
+        raise InputError(f"Cannot train on row {row_id(row)}: it has no assistant turn to learn.")
+    return trace

@@ -1,0 +1,1 @@
+"""Model cards, and uploading a saved model to the Hugging Face Hub."""

@@ -1,0 +1,82 @@
+"""Sending a saved model to the Hub, so that `load_model` opens what arrives."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from huggingface_hub import HfApi
+from huggingface_hub.errors import EntryNotFoundError
+
+from zebra_cot.hub.cards import CARD_NAME, is_blank_card
+from zebra_cot.hub.uploads import open_repo, upload_errors
+from zebra_cot.trainers.core.run_files import BASE
+from zebra_cot.trainers.hub.model_card import is_generated_card, write_model_card
+from zebra_cot.trainers.models.loading import BASE_FOLDER
+from zebra_cot.trainers.models.protocol import Reasoner
+
+# Left over from an earlier model, an index or an adapter would be read in place of the new weights.
+REPLACED = (
+    "adapter_config.json",
+    "adapter_model.safetensors",
+    "config.json",
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "model-?????-of-?????.safetensors",
+    *(f"{BASE_FOLDER}/{pattern}" for pattern in BASE),  # any of these would fail an adapter's pin
+)
+NEVER_SENT = ("_*", ".*", "*/.*", "checkpoint-*")
+
+
+def upload_model(api: HfApi, folder: Path, repo_id: str, **options: Any) -> Any:
+    """The options are those of `upload_folder`."""
+    revision = options.get("revision")
+    if revision is not None and not revision.startswith("refs/"):
+        api.create_branch(repo_id, branch=revision, exist_ok=True)
+    ignored = [*NEVER_SENT, *[CARD_NAME] * _keeps_own_card(api, folder, repo_id, revision)]
+    return api.upload_folder(
+        repo_id=repo_id,
+        folder_path=folder,
+        ignore_patterns=ignored,
+        delete_patterns=list(REPLACED),
+        **options,
+    )
+
+
+def push_model(
+    model: Reasoner,
+    repo_id: str,
+    *,
+    private: bool | None = None,
+    token: str | bool | None = None,
+    tags: Sequence[str] | str | None = None,
+    max_shard_size: int | str = "50GB",
+    commit_message: str = "Upload the model with zebra-cot",
+    **options: Any,
+) -> Any:
+    api = HfApi(token=token)
+    with upload_errors(repo_id, token), TemporaryDirectory() as scratch:
+        repo_id = open_repo(api, repo_id, "model", private).repo_id
+        model.save_pretrained(scratch, max_shard_size=max_shard_size)
+        folder, name = Path(scratch), repo_id.rpartition("/")[2]
+        write_model_card(
+            folder, model, model.lineage, name=name, repo_id=repo_id, tags=as_list(tags)
+        )
+        return upload_model(api, folder, repo_id, commit_message=commit_message, **options)
+
+
+def as_list(names: Sequence[str] | str | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _keeps_own_card(api: HfApi, folder: Path, repo_id: str, revision: str | None) -> bool:
+    """Whether the repository has a card that a person wrote, and ours would replace it."""
+    if not is_generated_card((folder / CARD_NAME).read_bytes()):
+        return False
+    with TemporaryDirectory() as scratch:
+        try:
+            path = api.hf_hub_download(repo_id, CARD_NAME, revision=revision, local_dir=scratch)
+        except EntryNotFoundError:
+            return False
+        card = Path(path).read_bytes()
+    return not (is_generated_card(card) or is_blank_card(card))

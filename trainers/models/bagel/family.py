@@ -1,0 +1,29 @@
+"""How the loader and the trainers know Bagel."""
+
+from zebra_cot.trainers.models.checkpoint import Checkpoint
+from zebra_cot.trainers.models.protocol import Family
+
+# The authors' config.json describes nothing that their weights need, and may not be JSON.
+MODEL_TYPE = "zebra_bagel"
+TEXT_CONFIG = "llm_config.json"
+
+
+def _recognises(checkpoint: Checkpoint) -> bool:
+    return checkpoint.model_type() == MODEL_TYPE or checkpoint.file(TEXT_CONFIG) is not None
+
+
+FAMILY = Family(
+    name="bagel",
+    recognises=_recognises,
+    load=f"{__package__}.loading:load",
+    nano=f"{__package__}.nano:make_nano",
+    nano_defaults={
+        # At twice this, it can fail to learn to see the problem's picture.
+        "learning_rate": 1e-3,
+        # The preset draws without guidance.
+        "guidance_text_dropout": 0.0,
+        "guidance_image_dropout": 0.0,
+    },
+    licenses={"ByteDance-Seed/BAGEL-7B-MoT": "Apache-2.0"},
+    terms="BAGEL itself is Apache-2.0, but a model tuned from it may have stricter terms.",
+)

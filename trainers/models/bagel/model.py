@@ -1,0 +1,180 @@
+"""Bagel as the trainer and the harness see it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from zebra_cot.errors import InputError
+from zebra_cot.trace import Part, Trace
+from zebra_cot.trainers.data.image_cache import NO_CACHE
+from zebra_cot.trainers.models.bagel import authors_layout
+from zebra_cot.trainers.models.bagel.decoding import BagelDecoding, decode
+from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
+from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
+from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
+from zebra_cot.trainers.models.bagel.packs import Collator, Pack
+from zebra_cot.trainers.models.bagel.processing import (
+    SYSTEM_PROMPT,
+    VAE_RESIZE,
+    VIT_RESIZE,
+    BagelProcessor,
+)
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind
+from zebra_cot.trainers.models.checkpoint import write_manifest
+from zebra_cot.trainers.models.layers.cross_entropy import score_tokens
+from zebra_cot.trainers.models.protocol import Batch, Finish, Reasoner, Sample
+
+if TYPE_CHECKING:
+    from zebra_cot.trainers.config import ZebraSFTConfig
+
+LAYERS = r"language_model\.model\.layers\.\d+"
+EXPERT_MODULES = {
+    "understanding": rf"{LAYERS}\.(self_attn|mlp)\.\w+_proj",
+    "generation": rf"{LAYERS}\.(self_attn\.\w+_proj_moe_gen|mlp_moe_gen\.\w+_proj)",
+}
+LORA_TARGETS = {**EXPERT_MODULES, "both": "|".join(EXPERT_MODULES.values())}
+# The authors hide 30% of segments. A drawing needs far fewer turns without all its pictures.
+IMAGE_DROPOUT = {"contexts": 0.1, "segments": 0.3}
+
+
+class Bagel(Reasoner, BagelNetwork):
+    decoding_class = BagelDecoding
+    lora_targets = LORA_TARGETS["both"]
+    training_defaults: ClassVar[Mapping[str, Any]] = {
+        "learning_rate": 2e-5,
+        "max_length": 60_000,
+        "guidance_dropout": "contexts",
+        "guidance_text_dropout": 0.1,
+        "guidance_image_dropout": None,  # depends on guidance_dropout
+        "time_shift": 1.0,
+        "reweight_text": False,
+        "lora_experts": "both",
+    }
+
+    def __init__(self, config: BagelConfig) -> None:
+        super().__init__(config)
+        self.collator, self.image_cache = Collator(), NO_CACHE
+        self.settings = {
+            "system_prompt": SYSTEM_PROMPT,
+            "vae_resize": VAE_RESIZE,
+            "vit_resize": VIT_RESIZE,
+            "temperature": 0.3,
+            "sampler": {},
+        }
+
+    @property
+    def processor(self) -> BagelProcessor:
+        names = ("system_prompt", "vae_resize", "vit_resize")
+        return BagelProcessor(self.tokenizer, **{name: self.settings[name] for name in names})
+
+    @property
+    def autoencoder(self) -> nn.Module:
+        return self.vae
+
+    @property
+    def decoder_layers(self) -> nn.ModuleList:
+        return self.language_model.model.layers
+
+    def prepare_training(self, args: Any) -> None:
+        if args.image_fit is not None:
+            raise InputError("Bagel keeps each picture's shape. Leave image_fit unset.")
+        if args.image_size is not None:
+            self._set_image_size(args.image_size)
+        args.fill({"guidance_image_dropout": IMAGE_DROPOUT[args.guidance_dropout]})
+        rates = args.guidance_text_dropout, args.guidance_image_dropout
+        dropout = GuidanceDropout(*rates, args.guidance_dropout)
+        self.collator = Collator(dropout, args.time_shift, args.reweight_text)
+        self.lora_targets = LORA_TARGETS[args.lora_experts]
+        self.requires_grad_(True)  # merging an adapter leaves everything frozen
+        self.autoencoder.requires_grad_(False)
+
+    def _set_image_size(self, side: int) -> None:
+        config, stride = self.config, self.config.latent_stride
+        if side % stride or side > config.latent_grid * stride:
+            raise InputError(
+                f"image_size must be a multiple of {stride}, up to {config.latent_grid * stride}, "
+                "for this model."
+            )
+        vit_side = min(side, config.vit_grid * config.vision_config.patch_size)
+        for name, limit in (("vae_resize", side), ("vit_resize", vit_side)):
+            old = self.settings[name]
+            # A checkpoint that scales every picture to its limit goes on doing so.
+            least = limit if old["min_size"] == old["max_size"] else min(old["min_size"], limit)
+            self.settings[name] = {**old, "max_size": limit, "min_size": least}
+
+    def count_tokens(self, trace: Trace) -> int:
+        return self.collator.dropout.most_tokens(self.processor.lay_out(trace))
+
+    def make_batch(self, samples: Sequence[Sample]) -> Batch:
+        processor = self.processor
+        rows = [processor.lay_out(sample.trace) for sample in samples]
+        collator = self.collator
+        if any(sample.held_out for sample in samples):
+            collator = replace(collator, dropout=GuidanceDropout())
+        pack = collator(self, rows, [sample.seed for sample in samples], self.image_cache)
+        decisions = int(pack.is_decision.sum())
+        counts = {
+            "text_loss": float(pack.label_weights.sum()) - decisions,
+            "begin_image_loss": decisions,
+            "begin_image_accuracy": decisions,
+            "image_loss": int((pack.tokens.kinds == Kind.NOISED).sum()),
+        }
+        return Batch({"pack": pack}, counts, len(pack.tokens.ids))
+
+    def forward(self, pack: Pack) -> dict[str, Any]:
+        """Each loss, summed under "sums" and token by token beside it."""
+        device, kinds = self.device, pack.tokens.kinds
+        latents, noise, times = (x.to(device) for x in (pack.latents, pack.noise, pack.times))
+        noised = torch.lerp(latents.float(), noise, times[:, None])
+        plain, latent = self.hidden_states(pack.tokens, noised, times)
+
+        is_labelled = pack.labels != NO_LABEL
+        labels, weights, is_decision = (
+            x[is_labelled].to(device) for x in (pack.labels, pack.label_weights, pack.is_decision)
+        )
+        labelled = plain[is_labelled[kinds < Kind.CLEAN].to(device)]
+        cross_entropy, is_right = score_tokens(self.get_output_embeddings(), labelled, labels)
+
+        is_noised = (kinds[kinds >= Kind.CLEAN] == Kind.NOISED).to(device)
+        velocity = self.llm2vae(latent[is_noised]).to(device).float()
+        flow = F.mse_loss(velocity, (noise - latents)[is_noised], reduction="none").mean(1)
+        sums = {
+            "text_loss": (cross_entropy * weights)[~is_decision].sum(),
+            "begin_image_loss": cross_entropy[is_decision].sum(),
+            "begin_image_accuracy": is_right[is_decision].sum(),
+            "image_loss": flow.sum(),
+        }
+        return {"sums": sums, "cross_entropy": cross_entropy, "flow": flow}
+
+    def loss_scales(self, counts: Mapping[str, float], args: "ZebraSFTConfig") -> dict[str, float]:
+        """With all weights at 1 this is the authors' loss: mean cross-entropy plus mean flow."""
+        labelled = counts["text_loss"] + counts["begin_image_loss"] or 1
+        return {
+            "text_loss": args.text_loss_weight / labelled,
+            "begin_image_loss": args.begin_image_loss_weight / labelled,
+            "image_loss": args.image_loss_weight / (counts["image_loss"] or 1),
+        }
+
+    def decode(self, prompt: Trace, options: BagelDecoding) -> Iterator[Part | Finish]:
+        return (item for _, item in decode(self, [prompt], [options.seed], options))
+
+    def decode_batch(
+        self, prompts: Sequence[Trace], seeds: Sequence[int | None], options: BagelDecoding
+    ) -> Iterator[tuple[int, Part | Finish]]:
+        return decode(self, prompts, seeds, options)
+
+    def save_authors_layout(
+        self,
+        folder: str | Path,
+        weights_name: str = authors_layout.WEIGHT_FILES[0],
+        dtype: torch.dtype = torch.bfloat16,
+    ) -> None:
+        """Write the files that the authors' code reads. `load_model` opens them too."""
+        authors_layout.write(self, self.tokenizer, self.settings, Path(folder), weights_name, dtype)
+        write_manifest(Path(folder), self.settings)
+        self.lineage.write(Path(folder))

@@ -1,0 +1,1 @@
+"""Bagel's network: the language model, the vision encoder and the VAE."""

@@ -1,0 +1,112 @@
+"""A checkpoint's files, in a folder or on the Hub, and our own manifest among them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.errors import (
+    EntryNotFoundError,
+    HFValidationError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+)
+
+from zebra_cot.errors import InputError
+from zebra_cot.io.atomic import write_json
+
+CONFIG = "config.json"
+MANIFEST = "zebra_cot.json"
+RUN_RECORD = "zebra_cot_run.json"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A folder, or a Hub id whose files are fetched only when asked for."""
+
+    name: str
+    revision: str | None = None
+
+    @classmethod
+    def named(cls, name: str | PathLike[str], revision: str | None = None) -> Self:
+        """From a name as a user gives it, where ~ is the home folder."""
+        path = Path(name).expanduser()
+        return cls(str(path if path.is_dir() else name), revision)
+
+    @property
+    def is_local(self) -> bool:
+        return Path(self.name).is_dir()
+
+    def file(self, name: str) -> Path | None:
+        """The path of one file, or None if the checkpoint has no such file."""
+        if self.is_local:
+            path = Path(self.name, name)
+            return path if path.is_file() else None
+        try:
+            return Path(hf_hub_download(self.name, name, revision=self.revision))
+        except (HFValidationError, RepositoryNotFoundError) as error:
+            raise InputError(
+                f"{self.name!r} is neither a folder nor a Hub model that you can read. "
+                "Check the name, or run `hf auth login` if the model is private or gated."
+            ) from error
+        except LocalEntryNotFoundError:
+            # Offline, a file that a cached model lacks looks just like a model never fetched.
+            self.cached_folder()
+            return None
+        except EntryNotFoundError:
+            return None
+
+    def json(self, name: str) -> dict[str, Any]:
+        """The contents of a JSON file, empty if there is no such file."""
+        if (path := self.file(name)) is None:
+            return {}
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{path} is not a JSON object ({error}). Fetch it again.") from error
+
+    def model_type(self) -> str | None:
+        """What config.json calls the model, if it can be read. Bagel-Zebra-CoT's cannot."""
+        if self.file(CONFIG) is not None:
+            with suppress(InputError):
+                return self.json(CONFIG).get("model_type")
+        return None
+
+    def folder(self, patterns: Sequence[str]) -> Path:
+        """A local folder with every file that matches one of the glob `patterns`."""
+        if self.is_local:
+            return Path(self.name)
+        return Path(
+            snapshot_download(self.name, revision=self.revision, allow_patterns=list(patterns))
+        )
+
+    def manifest(self) -> dict[str, Any]:
+        """What we stored beside the weights. Empty for other people's checkpoints."""
+        manifest = self.json(MANIFEST)
+        if manifest.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
+            raise InputError(
+                f"{self.name} has checkpoint format {manifest['format_version']}, and this "
+                f"zebra-cot reads up to {FORMAT_VERSION}. Upgrade zebra-cot."
+            )
+        return manifest
+
+    def cached_folder(self) -> Path:
+        """A Hub model's snapshot in the cache, which is named after its commit."""
+        try:
+            folder = snapshot_download(
+                self.name, revision=self.revision, local_files_only=True, allow_patterns=[]
+            )
+        except LocalEntryNotFoundError as error:
+            raise InputError(
+                f"{self.name!r} is not a folder, and the Hub cannot be reached to fetch it."
+            ) from error
+        return Path(folder)
+
+
+def write_manifest(folder: Path, settings: Mapping[str, Any], **more: Any) -> None:
+    write_json(folder / MANIFEST, {"format_version": FORMAT_VERSION, "settings": settings, **more})

@@ -1,0 +1,136 @@
+"""The convolutional encoder and decoder of Anole's VQGAN and Bagel's VAE.
+
+Both descend from "Taming Transformers" (Esser et al., 2021). Attribute names here are the tensor
+names of their checkpoints, so they cannot change.
+"""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from zebra_cot.trainers.models.layers.attention import sdpa
+
+RGB = 3
+
+
+def _norm(channels: int) -> nn.GroupNorm:
+    return nn.GroupNorm(32, channels, eps=1e-6)
+
+
+def _conv(inputs: int, outputs: int) -> nn.Conv2d:
+    return nn.Conv2d(inputs, outputs, 3, padding=1)
+
+
+class ResidualBlock(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.norm1, self.conv1 = _norm(inputs), _conv(inputs, outputs)
+        self.norm2, self.conv2 = _norm(outputs), _conv(outputs, outputs)
+        self.nin_shortcut = nn.Identity() if inputs == outputs else nn.Conv2d(inputs, outputs, 1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        hidden = self.conv1(F.silu(self.norm1(x)))
+        return self.nin_shortcut(x) + self.conv2(F.silu(self.norm2(hidden)))
+
+
+class AttentionBlock(nn.Module):
+    """One head over all positions of a feature map."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.norm = _norm(channels)
+        self.q, self.k, self.v, self.proj_out = (nn.Conv2d(channels, channels, 1) for _ in range(4))
+
+    def forward(self, x: Tensor) -> Tensor:
+        hidden = self.norm(x)
+        q, k, v = (
+            layer(hidden).flatten(2).mT.unsqueeze(1).contiguous()
+            for layer in (self.q, self.k, self.v)
+        )
+        return x + self.proj_out(sdpa(q, k, v).mT.reshape(x.shape))
+
+
+class Downsample(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(channels, channels, 3, stride=2)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.conv(F.pad(x, (0, 1, 0, 1)))
+
+
+class Upsample(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.conv = _conv(channels, channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.conv(F.interpolate(x, scale_factor=2.0, mode="nearest"))
+
+
+def _middle(channels: int) -> nn.Sequential:
+    layers: OrderedDict[str, nn.Module] = OrderedDict(
+        block_1=ResidualBlock(channels, channels),
+        attn_1=AttentionBlock(channels),
+        block_2=ResidualBlock(channels, channels),
+    )
+    return nn.Sequential(layers)
+
+
+def _level(inputs: int, outputs: int, blocks: int) -> nn.Sequential:
+    stack = (ResidualBlock(outputs if place else inputs, outputs) for place in range(blocks))
+    return nn.Sequential(OrderedDict(block=nn.Sequential(*stack)))
+
+
+class Encoder(nn.Module):
+    """Pixels to `out_channels` feature maps, halved in size at every level but the last.
+
+    Level i is `base_channels * multipliers[i]` wide. A VAE asks for twice its latent channels.
+    """
+
+    def __init__(
+        self, *, base_channels: int, multipliers: Sequence[int], blocks: int, out_channels: int
+    ) -> None:
+        super().__init__()
+        widths = [base_channels * multiplier for multiplier in multipliers]
+        self.conv_in = _conv(RGB, base_channels)
+        self.down = nn.Sequential()
+        for place, width in enumerate(widths):
+            level = _level(widths[place - 1] if place else base_channels, width, blocks)
+            if place < len(widths) - 1:
+                level.add_module("downsample", Downsample(width))
+            self.down.append(level)
+        self.mid = _middle(widths[-1])
+        self.norm_out, self.conv_out = _norm(widths[-1]), _conv(widths[-1], out_channels)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        hidden = self.mid(self.down(self.conv_in(pixels)))
+        return self.conv_out(F.silu(self.norm_out(hidden)))
+
+
+class Decoder(nn.Module):
+    """Latents to unclamped pixels. `blocks` is the encoder's count; a level here has one more."""
+
+    def __init__(
+        self, *, base_channels: int, multipliers: Sequence[int], blocks: int, in_channels: int
+    ) -> None:
+        super().__init__()
+        widths = [base_channels * multiplier for multiplier in multipliers]
+        self.conv_in = _conv(in_channels, widths[-1])
+        self.mid = _middle(widths[-1])
+        # Stored from the finest level to the coarsest, and run in the other order.
+        self.up = nn.ModuleList()
+        for place, width in enumerate(widths):
+            level = _level(widths[min(place + 1, len(widths) - 1)], width, blocks + 1)
+            if place:
+                level.add_module("upsample", Upsample(width))
+            self.up.append(level)
+        self.norm_out, self.conv_out = _norm(widths[0]), _conv(widths[0], RGB)
+
+    def forward(self, latents: Tensor) -> Tensor:
+        hidden = self.mid(self.conv_in(latents))
+        for level in reversed(self.up):
+            hidden = level(hidden)
+        return self.conv_out(F.silu(self.norm_out(hidden)))

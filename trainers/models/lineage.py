@@ -1,0 +1,90 @@
+"""Where a model's weights came from, and what they were trained on. It travels with them."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+from zebra_cot.errors import InputError
+from zebra_cot.io.atomic import write_json
+from zebra_cot.splits import FIRST_RULE, Placement, is_generated
+from zebra_cot.trainers.models.checkpoint import Checkpoint
+
+logger = logging.getLogger(__name__)
+
+LINEAGE_NAME = "zebra_cot_lineage.json"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Run:
+    """One training run. `start` is the Hub model that it began with, if it began with one.
+
+    `data` counts the rows by config, source and licence, and is empty for a stream.
+    `placements` says how the rows that it met had been split. `measured` holds the last value of
+    each logged figure, with its step.
+    """
+
+    start: str | None = None
+    data: dict[str, dict[str, int]] = field(default_factory=dict)
+    placements: tuple[Placement, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+    measured: dict[str, tuple[float, int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """`root` is the Hub id of the first weights, where they were `pretrained` and it is known.
+
+    No local path is ever recorded. `hub_id` is where the model was opened from, and is not stored.
+    """
+
+    pretrained: bool = False
+    root: str | None = None
+    runs: tuple[Run, ...] = ()
+    hub_id: str | None = None
+
+    @classmethod
+    def read(cls, checkpoint: Checkpoint) -> Self:
+        hub_id = None if checkpoint.is_local else checkpoint.name
+        try:
+            if stored := checkpoint.json(LINEAGE_NAME):
+                if stored["format_version"] > FORMAT_VERSION:
+                    raise ValueError("it is of a later format")
+                root = None if stored["root"] is None else str(stored["root"])
+                runs = tuple(map(_run, stored["runs"]))
+                return cls(bool(stored["pretrained"]), root, runs, hub_id)
+        except (AttributeError, InputError, KeyError, TypeError, ValueError) as error:
+            # The weights are whole without it, so it must not keep them from loading.
+            logger.warning(f"Ignoring {LINEAGE_NAME} of {checkpoint.name}: {error!r}.")
+        return cls(True, hub_id, (), hub_id)
+
+    def write(self, folder: Path) -> None:
+        stored = {name: value for name, value in asdict(self).items() if name != "hub_id"}
+        write_json(folder / LINEAGE_NAME, {"format_version": FORMAT_VERSION, **stored})
+
+    def after(self, run: Run) -> Self:
+        return replace(self, runs=(*self.runs, replace(run, start=self.hub_id)), hub_id=None)
+
+
+def _run(stored: Mapping[str, Any]) -> Run:
+    return Run(
+        start=None if stored["start"] is None else str(stored["start"]),
+        data={
+            column: {name: int(rows) for name, rows in counts.items()}
+            for column, counts in stored["data"].items()
+        },
+        placements=_placements(stored),
+        settings=dict(stored["settings"]),
+        measured={name: (float(x), int(step)) for name, (x, step) in stored["measured"].items()},
+    )
+
+
+def _placements(stored: Mapping[str, Any]) -> tuple[Placement, ...]:
+    if "placements" in stored:
+        return tuple(Placement(str(c), bool(g), str(rule)) for c, g, rule in stored["placements"])
+    # 0.1.0 stored none. It had one rule, and of a stream it recorded neither config nor source.
+    configs = stored["data"].get("config", [""])
+    kinds = sorted(set(map(is_generated, stored["data"].get("source", ())))) or [False, True]
+    return tuple(Placement(config, kind, FIRST_RULE) for config in configs for kind in kinds)

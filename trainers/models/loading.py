@@ -1,0 +1,186 @@
+"""Find a model's family, and open its checkpoint."""
+
+import pkgutil
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from zebra_cot.errors import InputError, check_known, needs_extra
+from zebra_cot.hashing import digest
+from zebra_cot.trainers.models.checkpoint import CONFIG, MANIFEST, Checkpoint
+from zebra_cot.trainers.models.identity import content_identity, file_hashes
+from zebra_cot.trainers.models.lineage import Lineage
+from zebra_cot.trainers.models.protocol import Family, Reasoner, TokenCounter
+
+ADAPTER_CONFIG = "adapter_config.json"
+ADAPTER_FILES = ("adapter_*",)
+# Where a LoRA run keeps a base model that exists nowhere else, inside its output folder.
+BASE_FOLDER = "base"
+DTYPES = ("auto", "bfloat16", "float16", "float32")
+_RESTORE = f'Restore it, or give the folder of a copy as "name" in the adapter\'s {MANIFEST}.'
+
+
+@cache
+def families() -> tuple[Family, ...]:
+    """One for each folder beside this file that has a family.py."""
+    found = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
+    modules = (f"{package.name}.family" for package in found if package.ispkg)
+    return tuple(import_module(module).FAMILY for module in modules if find_spec(module))
+
+
+@needs_extra("train")
+def token_counters() -> dict[str, TokenCounter]:
+    return {
+        family.name: import_module(f"{__package__}.{family.name}.lengths").COUNTER
+        for family in families()
+    }
+
+
+def presets() -> dict[str, Family]:
+    return {f"{family.name}-nano": family for family in families()}
+
+
+def is_reasoner(name_or_path: str | PathLike[str]) -> bool:
+    """Whether `load_model` is the way to open this folder or Hub id. Fetches no weights."""
+    if _is_preset(name_or_path):
+        return True
+    checkpoint = Checkpoint.named(name_or_path)
+    return bool(checkpoint.manifest()) or any(kind.recognises(checkpoint) for kind in families())
+
+
+def load_model(
+    name_or_path: str | PathLike[str],
+    *,
+    revision: str | None = None,
+    dtype: Any = None,
+    **options: Any,
+) -> Reasoner:
+    """Open a folder or Hub id, ready to `reason`. A LoRA adapter is merged into its base.
+
+    Every family takes `dtype` and `device_map`, as transformers does. By default a model goes to
+    the GPU in bfloat16, or else stays on the CPU in float32. "auto" is the type it was stored in.
+    """
+    if _is_preset(name_or_path):
+        raise InputError(
+            f"{name_or_path} is a preset, which has no weights yet. Train it with ZebraSFTTrainer "
+            "or `zebra-cot train`, then load the output folder."
+        )
+    checkpoint = Checkpoint.named(name_or_path, revision)
+    manifest = checkpoint.manifest()
+    with needs_extra("train"):
+        options = placement(dtype) | options
+        if "base" in manifest:
+            model = _load_adapter(checkpoint, manifest["base"], options)
+        else:
+            load = pkgutil.resolve_name(_family(checkpoint).load)
+            model = load(checkpoint, **options)
+    model.settings.update(manifest.get("settings", {}))
+    model.lineage = Lineage.read(checkpoint)
+    return model.eval()
+
+
+def placement(dtype: Any = None) -> dict[str, Any]:
+    """The `dtype` and `device_map` to load any model with.
+
+    The default ignores the stored type. Training saves float32, and a tuned model would otherwise
+    take twice the memory of its base, and be compared with it at another precision.
+    """
+    import torch
+
+    if isinstance(dtype, str):
+        check_known("dtype", dtype, DTYPES)
+    if torch.cuda.is_available():
+        return {"dtype": dtype or torch.bfloat16, "device_map": "auto"}
+    return {"dtype": dtype or torch.float32, "device_map": None}
+
+
+def dtype_name(model: Any) -> str:
+    """The language model's type. An autoencoder beside it stays in float32."""
+    return str(model.get_input_embeddings().weight.dtype).removeprefix("torch.")
+
+
+def model_identity(name_or_path: str | PathLike[str], revision: str | None = None) -> str:
+    """Changes with the content of a model that has been loaded, or with that of its base.
+
+    The model may be any that transformers opens. A folder keeps its identity when it is copied.
+    """
+    checkpoint = Checkpoint.named(name_or_path, revision)
+    own = content_identity(checkpoint)
+    if base := checkpoint.manifest().get("base"):
+        pinned = base.get("files") or content_identity(_find_base(checkpoint, base))
+        return digest(own, pinned, base["options"])
+    name = checkpoint.json(ADAPTER_CONFIG).get("base_model_name_or_path")
+    # transformers prefers the model in the adapter's own folder, where there is one.
+    if name and checkpoint.file(CONFIG) is None:
+        return digest(own, content_identity(Checkpoint.named(name)))
+    return own
+
+
+def _is_preset(name: str | PathLike[str]) -> bool:
+    return name in presets() and not Path(name).is_dir()
+
+
+def _family(checkpoint: Checkpoint) -> Family:
+    for family in families():
+        if family.recognises(checkpoint):
+            return family
+    checkpoint.json(CONFIG)  # which raises if that file is damaged
+    names = " or ".join(family.name.title() for family in families())
+    raise InputError(
+        f"{checkpoint.name} holds no {names} checkpoint. Give a training run's output folder, one "
+        "of its checkpoint-N folders, or a Hub id such as GAIR/Anole-7b."
+    )
+
+
+def _load_adapter(adapter: Checkpoint, base: Mapping[str, Any], options: Mapping[str, Any]) -> Any:
+    from peft import PeftModel
+
+    source = _find_base(adapter, base)
+    check_base(adapter.name, source, base)
+    if "files" not in base and "revision" not in base["options"]:
+        _check_history(adapter, source)
+    model = load_model(source.name, **{**base["options"], **options})
+    return PeftModel.from_pretrained(model, str(adapter.folder(ADAPTER_FILES))).merge_and_unload()
+
+
+def _find_base(adapter: Checkpoint, base: Mapping[str, Any]) -> Checkpoint:
+    name = base["name"]
+    if name is None:
+        folder = adapter.folder([f"{BASE_FOLDER}/*"]).resolve()
+        name = next((at for at in (folder, folder.parent) if (at / BASE_FOLDER).is_dir()), folder)
+        name /= BASE_FOLDER
+    source = Checkpoint.named(name, base["options"].get("revision"))
+    if not source.is_local and ("files" in base or Path(name).is_absolute()):
+        raise InputError(f"The base of {adapter.name} is no longer in {name}. {_RESTORE}")
+    return source
+
+
+def _check_history(adapter: Checkpoint, source: Checkpoint) -> None:
+    """An adapter without a pin still shows a retrained base: their lineages begin differently."""
+    expected, found = (
+        [(run.settings, run.measured.get("loss")) for run in Lineage.read(checkpoint).runs]
+        for checkpoint in (adapter, source)
+    )
+    if expected and found not in (expected[:-1], expected, []):
+        raise InputError(
+            f"The base of {adapter.name}, {source.name}, has been trained again since the adapter "
+            f"was trained on it. {_RESTORE}"
+        )
+
+
+def check_base(adapter: str, source: Checkpoint, base: Mapping[str, Any]) -> None:
+    """Refuse a folder that differs from its pin. A Hub base is asked for by its commit."""
+    if "base" in source.manifest():
+        raise InputError(f"The base of {adapter}, {source.name}, is now itself an adapter.")
+    if "files" not in base:
+        return
+    differences = file_hashes(Path(source.name)).items() ^ base["files"].items()
+    if changed := sorted({name for name, _ in differences}):
+        raise InputError(
+            f"The base of {adapter}, {source.name}, has changed since the adapter was trained "
+            f"on it: {', '.join(changed)}. {_RESTORE}"
+        )

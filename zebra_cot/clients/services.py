@@ -1,0 +1,20 @@
+"""Opening a service's client by the prefix of a model's name."""
+
+from zebra_cot.clients.base import Model, ModelOptions
+
+SERVICES = ("anthropic", "gemini", "openai")
+
+
+def open_service(kind: str, name: str, options: ModelOptions) -> Model:
+    # Each SDK takes a second or more to import.
+    if kind == "anthropic":
+        from zebra_cot.clients.anthropic_api import AnthropicModel
+
+        return AnthropicModel(name, options)
+    if kind == "gemini":
+        from zebra_cot.clients.gemini_api import GeminiModel
+
+        return GeminiModel(name, options)
+    from zebra_cot.clients.openai_api import OpenAIModel
+
+    return OpenAIModel(name, options)

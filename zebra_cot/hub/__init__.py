@@ -1,0 +1,1 @@
+"""What datasets and models share on the Hugging Face Hub: cards, licences and uploads."""

@@ -1,0 +1,165 @@
+"""Opening Parquet files that anyone may have written, and that may be cut or incomplete."""
+
+import glob
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from zebra_cot.errors import InputError
+from zebra_cot.io.limits import MAX_EXPANSION, LimitError
+from zebra_cot.manifest import Manifest, check_shard
+
+MAX_ROW_GROUP_BYTES = 4_000_000_000
+# What a whole file may unpack to beyond MAX_EXPANSION times its size.
+EXPANSION_ALLOWANCE = 100_000_000
+# Past this many rows, a file must store a byte for each. Rows that differ cannot take less.
+ROW_ALLOWANCE = 20_000
+# Even a null costs about this much as a Python object in a list.
+BYTES_PER_VALUE = 32
+
+_NUMBERED = re.compile(r"(.*)-(\d+)-of-(\d+)(?:-[0-9a-f]+)?\.\w+")
+
+Source = Path | IO[bytes]
+
+
+def open_parquet(
+    source: Source, columns: Collection[str] | None = None, *, check: bool = True
+) -> pq.ParquetFile:
+    """Check the size of the `columns` (by default all), which alone may then be read.
+
+    Without `check`, the caller is to pass each row group through an `ExpansionCheck`.
+    """
+    # With these settings Arrow reads the pages that a batch needs, not its whole row group.
+    file = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+    try:
+        if check:
+            expansion = ExpansionCheck(source, file, columns)
+            for group in range(file.num_row_groups):
+                expansion.add(group)
+    except LimitError as error:
+        file.close()
+        raise LimitError(f"In {source}, a {error}.") from error
+    return file
+
+
+class ExpansionCheck:
+    """Refuses a decompression bomb before its values are laid out in memory."""
+
+    def __init__(
+        self, source: Source, file: pq.ParquetFile, columns: Collection[str] | None = None
+    ) -> None:
+        self._source, self._file = source, file
+        leaves = [leaf.path for leaf in file.schema]
+        self._leaves = [
+            place
+            for place, leaf in enumerate(leaves)
+            if columns is None or any(f"{leaf}.".startswith(f"{name}.") for name in columns)
+        ]
+        self._excess_bytes = self._excess_rows = 0
+
+    def add(self, number: int) -> None:
+        """Count one row group against the file's allowances."""
+        group = self._file.metadata.row_group(number)
+        stored = sum(group.column(at).total_compressed_size for at in range(group.num_columns))
+        chunks = {leaf: group.column(leaf) for leaf in self._leaves}
+        size = sum(self._stated_size(leaf, chunk) for leaf, chunk in chunks.items())
+        self._excess_rows += max(0, group.num_rows - stored)
+        self._check(size, stored)
+        # The footer counts a repeated value once. At worst, each value is its whole chunk.
+        repeating = {leaf: chunk for leaf, chunk in chunks.items() if _may_repeat(chunk)}
+        worst = sum(c.num_values * c.total_uncompressed_size for c in repeating.values())
+        if size + worst > min(MAX_ROW_GROUP_BYTES, MAX_EXPANSION * stored):
+            for leaf, chunk in repeating.items():
+                size -= chunk.total_uncompressed_size
+                for length in self._lengths(number, leaf, chunk):
+                    self._check(size := size + length, stored)
+        self._excess_bytes += max(0, size - MAX_EXPANSION * stored)
+
+    def _check(self, size: int, stored: int) -> None:
+        if self._excess_bytes + size - MAX_EXPANSION * stored > EXPANSION_ALLOWANCE:
+            raise LimitError(
+                f"Parquet row group unpacks to over the limit of {MAX_EXPANSION} times its size"
+            )
+        if size > MAX_ROW_GROUP_BYTES:
+            raise LimitError(
+                f"Parquet row group is over the limit of {MAX_ROW_GROUP_BYTES:,} bytes"
+            )
+        if self._excess_rows > ROW_ALLOWANCE:
+            raise LimitError("Parquet row group is over the limit of one row for each stored byte")
+
+    def _stated_size(self, leaf: int, chunk: pq.ColumnChunkMetaData) -> int:
+        width = max(BYTES_PER_VALUE, self._file.schema.column(leaf).length)
+        return chunk.total_uncompressed_size + chunk.num_values * width
+
+    def _lengths(self, group: int, leaf: int, chunk: pq.ColumnChunkMetaData) -> Iterator[int]:
+        """The bytes of a column chunk's strings, a batch at a time, with repeats left as codes."""
+        # Arrow keeps the codes only of plain text and bytes. It unpacks others a few at a time.
+        kind = self._file.schema.column(leaf).logical_type.type
+        is_coded = kind in ("STRING", "NONE") and "DELTA_BYTE_ARRAY" not in chunk.encodings
+        coded = pq.ParquetFile(
+            self._source,
+            metadata=self._file.metadata,
+            read_dictionary=[leaf] if is_coded else [],
+            pre_buffer=False,
+        )
+        rows = max(1, chunk.num_values) if is_coded else 4
+        for batch in coded.reader.iter_batches(rows, [group], [leaf], use_threads=False):
+            yield _string_bytes(batch.column(0))
+
+
+def _may_repeat(chunk: pq.ColumnChunkMetaData) -> bool:
+    return chunk.physical_type == "BYTE_ARRAY" and any(
+        name.endswith("_DICTIONARY") or name == "DELTA_BYTE_ARRAY" for name in chunk.encodings
+    )
+
+
+def _string_bytes(array: pa.Array) -> int:
+    if isinstance(array, pa.DictionaryArray):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    if isinstance(array, pa.StructArray):
+        return sum(map(_string_bytes, array.flatten()))
+    return _string_bytes(array.values) if pa.types.is_nested(array.type) else array.nbytes
+
+
+def check_parquet_under(path: Path) -> None:
+    """For a file or folder that `datasets` is about to read. It will name any other fault."""
+    if path.is_dir() and glob.has_magic(str(path.resolve())):
+        raise InputError(
+            f"`datasets` takes the *, ? or [ in {path.resolve()} for a pattern, and would read "
+            "other files or none. Rename the folder."
+        )
+    try:
+        held = Manifest.read(path).configs
+    except InputError:  # not a folder of ours
+        files = [path] if path.is_file() else sorted(path.rglob("*.parquet"))
+        check_complete(files if path.is_dir() else ())
+    else:
+        shards = {path / name / s.file: s for name, entry in held.items() for s in entry.shards}
+        for file, shard in shards.items():
+            check_shard(file, shard, checksum=False)
+        files = list(shards)
+    for file in files:
+        with suppress(OSError, pa.ArrowException):
+            open_parquet(file).close()
+
+
+def check_complete(files: Iterable[Path]) -> None:
+    """Refuse a folder's files if their names, as in train-00001-of-00003, show one is missing."""
+    series: defaultdict[tuple[Path, str], set[int]] = defaultdict(set)
+    for file in files:
+        if name := _NUMBERED.fullmatch(file.name):
+            series[file.parent / name[1], name[3]].add(int(name[2]))
+    for (stem, total), numbers in series.items():
+        if len(numbers) < int(total):
+            raise InputError(
+                f"{stem.parent} has only {len(numbers)} of the {int(total)} files "
+                f"{stem.name}-*-of-{total}. Fetch the rest, or to use these alone, take "
+                f"-of-{total} out of their names."
+            )
