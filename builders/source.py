@@ -32,6 +32,10 @@ class Record:
     split: str | None = None
 
 
+class HashedRecord(Record):
+    """Its `split` comes from a hash of the reader's own, and not from the user's files."""
+
+
 @dataclass(frozen=True)
 class Example:
     """A worked problem: what a row holds besides its id and origin."""

@@ -11,7 +11,7 @@ from random import Random
 
 from zebra_cot.builders.building.workers import ordered_map
 from zebra_cot.builders.recipe import Recipe
-from zebra_cot.builders.source import Record, Source
+from zebra_cot.builders.source import HashedRecord, Record, Source
 from zebra_cot.hashing import derive_seed
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import keeps_train, named_by_place, named_round
@@ -19,10 +19,6 @@ from zebra_cot.rows import Row
 from zebra_cot.splits import STATED_RULE, split_of, under_rule
 
 OTHER_TASK = "left out by --tasks"
-
-
-class HashedRecord(Record):
-    """Its `split` comes from a hash of the reader's own, and not from the user's files."""
 
 
 def source_rows(

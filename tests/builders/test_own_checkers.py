@@ -5,9 +5,8 @@ from random import Random
 
 import pytest
 
-from zebra_cot import registry, score
-from zebra_cot.builders import Explanation, Recipe, Style, Task, register_task
-from zebra_cot.builders import registry as tasks
+from zebra_cot import score
+from zebra_cot.builders import Explanation, Recipe, Style, Task, register_task, registry
 from zebra_cot.builders.generation import generate_row
 from zebra_cot.builders.source import Example
 from zebra_cot.dataset_card.row_checks import row_faults
@@ -40,8 +39,8 @@ class AnyWalk(Walk):
 
 @pytest.fixture(autouse=True)
 def own_registries(monkeypatch):
-    tasks.buildable_configs()
-    for table in (tasks._tasks, registry._checkers):
+    registry.buildable_configs()
+    for table in (registry._tasks, registry._checkers):
         monkeypatch.setitem(table, "walks", None)
         del table["walks"]
 
@@ -130,7 +129,7 @@ def test_a_row_that_a_source_makes_itself_needs_the_plugin_too():
     )
     row = Recipe().row(example, id="log-7", config="walks", group="7", source="log", license="MIT")
     assert score(OTHER_WAY, row).correct
-    del tasks._tasks["walks"], registry._checkers["walks"]
+    del registry._tasks["walks"], registry._checkers["walks"]
     with pytest.raises(InputError, match=r"'walks' is needed.*--plugin"):
         score(OTHER_WAY, row)
 

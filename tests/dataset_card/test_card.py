@@ -1,4 +1,3 @@
-import pkgutil
 import re
 import shutil
 from html import unescape
@@ -67,8 +66,7 @@ def test_it_says_what_each_model_wrote_or_labelled(tmp_path):
     ):
         assert line in text
     assert "generated here" not in text
-    modes = (pkgutil.resolve_name(f"zebra_cot.builders.refine.{at}") for at in MODES.values())
-    assert {mode.deed for mode in modes} == set(origins.DEEDS)
+    assert {mode.deed for mode in MODES.values()} == set(origins.DEEDS)
 
 
 @pytest.mark.parametrize(

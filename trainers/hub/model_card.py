@@ -75,7 +75,9 @@ def write_model_card(
 def _family_of(model: Reasoner) -> Family:
     # By ancestry, since FSDP gives a model a class of its own making.
     packages = {kind.__module__.rpartition(".")[0] for kind in type(model).__mro__}
-    return next(family for family in families() if f"{__package__}.{family.name}" in packages)
+    return next(
+        family for family in families() if f"zebra_cot.trainers.models.{family.name}" in packages
+    )
 
 
 def _is_hub_id(name: str) -> bool:

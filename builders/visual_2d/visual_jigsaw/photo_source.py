@@ -9,9 +9,8 @@ import numpy as np
 from PIL import Image
 
 from zebra_cot.builders import State, Style, register_source
-from zebra_cot.builders.building.source_rows import HashedRecord
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.source import Example, HashedRecord, Record, Source
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
 from zebra_cot.builders.visual_2d.photos import content_group, decode_photo, split_by_look
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask

@@ -20,10 +20,10 @@ from tests.support import folder_bytes, plain_row
 from zebra_cot.builders.published import import_published
 from zebra_cot.builders.published.readers import jsonl
 from zebra_cot.builders.published.readers.records import TEXT_COLUMNS
+from zebra_cot.builders.published.streaming import stream_published
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.errors import InputError
 from zebra_cot.io.parquet import check_parquet_under
-from zebra_cot.registry import published_streams
 
 
 @pytest.fixture
@@ -165,7 +165,7 @@ def test_a_file_that_is_not_whole_stops_the_import_and_a_stream(snapshot, out, m
         import_published(snapshot, out, overwrite=True)
     assert read_rows(out) == before
     with pytest.raises(InputError, match=message):
-        list(published_streams(str(snapshot), [], "train")["chess"])
+        list(stream_published(str(snapshot), [], "train")["chess"])
 
 
 def test_a_table_of_something_else_is_listed(snapshot, out):
@@ -205,7 +205,7 @@ def test_a_stream_does_not_start_with_a_cut_file(tmp_path, text, message):
     write_jsonl(tmp_path, [record()]).rename(tmp_path / "test.jsonl")
     (tmp_path / "train.jsonl").write_text(text)
     with pytest.raises(InputError, match=message):
-        published_streams(str(tmp_path), [], "train")
+        stream_published(str(tmp_path), [], "train")
 
 
 def test_an_input_that_has_lost_pictures_replaces_rows_only_on_request(tmp_path, out):

@@ -14,8 +14,8 @@ from tests.builders.published.support import (
     write_parquet,
 )
 from zebra_cot.builders.published import export_published, import_published
+from zebra_cot.builders.published.streaming import stream_published
 from zebra_cot.errors import InputError
-from zebra_cot.registry import published_streams
 from zebra_cot.splits import SPLITS, Placement, split_of
 
 TRAIN, HELD_OUT = range(30), range(30, 34)
@@ -46,7 +46,7 @@ def read_both_ways(source, out):
     streamed = [
         {**row, "split": split}
         for split in imported
-        for stream in published_streams(str(source), [], split).values()
+        for stream in stream_published(str(source), [], split).values()
         for row in stream
     ]
     assert by_split(streamed) == imported
@@ -136,7 +136,7 @@ def test_a_conflict_is_named(tmp_path, name, cells, message):
     with pytest.raises(InputError, match=message):
         import_published(tmp_path / "in", tmp_path / "out")
     with pytest.raises(InputError, match=message):
-        list(published_streams(str(tmp_path / "in"), [], "train")["unsorted"])
+        list(stream_published(str(tmp_path / "in"), [], "train")["unsorted"])
     assert not (tmp_path / "out").exists()
 
 
@@ -153,7 +153,7 @@ def test_no_option_moves_a_row_and_the_limit_is_for_each_split(tmp_path):
     report = import_published(mixed, tmp_path / "c", configs="maze", limit=2)
     assert report.configs["maze"].splits == dict.fromkeys(SPLITS, 2)
     with pytest.raises(InputError, match="validation is not among them"):
-        published_streams(str(tmp_path / "in"), [], "validation")
+        stream_published(str(tmp_path / "in"), [], "validation")
 
 
 @pytest.mark.parametrize("by_column", [False, True])
@@ -172,7 +172,7 @@ def test_a_held_out_question_is_never_trained_on(tmp_path, by_column):
     assert report.rejected == {"repeats the question of a held-out row": 2}
     assert report.notes["pose the problem of a row that the files put in another split"] == 1
 
-    rows = list(published_streams(str(tmp_path / "in"), [], "train")["unsorted"])
+    rows = list(stream_published(str(tmp_path / "in"), [], "train")["unsorted"])
     assert ["held-out row" in (row["unusable"] or "") for row in rows] == [True, True, False, False]
     import_published(tmp_path / "in", tmp_path / "few", limit=1)
     assert by_split(read_rows(tmp_path / "few")) == {"train": {7}, "validation": {0}}

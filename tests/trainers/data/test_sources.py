@@ -28,8 +28,8 @@ from tests.trainers.support import (
 )
 from zebra_cot import ZebraCoT, load_model
 from zebra_cot.builders.published import import_published
+from zebra_cot.builders.published.streaming import stream_published
 from zebra_cot.errors import InputError
-from zebra_cot.registry import published_streams
 from zebra_cot.trainers import Mixture, Sources
 from zebra_cot.trainers.recipe import run
 
@@ -129,7 +129,7 @@ def test_published_streams_hold_the_rows_and_splits_of_an_import(published, tmp_
     streamed = Counter(
         (row["id"], split)
         for split in ("train", "validation", "test")
-        for stream in published_streams(published, configs, split).values()
+        for stream in stream_published(published, configs, split).values()
         for row in stream
     )
     assert streamed.pop((None, "train")) == len(configs or "ab")

@@ -8,7 +8,7 @@ from zebra_cot import Trace, ZebraError, score_drawings
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.generation import RowSource
 from zebra_cot.io.images import encode_png
-from zebra_cot.registry import register_reader
+from zebra_cot.registry import READERS, register_reader
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def test_a_reader_of_ones_own_gets_stored_palette_pictures_as_rgb(row, gold, mon
         def follow(self, reading, missed):
             pass
 
-    monkeypatch.setattr("zebra_cot.registry._readers", {})
+    monkeypatch.setitem(READERS, "own", None)  # so that it is removed afterwards
     register_reader("own", Reader)
     assert score_drawings(gold[1:2], {**row, "task": "own"}, given=1)[0].matches_gold
     assert (gold[1].mode, modes) == ("P", ["RGB"] * 4)
