@@ -19,7 +19,7 @@ from PIL import Image
 
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.building.presets import preset_rows
-from zebra_cot.builders.generation import RowSource, generate_row, sample_problem
+from zebra_cot.builders.generation import RowGenerator, generate_row, sample_problem
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.splits import split_sizes
 from zebra_cot.subdomains import SUBDOMAINS
@@ -95,7 +95,7 @@ def paper(configs: Annotated[list[str] | None, typer.Argument()] = None, total: 
     print("|---|--:|--:|--:|--:|--:|--:|")
     sums = {"2D": np.zeros(2), "All": np.zeros(2)}
     for config in configs or SUBDOMAINS:
-        RowSource(config, Recipe(seed=1)).row("train", 0)  # imports, and the renderer's start
+        RowGenerator(config, Recipe(seed=1)).row("train", 0)  # imports, and the renderer's start
         with tempfile.TemporaryDirectory() as scratch:
             start = time.process_time()
             report = build(config, Path(scratch), preset="paper", total=total, workers=1)

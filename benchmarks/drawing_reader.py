@@ -20,7 +20,7 @@ from tqdm.auto import tqdm
 
 from zebra_cot import score_drawings
 from zebra_cot.builders import Recipe
-from zebra_cot.builders.generation import RowSource
+from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.io.atomic import atomic_path
 from zebra_cot.rows import Row
 
@@ -30,7 +30,7 @@ def sample(config: str, rows: int, recipe: Recipe, cache: Path | None) -> list[R
     name = "-".join(map(str, (config, rows, recipe.image_size, recipe.seed, *recipe.difficulties)))
     if cache and (cache / name).exists():
         return pickle.loads((cache / name).read_bytes())
-    found = RowSource(config, recipe).rows("train", range(rows))
+    found = RowGenerator(config, recipe).rows("train", range(rows))
     if cache:
         with atomic_path(cache / name) as scratch:
             scratch.write_bytes(pickle.dumps(found))

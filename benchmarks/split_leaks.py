@@ -13,7 +13,7 @@ from zebra_cot.builders import Recipe
 from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.building.presets import preset_rows
 from zebra_cot.builders.building.workers import count_workers, ordered_map
-from zebra_cot.builders.generation import RowSource, sample_problem
+from zebra_cot.builders.generation import RowGenerator, sample_problem
 from zebra_cot.splits import SPLITS, split_sizes
 
 CHUNK = 200
@@ -21,7 +21,7 @@ CHUNK = 200
 
 def sample(job: tuple[str, Recipe, str, range]) -> list[tuple[str, str, str, str]]:
     config, recipe, split, indices = job
-    source, found = RowSource(config, recipe), []
+    source, found = RowGenerator(config, recipe), []
     for index in indices:
         task, difficulty, task_index = source.slot(index)
         state = sample_problem(task, difficulty, split, recipe.seed, task_index)

@@ -37,7 +37,7 @@ def generate_row(task: Task, difficulty: str, split: str, index: int, recipe: Re
     )
 
 
-class RowSource:
+class RowGenerator:
     """A config's endless rows: its tasks in turn, each at every difficulty.
 
     `zebra-cot build` and the `ZebraCoT` builder both draw on this, so they give the same rows.

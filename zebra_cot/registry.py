@@ -10,7 +10,7 @@ class IllegalStepError(Exception):
     """A reader's reason why a picture is no legal step. It becomes a verdict, not an error."""
 
 
-class Reader(Protocol):
+class PictureReader(Protocol):
     """Follows the RGB pictures of one attempt at one problem. Methods raise IllegalStepError."""
 
     def read(self, picture: Image) -> Any:
@@ -21,11 +21,11 @@ class Reader(Protocol):
 
 
 # Given a row's state and its problem's picture.
-ReaderFactory = Callable[[dict[str, Any], Image], Reader]
+PictureReaderFactory = Callable[[dict[str, Any], Image], PictureReader]
 
-READERS: dict[str, ReaderFactory] = {}
+READERS: dict[str, PictureReaderFactory] = {}
 
 
-def register_reader(task: str, factory: ReaderFactory) -> None:
+def register_reader(task: str, factory: PictureReaderFactory) -> None:
     """Let `score_drawings` judge the pictures drawn for `task`."""
     READERS[task] = factory

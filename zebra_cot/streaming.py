@@ -8,7 +8,7 @@ import datasets
 
 from zebra_cot import __version__
 from zebra_cot.builders.drawing import DESIGN_SIZE
-from zebra_cot.builders.generation import GENERATED_LICENSE, RowSource
+from zebra_cot.builders.generation import GENERATED_LICENSE, RowGenerator
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.errors import InputError, check_known
@@ -36,11 +36,11 @@ class ZebraCoTConfig(datasets.BuilderConfig):
     difficulties: Sequence[str] = ()
     brief: bool = False
 
-    def row_source(self) -> RowSource:
+    def row_generator(self) -> RowGenerator:
         if self.rows < 1:
             raise InputError(f"rows must be at least 1, not {self.rows}.")
         recipe = Recipe(self.seed, self.image_size, self.tasks, self.difficulties, self.brief)
-        return RowSource(self.name, recipe)
+        return RowGenerator(self.name, recipe)
 
 
 class ZebraCoT(datasets.GeneratorBasedBuilder):
@@ -60,7 +60,7 @@ class ZebraCoT(datasets.GeneratorBasedBuilder):
         return datasets.DatasetInfo(features=row_features(), license=GENERATED_LICENSE)
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
-        source = self.config.row_source()
+        source = self.config.row_generator()
         return [
             datasets.SplitGenerator(
                 split, gen_kwargs={"source": source, "split": split, "blocks": _blocks(size)}
@@ -69,7 +69,7 @@ class ZebraCoT(datasets.GeneratorBasedBuilder):
         ]
 
     def _generate_examples(
-        self, source: RowSource, split: str, blocks: list[range]
+        self, source: RowGenerator, split: str, blocks: list[range]
     ) -> Iterator[tuple[Any, Row]]:
         for number, block in enumerate(blocks):
             for index in block:

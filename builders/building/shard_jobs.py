@@ -13,7 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from zebra_cot.builders.generation import RowSource
+from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.storage.shards import ShardWriter, shard_name
 from zebra_cot.builders.storage.tally import Tally
 from zebra_cot.builders.versions import check_versions
@@ -85,7 +85,7 @@ class ShardJob:
 
     config: str
     planned: PlannedShard
-    rows: RowSource
+    rows: RowGenerator
     versions: dict[str, str]
     # Sent along, which spares each worker the import of `datasets`.
     schema: pa.Schema

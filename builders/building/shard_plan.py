@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from zebra_cot.builders.building.shard_jobs import PlannedShard, Receipt, ShardJob, plan_shards
-from zebra_cot.builders.generation import RowSource
+from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.storage import UpdateReport
 from zebra_cot.builders.storage.locks import locked
@@ -35,7 +35,7 @@ class ConfigBuild:
         self, config: str, folder: Path, rows: int, recipe: Recipe, overwrite: bool
     ) -> None:
         self.config, self._folder, self._overwrite = config, folder, overwrite
-        self._rows = RowSource(config, recipe)
+        self._rows = RowGenerator(config, recipe)
         self._shards = plan_shards(rows)
         plan = {
             "settings": {"rows": rows, **asdict(recipe)},

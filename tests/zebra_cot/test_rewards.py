@@ -10,7 +10,7 @@ from PIL import Image
 from tests.support import plain_row
 from zebra_cot import Trace, ZebraError
 from zebra_cot.builders import Recipe
-from zebra_cot.builders.generation import RowSource
+from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.rewards import answer_reward, drawing_reward, format_reward, prompt_only
 from zebra_cot.rows import row_features
 
@@ -18,7 +18,7 @@ from zebra_cot.rows import row_features
 @pytest.fixture(scope="module")
 def rows():
     recipe = Recipe(image_size=32, tasks="valid_route", difficulties="easy")
-    return RowSource("maze", recipe).rows("train", range(4))
+    return RowGenerator("maze", recipe).rows("train", range(4))
 
 
 def dataset(rows):

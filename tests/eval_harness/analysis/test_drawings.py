@@ -8,7 +8,7 @@ import pytest
 from tests.eval_harness.support import read_samples, write_dataset
 from zebra_cot import Trace
 from zebra_cot.builders import Recipe
-from zebra_cot.builders.generation import RowSource
+from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.eval_harness import compare, evaluate, rescore
 from zebra_cot.eval_harness.analysis.statistics import (
     clustered_difference,
@@ -23,7 +23,7 @@ def runs(tmp_path_factory):
     """Six mazes of four pictures each, drawn by a perfect model and by a flawed one."""
     folder = tmp_path_factory.mktemp("drawings")
     recipe = Recipe(image_size=24, tasks="valid_route", difficulties="easy")
-    rows = RowSource("maze", recipe).rows("test", range(6))
+    rows = RowGenerator("maze", recipe).rows("test", range(6))
     traces = [Trace.from_row(row) for row in rows]
     data = write_dataset(folder / "data", test=rows)
 

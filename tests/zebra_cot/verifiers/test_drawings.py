@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 from tests.support import plain_row
 from zebra_cot import Trace, ZebraError, score_drawings
 from zebra_cot.builders import Recipe
-from zebra_cot.builders.generation import RowSource
+from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.io.images import encode_png
 from zebra_cot.registry import READERS, register_reader
 
@@ -14,7 +14,7 @@ from zebra_cot.registry import READERS, register_reader
 @pytest.fixture(scope="module")
 def row():
     """Four routes, which may be walked in any order."""
-    return RowSource("maze", Recipe(image_size=24, tasks="valid_route")).row("train", 0)
+    return RowGenerator("maze", Recipe(image_size=24, tasks="valid_route")).row("train", 0)
 
 
 @pytest.fixture(scope="module")
