@@ -1,17 +1,20 @@
 """What SOURCE names: a JSONL file, Parquet on a disk, or a dataset on the Hub."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
-from zebra_cot.builders.published.names import find_config
-from zebra_cot.builders.published.readers.jsonl import JsonReader
+from zebra_cot.builders.published.names import find_config, fold
 from zebra_cot.builders.published.readers.parquet import ParquetReader, config_of_file
-from zebra_cot.builders.published.readers.records import InputFile, Reader
+from zebra_cot.builders.published.readers.records import TRACE, InputFile, Reader
 from zebra_cot.errors import InputError
+from zebra_cot.io.jsonl import Record, read_jsonl
 from zebra_cot.io.parquet import check_complete
+from zebra_cot.io.rejects import Reject
 from zebra_cot.io.split_names import (
     named_by_folder,
     named_by_path,
@@ -27,6 +30,19 @@ _HUB_ID = re.compile(
     r"(?:https://(?:huggingface|hf)\.co/datasets/|hf://datasets/)?(\w[\w.-]*/\w[\w.-]*)/?", re.A
 )
 _HUB_CACHE = re.compile(r"/datasets--[^/]+--([^/]+)/snapshots/[^/]+/data/[^/]+$")
+
+
+@dataclass(frozen=True)
+class JsonReader:
+    name: str
+    path: Path
+
+    def has_layout(self) -> bool:
+        records = (item for item in islice(self.read(), 10) if isinstance(item, Record))
+        return any(fold(TRACE) in map(fold, record.cells) for record in records)
+
+    def read(self, skip: int = 0, only_splits: bool = False) -> Iterator[Record | Reject]:
+        return islice(read_jsonl(self.path, self.name), skip, None)
 
 
 def hub_id(source: str) -> str | None:

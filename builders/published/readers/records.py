@@ -5,17 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from zebra_cot.io.jsonl import Record
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import Named
 
 QUESTION, TRACE, ANSWER = TEXT_COLUMNS = ("Question", "Text Reasoning Trace", "Final Answer")
 MAX_IMAGE_BYTES = 64_000_000
-
-
-@dataclass(frozen=True)
-class Record:
-    where: str
-    cells: dict[str, Any]
 
 
 class Reader(Protocol):

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zebra_cot.builders.published.groups import group_of
-from zebra_cot.builders.published.readers.jsonl import read_jsonl
 from zebra_cot.builders.science.split_order import REJECTS
 from zebra_cot.errors import InputError
+from zebra_cot.io.jsonl import read_jsonl
 from zebra_cot.io.limits import parse_json
 from zebra_cot.io.parquet import check_complete, open_parquet
 from zebra_cot.io.rejects import Reject, UnusableError

@@ -8,10 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.builders.published.readers.jsonl import read_jsonl
 from zebra_cot.builders.published.readers.records import Record, is_blank
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.errors import InputError
+from zebra_cot.io.jsonl import read_jsonl
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import (
     Named,

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from zebra_cot.builders.published.readers.jsonl import read_jsonl
 from zebra_cot.builders.science.split_order import Entry
 from zebra_cot.errors import InputError
+from zebra_cot.io.jsonl import read_jsonl
 from zebra_cot.io.limits import parse_json
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import (

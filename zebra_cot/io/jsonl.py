@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count, islice, pairwise
+from itertools import chain, count, pairwise
 from pathlib import Path
 from typing import Any, TextIO
 
-from zebra_cot.builders.published.names import fold
-from zebra_cot.builders.published.readers.records import TRACE, Record
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import MAX_NESTING, LimitError, parse_json
 from zebra_cot.io.rejects import Reject, UnusableError
@@ -23,16 +21,9 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
 @dataclass(frozen=True)
-class JsonReader:
-    name: str
-    path: Path
-
-    def has_layout(self) -> bool:
-        records = (item for item in islice(self.read(), 10) if isinstance(item, Record))
-        return any(fold(TRACE) in map(fold, record.cells) for record in records)
-
-    def read(self, skip: int = 0, only_splits: bool = False) -> Iterator[Record | Reject]:
-        return islice(read_jsonl(self.path, self.name), skip, None)
+class Record:
+    where: str
+    cells: dict[str, Any]
 
 
 def read_jsonl(path: Path, name: str | None = None) -> Iterator[Record | Reject]:
