@@ -12,11 +12,10 @@ from zebra_cot.builders.published.conversion import Credit, convert, tidy_column
 from zebra_cot.builders.published.importing import PUBLISHED_LICENSE, choose_files
 from zebra_cot.builders.published.names import UNSORTED, find_config, require_config
 from zebra_cot.builders.published.readers.hub import hub_errors, hub_files
-from zebra_cot.builders.published.readers.inputs import check_whole, hub_id, local_files
+from zebra_cot.builders.published.readers.inputs import JsonReader, check_whole, hub_id, local_files
 from zebra_cot.builders.published.readers.records import InputFile, Record, is_blank
 from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.io.jsonl import JsonReader
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import row_features
 from zebra_cot.splits import PLACEMENT_COLUMNS, SPLITS

@@ -18,11 +18,11 @@ from tests.builders.published.support import (
 )
 from tests.support import folder_bytes, plain_row
 from zebra_cot.builders.published import import_published
-from zebra_cot.builders.published.readers import jsonl
 from zebra_cot.builders.published.readers.records import TEXT_COLUMNS
 from zebra_cot.builders.published.streaming import stream_published
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.errors import InputError
+from zebra_cot.io import jsonl
 from zebra_cot.io.parquet import check_parquet_under
 
 
