@@ -1,6 +1,6 @@
 """How fast rows are generated, in CPU seconds of one process.
 
-python benchmarks/build_speed.py mazes    beside maze-dataset; see docs/large-builds.md
+python benchmarks/build_speed.py mazes    beside maze-dataset; see docs/performance.md
 python benchmarks/build_speed.py paper    the paper preset, extrapolated from 2% of it
 """
 
