@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.clients.base import Model, ModelOptions
-from zebra_cot.clients.calls import Patience
+from zebra_cot.clients.client import RetryPolicy
 from zebra_cot.clients.redaction import redacted_settings
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import run_folder
@@ -50,8 +50,8 @@ def evaluate(
     judge: "Judge | ModelLike | None" = None,
     concurrency: int | None = None,
     timeout: float = ModelOptions.timeout,
-    retries: int = Patience.retries,
-    max_failures: int = Patience.max_failures,
+    retries: int = RetryPolicy.retries,
+    max_failures: int = RetryPolicy.max_failures,
     dry_run: bool = False,
 ) -> dict[str, Any]:
     """Write a run to the folder `out`, and return what its results.json holds.
@@ -86,7 +86,7 @@ def evaluate(
         timeout=timeout,
         concurrency=concurrency,
     )
-    folder, patience = Path(out).expanduser(), Patience(retries, max_failures)
+    folder, retry_policy = Path(out).expanduser(), RetryPolicy(retries, max_failures)
     run_folder.check_replaceable(folder, run_folder.EVAL_FORMAT)
     sections, skipped = plan.sections()
     judging = _open_judge(judge, timeout, concurrency)
@@ -94,7 +94,7 @@ def evaluate(
     exposed = exposure(opened, sections, split)
     for notice in exposure_notices(exposed):  # before the hours that a run may take
         logger.warning(notice)
-    run = Run(folder, plan, sections, skipped, opened, *judging, patience, exposed)
+    run = Run(folder, plan, sections, skipped, opened, *judging, retry_policy, exposed)
     return run.count_calls() if dry_run else run.carry_out()
 
 
@@ -106,7 +106,7 @@ def rescore(
     rules_only: bool = False,
     concurrency: int | None = None,
     timeout: float = ModelOptions.timeout,
-    retries: int = Patience.retries,
+    retries: int = RetryPolicy.retries,
 ) -> dict[str, Any]:
     """Score a run's saved replies again, in place, without its model.
 
@@ -137,8 +137,10 @@ def rescore(
             )
     if dataset is not None:
         plan = replace(plan, dataset=_absolute(dataset))
-    patience = Patience(retries, max_failures=0 if judge is None else Patience.max_failures)
-    return Run(folder, plan, *plan.sections(), model, *judging, patience, exposed).carry_out()
+    retry_policy = RetryPolicy(
+        retries, max_failures=0 if judge is None else RetryPolicy.max_failures
+    )
+    return Run(folder, plan, *plan.sections(), model, *judging, retry_policy, exposed).carry_out()
 
 
 def _open_judge(

@@ -54,6 +54,6 @@ def service(monkeypatch):
     for name in ("GOOGLE_API_KEY", "OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("zebra_cot.clients.calls.FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr("zebra_cot.clients.client.FIRST_WAIT_SECONDS", 0.001)
     yield server
     server.close()

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import cast
 
 from zebra_cot.builders.published.exporting import choose_shards, read_shard
-from zebra_cot.builders.refine.asking import Asker
 from zebra_cot.builders.refine.filters import check_row
-from zebra_cot.builders.refine.mode import Batch, DroppedError, Job, Mode, PassedOverError
-from zebra_cot.clients.prompts import Piece
+from zebra_cot.builders.refine.json_client import JsonClient
+from zebra_cot.builders.refine.mode import DroppedError, Job, JobBatch, Mode, SkippedError
+from zebra_cot.clients.prompts import EncodedPart
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.manifest import Manifest, Shard
 from zebra_cot.rows import Row
@@ -27,14 +27,14 @@ class DatasetMode(Mode):
         self._configs, self._splits = _listed(configs), _listed(splits)
 
     @abstractmethod
-    def revise(self, row: Row, asker: Asker) -> Row: ...
+    def refine_row(self, row: Row, client: JsonClient) -> Row: ...
 
-    def batches(self) -> list[Batch]:
+    def batches(self) -> list[JobBatch]:
         held = Manifest.read(self._folder).configs
         choose_shards(self._folder, self._configs, self._splits)  # refuses unknown splits
         shards = choose_shards(self._folder, self._configs, [])
         return [
-            Batch(
+            JobBatch(
                 [config],
                 self._jobs(config, held[config].shards),
                 sum(held[config].splits.values()),
@@ -44,14 +44,14 @@ class DatasetMode(Mode):
             for config in dict.fromkeys(path.parent.name for path in shards)
         ]
 
-    def refine(self, job: Job, asker: Asker) -> Row:
+    def refine(self, job: Job, client: JsonClient) -> Row:
         if self._splits and job.split not in self._splits:
-            raise PassedOverError("not in --splits")
+            raise SkippedError("not in --splits")
         try:
             check_row(job.data)
         except UnusableError as error:
             raise DroppedError(error.reason, f"in the input: {error.detail}") from None
-        return self.revise(job.data, asker)
+        return self.refine_row(job.data, client)
 
     def _jobs(self, config: str, shards: Sequence[Shard]) -> Iterator[Job]:
         for shard in shards:
@@ -60,19 +60,19 @@ class DatasetMode(Mode):
 
 
 @dataclass(frozen=True)
-class Step:
+class TraceStep:
     """A thought, which may be empty, and the pictures after it by their names."""
 
     thought: str
     pictures: dict[str, bytes]
 
 
-def steps_of(pieces: Sequence[Piece]) -> list[Step]:
-    steps: list[Step] = []
+def split_steps(pieces: Sequence[EncodedPart]) -> list[TraceStep]:
+    steps: list[TraceStep] = []
     drawn = 0
     for piece in pieces:
         if isinstance(piece, str) or not steps:
-            steps.append(Step(piece if isinstance(piece, str) else "", {}))
+            steps.append(TraceStep(piece if isinstance(piece, str) else "", {}))
         if isinstance(piece, bytes):
             drawn += 1
             steps[-1].pictures[f"picture {drawn}"] = piece

@@ -14,7 +14,7 @@ REPEATED = "repeated image: the trace shows one twice"
 UNUSED = "unused image: the trace leaves one out"
 
 
-def check_placed(placed: Sequence[str], available: Collection[str]) -> None:
+def check_image_references(placed: Sequence[str], available: Collection[str]) -> None:
     """`placed` are the names that a model used, in order, for the images `available` to it."""
     if unknown := [name for name in placed if name not in available]:
         raise UnusableError(DANGLING, unknown[0][:80])
@@ -33,10 +33,12 @@ def check_row(row: Row) -> None:
         raise UnusableError(DANGLING if parts > images else UNUSED, detail)
     original = json.loads(row["original"] or "{}")
     if "unmarked_images" in original:
-        check_placed(original["images"], [*original["images"], *original["unmarked_images"]])
+        check_image_references(
+            original["images"], [*original["images"], *original["unmarked_images"]]
+        )
 
 
-def check_distinct(pictures: Sequence[bytes]) -> None:
+def check_no_duplicate_images(pictures: Sequence[bytes]) -> None:
     """For new rows only: a published step such as "remove 0 cubes" rightly changes nothing."""
     if len({pixel_digest(decode_image(data)) for data in pictures}) < len(pictures):
         raise DroppedError(REPEATED, "two files hold the same picture: name only one")

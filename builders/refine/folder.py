@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from zebra_cot.clients.store import ReplyStore
+from zebra_cot.clients.reply_cache import ReplyCache
 from zebra_cot.errors import InputError
 
 # Beside .git, .cache/huggingface is the one folder that `hf upload` always leaves out.
@@ -28,8 +28,8 @@ def check_apart(source: Path, folder: Path, configs: Iterable[str] = ()) -> None
                 )
 
 
-def saved_replies(folder: Path) -> ReplyStore:
-    return ReplyStore(folder / STORE_PATH, STORE_FORMAT)
+def saved_replies(folder: Path) -> ReplyCache:
+    return ReplyCache(folder / STORE_PATH, STORE_FORMAT)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from zebra_cot.builders.refine.asking import Asker
+from zebra_cot.builders.refine.json_client import JsonClient
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.manifest import Origin
 from zebra_cot.rows import Row
@@ -15,7 +15,7 @@ class DroppedError(UnusableError):
     """The input is left out: no further attempt is made, and no original is kept."""
 
 
-class PassedOverError(UnusableError):
+class SkippedError(UnusableError):
     """The mode has nothing to do for this input. Its original is kept, and it is no reject."""
 
 
@@ -34,7 +34,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Batch:
+class JobBatch:
     """Inputs whose rows are published together, as the whole of `configs`.
 
     `jobs` is read once, and may be lazy. `size` is for the progress bar, and `settings` for the
@@ -52,25 +52,25 @@ class Mode(ABC):
     """The constructor takes the input's path, then the mode's own options by their flags' names."""
 
     # Completes a row's `source`, as in "reworded by MODEL".
-    deed: ClassVar[str]
+    credit_verb: ClassVar[str]
     # The most calls that one attempt at one input can take.
     calls_per_job: int = 1
 
     @abstractmethod
-    def batches(self) -> Sequence[Batch]:
+    def batches(self) -> Sequence[JobBatch]:
         """Raise InputError if the input as a whole is of no use. Nothing has been paid for yet."""
 
     @abstractmethod
-    def refine(self, job: Job, asker: Asker) -> Row:
+    def refine(self, job: Job, client: JsonClient) -> Row:
         """Runs in several threads at once. Raise UnusableError to reject the attempt.
 
         The same replies must lead to the same questions, or a resumed run would pay again. Let
-        the asker's errors through.
+        the client's errors through.
         """
 
     def credit(self, row: Row, model: str) -> str:
         """What is added to the `source` of a row that `refine` returned."""
-        return f"{self.deed} by {model}"
+        return f"{self.credit_verb} by {model}"
 
     def notes(self, row: Row) -> Iterable[str]:
         """Fixed phrases about a refined row, which the report counts, as in "3 have a fault"."""

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.builders.refine import folder as folders
-from zebra_cot.builders.refine.asking import Line
-from zebra_cot.builders.refine.mode import Batch, Mode
+from zebra_cot.builders.refine.json_client import BudgetedClient
+from zebra_cot.builders.refine.mode import JobBatch, Mode
 from zebra_cot.builders.refine.replacing import check_nothing_is_lost
 from zebra_cot.builders.refine.report import RefineReport
 from zebra_cot.builders.refine.reword.mode import Reword
@@ -21,9 +21,9 @@ from zebra_cot.builders.refine.structure.mode import Structure
 from zebra_cot.builders.refine.verify import Verify
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.clients.base import Model, ModelOptions, RunStoppedError
-from zebra_cot.clients.calls import Patience
+from zebra_cot.clients.client import RetryPolicy
+from zebra_cot.clients.providers import PROVIDERS, open_api_model
 from zebra_cot.clients.redaction import redacted_settings
-from zebra_cot.clients.services import SERVICES, open_service
 from zebra_cot.errors import InputError, check_known
 
 logger = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ def refine(
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the input's path.")
     folders.check_apart(path, folder)
-    patience = Patience(retries, max_failures)
+    retry_policy = RetryPolicy(retries, max_failures)
     settings = ModelOptions(
         name=name,
         max_new_tokens=max_new_tokens,
@@ -88,12 +88,12 @@ def refine(
             stack.enter_context(folders.locked(folder))
         store = stack.enter_context(folders.saved_replies(folder))
         if not overwrite and any((folder / name).exists() for b in batches for name in b.configs):
-            replay = Run(chosen, Line(service, store, patience, 0), attempts, report)
+            replay = Run(chosen, BudgetedClient(service, store, retry_policy, 0), attempts, report)
             for batch in chosen.batches():
                 check_nothing_is_lost(folder, mode, batch, replay)
-        line = Line(service, store, patience, 0 if dry_run else max_calls)
-        stack.callback(line.caller.stop)
-        run = Run(chosen, line, attempts, report)
+        client = BudgetedClient(service, store, retry_policy, 0 if dry_run else max_calls)
+        stack.callback(client.stop)
+        run = Run(chosen, client, attempts, report)
         try:
             for batch, update in zip(batches, updates, strict=True):
                 if dry_run:
@@ -106,27 +106,27 @@ def refine(
                     update.report if overwrite else replace(update.report, replaced={})
                 )
         except RunStoppedError as error:
-            report.usage.update(line.caller.usage)
+            report.usage.update(client.usage)
             raise RunStoppedError(f"{error} {report.so_far()}") from error
         except (KeyboardInterrupt, SystemExit):
-            report.usage.update(line.caller.usage)
+            report.usage.update(client.usage)
             logger.warning(
                 "Stopped. %s The replies are saved: repeat the command to go on.", report.so_far()
             )
             raise
-    report.usage.update(line.caller.usage)
-    report.failures, report.unsent = line.failures, line.unsent
+    report.usage.update(client.usage)
+    report.failures, report.unsent = client.failures, client.unsent
     return report
 
 
 def _open_model(model: str, options: ModelOptions) -> Model:
     kind, _, name = (part.strip() for part in model.partition(":"))
-    if kind.lower() not in SERVICES or not name:
+    if kind.lower() not in PROVIDERS or not name:
         raise InputError(
             f"{model!r} is no model for refine. Give gemini:NAME, anthropic:NAME or openai:NAME, "
             "and --base-url for a server of your own."
         )
-    return open_service(kind.lower(), name, options)
+    return open_api_model(kind.lower(), name, options)
 
 
 def _open_mode(mode: str, path: Path, options: Mapping[str, Any]) -> Mode:
@@ -139,7 +139,7 @@ def _open_mode(mode: str, path: Path, options: Mapping[str, Any]) -> Mode:
 
 
 def _update(
-    batch: Batch, path: Path, folder: Path, mode: str, model: Model, overwrite: bool
+    batch: JobBatch, path: Path, folder: Path, mode: str, model: Model, overwrite: bool
 ) -> FolderUpdate:
     """Refuses now, before anything is paid for, what could not be written later."""
     this = {"mode": mode, "model": model.name, "request": model.settings["request"]}

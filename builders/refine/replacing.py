@@ -7,7 +7,7 @@ from typing import Any
 from zebra_cot.builders.published.exporting import read_shard
 from zebra_cot.builders.published.provenance import image_hash
 from zebra_cot.builders.refine.folder import HISTORY
-from zebra_cot.builders.refine.mode import Batch
+from zebra_cot.builders.refine.mode import JobBatch
 from zebra_cot.builders.refine.run import Run
 from zebra_cot.builders.storage.ownership import read_folder
 from zebra_cot.builders.storage.shards import is_intact
@@ -17,7 +17,7 @@ from zebra_cot.hashing import digest
 REMEDY = "Pass --overwrite to replace them, or choose another --out."
 
 
-def check_nothing_is_lost(folder: Path, mode: str, batch: Batch, replay: Run) -> None:
+def check_nothing_is_lost(folder: Path, mode: str, batch: JobBatch, replay: Run) -> None:
     """`replay` may make no call, so it gives the rows that the saved replies alone restore.
 
     Rows are compared, as no name or setting tells a continued run from another one.

@@ -6,9 +6,14 @@ from dataclasses import dataclass, field
 
 from tqdm.auto import tqdm
 
-from zebra_cot.builders.refine.asking import Asker, CallFailedError, CapReachedError, Line
 from zebra_cot.builders.refine.filters import check_row
-from zebra_cot.builders.refine.mode import Batch, DroppedError, Job, Mode, PassedOverError
+from zebra_cot.builders.refine.json_client import (
+    BudgetedClient,
+    CallFailedError,
+    CapReachedError,
+    JsonClient,
+)
+from zebra_cot.builders.refine.mode import DroppedError, Job, JobBatch, Mode, SkippedError
 from zebra_cot.builders.refine.report import RefineReport
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.clients.concurrency import map_in_order
@@ -33,14 +38,14 @@ class _Outcome:
 @dataclass(frozen=True)
 class Run:
     mode: Mode
-    line: Line
+    client: BudgetedClient
     attempts: int
     report: RefineReport
 
-    def work_through(self, batch: Batch, update: FolderUpdate | None) -> None:
+    def work_through(self, batch: JobBatch, update: FolderUpdate | None) -> None:
         """Without an `update`, the inputs are only counted."""
         only_config = batch.configs[0] if len(batch.configs) == 1 else None
-        workers = self.line.caller.model.concurrency if update else 1
+        workers = self.client.model.concurrency if update else 1
         outcomes = map_in_order(self._refine, batch.jobs, workers, _WAITING_A_WORKER * workers)
         label = only_config or "refine"
         with closing(outcomes):
@@ -52,7 +57,7 @@ class Run:
                 if update and (row := outcome.row):
                     update.add(row, _split(outcome.job, row))
 
-    def accounted_for(self, batch: Batch) -> Iterator[tuple[Row, str] | str]:
+    def accounted_for(self, batch: JobBatch) -> Iterator[tuple[Row, str] | str]:
         """Each input's row and its original, with their split. Nothing is counted.
 
         For an original that the options drop, its id is given too.
@@ -75,24 +80,27 @@ class Run:
                 return _Outcome(job, self._attempt(job, attempt), None, earlier)
             except DroppedError as error:
                 return _Outcome(job, None, error, earlier)
-            except (PassedOverError, CallFailedError, CapReachedError) as error:
+            except (SkippedError, CallFailedError, CapReachedError) as error:
                 return _Outcome(job, job.original, error, earlier)
             except UnusableError as error:
                 faults.append(error)
         return _Outcome(job, job.original, faults[-1], [fault.reason for fault in faults[:-1]])
 
     def _attempt(self, job: Job, attempt: int) -> Row:
-        asker = Asker(self.line, attempt)
-        row = self.mode.refine(job, asker)
+        json_client = JsonClient(self.client, attempt)
+        row = self.mode.refine(job, json_client)
         check_row(row)
-        return {**row, "source": f"{row['source']}; {self.mode.credit(row, asker.model_name)}"}
+        return {
+            **row,
+            "source": f"{row['source']}; {self.mode.credit(row, json_client.model_name)}",
+        }
 
     def _count(self, outcome: _Outcome, update: FolderUpdate | None) -> None:
         report, job, fault = self.report, outcome.job, outcome.fault
         report.set_aside.update(outcome.set_aside)
         if isinstance(fault, CapReachedError):
             report.waiting += 1
-        elif isinstance(fault, PassedOverError):
+        elif isinstance(fault, SkippedError):
             report.passed_over[fault.reason] += 1
         elif fault:
             detail = fault.detail if isinstance(fault, UnusableError) else str(fault)

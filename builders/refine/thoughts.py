@@ -12,7 +12,7 @@ _PLACEHOLDER = re.compile(r"\b(?:picture|(?:problem|reasoning)_image)_\d+|</?ima
 _TAG = re.compile(r"final answer\W{0,3}:|</?(?:think|answer)>", re.I)
 
 
-def plain_thought(text: str) -> str:
+def clean_thought(text: str) -> str:
     """Without a THOUGHT label. Only the trace's structure may place a picture or the answer."""
     if found := _PLACEHOLDER.search(text) or ANY_PICTURE.search(text):
         raise UnusableError(DANGLING, f"A thought holds {found[0]!a:.60}. Leave it out.")

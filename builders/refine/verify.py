@@ -7,16 +7,16 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from zebra_cot.builders.refine.asking import Asker
 from zebra_cot.builders.refine.dataset_mode import (
     DatasetMode,
     Names,
-    Step,
+    TraceStep,
     answer_wording,
-    steps_of,
+    split_steps,
 )
-from zebra_cot.builders.refine.mode import DroppedError, PassedOverError
-from zebra_cot.clients.prompts import Piece, Prompt
+from zebra_cot.builders.refine.json_client import JsonClient
+from zebra_cot.builders.refine.mode import DroppedError, SkippedError
+from zebra_cot.clients.prompts import EncodedPart, Prompt
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.labels import FAULTS, LABELS_KEY, model_labels
 from zebra_cot.rows import Row
@@ -61,7 +61,7 @@ class Judgement(BaseModel):
 
 
 class Verify(DatasetMode):
-    deed = "verified"
+    credit_verb = "verified"
 
     def __init__(
         self, folder: Path, configs: Names = (), splits: Names = (), drop_flagged: bool = False
@@ -69,18 +69,18 @@ class Verify(DatasetMode):
         super().__init__(folder, configs, splits)
         self._drop_flagged = drop_flagged
 
-    def revise(self, row: Row, asker: Asker) -> Row:
+    def refine_row(self, row: Row, client: JsonClient) -> Row:
         earlier = model_labels(row)
-        if any(label["model"] == asker.model_name for label in earlier):
-            raise PassedOverError("already verified by this model")
+        if any(label["model"] == client.model_name for label in earlier):
+            raise SkippedError("already verified by this model")
         trace = Prompt.from_row(row)
-        steps = steps_of(trace.steps)
+        steps = split_steps(trace.steps)
         pieces = ["Question:", *trace.question, *_shown(steps), f"Answer: {answer_wording(row)}"]
-        judgement = asker.ask(INSTRUCTION, pieces, Judgement)
+        judgement = client.ask(INSTRUCTION, pieces, Judgement)
         _check(judgement, steps)
         fills = row["reveal_step"] is None and judgement.reveal_step is not None
         label: dict[str, Any] = {
-            "model": asker.model_name,
+            "model": client.model_name,
             "steps": [
                 {"verdict": step.verdict, "finding": step.finding[:MAX_FINDING_LENGTH]}
                 for step in judgement.steps
@@ -98,7 +98,7 @@ class Verify(DatasetMode):
 
     def credit(self, row: Row, model: str) -> str:
         estimated = ", with reveal_step estimated" * model_labels(row)[-1]["fills_reveal_step"]
-        return f"{self.deed} by {model} (model-labelled{estimated})"
+        return f"{self.credit_verb} by {model} (model-labelled{estimated})"
 
     def notes(self, row: Row) -> Iterator[str]:
         label = model_labels(row)[-1]
@@ -109,14 +109,14 @@ class Verify(DatasetMode):
             yield "keep a reveal_step that the model puts elsewhere"
 
 
-def _shown(steps: Sequence[Step]) -> Iterator[Piece]:
+def _shown(steps: Sequence[TraceStep]) -> Iterator[EncodedPart]:
     for number, step in enumerate(steps, 1):
         yield f"Step {number}: {step.thought or '(no words)'}"
         for name, picture in step.pictures.items():
             yield from (f"This is {name}:", picture)
 
 
-def _check(judgement: Judgement, steps: Sequence[Step]) -> None:
+def _check(judgement: Judgement, steps: Sequence[TraceStep]) -> None:
     numbers = [step.step for step in judgement.steps]
     if numbers != list(range(1, len(steps) + 1)):
         detail = f"{numbers!s:.100} for {len(steps)} steps"

@@ -7,7 +7,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from zebra_cot.clients.prompts import Piece
+from zebra_cot.clients.prompts import EncodedPart
 from zebra_cot.eval_harness.analysis.aggregation import QUESTION_MEAN
 from zebra_cot.scoring import parse_answer
 
@@ -28,7 +28,7 @@ class Question:
 
     id: str
     task: str
-    pieces: Sequence[Piece]
+    pieces: Sequence[EncodedPart]
     answer: str
     answer_type: str = "choice"
     choices: Sequence[str] = ()

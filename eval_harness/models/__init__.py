@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from zebra_cot import trainers
 from zebra_cot.clients.base import Model, ModelOptions
-from zebra_cot.clients.services import SERVICES, open_service
+from zebra_cot.clients.providers import PROVIDERS, open_api_model
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.models.function import FunctionModel
 from zebra_cot.eval_harness.models.reasoner import ReasonerModel
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 ModelLike: TypeAlias = "str | PathLike[str] | Reasoner | Callable[[Trace], str | Trace]"
 
-_KINDS = sorted([*SERVICES, "hf"])
+_KINDS = sorted([*PROVIDERS, "hf"])
 
 
 def open_model(model: ModelLike, options: ModelOptions) -> Model:
@@ -38,8 +38,8 @@ def _open_named(name: str, options: ModelOptions) -> Model:
     if kind not in _KINDS or not name:
         kinds = ", ".join(f"{known}:NAME" for known in _KINDS)
         raise InputError(f"'{kind}:{name}' is no model. Give a folder, a Hub id, {kinds}.")
-    if kind in SERVICES:
-        return open_service(kind, name, options)
+    if kind in PROVIDERS:
+        return open_api_model(kind, name, options)
     from zebra_cot.eval_harness.models.huggingface import TransformersModel  # loads torch
 
     return TransformersModel(name, options)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from zebra_cot.clients.base import ModelOptions, Reply, encoded
+from zebra_cot.clients.base import ModelOptions, Reply, encode_parts
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.eval_harness.models.identity import object_identity
 from zebra_cot.hashing import digest
@@ -13,7 +13,7 @@ from zebra_cot.trace import Trace
 class FunctionModel:
     def __init__(self, function: Callable[[Trace], str | Trace], options: ModelOptions) -> None:
         unused = ("max_new_tokens", "max_images", "temperature", "options", "processor_options")
-        options.refuse("a function", *unused, "dtype", "base_url", "api_key_env")
+        options.reject_unsupported("a function", *unused, "dtype", "base_url", "api_key_env")
         self._function = function
         self.name = options.name or str(getattr(function, "__name__", type(function).__name__))
         self.settings: dict[str, Any] = {"kind": "function"}
@@ -26,5 +26,5 @@ class FunctionModel:
             raise TypeError(f"{self.name} returned {type(reply).__name__}, not a string or Trace")
         # What `Reasoner.reason` returns says why it stopped.
         truncated = getattr(reply, "stop_reason", "finished") != "finished"
-        parts = [reply] if isinstance(reply, str) else encoded(reply.response)
+        parts = [reply] if isinstance(reply, str) else encode_parts(reply.response)
         return Reply(parts, truncated=truncated)

@@ -30,7 +30,7 @@ class TransformersModel:
     concurrency = 1
 
     def __init__(self, name: str, options: ModelOptions) -> None:
-        options.refuse(f"hf:{name}", "base_url", "api_key_env")
+        options.reject_unsupported(f"hf:{name}", "base_url", "api_key_env")
         self.name = options.name or f"hf:{name}"
         location = str(Path(name).expanduser()) if name.startswith("~") else name
         self._model = _load(AutoModelForImageTextToText, location, **placement(options.dtype))

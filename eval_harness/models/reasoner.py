@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
 from zebra_cot import trainers
-from zebra_cot.clients.base import ModelOptions, Reply, encoded
+from zebra_cot.clients.base import ModelOptions, Reply, encode_parts
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.eval_harness.models.identity import object_identity
@@ -25,7 +25,7 @@ class ReasonerModel:
 
     def __init__(self, model: "str | Reasoner", options: ModelOptions) -> None:
         label = model if isinstance(model, str) else type(model).__name__
-        options.refuse(label, "processor_options", "base_url", "api_key_env")
+        options.reject_unsupported(label, "processor_options", "base_url", "api_key_env")
         self._reasoner, identity = _open(model, options)
         decoding = self._reasoner.decoding_class
         for name in options.options:
@@ -55,7 +55,7 @@ class ReasonerModel:
         whole = Trace(given.question, (*given.steps, *added.steps), added.answer)
         before = self._reasoner.count_tokens(given)
         return Reply(
-            encoded(added.response),
+            encode_parts(added.response),
             truncated=added.stop_reason != "finished",
             input_tokens=before,
             output_tokens=self._reasoner.count_tokens(whole) - before,
@@ -66,5 +66,5 @@ def _open(model: Any, options: ModelOptions) -> "tuple[Reasoner, str]":
     """The model and its identity."""
     if isinstance(model, str):
         return trainers.load_model(model, dtype=options.dtype), model_identity(model)
-    options.refuse("a model that is already loaded", "dtype")
+    options.reject_unsupported("a model that is already loaded", "dtype")
     return model, digest(object_identity(options.name), weights_hash(model))

@@ -9,7 +9,7 @@ from io import BytesIO
 from pathlib import Path
 
 from zebra_cot.clients.base import Reply
-from zebra_cot.clients.prompts import Piece
+from zebra_cot.clients.prompts import EncodedPart
 from zebra_cot.display import render_html
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.conditions import Condition
@@ -103,7 +103,7 @@ class Gallery:
             self.rows_without_pictures += not exhibit.has_pictures
 
 
-def _abridged(pieces: Sequence[Piece], has_pictures: bool) -> Shown:
+def _abridged(pieces: Sequence[EncodedPart], has_pictures: bool) -> Shown:
     """Bound the text and pictures by leaving out the middle, since the end holds the answer."""
     places = [place for place, piece in enumerate(pieces) if isinstance(piece, bytes)]
     numbered = [(piece, bisect_left(places, place)) for place, piece in enumerate(pieces)]

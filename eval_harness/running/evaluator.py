@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from zebra_cot.clients.base import CallError, Reply
-from zebra_cot.clients.calls import Caller
+from zebra_cot.clients.client import ModelClient
 from zebra_cot.clients.prompts import Prompt, pictures
 from zebra_cot.eval_harness.analysis.chance import odds
 from zebra_cot.eval_harness.analysis.drawings import judge_drawings
@@ -26,11 +26,11 @@ _COPIED = ("id", "config", "task", "group", "answer", "answer_type", "reveal_ste
 
 
 @dataclass(frozen=True)
-class Examiner:
+class Evaluator:
     conditions: Sequence[Condition]
     seed: int
-    model: Caller
-    judge: Caller | None = None
+    model: ModelClient
+    judge: ModelClient | None = None
     judge_scope: str = "open"
 
     def seed_for(self, item: Item) -> int:
@@ -48,7 +48,7 @@ class Examiner:
         """
 
         @cache
-        def ask(caller: Caller, prompt: Prompt) -> Reply | CallError:
+        def ask(caller: ModelClient, prompt: Prompt) -> Reply | CallError:
             try:
                 return caller.ask(prompt, self.seed_for(item))
             except CallError as error:

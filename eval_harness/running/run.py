@@ -13,10 +13,10 @@ from tqdm import tqdm
 
 from zebra_cot import __version__
 from zebra_cot.clients.base import Model
-from zebra_cot.clients.calls import Caller, Patience
+from zebra_cot.clients.client import ModelClient, RetryPolicy
 from zebra_cot.clients.concurrency import map_in_order
 from zebra_cot.clients.prompts import Prompt, pictures, texts
-from zebra_cot.clients.store import ReplyStore
+from zebra_cot.clients.reply_cache import ReplyCache
 from zebra_cot.errors import needs_room
 from zebra_cot.eval_harness import run_folder
 from zebra_cot.eval_harness.analysis.summary import Outcome, summarise
@@ -24,7 +24,7 @@ from zebra_cot.eval_harness.conditions import references
 from zebra_cot.eval_harness.questions import Item, Section
 from zebra_cot.eval_harness.reporting import write_reports
 from zebra_cot.eval_harness.reporting.cards import Exhibit, Gallery
-from zebra_cot.eval_harness.running.evaluator import Examiner, scored
+from zebra_cot.eval_harness.running.evaluator import Evaluator, scored
 from zebra_cot.eval_harness.running.judge import judge_prompt
 from zebra_cot.eval_harness.running.plan import Plan
 from zebra_cot.eval_harness.samples import Sample
@@ -42,7 +42,7 @@ class Run:
     model: Model
     judge: Model | None
     judge_scope: str
-    patience: Patience
+    retry_policy: RetryPolicy
     exposure: dict[str, str]
 
     def count_calls(self) -> dict[str, Any]:
@@ -96,16 +96,16 @@ class Run:
     def _items(self) -> Iterator[Item]:
         return (item for section in self.sections for item in section.items())
 
-    def _store(self) -> ReplyStore:
-        return ReplyStore(self.folder / run_folder.CALLS_NAME, run_folder.EVAL_FORMAT)
+    def _store(self) -> ReplyCache:
+        return ReplyCache(self.folder / run_folder.CALLS_NAME, run_folder.EVAL_FORMAT)
 
-    def _examiner(self, store: ReplyStore) -> Examiner:
-        model = Caller(self.model, store, self.patience)
-        judge = Caller(self.judge, store, self.patience) if self.judge else None
-        return Examiner(self.plan.asked, self.plan.seed, model, judge, self.judge_scope)
+    def _examiner(self, store: ReplyCache) -> Evaluator:
+        model = ModelClient(self.model, store, self.retry_policy)
+        judge = ModelClient(self.judge, store, self.retry_policy) if self.judge else None
+        return Evaluator(self.plan.asked, self.plan.seed, model, judge, self.judge_scope)
 
     def _examine_all(
-        self, examiner: Examiner, gallery: Gallery, lines: IO[str]
+        self, examiner: Evaluator, gallery: Gallery, lines: IO[str]
     ) -> Iterator[Outcome]:
         from zebra_cot.eval_harness.metric import ZebraAccuracy  # slow, so after the quick checks
 
@@ -135,7 +135,7 @@ class Run:
                     light = [sample.light() for sample in samples]
                     yield {sample.condition: sample for sample in light}
 
-    def _results(self, outcomes: list[Outcome], examiner: Examiner) -> dict[str, Any]:
+    def _results(self, outcomes: list[Outcome], examiner: Evaluator) -> dict[str, Any]:
         sources = {section.name: section.source for section in self.sections}
         judge = None
         if self.judge and examiner.judge:
@@ -162,7 +162,7 @@ class Run:
         }
 
 
-def _advance(progress: tqdm, examiner: Examiner) -> None:
+def _advance(progress: tqdm, examiner: Evaluator) -> None:
     usages = [caller.usage for caller in (examiner.model, examiner.judge) if caller]
     counts = {name: sum(use[name] for use in usages) for name in ("reused", "retries", "failed")}
     with progress.get_lock():

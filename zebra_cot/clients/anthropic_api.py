@@ -5,8 +5,8 @@ from typing import Any
 from zebra_cot.clients.api import HTTP_HOOKS, TOOL_CALL, ApiModel, given
 from zebra_cot.clients.attachments import Attachment, ImageLimits
 from zebra_cot.clients.base import CallError, ModelOptions, Reply
-from zebra_cot.clients.endpoint import Maker
-from zebra_cot.clients.prompts import Form
+from zebra_cot.clients.endpoint import Provider
+from zebra_cot.clients.prompts import ResponseSchema
 from zebra_cot.errors import InputError, needs_extra
 
 with needs_extra("api"):
@@ -22,7 +22,7 @@ _SECONDS_A_TOKEN = 3600 / 128_000
 
 class AnthropicModel(ApiModel):
     kind = "anthropic"
-    maker = Maker(
+    maker = Provider(
         "https://api.anthropic.com",
         "ANTHROPIC_BASE_URL",
         ("ANTHROPIC_API_KEY",),
@@ -65,7 +65,9 @@ class AnthropicModel(ApiModel):
         )
         return client.messages
 
-    def send(self, client: Any, content: list[str | Attachment], form: Form | None) -> Reply:
+    def send(
+        self, client: Any, content: list[str | Attachment], form: ResponseSchema | None
+    ) -> Reply:
         parts = [
             {"type": "text", "text": part}
             if isinstance(part, str)

@@ -10,9 +10,9 @@ from typing import Any, ClassVar
 from zebra_cot.clients.attachments import Attachment, ImageLimits, attach
 from zebra_cot.clients.base import CallError, ModelOptions, Reply, RunStoppedError
 from zebra_cot.clients.chat import WORDING, user_turn
-from zebra_cot.clients.endpoint import NO_KEY, Endpoint, Maker, refuse_redirect_elsewhere
+from zebra_cot.clients.endpoint import NO_KEY, Endpoint, Provider, refuse_redirect_elsewhere
 from zebra_cot.clients.failures import http_failure
-from zebra_cot.clients.prompts import Form, Prompt
+from zebra_cot.clients.prompts import Prompt, ResponseSchema
 from zebra_cot.clients.redaction import redacted, scrub_message, scrub_reply, secrets_in
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
@@ -31,11 +31,11 @@ class ApiModel(ABC):
     """The clients' own retries are off, so that each attempt is seen and counted."""
 
     kind: ClassVar[str]
-    maker: ClassVar[Maker]
+    maker: ClassVar[Provider]
     image_limits: ClassVar[ImageLimits]
 
     def __init__(self, model: str, options: ModelOptions) -> None:
-        options.refuse(f"{self.kind}:{model}", "processor_options", "dtype")
+        options.reject_unsupported(f"{self.kind}:{model}", "processor_options", "dtype")
         if reserved := sorted(_RESERVED & options.options.keys()):
             raise InputError(f"zebra-cot sets {reserved[0]!r} itself. Leave out that --option.")
         self._model = model
@@ -67,14 +67,16 @@ class ApiModel(ABC):
         """The maker's client, with `HTTP_HOOKS`."""
 
     @abstractmethod
-    def send(self, client: Any, content: list[str | Attachment], form: Form | None) -> Reply:
+    def send(
+        self, client: Any, content: list[str | Attachment], form: ResponseSchema | None
+    ) -> Reply:
         """Make one request. Raise CallError if the reply is withheld, or ends in a tool call."""
 
     def reply(self, prompt: Prompt, seed: int) -> Reply:
         content = attach(user_turn(prompt), self.image_limits)
         client = self._connected()
         try:
-            reply = self.send(client, content, prompt.form)
+            reply = self.send(client, content, prompt.response_schema)
         except CallError as error:
             said = scrub_message(str(error), self._secrets)
             raise CallError(said, error.transient, paid=error.paid) from None

@@ -7,7 +7,7 @@ from io import BytesIO
 
 from PIL import ExifTags, Image, ImageOps
 
-from zebra_cot.clients.prompts import Piece, pictures
+from zebra_cot.clients.prompts import EncodedPart, pictures
 from zebra_cot.io.images import check_row_pixels, decode_image, encode_png, open_image, to_rgb
 
 _SHRINK = 0.8
@@ -36,7 +36,7 @@ class Attachment:
         return base64.b64encode(self.data).decode()
 
 
-def attach(pieces: Sequence[Piece], limits: ImageLimits) -> list[str | Attachment]:
+def attach(pieces: Sequence[EncodedPart], limits: ImageLimits) -> list[str | Attachment]:
     check_row_pixels(pictures(pieces))
     sizes = [len(picture) for picture in pictures(pieces)]
     side = limits.crowded_side if limits.crowded_side and len(sizes) > limits.crowd else limits.side

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from zebra_cot.clients.prompts import Piece, Prompt, texts
+from zebra_cot.clients.prompts import EncodedPart, Prompt, texts
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.io.images import encode_png
 from zebra_cot.trace import Part
@@ -75,7 +75,7 @@ class ModelOptions:
                 span = f"{least} or more" if most == math.inf else f"from {least} to {most:,}"
                 raise InputError(f"{_flag(name)} must be {span}, not {value}.")
 
-    def refuse(self, model: str, *names: str) -> None:
+    def reject_unsupported(self, model: str, *names: str) -> None:
         """Raise if one of these settings was given, since `model` would ignore it."""
         for name in names:
             if getattr(self, name) not in (None, {}):
@@ -91,7 +91,7 @@ class Reply:
     a run saves such replies too.
     """
 
-    parts: Sequence[Piece]
+    parts: Sequence[EncodedPart]
     truncated: bool = False
     input_tokens: int = 0
     output_tokens: int = 0
@@ -122,7 +122,7 @@ class Model(Protocol):
         ...
 
 
-def encoded(parts: Iterable[Part]) -> list[Piece]:
+def encode_parts(parts: Iterable[Part]) -> list[EncodedPart]:
     return [part if isinstance(part, str) else encode_png(part) for part in parts]
 
 

@@ -1,6 +1,6 @@
 """The one user turn that a chat model is sent."""
 
-from zebra_cot.clients.prompts import Piece, Prompt
+from zebra_cot.clients.prompts import EncodedPart, Prompt
 from zebra_cot.trace import ANSWER_PREFIX
 
 SCAFFOLD_OPENING = "Here is the start of a solution."
@@ -8,11 +8,11 @@ INSTRUCTION = f'Reason step by step, then end with a line that starts with "{ANS
 WORDING = {"scaffold_opening": SCAFFOLD_OPENING, "instruction": INSTRUCTION}
 
 
-def user_turn(prompt: Prompt) -> list[Piece]:
+def user_turn(prompt: Prompt) -> list[EncodedPart]:
     """The scaffold goes in the user's turn, since few models take pictures in their own."""
     scaffold = [SCAFFOLD_OPENING, *prompt.steps] if prompt.steps else []
-    closing = [] if prompt.form else [INSTRUCTION]
-    pieces: list[Piece] = []
+    closing = [] if prompt.response_schema else [INSTRUCTION]
+    pieces: list[EncodedPart] = []
     # Services refuse blank text.
     for piece in (p for p in (*prompt.question, *scaffold, *closing) if not _is_blank(p)):
         # Chat templates put nothing between two pieces of text.
@@ -23,5 +23,5 @@ def user_turn(prompt: Prompt) -> list[Piece]:
     return pieces
 
 
-def _is_blank(piece: Piece) -> bool:
+def _is_blank(piece: EncodedPart) -> bool:
     return isinstance(piece, str) and not piece.strip()

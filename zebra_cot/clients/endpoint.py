@@ -14,7 +14,7 @@ NO_KEY = "no-key"
 
 
 @dataclass(frozen=True)
-class Maker:
+class Provider:
     """A maker's own address, and the variables that its client reads."""
 
     url: str
@@ -26,7 +26,7 @@ class Maker:
 class Endpoint:
     """The maker's key goes to the maker's address, and to another only if it is named."""
 
-    def __init__(self, maker: Maker, base_url: str | None, key_variable: str | None) -> None:
+    def __init__(self, maker: Provider, base_url: str | None, key_variable: str | None) -> None:
         self._maker = maker
         self._named = key_variable
         self._url_source = "--base-url" if base_url else maker.url_variable

@@ -5,8 +5,8 @@ from typing import Any
 from zebra_cot.clients.api import HTTP_HOOKS, TOOL_CALL, ApiModel, given
 from zebra_cot.clients.attachments import Attachment, ImageLimits
 from zebra_cot.clients.base import CallError, ModelOptions, Reply
-from zebra_cot.clients.endpoint import Maker
-from zebra_cot.clients.prompts import Form
+from zebra_cot.clients.endpoint import Provider
+from zebra_cot.clients.prompts import ResponseSchema
 from zebra_cot.errors import InputError, check_known, needs_extra
 
 with needs_extra("api"):
@@ -20,7 +20,7 @@ _MISHAPS = ("OTHER", "MALFORMED_RESPONSE", "MALFORMED_FUNCTION_CALL", "UNEXPECTE
 
 class GeminiModel(ApiModel):
     kind = "gemini"
-    maker = Maker(
+    maker = Provider(
         "https://generativelanguage.googleapis.com",
         "GOOGLE_GEMINI_BASE_URL",
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
@@ -54,7 +54,9 @@ class GeminiModel(ApiModel):
         )
         return Client(vertexai=False, api_key=key, http_options=http)
 
-    def send(self, client: Any, content: list[str | Attachment], form: Form | None) -> Reply:
+    def send(
+        self, client: Any, content: list[str | Attachment], form: ResponseSchema | None
+    ) -> Reply:
         parts = [
             types.Part(text=part)
             if isinstance(part, str)
@@ -95,7 +97,7 @@ class _GeminiSchema(GenerateJsonSchema):
         return literal
 
 
-def _structured(form: Form) -> dict[str, Any]:
+def _structured(form: ResponseSchema) -> dict[str, Any]:
     return {
         "system_instruction": form.instruction,
         "response_mime_type": "application/json",

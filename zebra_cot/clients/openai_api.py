@@ -6,8 +6,8 @@ from typing import Any
 from zebra_cot.clients.api import HTTP_HOOKS, TOOL_CALL, ApiModel, given
 from zebra_cot.clients.attachments import Attachment, ImageLimits
 from zebra_cot.clients.base import CallError, ModelOptions, Reply
-from zebra_cot.clients.endpoint import Maker
-from zebra_cot.clients.prompts import Form
+from zebra_cot.clients.endpoint import Provider
+from zebra_cot.clients.prompts import ResponseSchema
 from zebra_cot.errors import needs_extra
 
 with needs_extra("api"):
@@ -16,7 +16,7 @@ with needs_extra("api"):
 
 class OpenAIModel(ApiModel):
     kind = "openai"
-    maker = Maker(
+    maker = Provider(
         "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), "OPENAI_CUSTOM_HEADERS"
     )
     image_limits = ImageLimits(picture_bytes=20_000_000, request_bytes=50_000_000)
@@ -42,7 +42,9 @@ class OpenAIModel(ApiModel):
         )
         return client.chat.completions
 
-    def send(self, client: Any, content: list[str | Attachment], form: Form | None) -> Reply:
+    def send(
+        self, client: Any, content: list[str | Attachment], form: ResponseSchema | None
+    ) -> Reply:
         parts = [
             {"type": "text", "text": part}
             if isinstance(part, str)
@@ -92,7 +94,7 @@ class _ErrorInBodyError(Exception):
         self.code = error.get("code")
 
 
-def _response_format(form: Form) -> dict[str, Any]:
+def _response_format(form: ResponseSchema) -> dict[str, Any]:
     # The client's one public way to a strict schema. Its `parse` would raise on a truncated reply.
     tool = openai.pydantic_function_tool(form.schema)["function"]
     schema = {"name": tool["name"], "schema": tool["parameters"], "strict": True}

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 # Text, or an encoded picture.
-Piece = str | bytes
+EncodedPart = str | bytes
 
 _STAND_IN = Image.new("1", (1, 1))
 
 
 @dataclass(frozen=True)
-class Form:
+class ResponseSchema:
     """A system instruction, and the schema of the JSON that it asks for. For services only."""
 
     instruction: str
@@ -35,18 +35,18 @@ class Form:
 
 @dataclass(frozen=True)
 class Prompt:
-    """A trace without its answer, or, given a `form`, any text and pictures."""
+    """A trace without its answer, or, given a `response_schema`, any text and pictures."""
 
-    question: tuple[Piece, ...]
-    steps: tuple[Piece, ...] = ()
-    form: Form | None = None
+    question: tuple[EncodedPart, ...]
+    steps: tuple[EncodedPart, ...] = ()
+    response_schema: ResponseSchema | None = None
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
         trace = Trace.from_row({**row, "images": [_STAND_IN] * len(row["images"])})
         encoded = (image["bytes"] for image in row["images"])
 
-        def fill(parts: Iterable[Part]) -> tuple[Piece, ...]:
+        def fill(parts: Iterable[Part]) -> tuple[EncodedPart, ...]:
             return tuple(part if isinstance(part, str) else next(encoded) for part in parts)
 
         return cls(fill(trace.question), fill(trace.steps))
@@ -54,20 +54,24 @@ class Prompt:
     @cached_property
     def digest(self) -> str:
         content = [[_hashable(p) for p in pieces] for pieces in (self.question, self.steps)]
-        return digest(*content, self.form.digest) if self.form else digest(*content)
+        return (
+            digest(*content, self.response_schema.digest)
+            if self.response_schema
+            else digest(*content)
+        )
 
     def decoded(self) -> Trace:
         check_row_pixels(pictures(self.question + self.steps))
         return Trace(self.question, self.steps)  # type: ignore[arg-type]
 
 
-def texts(pieces: Iterable[Piece]) -> tuple[str, ...]:
+def texts(pieces: Iterable[EncodedPart]) -> tuple[str, ...]:
     return tuple(piece for piece in pieces if isinstance(piece, str))
 
 
-def pictures(pieces: Iterable[Piece]) -> tuple[bytes, ...]:
+def pictures(pieces: Iterable[EncodedPart]) -> tuple[bytes, ...]:
     return tuple(piece for piece in pieces if isinstance(piece, bytes))
 
 
-def _hashable(piece: Piece) -> str | list[str]:
+def _hashable(piece: EncodedPart) -> str | list[str]:
     return piece if isinstance(piece, str) else [hashlib.sha256(piece).hexdigest()]

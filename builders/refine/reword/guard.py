@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from zebra_cot.builders.refine.dataset_mode import Step
+from zebra_cot.builders.refine.dataset_mode import TraceStep
 from zebra_cot.builders.refine.reword.facts import Fact, check_facts, facts_of, is_idiom
 from zebra_cot.builders.refine.reword.meaning_checks import check_sense, words
 from zebra_cot.io.rejects import UnusableError
@@ -20,7 +20,7 @@ _MARKUP = re.compile(
 _DOUBT = re.compile(r"\b(?:whether|if|unless|when|once|either)\b|\?", re.I)
 
 
-def check_rewrite(row: Row, steps: Sequence[Step], thoughts: Sequence[str]) -> None:
+def check_rewrite(row: Row, steps: Sequence[TraceStep], thoughts: Sequence[str]) -> None:
     """`thoughts` has one rewrite for each step. Raises UnusableError at the first fault."""
     closing, shown = steps[-1].thought, 0
     for number, (step, after) in enumerate(zip(steps, thoughts, strict=True), 1):

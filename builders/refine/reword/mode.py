@@ -5,10 +5,15 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from zebra_cot.builders.refine.asking import Asker
-from zebra_cot.builders.refine.dataset_mode import DatasetMode, Step, answer_wording, steps_of
-from zebra_cot.builders.refine.filters import check_placed
-from zebra_cot.builders.refine.mode import PassedOverError
+from zebra_cot.builders.refine.dataset_mode import (
+    DatasetMode,
+    TraceStep,
+    answer_wording,
+    split_steps,
+)
+from zebra_cot.builders.refine.filters import check_image_references
+from zebra_cot.builders.refine.json_client import JsonClient
+from zebra_cot.builders.refine.mode import SkippedError
 from zebra_cot.builders.refine.reword.guard import CHANGED_ANSWER, check_rewrite
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.io.rejects import UnusableError
@@ -48,23 +53,23 @@ class Rewording(BaseModel):
 
 
 class Reword(DatasetMode):
-    deed = "reworded"
+    credit_verb = "reworded"
 
-    def revise(self, row: Row, asker: Asker) -> Row:
+    def refine_row(self, row: Row, client: JsonClient) -> Row:
         if row["original"]:
-            raise PassedOverError("imported, so `export` must restore their own words")
+            raise SkippedError("imported, so `export` must restore their own words")
         if model_labels(row):
-            raise PassedOverError("verified in their present words: reword first, then verify")
+            raise SkippedError("verified in their present words: reword first, then verify")
         trace, answer = Prompt.from_row(row), answer_wording(row)
-        steps = steps_of(trace.steps)
+        steps = split_steps(trace.steps)
         if not any(step.thought for step in steps):
-            raise PassedOverError("without a thought")
+            raise SkippedError("without a thought")
         case = {
             "question": "\n".join(p if isinstance(p, str) else "(image)" for p in trace.question),
             "steps": [{"thought": step.thought, "pictures": list(step.pictures)} for step in steps],
             "answer": answer,
         }
-        reply = asker.ask(INSTRUCTION, [json.dumps(case, ensure_ascii=False)], Rewording)
+        reply = client.ask(INSTRUCTION, [json.dumps(case, ensure_ascii=False)], Rewording)
         if reply.answer.split() != answer.split():
             raise UnusableError(CHANGED_ANSWER, f"{answer[:80]!r} became {reply.answer[:80]!r}")
         _check_pictures(steps, reply.steps)
@@ -75,9 +80,9 @@ class Reword(DatasetMode):
         return _with_thoughts(row, steps, thoughts)
 
 
-def _check_pictures(steps: Sequence[Step], reworded: Sequence[RewordedStep]) -> None:
+def _check_pictures(steps: Sequence[TraceStep], reworded: Sequence[RewordedStep]) -> None:
     names = [name for step in steps for name in step.pictures]
-    check_placed([name for step in reworded for name in step.pictures], names)
+    check_image_references([name for step in reworded for name in step.pictures], names)
     if len(reworded) != len(steps):
         sizes = f"{len(steps)} became {len(reworded)}"
         raise UnusableError("the rewrite adds or leaves out a step", sizes)
@@ -85,7 +90,7 @@ def _check_pictures(steps: Sequence[Step], reworded: Sequence[RewordedStep]) -> 
         raise UnusableError("the rewrite moves an image")
 
 
-def _with_thoughts(row: Row, steps: Sequence[Step], thoughts: Sequence[str]) -> Row:
+def _with_thoughts(row: Row, steps: Sequence[TraceStep], thoughts: Sequence[str]) -> Row:
     """The question, the images and the answer are the row's own, whatever the model sent."""
     asked, answered = row["messages"]
     content: list[dict[str, str | None]] = []

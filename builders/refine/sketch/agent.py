@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, Field
 
 from zebra_cot.builders.drawing import Style
-from zebra_cot.builders.refine.asking import MISFIT, Asker
 from zebra_cot.builders.refine.filters import REPEATED
+from zebra_cot.builders.refine.json_client import MISFIT, JsonClient
 from zebra_cot.builders.refine.sketch.arguments import FlowNetwork, Graph, Table, Tree, refusal
 from zebra_cot.builders.refine.sketch.contests import Problem
 from zebra_cot.builders.refine.sketch.tools import Drawing, draw
-from zebra_cot.builders.refine.thoughts import plain_thought
-from zebra_cot.clients.prompts import Piece, pictures
+from zebra_cot.builders.refine.thoughts import clean_thought
+from zebra_cot.clients.prompts import EncodedPart, pictures
 from zebra_cot.io.images import encode_png
 from zebra_cot.io.rejects import UnusableError
 
@@ -58,12 +58,12 @@ class Step(BaseModel):
 class Work:
     """`steps` are the trace so far, and `calls` the arguments of its sketches."""
 
-    steps: list[Piece] = field(default_factory=list)
+    steps: list[EncodedPart] = field(default_factory=list)
     calls: list[dict[str, object]] = field(default_factory=list)
     refusals: list[UnusableError] = field(default_factory=list)
 
 
-def work_out(problem: Problem, asker: Asker, style: Style, max_steps: int) -> Work:
+def work_out(problem: Problem, client: JsonClient, style: Style, max_steps: int) -> Work:
     """Every call carries the whole history, so saved replies lead to the same calls again."""
     work, history = Work(), list(_opening(problem))
     for number in range(1, max_steps + 1):
@@ -71,7 +71,7 @@ def work_out(problem: Problem, asker: Asker, style: Style, max_steps: int) -> Wo
         request += " It must be the last." * (number == max_steps)
         step = None
         try:
-            step = asker.ask(INSTRUCTION, [*history, request], Step)
+            step = client.ask(INSTRUCTION, [*history, request], Step)
             history.append(f"STEP {number}\n{step.model_dump_json(exclude_none=True)[:MAX_ECHO]}")
             history += _take(step, work, style)
         except UnusableError as error:
@@ -87,14 +87,14 @@ def work_out(problem: Problem, asker: Asker, style: Style, max_steps: int) -> Wo
     raise UnusableError(OUT_OF_STEPS, _last_refusal(work))
 
 
-def _opening(problem: Problem) -> Iterator[Piece]:
+def _opening(problem: Problem) -> Iterator[EncodedPart]:
     yield f"PROBLEM\n{problem.statement}"
     yield f"PROGRAM, in {problem.language}\n{problem.program}"
 
 
-def _take(step: Step, work: Work, style: Style) -> list[Piece]:
+def _take(step: Step, work: Work, style: Style) -> list[EncodedPart]:
     """Add a step to the work, whole or not at all, and return the sketch that it made."""
-    thought = plain_thought(step.thought)
+    thought = clean_thought(step.thought)
     if not 0 < len(thought.split()) <= MAX_WORDS:
         raise UnusableError("a thought is empty or too long", f"Write 1 to {MAX_WORDS} words.")
     if thought in work.steps:
@@ -103,7 +103,7 @@ def _take(step: Step, work: Work, style: Style) -> list[Piece]:
         raise refusal("Use one tool in a step.")
     if step.drawings and len(work.calls) == MAX_SKETCHES:
         raise UnusableError("too many sketches", f"All {MAX_SKETCHES} sketches are drawn. Finish.")
-    sketches: list[Piece] = []
+    sketches: list[EncodedPart] = []
     for drawing in step.drawings:
         call = step.model_dump(exclude_none=True, exclude={"thought", "finished"})
         sketches.append(encode_png(draw(drawing, style)))

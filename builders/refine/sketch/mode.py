@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 
 from zebra_cot.builders.drawing import DESIGN_SIZE, Style
-from zebra_cot.builders.refine.asking import Asker
-from zebra_cot.builders.refine.mode import Batch, Job, Mode
+from zebra_cot.builders.refine.json_client import JsonClient
+from zebra_cot.builders.refine.mode import Job, JobBatch, Mode
 from zebra_cot.builders.refine.sketch.agent import work_out
 from zebra_cot.builders.refine.sketch.contests import (
     CONFIG,
@@ -31,7 +31,7 @@ STEP_LIMITS = range(2, 31)
 class Sketch(Mode):
     """The model writes the thoughts and asks for the sketches. The program is the source's."""
 
-    deed = "sketched"
+    credit_verb = "sketched"
 
     def __init__(self, path: Path, max_steps: int = 10) -> None:
         if max_steps not in STEP_LIMITS:
@@ -41,9 +41,9 @@ class Sketch(Mode):
         self._path = path
         self.calls_per_job = max_steps
 
-    def batches(self) -> Sequence[Batch]:
+    def batches(self) -> Sequence[JobBatch]:
         jobs = self._jobs(problem_files(self._path))
-        return [Batch([CONFIG], jobs, settings={"max_steps": self.calls_per_job})]
+        return [JobBatch([CONFIG], jobs, settings={"max_steps": self.calls_per_job})]
 
     def _jobs(self, files: Sequence[Path]) -> Iterator[Job | Reject]:
         seen: dict[str, str] = {}
@@ -56,10 +56,10 @@ class Sketch(Mode):
                 seen[problem.group] = problem.where
                 yield Job(problem.where, CONFIG, problem, problem.split)
 
-    def refine(self, job: Job, asker: Asker) -> Row:
+    def refine(self, job: Job, client: JsonClient) -> Row:
         problem: Problem = job.data
         style = Style.pick(Random(derive_seed("sketch", problem.group)), DESIGN_SIZE)
-        work = work_out(problem, asker, style, self.calls_per_job)
+        work = work_out(problem, client, style, self.calls_per_job)
         fence = "`" + max(["``", *re.findall("`+", problem.program)], key=len)
         return make_row(
             id=f"{CONFIG}-{TASK}-{problem.group[:20]}",

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from zebra_cot.builders.published.readers.records import image_bytes
 from zebra_cot.builders.refine.structure.bank_cells import MAX_PICTURES, PICTURE_SUFFIX, split_list
-from zebra_cot.clients.prompts import Piece, texts
+from zebra_cot.clients.prompts import EncodedPart, texts
 from zebra_cot.errors import InputError
 from zebra_cot.io.images import decode_image, encode_png, to_rgb
 from zebra_cot.io.rejects import UnusableError
@@ -30,9 +30,9 @@ class Pictures:
         self._root = root
         self._read: dict[str, bytes] = {}
 
-    def read(self, text: str, cells: Sequence[str]) -> tuple[list[Piece], list[bytes]]:
+    def read(self, text: str, cells: Sequence[str]) -> tuple[list[EncodedPart], list[bytes]]:
         """The text with its own pictures in place, then those that only `cells` name."""
-        pieces: list[Piece] = []
+        pieces: list[EncodedPart] = []
         start = 0
         for match in _INLINE.finditer(text):
             written = next(filter(None, match.groups())).strip()
@@ -72,7 +72,7 @@ class Pictures:
         return data if as_it_is and not image.has_transparency_data else encode_png(to_rgb(image))
 
 
-def words_of(pieces: Sequence[Piece]) -> str:
+def words_of(pieces: Sequence[EncodedPart]) -> str:
     return "\n".join(texts(pieces))
 
 

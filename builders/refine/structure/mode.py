@@ -8,13 +8,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from zebra_cot.builders.refine.asking import Asker
-from zebra_cot.builders.refine.filters import check_distinct, check_placed
-from zebra_cot.builders.refine.mode import Batch, Job, Mode
+from zebra_cot.builders.refine.filters import check_image_references, check_no_duplicate_images
+from zebra_cot.builders.refine.json_client import JsonClient
+from zebra_cot.builders.refine.mode import Job, JobBatch, Mode
 from zebra_cot.builders.refine.structure.bank_pictures import words_of
 from zebra_cot.builders.refine.structure.question_bank import BankItem, QuestionBank
-from zebra_cot.builders.refine.thoughts import plain_thought
-from zebra_cot.clients.prompts import Piece, pictures
+from zebra_cot.builders.refine.thoughts import clean_thought
+from zebra_cot.clients.prompts import EncodedPart, pictures
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.manifest import check_config_name
 from zebra_cot.rows import DIFFICULTIES, Row, make_row
@@ -66,31 +66,31 @@ class Retelling(BaseModel):
 class Structure(Mode):
     """The model writes the thoughts and places the pictures. The rest of a row is the bank's."""
 
-    deed = "structured"
+    credit_verb = "structured"
 
     def __init__(self, path: Path, config: str = "physics", license: str = "") -> None:
         check_config_name(config)
         self._path, self._config = path, config
         self._license = license.strip() or UNKNOWN_LICENSE
 
-    def batches(self) -> Sequence[Batch]:
+    def batches(self) -> Sequence[JobBatch]:
         bank = QuestionBank(self._path, self._config)
         jobs = (
             item if isinstance(item, Reject) else Job(item.where, self._config, item, item.split)
             for item in bank
         )
-        return [Batch([self._config], jobs, bank.size)]
+        return [JobBatch([self._config], jobs, bank.size)]
 
-    def refine(self, job: Job, asker: Asker) -> Row:
+    def refine(self, job: Job, client: JsonClient) -> Row:
         item: BankItem = job.data
         drawn = {f"picture_{n}": data for n, data in enumerate(pictures(item.solution), 1)}
-        check_distinct([*pictures(item.question)[-1:], *drawn.values()])
-        reply = asker.ask(INSTRUCTION, list(_material(item, drawn)), Retelling)
+        check_no_duplicate_images([*pictures(item.question)[-1:], *drawn.values()])
+        reply = client.ask(INSTRUCTION, list(_material(item, drawn)), Retelling)
         if len(reply.steps) > MAX_STEPS:
             raise UnusableError(f"the reply has over {MAX_STEPS} steps")
         placed = [(step.picture or "").strip("[] ") for step in reply.steps]
-        check_placed(list(filter(None, placed)), drawn)
-        thoughts = [plain_thought(step.thought) for step in reply.steps]
+        check_image_references(list(filter(None, placed)), drawn)
+        thoughts = [clean_thought(step.thought) for step in reply.steps]
         if not thoughts[0]:
             raise UnusableError("the reply starts with no thought")
         _check_answer(item, reply.answer, [*filter(None, thoughts)][-1])
@@ -128,7 +128,7 @@ class Structure(Mode):
             yield "have a difficulty other than easy, medium or hard, kept only in the state"
 
 
-def _material(item: BankItem, drawn: dict[str, bytes]) -> Iterator[Piece]:
+def _material(item: BankItem, drawn: dict[str, bytes]) -> Iterator[EncodedPart]:
     labels = iter(drawn)
     yield from ("QUESTION", *item.question, "SOLUTION")
     for piece in item.solution:

@@ -12,7 +12,7 @@ from zebra_cot.builders.refine.structure.bank_cells import Cells, numbered, read
 from zebra_cot.builders.refine.structure.bank_pictures import Pictures, words_of
 from zebra_cot.builders.science.geometry.math_files import last_box
 from zebra_cot.builders.wording import option_lines
-from zebra_cot.clients.prompts import Piece, pictures
+from zebra_cot.clients.prompts import EncodedPart, pictures
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.rejects import Reject, UnusableError
@@ -26,8 +26,8 @@ class BankItem:
     key: str
     where: str
     name: str
-    question: list[Piece]
-    solution: list[Piece]
+    question: list[EncodedPart]
+    solution: list[EncodedPart]
     wording: str
     answer: Answer
     level: str
@@ -115,7 +115,7 @@ class QuestionBank:
         )
 
 
-def _pieces(cells: Cells, reader: Pictures) -> tuple[list[Piece], list[Piece]]:
+def _pieces(cells: Cells, reader: Pictures) -> tuple[list[EncodedPart], list[EncodedPart]]:
     for name in ("question", "solution"):
         if not cells[name]:
             raise UnusableError(f"has no {name}")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import DATA
-from zebra_cot.builders.refine.dataset_mode import Step
+from zebra_cot.builders.refine.dataset_mode import TraceStep
 from zebra_cot.builders.refine.reword.guard import CHANGED_ANSWER, EARLY_ANSWER, check_rewrite
 from zebra_cot.io.rejects import UnusableError
 
@@ -27,7 +27,7 @@ def fault(before, after, answer="?", answer_type="text", reveal_step=None):
         "reveal_step": reveal_step,
     }
     try:
-        check_rewrite(row, [Step(thought, {"picture": b""}) for thought in before], after)
+        check_rewrite(row, [TraceStep(thought, {"picture": b""}) for thought in before], after)
     except UnusableError as error:
         return error.reason
     return None

@@ -5,7 +5,7 @@ import pytest
 from tests.eval_harness.support import ten_rows
 from tests.service import KINDS
 from zebra_cot.clients.base import ModelOptions
-from zebra_cot.clients.services import open_service
+from zebra_cot.clients.providers import open_api_model
 from zebra_cot.eval_harness import evaluate
 
 
@@ -27,5 +27,5 @@ def run(dataset, service, tmp_path):
 def makers_here(service, monkeypatch):
     """The loopback server stands at each maker's own address."""
     for kind in KINDS:
-        model = type(open_service(kind, "m", ModelOptions()))
+        model = type(open_api_model(kind, "m", ModelOptions()))
         monkeypatch.setattr(model, "maker", replace(model.maker, url=service.url(kind)))

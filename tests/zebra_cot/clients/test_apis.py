@@ -9,13 +9,13 @@ import pytest
 
 from tests.eval_harness.support import column, label, read_samples
 from tests.service import KEY, KINDS, Ending, Raw, error
-from zebra_cot.clients import calls
+from zebra_cot.clients import client as calls
 from zebra_cot.clients.base import ModelOptions, Reply
 from zebra_cot.clients.chat import INSTRUCTION, SCAFFOLD_OPENING
 from zebra_cot.clients.failures import retry_after
 from zebra_cot.clients.prompts import Prompt
-from zebra_cot.clients.services import open_service
-from zebra_cot.clients.store import ReplyStore
+from zebra_cot.clients.providers import open_api_model
+from zebra_cot.clients.reply_cache import ReplyCache
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.eval_harness import rescore
 
@@ -304,7 +304,10 @@ def test_refusals_of_single_prompts_do_not(run, service):
 def test_stored_runs_keep_their_keys(kind, key, tmp_path, monkeypatch):
     for prefix in ("OPENAI", "ANTHROPIC", "GOOGLE_GEMINI"):
         monkeypatch.delenv(f"{prefix}_BASE_URL", raising=False)
-    model = open_service(kind, "m", ModelOptions())
-    store = ReplyStore(tmp_path / "calls.jsonl", {})
+    model = open_api_model(kind, "m", ModelOptions())
+    store = ReplyCache(tmp_path / "calls.jsonl", {})
     store.put(key, Reply(["Paid for."]))
-    assert calls.Caller(model, store, calls.Patience()).key(Prompt(("Q", b"x"), ("S",)), 1) == key
+    assert (
+        calls.ModelClient(model, store, calls.RetryPolicy()).key(Prompt(("Q", b"x"), ("S",)), 1)
+        == key
+    )

@@ -2,10 +2,10 @@
 
 from zebra_cot.clients.base import Model, ModelOptions
 
-SERVICES = ("anthropic", "gemini", "openai")
+PROVIDERS = ("anthropic", "gemini", "openai")
 
 
-def open_service(kind: str, name: str, options: ModelOptions) -> Model:
+def open_api_model(kind: str, name: str, options: ModelOptions) -> Model:
     # Each SDK takes a second or more to import.
     if kind == "anthropic":
         from zebra_cot.clients.anthropic_api import AnthropicModel

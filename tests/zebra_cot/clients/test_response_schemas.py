@@ -6,8 +6,8 @@ from pydantic import BaseModel
 from tests.eval_harness.support import picture
 from tests.service import KINDS
 from zebra_cot.clients.base import ModelOptions
-from zebra_cot.clients.prompts import Form, Prompt
-from zebra_cot.clients.services import open_service
+from zebra_cot.clients.prompts import Prompt, ResponseSchema
+from zebra_cot.clients.providers import open_api_model
 
 
 class Dot(BaseModel):
@@ -23,8 +23,8 @@ class Drawing(BaseModel):
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_instruction_and_a_schema_reach_the_service(kind, service):
     service.script = lambda _: "{}"
-    model = open_service(kind, "m", ModelOptions(base_url=service.url(kind)))
-    prompt = Prompt(("Look.", picture(1, 0)), form=Form("Be brief.", Drawing))
+    model = open_api_model(kind, "m", ModelOptions(base_url=service.url(kind)))
+    prompt = Prompt(("Look.", picture(1, 0)), response_schema=ResponseSchema("Be brief.", Drawing))
     assert model.reply(prompt, 0).text == "{}"
     model.reply(Prompt(("What is 1?",)), 0)
     formed, plain = service.requests
@@ -36,5 +36,11 @@ def test_an_instruction_and_a_schema_reach_the_service(kind, service):
 
 
 def test_a_reply_is_saved_for_one_instruction_and_one_schema():
-    forms = [None, Form("A", Dot), Form("A", Dot), Form("B", Dot), Form("A", Drawing)]
-    assert len({Prompt(("Look.",), form=form).digest for form in forms}) == 4
+    forms = [
+        None,
+        ResponseSchema("A", Dot),
+        ResponseSchema("A", Dot),
+        ResponseSchema("B", Dot),
+        ResponseSchema("A", Drawing),
+    ]
+    assert len({Prompt(("Look.",), response_schema=form).digest for form in forms}) == 4

@@ -15,7 +15,7 @@ from zebra_cot.clients.base import Reply
 logger = logging.getLogger(__name__)
 
 
-class ReplyStore:
+class ReplyCache:
     """Replies by key. Only their offsets are kept in memory. Threads may share one store.
 
     `mark` is the file's first line, which names its format.

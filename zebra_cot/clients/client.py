@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from zebra_cot.clients.base import CallError, Model, Reply, RunStoppedError
 from zebra_cot.clients.prompts import Prompt
-from zebra_cot.clients.store import ReplyStore
+from zebra_cot.clients.reply_cache import ReplyCache
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 
@@ -27,7 +27,7 @@ _USAGE = (
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     """`retries` is for each call. `max_failures` in a row stop the run, and 0 means never."""
 
     retries: int = 4
@@ -40,13 +40,13 @@ class Patience:
             raise InputError(f"--max-failures must be 0 or more, not {self.max_failures}.")
 
 
-class Caller:
+class ModelClient:
     """Threads may share one. Call `stop` when the run ends, to wake those that wait to retry."""
 
-    def __init__(self, model: Model, store: ReplyStore, patience: Patience) -> None:
+    def __init__(self, model: Model, cache: ReplyCache, retry_policy: RetryPolicy) -> None:
         self.model = model
-        self._store = store
-        self._patience = patience
+        self._cache = cache
+        self._policy = retry_policy
         self._slots = threading.Semaphore(model.concurrency)
         self._stopped = threading.Event()
         self._reason = ""
@@ -65,16 +65,16 @@ class Caller:
         """Where the store has this reply, or will put it."""
         fingerprints = self.model.fingerprint.split(" ")
         key, *at_lower_limits = (digest(each, prompt.digest, seed) for each in fingerprints)
-        if key not in self._store:
+        if key not in self._cache:
             for other in at_lower_limits:
-                if (saved := self._store.get(other)) and not saved.truncated:
+                if (saved := self._cache.get(other)) and not saved.truncated:
                     return other
         return key
 
     def ask(self, prompt: Prompt, seed: int) -> Reply:
         """Raises CallError if this call fails, and RunStoppedError if the others would too."""
         key = self.key(prompt, seed)
-        if reply := self._store.get(key):
+        if reply := self._cache.get(key):
             self._count_success(reply, reused=1)
             return reply
         try:
@@ -83,7 +83,7 @@ class Caller:
         except CallError as error:
             self._count_failure(error)
             raise
-        self._store.put(key, reply)
+        self._cache.put(key, reply)
         spent = {"new_input_tokens": reply.input_tokens, "new_output_tokens": reply.output_tokens}
         self._count_success(reply, answered=1, **spent)
         return reply
@@ -94,7 +94,7 @@ class Caller:
         self._stopped.set()
 
     def _call(self, prompt: Prompt, seed: int) -> Reply:
-        wait, retries = 0.0, self._patience.retries
+        wait, retries = 0.0, self._policy.retries
         for attempt in range(retries + 1):
             if self._stopped.wait(wait):
                 break
@@ -111,7 +111,7 @@ class Caller:
 
     def _attempt(self, prompt: Prompt, seed: int) -> Reply:
         try:
-            return self.model.reply(prompt, seed)
+            return self._request(prompt, seed)
         except RunStoppedError as error:
             self.stop(str(error))
             raise
@@ -123,6 +123,9 @@ class Caller:
             raise
         except Exception as error:  # one prompt that is too long should not end a day's run
             raise CallError(f"{type(error).__name__}: {error}") from error
+
+    def _request(self, prompt: Prompt, seed: int) -> Reply:
+        return self.model.reply(prompt, seed)
 
     def _wait_after(self, error: CallError, attempt: int) -> float:
         backoff = min(FIRST_WAIT_SECONDS * 2**attempt, MAX_BACKOFF_SECONDS) * random.uniform(0.5, 1)
@@ -146,9 +149,9 @@ class Caller:
         # Once the model has answered, a refusal says something about one prompt only.
         is_ominous = error.systemic or not (self._counts["answered"] or self._counts["reused"])
         self._notice(f"A call failed, and the run goes on. {error}", failed=1, in_a_row=is_ominous)
-        if 0 < self._patience.max_failures <= self._counts["in_a_row"]:
+        if 0 < self._policy.max_failures <= self._counts["in_a_row"]:
             self.stop(
-                f"{self._patience.max_failures} calls in a row to {self.model.name} failed. The "
+                f"{self._policy.max_failures} calls in a row to {self.model.name} failed. The "
                 "replies so far are saved: repeat the command once the cause is fixed, or add "
                 f"--max-failures 0 to press on. The last failure: {error}"
             )
