@@ -38,9 +38,9 @@ def generate_row(task: Task, difficulty: str, split: str, index: int, recipe: Re
 
 
 class RowGenerator:
-    """A config's endless rows: its tasks in turn, each at every difficulty.
+    """Generates any row of a config, cycling through its tasks and difficulties.
 
-    `zebra-cot build` and the `ZebraCoT` builder both draw on this, so they give the same rows.
+    `zebra-cot build` and the `ZebraCoT` builder both use this, so they give the same rows.
     """
 
     def __init__(self, config: str, recipe: Recipe) -> None:

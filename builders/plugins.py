@@ -15,8 +15,8 @@ plugin_files: dict[str, Path] = {}
 def load_plugin_file(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"--plugin takes a Python file, and {path} is not one.")
-    # Run, not imported: its classes then travel to worker processes whole, not by a module name
-    # that those could not find.
+    # Run and not imported, so that cloudpickle sends its classes to the workers by value. The
+    # workers could not import the module by name.
     module = f"zebra_cot_plugin_{path.stem}"
     plugin_files[module] = path.absolute()
     runpy.run_path(str(path), run_name=module)

@@ -1,4 +1,4 @@
-"""The settings that decide what a row looks like, and the row they give a worked problem."""
+"""`Recipe`: the settings of a build, and how they turn a solved problem into a row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ from zebra_cot.io.images import encode_png
 from zebra_cot.rows import DIFFICULTIES, Row, StoredPart, make_row
 from zebra_cot.scoring.checkers import NEEDS_PLUGIN
 
-# These hold most of the PNG bytes of a large build, and spend most of their time on other work.
+# These get slower, stronger PNG compression: they hold most of a large build's bytes, and
+# encoding is a small part of their time.
 TIGHTLY_STORED = ("chess", "visual_search")
 IMAGE_SIZES = range(16, 2049)
 

@@ -1,4 +1,4 @@
-"""What a task is: it draws problems at random, solves them and explains the solution."""
+"""The task interface. A task samples problems, solves them and explains the solution."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -28,7 +28,7 @@ class Explanation:
     answer can be read off: one more than their count if only the closing thought gives it.
     Only a source whose reasoning is not its own may leave it None, for unknown.
     `ruled_out` lists, for each reasoning image, all the options excluded by then.
-    `shortlist` holds the few answers that the first step leaves, which sets the odds of a guess.
+    `shortlist` holds the candidates that the first step leaves, from which chance is computed.
     """
 
     question: Sequence[StoredPart]
@@ -47,8 +47,8 @@ class Task(ABC):
     config: ClassVar[str]
     name: ClassVar[str]
     answer_type: ClassVar[str]
-    # Such a task may meet the right option first, so it records `ruled_out` instead of
-    # promising a late `reveal_step`.
+    # The trace tries the options in turn. It may try the right one first, so it records
+    # `ruled_out` and need not have a late `reveal_step`.
     examines_options: ClassVar[bool] = False
     # The question can be answered without a picture, as a cipher can.
     textual: ClassVar[bool] = False
@@ -63,15 +63,15 @@ class Task(ABC):
 
     @abstractmethod
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        """Draw a problem. To keep answers even, pick the answer first and `retry` until it fits.
+        """Sample a problem. For balanced answers, pick the answer first and `retry` until it fits.
 
-        Problems of another split are thrown away and drawn again, which happens 19 times in 20
+        Problems of another split are rejected and sampled again, which happens 19 times in 20
         for the held-out splits. A costly task can save that work by asking `belongs` early.
         """
 
     @abstractmethod
     def answer(self, state: State) -> str:
-        """One right answer, bare."""
+        """One right answer, with no words around it."""
 
     @abstractmethod
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
@@ -95,7 +95,7 @@ class Task(ABC):
     def identity(self, state: State) -> Any:
         """What makes two problems the same. Those that share it share a split, across tasks.
 
-        Leave out bystanders, names and colours, and give a problem and its mirror image one value.
+        Leave out distractors, names and colours, and give symmetric problems the same value.
         """
         return state
 
@@ -111,8 +111,8 @@ class SamplingError(ZebraError):
 
 
 def retry(attempt: Callable[[], T | None], limit: int = MAX_ATTEMPTS) -> T:
-    """Call `attempt` until it returns something other than None."""
+    """Rejection sampling: call `attempt` until it returns something other than None."""
     for _ in range(limit):
         if (result := attempt()) is not None:
             return result
-    raise SamplingError(f"No suitable problem came up in {limit:,} attempts.")
+    raise SamplingError(f"No suitable problem was sampled in {limit:,} attempts.")

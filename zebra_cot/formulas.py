@@ -18,7 +18,7 @@ def _braces(depth: int) -> str:
     return r"\{(?:[^{}\\]|\\." + (f"|{_braces(depth - 1)}" if depth > 1 else "") + r")*+\}"
 
 
-# No body runs past another opening of its kind, so unclosed ones cost no more than one pass.
+# A formula stops at the next opening delimiter of its kind, so unclosed ones take linear time.
 _SPAN = re.compile(
     rf"""
       (?P<code> ```.*?``` | `[^`\n]+` )
@@ -102,7 +102,7 @@ def _is_money(span: re.Match[str]) -> bool:
 
 
 def _is_prose(body: str) -> bool:
-    """Whether words stand side by side, which as a formula would run together."""
+    """Whether it has consecutive words, whose spaces math mode would drop."""
     plain, commands = _COMMAND.subn("#", body)
     if commands:
         return re.search(r"\b[A-Za-z][a-z]{2,} [a-z]{2,}", plain) is not None

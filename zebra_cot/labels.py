@@ -1,4 +1,4 @@
-"""What a model has said about a row, as `refine --mode verify` keeps it in the row's `state`."""
+"""The model labels that `refine --mode verify` stores in a row's `state`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from zebra_cot.io.limits import parse_json
 
 LABELS_KEY = "model_labels"
+_TRACE_NOTES = ("ruled_out", "shortlist", LABELS_KEY)
 # The verdicts on a step that flag its row.
 FAULTS = {
     "contradicts_picture": "a step that contradicts its picture",
@@ -29,6 +30,11 @@ def has_problem(row: Mapping[str, Any]) -> bool:
     """Whether `state` holds a problem. That of an imported row holds labels at most."""
     state: Any = row.get("state")
     return parse_json(state).keys() != {LABELS_KEY} if _may_have_labels(state) else bool(state)
+
+
+def without_trace_notes(state: Mapping[str, Any]) -> dict[str, Any]:
+    """The problem alone, without the keys that describe one trace of it."""
+    return {key: value for key, value in state.items() if key not in _TRACE_NOTES}
 
 
 def _may_have_labels(state: Any) -> bool:

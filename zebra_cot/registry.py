@@ -10,8 +10,8 @@ class IllegalStepError(Exception):
     """A reader's reason why a picture is no legal step. It becomes a verdict, not an error."""
 
 
-class PictureReader(Protocol):
-    """Follows the RGB pictures of one attempt at one problem. Methods raise IllegalStepError."""
+class Reader(Protocol):
+    """Reads and checks the RGB pictures of one attempt. Methods raise IllegalStepError."""
 
     def read(self, picture: Image) -> Any:
         """What the picture shows, with the grid as a tuple of strings in its `cells`."""
@@ -21,11 +21,11 @@ class PictureReader(Protocol):
 
 
 # Given a row's state and its problem's picture.
-PictureReaderFactory = Callable[[dict[str, Any], Image], PictureReader]
+ReaderFactory = Callable[[dict[str, Any], Image], Reader]
 
-READERS: dict[str, PictureReaderFactory] = {}
+READERS: dict[str, ReaderFactory] = {}
 
 
-def register_reader(task: str, factory: PictureReaderFactory) -> None:
+def register_reader(task: str, factory: ReaderFactory) -> None:
     """Let `score_drawings` judge the pictures drawn for `task`."""
     READERS[task] = factory

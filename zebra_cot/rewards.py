@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from zebra_cot.clients.chat import INSTRUCTION
 from zebra_cot.errors import InputError
-from zebra_cot.labels import LABELS_KEY
+from zebra_cot.labels import without_trace_notes
 from zebra_cot.rows import row_features
 from zebra_cot.trace import ANSWER_PREFIX, Trace
 from zebra_cot.verifiers.answers import score
@@ -27,15 +27,13 @@ Data = TypeVar("Data", bound="Dataset | DatasetDict | IterableDataset | Iterable
 # Plain text, TRL's list of messages, or what `reason` returns.
 Completion = str | Sequence[Mapping[str, Any]] | Trace
 
-# Named one by one, since any other column may hold the solution.
+# An allowlist, since any other column may hold the solution.
 _KEPT = (
     *("id", "config", "task", "difficulty", "images", "answer", "answer_type", "choices"),
     *("state", "group", "source", "license"),
 )
 # How many pictures the row's own solution has.
-_DUE = "pictures_due"
-# What a state records of the trace, and not of the problem.
-_TRACE_NOTES = ("ruled_out", "shortlist", LABELS_KEY)
+_NUM_PICTURES = "pictures_due"
 
 
 def answer_reward(completions: Sequence[Completion], **columns: Any) -> list[float | None]:
@@ -47,21 +45,28 @@ def answer_reward(completions: Sequence[Completion], **columns: Any) -> list[flo
 
 def format_reward(completions: Sequence[Completion], **columns: Any) -> list[float | None]:
     """1 if it ends on its only "Final Answer:" line, with one answer of the row's type."""
-    return [float(_ends_well(trace, row)) for trace, row in _attempts(completions, columns)]
+    return [float(_is_well_formatted(trace, row)) for trace, row in _attempts(completions, columns)]
 
 
 def drawing_reward(completions: Sequence[Completion], **columns: Any) -> list[float | None]:
-    """Legal pictures, as a share of those drawn or of those due if more. None without a reader.
+    """legal / max(drawn, pictures in the row's solution), or None if the task has no reader.
 
-    As a share of those drawn alone, it would pay a policy to stop after one easy picture.
+    Dividing by the number drawn alone would reward a policy for stopping after one easy picture.
     """
     if "messages" in columns:
-        columns = {**columns, _DUE: [_count_pictures(turns[1:]) for turns in columns["messages"]]}
+        columns = {
+            **columns,
+            _NUM_PICTURES: [_count_pictures(turns[1:]) for turns in columns["messages"]],
+        }
     rewards: list[float | None] = []
-    for trace, row in _attempts(completions, columns, needs=("task", "state", "images", _DUE)):
+    for trace, row in _attempts(
+        completions, columns, needs=("task", "state", "images", _NUM_PICTURES)
+    ):
         verdicts = score_drawings(trace.images, row)
         legal = sum(verdict.legal for verdict in verdicts or ())
-        rewards.append(None if verdicts is None else legal / max(len(verdicts), row[_DUE], 1))
+        rewards.append(
+            None if verdicts is None else legal / max(len(verdicts), row[_NUM_PICTURES], 1)
+        )
     return rewards
 
 
@@ -82,10 +87,10 @@ def prompt_only(data: Data, instruction: str = INSTRUCTION) -> Data:
             "`zebra-cot build` or `zebra-cot import`, with all their columns."
         )
     kept = {name: known[name] for name in _KEPT}
-    features = Features({"prompt": known["messages"], **kept, _DUE: Value("int32")})
+    features = Features({"prompt": known["messages"], **kept, _NUM_PICTURES: Value("int32")})
     # As Arrow, so that the pictures are neither decoded nor encoded again.
     cut = splits.with_format("arrow").map(
-        partial(_cut, instruction=instruction, schema=features.arrow_schema),
+        partial(_to_prompts, instruction=instruction, schema=features.arrow_schema),
         batched=True,
         batch_size=64,
         features=features,
@@ -94,17 +99,16 @@ def prompt_only(data: Data, instruction: str = INSTRUCTION) -> Data:
     return cut.with_format(None)
 
 
-def _cut(table: pa.Table, instruction: str, schema: pa.Schema) -> pa.Table:
+def _to_prompts(table: pa.Table, instruction: str, schema: pa.Schema) -> pa.Table:
     rows = table.to_pylist()
     for row in rows:
         question = row["messages"][0]["content"]
         row["images"] = row["images"][: _count_pictures(row["messages"][:1])]
-        row[_DUE] = _count_pictures(row["messages"][1:])
+        row[_NUM_PICTURES] = _count_pictures(row["messages"][1:])
         closing = [{"type": "text", "text": f"\n\n{instruction}"}] if instruction else []
         row["prompt"] = [{"role": "user", "content": [*question, *closing]}]
         if row["state"]:
-            state = json.loads(row["state"])
-            problem = {key: state[key] for key in state if key not in _TRACE_NOTES}
+            problem = without_trace_notes(json.loads(row["state"]))
             row["state"] = json.dumps(problem) if problem else None
     return pa.Table.from_pylist(rows, schema)
 
@@ -113,7 +117,7 @@ def _count_pictures(turns: Sequence[Mapping[str, Any]]) -> int:
     return sum(part["type"] == "image" for turn in turns for part in turn["content"])
 
 
-def _ends_well(trace: Trace, row: Mapping[str, Any]) -> bool:
+def _is_well_formatted(trace: Trace, row: Mapping[str, Any]) -> bool:
     if row["truncated"]:
         return False
     closing = [part for part in trace.response if not isinstance(part, str) or part.strip()][-1:]
@@ -133,12 +137,14 @@ def _attempts(
             f"The reward needs the column {missing[0]!r}. Train on prompt_only(dataset), and leave "
             "remove_unused_columns off."
         )
-    read = (*_KEPT, _DUE, "precision", "unit", "truncated", "messages", "prompt")
+    read = (*_KEPT, _NUM_PICTURES, "precision", "unit", "truncated", "messages", "prompt")
     given = {name: columns[name] for name in read if name in columns}
     if columns.get("prompts"):  # TRL's name for the column
         given["prompt"] = columns["prompts"]
     if "truncated" not in given:
-        given["truncated"] = _cut_off(columns.get("completion_ids") or [[]] * len(completions))
+        given["truncated"] = _infer_truncation(
+            columns.get("completion_ids") or [[]] * len(completions)
+        )
     for name, values in given.items():
         if isinstance(values, str) or len(values) != len(completions):
             raise InputError(f"{name!r} must be a list with one value for each completion.")
@@ -148,15 +154,15 @@ def _attempts(
         yield _as_trace(completion), row | {"truncated": bool(row["truncated"]) or is_stopped}
 
 
-def _cut_off(completion_ids: Sequence[Sequence[int]]) -> list[bool]:
-    """TRL tells a reward neither the token limit nor the end token, so the batch must show them.
+def _infer_truncation(completion_ids: Sequence[Sequence[int]]) -> list[bool]:
+    """Infer truncation from the batch, since TRL passes neither the token limit nor the EOS id.
 
-    A completion shorter than the longest has finished, so its last token is an end token.
+    A completion shorter than the longest has finished, so its last token is an EOS token.
     """
     longest = max(map(len, completion_ids), default=0)
     ends = {ids[-1] for ids in completion_ids if 0 < len(ids) < longest}
     last = Counter(ids[-1] for ids in completion_ids if len(ids))
-    # Of equally long ones, those that were cut off end on all sorts of tokens.
+    # If all are equally long, a last token that most of them share is taken for EOS.
     ends = ends or {token for token, count in last.items() if 2 * count > last.total()}
     return [len(ids) > 0 and ids[-1] not in ends for ids in completion_ids]
 

@@ -43,7 +43,7 @@ class Row(TypedDict):
 
 @cache
 def row_features() -> "Features":
-    import datasets  # takes a second, which workers and the command line need not pay
+    import datasets  # takes a second, which workers and the command line can do without
 
     text = datasets.Value("string")
     content = datasets.List({"type": text, "text": text})

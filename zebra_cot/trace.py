@@ -18,7 +18,7 @@ Part = str | Image
 class Trace:
     """One worked problem. `question` and `steps` hold strings and PIL images in reading order.
 
-    `answer` is the wording after "Final Answer:", or None in a trace that stops short of one.
+    `answer` is the wording after "Final Answer:", or None in an unfinished trace.
     """
 
     question: Sequence[Part]
@@ -84,7 +84,7 @@ class Trace:
 
     def up_to_image(self, count: int) -> Self:
         """Cut after the `count`-th reasoning image, or after the last if there are fewer."""
-        ends = [place + 1 for place, part in enumerate(self.steps) if not isinstance(part, str)]
+        ends = [index + 1 for index, part in enumerate(self.steps) if not isinstance(part, str)]
         return replace(self, steps=self.steps[: max(ends[:count], default=0)], answer=None)
 
     def without_reasoning_images(self) -> Self:

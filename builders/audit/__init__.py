@@ -1,4 +1,4 @@
-"""`zebra-cot audit`: the faults that would make a dataset's numbers mean less than they seem."""
+"""`zebra-cot audit`: finding duplicates, data leakage and guessable answers in a dataset."""
 
 from zebra_cot.builders.audit.auditing import audit
 from zebra_cot.builders.audit.findings import AuditReport, Finding

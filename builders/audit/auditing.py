@@ -8,11 +8,11 @@ from tqdm.auto import tqdm
 
 from zebra_cot.builders.audit.checks import check_rows
 from zebra_cot.builders.audit.findings import AuditReport, Finding, RowsAtFault
-from zebra_cot.builders.audit.lengths import Lengths
+from zebra_cot.builders.audit.lengths import TokenLengths
 from zebra_cot.builders.audit.scanning import (
     REMEDY,
     RowFacts,
-    Unreadable,
+    UnreadableRow,
     reading_shard,
     scan_row_group,
 )
@@ -34,19 +34,19 @@ def audit(
     workers: int | None = None,
 ) -> AuditReport:
     """Audit `configs` (by default all). A `max_tokens` of None leaves token lengths out."""
-    held = Manifest.read(Path(folder)).configs
+    entries = Manifest.read(Path(folder)).configs
     for config in configs:
-        check_known("config", config, held)
+        check_known("config", config, entries)
     workers = count_workers(workers)
     counters, skipped = {}, None
     try:
         counters = {} if max_tokens is None else token_counters()
     except MissingExtraError:
         skipped = "not checked: counting tokens needs the 'train' extra"
-    report = AuditReport(audited={config: held[config] for config in configs or held})
+    report = AuditReport(audited={config: entries[config] for config in configs or entries})
     for config in report.audited:
         report.findings += _audit_config(
-            Path(folder) / config, held[config], counters, max_tokens or 0, workers
+            Path(folder) / config, entries[config], counters, max_tokens or 0, workers
         )
         if skipped:
             report.findings.append(Finding(config, "token lengths", True, skipped))
@@ -60,14 +60,14 @@ def _audit_config(
     max_tokens: int,
     workers: int,
 ) -> Iterator[Finding]:
-    config, lengths = folder.name, Lengths(counters)
+    config, lengths = folder.name, TokenLengths(counters)
     unreadable, first_cause = RowsAtFault(), ""
     jobs = [job for shard in entry.shards for job in _row_groups(folder / shard.file, shard.split)]
     with DiskList[RowFacts]() as facts:
         with tqdm(desc=config, total=sum(entry.splits.values()), unit="row", disable=None) as bar:
             for rows in ordered_map(scan_row_group, jobs, workers):
                 for row in rows:
-                    if isinstance(row, Unreadable):
+                    if isinstance(row, UnreadableRow):
                         unreadable.add(row.id)
                         first_cause = first_cause or row.cause
                     else:

@@ -19,7 +19,7 @@ def check_rows(config: str, rows: Facts) -> Iterator[Finding]:
     fault = "share a group, question or state with another split"
     overlapping = _overlapping(rows, lambda row: (row.group, row.problem, row.state))
     yield Finding.of_rows(config, "split overlap", overlapping, fault)
-    yield _disguises(config, rows)
+    yield _equivalents(config, rows)
     with ExitStack() as stack:
         graded: dict[tuple[str, str], Facts] = defaultdict(lambda: stack.enter_context(DiskList()))
         for row in rows:
@@ -36,21 +36,23 @@ def check_rows(config: str, rows: Facts) -> Iterator[Finding]:
     fault = f"state the answer before their reveal_step{note}"
     yield Finding.of_rows(config, "early answers", early, fault)
     repeated = (row.id for row in rows if row.repeats_a_picture)
-    yield Finding.of_rows(config, "repeated images", repeated, "show one image twice running")
+    yield Finding.of_rows(config, "repeated images", repeated, "show one image twice in a row")
 
 
 def _duplicates(config: str, rows: Facts) -> Finding:
     same_id = _repeats(rows, lambda row: row.id)
     copies = _repeats(rows, lambda row: row.content)
-    # A problem may come up twice by chance, in other words. Rows with no state are left out,
-    # since the published data tells each trajectory several times on purpose.
-    retold = _repeats(rows, lambda row: row.state)
-    is_common = retold.count > max(1, MAX_REPEATED_PROBLEMS * len(rows))
+    # A problem may be sampled twice by chance, with different wording. Rows with no state are
+    # skipped, since the published data has several traces of each trajectory on purpose.
+    same_problem = _repeats(rows, lambda row: row.state)
+    is_common = same_problem.count > max(1, MAX_REPEATED_PROBLEMS * len(rows))
     summary = (
         f"of {len(rows):,} rows, {same_id.count:,} repeat an id, {copies.count:,} a whole trace "
-        f"and {retold.count:,} a problem (limit {MAX_REPEATED_PROBLEMS:.0%})"
+        f"and {same_problem.count:,} a problem (limit {MAX_REPEATED_PROBLEMS:.0%})"
     )
-    found = RowsAtFault(same_id.examples + copies.examples + (retold.examples if is_common else []))
+    found = RowsAtFault(
+        same_id.examples + copies.examples + (same_problem.examples if is_common else [])
+    )
     return Finding(config, "duplicates", not found.count, summary, found.examples)
 
 
@@ -58,26 +60,26 @@ def _repeats(rows: Facts, key: Callable[[RowFacts], str | None]) -> RowsAtFault:
     with DiskDict() as first:
         return RowsAtFault(
             row.id
-            for place, row in enumerate(rows)
-            if key(row) and first.setdefault(key(row), place) != place
+            for index, row in enumerate(rows)
+            if key(row) and first.setdefault(key(row), index) != index
         )
 
 
-def _disguises(config: str, rows: Facts) -> Finding:
-    """Groups play no part here, so this finds the leaks that a task's `identity` lets through."""
-    formless = sum(row.form is None for row in rows)
-    if formless == len(rows):
-        return Finding(config, "disguises", True, "not checked: no row has a canonical form")
-    note = f" ({formless:,} have no canonical form, and are not checked)" if formless else ""
-    fault = f"pose another split's problem in disguise{note}"
-    return Finding.of_rows(config, "disguises", _overlapping(rows, lambda row: [row.form]), fault)
+def _equivalents(config: str, rows: Facts) -> Finding:
+    """Compares canonical forms and not groups, so it finds the leaks that `identity` misses."""
+    unchecked = sum(row.form is None for row in rows)
+    if unchecked == len(rows):
+        return Finding(config, "equivalents", True, "not checked: no row has a canonical form")
+    note = f" ({unchecked:,} have no canonical form, and are not checked)" if unchecked else ""
+    fault = f"are equivalent to a problem in another split{note}"
+    return Finding.of_rows(config, "equivalents", _overlapping(rows, lambda row: [row.form]), fault)
 
 
 def _overlapping(rows: Facts, keys_of: Callable[[RowFacts], Sequence[str | None]]) -> Iterator[str]:
-    with DiskDict() as homes:
+    with DiskDict() as first_split:
         for row in rows:
             keys = [key for key in enumerate(keys_of(row)) if key[1]]
-            if {homes.setdefault(key, row.split) for key in keys} - {row.split}:
+            if {first_split.setdefault(key, row.split) for key in keys} - {row.split}:
                 yield row.id
 
 

@@ -12,7 +12,7 @@ EXAMPLES_KEPT = 5
 
 
 class RowsAtFault:
-    """How many there are, and the ids of the first few."""
+    """The number of rows that fail a check, and the ids of the first few."""
 
     def __init__(self, ids: Iterable[str] = ()) -> None:
         self.count = 0
@@ -28,7 +28,7 @@ class RowsAtFault:
 
 @dataclass(frozen=True)
 class Finding:
-    """One check's result on one config. `rows` are the ids of a few rows at fault."""
+    """One check's result on one config. `rows` are the ids of a few rows that fail it."""
 
     config: str
     check: str

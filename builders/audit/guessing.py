@@ -1,21 +1,22 @@
-"""How well a guesser does that never looks at a picture."""
+"""Blind baselines: the accuracy of guessers that never see a picture."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, mean
+from statistics import mean
 from typing import Any, Protocol
+
+from scipy.stats import binomtest
 
 from zebra_cot.builders.audit.spilling import DiskDict, DiskList
 from zebra_cot.builders.task import OPTION_LETTERS
 
-# With options, or yes and no, a guesser may beat chance by this much. Otherwise it must stay
-# under the fixed share.
+# On multiple-choice and yes/no tasks, a guesser may beat chance by this margin. On other tasks
+# its accuracy must stay under the fixed limit.
 MARGIN_OVER_CHANCE = 0.05
 OPEN_ENDED_LIMIT = 0.30
-# Only a score whose whole 99.9% interval lies above the limit fails, so that luck does not.
-Z = NormalDist().inv_cdf(1 - 0.001 / 2)
+# A guesser fails the check only if this whole confidence interval lies above the limit.
+CONFIDENCE = 0.999
 
 
 class Guessable(Protocol):
@@ -41,13 +42,12 @@ class GuessScore:
     @property
     def excess(self) -> float:
         """How far the lower end of the Wilson interval lies above the limit."""
-        share, spread = self.hits / self.trials, Z * Z / self.trials
-        half_width = math.sqrt(spread * share * (1 - share) + spread * spread / 4)
-        return (share + spread / 2 - half_width) / (1 + spread) - self.limit
+        interval = binomtest(self.hits, self.trials).proportion_ci(CONFIDENCE, method="wilson")
+        return float(interval.low) - self.limit
 
     @property
     def too_good(self) -> bool:
-        # A handful of rows says nothing, and the interval is too bold about them.
+        # With fewer hits, the Wilson interval is too narrow to trust.
         return self.hits >= 8 and self.excess > 0
 
     def __str__(self) -> str:
@@ -58,8 +58,8 @@ class GuessScore:
 
 def commonest_answer(rows: Rows) -> GuessScore:
     with DiskDict() as votes:
-        for place, row in enumerate(rows):
-            _vote(votes, "", row.answer.casefold(), place)
+        for index, row in enumerate(rows):
+            _vote(votes, "", row.answer.casefold(), index)
         hits, _, answer = votes.get("")
     return GuessScore(f"always {answer[:20]!r}", hits, len(rows), _limit(rows))
 
@@ -88,22 +88,22 @@ def _limit(rows: Rows) -> float:
 
 
 def _hits_by_wording(rows: Rows) -> int:
-    """Answer each row as the earlier rows with the same words were most often answered."""
+    """Guess the majority answer among the earlier rows with the same question text."""
     hits = 0
     with DiskDict() as votes:
-        for place, row in enumerate(rows):
+        for index, row in enumerate(rows):
             if row.wording is not None:
-                hits += _vote(votes, row.wording, row.answer, place) == row.answer
+                hits += _vote(votes, row.wording, row.answer, index) == row.answer
     return hits
 
 
-def _vote(votes: DiskDict, question: str, answer: str, place: int) -> str | None:
-    """Count a row's answer, and give the one that led until now. The earlier wins a tie."""
-    count, seniority = votes.get((question, answer), (0, -place))
-    votes[question, answer] = count + 1, seniority
+def _vote(votes: DiskDict, question: str, answer: str, index: int) -> str | None:
+    """Count a row's answer, and return the majority before it. A tie goes to the earlier one."""
+    count, tie_break = votes.get((question, answer), (0, -index))
+    votes[question, answer] = count + 1, tie_break
     leader = votes.get(question, (0, 0, None))
-    if (count + 1, seniority) > leader[:2]:
-        votes[question] = count + 1, seniority, answer
+    if (count + 1, tie_break) > leader[:2]:
+        votes[question] = count + 1, tie_break, answer
     return leader[2]
 
 
@@ -113,7 +113,7 @@ def _hits_by_record(rows: Rows) -> int:
     with DiskDict() as history:
         for row in rows:
             earlier = [history.get(text, (0, 0)) for text in row.choices]
-            # A few imaginary rows at chance, so that a new text ranks between the good and the bad.
+            # Laplace smoothing, so that an unseen option scores at chance.
             records = [(right + 1) / (offered + len(row.choices)) for right, offered in earlier]
             hits += OPTION_LETTERS[records.index(max(records))] == row.answer
             for letter, text in zip(OPTION_LETTERS, row.choices, strict=False):
@@ -122,8 +122,8 @@ def _hits_by_record(rows: Rows) -> int:
     return hits
 
 
-def _likeness(option: str, options: Sequence[str]) -> float:
-    """How many characters it shares with the others."""
+def _similarity(option: str, options: Sequence[str]) -> float:
+    """The sum of its Jaccard similarities to the options, over their characters."""
     own = Counter(option)
     return sum(
         (own & other).total() / max(1, (own | other).total()) for other in map(Counter, options)
@@ -133,6 +133,6 @@ def _likeness(option: str, options: Sequence[str]) -> float:
 OPTION_GUESSERS: dict[str, Callable[[Sequence[str]], str]] = {
     "the longest option": lambda options: max(options, key=len),
     "the shortest option": lambda options: min(options, key=len),
-    "the odd one out": lambda options: min(options, key=lambda one: _likeness(one, options)),
-    "the most typical option": lambda options: max(options, key=lambda o: _likeness(o, options)),
+    "the odd one out": lambda options: min(options, key=lambda one: _similarity(one, options)),
+    "the most typical option": lambda options: max(options, key=lambda o: _similarity(o, options)),
 }

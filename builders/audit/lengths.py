@@ -9,12 +9,12 @@ from statistics import mean
 from PIL import Image
 
 from zebra_cot.builders.audit.findings import EXAMPLES_KEPT, Finding
-from zebra_cot.builders.audit.scanning import Outline, Scanned
+from zebra_cot.builders.audit.scanning import Outline, ScannedRow
 from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.models.protocol import TokenCounter
 
 
-class Lengths:
+class TokenLengths:
     """Collects one config's lengths."""
 
     def __init__(self, counters: Mapping[str, TokenCounter]) -> None:
@@ -22,7 +22,7 @@ class Lengths:
         self._lengths = {name: Counter[int]() for name in counters}
         self._longest: dict[str, list[tuple[int, str]]] = {name: [] for name in counters}
 
-    def add(self, row: Scanned) -> None:
+    def add(self, row: ScannedRow) -> None:
         trace = Trace(_parts(row.question), _parts(row.steps), row.final_answer)
         for name, counter in self._counters.items():
             length = counter.count(trace)

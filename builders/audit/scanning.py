@@ -15,15 +15,15 @@ from zebra_cot.hashing import digest
 from zebra_cot.io.images import pixel_digest
 from zebra_cot.io.limits import parse_json
 from zebra_cot.io.parquet import open_parquet
-from zebra_cot.labels import LABELS_KEY
+from zebra_cot.labels import without_trace_notes
 from zebra_cot.splits import bare_group
 from zebra_cot.trace import Part, Trace
 from zebra_cot.verifiers.answer_leaks import states_answer_early
 
 BATCH_ROWS = 4
-REMEDY = "`zebra-cot validate` says how to mend it."
+REMEDY = "`zebra-cot validate` says how to repair it."
 
-# A trace's part with a picture cut down to its size, which is all that counting tokens reads.
+# A text, or a picture's width and height, which is all that counting tokens needs.
 Outline = str | tuple[int, int]
 
 
@@ -49,7 +49,7 @@ class RowFacts:
 
 
 @dataclass(frozen=True)
-class Scanned:
+class ScannedRow:
     facts: RowFacts
     question: Sequence[Outline]
     steps: Sequence[Outline]
@@ -57,12 +57,12 @@ class Scanned:
 
 
 @dataclass(frozen=True)
-class Unreadable:
+class UnreadableRow:
     id: str
     cause: str
 
 
-def scan_row_group(job: tuple[Path, int, str]) -> list[Scanned | Unreadable]:
+def scan_row_group(job: tuple[Path, int, str]) -> list[ScannedRow | UnreadableRow]:
     path, number, split = job
     with reading_shard(path), open_parquet(path, check=False) as file:
         batches = file.iter_batches(BATCH_ROWS, [number], use_threads=False)
@@ -77,15 +77,15 @@ def reading_shard(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is missing or damaged ({error}). {REMEDY}") from error
 
 
-def _scan(row: Mapping[str, Any], split: str) -> Scanned | Unreadable:
+def _scan(row: Mapping[str, Any], split: str) -> ScannedRow | UnreadableRow:
     try:
         trace = Trace.from_row(row)
-        state = _problem_state(row)
+        state = without_trace_notes(parse_json(row["state"] or "{}"))
         form = canonical_digest(row["task"], state) if state else None
         is_early = states_answer_early(trace, row)
     except (ValueError, TypeError, AttributeError, LookupError) as error:
         cause = str(error) if isinstance(error, InputError) else repr(error)
-        return Unreadable(str(row["id"]), cause)
+        return UnreadableRow(str(row["id"]), cause)
     pixels = {id(image): pixel_digest(image) for image in trace.problem_images + trace.images}
     question, steps = (
         [part if isinstance(part, str) else pixels[id(part)] for part in parts]
@@ -111,16 +111,7 @@ def _scan(row: Mapping[str, Any], split: str) -> Scanned | Unreadable:
         states_answer_early=is_early,
         repeats_a_picture=any(a == b for a, b in pairwise(shown)),
     )
-    return Scanned(facts, _outline(trace.question), _outline(trace.steps), trace.answer)
-
-
-def _problem_state(row: Mapping[str, Any]) -> dict[str, Any]:
-    state: dict[str, Any] = parse_json(row["state"] or "{}")
-    # These keys record one telling, not the problem.
-    state.pop("ruled_out", None)
-    state.pop("shortlist", None)
-    state.pop(LABELS_KEY, None)
-    return state
+    return ScannedRow(facts, _outline(trace.question), _outline(trace.steps), trace.answer)
 
 
 def _outline(parts: Sequence[Part]) -> list[Outline]:

@@ -19,7 +19,7 @@ def audit(
     lengths: Annotated[
         bool, typer.Option(help="Count tokens, if the 'train' extra is installed.")
     ] = True,
-    workers: Annotated[int | None, typer.Option(help="Processes. Default: one a core.")] = None,
+    workers: Annotated[int | None, typer.Option(help="Default: one per core.")] = None,
     out: Annotated[Path | None, typer.Option(help="Also write the findings, as JSON.")] = None,
     card: Annotated[bool, typer.Option(help="Put the results on the folder's card.")] = True,
 ) -> None:
@@ -35,6 +35,6 @@ def audit(
     if card:
         try:
             auditing.store_audit(folder, report)
-        except (InputError, OSError) as error:  # a folder that is only readable can be audited
+        except (InputError, OSError) as error:  # a read-only folder can be audited
             typer.echo(f"The results are not on the card: {error}", err=True)
     raise typer.Exit(0 if report.passed else 1)

@@ -20,23 +20,25 @@ def import_(
     config: Annotated[
         list[str] | None,
         typer.Option(
-            help="Only these subdomains, by our names or the Hub's. A single one also names the "
-            "rows that name none, which otherwise go into the config 'unsorted'."
+            help="Only these subdomains, by our names or the Hub's. If you give one, rows that "
+            "name no subdomain go into it. Otherwise they go into the config 'unsorted'."
         ),
     ] = None,
     limit: Annotated[
         int | None,
-        typer.Option(help="Rows a config, or a split that the files state. Default: all."),
+        typer.Option(help="Rows per config, or per split if the files have splits. Default: all."),
     ] = None,
     revision: Annotated[str | None, typer.Option(help="A Hub branch, tag or commit.")] = None,
     images: Annotated[
         Path | None,
-        typer.Option(help="The folder where image paths start. Default: the JSONL's own."),
+        typer.Option(help="The base folder of image paths. Default: the JSONL's own."),
     ] = None,
     credit: Annotated[
         str | None, typer.Option(help="The rows' `source`, if they are not the authors'.")
     ] = None,
-    license: Annotated[str | None, typer.Option(help="Their terms. Default: CC-BY-NC-4.0.")] = None,
+    license: Annotated[
+        str | None, typer.Option(help="The rows' licence. Default: CC-BY-NC-4.0.")
+    ] = None,
     overwrite: Annotated[
         bool,
         typer.Option(

@@ -33,10 +33,10 @@ def refine(
         bool, typer.Option("--dry-run", help="Count the calls, and make none.")
     ] = False,
     max_calls: Annotated[
-        int | None, typer.Option(help="Make at most this many new calls. Repeat to go on.")
+        int | None, typer.Option(help="Make at most this many new calls. Repeat to resume.")
     ] = None,
     attempts: Annotated[
-        int, typer.Option(help="How often to ask for an input whose replies are rejected.")
+        int, typer.Option(help="Attempts per input, if the model's replies are rejected.")
     ] = 1,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace rows that this run would not make again.")
@@ -56,15 +56,15 @@ def refine(
         str | None, typer.Option(help="structure: the config to write. Default: physics.")
     ] = None,
     license: Annotated[
-        str | None, typer.Option(help="structure: the terms of rows that state none, as CC-BY-4.0.")
+        str | None, typer.Option(help="structure: the licence of rows without one, e.g. CC-BY-4.0.")
     ] = None,
     max_steps: Annotated[
         int | None, typer.Option(help="sketch: the most calls for one problem. Default: 10.")
     ] = None,
     # The model's options.
-    name: Annotated[str | None, typer.Option(help="What the rows call the model.")] = None,
+    name: Annotated[str | None, typer.Option(help="The model's name in the rows.")] = None,
     max_new_tokens: Annotated[
-        int | None, typer.Option(help="Tokens a reply, thinking included.")
+        int | None, typer.Option(help="Tokens per reply, thinking included.")
     ] = None,
     temperature: Annotated[float | None, typer.Option(help="Default: the model's own.")] = None,
     option: Annotated[Names, typer.Option(help="The model's own options as NAME=VALUE.")] = None,
@@ -72,11 +72,12 @@ def refine(
         str | None, typer.Option(help="The API's address, such as http://localhost:8000/v1.")
     ] = None,
     api_key_env: Annotated[
-        str | None, typer.Option(help="The variable with the key. Default: the service's usual.")
+        str | None,
+        typer.Option(help="The variable with the API key. Default: the service's usual."),
     ] = None,
-    concurrency: Annotated[int | None, typer.Option(help="Open calls. Default: 8.")] = None,
+    concurrency: Annotated[int | None, typer.Option(help="Concurrent calls. Default: 8.")] = None,
     timeout: Annotated[float, typer.Option(help="Seconds to wait for a reply.")] = 600,
-    retries: Annotated[int, typer.Option(help="Further requests after a passing failure.")] = 4,
+    retries: Annotated[int, typer.Option(help="Retries after a transient error.")] = 4,
     max_failures: Annotated[
         int, typer.Option(help="Stop after this many failed calls in a row. 0 never stops.")
     ] = 20,

@@ -9,10 +9,10 @@ import typer
 def validate(
     folder: Annotated[Path, typer.Argument(help="A dataset folder.")],
     rewrite_card: Annotated[
-        bool, typer.Option("--rewrite-card", help="First write the card and its pictures again.")
+        bool, typer.Option("--rewrite-card", help="Regenerate the card and its pictures first.")
     ] = False,
     workers: Annotated[
-        int | None, typer.Option(help="Shards read at once. Default: one a core, up to 8.")
+        int | None, typer.Option(help="Shards read at once. Default: one per core, up to 8.")
     ] = None,
 ) -> None:
     """Check the card, the checksums and every row, offline. Exits with 1 on any fault."""

@@ -9,13 +9,13 @@ from zebra_cot.scoring.statements import split_sentences
 from zebra_cot.trace import Trace
 from zebra_cot.verifiers.answers import score
 
-# A shorter answer, such as "12" or "(3, 4)", turns up in honest reasoning all the time.
+# A shorter answer, such as "12" or "(3, 4)", often appears in reasoning by coincidence.
 DISTINCTIVE_LENGTH = 12
 VERDICT = re.compile(r"\bis (?:the )?(?:final )?(?:answer|correct|right (?:one|answer))\b", re.I)
 
 
 def states_answer_early(trace: Trace, row: Mapping[str, Any]) -> bool:
-    """Looks for "the answer is ..." and its kin, and for a long answer spelled out."""
+    """Looks for "the answer is ..." and similar phrases, and for a long answer spelled out."""
     if row["reveal_step"] is None:
         return False
     hidden = trace.up_to_image(max(0, row["reveal_step"] - 1)).thoughts

@@ -12,7 +12,7 @@ from zebra_cot.builders.registry import find_reader
 from zebra_cot.errors import InputError
 from zebra_cot.io.images import ImageLike, as_image, to_rgb
 from zebra_cot.labels import has_problem
-from zebra_cot.registry import IllegalStepError, PictureReader, PictureReaderFactory
+from zebra_cot.registry import IllegalStepError, Reader, ReaderFactory
 from zebra_cot.trace import Trace
 
 
@@ -75,13 +75,13 @@ def has_reader(row: Mapping[str, Any]) -> bool:
     return _factory(row) is not None
 
 
-def _factory(row: Mapping[str, Any]) -> PictureReaderFactory | None:
+def _factory(row: Mapping[str, Any]) -> ReaderFactory | None:
     """Imported rows have no problem to judge by."""
     is_judgeable = row.get("task") and has_problem(row)
     return find_reader(row["task"], row.get("config")) if is_judgeable else None
 
 
-def _reader_for(row: Mapping[str, Any]) -> PictureReader | None:
+def _reader_for(row: Mapping[str, Any]) -> Reader | None:
     if (make_reader := _factory(row)) is None:
         return None
     if not row.get("images"):
@@ -95,7 +95,7 @@ def _reader_for(row: Mapping[str, Any]) -> PictureReader | None:
         ) from error
 
 
-def _reads_as(reader: PictureReader, pictures: list[Image], cells: tuple[str, ...] | None) -> bool:
+def _reads_as(reader: Reader, pictures: list[Image], cells: tuple[str, ...] | None) -> bool:
     try:
         return any(reader.read(to_rgb(gold)).cells == cells for gold in pictures)
     except IllegalStepError:

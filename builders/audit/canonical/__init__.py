@@ -1,6 +1,6 @@
-"""A problem's canonical form: its state with names, colours, bystanders and symmetry taken out.
+"""A problem's canonical form: its state without names, colours, distractors or symmetry.
 
-This is a second opinion on `Task.identity`, so it reads stored states and imports no task.
+This checks `Task.identity` independently, so it reads stored states and imports no task.
 """
 
 from collections.abc import Mapping
@@ -13,5 +13,5 @@ FORMS = {**games.FORMS, **science.FORMS, **visual.FORMS}
 
 
 def canonical_digest(task: str, state: Mapping[str, Any]) -> str | None:
-    """Equal for two problems that are one in disguise. None for a task with no canonical form."""
+    """Equal for equivalent problems. None for a task with no canonical form."""
     return digest(task, FORMS[task](state)) if task in FORMS else None

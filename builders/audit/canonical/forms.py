@@ -1,4 +1,4 @@
-"""What canonical forms are made with."""
+"""Relabelling and grid symmetries, which several canonical forms use."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any

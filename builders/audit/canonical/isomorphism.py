@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-# Tied orders that are followed up. Past it a disguise may be missed, but none is ever invented.
+# The most tied node orders kept. Past it, an isomorphism may be missed, but none is invented.
 MAX_TIES = 500
 SMILES_TOKEN = re.compile(r"\[[^\]]*\]|Br|Cl|%\d\d|.")
 BOND_ORDERS = {"-": 1, "/": 1, "\\": 1, "=": 2, "#": 3, ".": 0}
@@ -24,12 +24,12 @@ def graph_code(
     # For each best order so far: the nodes left, each with its links to those already placed.
     ties: list[tuple[Any, ...]] = [tuple((n, (), (len(links[n]), labels[n])) for n in labels)]
     code = []
-    for place in range(len(labels)):
+    for position in range(len(labels)):
         best = max(entry[1:] for left in ties for entry in left)
         code.append(best)
         extended = (
             tuple(
-                (n, (*seen, (-place, *links[node][n])) if n in links[node] else seen, label)
+                (n, (*seen, (-position, *links[node][n])) if n in links[node] else seen, label)
                 for n, seen, label in left
                 if n != node
             )

@@ -21,55 +21,63 @@ def _ratio(a: float, b: float) -> float:
 # Graph algorithms
 
 
-def _bare(edges: Edges, *, marked: Sequence[str] = ()) -> list[Any]:
+def _unlabelled(edges: Edges, *, marked: Sequence[str] = ()) -> list[Any]:
     return graph_code({node: node in marked for edge in edges for node in edge[:2]}, edges)
 
 
-def _either_way(labels: Mapping[str, int], arrows: Edges) -> list[Any]:
+def _up_to_reversal(labels: Mapping[str, int], arrows: Edges) -> list[Any]:
     backwards = [[b, a, *weight] for a, b, *weight in arrows]
     return min(graph_code(labels, edges, directed=True) for edges in (arrows, backwards))
 
 
 def _distances(state: State, origin: str) -> dict[str, float]:
-    far = dict.fromkeys(state["nodes"], math.inf) | {origin: 0}
-    for _, (a, b, weight) in product(far, state["edges"]):
-        far[a], far[b] = min(far[a], far[b] + weight), min(far[b], far[a] + weight)
-    return far
+    distance = dict.fromkeys(state["nodes"], math.inf) | {origin: 0}
+    for _, (a, b, weight) in product(distance, state["edges"]):
+        distance[a], distance[b] = (
+            min(distance[a], distance[b] + weight),
+            min(distance[b], distance[a] + weight),
+        )
+    return distance
 
 
 def _lightest_path(state: State) -> Any:
-    """Without the edges that no search, from either end, gets to."""
+    """Drops the edges that Dijkstra's algorithm reaches from neither end."""
     ends = state["start"], state["goal"]
-    fars = [_distances(state, end) for end in ends]
-    near = {node for far in fars for node in far if far[node] < fars[0][ends[1]]}
-    return _bare([edge for edge in state["edges"] if near & set(edge[:2])], marked=ends)
+    distances = [_distances(state, end) for end in ends]
+    near = {
+        node
+        for distance in distances
+        for node in distance
+        if distance[node] < distances[0][ends[1]]
+    }
+    return _unlabelled([edge for edge in state["edges"] if near & set(edge[:2])], marked=ends)
 
 
 def _spanning_tree(state: State) -> Any:
-    """Without the edges that are heavier than any that the tree needs."""
+    """Drops the edges that are heavier than the minimum spanning tree's heaviest."""
     pieces = {node: {node} for node in state["nodes"]}
     heaviest = 0
     for a, b, weight in sorted(state["edges"], key=lambda edge: edge[2]):
         if b not in pieces[a]:
             joined, heaviest = pieces[a] | pieces[b], weight
             pieces |= dict.fromkeys(joined, joined)
-    return _bare([edge for edge in state["edges"] if edge[2] <= heaviest])
+    return _unlabelled([edge for edge in state["edges"] if edge[2] <= heaviest])
 
 
 def _topological_order(state: State) -> Any:
-    """The transitive closure, to which an arrow that others imply adds nothing."""
+    """The transitive closure, so that a redundant edge changes nothing."""
     before = {(a, b) for a, b in state["edges"]}
     for via, a, b in permutations(state["nodes"], 3):
         if (a, via) in before and (via, b) in before:
             before.add((a, b))
-    return _either_way(dict.fromkeys(state["nodes"], 0), sorted(before))
+    return _up_to_reversal(dict.fromkeys(state["nodes"], 0), sorted(before))
 
 
 # Competitive programming
 
 
 def _grid_walk(state: State) -> Any:
-    """Without the cells that lie on no walk. Four of the symmetries keep the two corners."""
+    """Drops the cells on no path. Only four symmetries keep the start and goal corners."""
     values = state["values"]
     side, visited = len(values), set()
     for downs in combinations(range(2 * side - 2), side - 1):
@@ -85,7 +93,7 @@ def _grid_walk(state: State) -> Any:
 
 
 def _interval_scheduling(state: State) -> Any:
-    """The times only say which jobs clash."""
+    """The conflict graph of the jobs, without their times."""
     hours = [set(range(start, end)) for start, end, _ in state["jobs"]]
     clashes = [(a, b) for a, b in combinations(range(len(hours)), 2) if hours[a] & hours[b]]
     return graph_code({n: job[2] for n, job in enumerate(state["jobs"])}, clashes)
@@ -134,12 +142,12 @@ def _pendulum(state: State) -> Any:
 
 
 def _resistor_network(state: State) -> Any:
-    """Without the order and bracketing of parts, or branches beside the one asked about."""
-    places = iter(range(len(str(state["network"]))))
+    """Ignores the order and nesting of resistors, and branches parallel to the one asked about."""
+    indices = iter(range(len(str(state["network"]))))
 
     def parts(tree: Any, within: str) -> list[str]:
         if isinstance(tree, int):
-            return [f"{tree}{'?' * (next(places) == state['asked'])}"]
+            return [f"{tree}{'?' * (next(indices) == state['asked'])}"]
         inner = sorted(parts(tree[1], tree[0]) + parts(tree[2], tree[0]))
         return inner if tree[0] == within else [f"{tree[0]}({' '.join(inner)})"]
 
@@ -165,7 +173,7 @@ def _angle_chasing(state: State) -> Any:
 
 
 def _circle_theorems(state: State) -> Any:
-    """The clues round the circle, whichever point of its arc each angle is drawn at."""
+    """The given angles in order round the circle, wherever on its arc each vertex lies."""
     *known, asked = [
         (kind, state["givens"].get(name)) for kind, _, name in state["problem"]["clues"]
     ]
@@ -173,7 +181,7 @@ def _circle_theorems(state: State) -> Any:
 
 
 def _similar_triangles(state: State) -> Any:
-    """Of two lengths that stand side by side on a line, or a bisected angle, the ratio counts."""
+    """Keeps only the ratio of two lengths that divide a line or enclose a bisected angle."""
     kind, lengths = state["problem"]["kind"], dict(state["givens"])
     pairs = {
         "nested": [("AD", "DB")],
@@ -186,7 +194,7 @@ def _similar_triangles(state: State) -> Any:
 
 
 def _composite_area(state: State) -> Any:
-    """The outline's edges and the centres of its arcs, under the best of the eight symmetries."""
+    """The outline's edges and the centres of its arcs, up to the eight symmetries."""
     outline = state["outline"]
     width, height = (max(row[axis] for row in outline) for axis in (0, 1))
 
@@ -204,7 +212,7 @@ def _composite_area(state: State) -> Any:
 
 
 def _reflected_path(state: State) -> Any:
-    """How far the two ends are from each other, and each from the floor and from its own wall."""
+    """The distance between the ends, and from each end to the floor and to its own wall."""
     points = state["points"]
     ends = [
         (points[end][1], abs(points[end][0] - points[top][0]) if top in points else 0)
@@ -226,7 +234,7 @@ def _any_halogen(smiles: str) -> tuple[dict[int, str], list[tuple[int, int, int]
 
 
 def _functional_groups(state: State) -> Any:
-    """Without the alkyl branches and chain ends, which are in no group and beside none."""
+    """Drops the alkyl branches and chain ends that are not in or next to a functional group."""
     atoms, bonds = _any_halogen(state["smiles"])
     sites = {n for n, atom in atoms.items() if atom not in "Cc"}
     sites |= {n for a, b, order in bonds if order > 1 for n in (a, b)}
@@ -240,12 +248,12 @@ def _functional_groups(state: State) -> Any:
 def _isomers(state: State) -> Any:
     """The target and its isomer, either way round, without the wrong options."""
 
-    def makeup(smiles: str) -> Any:
+    def composition(smiles: str) -> Any:
         atoms, bonds = read_smiles(smiles)
         return sorted(atoms.values()), sum(order for _, _, order in bonds)
 
     # The target is one of the options too.
-    pair = [one for one in state["options"] if makeup(one) == makeup(state["smiles"])]
+    pair = [one for one in state["options"] if composition(one) == composition(state["smiles"])]
     return sorted(graph_code(*_any_halogen(one)) for one in pair)
 
 
@@ -254,15 +262,15 @@ def _reactants(state: State) -> Any:
 
 
 FORMS: dict[str, Form] = {
-    "graph_connectivity": lambda state: _bare(state["edges"]),
-    "bipartiteness": lambda state: _bare(state["edges"]),
+    "graph_connectivity": lambda state: _unlabelled(state["edges"]),
+    "bipartiteness": lambda state: _unlabelled(state["edges"]),
     "lightest_path": _lightest_path,
     "spanning_tree": _spanning_tree,
     "topological_order": _topological_order,
     "grid_walk": _grid_walk,
     "interval_scheduling": _interval_scheduling,
     "knapsack": _knapsack,
-    "max_flow": lambda state: _either_way(dict.fromkeys(state["nodes"], 0), state["edges"]),
+    "max_flow": lambda state: _up_to_reversal(dict.fromkeys(state["nodes"], 0), state["edges"]),
     "tree_selection": _tree_selection,
     "incline": _incline,
     "atwood_machine": _atwood_machine,

@@ -1,7 +1,7 @@
 """Canonical forms of the 2D and 3D visual tasks.
 
-Objects lose their names and colours, and those that the solution never touches are left out. Places
-keep theirs: with furniture, pads and cells anonymous too, all short plans would be one problem.
+Objects lose their names and colours, and those that the solution never touches are dropped.
+Locations keep their names, since otherwise all short plans would be equivalent.
 """
 
 from collections import Counter
@@ -13,20 +13,20 @@ from zebra_cot.builders.audit.canonical.forms import Form, symmetries
 State = Mapping[str, Any]
 
 
-def errands(state: State) -> Any:
-    """How many things go from each place to each other, and which marks they lose and gain."""
-    traffic: Counter[str] = Counter()
+def household_plan(state: State) -> Any:
+    """How many objects move between each pair of locations, and how their conditions change."""
+    transfers: Counter[str] = Counter()
     for thing in state["things"]:
         (source, was), (destination, wanted) = thing["start"], thing["goal"]
         washed = was == "dirty" != wanted
         gained = wanted if wanted not in (was, "plain") else ""
         if source != destination or washed or gained:
-            traffic[f"{source} > {destination}, {washed}, {gained}"] += 1
-    return sorted(traffic.items())
+            transfers[f"{source} > {destination}, {washed}, {gained}"] += 1
+    return sorted(transfers.items())
 
 
 def arm_moves(state: State) -> Any:
-    """Where each object that must move starts and ends, read from whichever side sorts first."""
+    """Where each object that must move starts and ends, up to left-right reflection."""
 
     def positions(places: list[list[str]]) -> dict[str, tuple[int, list[str]]]:
         return {
@@ -52,15 +52,15 @@ def arm_moves(state: State) -> Any:
 
 
 def counting(state: State) -> Any:
-    """What befalls each object that a step picks or adds, or that the answer counts."""
-    lives, asked = _lives(state), state["groups"]
+    """The history of each object that an operation selects or adds, or that the answer counts."""
+    histories, asked = _histories(state), state["groups"]
     return [
         [step["kind"].replace("swap", "paint") for step in state["operations"]],
         min(
             sorted(
                 [events, flags]
-                for look, events in lives
-                if any(flags := [group in look for group in groups]) or _took_part(events)
+                for attributes, events in histories
+                if any(flags := [group in attributes for group in groups]) or _took_part(events)
             )
             for groups in (asked, asked[::-1])
         ),
@@ -70,32 +70,32 @@ def counting(state: State) -> Any:
 def remaining(state: State) -> Any:
     """As `counting`, and which of the objects asked about are alike at the end."""
     alike: dict[str, list[str]] = {}
-    for look, events in _lives(state):
-        if state["groups"][0] in look:
-            alike.setdefault(" ".join(look), []).append(events)
+    for attributes, events in _histories(state):
+        if state["groups"][0] in attributes:
+            alike.setdefault(" ".join(attributes), []).append(events)
     return [counting(state), sorted(map(sorted, alike.values()))]
 
 
-def _lives(state: State) -> list[tuple[list[str], str]]:
-    """Each object's last look, empty once removed, and a mark a step: picked (x) or added (+)."""
-    looks = [list(look) for look in state["objects"]]
-    events = [""] * len(looks)
+def _histories(state: State) -> list[tuple[list[str], str]]:
+    """Each object's final colour and shape, and its history: x where selected, + where added."""
+    objects = [list(attributes) for attributes in state["objects"]]
+    events = [""] * len(objects)
     for done, step in enumerate(state["operations"]):
         kind = step["kind"]
-        picked = [n for n, look in enumerate(looks) if step.get("group") in look]
+        picked = [n for n, attributes in enumerate(objects) if step.get("group") in attributes]
         if kind == "remove_end":
             sign = 1 if step["end"] == "left" else -1
             picked = sorted(picked, key=lambda n: sign * state["places"][n][0])[: step["count"]]
         events = [past + ".x"[n in picked] for n, past in enumerate(events)]
         if kind.startswith("add"):
             count = step.get("count", len(picked))
-            looks += [[step["colour"], step["shape"]]] * count
+            objects += [[step["colour"], step["shape"]]] * count
             events += ["." * done + "+"] * count
             continue
         for n in picked:
-            altered = [step.get("colour", looks[n][0]), step.get("shape", looks[n][1])]
-            looks[n] = [] if kind.startswith("remove") else altered
-    return list(zip(looks, events, strict=True))
+            altered = [step.get("colour", objects[n][0]), step.get("shape", objects[n][1])]
+            objects[n] = [] if kind.startswith("remove") else altered
+    return list(zip(objects, events, strict=True))
 
 
 def _took_part(events: str) -> bool:
@@ -190,7 +190,7 @@ def picture(state: State) -> Any:
 
 
 FORMS: dict[str, Form] = {
-    **dict.fromkeys(("fetch_and_place", "put_away", "treat_and_place"), errands),
+    **dict.fromkeys(("fetch_and_place", "put_away", "treat_and_place"), household_plan),
     **dict.fromkeys(("stack_cubes", "sort_into_bins", "rearrange_objects"), arm_moves),
     **dict.fromkeys(("count_after_changes", "compare_counts"), counting),
     "what_remains": remaining,

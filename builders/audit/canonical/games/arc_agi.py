@@ -1,4 +1,4 @@
-"""An ARC problem is its test input. The examples could be swapped for others of the same rule."""
+"""Canonical forms for ARC: the test input alone, since any examples of the rule would serve."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from zebra_cot.builders.audit.canonical.games.boards import State
 
 
 def generated(state: State) -> Any:
-    """What the rule's first step cuts off plays no part."""
+    """Drops the cells that the rule's first step crops away."""
     rows, first = state["test"], state["rule"][0]
     height, width = len(rows), len(rows[0])
     used = [(y, x) for y in range(height) for x in range(width) if rows[y][x] != "0"]
@@ -31,7 +31,7 @@ def real(state: State) -> Any:
 
 def _recoloured(grids: list[list[list[str]]]) -> Any:
     """Black stays black, since it is the background."""
-    colours = renamed(["0", *(sign for grid in grids for row in grid for sign in row)])
+    colours = renamed(["0", *(symbol for grid in grids for row in grid for symbol in row)])
     return [len(grid) for grid in grids], [len(grid[0]) for grid in grids], colours
 
 

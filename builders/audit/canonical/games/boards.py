@@ -1,4 +1,4 @@
-"""A board is a mapping from points to signs.
+"""Boards as mappings from points to symbols, and their symmetries.
 
 Points are complex numbers, column + row * 1j, so a quarter turn is a multiplication and a mirror
 image is the conjugate.
@@ -9,22 +9,22 @@ from typing import Any
 
 State = Mapping[str, Any]
 Board = Mapping[complex, Any]
-Motion = Callable[[complex], complex]
+Symmetry = Callable[[complex], complex]
 
 STEPS: dict[str, complex] = {"R": 1 + 0j, "D": 1j, "L": -1 + 0j, "U": -1j}
 
 
-def _motion(unit: complex, mirrors: bool) -> Motion:
+def _symmetry(unit: complex, mirrors: bool) -> Symmetry:
     return lambda point: unit * (point.conjugate() if mirrors else point)
 
 
 # The eight symmetries of a square.
-MOTIONS = [_motion(unit, mirrors) for unit in STEPS.values() for mirrors in (False, True)]
+SYMMETRIES = [_symmetry(unit, mirrors) for unit in STEPS.values() for mirrors in (False, True)]
 
 
 def board_of(rows: Sequence[Sequence[Any]], without: str = "") -> dict[complex, Any]:
-    signs = {complex(x, y): sign for y, row in enumerate(rows) for x, sign in enumerate(row)}
-    return {point: sign for point, sign in signs.items() if sign != without}
+    symbols = {complex(x, y): symbol for y, row in enumerate(rows) for x, symbol in enumerate(row)}
+    return {point: symbol for point, symbol in symbols.items() if symbol != without}
 
 
 def corner(points: Iterable[complex]) -> complex:
@@ -37,13 +37,13 @@ def pairs(points: Iterable[complex]) -> list[tuple[int, int]]:
     return [(int(point.real), int(point.imag)) for point in points]
 
 
-def placed(board: Board, motion: Motion) -> list[tuple[tuple[int, int], Any]]:
-    """The moved board's points and signs, counted from its corner."""
-    moved = list(map(motion, board))
+def placed(board: Board, symmetry: Symmetry) -> list[tuple[tuple[int, int], Any]]:
+    """The moved board's points and symbols, relative to its top left corner."""
+    moved = list(map(symmetry, board))
     origin = corner(moved)
     return sorted(zip(pairs(point - origin for point in moved), board.values(), strict=True))
 
 
-def free(board: Board) -> Any:
-    """The same wherever the board lies, and however it is turned or mirrored."""
-    return min(placed(board, motion) for motion in MOTIONS)
+def up_to_symmetry(board: Board) -> Any:
+    """The same under any translation, rotation or reflection."""
+    return min(placed(board, symmetry) for symmetry in SYMMETRIES)

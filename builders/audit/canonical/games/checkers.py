@@ -1,4 +1,4 @@
-"""A checkers problem is the captures in it. Pieces that take part in none are bystanders.
+"""Canonical forms for checkers: the captures, without the pieces that take part in none.
 
 The board is seen from the side of the player to move, whose men go down it. That player's men and
 kings are `m` and `k`, and the opponent's `M` and `K`.
@@ -9,20 +9,20 @@ from itertools import pairwise
 from typing import Any
 
 from zebra_cot.builders.audit.canonical.forms import Form
-from zebra_cot.builders.audit.canonical.games.boards import MOTIONS, Board, State, corner, pairs
+from zebra_cot.builders.audit.canonical.games.boards import SYMMETRIES, Board, State, corner, pairs
 
-WAYS = {"m": [1 + 1j, -1 + 1j], "M": [1 - 1j, -1 - 1j]}
-WAYS |= dict.fromkeys("kK", WAYS["m"] + WAYS["M"])
+DIRECTIONS = {"m": [1 + 1j, -1 + 1j], "M": [1 - 1j, -1 - 1j]}
+DIRECTIONS |= dict.fromkeys("kK", DIRECTIONS["m"] + DIRECTIONS["M"])
 SQUARES = [complex(x, y) for y in range(8) for x in range(8) if (x + y) % 2]
 
 
 def longest_capture(state: State) -> Any:
-    """The routes, wherever they lie and whichever way they head."""
+    """The capture routes, up to translation, rotation and reflection."""
     routes = list(_captures(_board(state), is_mover=True))
     forms = []
-    for motion in MOTIONS:
-        origin = corner(motion(point) for route in routes for point in route)
-        forms.append(sorted(pairs(motion(point) - origin for point in route) for route in routes))
+    for symmetry in SYMMETRIES:
+        origin = corner(symmetry(point) for route in routes for point in route)
+        forms.append(sorted(pairs(symmetry(point) - origin for point in route) for route in routes))
     return min(forms)
 
 
@@ -32,7 +32,7 @@ def exchanges(state: State) -> Any:
     steps = [
         [start, start + way]
         for start, piece in board.items()
-        for way in WAYS[piece]
+        for way in DIRECTIONS[piece]
         if piece.islower() and _is_empty(board, start + way)
     ]
     trees = [(pairs(step), _tree(_after(board, step), is_mover=False)) for step in steps]
@@ -76,7 +76,7 @@ def _runs(board: Board, route: list[complex]) -> Iterator[list[complex]]:
     piece, here = board[route[-1]], route[-1]
     jumps = [
         [here, here + 2 * way]
-        for way in WAYS[piece]
+        for way in DIRECTIONS[piece]
         if board.get(here + way, piece).islower() != piece.islower()
         and _is_empty(board, here + 2 * way)
     ]
@@ -91,7 +91,9 @@ def _after(board: Board, route: list[complex], crowns: bool = True) -> Board:
     piece = board[route[0]]
     if crowns and route[-1].imag in (0, 7):
         piece = "k" if piece.islower() else "K"
-    return {point: sign for point, sign in board.items() if point not in gone} | {route[-1]: piece}
+    return {point: symbol for point, symbol in board.items() if point not in gone} | {
+        route[-1]: piece
+    }
 
 
 FORMS: dict[str, Form] = {

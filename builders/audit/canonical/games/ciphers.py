@@ -1,4 +1,4 @@
-"""A cipher problem is its message: the same words in any order, under any key."""
+"""Canonical forms for ciphers: the plaintext's words, in any order and under any key."""
 
 from collections.abc import Callable
 from string import ascii_uppercase
@@ -12,11 +12,11 @@ def _words(message: str) -> list[str]:
     return sorted(message.replace("X", "").replace("J", "I").split())
 
 
-def _untangled(state: State, stretch_of: Callable[[int], int]) -> list[str]:
-    """Undo a transposition that reads out the message's places stretch by stretch."""
-    places = sorted(range(len(state["ciphertext"])), key=stretch_of)
-    letters = dict(zip(places, state["ciphertext"], strict=True))
-    return _words("".join(letters[place] for place in sorted(letters)))
+def _decrypt_transposition(state: State, line_of: Callable[[int], int]) -> list[str]:
+    """Undo a transposition that reads the letters out column by column, or rail by rail."""
+    indices = sorted(range(len(state["ciphertext"])), key=line_of)
+    letters = dict(zip(indices, state["ciphertext"], strict=True))
+    return _words("".join(letters[index] for index in sorted(letters)))
 
 
 def _square(state: State) -> list[str]:
@@ -29,17 +29,17 @@ def encode(state: State) -> list[str]:
 
 
 def scytale_decode(state: State) -> list[str]:
-    return _untangled(state, lambda place: place % state["columns"])
+    return _decrypt_transposition(state, lambda index: index % state["columns"])
 
 
 def rail_fence_decode(state: State) -> list[str]:
     last = state["rails"] - 1
-    return _untangled(state, lambda place: last - abs(place % (2 * last) - last))
+    return _decrypt_transposition(state, lambda index: last - abs(index % (2 * last) - last))
 
 
 def polybius_decode(state: State) -> list[str]:
     way = 1 if state["first"] == "row" else -1
-    letters = {f"{n // 5 + 1}{n % 5 + 1}"[::way]: sign for n, sign in enumerate(_square(state))}
+    letters = {f"{n // 5 + 1}{n % 5 + 1}"[::way]: symbol for n, symbol in enumerate(_square(state))}
     return _words("".join(letters.get(code, " ") for code in state["ciphertext"].split()))
 
 

@@ -1,4 +1,4 @@
-"""A Connect Four problem is the lines of four that either side has half built, and could finish."""
+"""Canonical forms for Connect Four: the open lines of four that hold two or more discs."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ def open_lines(state: State) -> Any:
 
 
 def _lines(grid: list[str], to_move: str, within: int) -> list[Any]:
-    """Whose each is, and its gaps: their columns, and how many discs must go under them first."""
+    """Each line's owner, and for each empty cell, its column and the empty cells below it."""
     board, found = board_of(grid), set()
     for start in board:
         for way in (1, 1j, 1 + 1j, 1 - 1j):

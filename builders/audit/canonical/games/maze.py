@@ -1,54 +1,58 @@
-"""A maze is the cells that its solution uses."""
+"""Canonical forms for mazes: the cells that the solution uses."""
 
 from itertools import accumulate
 from typing import Any
 
 from zebra_cot.builders.audit.canonical.forms import Form
 from zebra_cot.builders.audit.canonical.games.boards import (
-    MOTIONS,
     STEPS,
-    Motion,
+    SYMMETRIES,
     State,
+    Symmetry,
     board_of,
-    free,
     pairs,
+    up_to_symmetry,
 )
 
 
 def _flooded(state: State) -> dict[complex, str]:
-    """The cells that a flood from the start covers, up to the wave that meets a goal."""
+    """The cells that BFS from the start visits, up to the depth of the nearest goal."""
     maze = board_of(state["grid"], without="#")
     maze |= {complex(x, y): "mark" for y, x in state.get("marks", {}).values()}
     covered: dict[complex, str] = {}
-    wave = {point for point, sign in maze.items() if sign == "S"}
-    while wave and "G" not in covered.values():
-        covered |= {point: maze[point] for point in wave}
-        wave = {p + step for p in wave for step in STEPS.values()} & maze.keys() - covered.keys()
+    frontier = {point for point, symbol in maze.items() if symbol == "S"}
+    while frontier and "G" not in covered.values():
+        covered |= {point: maze[point] for point in frontier}
+        frontier = {
+            p + step for p in frontier for step in STEPS.values()
+        } & maze.keys() - covered.keys()
     return covered
 
 
 def flood(state: State) -> Any:
-    return free(_flooded(state))
+    return up_to_symmetry(_flooded(state))
 
 
 def regions(state: State) -> Any:
     counted = "#" if state.get("shade") == "dark" else "."
-    return counted, free(
-        {p: sign for p, sign in board_of(state["grid"]).items() if sign == counted}
+    return counted, up_to_symmetry(
+        {p: symbol for p, symbol in board_of(state["grid"]).items() if symbol == counted}
     )
 
 
 def valid_route(state: State) -> Any:
-    """Each route, and how far it gets. Walls off the routes stop nothing."""
+    """Each route and the step at which it hits a wall. Other walls are dropped."""
     maze = board_of(state["grid"])
-    start = next(point for point, sign in maze.items() if sign == "S")
+    start = next(point for point, symbol in maze.items() if symbol == "S")
 
-    def walked(route: str, motion: Motion) -> tuple[list[tuple[int, int]], int]:
+    def walked(route: str, symmetry: Symmetry) -> tuple[list[tuple[int, int]], int]:
         offsets = list(accumulate(STEPS[move] for move in route))
-        signs = "".join(maze[start + offset] for offset in offsets)
-        return pairs(map(motion, offsets)), signs.find("#")
+        symbols = "".join(maze[start + offset] for offset in offsets)
+        return pairs(map(symmetry, offsets)), symbols.find("#")
 
-    return min(sorted(walked(route, motion) for route in state["routes"]) for motion in MOTIONS)
+    return min(
+        sorted(walked(route, symmetry) for route in state["routes"]) for symmetry in SYMMETRIES
+    )
 
 
 FORMS: dict[str, Form] = {

@@ -1,4 +1,4 @@
-"""A matrix is the attributes on which its options differ, with the values that they offer."""
+"""Canonical forms for RPM: the attributes on which the options differ, and their values."""
 
 from typing import Any
 
@@ -7,9 +7,8 @@ from zebra_cot.builders.audit.canonical.games.boards import State
 
 # The third row has the gap, so only the first two can change places.
 ROW_ORDERS = ([0, 1, 2, 3, 4, 5, 6, 7], [3, 4, 5, 0, 1, 2, 6, 7])
-PLACE_ORDERS = [
-    [place for row in view for place in row]
-    for view in symmetries([[0, 1, 2], [3, 4, 5], [6, 7, 8]])
+CELL_ORDERS = [
+    [cell for row in view for cell in row] for view in symmetries([[0, 1, 2], [3, 4, 5], [6, 7, 8]])
 ]
 
 
@@ -25,21 +24,21 @@ def matrix(state: State) -> Any:
 
 
 def _attribute(key: str, values: list[Any], offered: set[Any]) -> tuple[str, Any]:
-    """Counts are kept, places are turned and mirrored, and other values are only names."""
+    """Keeps counts, takes positions up to symmetry, and relabels all other values."""
     kind = key.removeprefix("group_")
     if kind == "count":
         return kind, (values, sorted(offered))
     if kind == "places":
         return kind, min(
             ([_moved(bits, order) for bits in values], sorted(_moved(b, order) for b in offered))
-            for order in PLACE_ORDERS
+            for order in CELL_ORDERS
         )
     numbers = renamed([*values, *sorted(offered)])
     return kind, (numbers[: len(values)], sorted(numbers[len(values) :]))
 
 
 def _moved(bits: int, order: list[int]) -> list[int]:
-    return [bits >> place & 1 for place in order]
+    return [bits >> cell & 1 for cell in order]
 
 
 FORMS: dict[str, Form] = dict.fromkeys(("rpm_ring", "rpm_grid", "rpm_split"), matrix)

@@ -1,9 +1,15 @@
-"""A tiling is its region, a transformation its stages, and a well its skyline and its drops."""
+"""Canonical forms for Tetris: a region to tile, a shape's stages, or a skyline and its drops."""
 
 from typing import Any
 
 from zebra_cot.builders.audit.canonical.forms import Form
-from zebra_cot.builders.audit.canonical.games.boards import STEPS, State, board_of, corner, free
+from zebra_cot.builders.audit.canonical.games.boards import (
+    STEPS,
+    State,
+    board_of,
+    corner,
+    up_to_symmetry,
+)
 
 REORIENTATIONS = {
     "rotate 90° clockwise": lambda point: point * 1j,
@@ -15,11 +21,11 @@ REORIENTATIONS = {
 
 
 def tile_silhouette(state: State) -> Any:
-    return free(board_of(state["silhouette"], without="."))
+    return up_to_symmetry(board_of(state["silhouette"], without="."))
 
 
 def complete_grid(state: State) -> Any:
-    return free(board_of(state["grid"], without="#"))
+    return up_to_symmetry(board_of(state["grid"], without="#"))
 
 
 def transform_shape(state: State) -> Any:
@@ -28,7 +34,7 @@ def transform_shape(state: State) -> Any:
     for operation in state["operations"]:
         stages.append(_transformed(stages[-1], operation))
     swept = set().union(*stages)
-    return free({point: [point in stage for stage in stages] for point in swept})
+    return up_to_symmetry({point: [point in stage for stage in stages] for point in swept})
 
 
 def _transformed(shape: set[complex], operation: str) -> set[complex]:
