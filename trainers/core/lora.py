@@ -9,11 +9,12 @@ from typing import Any
 from peft import LoraConfig, PeftConfig
 
 from zebra_cot.errors import InputError
-from zebra_cot.trainers.config import ZebraSFTConfig
+from zebra_cot.trainers.core.options import TrainerOptions
 from zebra_cot.trainers.models.checkpoint import Checkpoint
 from zebra_cot.trainers.models.identity import content_identity, file_hashes
 from zebra_cot.trainers.models.loading import check_base
 from zebra_cot.trainers.models.protocol import Reasoner
+from zebra_cot.trainers.models.registry import families
 
 LORA_DEFAULTS = {"learning_rate": 1e-4}
 # These say where a model runs, not which model it is.
@@ -21,18 +22,17 @@ PLACEMENT_OPTIONS = ("attn_implementation", "device_map", "dtype", "max_memory",
 BASE_FILES = ("*.json", "*.safetensors", "merges.txt", "vqgan.ckpt", "tokenizer/vqgan.ckpt")
 
 
-def choose_adapter(args: ZebraSFTConfig, given: PeftConfig | None) -> PeftConfig | None:
+def choose_adapter(args: TrainerOptions, given: PeftConfig | None) -> PeftConfig | None:
     """The adapter that the arguments ask for, if any."""
     if given is not None and args.lora_rank:
         raise InputError("Give either peft_config or lora_rank, not both.")
     for name in ("lora_alpha", "lora_target_modules"):
         if getattr(args, name) is not None and not args.lora_rank:
             raise InputError(f"{name} has no effect without lora_rank. Set both, or neither.")
-    if args.lora_experts not in (None, "both"):
-        if given is None and not args.lora_rank:
-            raise InputError("lora_experts has no effect without LoRA. Set lora_rank too.")
-        if args.lora_target_modules or getattr(given, "target_modules", None):
-            raise InputError("Give either lora_experts or target modules, not both.")
+    has_targets = bool(args.lora_target_modules or getattr(given, "target_modules", None))
+    enabled = given is not None or args.lora_rank > 0
+    for family in families():
+        args.options_for(family).check_lora(enabled=enabled, has_targets=has_targets)
     if args.lora_rank:
         given = LoraConfig(
             r=args.lora_rank,
@@ -63,7 +63,7 @@ def _check_pattern(pattern: str, model: Any) -> None:
 
 
 def record_base(
-    model: Reasoner, source: str | None, copy: Path, args: ZebraSFTConfig
+    model: Reasoner, source: str | None, copy: Path, args: TrainerOptions
 ) -> dict[str, Any]:
     """Name the checkpoint that `model` came from, or save it to `copy` if none holds it as it is.
 
@@ -86,11 +86,11 @@ def record_base(
     return {"name": str(folder), "options": options, **_pin(folder, args)}
 
 
-def _pin(folder: Path, args: ZebraSFTConfig) -> dict[str, Any]:
+def _pin(folder: Path, args: TrainerOptions) -> dict[str, Any]:
     return {"files": file_hashes(folder)} if args.should_save else {}
 
 
-def carry_base(base: dict[str, Any], copy: Path, args: ZebraSFTConfig) -> dict[str, Any]:
+def carry_base(base: dict[str, Any], copy: Path, args: TrainerOptions) -> dict[str, Any]:
     """As `record_base` gave it, but naming no local path: what is only here goes to `copy`."""
     files = {key: Path(at) for key, at in base["options"].items() if Path(at).is_file()}
     options = {key: value for key, value in base["options"].items() if key not in files}

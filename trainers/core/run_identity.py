@@ -12,11 +12,12 @@ import datasets
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
-from zebra_cot.trainers.config import FAMILY_SETTINGS, ZebraSFTConfig
+from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.stored_images import stored_digest
 from zebra_cot.trainers.data.traces import TrainingData
 from zebra_cot.trainers.models.checkpoint import RUN_RECORD, Checkpoint
+from zebra_cot.trainers.models.registry import FAMILY_OPTIONS, families
 
 FORMAT_VERSION = 1
 # Those that decide the updates. The run's length is not among them, so a run can be extended.
@@ -25,7 +26,8 @@ SETTINGS = (
     *("optim", "optim_args", "weight_decay", "adam_beta1", "adam_beta2", "adam_epsilon"),
     *("max_grad_norm", "bf16", "fp16", "ema_decay", "seed", "data_seed"),
     *("train_sampling_strategy", "dataloader_drop_last", "max_length", "packing", "pack_length"),
-    *("text_loss_weight", "image_loss_weight", "begin_image_loss_weight", *FAMILY_SETTINGS),
+    *("text_loss_weight", "image_loss_weight", "begin_image_loss_weight"),
+    *(x for x in FAMILY_OPTIONS if not any(x in f.options.saved_with_model for f in families())),
 )
 ADAPTER_SETTINGS = {
     "lora_rank": "r",

@@ -13,9 +13,9 @@ from zebra_cot.errors import InputError, check_known
 from zebra_cot.io.parquet import check_parquet_under
 from zebra_cot.streaming import stream_configs
 from zebra_cot.subdomains import SUBDOMAINS
-from zebra_cot.trainers.config import setting
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.traces import AnyDataset, TrainingData, undecoded
+from zebra_cot.trainers.models.options import setting
 
 # Rows that wait to be shuffled, and files that are open, over all of a stream's configs.
 SHUFFLE_BUFFER = 256

@@ -12,8 +12,8 @@ from zebra_cot.hub.licenses import is_non_commercial, strictest_license
 from zebra_cot.io.atomic import write_text
 from zebra_cot.subdomains import PUBLISHED_DATASET
 from zebra_cot.trainers.models.lineage import Lineage
-from zebra_cot.trainers.models.loading import families
-from zebra_cot.trainers.models.protocol import Family, Reasoner
+from zebra_cot.trainers.models.protocol import Reasoner
+from zebra_cot.trainers.models.registry import family_of
 
 MARKER = "<!-- Written by zebra-cot at every save. Remove this line to keep your own edits. -->"
 UNKNOWN = "unknown"
@@ -39,7 +39,7 @@ def write_model_card(
     path = folder / CARD_NAME
     if path.exists() and not is_generated_card(path.read_bytes()):
         return
-    family = _family_of(model)
+    family = family_of(model)
     licenses = {name for run in lineage.runs for name in run.data.get("license", [UNKNOWN])}
     sources = {name for run in lineage.runs for name in run.data.get("source", ())}
     root_license = family.licenses.get(lineage.root or "", UNKNOWN)
@@ -70,14 +70,6 @@ def write_model_card(
         non_commercial=any(map(is_non_commercial, licenses)),
     )
     write_text(path, card)
-
-
-def _family_of(model: Reasoner) -> Family:
-    # By ancestry, since FSDP gives a model a class of its own making.
-    packages = {kind.__module__.rpartition(".")[0] for kind in type(model).__mro__}
-    return next(
-        family for family in families() if f"zebra_cot.trainers.models.{family.name}" in packages
-    )
 
 
 def _is_hub_id(name: str) -> bool:

@@ -1,10 +1,7 @@
 """Find a model's family, and open its checkpoint."""
 
-import pkgutil
 from collections.abc import Mapping
-from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +12,7 @@ from zebra_cot.trainers.models.checkpoint import CONFIG, MANIFEST, Checkpoint
 from zebra_cot.trainers.models.identity import content_identity, file_hashes
 from zebra_cot.trainers.models.lineage import Lineage
 from zebra_cot.trainers.models.protocol import Family, Reasoner, TokenCounter
+from zebra_cot.trainers.models.registry import families, presets
 
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_FILES = ("adapter_*",)
@@ -24,24 +22,12 @@ DTYPES = ("auto", "bfloat16", "float16", "float32")
 _RESTORE = f'Restore it, or give the folder of a copy as "name" in the adapter\'s {MANIFEST}.'
 
 
-@cache
-def families() -> tuple[Family, ...]:
-    """One for each folder beside this file that has a family.py."""
-    found = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
-    modules = (f"{package.name}.family" for package in found if package.ispkg)
-    return tuple(import_module(module).FAMILY for module in modules if find_spec(module))
-
-
 @needs_extra("train")
 def token_counters() -> dict[str, TokenCounter]:
     return {
         family.name: import_module(f"{__package__}.{family.name}.lengths").COUNTER
         for family in families()
     }
-
-
-def presets() -> dict[str, Family]:
-    return {f"{family.name}-nano": family for family in families()}
 
 
 def is_reasoner(name_or_path: str | PathLike[str]) -> bool:
@@ -76,8 +62,7 @@ def load_model(
         if "base" in manifest:
             model = _load_adapter(checkpoint, manifest["base"], options)
         else:
-            load = pkgutil.resolve_name(_family(checkpoint).load)
-            model = load(checkpoint, **options)
+            model = _family(checkpoint).load(checkpoint, **options)
     model.settings.update(manifest.get("settings", {}))
     model.lineage = Lineage.read(checkpoint)
     return model.eval()

@@ -19,11 +19,10 @@ from zebra_cot.io.atomic import follow_umask
 from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.models.checkpoint import RUN_RECORD, Checkpoint, write_manifest
 from zebra_cot.trainers.models.lineage import Lineage
+from zebra_cot.trainers.models.options import ModelOptions
 
 if TYPE_CHECKING:
     from torch import nn
-
-    from zebra_cot.trainers.config import ZebraSFTConfig
 
 StopReason = Literal["finished", "max_new_tokens"]
 
@@ -38,7 +37,7 @@ class TokenCounter:
 
 @dataclass(frozen=True)
 class Family:
-    """How to recognise and make one kind of model. Functions are named as "module:function".
+    """How to recognise and make one kind of model.
 
     `load(checkpoint, **options)` opens a checkpoint; the options are those of `load_model`.
     `nano(traces, args)` makes the preset "NAME-nano", with tokenizers fitted on `traces`.
@@ -49,8 +48,11 @@ class Family:
 
     name: str
     recognises: Callable[[Checkpoint], bool]
-    load: str
-    nano: str
+    load: Callable[..., "Reasoner"]
+    nano: Callable[[Sequence[Trace], Any], "Reasoner"] | None = None
+    options: type[ModelOptions] = ModelOptions
+    learning_rate: float = 1e-5
+    max_length: int = 12_288
     nano_defaults: Mapping[str, Any] = field(default_factory=dict)
     licenses: Mapping[str, str] = field(default_factory=dict)
     terms: str = ""
@@ -138,12 +140,11 @@ class Reasoning(Trace):
 class Reasoner(metaclass=ABCMeta):
     """A model that thinks in text and pictures."""
 
+    family_name: ClassVar[str]
     # A subclass of `Decoding` adds the family's own options, such as guidance.
     decoding_class: ClassVar[type[Decoding]] = Decoding
     # A regular expression for the modules that get LoRA adapters unless the user names others.
     lora_targets: str
-    # Values for the `ZebraSFTConfig` fields that were left at None.
-    training_defaults: ClassVar[Mapping[str, Any]] = {"learning_rate": 1e-5, "max_length": 12_288}
 
     tokenizer: Any  # a transformers tokenizer
     # JSON values that travel with checkpoints and adapters, such as the image size and fit.
@@ -164,8 +165,8 @@ class Reasoner(metaclass=ABCMeta):
         """Blocks that each run exactly once in `forward`, so that they can be sharded."""
 
     @abstractmethod
-    def prepare_training(self, args: "ZebraSFTConfig") -> None:
-        """Take this family's settings from `args`, and freeze what is never trained."""
+    def prepare_training(self, options: Any) -> None:
+        """Apply `options`, an instance of `Family.options`, and freeze what is never trained."""
 
     @abstractmethod
     def count_tokens(self, trace: Trace) -> int:
@@ -179,7 +180,7 @@ class Reasoner(metaclass=ABCMeta):
         """
 
     @abstractmethod
-    def loss_scales(self, counts: Mapping[str, float], args: "ZebraSFTConfig") -> dict[str, float]:
+    def loss_scales(self, counts: Mapping[str, float], args: ModelOptions) -> dict[str, float]:
         """The factor of each sum in the loss: its weight over the count that normalises it.
 
         `counts` covers a whole optimiser step, on all ranks. Sums left out are only logged.

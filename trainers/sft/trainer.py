@@ -2,7 +2,6 @@
 
 import logging
 import math
-import pkgutil
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from os import PathLike, fspath
@@ -38,8 +37,9 @@ from zebra_cot.trainers.data.traces import (
     collate,
     undecoded,
 )
-from zebra_cot.trainers.models.loading import load_model, presets
+from zebra_cot.trainers.models.loading import load_model
 from zebra_cot.trainers.models.protocol import Batch, Reasoner, Sample
+from zebra_cot.trainers.models.registry import family_of, presets
 
 logger = logging.getLogger(__name__)
 
@@ -79,9 +79,10 @@ class ZebraSFTTrainer(LifecycleTrainer):
         adapter = choose_adapter(args, peft_config)
         set_seed(args.seed)
         self.reasoner, source = _open(model, rows, args, frozen=adapter is not None)
-        defaults = {**self.reasoner.training_defaults, **(LORA_DEFAULTS if adapter else {})}
-        args.fill_for_model(type(self.reasoner).__name__, defaults)
-        self.reasoner.prepare_training(args)
+        family = family_of(self.reasoner)
+        args.fill(LORA_DEFAULTS if adapter else {})
+        args.fill_for_family(family)
+        self.reasoner.prepare_training(args.options_for(family))
         self.reasoner.image_cache = ImageCache(args.image_cache_dir, args.image_cache_gb)
         adapter = adapter and aim_adapter(adapter, self.reasoner)
 
@@ -341,9 +342,9 @@ def _open(
         return (model if frozen else model.float()), None  # type: ignore[attr-defined]
     if not isinstance(model, str | PathLike):
         raise InputError(f"Cannot train a {type(model).__name__}. Open the model with load_model.")
-    if (family := presets().get(fspath(model))) is not None:
+    if (family := presets().get(fspath(model))) and family.nano:
         args.fill(family.nano_defaults)
-        return pkgutil.resolve_name(family.nano)(TraceSample(rows, NANO_FIT_ROWS), args), None
+        return family.nano(TraceSample(rows, NANO_FIT_ROWS), args.options_for(family)), None
     # Only weights that are updated need float32, in which Bagel's take 58 GB.
     dtype = torch.bfloat16 if frozen and args.bf16 else torch.float32
     options = {"dtype": dtype, "device_map": None, **(args.model_init_kwargs or {})}

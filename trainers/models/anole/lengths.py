@@ -2,7 +2,7 @@
 
 from zebra_cot.trace import Trace
 from zebra_cot.trainers.models.anole.layout import Vocabulary, lay_out
-from zebra_cot.trainers.models.protocol import Reasoner, TokenCounter
+from zebra_cot.trainers.models.protocol import TokenCounter
 
 CODES = range(1024)
 
@@ -21,4 +21,4 @@ def _count(trace: Trace) -> int:
     return len(lay_out(trace, _Bytes(), lambda _: CODES, end=True).ids)
 
 
-COUNTER = TokenCounter(_count, Reasoner.training_defaults["max_length"])
+COUNTER = TokenCounter(_count, 12_288)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from PIL.Image import Image
@@ -16,14 +16,13 @@ from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.data.image_cache import NO_CACHE, ImageCache
 from zebra_cot.trainers.models.anole.decoding import AnoleDecoding, decode
 from zebra_cot.trainers.models.anole.layout import Layout, Vocabulary, lay_out, wrap_tokenizer
+from zebra_cot.trainers.models.anole.options import AnoleOptions
 from zebra_cot.trainers.models.anole.packed import PACKED_ATTENTION, UNPACKED_ATTENTION, pack_inputs
 from zebra_cot.trainers.models.anole.pixels import to_image, to_pixels, to_square
 from zebra_cot.trainers.models.layers.autoencoder import Decoder
 from zebra_cot.trainers.models.layers.cross_entropy import score_tokens
+from zebra_cot.trainers.models.options import ModelOptions
 from zebra_cot.trainers.models.protocol import Batch, Finish, Reasoner, Sample
-
-if TYPE_CHECKING:
-    from zebra_cot.trainers.config import ZebraSFTConfig
 
 IGNORED = -100
 LOSSES = ("text_loss", "image_loss", "begin_image_loss")
@@ -33,6 +32,7 @@ PIXELS_PER_ENCODING = 4 * 512 * 512
 class Anole(Reasoner, ChameleonPreTrainedModel):
     """Tensor names are those of the published checkpoints."""
 
+    family_name = "anole"
     decoding_class = AnoleDecoding
     lora_targets = r"model\.layers\.\d+\.(self_attn|mlp)\.\w+_proj"
     # Rounding in the encoder changes which code is nearest.
@@ -151,14 +151,14 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
             for trace in traces
         ]
 
-    def prepare_training(self, args: "ZebraSFTConfig") -> None:
-        if args.image_size is not None and args.image_size % self.stride:
+    def prepare_training(self, options: AnoleOptions) -> None:
+        if options.image_size is not None and options.image_size % self.stride:
             raise InputError(f"image_size must be a multiple of {self.stride} for this model.")
-        chosen = {"image_size": args.image_size, "image_fit": args.image_fit}
+        chosen = {"image_size": options.image_size, "image_fit": options.image_fit}
         self.settings |= {name: value for name, value in chosen.items() if value is not None}
         self.requires_grad_(True)  # merging an adapter leaves everything frozen
         self.autoencoder.requires_grad_(False)
-        if args.packing:
+        if options.packing:
             self.set_attn_implementation({"": PACKED_ATTENTION})
 
     def count_tokens(self, trace: Trace) -> int:
@@ -184,7 +184,7 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
             inputs = {name: x[is_token][None] for name, x in inputs.items()} | {"lengths": lengths}
         return Batch(inputs, counts, sum(lengths))
 
-    def loss_scales(self, counts: Mapping[str, float], args: "ZebraSFTConfig") -> dict[str, float]:
+    def loss_scales(self, counts: Mapping[str, float], args: ModelOptions) -> dict[str, float]:
         """With all weights at 1 this is the authors' loss: the mean over the response's tokens."""
         tokens = sum(counts[name] for name in LOSSES)
         return {name: getattr(args, f"{name}_weight") / tokens for name in LOSSES}

@@ -8,10 +8,10 @@ from PIL import Image
 from transformers import ChameleonConfig
 
 from zebra_cot.trace import Trace
-from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.models.anole.layout import BOS, CODE_PREFIX, CONTROL_TOKENS, PAD, code_name
 from zebra_cot.trainers.models.anole.model import Anole
 from zebra_cot.trainers.models.anole.nano_vqgan import cluster_patches, fit_vqgan
+from zebra_cot.trainers.models.anole.options import AnoleOptions
 from zebra_cot.trainers.models.anole.pixels import to_pixels, to_square
 from zebra_cot.trainers.models.nano.images import (
     MAX_DEFAULT_IMAGE_SIZE,
@@ -22,10 +22,10 @@ from zebra_cot.trainers.models.nano.images import (
 from zebra_cot.trainers.models.nano.text import fit_tokenizer
 
 
-def make_nano(traces: Sequence[Trace], args: ZebraSFTConfig) -> Anole:
-    check_image_size(args.image_size)
-    texts, images = _read(traces, args)
-    side = args.image_size or max(max(image.size) for image in images)
+def make_nano(traces: Sequence[Trace], options: AnoleOptions) -> Anole:
+    check_image_size(options.image_size)
+    texts, images = _read(traces, options)
+    side = options.image_size or max(max(image.size) for image in images)
     stride = stride_for(side)
     size = math.ceil(side / stride) * stride
     pixels = torch.stack([to_pixels(to_square(image, size, "pad")) for image in images])
@@ -59,7 +59,7 @@ def make_nano(traces: Sequence[Trace], args: ZebraSFTConfig) -> Anole:
     model.set_tokenizer(tokenizer)
     # Guidance sharpens photographs, and spoils drawings that have one right answer.
     model.settings["guidance"] = "none"
-    fit_vqgan(model.model.vqmodel, pixels, centres, args.nano_fit_steps)
+    fit_vqgan(model.model.vqmodel, pixels, centres, options.nano_fit_steps)
     return model
 
 
@@ -74,7 +74,7 @@ def _attend_by_offset(model: Anole) -> None:
         torch.nn.init.normal_(layer.self_attn.k_norm.bias, std=1.5)
 
 
-def _read(traces: Sequence[Trace], args: ZebraSFTConfig) -> tuple[list[str], list[Image.Image]]:
+def _read(traces: Sequence[Trace], options: AnoleOptions) -> tuple[list[str], list[Image.Image]]:
     """All the text, and a sample of the pictures: square, and no larger than the model's."""
     texts: list[str] = []
     images: list[Image.Image] = []
@@ -84,7 +84,7 @@ def _read(traces: Sequence[Trace], args: ZebraSFTConfig) -> tuple[list[str], lis
             if isinstance(part, str):
                 texts.append(part)
             elif pixels < SAMPLE_PIXELS:
-                size = args.image_size or min(max(part.size), MAX_DEFAULT_IMAGE_SIZE)
-                images.append(to_square(part, size, args.image_fit or "pad"))
+                size = options.image_size or min(max(part.size), MAX_DEFAULT_IMAGE_SIZE)
+                images.append(to_square(part, size, options.image_fit or "pad"))
                 pixels += size**2
     return texts, images or [Image.new("RGB", (8, 8), "white")]

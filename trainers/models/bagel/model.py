@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -17,6 +17,7 @@ from zebra_cot.trainers.models.bagel.decoding import BagelDecoding, decode
 from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
+from zebra_cot.trainers.models.bagel.options import BagelOptions
 from zebra_cot.trainers.models.bagel.packs import Collator, Pack
 from zebra_cot.trainers.models.bagel.processing import (
     SYSTEM_PROMPT,
@@ -27,10 +28,8 @@ from zebra_cot.trainers.models.bagel.processing import (
 from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind
 from zebra_cot.trainers.models.checkpoint import write_manifest
 from zebra_cot.trainers.models.layers.cross_entropy import score_tokens
+from zebra_cot.trainers.models.options import ModelOptions
 from zebra_cot.trainers.models.protocol import Batch, Finish, Reasoner, Sample
-
-if TYPE_CHECKING:
-    from zebra_cot.trainers.config import ZebraSFTConfig
 
 LAYERS = r"language_model\.model\.layers\.\d+"
 EXPERT_MODULES = {
@@ -38,23 +37,12 @@ EXPERT_MODULES = {
     "generation": rf"{LAYERS}\.(self_attn\.\w+_proj_moe_gen|mlp_moe_gen\.\w+_proj)",
 }
 LORA_TARGETS = {**EXPERT_MODULES, "both": "|".join(EXPERT_MODULES.values())}
-# The authors hide 30% of segments. A drawing needs far fewer turns without all its pictures.
-IMAGE_DROPOUT = {"contexts": 0.1, "segments": 0.3}
 
 
 class Bagel(Reasoner, BagelNetwork):
+    family_name = "bagel"
     decoding_class = BagelDecoding
     lora_targets = LORA_TARGETS["both"]
-    training_defaults: ClassVar[Mapping[str, Any]] = {
-        "learning_rate": 2e-5,
-        "max_length": 60_000,
-        "guidance_dropout": "contexts",
-        "guidance_text_dropout": 0.1,
-        "guidance_image_dropout": None,  # depends on guidance_dropout
-        "time_shift": 1.0,
-        "reweight_text": False,
-        "lora_experts": "both",
-    }
 
     def __init__(self, config: BagelConfig) -> None:
         super().__init__(config)
@@ -80,16 +68,13 @@ class Bagel(Reasoner, BagelNetwork):
     def decoder_layers(self) -> nn.ModuleList:
         return self.language_model.model.layers
 
-    def prepare_training(self, args: Any) -> None:
-        if args.image_fit is not None:
-            raise InputError("Bagel keeps each picture's shape. Leave image_fit unset.")
-        if args.image_size is not None:
-            self._set_image_size(args.image_size)
-        args.fill({"guidance_image_dropout": IMAGE_DROPOUT[args.guidance_dropout]})
-        rates = args.guidance_text_dropout, args.guidance_image_dropout
-        dropout = GuidanceDropout(*rates, args.guidance_dropout)
-        self.collator = Collator(dropout, args.time_shift, args.reweight_text)
-        self.lora_targets = LORA_TARGETS[args.lora_experts]
+    def prepare_training(self, options: BagelOptions) -> None:
+        if options.image_size is not None:
+            self._set_image_size(options.image_size)
+        rates = options.guidance_text_dropout, options.guidance_image_dropout
+        dropout = GuidanceDropout(*rates, options.guidance_dropout)
+        self.collator = Collator(dropout, options.time_shift, options.reweight_text)
+        self.lora_targets = LORA_TARGETS[options.lora_experts]
         self.requires_grad_(True)  # merging an adapter leaves everything frozen
         self.autoencoder.requires_grad_(False)
 
@@ -151,7 +136,7 @@ class Bagel(Reasoner, BagelNetwork):
         }
         return {"sums": sums, "cross_entropy": cross_entropy, "flow": flow}
 
-    def loss_scales(self, counts: Mapping[str, float], args: "ZebraSFTConfig") -> dict[str, float]:
+    def loss_scales(self, counts: Mapping[str, float], args: ModelOptions) -> dict[str, float]:
         """With all weights at 1 this is the authors' loss: mean cross-entropy plus mean flow."""
         labelled = counts["text_loss"] + counts["begin_image_loss"] or 1
         return {

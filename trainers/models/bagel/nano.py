@@ -14,11 +14,11 @@ from transformers import PreTrainedTokenizerFast
 
 from zebra_cot.errors import InputError
 from zebra_cot.trace import ANSWER_PREFIX, Trace
-from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.models.bagel.model import Bagel
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.modeling.language import DRAWING_EXPERT
 from zebra_cot.trainers.models.bagel.modeling.vae import BagelVAE
+from zebra_cot.trainers.models.bagel.options import BagelOptions
 from zebra_cot.trainers.models.bagel.pictures import Resize
 from zebra_cot.trainers.models.bagel.processing import MARKERS
 from zebra_cot.trainers.models.nano.images import (
@@ -38,12 +38,12 @@ KL_WEIGHT = 2e-3
 DECODER_NOISE = 0.7
 
 
-def make_nano(traces: Sequence[Trace], args: ZebraSFTConfig) -> Bagel:
-    check_image_size(args.image_size)
-    texts, images = _read(traces, args.image_size or MAX_DEFAULT_IMAGE_SIZE)
-    side = args.image_size or max(max(image.size) for image in images)
+def make_nano(traces: Sequence[Trace], options: BagelOptions) -> Bagel:
+    check_image_size(options.image_size)
+    texts, images = _read(traces, options.image_size or MAX_DEFAULT_IMAGE_SIZE)
+    side = options.image_size or max(max(image.size) for image in images)
     stride = stride_for(side)
-    if (args.image_size or 0) % stride:
+    if (options.image_size or 0) % stride:
         raise InputError(f"image_size must be a multiple of {stride} for this model.")
     grid = math.ceil(side / stride)
     # The tags get a token each, and any other "<" stays apart so that no merge spells a marker.
@@ -62,7 +62,9 @@ def make_nano(traces: Sequence[Trace], args: ZebraSFTConfig) -> Bagel:
         "sampler": {"denoising_steps": 16, "text_guidance": 1.0},
     }
     _initialise(model, grid)
-    fit_vae(model.vae, [Resize(**resize)(image).pixels() for image in images], args.nano_fit_steps)
+    fit_vae(
+        model.vae, [Resize(**resize)(image).pixels() for image in images], options.nano_fit_steps
+    )
     return model
 
 

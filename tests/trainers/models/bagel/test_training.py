@@ -121,7 +121,7 @@ def test_a_merged_adapter_trains_on_in_bfloat16_at_another_image_size(tmp_path):
     [
         ({"image_size": 40}, "multiple of 16, up to 128"),
         ({"image_size": 256}, "multiple of 16, up to 128"),
-        ({"image_fit": "crop"}, "keeps each picture's shape"),
+        ({"image_fit": "crop"}, "Bagel does not use image_fit"),
         ({"guidance_text_dropout": 0.6, "guidance_image_dropout": 0.6}, "add up to 1"),
         ({"guidance_image_dropout": 10}, "guidance_image_dropout must be"),
         ({"guidance_dropout": "rows"}, "contexts, segments"),

@@ -1,0 +1,108 @@
+"""The options of any trainer, as a mixin for a subclass of `TrainingArguments`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+import torch
+from transformers import get_scheduler
+
+from zebra_cot.errors import InputError, check_known
+from zebra_cot.trainers.models.options import ModelOptions, check_fraction, check_minimum, setting
+from zebra_cot.trainers.models.protocol import Family
+from zebra_cot.trainers.models.registry import FAMILY_OPTIONS, families
+
+if TYPE_CHECKING:
+    from transformers import TrainingArguments
+else:
+    TrainingArguments = object  # as a real base, its defaults would override TRL's
+
+
+@dataclass
+class TrainerOptions(ModelOptions, TrainingArguments):
+    """A config's bases are this, `FamilyOptions` and TRL's config, in that order."""
+
+    overwrite_output_dir: bool = setting(
+        False, "Replace the run that output_dir holds, once this one has been saved."
+    )
+    learning_rate: float | None = setting(
+        None, "Peak learning rate. Default: the model's own, and 1e-4 with LoRA."
+    )
+    warmup_steps: float = setting(0.03, "Warm-up steps, or if below 1 their share of the run.")
+    lora_rank: int = setting(0, "Rank of the LoRA adapters. 0 trains all the weights.")
+    lora_alpha: int | None = setting(None, "LoRA's scale. Default: twice the rank.")
+    lora_target_modules: str | None = setting(
+        None, "Regular expression for the adapted modules. Default: attention and MLP projections."
+    )
+    ema_decay: float | None = setting(None, "Also keep a moving average of the weights, in ema/.")
+    image_cache_dir: str | None = setting(
+        None, "Where image codes and latents are kept. Default: assets/zebra-cot in HF_HOME."
+    )
+    image_cache_gb: float = setting(10.0, "Most gigabytes in that cache. 0 turns it off.")
+    sample_steps: int = setting(0, "Log sample traces this often, and at the end. 0: never.")
+    sample_count: int = setting(4, "Questions for sample traces, held-out ones if there are any.")
+    sample_options: dict[str, Any] | None = field(
+        default=None, metadata={"help": "Their decoding options, such as max_images."}
+    )
+
+    def __post_init__(self) -> None:
+        self._check()
+        self.use_cpu: bool = self.use_cpu or not torch.accelerator.is_available()
+        if self.use_cpu:
+            # TRL turns both on, and on a CPU both only cost time.
+            self.bf16: bool | None = bool(self.bf16)
+            if self.activation_checkpointing is None and self.gradient_checkpointing is None:
+                self.activation_checkpointing: bool | None = False
+        self.remove_unused_columns = False
+        if self.fsdp and not self.use_cpu and torch.cuda.is_available():
+            # Offloaded gradients are clipped on the CPU, where NCCL cannot add them up. accelerate
+            # adds gloo only under its own launcher.
+            is_nccl = self.ddp_backend in (None, "nccl")
+            self.ddp_backend: str | None = "cuda:nccl,cpu:gloo" if is_nccl else self.ddp_backend
+        super().__post_init__()
+        self._check_schedule()
+
+    def fill(self, defaults: Mapping[str, Any]) -> None:
+        """Set those of `defaults` that are still None."""
+        for name, value in defaults.items():
+            if getattr(self, name) is None:
+                setattr(self, name, value)
+
+    def options_for(self, family: Family) -> ModelOptions:
+        """The family's validated options, with its defaults for those that are None here."""
+        values = {item.name: getattr(self, item.name) for item in fields(family.options)}
+        return family.options(**{name: x for name, x in values.items() if x is not None})
+
+    def fill_for_family(self, family: Family) -> None:
+        """Fill in the family's defaults, and refuse the options of other families."""
+        options = vars(self.options_for(family))
+        for name in FAMILY_OPTIONS:
+            if name not in options and getattr(self, name) is not None:
+                raise InputError(f"{family.name.title()} does not use {name}. Leave it unset.")
+        self.fill({"learning_rate": family.learning_rate, **options})
+
+    def _check_schedule(self) -> None:
+        """Trainer makes the schedule only after the model has loaded, and fails obscurely."""
+        optimiser = torch.optim.SGD([torch.zeros(1)], self.learning_rate or 1)
+        try:
+            get_scheduler(self.lr_scheduler_type, optimiser, 1, 10**9, self.lr_scheduler_kwargs)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"The schedule {self.lr_scheduler_type.value} needs other lr_scheduler_kwargs "
+                f"than {self.lr_scheduler_kwargs or 'none'}: {error}."
+            ) from error
+
+    def _check(self) -> None:
+        if not isinstance(self.sample_options, Mapping | None):
+            raise InputError("sample_options must map names to values, as in {max_images: 2}.")
+        # The others read lengths from token ids, which rows lack. Packing does their job.
+        strategies = ("random", "sequential")
+        check_known("train_sampling_strategy", self.train_sampling_strategy, strategies)
+        check_fraction(self, "ema_decay")
+        check_minimum(self, 0, *(name for name in vars(self) if name.endswith("_loss_weight")))
+        check_minimum(self, 0, "learning_rate", "lora_rank", "nano_fit_steps", "image_cache_gb")
+        check_minimum(self, 0, "sample_steps")
+        check_minimum(self, 1, "image_size", "sample_count", "gradient_accumulation_steps")
+        check_minimum(self, 1, "per_device_eval_batch_size", "per_device_train_batch_size")
+        for family in families():
+            self.options_for(family)

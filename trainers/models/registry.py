@@ -1,0 +1,43 @@
+"""Discover the model families, and gather their options. Imports no torch."""
+
+import pkgutil
+from dataclasses import field, fields, make_dataclass
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, get_type_hints
+
+from zebra_cot.trainers import models
+from zebra_cot.trainers.models.options import ModelOptions
+from zebra_cot.trainers.models.protocol import Family, Reasoner
+
+
+@cache
+def families() -> tuple[Family, ...]:
+    """The `FAMILY` of each package in trainers/models that has a family.py."""
+    found = pkgutil.iter_modules(models.__path__, f"{models.__name__}.")
+    modules = (f"{package.name}.family" for package in found if package.ispkg)
+    return tuple(import_module(module).FAMILY for module in modules if find_spec(module))
+
+
+def presets() -> dict[str, Family]:
+    return {f"{family.name}-nano": family for family in families() if family.nano}
+
+
+def family_of(model: Reasoner) -> Family:
+    return {family.name: family for family in families()}[model.family_name]
+
+
+def _gather_options() -> Any:
+    gathered = {}
+    for family in families():
+        types = get_type_hints(family.options)
+        for item in fields(family.options)[len(fields(ModelOptions)) :]:
+            unset = field(default=None, metadata=item.metadata)
+            gathered[item.name] = (item.name, types[item.name] | None, unset)
+    return make_dataclass("FamilyOptions", gathered.values())
+
+
+# A dataclass mixin with every family's own options. All default to None, the family's default.
+FamilyOptions = _gather_options()
+FAMILY_OPTIONS = tuple(item.name for item in fields(FamilyOptions))
