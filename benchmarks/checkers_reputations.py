@@ -13,9 +13,10 @@ from dataclasses import dataclass
 import typer
 
 from zebra_cot.builders.audit.guessing import blind_guesses
-from zebra_cot.builders.games.checkers.best_of_four import LETTERS, BestOfFour
+from zebra_cot.builders.games.checkers.best_of_four import BestOfFour
 from zebra_cot.builders.games.checkers.reputations import REPUTATIONS, name_for_black
 from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.rows import DIFFICULTIES
 
 # Imaginary wins at even odds, which keep a rare move's correction small.
@@ -39,7 +40,7 @@ def draw(difficulty: str, seed: int, index: int) -> Problem:
 
 def fit_odds(problems: Sequence[Problem], moves: Sequence[str]) -> dict[str, float]:
     """Luce's choice model: an option is the answer with a chance in proportion to its odds."""
-    wins = Counter(problem.choices[LETTERS.index(problem.answer)] for problem in problems)
+    wins = Counter(problem.choices[FOUR_LETTERS.index(problem.answer)] for problem in problems)
     odds = dict.fromkeys(moves, 1.0)
     for _ in range(FITTING_ROUNDS):
         exposure = dict.fromkeys(moves, float(SHRINKAGE))

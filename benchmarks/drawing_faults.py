@@ -18,6 +18,7 @@ from PIL import Image, ImageFilter, ImageOps
 from zebra_cot import Trace
 from zebra_cot.builders.drawing import Cell, Grid
 from zebra_cot.builders.drawing.reading import style_of
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.checkers import board as checkers
 from zebra_cot.builders.games.checkers.picture import BoardPainter as CheckersPainter
 from zebra_cot.builders.games.chess.picture import BoardPainter as ChessPainter
@@ -147,9 +148,9 @@ def _surgery(source: str, target: str, from_problem: bool = False) -> Callable[[
 def _connect_four(fault: str) -> Callable[[Case], Planted]:
     def plant(case: Case) -> Planted:
         start = four.Position.from_grid(case.state["grid"], case.state["to_move"])
-        drops = case.rng.sample([*four.cells(start.drops)], 2)
+        drops = case.rng.sample([*bits(start.drops)], 2)
         own, other, drop = start.own, start.other, drops[0]
-        gone = case.rng.choice([*four.cells(own | other)])
+        gone = case.rng.choice([*bits(own | other)])
         own, other = {
             "floats": (own | (drop << 1) & four.BOARD, other),
             "out of turn": (own, other | drop),
@@ -171,7 +172,7 @@ def _checkers(fault: str) -> Callable[[Case], Planted]:
         after = start.after(pick(start.moves()))
         passed = checkers.Position(start.other, start.own, start.kings, not start.black_to_move)
         if fault == "far":
-            at, empty = pick([*checkers.squares(start.own)]), ~(start.own | start.other)
+            at, empty = pick([*bits(start.own)]), ~(start.own | start.other)
             row = checkers.cell_of(at)[0]
             far = [
                 to
@@ -184,7 +185,7 @@ def _checkers(fault: str) -> Callable[[Case], Planted]:
         elif fault == "declined":
             ends = [start.after(move) for move in start.steps() if start.captures()]
         else:
-            men = checkers.squares(after.own & ~after.kings)
+            men = bits(after.own & ~after.kings)
             ends = [after._replace(kings=after.kings | man) for man in men]
         return (0, CheckersPainter(case.style).draw("A try", pick(ends))) if ends else None
 

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 MAX_ATTEMPTS = 20_000
 OPTION_LETTERS = "ABCDEFGH"
+FOUR_LETTERS = OPTION_LETTERS[:4]
 
 
 @dataclass(frozen=True)

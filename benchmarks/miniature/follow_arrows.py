@@ -11,7 +11,7 @@ from PIL.Image import Image
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
 from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen
-from zebra_cot.builders.games.readers import GridReader, check_progress, reads, refuse
+from zebra_cot.builders.picture_reader import GridPictureReader, check_progress, reads, refuse
 from zebra_cot.trace import Part
 
 SIDE = 5
@@ -148,18 +148,18 @@ class FollowArrows(Task):
 
 
 @reads(FollowArrows.name)
-class FollowArrowsReader(GridReader):
+class FollowArrowsReader(GridPictureReader):
     _step = 0
 
     def cell_reader(self) -> CellReader:
         return _cell_reader(self.style)
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         arrows = arrows_of(self.state)
         stages, drawn = [arrows, *boards(arrows)], dict(reading.items())
         if drawn not in stages:
             refuse("The board never looks like this on the walk.")
-        check_progress(stages.index(drawn), self._step, reach)
+        check_progress(stages.index(drawn), self._step, max_steps)
         self._step = stages.index(drawn)
 
 

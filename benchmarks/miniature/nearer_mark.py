@@ -7,13 +7,14 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell
+from zebra_cot.builders.games.cells import neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
-from zebra_cot.builders.games.maze.board import Maze, all_cells, around, manhattan
+from zebra_cot.builders.games.maze.board import Maze, all_cells, manhattan
 from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, MazePainter
 from zebra_cot.builders.games.maze.reader import FloodReader
-from zebra_cot.builders.games.readers import reads
-from zebra_cot.builders.games.symmetry import silhouette
+from zebra_cot.builders.games.symmetry import canonical_shape
+from zebra_cot.builders.picture_reader import reads
 from zebra_cot.trace import Part
 
 SIDE, WALLS = 5, 7
@@ -33,7 +34,7 @@ def _surrounding(cell: Cell) -> list[Cell]:
 
 
 def _steps_towards(maze: Maze, cell: Cell, goal: Cell) -> int:
-    nearer = (c for c in around(cell) if manhattan(c, goal) < manhattan(cell, goal))
+    nearer = (c for c in neighbours(cell) if manhattan(c, goal) < manhattan(cell, goal))
     return sum(c in maze.open_cells for c in nearer)
 
 
@@ -44,7 +45,7 @@ def measures(maze: Maze, mark: Cell) -> dict[str, int]:
         "rows and columns to each mark": manhattan(start, mark),
         "straight line to each mark": (row - start[0]) ** 2 + (column - start[1]) ** 2,
         "walls on the way to each mark": sum(not is_open(cell) for cell in _between(start, mark)),
-        "open cells beside each mark": sum(map(is_open, around(mark))),
+        "open cells beside each mark": sum(map(is_open, neighbours(mark))),
         "open cells of the eight around each mark": sum(map(is_open, _surrounding(mark))),
         "each mark's distance from the centre": manhattan(mark, CENTRE),
     }
@@ -85,7 +86,7 @@ class NearerMark(MazeTask):
         return retry(attempt, limit=400_000)
 
     def identity(self, state: State) -> list[str]:
-        return silhouette(Maze.from_state(state).open_cells)
+        return canonical_shape(Maze.from_state(state).open_cells)
 
     def answer(self, state: State) -> str:
         maze = Maze.from_state(state)

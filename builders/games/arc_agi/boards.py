@@ -2,10 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from zebra_cot.builders.drawing import Cell
+from zebra_cot.builders.games.cells import connected_components
 
 Board = tuple[str, ...]
 Pair = tuple[Board, Board]
@@ -25,8 +26,6 @@ COLOUR_NAMES = {
     "8": "cyan",
     "9": "brown",
 }
-SIDES = ((-1, 0), (0, -1), (0, 1), (1, 0))
-CORNERS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
 
 
 def size(board: Board) -> tuple[int, int]:
@@ -107,30 +106,10 @@ def box_cells(cells: Collection[Cell]) -> list[Cell]:
     return [(row, column) for row in range(top, bottom + 1) for column in range(left, right + 1)]
 
 
-def connected(cells: Iterable[Cell]) -> tuple[Shape, ...]:
-    """The groups of cells joined by sides, in the order of their first cells."""
-    left = dict.fromkeys(cells, True)
-    groups = []
-    for first in list(left):
-        if left.pop(first, False):
-            group = [first]
-            for row, column in group:
-                for cell in (
-                    (row - 1, column),
-                    (row + 1, column),
-                    (row, column - 1),
-                    (row, column + 1),
-                ):
-                    if left.pop(cell, False):
-                        group.append(cell)
-            groups.append(frozenset(group))
-    return tuple(groups)
-
-
 @lru_cache(maxsize=512)
 def objects(board: Board) -> tuple[Shape, ...]:
     """An object is coloured cells joined by sides, whatever their colours."""
-    return connected(coloured(board))
+    return tuple(connected_components(coloured(board)))
 
 
 def touches_edge(shape: Shape, board: Board) -> bool:

@@ -6,8 +6,6 @@ from functools import partial
 
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.arc_agi.boards import (
-    CORNERS,
-    SIDES,
     Board,
     bounds,
     coloured,
@@ -17,6 +15,7 @@ from zebra_cot.builders.games.arc_agi.boards import (
 )
 from zebra_cot.builders.games.arc_agi.rules import Stage, Step
 from zebra_cot.builders.games.arc_agi.selections import AT_EDGE, LARGEST, RECTANGLES, SMALLEST
+from zebra_cot.builders.games.cells import CORNERS, SIDES, neighbours
 
 # In the order of `bounds`.
 OUTER_LINES = ("top row", "left column", "bottom row", "right column")
@@ -38,13 +37,9 @@ def _outer_line(side: int, board: Board) -> list[Cell]:
     return [cell for shape, line in lines for cell in shape if cell[side % 2] == line]
 
 
-def _interior(board: Board, neighbours: Sequence[Cell] = SIDES + CORNERS) -> list[Cell]:
+def _interior(board: Board, offsets: Sequence[Cell] = SIDES + CORNERS) -> list[Cell]:
     cells = coloured(board)
-    return [
-        (row, column)
-        for row, column in cells
-        if all((row + down, column + right) in cells for down, right in neighbours)
-    ]
+    return [cell for cell in cells if all(near in cells for near in neighbours(cell, offsets))]
 
 
 def _is_interior_plain(board: Board) -> bool:

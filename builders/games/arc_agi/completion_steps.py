@@ -6,12 +6,9 @@ from functools import partial
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.arc_agi.boards import (
     BLACK,
-    CORNERS,
-    SIDES,
     Board,
     box_cells,
     coloured,
-    connected,
     half_turn,
     left_right,
     objects,
@@ -23,6 +20,7 @@ from zebra_cot.builders.games.arc_agi.boards import (
 )
 from zebra_cot.builders.games.arc_agi.rules import Stage, Step
 from zebra_cot.builders.games.arc_agi.selections import LONE
+from zebra_cot.builders.games.cells import CORNERS, SIDES, connected_components, neighbours
 
 RIGHT, DOWN = (0, 1), (1, 0)
 REFLECTIONS = {
@@ -89,7 +87,7 @@ def _black_cells(board: Board) -> list[Cell]:
 
 
 def _enclosed(board: Board) -> list[Cell]:
-    areas = connected(_black_cells(board))
+    areas = connected_components(_black_cells(board))
     return [cell for area in areas if not touches_edge(area, board) for cell in area]
 
 
@@ -98,7 +96,7 @@ def _box_gaps(board: Board) -> list[Cell]:
 
 
 def _halo(board: Board) -> list[Cell]:
-    near = {(r + down, c + right) for r, c in coloured(board) for down, right in SIDES + CORNERS}
+    near = {near for cell in coloured(board) for near in neighbours(cell, SIDES + CORNERS)}
     return [cell for cell in _black_cells(board) if cell in near]
 
 

@@ -27,8 +27,7 @@ from zebra_cot.builders.games.arc_agi.selections import (
     SMALLEST,
     Selection,
 )
-
-DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+from zebra_cot.builders.games.cells import DIRECTIONS
 
 
 def _erase(pick: Callable[[Board], list[Cell]], board: Board) -> Board:

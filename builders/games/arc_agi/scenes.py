@@ -6,7 +6,6 @@ from random import Random
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.arc_agi.boards import (
     BLACK,
-    SIDES,
     Board,
     blank,
     bounds,
@@ -15,6 +14,7 @@ from zebra_cot.builders.games.arc_agi.boards import (
     painted,
 )
 from zebra_cot.builders.games.arc_agi.completion_steps import REFLECTIONS
+from zebra_cot.builders.games.cells import neighbours
 
 # Takes the names of the rule's steps, the colours to use and the longest side allowed.
 Scene = Callable[[Random, Collection[str], Sequence[str], int], Board | None]
@@ -122,7 +122,7 @@ def _blob(rng: Random, area: int) -> list[Cell]:
         return _rectangle(*rng.sample([2, area // 2], 2))
     cells = [(1, 1)]
     for _ in range(area - 1):
-        beside = [(r + down, c + right) for r, c in cells for down, right in SIDES]
+        beside = [near for cell in cells for near in sorted(neighbours(cell))]
         cells.append(
             rng.choice([c for c in beside if c not in cells and 0 <= min(c) <= max(c) < 3])
         )

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.games.checkers.base import COUNTING, RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import Move
 from zebra_cot.builders.games.checkers.commentary import Commentary
 from zebra_cot.builders.games.checkers.options import best_try, fair_options
 from zebra_cot.builders.games.checkers.play import quiet_positions
 from zebra_cot.builders.games.checkers.search import gain, main_line
-from zebra_cot.builders.games.trials import Search
-from zebra_cot.builders.task import OPTION_LETTERS
+from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import listed, option_lines, pick
-
-LETTERS = OPTION_LETTERS[:4]
 
 
 @register_task
@@ -67,8 +65,8 @@ class BestOfFour(CheckersTask):
                 _test_quiet_move(talk, letter, move)
             talk.say(f"So {letter} scores {_signed(gains[letter])}.")
 
-        talk.search.examine(LETTERS, play_out, compares=True)
-        scores = listed(f"{_signed(gains[letter])} for {letter}" for letter in LETTERS)
+        talk.search.examine(FOUR_LETTERS, play_out, compares=True)
+        scores = listed(f"{_signed(gains[letter])} for {letter}" for letter in FOUR_LETTERS)
         talk.say(f"The counts are {scores}, so {answer}, {moves[answer]}, is best.")
         ask = pick(
             rng,
@@ -96,7 +94,9 @@ def _test_quiet_move(talk: Commentary, letter: str, move: Move) -> None:
 
 def _moves(state: State) -> dict[str, Move]:
     legal = {str(move): move for move in position_of(state).moves()}
-    return {letter: legal[name] for letter, name in zip(LETTERS, state["options"], strict=True)}
+    return {
+        letter: legal[name] for letter, name in zip(FOUR_LETTERS, state["options"], strict=True)
+    }
 
 
 def _signed(count: int) -> str:

@@ -4,21 +4,17 @@ A square is one bit and a set of squares their union. A spare bit follows every 
 a diagonal step is always a shift of 4 or 5, and a step off the side lands on no square.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple, Self
+
+from zebra_cot.builders.games.cells import bits
 
 SQUARES = {number: 1 << number - 1 + (number - 1) // 8 for number in range(1, 33)}
 NUMBERS = {square: number for number, square in SQUARES.items()}
 BOARD = sum(NUMBERS)
 CROWNING_ROWS = sum(SQUARES[number] for number in (1, 2, 3, 4, 29, 30, 31, 32))
 DOWN, UP = (4, 5), (-5, -4)
-
-
-def squares(mask: int) -> Iterator[int]:
-    while mask:
-        yield (lowest := mask & -mask)
-        mask ^= lowest
 
 
 def mask_of(numbers: Iterable[int]) -> int:
@@ -86,7 +82,7 @@ class Position(NamedTuple):
     def fen(self) -> str:
         """As Portable Draughts Notation has it: `B:W18,K22:B9,14`."""
         white, black = (
-            ",".join(f"{'K' if at & self.kings else ''}{NUMBERS[at]}" for at in squares(side))
+            ",".join(f"{'K' if at & self.kings else ''}{NUMBERS[at]}" for at in bits(side))
             for side in (self.black ^ self.own ^ self.other, self.black)
         )
         return f"{self.mover[0]}:W{white}:B{black}"
@@ -128,8 +124,8 @@ class Position(NamedTuple):
         down, up = _heading(self.own, self.kings, self.black_to_move)
         empty = BOARD ^ self.own ^ self.other
         return [
-            *(Move((at, at << step)) for step in DOWN for at in squares(down & empty >> step)),
-            *(Move((at, at >> step)) for step in DOWN for at in squares(up & empty << step)),
+            *(Move((at, at << step)) for step in DOWN for at in bits(down & empty >> step)),
+            *(Move((at, at >> step)) for step in DOWN for at in bits(up & empty << step)),
         ]
 
     def offers(self) -> list[Move]:
@@ -157,7 +153,7 @@ class Position(NamedTuple):
         empty = BOARD ^ own ^ other
         found: list[Move] = []
         if jumpers := _jumpers(down, up, other, empty):
-            for start in squares(jumpers):
+            for start in bits(jumpers):
                 self._jump_on((start,), 0, empty | start, found)
         return found
 

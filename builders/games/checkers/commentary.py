@@ -1,10 +1,11 @@
 """Lines of forcing play in words and pictures, one picture a move."""
 
 from zebra_cot.builders import Style
-from zebra_cot.builders.games.checkers.board import NUMBERS, Move, Position, squares
+from zebra_cot.builders.candidate_search import Search
+from zebra_cot.builders.games.cells import bits
+from zebra_cot.builders.games.checkers.board import NUMBERS, Move, Position
 from zebra_cot.builders.games.checkers.picture import BoardPainter
 from zebra_cot.builders.games.checkers.search import LATER_OFFERS, main_line, net_gain
-from zebra_cot.builders.games.trials import Search
 from zebra_cot.builders.wording import counted, listed, pick
 
 
@@ -99,8 +100,8 @@ class Commentary:
 
 def prey_of(position: Position) -> int:
     """The pieces that one capture or another of the mover's takes."""
-    return sum({square for move in position.captures() for square in squares(move.taken)})
+    return sum({square for move in position.captures() for square in bits(move.taken)})
 
 
 def numbers(mask: int, last: str = "and") -> str:
-    return listed((NUMBERS[square] for square in squares(mask)), last)
+    return listed((NUMBERS[square] for square in bits(mask)), last)

@@ -2,6 +2,7 @@
 
 from random import Random
 
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.checkers.board import (
     BOARD,
     CROWNING_ROWS,
@@ -11,7 +12,6 @@ from zebra_cot.builders.games.checkers.board import (
     UP,
     Position,
     mask_of,
-    squares,
 )
 
 TOP_ROW = mask_of(range(1, 5))
@@ -33,7 +33,7 @@ def composed(rng: Random, jumps: int) -> Position | None:
         own, kings = own | start, kings | (start if is_king else 0)
     if other.bit_count() > MOST_PIECES:
         return None
-    free = list(squares(BOARD & ~(own | other | landings)))
+    free = list(bits(BOARD & ~(own | other | landings)))
     rng.shuffle(free)
     for square in free[: min(rng.randint(1, 4), MOST_PIECES - other.bit_count())]:
         other |= square

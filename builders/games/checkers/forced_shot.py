@@ -3,12 +3,12 @@
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.games.checkers.base import COUNTING, RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import Move, Position
 from zebra_cot.builders.games.checkers.commentary import Commentary
 from zebra_cot.builders.games.checkers.play import quiet_positions
 from zebra_cot.builders.games.checkers.search import main_line, net_gain, wins_material
-from zebra_cot.builders.games.trials import Search
 from zebra_cot.builders.wording import listed, pick
 
 # With fewer offers, too few positions differ in more than their bystanders to hold any out.

@@ -6,6 +6,7 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.checkers.base import RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import (
     CROWNING_ROWS,
@@ -17,12 +18,11 @@ from zebra_cot.builders.games.checkers.board import (
     Position,
     between,
     cell_of,
-    squares,
 )
 from zebra_cot.builders.games.checkers.commentary import numbers
 from zebra_cot.builders.games.checkers.compositions import composed
 from zebra_cot.builders.games.checkers.picture import BoardPainter
-from zebra_cot.builders.games.symmetry import outline
+from zebra_cot.builders.games.symmetry import canonical_form
 from zebra_cot.builders.wording import counted, listed, pick, sentences
 from zebra_cot.scoring.answer_types.draughts import squares_in
 from zebra_cot.trace import Part
@@ -61,9 +61,9 @@ class LongestCapture(CheckersTask):
         signs: dict[Cell, str] = {}
         for route in routes:
             signs |= dict.fromkeys(map(cell_of, route.path), "o")
-            signs |= dict.fromkeys(map(cell_of, squares(route.taken)), "x")
+            signs |= dict.fromkeys(map(cell_of, bits(route.taken)), "x")
         starts = (cell_of(route.path[0]) for route in routes)
-        return outline(signs | dict.fromkeys(starts, "S"))
+        return canonical_form(signs | dict.fromkeys(starts, "S"))
 
     def answer(self, state: State) -> str:
         return str(_longest(position_of(state)))

@@ -6,7 +6,8 @@ from itertools import pairwise
 from PIL.Image import Image
 
 from zebra_cot.builders.drawing import COLOURS, Canvas, Grid, Point, Style, mix, readable_on
-from zebra_cot.builders.games.checkers.board import BOARD, NUMBERS, Move, Position, cell_of, squares
+from zebra_cot.builders.games.cells import bits
+from zebra_cot.builders.games.checkers.board import BOARD, NUMBERS, Move, Position, cell_of
 
 BLACK, WHITE = (28, 26, 26), (250, 247, 238)
 GOLD, TRAIL, TAKEN = (232, 170, 20), (90, 255, 130), (255, 70, 60)
@@ -23,7 +24,7 @@ class BoardPainter:
         self._dark = mix(theme.block, theme.line, 0.45)
         self._background = Canvas(style)
         self._background.rectangle(self.grid.bounds, mix(theme.cell, theme.line, 0.35))
-        for square in squares(BOARD):
+        for square in bits(BOARD):
             self.grid.fill(self._background, cell_of(square), self._dark)
 
     def draw(
@@ -35,7 +36,7 @@ class BoardPainter:
             return self._bare(canvas, position, taken)
         for start, end in pairwise(last.path if last else ()):
             self._arrow(canvas, self._centre(start), self._centre(end))
-        for square in squares(BOARD):
+        for square in bits(BOARD):
             x, y = centre = self._centre(square)
             under = self._dark
             if square & (position.own | position.other):
@@ -71,10 +72,10 @@ class BoardPainter:
         canvas.arrow(tail, head, TRAIL, 6)
 
     def _bare(self, canvas: Canvas, position: Position, taken: int) -> Image:
-        for square in squares(position.own | position.other):
+        for square in bits(position.own | position.other):
             colour = BLACK if square & position.black else COLOURS["white"]
             is_king = square & position.kings
             self.grid.fill(canvas, cell_of(square), mix(colour, GOLD, 0.5) if is_king else colour)
-        for square in squares(taken):
+        for square in bits(taken):
             self.grid.fill(canvas, cell_of(square), TAKEN)
         return canvas.image

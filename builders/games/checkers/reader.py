@@ -9,23 +9,23 @@ from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
 from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen, as_rows
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.checkers.base import position_of
-from zebra_cot.builders.games.checkers.board import (
-    Move,
-    Position,
-    between,
-    cell_of,
-    mask_of,
-    squares,
-)
+from zebra_cot.builders.games.checkers.board import Move, Position, between, cell_of, mask_of
 from zebra_cot.builders.games.checkers.picture import BoardPainter
-from zebra_cot.builders.games.readers import GridReader, Lines, reads, refuse, refuse_any
+from zebra_cot.builders.picture_reader import (
+    GridPictureReader,
+    SearchTree,
+    reads,
+    refuse,
+    refuse_any,
+)
 
 EMPTY_BOARD = ("-.-.-.-.", ".-.-.-.-") * 4
 
 
 @reads("forced_shot", "best_of_four")
-class CheckersReader(GridReader):
+class CheckersReader(GridPictureReader):
     """Signs: `b` and `w` for men, capitals for kings, `.` an empty square and `-` a light one."""
 
     fault = "No legal move leads here from an earlier board."
@@ -33,7 +33,7 @@ class CheckersReader(GridReader):
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self.start = position_of(state)
-        self._lines = Lines(self.start, _signs(self.start))
+        self._lines = SearchTree(self.start, _signs(self.start))
 
     def cell_reader(self) -> CellReader:
         return _cell_reader(self.style)
@@ -43,15 +43,15 @@ class CheckersReader(GridReader):
         reading = super().read(picture)
         return replace(reading, cells=tuple(line.replace("x", ".") for line in reading.cells))
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         light = {(row, column) for (row, column), _ in reading.items() if (row + column) % 2 == 0}
         refuse_any(reading.where("-") ^ light, "The light squares are not the board's at {}.")
 
-        def arrivals(start: Position) -> Iterator[Position]:
+        def successors(start: Position) -> Iterator[Position]:
             ends = map(start.after, self.moves(start))
             return (end for end in ends if _signs(end) == reading.cells)
 
-        if not self._lines.extend(reading.cells, arrivals):
+        if not self._lines.extend(reading.cells, successors):
             refuse(self.fault)
 
     def moves(self, position: Position) -> list[Move]:
@@ -72,7 +72,7 @@ class CaptureReader(CheckersReader):
 def _signs(position: Position) -> tuple[str, ...]:
     signs = {
         cell_of(at): ("bB" if at & position.black else "wW")[bool(at & position.kings)]
-        for at in squares(position.own | position.other)
+        for at in bits(position.own | position.other)
     }
     return as_rows(signs, EMPTY_BOARD)
 
@@ -87,8 +87,8 @@ def _cell_reader(style: Style) -> CellReader:
     specimens = []
     for prey in (0, black | white):
         picture = painter.draw("", position, Move((), taken), prey)
-        signs = as_rows({cell_of(at): "x" for at in squares(taken)}, _signs(position))
+        signs = as_rows({cell_of(at): "x" for at in bits(taken)}, _signs(position))
         shown = black | white | (0 if prey else taken | mask_of([3, 30]))
-        cells = [(7, 7), *map(cell_of, squares(shown))]
+        cells = [(7, 7), *map(cell_of, bits(shown))]
         specimens += [Specimen(signs[row][column], picture, (row, column)) for row, column in cells]
     return CellReader(painter.grid, specimens, detail=12, rim=0.08)

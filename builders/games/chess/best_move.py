@@ -14,10 +14,9 @@ from zebra_cot.builders.games.chess.lines import Line, failing_tries, holds_up, 
 from zebra_cot.builders.games.chess.notation import bare
 from zebra_cot.builders.games.chess.search import CRITERION, Position, after, taken, to_board
 from zebra_cot.builders.games.chess.story import Story
-from zebra_cot.builders.task import OPTION_LETTERS
+from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import listed, option_lines, pick
 
-LETTERS = OPTION_LETTERS[:4]
 HOW_TO_CHOOSE = (
     "Each option gives the squares that a piece moves from and to. Answer with a letter."
 )
@@ -52,8 +51,8 @@ class BestMove(ChessTask):
         line = Line.best_after(board, to_board(board, best))
         if len(line.moves) not in LINE_LENGTHS[difficulty] or not holds_up(board, line):
             return None
-        rivals = most_alike(position, best, failing_tries(position))[: len(LETTERS) - 1]
-        if len(rivals) < len(LETTERS) - 1:
+        rivals = most_alike(position, best, failing_tries(position))[: len(FOUR_LETTERS) - 1]
+        if len(rivals) < len(FOUR_LETTERS) - 1:
             return None
         return choice_state(board, best, rivals, rng)
 
@@ -61,7 +60,7 @@ class BestMove(ChessTask):
         return list(state["options"])
 
     def answer(self, state: State) -> str:
-        return LETTERS[state["options"].index(state["move"])]
+        return FOUR_LETTERS[state["options"].index(state["move"])]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board = chess.Board(state["fen"])
@@ -71,7 +70,7 @@ class BestMove(ChessTask):
             line = Line.best_after(board, move)
             if move.uci() == state["move"]:
                 show_success(story, line, f"{letter}: ")
-                if letter != LETTERS[-1]:
+                if letter != FOUR_LETTERS[-1]:
                     story.say(f"{letter} works, but I check the rest.", "I still compare the rest.")
             else:
                 show_failure(story, line, f"{letter}: ")
@@ -108,10 +107,10 @@ def choice_state(board: chess.Board, best: Move, rivals: Sequence[Move], rng: Ra
 def examine_options(story: Story, state: State) -> Iterable[tuple[str, chess.Move]]:
     """Announce each option in turn, and hand it out with its letter."""
     moves = [chess.Move.from_uci(option) for option in state["options"]]
-    names = listed(f"{bare(story.board, move)} ({LETTERS[n]})" for n, move in enumerate(moves))
+    names = listed(f"{bare(story.board, move)} ({FOUR_LETTERS[n]})" for n, move in enumerate(moves))
     story.say(f"On the board, the options are {names}.", f"I mark the four moves: {names}.")
-    for move in story.examine(moves, chess.Move.from_uci(state["move"]), LETTERS):
-        letter, name = LETTERS[moves.index(move)], bare(story.board, move)
+    for move in story.examine(moves, chess.Move.from_uci(state["move"]), FOUR_LETTERS):
+        letter, name = FOUR_LETTERS[moves.index(move)], bare(story.board, move)
         story.say(
             f"Option {letter} is {name}.", f"I try {letter}, {name}.", f"Now {letter}: {name}."
         )

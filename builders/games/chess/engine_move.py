@@ -8,12 +8,7 @@ from chess.engine import SimpleEngine
 
 from zebra_cot.builders import Explanation, State, Style
 from zebra_cot.builders.games.chess.base import RealTask
-from zebra_cot.builders.games.chess.best_move import (
-    HOW_TO_CHOOSE,
-    LETTERS,
-    examine_options,
-    most_alike,
-)
+from zebra_cot.builders.games.chess.best_move import HOW_TO_CHOOSE, examine_options, most_alike
 from zebra_cot.builders.games.chess.commentary import effect, loose_pieces, play_out, tally
 from zebra_cot.builders.games.chess.engine import DEPTH, Judgement, judge
 from zebra_cot.builders.games.chess.lines import tempting
@@ -21,6 +16,7 @@ from zebra_cot.builders.games.chess.notation import net_points, played
 from zebra_cot.builders.games.chess.picture import arrow
 from zebra_cot.builders.games.chess.search import position_of, to_board, to_search
 from zebra_cot.builders.games.chess.story import Story
+from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import capital, option_lines, pick
 
 # In hundredths of a pawn: how far the best option must lead, and where a game counts as decided.
@@ -40,7 +36,7 @@ class EngineMove(RealTask):
         position = position_of(board)
         moves = [move for move in position.generate_moves() if move.promotion is None]
         tries = tempting(position, moves)
-        if board.is_check() or len(tries) < len(LETTERS):
+        if board.is_check() or len(tries) < len(FOUR_LETTERS):
             return None
         (first,) = judge(engine, board)
         key = to_search(board, first.moves[0])
@@ -57,9 +53,9 @@ class EngineMove(RealTask):
             if _hundredths(rival) <= _hundredths(best) - MARGIN
             and net_points(board, rival.moves) < net_points(board, best.moves)
         ]
-        if len(rivals) < len(LETTERS) - 1:
+        if len(rivals) < len(FOUR_LETTERS) - 1:
             return None
-        chosen = rng.sample([best, *rivals[: len(LETTERS) - 1]], len(LETTERS))
+        chosen = rng.sample([best, *rivals[: len(FOUR_LETTERS) - 1]], len(FOUR_LETTERS))
         return {
             "fen": board.fen(),
             "move": best.moves[0].uci(),
@@ -73,14 +69,14 @@ class EngineMove(RealTask):
         return list(state["options"])
 
     def answer(self, state: State) -> str:
-        return LETTERS[state["options"].index(state["move"])]
+        return FOUR_LETTERS[state["options"].index(state["move"])]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board = chess.Board(state["fen"])
         story = Story(board, rng, style)
         story.say(loose_pieces(board))
         for letter, move in examine_options(story, state):
-            number, tried = LETTERS.index(letter), played(board, move)
+            number, tried = FOUR_LETTERS.index(letter), played(board, move)
             line = [chess.Move.from_uci(uci) for uci in state["lines"][number]]
             story.show(tried, f"{letter}: {board.san(move)}", [arrow(m, "red") for m in line[1:2]])
             story.say(f"{capital(effect(board, move))}.")

@@ -18,11 +18,11 @@ from zebra_cot.builders.games.chess.notation import played
 from zebra_cot.builders.games.chess.picture import TINT, BoardPainter, cell_of
 from zebra_cot.builders.games.chess.search import CAPTURE_PLIES
 from zebra_cot.builders.games.chess.sprites import sprite
-from zebra_cot.builders.games.readers import (
+from zebra_cot.builders.picture_reader import (
     COPIES_PROBLEM,
     REPEATS,
-    GridReader,
-    Lines,
+    GridPictureReader,
+    SearchTree,
     reads,
     refuse,
 )
@@ -36,7 +36,7 @@ SOFTENING = 1.5
 
 
 @reads("winning_tactic", "best_move")
-class ChessReader(GridReader):
+class ChessReader(GridPictureReader):
     """Signs are those of FEN, with `.` for an empty square.
 
     One picture may play out a line: `free` half-moves of any kind, then only captures, promotions
@@ -49,25 +49,25 @@ class ChessReader(GridReader):
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self.start = chess.Board(state["fen"])
-        self._lines = Lines(self.start, _signs(self.start))
+        self._lines = SearchTree(self.start, _signs(self.start))
 
     def cell_reader(self) -> CellReader:
         return _cell_reader(self.style)[0]
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         last, board = self._lines.last
         if reading.cells == _signs(self.start):
             self._check_candidates(reading)
         elif reading.cells == last and board.is_checkmate():
-            shown = next(earlier for earlier in reversed(self.drawn) if earlier == reading)
+            shown = next(earlier for earlier in reversed(self.accepted) if earlier == reading)
             if self._has_net(shown, board) or not self._has_net(reading, board):
                 refuse(REPEATS)
         else:
             goal = _board(reading.cells)
-            if not self._lines.extend(reading.cells, lambda start: self.arrivals(start, goal)):
+            if not self._lines.extend(reading.cells, lambda start: self.successors(start, goal)):
                 refuse("No legal move, or forcing line, leads here from an earlier board.")
 
-    def arrivals(self, start: chess.Board, goal: chess.BaseBoard) -> list[chess.Board]:
+    def successors(self, start: chess.Board, goal: chess.BaseBoard) -> list[chess.Board]:
         """A new candidate is shown alone, before any line that follows from it."""
         end = line_end(start, goal, self.free, 1 if start is self.start else self.longest)
         return [] if end is None else [end]
@@ -88,7 +88,7 @@ class ChessReader(GridReader):
             refuse(COPIES_PROBLEM)
         if not are_moves:
             refuse("The blue marks on the problem's board are not legal moves.")
-        if reading in self.drawn:
+        if reading in self.accepted:
             refuse(REPEATS)
 
     def _has_net(self, reading: Reading, mated: chess.Board) -> bool:
@@ -122,11 +122,13 @@ class PuzzleReader(ChessReader):
 
 @reads("engine_move")
 class EngineMoveReader(ChessReader):
-    def arrivals(self, start: chess.Board, goal: chess.BaseBoard) -> list[chess.Board]:
+    def successors(self, start: chess.Board, goal: chess.BaseBoard) -> list[chess.Board]:
         """The engine's lines may hold several quiet moves, which no search could find in time."""
         lines = ([*map(chess.Move.from_uci, line)] for line in self.state["lines"])
         ends = [played(self.start, *line) for line in lines if played(self.start, line[0]) == start]
-        return [end for end in ends if layout(end) == layout(goal)] or super().arrivals(start, goal)
+        return [end for end in ends if layout(end) == layout(goal)] or super().successors(
+            start, goal
+        )
 
 
 def _signs(board: chess.BaseBoard) -> tuple[str, ...]:

@@ -6,17 +6,11 @@ from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
-from zebra_cot.builders.games.connect_four.board import (
-    COLUMNS,
-    LINES,
-    Position,
-    cells,
-    column_name,
-    place,
-)
+from zebra_cot.builders.candidate_search import Search
+from zebra_cot.builders.games.cells import bits
+from zebra_cot.builders.games.connect_four.board import COLUMNS, LINES, Position, column_name, place
 from zebra_cot.builders.games.connect_four.commentary import Commentary
 from zebra_cot.builders.games.connect_four.play import calm_positions
-from zebra_cot.builders.games.trials import Search
 from zebra_cot.builders.wording import sentences
 
 RULES = (
@@ -75,7 +69,7 @@ class ColumnTask(Task):
 
     def answer(self, state: State) -> str:
         position = _position(state)
-        drops = cells(position.drops)
+        drops = bits(position.drops)
         return next(column_name(d) for d in drops if self.solves(position, d, state["within"]))
 
     def identity(self, state: State) -> Any:
@@ -92,7 +86,7 @@ class ColumnTask(Task):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         position, within = _position(state), state["within"]
         candidates = {column_name(drop): drop for drop in self.candidates(position, within)}
-        rest = [name for name in map(column_name, cells(position.drops)) if name not in candidates]
+        rest = [name for name in map(column_name, bits(position.drops)) if name not in candidates]
         talk = Commentary(position, style, Search(rng, self.answer(state), rest))
         self.reason(talk, candidates, within)
         question = sentences(
@@ -103,7 +97,7 @@ class ColumnTask(Task):
         return talk.search.explanation([talk.painter.draw(f"{position.mover} to move"), question])
 
     def _is_only(self, position: Position, answer: int, within: int) -> bool:
-        drops = cells(position.drops)
+        drops = bits(position.drops)
         return all(self.solves(position, drop, within) == (drop == answer) for drop in drops)
 
 
@@ -117,7 +111,7 @@ def _half_built(position: Position) -> Iterator[tuple[bool, list[tuple[int, int]
     for is_own, discs in ((True, position.own), (False, position.other)):
         for line in LINES:
             if (line & discs).bit_count() >= 2 and not line & ~(discs | near):
-                gaps = cells(line & near)
+                gaps = bits(line & near)
                 yield is_own, [(place(gap)[0], int(not gap & drops)) for gap in gaps]
 
 

@@ -4,9 +4,11 @@ A cell is one bit and a set of cells their union. Each column takes seven bits, 
 up, and the seventh stays empty so that no line wraps round into the next column.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
+
+from zebra_cot.builders.games.cells import bits
 
 COLUMNS, ROWS = 7, 6
 STRIDE = ROWS + 1
@@ -22,12 +24,6 @@ LINES = {
     for start in range(COLUMNS * STRIDE)
     if not (line := sum(1 << start + n * step for n in range(4))) & ~BOARD
 }
-
-
-def cells(mask: int) -> Iterator[int]:
-    while mask:
-        yield (lowest := mask & -mask)
-        mask ^= lowest
 
 
 def cell_at(column: int, row: int) -> int:
@@ -156,7 +152,7 @@ class Position(NamedTuple):
 
     def threatening_drops(self) -> list[int]:
         """The drops that threaten to make four on the next move."""
-        return list(cells(threatening(self.own, self.other)))
+        return list(bits(threatening(self.own, self.other)))
 
     def best_line(self, cell: int) -> int:
         """Of the lines through `cell` still open to the mover, the fullest, or 0 if none is."""

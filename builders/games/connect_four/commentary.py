@@ -3,15 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from zebra_cot.builders import Style
-from zebra_cot.builders.games.connect_four.board import (
-    LINES,
-    Position,
-    cell_name,
-    cells,
-    column_name,
-)
+from zebra_cot.builders.candidate_search import Search
+from zebra_cot.builders.games.cells import bits
+from zebra_cot.builders.games.connect_four.board import LINES, Position, cell_name, column_name
 from zebra_cot.builders.games.connect_four.picture import BoardPainter
-from zebra_cot.builders.games.trials import Search
 from zebra_cot.builders.wording import counted, listed, pick
 
 
@@ -90,7 +85,7 @@ class Commentary:
         attacker, defender = position.opponent, position.mover
         self.say(self._threats(position))
         if position.wins:
-            win = next(cells(position.wins))
+            win = next(bits(position.wins))
             self.say(f"But {defender} need not block, and wins at once on {cell_name(win)}.")
             self.show([*line, win], f"{defender} makes four")
             self.say(self.four([*line, win]))
@@ -126,7 +121,7 @@ class Commentary:
             self.show([drop, attack], f"{attacker} tries {cell_name(attack)}")
             self.refute_threat([drop, attack], within - 1)
             return
-        reply = [*cells(position.threats), *likely, *cells(position.drops)][0]
+        reply = [*bits(position.threats), *likely, *bits(position.drops)][0]
         self.say(f"Suppose {attacker} replies at {cell_name(reply)}.")
         self.show([drop, reply], f"{attacker} plays {cell_name(reply)}")
         if within == 1:
@@ -149,7 +144,7 @@ class Commentary:
         """What the player who has just moved threatens."""
         threats = [
             f"{cell_name(cell)} (on {line_name(position.after(0).best_line(cell))})"
-            for cell in cells(position.threats)
+            for cell in bits(position.threats)
         ]
         return self.pick(
             f"{position.opponent} now threatens {listed(threats)}.",
@@ -185,16 +180,16 @@ class Commentary:
 
 def _parry(position: Position) -> str:
     if position.wins:
-        return f"{cell_name(next(cells(position.wins)))} (making four)"
+        return f"{cell_name(next(bits(position.wins)))} (making four)"
     return cell_name(position.threats)
 
 
 def cells_named(mask: int) -> str:
-    return listed(map(cell_name, cells(mask)))
+    return listed(map(cell_name, bits(mask)))
 
 
 def line_name(line: int) -> str:
-    first, *_, last = cells(line)
+    first, *_, last = bits(line)
     return f"the {LINES[line]} {cell_name(first)}-{cell_name(last)}"
 
 

@@ -3,8 +3,9 @@
 from random import Random
 
 from zebra_cot.builders import register_task
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.base import ColumnTask
-from zebra_cot.builders.games.connect_four.board import Position, cell_name, cells
+from zebra_cot.builders.games.connect_four.board import Position, cell_name
 from zebra_cot.builders.games.connect_four.commentary import (
     Commentary,
     columns_named,
@@ -31,7 +32,7 @@ class LosingDrop(ColumnTask):
     def likely_answer(self, position: Position, within: int) -> int:
         if forcing_line(position.after(0), within):
             return 0
-        lines = {drop: forcing_line(position.after(drop), within) for drop in cells(position.drops)}
+        lines = {drop: forcing_line(position.after(drop), within) for drop in bits(position.drops)}
         losing = [drop for drop, line in lines.items() if line]
         if len(losing) != 1 or len(lines[drop := losing[0]]) != 2 * within - 1:
             return 0
@@ -45,7 +46,7 @@ class LosingDrop(ColumnTask):
         return drop if is_instructive else 0
 
     def candidates(self, position: Position, within: int) -> list[int]:
-        return [drop for drop in cells(position.drops) if _opened(position, drop)[1] >= 2]
+        return [drop for drop in bits(position.drops) if _opened(position, drop)[1] >= 2]
 
     def ask(self, rng: Random, position: Position, within: int) -> str:
         mover, opponent = position.mover, position.opponent

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from PIL.Image import Image
 
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Colour, Grid, Style, mix, readable_on
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import (
     BOARD,
     COLUMNS,
     ROW_NAMES,
     ROWS,
     Position,
-    cells,
     place,
 )
 
@@ -29,7 +29,7 @@ class BoardPainter:
         self._background = canvas = Canvas(style)
         canvas.rectangle(self.grid.bounds, mix(FRAME, style.theme.block, 0.25))
         self.grid.label(canvas, rows=ROW_NAMES[::-1])
-        for cell in cells(BOARD):
+        for cell in bits(BOARD):
             if cell & (position.own | position.other):
                 self._disc(canvas, cell, DISC_COLOURS["Red" if cell & position.red else "Yellow"])
             elif not style.tiny:
@@ -53,10 +53,10 @@ class BoardPainter:
         if completes:
             self._strike(canvas, completes, COLOURS["green"], 8)
         else:
-            for threat in cells(position.threats):
+            for threat in bits(position.threats):
                 self._strike(canvas, position.after(0).best_line(threat), COLOURS["black"], 3)
                 self._ring(canvas, threat, DISC_COLOURS[position.opponent])
-        for cell in cells(marked & ~position.threats):
+        for cell in bits(marked & ~position.threats):
             self._ring(canvas, cell, DISC_COLOURS[position.mover])
         for number, drop in enumerate(drops, 1):
             colour = DISC_COLOURS["Red" if drop & position.red else "Yellow"]
@@ -88,7 +88,7 @@ class BoardPainter:
         canvas.circle(centre, radius, self._style.theme.cell, colour, 6)
 
     def _strike(self, canvas: Canvas, line: int, colour: Colour, width: float) -> None:
-        first, *_, last = cells(line)
+        first, *_, last = bits(line)
         canvas.line([self._centre(first), self._centre(last)], colour, width)
 
 

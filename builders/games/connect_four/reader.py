@@ -7,47 +7,54 @@ from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
 from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen
-from zebra_cot.builders.games.connect_four.board import LINES, ROWS, Position, cell_at, cells
+from zebra_cot.builders.games.cells import bits
+from zebra_cot.builders.games.connect_four.board import LINES, ROWS, Position, cell_at
 from zebra_cot.builders.games.connect_four.picture import BoardPainter
-from zebra_cot.builders.games.readers import GridReader, Lines, reads, refuse, refuse_any
+from zebra_cot.builders.picture_reader import (
+    GridPictureReader,
+    SearchTree,
+    reads,
+    refuse,
+    refuse_any,
+)
 
 
 @reads("forced_four", "losing_drop")
-class ConnectFourReader(GridReader):
+class ConnectFourReader(GridPictureReader):
     """Signs: `R` and `Y` for the discs, and `.` for an empty cell."""
 
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self.start = Position.from_grid(state["grid"], state["to_move"])
-        self._lines = Lines(self.start, tuple(state["grid"]))
+        self._lines = SearchTree(self.start, tuple(state["grid"]))
 
     def cell_reader(self) -> CellReader:
         return _cell_reader(self.style)
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         grid, discs = self.state["grid"], reading.where("RY")
         lost = [(r, c) for (r, c), sign in reading.items() if grid[r][c] not in (".", sign)]
         refuse_any(lost, "The problem's disc is gone or has changed colour at {}.")
         floating = [(r, c) for r, c in discs if r < ROWS - 1 and (r + 1, c) not in discs]
         refuse_any(floating, "A disc floats at {}.")
         goal = Position.from_grid(reading.cells, "red")
-        if not self._lines.extend(reading.cells, lambda start: self.arrivals(start, goal)):
+        if not self._lines.extend(reading.cells, lambda start: self.successors(start, goal)):
             refuse("No drop in turn, or forced run of drops, leads here from an earlier board.")
 
-    def arrivals(self, start: Position, goal: Position) -> list[Position]:
+    def successors(self, start: Position, goal: Position) -> list[Position]:
         """A new candidate is shown alone, before any line that follows from it."""
         ends = list(dict.fromkeys(_runs(start, goal)))
         if start == self.start:
-            return [end for end in ends if end in map(start.after, cells(start.drops))]
+            return [end for end in ends if end in map(start.after, bits(start.drops))]
         return ends
 
 
 @reads("saving_drop")
 class SavingDropReader(ConnectFourReader):
-    def arrivals(self, start: Position, goal: Position) -> list[Position]:
+    def successors(self, start: Position, goal: Position) -> list[Position]:
         """The threat may be shown by a pass, and the opponent's run to four."""
         after_pass = _runs(start.after(0), goal) if start == self.start else ()
-        return [*super().arrivals(start, goal), *filter(_is_won, after_pass)][:1]
+        return [*super().successors(start, goal), *filter(_is_won, after_pass)][:1]
 
 
 def _runs(position: Position, goal: Position, blocked: bool | None = None) -> Iterator[Position]:
@@ -55,7 +62,7 @@ def _runs(position: Position, goal: Position, blocked: bool | None = None) -> It
     own, other = (goal.own, goal.other) if position.red_to_move else (goal.other, goal.own)
     if position.own & ~own or position.other & ~other or _is_won(position):
         return
-    for drop in cells(position.drops & own):
+    for drop in bits(position.drops & own):
         is_block = bool(drop & position.threats)
         if blocked is False and not is_block:
             continue

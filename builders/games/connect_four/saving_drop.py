@@ -3,8 +3,9 @@
 from random import Random
 
 from zebra_cot.builders import register_task
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.base import ColumnTask
-from zebra_cot.builders.games.connect_four.board import Position, cell_name, cells
+from zebra_cot.builders.games.connect_four.board import Position, cell_name
 from zebra_cot.builders.games.connect_four.commentary import Commentary, columns_named, next_moves
 from zebra_cot.builders.games.connect_four.search import can_force_four, forcing_line, still_wins
 from zebra_cot.builders.wording import pick
@@ -27,14 +28,14 @@ class SavingDrop(ColumnTask):
 
     def likely_answer(self, position: Position, within: int) -> int:
         plan = _plan(position, within)
-        candidates = [drop for drop in cells(position.drops) if drop in plan]
+        candidates = [drop for drop in bits(position.drops) if drop in plan]
         if len(candidates) not in CANDIDATES:
             return 0
         lines = {drop: forcing_line(position.after(drop), within) for drop in candidates}
         holding = [drop for drop, line in lines.items() if not line]
         if len(holding) != 1 or max(map(len, [plan, *lines.values()])) != 2 * within - 1:
             return 0
-        others = (drop for drop in cells(position.drops) if drop not in candidates)
+        others = (drop for drop in bits(position.drops) if drop not in candidates)
         is_instructive = all(
             still_wins(position.after(drop), plan) for drop in others
         ) and not forcing_line(position.after(holding[0]), LONGEST_RUN)
@@ -42,7 +43,7 @@ class SavingDrop(ColumnTask):
 
     def candidates(self, position: Position, within: int) -> list[int]:
         plan = _plan(position, within)
-        return [drop for drop in cells(position.drops) if drop in plan]
+        return [drop for drop in bits(position.drops) if drop in plan]
 
     def ask(self, rng: Random, position: Position, within: int) -> str:
         mover, opponent = position.mover, position.opponent

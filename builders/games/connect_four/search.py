@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import (
     Position,
-    cells,
     completing,
     playable,
     safe_drops,
@@ -65,7 +65,7 @@ def _attack_succeeds(own: int, other: int, moves: int) -> bool:
     if completing(own) & playable(own | other):
         return True
     return moves > 1 and any(
-        _defence_fails(other, own | drop, moves - 1) for drop in cells(safe_drops(own, other))
+        _defence_fails(other, own | drop, moves - 1) for drop in bits(safe_drops(own, other))
     )
 
 
@@ -74,14 +74,14 @@ def _defence_fails(own: int, other: int, moves: int) -> bool:
     drops = safe_drops(own, other)
     if not drops:
         return bool(playable(own | other))
-    return moves > 1 and all(_attack_succeeds(other, own | drop, moves) for drop in cells(drops))
+    return moves > 1 and all(_attack_succeeds(other, own | drop, moves) for drop in bits(drops))
 
 
 def _threaten(own: int, other: int, moves: int) -> list[int]:
     if wins := completing(own) & playable(own | other):
         return [wins & -wins]
     if moves > 1 and (drops := threatening(own, other)):
-        for drop in cells(drops & safe_drops(own, other)):
+        for drop in bits(drops & safe_drops(own, other)):
             threats = completing(own | drop) & playable(own | other | drop)
             block = threats & -threats
             if second := threats ^ block:

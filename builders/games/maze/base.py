@@ -4,9 +4,10 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders.drawing import Style
-from zebra_cot.builders.games.maze.board import Maze, distances
+from zebra_cot.builders.games.cells import bfs_distances
+from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS
-from zebra_cot.builders.games.symmetry import silhouette
+from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.task import State, Task
 from zebra_cot.builders.wording import COORDINATES, listed, pick
 
@@ -21,7 +22,7 @@ class MazeTask(Task):
         Cells that cannot be reached play no part.
         """
         maze = Maze.from_state(state)
-        return silhouette(distances(maze.open_cells, maze.origin))
+        return canonical_shape(bfs_distances(maze.open_cells, maze.origin))
 
 
 def moving_rules(rng: Random) -> str:

@@ -1,16 +1,14 @@
 """A maze, and the searches that solve its tasks."""
 
-from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
 from zebra_cot.builders.drawing import Cell
+from zebra_cot.builders.games.cells import DIRECTIONS, neighbours
 from zebra_cot.builders.task import State
 
-MOVES = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
-SIDES = tuple(MOVES.values())
-CORNERS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
+MOVES = {name[0].upper(): offset for name, offset in DIRECTIONS.items()}
 
 
 @dataclass(frozen=True)
@@ -75,39 +73,9 @@ def manhattan(a: Cell, b: Cell) -> int:
     return abs(a[0] - b[0]) + abs(a[1] - b[1])
 
 
-def around(cell: Cell, steps: Iterable[Cell] = SIDES) -> list[Cell]:
-    return [(cell[0] + down, cell[1] + right) for down, right in steps]
-
-
-def distances(
-    cells: frozenset[Cell], source: Cell, steps: Sequence[Cell] = SIDES
-) -> dict[Cell, int]:
-    """Breadth-first search within `cells`: the fewest steps to each one that can be reached."""
-    found = {source: 0}
-    queue = deque([source])
-    while queue:
-        cell = queue.popleft()
-        for neighbour in around(cell, steps):
-            if neighbour in cells and neighbour not in found:
-                found[neighbour] = found[cell] + 1
-                queue.append(neighbour)
-    return found
-
-
 def path_to(target: Cell, distance: Mapping[Cell, int]) -> list[Cell]:
     """A shortest path from the source of `distance` to `target`."""
     path = [target]
     for wanted in reversed(range(distance[target])):
-        path.append(next(cell for cell in around(path[-1]) if distance.get(cell) == wanted))
+        path.append(next(cell for cell in neighbours(path[-1]) if distance.get(cell) == wanted))
     return path[::-1]
-
-
-def regions(cells: frozenset[Cell], steps: Sequence[Cell] = SIDES) -> list[frozenset[Cell]]:
-    """The connected parts of `cells`, in reading order of their first cell."""
-    found: list[frozenset[Cell]] = []
-    seen: set[Cell] = set()
-    for cell in sorted(cells):
-        if cell not in seen:
-            found.append(frozenset(distances(cells, cell, steps)))
-            seen |= found[-1]
-    return found

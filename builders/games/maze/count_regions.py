@@ -4,11 +4,12 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell, Colour
+from zebra_cot.builders.games.cells import CORNERS, SIDES, connected_components, neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
-from zebra_cot.builders.games.maze.board import CORNERS, SIDES, Maze, around, regions
+from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import MazePainter, region_colour
-from zebra_cot.builders.games.symmetry import silhouette
+from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.wording import COORDINATES, cell_name, counted, pick, sentences
 from zebra_cot.trace import Part
 
@@ -39,7 +40,7 @@ class CountRegions(MazeTask):
 
     def identity(self, state: State) -> list[str]:
         maze = Maze.from_state(state)
-        return silhouette(maze.open_cells if state["shade"] == "light" else maze.walls)
+        return canonical_shape(maze.open_cells if state["shade"] == "light" else maze.walls)
 
     def answer(self, state: State) -> str:
         return str(len(_regions(state)))
@@ -78,8 +79,8 @@ class CountRegions(MazeTask):
 def _regions(state: State) -> list[frozenset[Cell]]:
     maze = Maze.from_state(state)
     if state["shade"] == "light":
-        return regions(maze.open_cells)
-    return regions(maze.walls, SIDES + CORNERS)
+        return connected_components(maze.open_cells)
+    return connected_components(maze.walls, SIDES + CORNERS)
 
 
 def _reveal_step(found: list[frozenset[Cell]]) -> int:
@@ -125,7 +126,7 @@ def _corner_miss(region: frozenset[Cell], found: list[frozenset[Cell]]) -> str:
     """Where the region only seems to go on."""
     others = frozenset().union(*found) - region
     for cell in sorted(region):
-        for corner in around(cell, CORNERS):
+        for corner in neighbours(cell, CORNERS):
             if corner in others:
                 one, other = cell_name(cell), cell_name(corner)
                 return f"{one} meets {other} only at a corner, which is no link."
@@ -134,9 +135,9 @@ def _corner_miss(region: frozenset[Cell], found: list[frozenset[Cell]]) -> str:
 
 def _corner_link(region: frozenset[Cell]) -> str:
     """Where the region only seems to stop."""
-    pieces = regions(region)
+    pieces = connected_components(region)
     for cell in sorted(pieces[0]):
-        for corner in around(cell, CORNERS):
+        for corner in neighbours(cell, CORNERS):
             if corner in region and corner not in pieces[0]:
                 one, other = cell_name(cell), cell_name(corner)
                 return f"The corner between {one} and {other} counts as a link."

@@ -7,7 +7,8 @@ from random import Random
 from PIL.Image import Image
 
 from zebra_cot.builders.drawing import Cell
-from zebra_cot.builders.games.maze.board import Maze, around, distances
+from zebra_cot.builders.games.cells import bfs_distances, neighbours
+from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.picture import FRONT, PATH, REACHED, MazePainter
 from zebra_cot.builders.wording import cell_name, counted, listed, pick, sentences
 
@@ -21,7 +22,7 @@ def even_stages(depth: int, count: int) -> list[int]:
 
 class Flood:
     def __init__(self, maze: Maze) -> None:
-        self.distance = distances(maze.open_cells, maze.origin)
+        self.distance = bfs_distances(maze.open_cells, maze.origin)
         self.depth = max(self.distance.values())
 
     def front(self, depth: int) -> list[Cell]:
@@ -33,7 +34,7 @@ class Flood:
             cell
             for cell, steps in self.distance.items()
             if after < steps <= until
-            and all(self.distance.get(neighbour, 0) <= steps for neighbour in around(cell))
+            and all(self.distance.get(neighbour, 0) <= steps for neighbour in neighbours(cell))
         )
 
     def draw(self, painter: MazePainter, depth: int, path: Sequence[Cell] = ()) -> Image:

@@ -4,11 +4,12 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Cell, Colour, mix
+from zebra_cot.builders.games.cells import connected_components
 from zebra_cot.builders.games.maze.base import MazeTask
-from zebra_cot.builders.games.maze.board import Maze, regions
+from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import REGION_COLOURS, MazePainter, region_colour
-from zebra_cot.builders.games.symmetry import silhouette
+from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.wording import COORDINATES, cell_name, counted, listed, pick, sentences
 from zebra_cot.trace import Part
 
@@ -40,10 +41,10 @@ class LargestRegion(MazeTask):
         return retry(attempt)
 
     def identity(self, state: State) -> list[str]:
-        return silhouette(Maze.from_state(state).open_cells)
+        return canonical_shape(Maze.from_state(state).open_cells)
 
     def answer(self, state: State) -> str:
-        return str(max(map(len, regions(Maze.from_state(state).open_cells))))
+        return str(max(map(len, connected_components(Maze.from_state(state).open_cells))))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
@@ -105,7 +106,7 @@ def _pocket_limit(maze: Maze) -> int:
 
 def sort_regions(maze: Maze) -> tuple[list[frozenset[Cell]], list[frozenset[Cell]]]:
     """The pockets, and the regions worth counting."""
-    found, limit = regions(maze.open_cells), _pocket_limit(maze)
+    found, limit = connected_components(maze.open_cells), _pocket_limit(maze)
     return [r for r in found if len(r) <= limit], [r for r in found if len(r) > limit]
 
 

@@ -3,7 +3,8 @@
 from random import Random
 
 from zebra_cot.builders.drawing import Cell
-from zebra_cot.builders.games.maze.board import Maze, all_cells, around
+from zebra_cot.builders.games.cells import neighbours
+from zebra_cot.builders.games.maze.board import Maze, all_cells
 
 SIDES_BY_DIFFICULTY = {"easy": 6, "medium": 9, "hard": 13}
 
@@ -21,7 +22,9 @@ def corridors(rng: Random, side: int, closed: int = 0) -> Maze:
     doors: set[Cell] = set()
     while trail:
         here = trail[-1]
-        if onward := [c for c in around(here, ((-2, 0), (2, 0), (0, -2), (0, 2))) if c in undug]:
+        if onward := [
+            c for c in neighbours(here, ((-2, 0), (2, 0), (0, -2), (0, 2))) if c in undug
+        ]:
             room = rng.choice(onward)
             doors.add(((here[0] + room[0]) // 2, (here[1] + room[1]) // 2))
             undug.remove(room)

@@ -5,8 +5,9 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell
+from zebra_cot.builders.games.cells import connected_components
 from zebra_cot.builders.games.maze.base import MazeTask, mark_names, moving_rules
-from zebra_cot.builders.games.maze.board import Maze, regions
+from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.flood import Flood, even_stages, spread_to
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, corridors, scattered
 from zebra_cot.builders.games.maze.picture import MazePainter
@@ -108,7 +109,7 @@ def _exit_places(maze: Maze) -> tuple[list[Cell], list[Cell]]:
     border = [cell for cell in sorted(maze.open_cells) if cell[0] in edges or cell[1] in edges]
     roomy = {
         cell
-        for region in regions(maze.open_cells)
+        for region in connected_components(maze.open_cells)
         if len(region) >= SMALLEST_SEALED_REGION
         for cell in region
     }

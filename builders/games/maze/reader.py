@@ -23,10 +23,10 @@ from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY
 from zebra_cot.builders.games.maze.picture import FRONT, PATH, REACHED, MazePainter
 from zebra_cot.builders.games.maze.valid_route import walk
-from zebra_cot.builders.games.readers import (
+from zebra_cot.builders.picture_reader import (
     COPIES_PROBLEM,
     REPEATS,
-    GridReader,
+    GridPictureReader,
     check_progress,
     reads,
     refuse,
@@ -43,7 +43,7 @@ SOFTENING = 2
 TOKEN_HANDICAP = 0.2
 
 
-class MazeReader(GridReader):
+class MazeReader(GridPictureReader):
     # The colours that the task's steps give to whole cells, at full size and in tiny pictures.
     tints: ClassVar[Tints] = ()
     tiny_tints: ClassVar[Tints] = ()
@@ -118,7 +118,7 @@ class FloodReader(MazeReader):
         """How many waves one picture may add, and the last wave."""
         return math.ceil(self.flood.depth / (self.maze.side // 2)), self.flood.depth
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         self.check_maze(reading, "o*+")
         stride, end = self.limits()
         faults = {depth: self.faults(reading, depth) for depth in range(1, self.flood.depth + 1)}
@@ -126,10 +126,10 @@ class FloodReader(MazeReader):
         # A wave that only enters a token leaves the cells as they were.
         depths = [depth for depth, cells in faults.items() if not cells]
         depth = next((depth for depth in depths if depth > self._depth), depths[-1])
-        self.refuse_lookalike(reading)
+        self.refuse_duplicate(reading)
         if depth > end:
             refuse("The flood goes on past the goal.")
-        check_progress(depth, self._depth, stride * reach)
+        check_progress(depth, self._depth, stride * max_steps)
         self._depth = depth
 
     def faults(self, reading: Reading, depth: int) -> list[Cell]:
@@ -173,11 +173,11 @@ class RouteReader(MazeReader):
         signs = {cell: "x" if cell in walls else "+" for cell in self.inked(reading)}
         return replace(reading, cells=as_rows(signs, reading.cells))
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         self.check_maze(reading, "+", "x")
         if reading.cells not in map(self._walked, self.state["routes"]):
             refuse("It is none of the routes, walked to its end or to the first wall.")
-        if reading in self.drawn:
+        if reading in self.accepted:
             refuse(REPEATS)
 
     def _walked(self, route: str) -> tuple[str, ...]:

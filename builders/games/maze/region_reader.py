@@ -8,11 +8,11 @@ from PIL.Image import Image
 from zebra_cot.builders import State
 from zebra_cot.builders.drawing import COLOURS, Cell, mix
 from zebra_cot.builders.drawing.reading import Reading
-from zebra_cot.builders.games.maze.board import CORNERS, SIDES, regions
+from zebra_cot.builders.games.cells import CORNERS, SIDES, connected_components
 from zebra_cot.builders.games.maze.largest_region import CONTENDERS, sort_regions
 from zebra_cot.builders.games.maze.picture import REGION_COLOURS, region_colour
 from zebra_cot.builders.games.maze.reader import MazeReader, Tints
-from zebra_cot.builders.games.readers import check_progress, reads, refuse, refuse_any
+from zebra_cot.builders.picture_reader import check_progress, reads, refuse, refuse_any
 
 FULL = "123456789"[: len(REGION_COLOURS)]
 PALE = "abcdefghi"[: max(CONTENDERS["hard"])]
@@ -22,19 +22,19 @@ PALE = "abcdefghi"[: max(CONTENDERS["hard"])]
 class RegionReader(MazeReader):
     tints: ClassVar[Tints] = tuple((sign, region_colour(n)) for n, sign in enumerate(FULL))
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         if self.state["shade"] == "light":
             self.check_maze(reading, FULL)
-            found = regions(self.maze.open_cells)
+            found = connected_components(self.maze.open_cells)
         else:
             self.check_maze(reading, "", FULL)
-            found = regions(self.maze.walls, SIDES + CORNERS)
+            found = connected_components(self.maze.walls, SIDES + CORNERS)
         colours = [sign for sign in _signs(reading, found) if sign in FULL]
         if len(set(colours)) < min(len(colours), len(FULL)):
             refuse("Two regions share a colour.")
-        before = _signs(self.drawn[-1], found) if self.drawn else []
-        check_progress(len(colours), sum(sign in FULL for sign in before), reach)
-        _check_kept(reading, self.drawn)
+        before = _signs(self.accepted[-1], found) if self.accepted else []
+        check_progress(len(colours), sum(sign in FULL for sign in before), max_steps)
+        _check_kept(reading, self.accepted)
 
 
 @reads("largest_region")
@@ -49,7 +49,7 @@ class LargestRegionReader(MazeReader):
         super().__init__(state, problem)
         self._stage = 0
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         """The pockets are crossed out, the rest tinted, then each coloured in as it is counted."""
         self.check_maze(reading, f"x{FULL}{PALE}")
         pockets, contenders = sort_regions(self.maze)
@@ -61,8 +61,8 @@ class LargestRegionReader(MazeReader):
         if is_tinted and len(hues - {"."}) < len(signs):
             refuse("Not every region has a colour of its own.")
         stage = 1 + is_tinted + sum(sign in FULL for sign in signs)
-        check_progress(stage, self._stage, reach)
-        _check_kept(reading, self.drawn)
+        check_progress(stage, self._stage, max_steps)
+        _check_kept(reading, self.accepted)
         self._stage = stage
 
 

@@ -9,7 +9,7 @@ from zebra_cot.builders.games.maze.board import Maze, manhattan, path_to
 from zebra_cot.builders.games.maze.flood import Flood, spread_to
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, winding
 from zebra_cot.builders.games.maze.picture import MazePainter
-from zebra_cot.builders.games.symmetry import outline
+from zebra_cot.builders.games.symmetry import canonical_form
 from zebra_cot.builders.wording import cell_name, pick, sentences
 from zebra_cot.trace import Part
 
@@ -45,7 +45,7 @@ class ShortestPath(MazeTask):
         maze = Maze.from_state(state)
         distance = Flood(maze).distance
         covered = {cell: "." for cell, steps in distance.items() if steps <= distance[maze.target]}
-        return outline(covered | {maze.origin: "S", maze.target: "G"})
+        return canonical_form(covered | {maze.origin: "S", maze.target: "G"})
 
     def answer(self, state: State) -> str:
         maze = Maze.from_state(state)

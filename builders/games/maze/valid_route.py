@@ -6,15 +6,15 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Cell
+from zebra_cot.builders.games.cells import neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
-from zebra_cot.builders.games.maze.board import MOVES, Maze, all_cells, around, manhattan
+from zebra_cot.builders.games.maze.board import MOVES, Maze, all_cells, manhattan
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import MazePainter
-from zebra_cot.builders.task import OPTION_LETTERS
+from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, cell_name, listed, option_lines, pick, sentences
 from zebra_cot.trace import Part
 
-LETTERS = OPTION_LETTERS[:4]
 LENGTHS = {"easy": (6, 8), "medium": (10, 14), "hard": (17, 22)}
 DIRECTIONS = {"U": "up", "D": "down", "L": "left", "R": "right"}
 # What each turn or mirror of the maze makes of the moves.
@@ -57,7 +57,7 @@ class ValidRoute(MazeTask):
 
     def answer(self, state: State) -> str:
         maze = Maze.from_state(state)
-        return LETTERS[[walk(maze, route)[1] for route in state["routes"]].index(None)]
+        return FOUR_LETTERS[[walk(maze, route)[1] for route in state["routes"]].index(None)]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
@@ -66,7 +66,7 @@ class ValidRoute(MazeTask):
         failed: list[str] = []
         ruled_out = []
         seen = _plan(rng, cell_name(maze.origin))
-        for letter, route in zip(LETTERS, state["routes"], strict=True):
+        for letter, route in zip(FOUR_LETTERS, state["routes"], strict=True):
             path, wall = walk(maze, route)
             picture = painter.draw(
                 f"Route {letter}",
@@ -94,7 +94,7 @@ class ValidRoute(MazeTask):
         return Explanation(
             question=[painter.draw(), text],
             steps=steps,
-            reveal_step=min(LETTERS.index(answer) + 1, len(LETTERS) - 1),
+            reveal_step=min(FOUR_LETTERS.index(answer) + 1, len(FOUR_LETTERS) - 1),
             ruled_out=ruled_out,
         )
 
@@ -109,9 +109,9 @@ def _rival_paths(rng: Random, side: int, length: int) -> list[list[Cell]] | None
         return None
     goal = rng.choice(goals)
     tries = (_wander(rng, side, start, goal, length) for _ in range(40))
-    paths = [path for _, path in zip(LETTERS, filter(None, tries), strict=False)]
+    paths = [path for _, path in zip(FOUR_LETTERS, filter(None, tries), strict=False)]
     distinct = all(_own_cells(path, paths) for path in paths)
-    return paths if len(paths) == len(LETTERS) and distinct else None
+    return paths if len(paths) == len(FOUR_LETTERS) and distinct else None
 
 
 def _own_cells(path: list[Cell], paths: list[list[Cell]]) -> list[Cell]:
@@ -124,7 +124,7 @@ def _wander(rng: Random, side: int, start: Cell, goal: Cell, length: int) -> lis
     for left in reversed(range(length)):
         onward = [
             cell
-            for cell in around(path[-1])
+            for cell in neighbours(path[-1])
             if min(cell) >= 0 and max(cell) < side and cell not in path
             if manhattan(cell, goal) <= left and (cell != goal or left == 0)
         ]
@@ -145,7 +145,7 @@ def walk(maze: Maze, route: str) -> tuple[list[Cell], Cell | None]:
     """The cells walked, and the wall that stopped the walk, if one did."""
     path = [maze.origin]
     for move in route:
-        (cell,) = around(path[-1], [MOVES[move]])
+        (cell,) = neighbours(path[-1], [MOVES[move]])
         if cell not in maze.open_cells:
             return path, cell
         path.append(cell)

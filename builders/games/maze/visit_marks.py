@@ -9,8 +9,9 @@ from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, mix
+from zebra_cot.builders.games.cells import bfs_distances
 from zebra_cot.builders.games.maze.base import MazeTask, mark_names, moving_rules
-from zebra_cot.builders.games.maze.board import Maze, distances, path_to
+from zebra_cot.builders.games.maze.board import Maze, path_to
 from zebra_cot.builders.games.maze.layouts import winding
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, REACHED, MazePainter
 from zebra_cot.builders.wording import listed, pick, sentences
@@ -27,7 +28,7 @@ class Legs:
     def __init__(self, maze: Maze) -> None:
         self.places = {"S": maze.origin, **maze.marks}
         self.marks = "".join(maze.marks)
-        self.floods = {name: distances(maze.open_cells, at) for name, at in self.places.items()}
+        self.floods = {name: bfs_distances(maze.open_cells, at) for name, at in self.places.items()}
 
     def length(self, a: str, b: str) -> int:
         return self.floods[a][self.places[b]]
@@ -65,7 +66,7 @@ class VisitMarks(MazeTask):
         def attempt() -> State | None:
             maze = winding(rng, difficulty)
             start = rng.choice(sorted(maze.open_cells))
-            reachable = sorted(set(distances(maze.open_cells, start)) - {start})
+            reachable = sorted(set(bfs_distances(maze.open_cells, start)) - {start})
             if len(reachable) < len(maze.open_cells) // 2:
                 return None
             if not self.belongs(replace(maze, start=start).to_state(), split):

@@ -11,11 +11,11 @@ from PIL.Image import Image
 from zebra_cot.builders import State
 from zebra_cot.builders.drawing import COLOURS, Cell, Colour, mix
 from zebra_cot.builders.drawing.reading import Reading, as_rows
-from zebra_cot.builders.games.maze.board import around
+from zebra_cot.builders.games.cells import neighbours
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, REACHED
 from zebra_cot.builders.games.maze.reader import MazeReader, Tints
 from zebra_cot.builders.games.maze.visit_marks import Legs
-from zebra_cot.builders.games.readers import REPEATS, reads, refuse
+from zebra_cot.builders.picture_reader import REPEATS, reads, refuse
 
 FADES = (0, 0.2, 0.4, 0.6, 0.8)
 # Cells that offer a leg more shortest paths than this are a blot, not a walk.
@@ -52,7 +52,7 @@ class VisitReader(MazeReader):
         signs |= dict.fromkeys(inked, "o" if is_flood else "+")
         return replace(reading, cells=as_rows(signs, reading.cells))
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         self.check_maze(reading, "o+")
         flooded, walked = reading.where("o"), reading.where("+")
         if (flooded and walked) or (flooded | walked) & self.tokens.keys():
@@ -67,8 +67,8 @@ class VisitReader(MazeReader):
         orders = ("S" + "".join(order) for order in permutations(self._legs.marks))
         if not (ways := sum(self._is_walk(walked, order) for order in orders)):
             refuse("It is no chain of shortest paths from the start through every mark.")
-        self.refuse_lookalike(reading)
-        if self.drawn.count(reading) >= ways:
+        self.refuse_duplicate(reading)
+        if self.accepted.count(reading) >= ways:
             refuse(REPEATS)
 
     def _check_flood(self, reading: Reading, flooded: frozenset[Cell]) -> None:
@@ -112,6 +112,6 @@ def _paths(cell: Cell, distance: Mapping[Cell, int]) -> Iterator[frozenset[Cell]
     """Each way down from `cell` to distance 0."""
     if not distance[cell]:
         yield frozenset([cell])
-    for before in around(cell):
+    for before in neighbours(cell):
         if distance.get(before) == distance[cell] - 1:
             yield from (path | {cell} for path in _paths(before, distance))

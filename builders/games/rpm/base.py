@@ -13,7 +13,7 @@ from zebra_cot.builders.games.rpm.figures import Layout
 from zebra_cot.builders.games.rpm.matrices import draw_up
 from zebra_cot.builders.games.rpm.picture import Painter
 from zebra_cot.builders.games.rpm.rules import solve, tempting_rule
-from zebra_cot.builders.games.symmetry import by_first_use, orientations
+from zebra_cot.builders.games.symmetry import first_occurrences, orientations
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.trace import Part
@@ -119,7 +119,7 @@ def _pattern(kind: str, values: list[Any]) -> tuple[str, Any]:
     if kind == "places":
         grids = ([f"{bits:09b}"[at : at + 3] for at in (0, 3, 6)] for bits in values)
         return kind, min(zip(*map(orientations, grids), strict=True))
-    return kind, values if kind == "count" else by_first_use(values)
+    return kind, values if kind == "count" else first_occurrences(values)
 
 
 def _panels(columns: State) -> list[Panel]:

@@ -4,7 +4,7 @@ from itertools import islice
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
-from zebra_cot.builders.games.symmetry import silhouette
+from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
 from zebra_cot.builders.games.tetris.shapes import (
     Shape,
@@ -60,7 +60,7 @@ class CompleteGrid(Task):
 
     def identity(self, state: State) -> list[str]:
         """The shape of the gap, as for a silhouette that is to be tiled."""
-        return silhouette(from_rows(state["grid"], "."))
+        return canonical_shape(from_rows(state["grid"], "."))
 
     def answer(self, state: State) -> str:
         return str(_numbered(state, _search(state)[-1]))

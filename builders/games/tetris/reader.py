@@ -13,24 +13,24 @@ from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
 from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen, as_rows
-from zebra_cot.builders.games.readers import (
+from zebra_cot.builders.games.tetris.picture import PIECE_COLOURS, BoardPainter, Piece, piece_colour
+from zebra_cot.builders.games.tetris.shapes import Shape, at_origin, from_rows, rotations
+from zebra_cot.builders.games.tetris.transforms import stages
+from zebra_cot.builders.games.tetris.well import Well
+from zebra_cot.builders.picture_reader import (
     COPIES_PROBLEM,
     REPEATS,
-    GridReader,
+    GridPictureReader,
     check_progress,
     reads,
     refuse,
     refuse_any,
 )
-from zebra_cot.builders.games.tetris.picture import PIECE_COLOURS, BoardPainter, Piece, piece_colour
-from zebra_cot.builders.games.tetris.shapes import Shape, at_origin, from_rows, rotations
-from zebra_cot.builders.games.tetris.transforms import stages
-from zebra_cot.builders.games.tetris.well import Well
 
 PIECES = "1234567"[: len(PIECE_COLOURS)]
 
 
-class BoardReader(GridReader):
+class BoardReader(GridPictureReader):
     # What the task draws besides dark cells and pieces: "faint", "crosses" or "struck".
     extra: ClassVar[str]
     has_tray: ClassVar[bool] = True
@@ -60,7 +60,7 @@ class StagedReader(BoardReader):
             reading, cells=as_rows(dict.fromkeys(reading.where(PIECES), "#"), reading.cells)
         )
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         filled, path = reading.where("#"), self.stages()
         fits = [stage for stage, (_, cells) in enumerate(path) if cells == filled]
         if not fits:
@@ -68,7 +68,7 @@ class StagedReader(BoardReader):
             refuse_any(filled ^ wanted, "The next step does not give these cells at {}.")
         stage = next((stage for stage in fits if stage > self._stage), fits[-1])
         furthest = max(
-            n for n, (steps, _) in enumerate(path) if steps <= path[self._stage][0] + reach
+            n for n, (steps, _) in enumerate(path) if steps <= path[self._stage][0] + max_steps
         )
         check_progress(stage, self._stage, furthest - self._stage)
         self._stage = stage
@@ -119,7 +119,7 @@ class TilingReader(BoardReader):
         reading = super().read(picture)
         return replace(reading, cells=tuple(line.replace("x", self.gap) for line in reading.cells))
 
-    def check(self, reading: Reading, reach: int) -> None:
+    def check(self, reading: Reading, max_steps: int) -> None:
         changed = [
             (row, column)
             for (row, column), sign in reading.items()
@@ -134,11 +134,11 @@ class TilingReader(BoardReader):
         for number, cells in sorted(placed, key=lambda piece: piece[0]):
             if at_origin(cells) not in rotations(from_rows(self.state["pieces"][number])):
                 refuse(f"The {PIECE_COLOURS[number]} cells are no rotation of that piece.")
-        twins = [earlier for earlier in self.drawn if earlier == reading]
+        twins = [earlier for earlier in self.accepted if earlier == reading]
         if any(self._set_shown(twin, sets) == self._set_shown(reading, sets) for twin in twins):
             refuse(REPEATS)
-        earlier = [frozenset(), *map(_placed, self.drawn)]
-        if not any(before < placed and len(placed - before) <= reach for before in earlier):
+        earlier = [frozenset(), *map(_placed, self.accepted)]
+        if not any(before < placed and len(placed - before) <= max_steps for before in earlier):
             refuse("It adds more than one piece to every earlier board.")
 
     def _set_shown(self, reading: Reading, sets: list[list[int]]) -> list[int]:

@@ -5,6 +5,7 @@ from functools import cache
 from random import Random
 
 from zebra_cot.builders.drawing import Cell
+from zebra_cot.builders.games.cells import neighbours
 from zebra_cot.builders.wording import cell_name, listed
 
 Shape = frozenset[Cell]
@@ -71,8 +72,8 @@ def polyominoes(size: int) -> tuple[Shape, ...]:
     grown = {
         rotations(at_origin(shape | {cell}))[0]
         for shape in polyominoes(size - 1)
-        for row, column in shape
-        for cell in ((row + 1, column), (row - 1, column), (row, column + 1), (row, column - 1))
+        for member in shape
+        for cell in neighbours(member)
         if cell not in shape
     }
     return tuple(sorted((s for s in grown if max(extent(s)) <= LONGEST_PIECE), key=sorted))

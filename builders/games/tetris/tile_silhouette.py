@@ -5,7 +5,7 @@ from itertools import product
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
-from zebra_cot.builders.games.symmetry import silhouette
+from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import (
     PIECE_COLOURS,
     BoardPainter,
@@ -30,11 +30,10 @@ from zebra_cot.builders.games.tetris.tiling import (
     search,
 )
 from zebra_cot.builders.games.tetris.tiling_story import TilingStory
-from zebra_cot.builders.task import OPTION_LETTERS
+from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, pick, sentences
 from zebra_cot.trace import Part
 
-LETTERS = OPTION_LETTERS[:4]
 # Three smaller pieces would make too few silhouettes to hold any out.
 PIECE_SIZES = {"easy": (5, 6, 6), "medium": (4, 5, 5, 5), "hard": (4, 5, 5, 5, 5)}
 BOXES = {"easy": (6, 6), "medium": (6, 6), "hard": (6, 7)}
@@ -74,16 +73,16 @@ class TileSilhouette(Task):
 
     def identity(self, state: State) -> list[str]:
         """The silhouette, however it is turned or mirrored, and whatever the pieces."""
-        return silhouette(from_rows(state["silhouette"]))
+        return canonical_shape(from_rows(state["silhouette"]))
 
     def choices(self, state: State) -> Sequence[str]:
-        return list(LETTERS)
+        return list(FOUR_LETTERS)
 
     def answer(self, state: State) -> str:
         region = mask_of(from_rows(state["silhouette"]))
         return next(
             letter
-            for letter, pieces in zip(LETTERS, _options(state), strict=True)
+            for letter, pieces in zip(FOUR_LETTERS, _options(state), strict=True)
             if search(region, [piece.cells for piece in pieces])[-1].solved
         )
 
@@ -93,14 +92,14 @@ class TileSilhouette(Task):
         steps: list[Part] = []
         ruled_out: list[list[str]] = []
         seen = _plan(rng, len(shape))
-        for place, (letter, pieces) in enumerate(zip(LETTERS, options, strict=True)):
+        for place, (letter, pieces) in enumerate(zip(FOUR_LETTERS, options, strict=True)):
             names = [f"the {PIECE_COLOURS[number]} piece" for number in state["sets"][place]]
             story = TilingStory(rng, painter, shape, pieces, names, f"Set {letter}")
             positions = search(mask_of(shape), [piece.cells for piece in pieces])
             start = pick(rng, f"I try set {letter}.", f"I take up set {letter}.")
             told, seen = story.tell(sentences(seen, start), positions)
             steps += told
-            ruled_out += [list(LETTERS[:place]) for _ in positions[1:]]
+            ruled_out += [list(FOUR_LETTERS[:place]) for _ in positions[1:]]
             if positions[-1].solved:
                 break
             ruled_out[-1].append(letter)
@@ -108,7 +107,7 @@ class TileSilhouette(Task):
         steps.append(f"{seen} Set {letter} tiles the silhouette.")
 
         # The last gap shows the tiling one picture early, and three failures leave only D.
-        decided = (n for n, out in enumerate(ruled_out, 1) if len(out) == len(LETTERS) - 1)
+        decided = (n for n, out in enumerate(ruled_out, 1) if len(out) == len(FOUR_LETTERS) - 1)
         problem = BoardPainter(style, extent(shape), has_tray=False).draw(dark=shape)
         return Explanation(
             question=[problem, piece_sets(style, options), _question(rng)],

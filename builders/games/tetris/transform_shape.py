@@ -7,6 +7,7 @@ from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders.games.cells import DIRECTIONS
 from zebra_cot.builders.games.symmetry import cropped, orientations
 from zebra_cot.builders.games.tetris.picture import (
     PIECE_COLOURS,
@@ -28,18 +29,11 @@ from zebra_cot.builders.games.tetris.shapes import (
     shifted,
     to_rows,
 )
-from zebra_cot.builders.games.tetris.transforms import (
-    DIRECTIONS,
-    ENLARGE,
-    REORIENTATIONS,
-    apply,
-    stages,
-)
-from zebra_cot.builders.task import OPTION_LETTERS
+from zebra_cot.builders.games.tetris.transforms import ENLARGE, REORIENTATIONS, apply, stages
+from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
 from zebra_cot.trace import Part
 
-LETTERS = OPTION_LETTERS[:4]
 SIDES = {"easy": 7, "medium": 8, "hard": 10}
 # Up to symmetry there are few lopsided shapes of five or six cells, too few to hold any out.
 CELLS = range(5, 9)
@@ -97,11 +91,11 @@ class TransformShape(Task):
         return min(zip(*map(orientations, figures), strict=True))
 
     def choices(self, state: State) -> Sequence[str]:
-        return list(LETTERS)
+        return list(FOUR_LETTERS)
 
     def answer(self, state: State) -> str:
         result = stages(from_rows(state["grid"]), state["operations"])[-1]
-        return LETTERS[[from_rows(rows) for rows in state["options"]].index(result)]
+        return FOUR_LETTERS[[from_rows(rows) for rows in state["options"]].index(result)]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         side, operations = len(state["grid"]), state["operations"]
@@ -118,7 +112,7 @@ class TransformShape(Task):
             )
             steps += [sentences(seen, _intent(rng, number, operation, before)), picture]
             seen = f"{pick(rng, 'Now it', 'The shape now', 'After that it')} {_lies(after)}."
-        verdicts = map(_compare, LETTERS, options, [path[-1]] * len(options))
+        verdicts = map(_compare, FOUR_LETTERS, options, [path[-1]] * len(options))
         steps.append(sentences(seen, *verdicts, f"So the result is {self.answer(state)}."))
         question: list[Part] = [
             painter.draw(pieces=[Piece(path[0], colour)]),

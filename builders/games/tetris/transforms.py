@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from zebra_cot.builders.games.cells import DIRECTIONS
 from zebra_cot.builders.games.tetris.shapes import (
     Shape,
     at_origin,
@@ -11,7 +12,6 @@ from zebra_cot.builders.games.tetris.shapes import (
     turned,
 )
 
-DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 # Each as a mirroring or none, and then so many quarter turns clockwise.
 REORIENTATIONS = {
     "rotate 90° clockwise": (False, 1),

@@ -7,7 +7,7 @@ from PIL.Image import Image
 from rdkit import Chem
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
-from zebra_cot.builders.games.trials import Search
+from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.science.chemistry import counting
 from zebra_cot.builders.science.chemistry.picture import HALVES, Figure, captioned
 from zebra_cot.builders.science.chemistry.skeletons import any_halogen

@@ -11,7 +11,8 @@ from tests.builders.games.connect_four import checkers as rules
 from zebra_cot import score
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import COLOURS, label_boxes
-from zebra_cot.builders.games.connect_four.board import Position, cells, place
+from zebra_cot.builders.games.cells import bits
+from zebra_cot.builders.games.connect_four.board import Position, place
 from zebra_cot.builders.games.connect_four.play import calm_positions
 from zebra_cot.builders.games.connect_four.search import can_force_four
 from zebra_cot.builders.generation import sample_problem
@@ -80,7 +81,7 @@ def test_bitboards_agree_with_the_plain_rules():
         grid, colour = position.grid(), position.mover.lower()
         own, other = rules.sides({"grid": grid, "to_move": colour})
         assert Position.from_grid(grid, colour) == position
-        assert [place(drop) for drop in cells(position.drops)] == rules.landings(own, other)
+        assert [place(drop) for drop in bits(position.drops)] == rules.landings(own, other)
         assert [place(drop) for drop in position.threatening_drops()] == threatening(own, other)
         assert can_force_four(position, 3) == rules.wins(own, other, 3)
 

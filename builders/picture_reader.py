@@ -1,4 +1,4 @@
-"""What the games' readers share: remembering the steps so far, and refusing one that stalls."""
+"""The base of the grid picture readers, which check each drawn step against the rules."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
@@ -21,7 +21,7 @@ REPEATS = "It repeats an earlier picture."
 
 
 def reads(*tasks: str) -> Callable[[Factory], Factory]:
-    """Class decorator: the reader of these tasks."""
+    """Class decorator that registers a picture reader for these tasks."""
 
     def register(reader: Factory) -> Factory:
         for task in tasks:
@@ -36,28 +36,28 @@ def refuse(reason: str) -> NoReturn:
 
 
 def refuse_any(cells: Collection[Cell], reason: str) -> None:
-    """`reason` has a {} for where the cells are."""
+    """Refuse the step if there are any `cells`. Their names replace the {} in `reason`."""
     if cells:
         refuse(reason.format(name_cells(cells)))
 
 
-class GridReader(ABC):
-    """`drawn` holds the legal pictures so far. An illegal one is never built on."""
+class GridPictureReader(ABC):
+    """Checks one trace's pictures in order. `accepted` holds the legal ones so far."""
 
     def __init__(self, state: State, problem: Image) -> None:
         self.state, self.problem = state, to_rgb(problem)
         self.style = style_of(self.problem)
-        self.drawn: list[Reading] = []
+        self.accepted: list[Reading] = []
 
     @abstractmethod
     def cell_reader(self) -> CellReader: ...
 
     @abstractmethod
-    def check(self, reading: Reading, reach: int) -> None:
-        """Refuse an illegal step, or take note of a legal one.
+    def check(self, reading: Reading, max_steps: int) -> None:
+        """Raise IllegalStepError for an illegal step, or record a legal one.
 
-        Where steps come in a fixed order, it may be up to `reach` steps on from the last legal
-        one, so that one bad picture does not condemn the good ones after it.
+        Where steps have a fixed order, a picture may be up to `max_steps` past the last legal one,
+        so that one bad picture does not make all the later ones illegal.
         """
 
     def read(self, picture: Image) -> Reading:
@@ -65,34 +65,34 @@ class GridReader(ABC):
 
     def follow(self, reading: Reading, missed: int) -> None:
         self.check(reading, missed + 1)
-        self.drawn.append(reading)
+        self.accepted.append(reading)
 
-    def refuse_lookalike(self, reading: Reading) -> None:
-        if any(map(reading.looks_like, self.drawn)):
+    def refuse_duplicate(self, reading: Reading) -> None:
+        if any(map(reading.looks_like, self.accepted)):
             refuse(REPEATS)
 
 
-def check_progress(stage: int, last: int, most: int) -> None:
-    """For steps in a fixed order, of which the problem is stage 0."""
+def check_progress(stage: int, last: int, max_steps: int) -> None:
+    """Require `stage` to be 1 to `max_steps` past `last`. The problem picture is stage 0."""
     if stage <= last:
         refuse(COPIES_PROBLEM if not stage else REPEATS if stage == last else "It goes backwards.")
-    if stage > last + most:
+    if stage > last + max_steps:
         refuse("It skips a step.")
 
 
-class Lines(Generic[Position]):
-    """The positions that a search has drawn. It may go on from any of them, or from the start."""
+class SearchTree(Generic[Position]):
+    """The positions drawn so far. A search may continue from any of them, or from the root."""
 
     def __init__(self, start: Position, cells: tuple[str, ...]) -> None:
         self._cells = [cells]
         self._positions = [[start]]
 
     def extend(
-        self, cells: tuple[str, ...], arrivals: Callable[[Position], Iterable[Position]]
+        self, cells: tuple[str, ...], successors: Callable[[Position], Iterable[Position]]
     ) -> bool:
-        """Whether `arrivals` finds a way to `cells` from some position so far.
+        """Add `cells` if `successors` reaches it from an earlier position; return whether it did.
 
-        Two lines can meet, so a picture may come again, but only by a new way from the last.
+        A transposition may repeat a picture, but only by a new move from the previous one.
         """
         if cells == self._cells[0]:
             refuse(COPIES_PROBLEM)
@@ -100,7 +100,7 @@ class Lines(Generic[Position]):
         if cells == last or (last, cells) in pairwise(self._cells):
             refuse(REPEATS)
         for starts in self._positions[-1:] if is_known else reversed(self._positions):
-            if found := [position for start in starts for position in arrivals(start)]:
+            if found := [position for start in starts for position in successors(start)]:
                 self._cells.append(cells)
                 self._positions.append(found)
                 return True

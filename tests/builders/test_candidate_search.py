@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from PIL import Image
 
-from zebra_cot.builders.games.trials import Search
+from zebra_cot.builders.candidate_search import Search
 
 
 def searched(answer):

@@ -1,4 +1,4 @@
-"""A game trace as a search: candidate moves, each played out in its turn."""
+"""Records a trace that tries candidate answers one by one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -13,9 +13,9 @@ from zebra_cot.trace import Part
 
 @dataclass
 class Search:
-    """Collects the thoughts and pictures, and keeps track of what they give away.
+    """Collects the thoughts and pictures, with `ruled_out` and `reveal_step` for them.
 
-    `dismissed` are the options that the trace sets aside without playing them out.
+    `dismissed` are the options that the trace rules out without playing them out.
     """
 
     rng: Random
@@ -39,21 +39,21 @@ class Search:
     def examine(
         self, options: Sequence[str], play_out: Callable[[str], None], *, compares: bool = False
     ) -> None:
-        """Call `play_out` on each option in random order, so that no place favours the answer.
+        """Call `play_out` on each option, in random order so that order says nothing.
 
-        A task that `compares` the outcomes of lettered options has shuffled them already, and
-        need not say why it goes on after a success.
+        With `compares`, the options are lettered and already shuffled. They keep their order, and
+        no sentence explains why the search continues after the right one.
         """
         self._shortlist = options
         order = options if compares else self.rng.sample(options, len(options))
-        for place, option in enumerate(order, 1):
+        for number, option in enumerate(order, 1):
             pictures_before = len(self._ruled_out)
             play_out(option)
             if option != self.answer:
                 self._refuted.append(option)
                 self._ruled_out[-1].append(option)
-            elif place == len(order):
-                # The last rival's refutation has already left only this one.
+            elif number == len(order):
+                # Refuting the last distractor has already revealed the answer.
                 self._reveal_step = pictures_before
             else:
                 self._reveal_step = pictures_before + 1

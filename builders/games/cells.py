@@ -1,0 +1,45 @@
+"""Sets of grid cells: neighbours, BFS, connected components, and the bits of a bitboard."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from zebra_cot.builders.drawing import Cell
+
+DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+SIDES = tuple(DIRECTIONS.values())
+CORNERS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
+
+
+def neighbours(cell: Cell, offsets: Iterable[Cell] = SIDES) -> list[Cell]:
+    return [(cell[0] + down, cell[1] + right) for down, right in offsets]
+
+
+def bfs_distances(
+    cells: Collection[Cell], source: Cell, offsets: Sequence[Cell] = SIDES
+) -> dict[Cell, int]:
+    """The fewest steps from `source` to each reachable cell, moving only within `cells`."""
+    distance, queue = {source: 0}, [source]
+    for cell in queue:
+        for down, right in offsets:
+            neighbour = cell[0] + down, cell[1] + right
+            if neighbour in cells and neighbour not in distance:
+                distance[neighbour] = distance[cell] + 1
+                queue.append(neighbour)
+    return distance
+
+
+def connected_components(
+    cells: Iterable[Cell], offsets: Sequence[Cell] = SIDES
+) -> list[frozenset[Cell]]:
+    """The components, in reading order of their first cell."""
+    unvisited, components = set(cells), []
+    while unvisited:
+        components.append(frozenset(bfs_distances(unvisited, min(unvisited), offsets)))
+        unvisited -= components[-1]
+    return components
+
+
+def bits(bitboard: int) -> Iterator[int]:
+    """Each set bit as a mask of its own, lowest first."""
+    while bitboard:
+        yield (lowest := bitboard & -bitboard)
+        bitboard ^= lowest
