@@ -10,7 +10,7 @@ from zebra_cot.builders.drawing import Style
 from zebra_cot.errors import ZebraError
 from zebra_cot.hashing import digest
 from zebra_cot.rows import StoredPart
-from zebra_cot.splits import generated_rule, split_of, under_rule
+from zebra_cot.splits import generated_rule, split_of, with_rule
 
 # A problem as JSON values: enough to solve it again, and stored in the row's `state`.
 State = dict[str, Any]
@@ -101,7 +101,7 @@ class Task(ABC):
         return state
 
     def group(self, state: State) -> str:
-        return under_rule(generated_rule(self.config), digest(self.config, self.identity(state)))
+        return with_rule(generated_rule(self.config), digest(self.config, self.identity(state)))
 
     def belongs(self, state: State, split: str) -> bool:
         return split_of(self.group(state)) == split

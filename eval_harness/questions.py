@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from zebra_cot.clients.prompts import Prompt
-from zebra_cot.splits import Placement
+from zebra_cot.splits import SplitMethod
 
 
 @dataclass(frozen=True)
@@ -31,4 +31,4 @@ class Section:
     size: int
     items: Callable[[], Iterator[Item]]
     source: dict[str, Any]
-    placements: frozenset[Placement] = frozenset()
+    placements: frozenset[SplitMethod] = frozenset()

@@ -20,7 +20,7 @@ from tests.dataset_card.support import edit, rewrite_row, rewrite_shard, write
 from zebra_cot.builders import build
 from zebra_cot.builders.audit import audit
 from zebra_cot.builders.published import export_published, import_published
-from zebra_cot.builders.published.readers.records import TEXT_COLUMNS
+from zebra_cot.builders.published.readers.base import TEXT_COLUMNS
 from zebra_cot.builders.refine.sketch.contests import read_problems
 from zebra_cot.builders.refine.structure.question_bank import QuestionBank
 from zebra_cot.builders.science.geometry import math_files

@@ -24,11 +24,11 @@ FIRST_RULE = "v1"
 STATED_RULE = "stated"
 # Raise a config's number whenever the `identity` of one of its tasks changes.
 GENERATED_RULES = dict.fromkeys(SUBDOMAINS, "v2") | {"visual_jigsaw": FIRST_RULE}
-PLACEMENT_COLUMNS = ("config", "source", "group")
+SPLIT_METHOD_COLUMNS = ("config", "source", "group")
 _RULE = re.compile(rf"(v\d+|{STATED_RULE}):")
 
 
-class Placement(NamedTuple):
+class SplitMethod(NamedTuple):
     """How some rows of a config got their splits. An empty `config` stands for any."""
 
     config: str
@@ -37,7 +37,7 @@ class Placement(NamedTuple):
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> Self:
-        config, source, group = (str(row.get(name) or "") for name in PLACEMENT_COLUMNS)
+        config, source, group = (str(row.get(name) or "") for name in SPLIT_METHOD_COLUMNS)
         return cls(config, is_generated(source), rule_of(group))
 
 
@@ -50,7 +50,7 @@ def rule_of(group: str) -> str:
     return named[1] if named else FIRST_RULE
 
 
-def under_rule(rule: str, group: str) -> str:
+def with_rule(rule: str, group: str) -> str:
     bare = bare_group(group)
     return bare if rule == FIRST_RULE else f"{rule}:{bare}"
 

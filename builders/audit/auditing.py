@@ -16,9 +16,9 @@ from zebra_cot.builders.audit.scanning import (
     reading_shard,
     scan_row_group,
 )
-from zebra_cot.builders.audit.spilling import DiskList
 from zebra_cot.builders.building.workers import count_workers, ordered_map
 from zebra_cot.errors import InputError, MissingExtraError, check_known
+from zebra_cot.io.on_disk import DiskList
 from zebra_cot.io.parquet import open_parquet
 from zebra_cot.manifest import ConfigEntry, Manifest
 from zebra_cot.rows import MAX_ROW_TOKENS, Row

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from zebra_cot.builders.audit.findings import Finding, RowsAtFault
 from zebra_cot.builders.audit.guessing import GuessScore, blind_guesses, commonest_answer
 from zebra_cot.builders.audit.scanning import RowFacts
-from zebra_cot.builders.audit.spilling import DiskDict, DiskList
+from zebra_cot.io.on_disk import DiskDict, DiskList
 
 MAX_REPEATED_PROBLEMS = 0.01
 

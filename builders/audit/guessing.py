@@ -8,8 +8,8 @@ from typing import Any, Protocol
 
 from scipy.stats import binomtest
 
-from zebra_cot.builders.audit.spilling import DiskDict, DiskList
 from zebra_cot.builders.task import OPTION_LETTERS
+from zebra_cot.io.on_disk import DiskDict, DiskList
 
 # On multiple-choice and yes/no tasks, a guesser may beat chance by this margin. On other tasks
 # its accuracy must stay under the fixed limit.

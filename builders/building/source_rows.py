@@ -14,9 +14,9 @@ from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.source import HashedRecord, Record, Source
 from zebra_cot.hashing import derive_seed
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import keeps_train, named_by_place, named_round
+from zebra_cot.io.split_names import hints_around, hints_for_file, is_presplit
 from zebra_cot.rows import Row
-from zebra_cot.splits import STATED_RULE, split_of, under_rule
+from zebra_cot.splits import STATED_RULE, split_of, with_rule
 
 OTHER_TASK = "left out by --tasks"
 
@@ -55,8 +55,8 @@ def source_rows(
 
 def _placed(items: Iterator[Record | Reject], path: Path) -> Iterator[Record | Reject]:
     """Whatever the reader, the records of such as test.pgn or val/ keep that split."""
-    named = named_by_place(path, path) if path.is_file() else named_round(path)
-    is_stated = path.exists() and len(named) == 1 and keeps_train(named, path)
+    named = hints_for_file(path, path) if path.is_file() else hints_around(path)
+    is_stated = path.exists() and len(named) == 1 and is_presplit(named, path)
     for item in items:
         if is_stated and isinstance(item, Record) and item.split is None:
             item = replace(item, split=next(iter(named)))
@@ -101,7 +101,7 @@ def _work_out(
                 example,
                 id=f"{source.config}-{example.task}-{item.key}-{number}",
                 config=source.config,
-                group=under_rule(STATED_RULE, item.group) if is_stated else item.group,
+                group=with_rule(STATED_RULE, item.group) if is_stated else item.group,
                 source=source.name,
                 license=source.license,
             )

@@ -16,13 +16,13 @@ from zebra_cot.builders.published.answers import Answer, work_out_answer
 from zebra_cot.builders.published.groups import group_of
 from zebra_cot.builders.published.markup import Marker, Piece
 from zebra_cot.builders.published.names import fold
-from zebra_cot.builders.published.readers.records import TEXT_COLUMNS, image_bytes, is_blank
+from zebra_cot.builders.published.readers.base import TEXT_COLUMNS, image_bytes, is_blank
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.images import MAX_ROW_PIXELS, decode_image, open_image
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.rows import Row, make_row
-from zebra_cot.splits import STATED_RULE, split_of, under_rule
+from zebra_cot.splits import STATED_RULE, split_of, with_rule
 
 TASK = "published"
 STATED = "keep the split that their files state"
@@ -98,7 +98,7 @@ def convert(
         answer_type=answer.type,
         answer_wording=wording,
         choices=answer.choices,
-        group=under_rule(STATED_RULE, group) if split else group,
+        group=with_rule(STATED_RULE, group) if split else group,
         source=credit.source,
         license=credit.license,
         original={

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from zebra_cot.builders.published.provenance import FORMAT_VERSION, image_hash
-from zebra_cot.builders.published.readers.inputs import JSONL_NAME
+from zebra_cot.builders.published.readers.local import JSONL_NAME
 from zebra_cot.builders.storage.staging import staging_folder
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import file_hash

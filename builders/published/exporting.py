@@ -9,11 +9,11 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
+from zebra_cot.builders.published.export_conversion import to_published
 from zebra_cot.builders.published.export_folder import ExportFolder
 from zebra_cot.builders.published.names import find_config
-from zebra_cot.builders.published.readers.inputs import JSONL_NAME
+from zebra_cot.builders.published.readers.local import JSONL_NAME
 from zebra_cot.builders.published.readers.parquet import BATCH_ROWS
-from zebra_cot.builders.published.restoration import restore
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.io.parquet import open_parquet
 from zebra_cot.io.rejects import UnusableError
@@ -63,7 +63,7 @@ def export_published(
             for row in read_shard(path, shard):
                 bar.update()
                 try:
-                    line = restore(row, shard.split)
+                    line = to_published(row, shard.split)
                 except UnusableError as error:
                     report.left_out[error.reason] += 1
                     continue

@@ -12,11 +12,11 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from zebra_cot.builders.published.conversion import Credit
+from zebra_cot.builders.published.importer import Import
 from zebra_cot.builders.published.names import UNSORTED, require_config
-from zebra_cot.builders.published.progress import Import
+from zebra_cot.builders.published.readers.base import InputFile
 from zebra_cot.builders.published.readers.hub import hub_errors, hub_files
-from zebra_cot.builders.published.readers.inputs import JSONL_NAME, check_whole, hub_id, local_files
-from zebra_cot.builders.published.readers.records import InputFile
+from zebra_cot.builders.published.readers.local import JSONL_NAME, check_whole, hub_id, local_files
 from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.builders.storage import UpdateReport
 from zebra_cot.builders.storage.resuming import ResumableUpdate, stopped_imports

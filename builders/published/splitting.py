@@ -8,10 +8,10 @@ from typing import Any
 from zebra_cot.builders.published import provenance
 from zebra_cot.builders.published.conversion import question_key, tidy_columns
 from zebra_cot.builders.published.names import UNSORTED, find_config
-from zebra_cot.builders.published.readers.records import InputFile, Record
+from zebra_cot.builders.published.readers.base import InputFile, Record
 from zebra_cot.errors import InputError
 from zebra_cot.io.rejects import UnusableError
-from zebra_cot.io.split_names import keeps_train, stated_split
+from zebra_cot.io.split_names import is_presplit, stated_split
 
 HELD_OUT = ("validation", "test")
 
@@ -65,18 +65,18 @@ class Splitter:
         return places
 
     @cached_property
-    def keeps_train(self) -> bool:
+    def is_presplit(self) -> bool:
         # Files whose place settles their split come first, as they need not be opened.
         files = sorted(self._files, key=lambda file: len(file.named) != 1)
         places = {place for file in files for place in file.places}
-        return keeps_train((split for file in files for split in _stated_in(file)), *places)
+        return is_presplit((split for file in files for split in _stated_in(file)), *places)
 
     def _key(self, file: InputFile, cells: Mapping[str, Any]) -> str:
         config = file.config or find_config(str(cells.get("config") or ""))
         return question_key(cells, config or next(iter(self._chosen), UNSORTED), file.image_root)
 
     def _kept(self, split: str | None) -> str | None:
-        return None if split == "train" and not self.keeps_train else split
+        return None if split == "train" and not self.is_presplit else split
 
 
 def _stated_in(file: InputFile) -> Iterator[str | None]:

@@ -11,17 +11,17 @@ import datasets
 from zebra_cot.builders.published.conversion import Credit, convert, tidy_columns
 from zebra_cot.builders.published.importing import PUBLISHED_LICENSE, choose_files
 from zebra_cot.builders.published.names import UNSORTED, find_config, require_config
+from zebra_cot.builders.published.readers.base import InputFile, Record, is_blank
 from zebra_cot.builders.published.readers.hub import hub_errors, hub_files
-from zebra_cot.builders.published.readers.inputs import JsonReader, check_whole, hub_id, local_files
-from zebra_cot.builders.published.readers.records import InputFile, Record, is_blank
+from zebra_cot.builders.published.readers.local import JsonReader, check_whole, hub_id, local_files
 from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import row_features
-from zebra_cot.splits import PLACEMENT_COLUMNS, SPLITS
+from zebra_cot.splits import SPLIT_METHOD_COLUMNS, SPLITS
 from zebra_cot.subdomains import PUBLISHED_DATASET
 
-COLUMNS = ("id", "messages", "images", *PLACEMENT_COLUMNS, "unusable")
+COLUMNS = ("id", "messages", "images", *SPLIT_METHOD_COLUMNS, "unusable")
 # Only this many files are opened to tell the layout, since each costs a request to the Hub.
 FILES_TRIED = 3
 

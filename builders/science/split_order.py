@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from zebra_cot.builders.source import Record
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import HELD_OUT_FIRST, keeps_train
+from zebra_cot.io.split_names import HELD_OUT_FIRST, is_presplit
 
 T = TypeVar("T")
 # Where it stands, what it holds, and the split that its file states for it.
@@ -26,7 +26,7 @@ def held_out_first(
     A file is read once to find its splits and once for each, so costly work belongs in `record`.
     """
     stated = {file: set(map(_turn, entries(file))) for file in files}
-    is_split = keeps_train(set().union(*stated.values()) - {REJECTS}, source)
+    is_split = is_presplit(set().union(*stated.values()) - {REJECTS}, source)
     homes: dict[str, str] = {}
     for turn in (*HELD_OUT_FIRST, REJECTS):
         split = turn if is_split else None

@@ -15,7 +15,7 @@ from zebra_cot.eval_harness.questions import Item, Section
 from zebra_cot.hashing import digest
 from zebra_cot.io.limits import parse_json
 from zebra_cot.manifest import ALL_CONFIGS, ConfigEntry, Manifest
-from zebra_cot.splits import PLACEMENT_COLUMNS, SPLITS, Placement
+from zebra_cot.splits import SPLIT_METHOD_COLUMNS, SPLITS, SplitMethod
 from zebra_cot.verifiers.answers import score
 
 logger = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ def config_section(
         guesses |= commonest_answers(read_columns(shards, ["task", "answer"]))
     donors = choose_donors(files, ranks) if borrow else {}
     items = partial(_items, files, ranks, guesses, donors, borrow)
-    placements = frozenset(map(Placement.of, read_columns(files, PLACEMENT_COLUMNS)))
+    placements = frozenset(map(SplitMethod.of, read_columns(files, SPLIT_METHOD_COLUMNS)))
     source = {"content_digest": entry.content_digest}
     return Section(folder.name, len(ranks), items, source, placements)
 

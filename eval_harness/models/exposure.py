@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from zebra_cot.clients.base import Model
 from zebra_cot.eval_harness.questions import Section
-from zebra_cot.splits import Placement, generated_rule
+from zebra_cot.splits import SplitMethod, generated_rule
 
 if TYPE_CHECKING:
     from zebra_cot.trainers.models.lineage import Lineage
@@ -41,7 +41,7 @@ def exposure(model: Model, sections: Iterable[Section], split: str) -> dict[str,
     return found
 
 
-def _reasons(lineage: "Lineage", rows: Placement, split: str) -> Iterator[str]:
+def _reasons(lineage: "Lineage", rows: SplitMethod, split: str) -> Iterator[str]:
     if lineage.pretrained and not rows.generated:
         starts = [lineage.root, *(run.start for run in lineage.runs)]
         if any(name.lower().startswith(AUTHORS) for name in starts if name):

@@ -15,7 +15,7 @@ from trl import SFTTrainer
 from zebra_cot.hub.cards import CARD_NAME
 from zebra_cot.hub.uploads import open_repo, upload_errors
 from zebra_cot.io.atomic import atomic_path, write_json
-from zebra_cot.splits import Placement
+from zebra_cot.splits import SplitMethod
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.core.ema import EMA_FOLDER
 from zebra_cot.trainers.core.output_folder import destination, explaining_failure
@@ -44,7 +44,7 @@ class PublishingTrainer(SFTTrainer):
     def _begin_record(self, rows: Any, args: ZebraSFTConfig) -> None:
         """Call this before `SFTTrainer.__init__`, with the rows as the user gave them."""
         self._earlier, self._data = self.reasoner.lineage, _count_rows(rows)
-        self._placements: set[Placement] = set()
+        self._placements: set[SplitMethod] = set()
         self._card_options: dict[str, list[str]] = {}
         args.hub_token = args.hub_token and _Token(args.hub_token)
 

@@ -13,7 +13,7 @@ from PIL import Image
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.images import check_row_pixels
-from zebra_cot.splits import PLACEMENT_COLUMNS
+from zebra_cot.splits import SPLIT_METHOD_COLUMNS
 from zebra_cot.trace import Trace
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.stored_images import open_header, open_lazily, open_whole
@@ -22,7 +22,7 @@ AnyDataset: TypeAlias = datasets.Dataset | datasets.IterableDataset
 TrainingData: TypeAlias = AnyDataset | Mixture
 # In a stream, the column that says why a row could not be converted, so that it can be counted.
 UNUSABLE = "unusable"
-COLUMNS = ("id", "messages", "images", *PLACEMENT_COLUMNS, UNUSABLE)
+COLUMNS = ("id", "messages", "images", *SPLIT_METHOD_COLUMNS, UNUSABLE)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import write_json
-from zebra_cot.splits import FIRST_RULE, Placement, is_generated
+from zebra_cot.splits import FIRST_RULE, SplitMethod, is_generated
 from zebra_cot.trainers.models.checkpoint import Checkpoint
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ class Run:
 
     start: str | None = None
     data: dict[str, dict[str, int]] = field(default_factory=dict)
-    placements: tuple[Placement, ...] = ()
+    placements: tuple[SplitMethod, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     measured: dict[str, tuple[float, int]] = field(default_factory=dict)
 
@@ -81,10 +81,10 @@ def _run(stored: Mapping[str, Any]) -> Run:
     )
 
 
-def _placements(stored: Mapping[str, Any]) -> tuple[Placement, ...]:
+def _placements(stored: Mapping[str, Any]) -> tuple[SplitMethod, ...]:
     if "placements" in stored:
-        return tuple(Placement(str(c), bool(g), str(rule)) for c, g, rule in stored["placements"])
+        return tuple(SplitMethod(str(c), bool(g), str(rule)) for c, g, rule in stored["placements"])
     # 0.1.0 stored none. It had one rule, and of a stream it recorded neither config nor source.
     configs = stored["data"].get("config", [""])
     kinds = sorted(set(map(is_generated, stored["data"].get("source", ())))) or [False, True]
-    return tuple(Placement(config, kind, FIRST_RULE) for config in configs for kind in kinds)
+    return tuple(SplitMethod(config, kind, FIRST_RULE) for config in configs for kind in kinds)

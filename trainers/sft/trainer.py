@@ -17,7 +17,7 @@ from transformers.trainer import SCHEDULER_NAME
 
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
-from zebra_cot.splits import Placement
+from zebra_cot.splits import SplitMethod
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.core.ema import MovingAverage
 from zebra_cot.trainers.core.lora import LORA_DEFAULTS, aim_adapter, choose_adapter
@@ -172,7 +172,7 @@ class ZebraSFTTrainer(LifecycleTrainer):
             return [], None
         batches = [self._make_batch(item["rows"], int(self.state.epoch or 0)) for item in loaded]
         met = (row.columns for item in loaded for row in item["rows"])
-        self._placements |= {Placement.of(row) for row in met if row.get("group")}
+        self._placements |= {SplitMethod.of(row) for row in met if row.get("group")}
         step = Tally()
         for batch in batches:
             step.add({**batch.counts, "tokens": batch.tokens})

@@ -20,7 +20,7 @@ from zebra_cot.builders.games.chess.search import can_mate, position_of, to_sear
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import digest
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import named_by_place, stated_split
+from zebra_cot.io.split_names import hints_for_file, stated_split
 from zebra_cot.io.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
 from zebra_cot.rows import DIFFICULTIES
 
@@ -65,7 +65,7 @@ class LichessPuzzles(Source):
         return path.is_file() and content_suffix(path) in TABLE_SUFFIXES
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        named = named_by_place(path, path)
+        named = hints_for_file(path, path)
         for row in read_table(path, COLUMNS, _is_puzzle):
             if isinstance(row, Reject):
                 yield row

@@ -16,10 +16,10 @@ from huggingface_hub.errors import (
 from huggingface_hub.utils import httpx
 
 from zebra_cot.builders.published.names import find_config
+from zebra_cot.builders.published.readers.base import InputFile
 from zebra_cot.builders.published.readers.parquet import ParquetReader, config_of_file
-from zebra_cot.builders.published.readers.records import InputFile
 from zebra_cot.errors import InputError
-from zebra_cot.io.split_names import named_by_path
+from zebra_cot.io.split_names import hints_in_path
 
 BLOCK_BYTES = 1 << 15
 
@@ -36,7 +36,7 @@ def hub_files(repository: str, revision: str | None) -> tuple[list[InputFile], s
             open_file = partial(hub.open, address, cache_type="mmap", block_size=BLOCK_BYTES)
             path, reader = PurePosixPath(name), ParquetReader(name, open_file)
             config = config_of_file(path) or find_config(repository.split("/")[1])
-            files.append(InputFile(name, config, named_by_path(path), reader, commit))
+            files.append(InputFile(name, config, hints_in_path(path), reader, commit))
     return files, commit
 
 

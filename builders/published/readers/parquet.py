@@ -11,21 +11,21 @@ import pyarrow.parquet as pq
 from huggingface_hub.errors import HfHubHTTPError
 
 from zebra_cot.builders.published.names import find_config, fold
-from zebra_cot.builders.published.readers.records import TEXT_COLUMNS, Record
+from zebra_cot.builders.published.readers.base import TEXT_COLUMNS, Record
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import LimitError
 from zebra_cot.io.parquet import ExpansionCheck, open_parquet
 from zebra_cot.io.rejects import Reject
-from zebra_cot.io.split_names import is_split_column, split_called, without_splits
+from zebra_cot.io.split_names import exact_split, is_split_column, without_split_words
 
 BATCH_ROWS = 4
 
 
 def config_of_file(path: PurePath) -> str | None:
     """The config in `<config>/train-*`, `<repository>/data/train-*` or `<config>.parquet`."""
-    is_inner = path.parent.name == "data" or split_called(path.parent.name)
+    is_inner = path.parent.name == "data" or exact_split(path.parent.name)
     names = path.stem, (path.parent.parent if is_inner else path.parent).name
-    configs = (find_config(name) or find_config(without_splits(name)) for name in names)
+    configs = (find_config(name) or find_config(without_split_words(name)) for name in names)
     return next(filter(None, configs), None)
 
 

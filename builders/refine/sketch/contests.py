@@ -18,11 +18,11 @@ from zebra_cot.io.parquet import check_complete, open_parquet
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import (
     HELD_OUT_FIRST,
-    Named,
+    SplitHints,
+    hints_for_file,
+    hints_from_folder,
+    is_presplit,
     is_split_column,
-    keeps_train,
-    named_by_folder,
-    named_by_place,
     stated_split,
 )
 from zebra_cot.splits import split_of
@@ -69,7 +69,7 @@ def read_problems(path: Path, files: Sequence[Path]) -> Iterator[Problem | Rejec
     The files are read through beforehand, so that a cut one or a conflict of splits costs no calls.
     """
     stated = {file: {split for _, split in _stated_entries(path, file)} for file in files}
-    is_split = keeps_train(set().union(*stated.values()) - {REJECTS}, path)
+    is_split = is_presplit(set().union(*stated.values()) - {REJECTS}, path)
     for turn in (*HELD_OUT_FIRST, REJECTS):
         holding = (file for file in files if turn in stated[file])
         for entry in (e for f in holding for e, split in _stated_entries(path, f) if split == turn):
@@ -101,11 +101,11 @@ def problem_files(path: Path) -> list[Path]:
     return sorted(files)
 
 
-def _named(path: Path, file: Path) -> Named:
+def _named(path: Path, file: Path) -> SplitHints:
     """As in test/0007/question.txt or valid-00000.parquet."""
     folder = (path if path.is_dir() else path.parent).absolute()
-    outer = named_by_folder(folder.parent) if (folder / _QUESTION).exists() else {}
-    return outer | named_by_place(path, file)
+    outer = hints_from_folder(folder.parent) if (folder / _QUESTION).exists() else {}
+    return outer | hints_for_file(path, file)
 
 
 def _entries(file: Path, name: str) -> Iterator[Entry]:

@@ -21,7 +21,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
 from zebra_cot.io.rejects import Reject
 from zebra_cot.rows import Row, make_row
-from zebra_cot.splits import STATED_RULE, under_rule
+from zebra_cot.splits import STATED_RULE, with_rule
 
 TASK = "sketched_solution"
 # One step to draw, and one to finish.
@@ -77,7 +77,7 @@ class Sketch(Mode):
                 "sketches": work.calls,
                 "refused": [error.reason for error in work.refusals],
             },
-            group=under_rule(STATED_RULE, problem.group)
+            group=with_rule(STATED_RULE, problem.group)
             if problem.is_split_stated
             else problem.group,
             source=problem.source,

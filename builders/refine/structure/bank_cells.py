@@ -8,18 +8,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.builders.published.readers.records import Record, is_blank
+from zebra_cot.builders.published.readers.base import Record, is_blank
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.errors import InputError
 from zebra_cot.io.jsonl import read_jsonl
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import (
-    Named,
+    SplitHints,
     UnknownSplitError,
-    has_counterpart,
-    keeps_train,
-    named_round,
-    split_called,
+    exact_split,
+    has_sibling_split,
+    hints_around,
+    is_presplit,
     splits_in,
     stated_split,
 )
@@ -73,11 +73,11 @@ LOST_BACKSLASH = re.compile(r"[\b\f]|\t(?:heta|imes|ext|au\b|an\b)|\r(?:ho|ight)
 def read_cells(path: Path) -> Iterator[tuple[str, Cells] | Reject]:
     """The cell `split` has the split that the row's columns or the file's place state, if any."""
     # A "test bank" is just a bank, and a physics_test with no physics_train is an exam.
-    named = named_round(path)
-    if split_called(path.stem) or has_counterpart(path.absolute()):
+    named = hints_around(path)
+    if exact_split(path.stem) or has_sibling_split(path.absolute()):
         named[splits_in(path.stem)[0]] = path.name
     # Only names are in doubt: a bank's `split` column is written for this command.
-    named = named if keeps_train(named, path) else {}
+    named = named if is_presplit(named, path) else {}
     for row in _rows(path):
         if isinstance(row, Reject):
             yield row
@@ -117,7 +117,7 @@ def split_list(text: str, separators: str) -> list[str]:
     return list(filter(None, items)) if separator == "\n" else items
 
 
-def _split(where: str, fields: Mapping[str, Any], named: Named) -> str:
+def _split(where: str, fields: Mapping[str, Any], named: SplitHints) -> str:
     try:
         return stated_split(where, fields, named) or ""
     except UnknownSplitError as error:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from zebra_cot.builders.published.readers.records import image_bytes
+from zebra_cot.builders.published.readers.base import image_bytes
 from zebra_cot.builders.refine.structure.bank_cells import MAX_PICTURES, PICTURE_SUFFIX, split_list
 from zebra_cot.clients.prompts import EncodedPart, texts
 from zebra_cot.errors import InputError

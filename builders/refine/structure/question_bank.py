@@ -16,7 +16,7 @@ from zebra_cot.clients.prompts import EncodedPart, pictures
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.splits import SPLITS, STATED_RULE, split_of, under_rule
+from zebra_cot.splits import SPLITS, STATED_RULE, split_of, with_rule
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class QuestionBank:
             elif split := self._splits.get(item.group):
                 is_moved = item.split not in ("", split)
                 yield replace(
-                    item, group=under_rule(STATED_RULE, item.group), split=split, is_moved=is_moved
+                    item, group=with_rule(STATED_RULE, item.group), split=split, is_moved=is_moved
                 )
             else:
                 yield replace(item, split=split_of(item.group))

@@ -14,10 +14,10 @@ from zebra_cot.builders.science.split_order import Entry, held_out_first
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import digest
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import named_by_path, named_by_place, stated_split
+from zebra_cot.io.split_names import hints_for_file, hints_in_path, stated_split
 from zebra_cot.io.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
 from zebra_cot.scoring.answer_types.molecules import canonical_smiles, parse_smiles
-from zebra_cot.splits import under_rule
+from zebra_cot.splits import with_rule
 
 COLUMNS = (
     Column("rxn_smiles", ["reactants>reagents>production", "reaction_smiles"], required=True),
@@ -120,7 +120,7 @@ def _check(reactants: list[Chem.Mol], product: Chem.Mol) -> None:
 
 
 def _rows(path: Path, file: Path) -> Iterator[Entry[TableRow] | Reject]:
-    named = named_by_place(path, file)
+    named = hints_for_file(path, file)
     for row in read_table(file, COLUMNS):
         where = f"{file.relative_to(path).as_posix()}, {row.where}" if path.is_dir() else row.where
         if isinstance(row, Reject):
@@ -143,7 +143,7 @@ def _record(where: str, row: TableRow) -> Record:
     key = digest(digest("chemistry", sorted(reactants)), change.smiles)[:16]
     # Without stereochemistry, so that mirror images share a split.
     flat = sorted(str(canonical_smiles(smiles, stereo=False)) for smiles in reactants)
-    return Record(key, where, under_rule(RULE, digest("chemistry", flat)), state)
+    return Record(key, where, with_rule(RULE, digest("chemistry", flat)), state)
 
 
 def _class_number(text: str) -> int | None:
@@ -185,5 +185,5 @@ def _tables(path: Path) -> list[Path]:
         if content_suffix(file) in (".csv", ".tsv")
         and "/." not in f"/{file.as_posix()}"
         # Other subfolders hold such things as templates and results.
-        and (len(file.parts) == 1 or named_by_path(file))
+        and (len(file.parts) == 1 or hints_in_path(file))
     ]

@@ -12,10 +12,10 @@ from zebra_cot.io.jsonl import read_jsonl
 from zebra_cot.io.limits import parse_json
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import (
+    hints_for_file,
+    hints_from_folder,
+    hints_in_path,
     most_held_out,
-    named_by_folder,
-    named_by_path,
-    named_by_place,
     stated_split,
 )
 from zebra_cot.io.tables import MAX_LINE_LENGTH, content_suffix, open_text
@@ -46,7 +46,7 @@ def read_problems(path: Path, file: Path) -> Iterator[Entry[Problem] | Reject]:
     """Those of one file of the source `path`."""
     name = file.relative_to(path) if path.is_dir() else PurePath(file.name)
     # The source may itself be test/geometry, or a file in it.
-    named = named_by_place(path, file) or named_by_folder(file.absolute().parent.parent)
+    named = hints_for_file(path, file) or hints_from_folder(file.absolute().parent.parent)
     for entry in _entries(file, name.as_posix()):
         if isinstance(entry, Reject):
             yield entry
@@ -59,7 +59,7 @@ def read_problems(path: Path, file: Path) -> Iterator[Entry[Problem] | Reject]:
             continue
         # MATH-500 gives the path that a problem has in the original folders.
         # Where that and the file disagree, the more held-out wins.
-        origin = named_by_path(PurePath(fields.get("unique_id", "")))
+        origin = hints_in_path(PurePath(fields.get("unique_id", "")))
         splits = stated_split(where, fields, named), stated_split(where, {}, origin)
         yield where, _problem(fields), most_held_out(*splits)
 

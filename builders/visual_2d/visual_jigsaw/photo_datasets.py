@@ -24,8 +24,8 @@ from zebra_cot.io.parquet import check_parquet_under
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.io.split_names import (
     HELD_OUT_FIRST,
+    is_presplit,
     is_split_column,
-    keeps_train,
     most_held_out,
     splits_in,
     stated_split,
@@ -71,7 +71,7 @@ def dataset_photos(path: Path) -> Iterator[PhotoFile]:
     """The splits take turns, so that --rows need not stream a whole split to reach the next."""
     with _faults_explained(path):
         parts = sorted(_open(path), key=lambda part: HELD_OUT_FIRST.index(part.split))
-        is_split = any(part.split for part in parts) or keeps_train(
+        is_split = any(part.split for part in parts) or is_presplit(
             (split for part in parts for split in _column_splits(part)), path
         )
         turns = zip_longest(*(_part_photos(path, part, is_split) for part in parts))
@@ -123,7 +123,7 @@ def _open(path: Path) -> list[Part]:
 
 def _named_parts(dataset: Mapping[str, Any]) -> list[Part]:
     splits = {name: most_held_out(*splits_in(name)) for name in dataset}
-    is_split = keeps_train(splits.values())
+    is_split = is_presplit(splits.values())
     return [Part(name, splits[name] if is_split else None, rows) for name, rows in dataset.items()]
 
 

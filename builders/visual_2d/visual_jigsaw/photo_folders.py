@@ -11,9 +11,9 @@ from zebra_cot.hashing import digest
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.io.split_names import (
     HELD_OUT_FIRST,
-    keeps_train,
-    named_round,
-    split_among_classes,
+    hints_around,
+    is_presplit,
+    split_of_image,
 )
 
 SUFFIXES = {".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
@@ -52,9 +52,9 @@ def folder_photos(path: Path) -> Iterator[PhotoFile]:
 
 def stated_splits(path: Path, files: Sequence[Path]) -> dict[Path, str | None]:
     """By the names of the source and of what is in it."""
-    folder, outer = path if path.is_dir() else path.parent, named_round(path)
-    splits = {file: split_among_classes(file.relative_to(folder), outer) for file in files}
-    return splits if keeps_train(splits.values(), path) else dict.fromkeys(files)
+    folder, outer = path if path.is_dir() else path.parent, hints_around(path)
+    splits = {file: split_of_image(file.relative_to(folder), outer) for file in files}
+    return splits if is_presplit(splits.values(), path) else dict.fromkeys(files)
 
 
 def _read(folder: Path, name: Path) -> bytes:

@@ -25,7 +25,7 @@ from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import (
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import explain_region, share_of
 from zebra_cot.hashing import digest
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import keeps_train
+from zebra_cot.io.split_names import is_presplit
 from zebra_cot.splits import SPLITS
 
 # A longer answer can be worded in too many ways for anything but a judge.
@@ -46,7 +46,7 @@ class VisualCotSource(Source):
 
     def splits(self, path: Path) -> Collection[str]:
         stated = _stated_splits(path)
-        return sorted(stated) if keeps_train(stated, path) else SPLITS
+        return sorted(stated) if is_presplit(stated, path) else SPLITS
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files, copies = annotation_files(path), PhotoCopies()
@@ -59,7 +59,7 @@ class VisualCotSource(Source):
 
         # One held-out question holds its photo out, with all the other questions about it.
         held_out: dict[str, str] = {}
-        is_split = keeps_train(_stated_splits(path), path)
+        is_split = is_presplit(_stated_splits(path), path)
         for entry in chain.from_iterable(map(read_entries, files)):
             if isinstance(entry, Entry) and entry.split and entry.split != "train":
                 with suppress(UnusableError):  # it is counted below

@@ -15,10 +15,10 @@ from zebra_cot.errors import InputError
 from zebra_cot.io.limits import parse_json
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import (
-    Named,
+    SplitHints,
     UnknownSplitError,
+    hints_for_file,
     most_held_out,
-    named_by_place,
     stated_split,
 )
 
@@ -54,7 +54,7 @@ def annotation_files(path: Path) -> list[Path]:
 
 
 def read_entries(file: Path) -> Iterator[Entry | Reject]:
-    named = named_by_place(file, file)
+    named = hints_for_file(file, file)
     try:
         with file.open("rb") as stream:
             for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES), b""), 1):
@@ -88,7 +88,7 @@ def find_image(entry: Entry) -> Path:
     )
 
 
-def _entry(line: bytes, where: str, file: Path, named: Named) -> Entry:
+def _entry(line: bytes, where: str, file: Path, named: SplitHints) -> Entry:
     try:
         fields = parse_json(line.decode("utf-8-sig"), object_pairs_hook=_fields)
     except UnicodeDecodeError as error:
@@ -120,7 +120,7 @@ def _entry(line: bytes, where: str, file: Path, named: Named) -> Entry:
     )
 
 
-def _split(where: str, fields: dict[str, Any], named: Named) -> str | None:
+def _split(where: str, fields: dict[str, Any], named: SplitHints) -> str | None:
     """A line's `split` is that of the set it was taken from, so it may differ from its file's."""
     try:
         written = stated_split(where, fields, {})

@@ -24,9 +24,9 @@ from zebra_cot.builders.wording import pick, sentences
 from zebra_cot.hashing import digest
 from zebra_cot.io.images import as_image
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import HELD_OUT_FIRST, keeps_train
+from zebra_cot.io.split_names import HELD_OUT_FIRST, is_presplit
 from zebra_cot.rows import StoredPart
-from zebra_cot.splits import under_rule
+from zebra_cot.splits import with_rule
 
 # Raise it when what an errand is changes.
 SPLIT_RULE = "v2"
@@ -45,7 +45,7 @@ class AlfredSource(Source):
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files = {f: UPSTREAM_SPLITS[upstream_split(f) or "train"] for f in trajectory_files(path)}
-        is_split = keeps_train(files.values(), path)
+        is_split = is_presplit(files.values(), path)
         splits: dict[str, str] = {}
         # Held-out files come first, so that a copy of one under train/ is held out with it.
         for file in sorted(files, key=lambda file: HELD_OUT_FIRST.index(files[file])):
@@ -59,7 +59,7 @@ class AlfredSource(Source):
             if is_split:
                 group, split = trial, splits.setdefault(trajectory.id, files[file])
             else:
-                group, split = under_rule(SPLIT_RULE, digest(self.name, trajectory.errand)), None
+                group, split = with_rule(SPLIT_RULE, digest(self.name, trajectory.errand)), None
             for number, annotation in enumerate(trajectory.annotations, 1):
                 place = f"{where} annotation {number}"
                 try:

@@ -11,7 +11,7 @@ from zebra_cot.builders.visual_2d.photos import inside, read_file
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import parse_json
 from zebra_cot.io.rejects import UnusableError
-from zebra_cot.io.split_names import named_by_folder
+from zebra_cot.io.split_names import hints_from_folder
 
 FILE_NAME = "traj_data.json"
 # As deep as data/json_2.1.0/train/TASK/TRIAL.
@@ -64,7 +64,7 @@ def upstream_split(file: Path) -> str | None:
     names = (
         name
         for folder in folders
-        for name in (re.sub(r"[- ]", "_", folder.name.lower()), *named_by_folder(folder))
+        for name in (re.sub(r"[- ]", "_", folder.name.lower()), *hints_from_folder(folder))
     )
     return next((name for name in names if name in UPSTREAM_SPLITS), None)
 

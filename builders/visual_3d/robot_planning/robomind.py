@@ -23,9 +23,9 @@ from zebra_cot.builders.visual_3d.robot_planning.robomind_frames import read_fra
 from zebra_cot.builders.wording import counted, pick
 from zebra_cot.hashing import digest
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import keeps_train
+from zebra_cot.io.split_names import is_presplit
 from zebra_cot.rows import StoredPart
-from zebra_cot.splits import under_rule
+from zebra_cot.splits import with_rule
 
 # Raise it when what a task is changes.
 SPLIT_RULE = "v2"
@@ -56,7 +56,7 @@ class RoboMindSource(Source):
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files = annotation_files(path)
         annotations = chain.from_iterable(map(read_annotations, files))
-        is_split = keeps_train(one.split for one in annotations if isinstance(one, Annotation))
+        is_split = is_presplit(one.split for one in annotations if isinstance(one, Annotation))
         # The files take turns, so that --rows draws on every robot.
         turns = zip_longest(*(_records(file, is_split) for file in files))
         return filter(None, chain.from_iterable(turns))
@@ -114,7 +114,7 @@ def _records(file: Path, is_split: bool) -> Iterator[Record | Reject]:
             group, split = episode, annotation.split
         else:
             # The episodes of one task repeat its plan.
-            group, split = under_rule(SPLIT_RULE, digest("robomind", annotation.task)), None
+            group, split = with_rule(SPLIT_RULE, digest("robomind", annotation.task)), None
         key = digest(episode, steps)[:16]
         yield Record(key, annotation.where, group, (annotation, recording), split)
 

@@ -9,7 +9,7 @@ from typing import Any
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import LimitError, parse_json, read_at_most
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import split_called
+from zebra_cot.io.split_names import exact_split
 
 MAX_FILE_BYTES, MAX_STEPS, MAX_TEXT = 200_000_000, 40, 1_000
 ANNOTATION_FOLDER = "language_description_annotation_json"
@@ -45,7 +45,7 @@ class Annotation:
 
     @property
     def split(self) -> str:
-        return next(filter(None, map(split_called, self.episode.parts[2:])), "train")
+        return next(filter(None, map(exact_split, self.episode.parts[2:])), "train")
 
 
 def annotation_files(path: Path) -> list[Path]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
 
-from zebra_cot.builders.published.readers.records import ANSWER, QUESTION, TEXT_COLUMNS, TRACE
+from zebra_cot.builders.published.readers.base import ANSWER, QUESTION, TEXT_COLUMNS, TRACE
 from zebra_cot.manifest import Manifest
 
 CHESS = "Visual Logic & Strategic Games - Chess"

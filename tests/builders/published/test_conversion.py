@@ -6,7 +6,7 @@ import pytest
 from tests.builders.published.support import marker, parts, picture, record
 from zebra_cot.builders.published import conversion
 from zebra_cot.builders.published.conversion import Credit, convert, tidy_columns
-from zebra_cot.builders.published.readers import records
+from zebra_cot.builders.published.readers import base as records
 from zebra_cot.io.rejects import UnusableError
 
 PROBLEM, DRAWING = marker("problem_image_1"), marker("reasoning_image_1")

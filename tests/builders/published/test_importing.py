@@ -18,7 +18,7 @@ from tests.builders.published.support import (
 )
 from tests.support import folder_bytes, plain_row
 from zebra_cot.builders.published import import_published
-from zebra_cot.builders.published.readers.records import TEXT_COLUMNS
+from zebra_cot.builders.published.readers.base import TEXT_COLUMNS
 from zebra_cot.builders.published.streaming import stream_published
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.errors import InputError

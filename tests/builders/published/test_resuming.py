@@ -4,7 +4,7 @@ import pytest
 
 from tests.builders.published.support import CHESS, MAZE, record, write_jsonl, write_parquet
 from tests.support import folder_bytes
-from zebra_cot.builders.published import import_published, progress
+from zebra_cot.builders.published import import_published, importer
 from zebra_cot.builders.storage import shards, update
 from zebra_cot.builders.storage.staging import WORK_AREA
 
@@ -24,8 +24,8 @@ def converted(monkeypatch):
         rows.append(cells)
         return real_convert(cells, *given)
 
-    rows, real_convert = Rows(), progress.convert
-    monkeypatch.setattr(progress, "convert", convert)
+    rows, real_convert = Rows(), importer.convert
+    monkeypatch.setattr(importer, "convert", convert)
     return rows
 
 

@@ -16,7 +16,7 @@ from tests.builders.published.support import (
 from zebra_cot.builders.published import export_published, import_published
 from zebra_cot.builders.published.streaming import stream_published
 from zebra_cot.errors import InputError
-from zebra_cot.splits import SPLITS, Placement, split_of
+from zebra_cot.splits import SPLITS, SplitMethod, split_of
 
 TRAIN, HELD_OUT = range(30), range(30, 34)
 
@@ -50,7 +50,7 @@ def read_both_ways(source, out):
         for row in stream
     ]
     assert by_split(streamed) == imported
-    assert set(map(Placement.of, streamed)) == set(map(Placement.of, read_rows(out)))
+    assert set(map(SplitMethod.of, streamed)) == set(map(SplitMethod.of, read_rows(out)))
     return imported
 
 

@@ -5,12 +5,12 @@ import pytest
 from zebra_cot.eval_harness.models import exposure as reasons
 from zebra_cot.eval_harness.models.exposure import exposure
 from zebra_cot.eval_harness.questions import Section
-from zebra_cot.splits import Placement, generated_rule
+from zebra_cot.splits import SplitMethod, generated_rule
 from zebra_cot.trainers.models.lineage import Lineage, Run
 
-TODAY = Placement("physics", True, generated_rule("physics"))
+TODAY = SplitMethod("physics", True, generated_rule("physics"))
 OLDER = TODAY._replace(rule="v1")
-HASHED = Placement("physics", False, "v1")
+HASHED = SplitMethod("physics", False, "v1")
 STATED = HASHED._replace(rule="stated")
 AUTHORS = "multimodal-reasoning-lab/Bagel-Zebra-CoT"
 

@@ -1,12 +1,12 @@
 import pytest
 
 from tests.trainers.support import as_dataset, make_trainer, toy_row
-from zebra_cot.splits import Placement
+from zebra_cot.splits import SplitMethod
 from zebra_cot.trainers import load_model
 
 OLDER = {"config": "chess"}
 TODAY = {"source": "generated", "group": "v2:7"}
-BOTH = (Placement("chess", False, "v1"), Placement("maze", True, "v2"))
+BOTH = (SplitMethod("chess", False, "v1"), SplitMethod("maze", True, "v2"))
 
 
 def mixed_rows():

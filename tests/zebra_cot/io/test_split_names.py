@@ -12,7 +12,7 @@ from tests.builders.science.chemistry.test_uspto import AMIDE
 from tests.builders.science.geometry.test_math_source import ENTRY
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.building.source_rows import source_rows
-from zebra_cot.builders.published.readers.inputs import local_files
+from zebra_cot.builders.published.readers.local import local_files
 from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.builders.refine.sketch.contests import read_problems
 from zebra_cot.builders.refine.structure.question_bank import QuestionBank

@@ -9,7 +9,7 @@ from typing import Any
 from zebra_cot.builders.published import markup, provenance
 from zebra_cot.builders.published.markup import Marker, Piece
 from zebra_cot.builders.published.names import published_name
-from zebra_cot.builders.published.readers.records import TEXT_COLUMNS
+from zebra_cot.builders.published.readers.base import TEXT_COLUMNS
 from zebra_cot.errors import InputError
 from zebra_cot.io.images import check_row_pixels
 from zebra_cot.io.limits import parse_json
@@ -26,7 +26,7 @@ class Restored:
     columns: dict[str, Any]
 
 
-def restore(row: Mapping[str, Any], split: str) -> Restored:
+def to_published(row: Mapping[str, Any], split: str) -> Restored:
     try:
         return _restored(row, split)
     except UnusableError:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from zebra_cot.io.jsonl import Record
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import Named
+from zebra_cot.io.split_names import SplitHints
 
 QUESTION, TRACE, ANSWER = TEXT_COLUMNS = ("Question", "Text Reasoning Trace", "Final Answer")
 MAX_IMAGE_BYTES = 64_000_000
@@ -31,7 +31,7 @@ class InputFile:
 
     name: str
     config: str | None
-    named: Named
+    named: SplitHints
     reader: Reader
     version: str
     image_root: Path | None = None

@@ -12,7 +12,7 @@ from tqdm.auto import tqdm
 from zebra_cot.builders.published import provenance
 from zebra_cot.builders.published.conversion import Converted, Credit, convert, tidy_columns
 from zebra_cot.builders.published.names import UNSORTED, find_config
-from zebra_cot.builders.published.readers.records import InputFile, Record, is_blank
+from zebra_cot.builders.published.readers.base import InputFile, Record, is_blank
 from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.builders.storage.resuming import ResumableUpdate
 from zebra_cot.errors import InputError
@@ -100,7 +100,7 @@ class Import:
         """All that the rows so far depend on. A later file may be mended meanwhile."""
         read = [(file.name, file.version) for file in files[: number + bool(done)]]
         credit = self._credit.source, self._credit.license
-        return digest(read, credit, str(files[0].image_root), self._splitter.keeps_train)
+        return digest(read, credit, str(files[0].image_root), self._splitter.is_presplit)
 
     def _take(self, outcome: Record | Reject, file: InputFile) -> None:
         if isinstance(outcome, Reject):

@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import IO, cast
 
 from zebra_cot.builders.published.names import find_config, fold
+from zebra_cot.builders.published.readers.base import TRACE, InputFile, Reader
 from zebra_cot.builders.published.readers.parquet import ParquetReader, config_of_file
-from zebra_cot.builders.published.readers.records import TRACE, InputFile, Reader
 from zebra_cot.errors import InputError
 from zebra_cot.io.jsonl import Record, read_jsonl
 from zebra_cot.io.parquet import check_complete
 from zebra_cot.io.rejects import Reject
 from zebra_cot.io.split_names import (
-    named_by_folder,
-    named_by_path,
-    named_round,
+    hints_around,
+    hints_from_folder,
+    hints_in_path,
     splits_in,
-    without_splits,
+    without_split_words,
 )
 from zebra_cot.manifest import MANIFEST_NAME
 
@@ -81,7 +81,7 @@ def local_files(source: Path, images: Path | None) -> list[InputFile]:
             config, reader = _config_of(path), ParquetReader(name, partial(_open_bytes, path))
         else:
             root = (images or path.parent).resolve()
-        named = outer | named_by_path(relative)
+        named = outer | hints_in_path(relative)
         version = f"{status.st_size} {status.st_mtime_ns}"
         files.append(InputFile(name, config, named, reader, version, root, places))
     return files
@@ -110,7 +110,7 @@ def _files_under(folder: Path) -> list[Path]:
     }
     tables = [path for path in visible if path.suffix.lower() == ".parquet"]
     outer = _named_by_outer(folder)
-    named = {path: outer | named_by_path(relative) for path, relative in visible.items()}
+    named = {path: outer | hints_in_path(relative) for path, relative in visible.items()}
     if tables:
         # JSON of the same splits is the same rows in another form.
         held = {split for path in tables for split in named[path]}
@@ -129,9 +129,9 @@ def _split_folder(folder: Path) -> Path:
 
 def _named_by_outer(folder: Path) -> dict[str, str]:
     outer = _split_folder(folder)
-    if find_config(without_splits(outer.name)):  # as in chess_test
+    if find_config(without_split_words(outer.name)):  # as in chess_test
         return dict.fromkeys(splits_in(outer.name), outer.name)
-    return named_by_folder(outer) or named_round(folder)
+    return hints_from_folder(outer) or hints_around(folder)
 
 
 def _open_bytes(path: Path) -> IO[bytes]:
