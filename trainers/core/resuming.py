@@ -8,10 +8,9 @@ from zebra_cot.errors import InputError
 from zebra_cot.trainers.core.output_folder import UNFINISHED
 from zebra_cot.trainers.core.run_files import checkpoints, is_whole
 from zebra_cot.trainers.core.run_identity import RunIdentity, base_digest, changed_settings
-from zebra_cot.trainers.models.checkpoint import Checkpoint
+from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, Checkpoint
 from zebra_cot.trainers.models.identity import file_hashes
 from zebra_cot.trainers.models.lineage import Lineage, Run
-from zebra_cot.trainers.models.loading import BASE_FOLDER
 from zebra_cot.trainers.models.protocol import Reasoner
 
 # The entries of a lineage's settings that grow as a run goes on.

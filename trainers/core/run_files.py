@@ -12,9 +12,9 @@ from transformers.trainer import TRAINER_STATE_NAME
 from zebra_cot.hub.cards import CARD_NAME
 from zebra_cot.trainers.core.ema import EMA_FOLDER, EMA_STATE
 from zebra_cot.trainers.hub.model_card import is_generated_card
-from zebra_cot.trainers.models.checkpoint import MANIFEST, RUN_RECORD, Checkpoint
+from zebra_cot.trainers.models.checkpoint import BASE, BASE_FOLDER, MANIFEST, RUN_RECORD, Checkpoint
 from zebra_cot.trainers.models.lineage import LINEAGE_NAME
-from zebra_cot.trainers.models.loading import ADAPTER_CONFIG, BASE_FOLDER
+from zebra_cot.trainers.models.loading import ADAPTER_CONFIG
 
 WEIGHTS = (
     *("config.json", "generation_config.json"),
@@ -38,7 +38,6 @@ TRAINING_STATE = (
     *("global_step*/*.pt", "latest", "zero_to_fp32.py"),
 )
 SAMPLES = ("samples/question-*-step-*.png",)
-BASE = ("*.json", "*.safetensors", "*.jinja", "*.ckpt", "merges.txt")
 
 
 def checkpoints(folder: Path) -> dict[int, Path]:

@@ -28,10 +28,9 @@ from zebra_cot.trainers.core.run_identity import RunIdentity, base_digest, rows_
 from zebra_cot.trainers.core.saving import SavingTrainer, changed, saved_models
 from zebra_cot.trainers.core.stream_digest import StreamDigest
 from zebra_cot.trainers.data.traces import TrainingData
-from zebra_cot.trainers.models.checkpoint import MANIFEST, Checkpoint
+from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, MANIFEST, Checkpoint
 from zebra_cot.trainers.models.identity import file_hashes, weights_hash
 from zebra_cot.trainers.models.lineage import Lineage, Run
-from zebra_cot.trainers.models.loading import BASE_FOLDER
 
 
 def check_unused(args: ZebraSFTConfig) -> None:

@@ -25,8 +25,7 @@ from zebra_cot.trainers.core.output_folder import (
 )
 from zebra_cot.trainers.core.publishing import PublishingTrainer
 from zebra_cot.trainers.core.run_identity import RunIdentity
-from zebra_cot.trainers.models.checkpoint import write_manifest
-from zebra_cot.trainers.models.loading import BASE_FOLDER
+from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, write_manifest
 
 
 def saved_models(folder: Path) -> set[tuple[Path, int]]:

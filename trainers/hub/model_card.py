@@ -12,8 +12,6 @@ from zebra_cot.hub.licenses import is_non_commercial, strictest_license
 from zebra_cot.io.atomic import write_text
 from zebra_cot.subdomains import PUBLISHED_DATASET
 from zebra_cot.trainers.models.lineage import Lineage
-from zebra_cot.trainers.models.protocol import Reasoner
-from zebra_cot.trainers.models.registry import family_of
 
 MARKER = "<!-- Written by zebra-cot at every save. Remove this line to keep your own edits. -->"
 UNKNOWN = "unknown"
@@ -26,7 +24,7 @@ def is_generated_card(card: bytes) -> bool:
 
 def write_model_card(
     folder: Path,
-    model: Reasoner,
+    model: Any,
     lineage: Lineage,
     *,
     name: str,
@@ -35,25 +33,25 @@ def write_model_card(
     datasets: Sequence[str] = (),
     tags: Sequence[str] = (),
 ) -> None:
-    """A README.md that the user wrote stays as it is."""
+    """`model` is a `Reasoner`. A README.md that the user wrote is kept."""
     path = folder / CARD_NAME
     if path.exists() and not is_generated_card(path.read_bytes()):
         return
-    family = family_of(model)
     licenses = {name for run in lineage.runs for name in run.data.get("license", [UNKNOWN])}
     sources = {name for run in lineage.runs for name in run.data.get("source", ())}
-    root_license = family.licenses.get(lineage.root or "", UNKNOWN)
+    root_license = model.licenses.get(lineage.root or "", UNKNOWN)
     starts = [lineage.root, *(run.start for run in lineage.runs)]
     bases = [name for name in starts if name and name != repo_id and _is_hub_id(name)]
     if any(source.startswith(PUBLISHED_DATASET) for source in sources):
         datasets = [*datasets, PUBLISHED_DATASET]
+    tags = ["zebra-cot", model.family_name, *["lora"] * is_adapter, *tags]
     header: dict[str, Any] = {
         "library_name": "zebra-cot",
         "license": strictest_license([*licenses, *[root_license] * lineage.pretrained]),
         "pipeline_tag": "any-to-any",
         "base_model": bases[-1] if bases else None,
         "datasets": list(dict.fromkeys(filter(_is_hub_id, datasets))),
-        "tags": list(dict.fromkeys(["zebra-cot", family.name, *["lora"] * is_adapter, *tags])),
+        "tags": list(dict.fromkeys(tags)),
     }
     card = render_card(
         "zebra_cot.trainers",
@@ -62,7 +60,7 @@ def write_model_card(
         marker=MARKER,
         name=name,
         address=repo_id or UNKNOWN_ADDRESS,
-        family=family,
+        model=model,
         is_adapter=is_adapter,
         lineage=lineage,
         root_license=root_license,

@@ -10,10 +10,8 @@ from huggingface_hub.errors import EntryNotFoundError
 
 from zebra_cot.hub.cards import CARD_NAME, is_blank_card
 from zebra_cot.hub.uploads import open_repo, upload_errors
-from zebra_cot.trainers.core.run_files import BASE
 from zebra_cot.trainers.hub.model_card import is_generated_card, write_model_card
-from zebra_cot.trainers.models.loading import BASE_FOLDER
-from zebra_cot.trainers.models.protocol import Reasoner
+from zebra_cot.trainers.models.checkpoint import BASE, BASE_FOLDER
 
 # Left over from an earlier model, an index or an adapter would be read in place of the new weights.
 REPLACED = (
@@ -44,7 +42,7 @@ def upload_model(api: HfApi, folder: Path, repo_id: str, **options: Any) -> Any:
 
 
 def push_model(
-    model: Reasoner,
+    model: Any,
     repo_id: str,
     *,
     private: bool | None = None,

@@ -22,6 +22,9 @@ from zebra_cot.io.atomic import write_json
 CONFIG = "config.json"
 MANIFEST = "zebra_cot.json"
 RUN_RECORD = "zebra_cot_run.json"
+# Where a LoRA run keeps a base model that exists nowhere else, and the files of that copy.
+BASE_FOLDER = "base"
+BASE = ("*.json", "*.safetensors", "*.jinja", "*.ckpt", "merges.txt")
 FORMAT_VERSION = 1
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from zebra_cot.errors import InputError, check_known, needs_extra
 from zebra_cot.hashing import digest
-from zebra_cot.trainers.models.checkpoint import CONFIG, MANIFEST, Checkpoint
+from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, CONFIG, MANIFEST, Checkpoint
 from zebra_cot.trainers.models.identity import content_identity, file_hashes
 from zebra_cot.trainers.models.lineage import Lineage
 from zebra_cot.trainers.models.protocol import Family, Reasoner, TokenCounter
@@ -16,8 +16,6 @@ from zebra_cot.trainers.models.registry import families, presets
 
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_FILES = ("adapter_*",)
-# Where a LoRA run keeps a base model that exists nowhere else, inside its output folder.
-BASE_FOLDER = "base"
 DTYPES = ("auto", "bfloat16", "float16", "float32")
 _RESTORE = f'Restore it, or give the folder of a copy as "name" in the adapter\'s {MANIFEST}.'
 

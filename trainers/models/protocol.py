@@ -17,6 +17,7 @@ from zebra_cot.errors import InputError, check_known
 from zebra_cot.hashing import derive_seed
 from zebra_cot.io.atomic import follow_umask
 from zebra_cot.trace import Part, Trace
+from zebra_cot.trainers.hub.upload import push_model
 from zebra_cot.trainers.models.checkpoint import RUN_RECORD, Checkpoint, write_manifest
 from zebra_cot.trainers.models.lineage import Lineage
 from zebra_cot.trainers.models.options import ModelOptions
@@ -42,8 +43,6 @@ class Family:
     `load(checkpoint, **options)` opens a checkpoint; the options are those of `load_model`.
     `nano(traces, args)` makes the preset "NAME-nano", with tokenizers fitted on `traces`.
     `nano_defaults` fills the `ZebraSFTConfig` fields that were left at None for that preset.
-    For model cards, `licenses` holds those of published weights by Hub id, and `terms` is a
-    sentence about any others.
     """
 
     name: str
@@ -54,8 +53,6 @@ class Family:
     learning_rate: float = 1e-5
     max_length: int = 12_288
     nano_defaults: Mapping[str, Any] = field(default_factory=dict)
-    licenses: Mapping[str, str] = field(default_factory=dict)
-    terms: str = ""
 
 
 @dataclass(frozen=True)
@@ -141,6 +138,9 @@ class Reasoner(metaclass=ABCMeta):
     """A model that thinks in text and pictures."""
 
     family_name: ClassVar[str]
+    # For model cards: the licences of published weights by Hub id, and a sentence on any others.
+    licenses: ClassVar[Mapping[str, str]] = {}
+    terms: ClassVar[str] = ""
     # A subclass of `Decoding` adds the family's own options, such as guidance.
     decoding_class: ClassVar[type[Decoding]] = Decoding
     # A regular expression for the modules that get LoRA adapters unless the user names others.
@@ -268,8 +268,6 @@ class Reasoner(metaclass=ABCMeta):
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Upload the model with a card. The options are those of transformers' method."""
-        from zebra_cot.trainers.hub.upload import push_model  # it imports this module
-
         return push_model(self, repo_id, **options)
 
     def _decoding(self, options: Mapping[str, Any]) -> Decoding:

@@ -28,6 +28,4 @@ FAMILY = Family(
     nano=_nano,
     options=AnoleOptions,
     nano_defaults={"learning_rate": 2e-3},
-    terms="Anole's published weights derive from Meta's Chameleon, whose Research License allows "
-    "only non-commercial research.",
 )

@@ -33,6 +33,10 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
     """Tensor names are those of the published checkpoints."""
 
     family_name = "anole"
+    terms = (
+        "Anole's published weights derive from Meta's Chameleon, whose Research License allows "
+        "only non-commercial research."
+    )
     decoding_class = AnoleDecoding
     lora_targets = r"model\.layers\.\d+\.(self_attn|mlp)\.\w+_proj"
     # Rounding in the encoder changes which code is nearest.

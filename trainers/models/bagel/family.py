@@ -44,6 +44,4 @@ FAMILY = Family(
         "guidance_text_dropout": 0.0,
         "guidance_image_dropout": 0.0,
     },
-    licenses={"ByteDance-Seed/BAGEL-7B-MoT": "Apache-2.0"},
-    terms="BAGEL itself is Apache-2.0, but a model tuned from it may have stricter terms.",
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 import torch.nn.functional as F
@@ -41,6 +41,8 @@ LORA_TARGETS = {**EXPERT_MODULES, "both": "|".join(EXPERT_MODULES.values())}
 
 class Bagel(Reasoner, BagelNetwork):
     family_name = "bagel"
+    licenses: ClassVar[Mapping[str, str]] = {"ByteDance-Seed/BAGEL-7B-MoT": "Apache-2.0"}
+    terms = "BAGEL itself is Apache-2.0, but a model tuned from it may have stricter terms."
     decoding_class = BagelDecoding
     lora_targets = LORA_TARGETS["both"]
 
