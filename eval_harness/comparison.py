@@ -9,9 +9,9 @@ from typing import Any
 from zebra_cot.clients.redaction import redacted_settings
 from zebra_cot.errors import InputError, needs_room
 from zebra_cot.eval_harness import run_folder
-from zebra_cot.eval_harness.analysis.summary import Outcome, summarise
-from zebra_cot.eval_harness.reporting import write_reports
+from zebra_cot.eval_harness.analysis.summary import RowSamples, summarise
 from zebra_cot.eval_harness.reporting.tables import column_name
+from zebra_cot.eval_harness.reporting.writing import write_reports
 from zebra_cot.eval_harness.samples import Sample, read_samples
 from zebra_cot.io.atomic import write_json
 
@@ -81,7 +81,7 @@ def _describe(folder: Path) -> dict[str, Any]:
 
 def _aligned(
     runs: Mapping[str, Path], conditions: Sequence[str]
-) -> tuple[list[Outcome], dict[str, int]]:
+) -> tuple[list[RowSamples], dict[str, int]]:
     """The rows of all runs, and counts of the others. One id may name two different questions."""
     rows: defaultdict[tuple[str, str], dict[str, Sample]] = defaultdict(dict)
     for label, folder in runs.items():
@@ -90,7 +90,7 @@ def _aligned(
                 row = rows[sample.config, sample.id]
                 row[column_name(label, sample.condition)] = sample.light()
     everywhere = [row for row in rows.values() if len(row) == len(runs) * len(conditions)]
-    same: list[Outcome] = [
+    same: list[RowSamples] = [
         row
         for row in everywhere
         if len({(s.condition, s.prompt_digest, s.answer) for s in row.values()}) == len(conditions)

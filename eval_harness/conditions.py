@@ -7,7 +7,7 @@ from itertools import cycle
 
 from zebra_cot.clients.prompts import Prompt, pictures, texts
 from zebra_cot.errors import InputError
-from zebra_cot.eval_harness.questions import Item
+from zebra_cot.eval_harness.eval_sets import Example
 
 DEFAULT_CONDITIONS = "q,1mt,2mt,2mt-text"
 
@@ -45,7 +45,7 @@ class Condition:
         count = len(pictures(solution.steps))
         return count + 1 if self.steps is None else min(self.steps, count)
 
-    def prompt(self, item: Item) -> Prompt:
+    def prompt(self, item: Example) -> Prompt:
         question, steps = item.solution.question, item.solution.steps
         if self.steps is not None:
             ends = [place + 1 for place, piece in enumerate(steps) if isinstance(piece, bytes)]
@@ -56,8 +56,8 @@ class Condition:
             case "images":
                 steps = pictures(steps)
             case "swapped":
-                borrowed = cycle(item.borrowed)
-                steps = tuple(p if isinstance(p, str) else next(borrowed) for p in steps)
+                swapped_images = cycle(item.swapped_images)
+                steps = tuple(p if isinstance(p, str) else next(swapped_images) for p in steps)
             case "blind":
                 question = texts(question)
         return Prompt(question, steps)

@@ -12,15 +12,15 @@ from zebra_cot.clients.client import RetryPolicy
 from zebra_cot.clients.redaction import redacted_settings
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import run_folder
-from zebra_cot.eval_harness.benchmarks import normalise_requests
+from zebra_cot.eval_harness.benchmarks.loading import normalise_requests
 from zebra_cot.eval_harness.conditions import DEFAULT_CONDITIONS, parse_conditions, split_names
 from zebra_cot.eval_harness.models import ModelLike, open_model
 from zebra_cot.eval_harness.models.exposure import exposure
 from zebra_cot.eval_harness.models.saved import SavedModel
 from zebra_cot.eval_harness.reporting.text import exposure_notices
 from zebra_cot.eval_harness.running.judge import Judge
-from zebra_cot.eval_harness.running.plan import Plan
-from zebra_cot.eval_harness.running.run import Run
+from zebra_cot.eval_harness.running.plan import EvalPlan
+from zebra_cot.eval_harness.running.run import EvalRun
 from zebra_cot.eval_harness.samples import read_samples
 
 logger = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ def evaluate(
     """
     if conditions is None:
         conditions = "q" if benchmarks else DEFAULT_CONDITIONS
-    plan = Plan(
+    plan = EvalPlan(
         dataset=None if dataset is None else _absolute(dataset),
         benchmarks=normalise_requests(benchmarks),
         configs=split_names(configs),
@@ -88,14 +88,14 @@ def evaluate(
     )
     folder, retry_policy = Path(out).expanduser(), RetryPolicy(retries, max_failures)
     run_folder.check_replaceable(folder, run_folder.EVAL_FORMAT)
-    sections, skipped = plan.sections()
+    eval_sets, skipped = plan.eval_sets()
     judging = _open_judge(judge, timeout, concurrency)
     opened = open_model(model, settings)
-    exposed = exposure(opened, sections, split)
+    exposed = exposure(opened, eval_sets, split)
     for notice in exposure_notices(exposed):  # before the hours that a run may take
         logger.warning(notice)
-    run = Run(folder, plan, sections, skipped, opened, *judging, retry_policy, exposed)
-    return run.count_calls() if dry_run else run.carry_out()
+    run = EvalRun(folder, plan, eval_sets, skipped, opened, *judging, retry_policy, exposed)
+    return run.count_calls() if dry_run else run.run()
 
 
 def rescore(
@@ -125,7 +125,7 @@ def rescore(
     }
     judging = _open_judge(judge, timeout, concurrency)
     with run_folder.reading_results(folder):
-        plan, exposed = Plan(**earlier["plan"]), dict(earlier.get("exposure", {}))
+        plan, exposed = EvalPlan(**earlier["plan"]), dict(earlier.get("exposure", {}))
         settings = redacted_settings(earlier["model_settings"])
         model = SavedModel(earlier["model"], settings, earlier["model_fingerprint"], errors)
         if judge is None and not rules_only and (saved := earlier["judge"]):
@@ -140,7 +140,7 @@ def rescore(
     retry_policy = RetryPolicy(
         retries, max_failures=0 if judge is None else RetryPolicy.max_failures
     )
-    return Run(folder, plan, *plan.sections(), model, *judging, retry_policy, exposed).carry_out()
+    return EvalRun(folder, plan, *plan.eval_sets(), model, *judging, retry_policy, exposed).run()
 
 
 def _open_judge(

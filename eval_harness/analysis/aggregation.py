@@ -7,11 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from zebra_cot.eval_harness.analysis.statistics import mean_interval, wilson_interval
+from zebra_cot.eval_harness.benchmarks.base import PAIRS, SUBTASK_MEAN
 from zebra_cot.eval_harness.samples import Sample
-
-QUESTION_MEAN = "mean over questions"
-SUBTASK_MEAN = "mean over subtasks"
-PAIRS = "pairs with both right"
 
 
 def official_score(aggregation: str, samples: Sequence[Sample]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ _OPTIONS_IN_PICTURE = 5
 _ROWS_CACHED = 512
 
 
-class Odds(NamedTuple):
+class ChanceLevels(NamedTuple):
     """`chance` is among all possible answers, and `chance_left` among those not yet ruled out.
 
     Both are 0 for a free answer, until a scaffold makes a shortlist. `revealed` is None where the
@@ -31,7 +31,7 @@ class Odds(NamedTuple):
     chance_left: float
 
 
-def odds(row: Mapping[str, Any], steps_given: int) -> Odds:
+def odds(row: Mapping[str, Any], steps_given: int) -> ChanceLevels:
     right, possible = _answer_counts(row)
     state = json.loads(row["state"]) if steps_given and row.get("state") else {}
     ruled_out = set().union(*state.get("ruled_out", [])[:steps_given])
@@ -43,7 +43,9 @@ def odds(row: Mapping[str, Any], steps_given: int) -> Odds:
     revealed = None
     if row.get("reveal_step") is not None:
         revealed = steps_given >= row["reveal_step"] or 0 < left == right_left
-    return Odds(revealed, right / possible if possible else 0.0, right_left / left if left else 0.0)
+    return ChanceLevels(
+        revealed, right / possible if possible else 0.0, right_left / left if left else 0.0
+    )
 
 
 def _answer_counts(row: Mapping[str, Any]) -> tuple[int, int]:

@@ -9,12 +9,14 @@ from zebra_cot.clients.prompts import pictures
 from zebra_cot.errors import MissingExtraError
 from zebra_cot.eval_harness.analysis.statistics import clustered_difference, clustered_interval
 from zebra_cot.eval_harness.conditions import Condition
-from zebra_cot.eval_harness.questions import Item
+from zebra_cot.eval_harness.eval_sets import Example
 from zebra_cot.eval_harness.samples import Sample
 from zebra_cot.verifiers.drawings import has_reader, score_drawings
 
 
-def judge_drawings(item: Item, condition: Condition, reply: Reply) -> list[dict[str, Any]] | None:
+def judge_drawings(
+    item: Example, condition: Condition, reply: Reply
+) -> list[dict[str, Any]] | None:
     """None where they cannot be judged.
 
     After thoughts whose pictures were taken out, nothing says which picture should come next.

@@ -11,12 +11,12 @@ from zebra_cot.eval_harness.analysis.statistics import mcnemar, paired_interval,
 from zebra_cot.eval_harness.samples import Sample
 
 # One row's samples, by column: a condition, or in a comparison a run and a condition.
-Outcome = Mapping[str, Sample]
+RowSamples = Mapping[str, Sample]
 Pair = tuple[Sample, Sample]
 
 
 def summarise(
-    outcomes: Sequence[Outcome],
+    outcomes: Sequence[RowSamples],
     references: Mapping[str, Sequence[str]],
     sources: Mapping[str, Mapping[str, Any]],
 ) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def summarise(
     # A column in which every call failed has no accuracy, and does not take away the others'.
     graded = {name for name in references if any(o[name].correct is not None for o in outcomes)}
 
-    def totals(rows: Sequence[Outcome], aggregation: str | None = None) -> dict[str, Any]:
+    def totals(rows: Sequence[RowSamples], aggregation: str | None = None) -> dict[str, Any]:
         return _totals(rows, references, graded, aggregation)
 
     configs = {}
@@ -39,19 +39,21 @@ def summarise(
     return totals(outcomes) | {"configs": configs}
 
 
-def _grouped(outcomes: Iterable[Outcome], key: Callable[[Sample], str]) -> dict[str, list[Outcome]]:
+def _grouped(
+    outcomes: Iterable[RowSamples], key: Callable[[Sample], str]
+) -> dict[str, list[RowSamples]]:
     groups = defaultdict(list)
     for outcome in outcomes:
         groups[key(_any_of(outcome))].append(outcome)
     return groups
 
 
-def _any_of(outcome: Outcome) -> Sample:
+def _any_of(outcome: RowSamples) -> Sample:
     return next(iter(outcome.values()))
 
 
 def _totals(
-    rows: Sequence[Outcome],
+    rows: Sequence[RowSamples],
     references: Mapping[str, Sequence[str]],
     graded: set[str],
     aggregation: str | None,

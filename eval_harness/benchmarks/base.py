@@ -8,10 +8,14 @@ from string import ascii_uppercase
 from typing import Any
 
 from zebra_cot.clients.prompts import EncodedPart
-from zebra_cot.eval_harness.analysis.aggregation import QUESTION_MEAN
 from zebra_cot.scoring import parse_answer
 
 Record = dict[str, Any]
+
+# How a benchmark aggregates its official score.
+QUESTION_MEAN = "mean over questions"
+SUBTASK_MEAN = "mean over subtasks"
+PAIRS = "pairs with both right"
 
 # MathVision and EMMA compare numbers at two decimals.
 FREE_PRECISION = 2

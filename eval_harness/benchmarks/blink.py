@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from zebra_cot.eval_harness.analysis.aggregation import SUBTASK_MEAN
 from zebra_cot.eval_harness.benchmarks import base, files
 
 _FILES = ["*/val-*.parquet"]
@@ -30,5 +29,5 @@ BLINK = base.Benchmark(
     size=1901,
     records=partial(files.parquet_records, patterns=_FILES, columns=_COLUMNS),
     question=_question,
-    aggregation=SUBTASK_MEAN,
+    aggregation=base.SUBTASK_MEAN,
 )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from zebra_cot.eval_harness.analysis.aggregation import PAIRS
 from zebra_cot.eval_harness.benchmarks import base, files
 
 _OPTIONS = re.compile(r"\(a\)(.+?)\(b\)(.+)", re.I | re.S)
@@ -43,5 +42,5 @@ MMVP = base.Benchmark(
     size=300,
     records=_records,
     question=_question,
-    aggregation=PAIRS,
+    aggregation=base.PAIRS,
 )

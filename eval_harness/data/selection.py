@@ -9,9 +9,9 @@ from typing import Any
 
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.eval_harness.data.shards import read_columns, read_places
+from zebra_cot.eval_harness.data.shards import read_columns, read_rows_at
 from zebra_cot.eval_harness.data.swapped_images import borrowed_pictures, choose_donors
-from zebra_cot.eval_harness.questions import Item, Section
+from zebra_cot.eval_harness.eval_sets import EvalSet, Example
 from zebra_cot.hashing import digest
 from zebra_cot.io.limits import parse_json
 from zebra_cot.manifest import ALL_CONFIGS, ConfigEntry, Manifest
@@ -46,13 +46,13 @@ def choose_configs(
     return {name: entries[name] for name in wanted if name not in skipped}, skipped
 
 
-def config_section(
+def config_eval_set(
     folder: Path, entry: ConfigEntry, split: str, limit: int | None, borrow: int = 0
-) -> Section:
+) -> EvalSet:
     """Up to `limit` rows of the config in `folder`, each with `borrow` pictures of another row."""
     files = _files(folder, entry, split)
     keys = [(row["id"], row["task"]) for row in read_columns(files, ["id", "task"])]
-    ranks = {place: rank for rank, place in enumerate(in_turns(keys)[:limit])}
+    ranks = {place: rank for rank, place in enumerate(round_robin_order(keys)[:limit])}
     # A row that cannot be graded should stop the run before a model is loaded.
     for place, row in enumerate(read_columns(files, _GRADING_COLUMNS)):
         if place in ranks:
@@ -64,15 +64,15 @@ def config_section(
     # Counted on the chosen rows themselves, the commonest answer would win every small run.
     guesses: dict[str, str] = {}
     for shards in (files, _files(folder, entry, "train")):
-        guesses |= commonest_answers(read_columns(shards, ["task", "answer"]))
+        guesses |= majority_answers(read_columns(shards, ["task", "answer"]))
     donors = choose_donors(files, ranks) if borrow else {}
     items = partial(_items, files, ranks, guesses, donors, borrow)
     placements = frozenset(map(SplitMethod.of, read_columns(files, SPLIT_METHOD_COLUMNS)))
     source = {"content_digest": entry.content_digest}
-    return Section(folder.name, len(ranks), items, source, placements)
+    return EvalSet(folder.name, len(ranks), items, source, placements)
 
 
-def in_turns(keys: Sequence[tuple[str, str]]) -> list[int]:
+def round_robin_order(keys: Sequence[tuple[str, str]]) -> list[int]:
     """The places of (id, task) pairs, shuffled by id, with the tasks taking turns.
 
     Any prefix is balanced, and is part of every longer one.
@@ -85,7 +85,7 @@ def in_turns(keys: Sequence[tuple[str, str]]) -> list[int]:
     return sorted(turns, key=turns.__getitem__)
 
 
-def commonest_answers(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
+def majority_answers(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in rows:
         counts[row["task"]][row["answer"]] += 1
@@ -98,10 +98,10 @@ def _items(
     guesses: dict[str, str],
     donors: dict[int, int],
     borrow: int,
-) -> Iterator[Item]:
+) -> Iterator[Example]:
     with borrowed_pictures(files, set(donors.values()), borrow) as pictures_of:
-        for place, row in read_places(files, ranks.keys()):
-            yield Item(
+        for place, row in read_rows_at(files, ranks.keys()):
+            yield Example(
                 {name: row[name] for name in (*_GRADING_COLUMNS, "reveal_step", "group")},
                 Prompt.from_row(row),
                 ranks[place],

@@ -26,7 +26,7 @@ def read_columns(files: Sequence[Path], columns: Sequence[str]) -> Iterator[dict
                     yield from batch.to_pylist()
 
 
-def read_places(files: Sequence[Path], places: Set[int]) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_rows_at(files: Sequence[Path], places: Set[int]) -> Iterator[tuple[int, dict[str, Any]]]:
     """The rows at `places`, in file order. Row groups with none of them are not read."""
     _check_against_manifest(files, hash_train=True)
     start = 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from zebra_cot.clients.prompts import Prompt, pictures
 from zebra_cot.errors import InputError
-from zebra_cot.eval_harness.data.shards import read_columns, read_places
+from zebra_cot.eval_harness.data.shards import read_columns, read_rows_at
 from zebra_cot.hashing import digest
 
 
@@ -24,7 +24,7 @@ class _Row(NamedTuple):
 def choose_donors(files: Sequence[Path], places: Iterable[int]) -> dict[int, int]:
     """For each place, the next row of another group in a fixed shuffle, of its task if possible.
 
-    The choice ignores the answers, so borrowed pictures are neither a hint nor a trap, and it
+    The choice ignores the answers, so swapped_images pictures are neither a hint nor a trap, and it
     ignores which rows a run asks about, so a larger run can reuse a smaller one's replies.
     """
     illustrated = {
@@ -55,7 +55,7 @@ def borrowed_pictures(
     """Look up the first `count` reasoning pictures of the rows at `places`, kept on disk."""
     with tempfile.TemporaryFile() as spool:
         index = {}
-        for place, row in read_places(files, places) if places else ():
+        for place, row in read_rows_at(files, places) if places else ():
             start, taken = spool.tell(), pictures(Prompt.from_row(row).steps)[:count]
             index[place] = start, [spool.write(picture) for picture in taken]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from zebra_cot.clients.base import Model
-from zebra_cot.eval_harness.questions import Section
+from zebra_cot.eval_harness.eval_sets import EvalSet
 from zebra_cot.splits import SplitMethod, generated_rule
 
 if TYPE_CHECKING:
@@ -28,16 +28,16 @@ LEAKY_RULE = (
 )
 
 
-def exposure(model: Model, sections: Iterable[Section], split: str) -> dict[str, str]:
+def exposure(model: Model, eval_sets: Iterable[EvalSet], split: str) -> dict[str, str]:
     """By config, the first reason to doubt that its rows are new to the model."""
     lineage: Lineage | None = getattr(model, "lineage", None)
     if lineage is None:
         return {}
     found: dict[str, str] = {}
-    for section in sections:
-        for rows in sorted(section.placements):
+    for eval_set in eval_sets:
+        for rows in sorted(eval_set.placements):
             for reason in _reasons(lineage, rows, split):
-                found.setdefault(section.name, reason)
+                found.setdefault(eval_set.name, reason)
     return found
 
 

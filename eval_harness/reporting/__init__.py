@@ -1,16 +1,1 @@
-"""Results as a page, as Markdown, as CSV and for the terminal."""
-
-from pathlib import Path
-
-from zebra_cot.eval_harness import run_folder
-from zebra_cot.eval_harness.reporting import page, sheets, text
-from zebra_cot.eval_harness.reporting.cards import Gallery
-from zebra_cot.eval_harness.reporting.tables import Results
-from zebra_cot.io.atomic import write_text
-
-
-def write_reports(folder: Path, results: Results, gallery: Gallery | None = None) -> None:
-    write_text(folder / run_folder.MARKDOWN_NAME, text.markdown(results))
-    write_text(folder / run_folder.ACCURACY_NAME, sheets.accuracy_csv(results))
-    write_text(folder / run_folder.GAINS_NAME, sheets.gains_csv(results))
-    page.write_page(folder / run_folder.REPORT_NAME, results, gallery)
+"""Results as an HTML page, as Markdown, as CSV and for the terminal."""

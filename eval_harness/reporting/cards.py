@@ -13,7 +13,7 @@ from zebra_cot.clients.prompts import EncodedPart
 from zebra_cot.display import render_html
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.conditions import Condition
-from zebra_cot.eval_harness.questions import Item, Section
+from zebra_cot.eval_harness.eval_sets import EvalSet, Example
 from zebra_cot.eval_harness.samples import Sample
 from zebra_cot.io.images import decode_image, open_image, to_rgb
 
@@ -44,28 +44,28 @@ Shown = list[str | Picture]
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class CardContent:
     """What the page shows of one row."""
 
     question: Shown
     solution: Shown
-    borrowed: Shown
+    swapped_images: Shown
     replies: list[Shown]
     has_pictures: bool
     is_whole: bool
 
 
-class Gallery:
+class CardWriter:
     """Each config has an equal share of the bytes, and of the rows if there are too many."""
 
     def __init__(
-        self, sections: Sequence[Section], conditions: Sequence[Condition], folder: Path
+        self, eval_sets: Sequence[EvalSet], conditions: Sequence[Condition], folder: Path
     ) -> None:
         self._longest = Condition(max(condition.steps or 0 for condition in conditions))
-        too_many = sum(section.size for section in sections) > MAX_ROWS
-        self._rows_each = MAX_ROWS // len(sections) if too_many else MAX_ROWS
-        self._bytes_each = MAX_MEGABYTES * 10**6 / len(sections)
-        self._bytes_used = {section.name: 0 for section in sections}
+        too_many = sum(eval_set.size for eval_set in eval_sets) > MAX_ROWS
+        self._rows_each = MAX_ROWS // len(eval_sets) if too_many else MAX_ROWS
+        self._bytes_each = MAX_MEGABYTES * 10**6 / len(eval_sets)
+        self._bytes_used = {eval_set.name: 0 for eval_set in eval_sets}
         self.spool = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self.rows = 0
         self.rows_without_pictures = 0
@@ -73,7 +73,7 @@ class Gallery:
     def close(self) -> None:
         self.spool.close()
 
-    def prepare(self, item: Item, replies: Sequence[Reply]) -> Exhibit | None:
+    def prepare(self, item: Example, replies: Sequence[Reply]) -> CardContent | None:
         """Rows are taken by rank, never by how the model did on them. Any thread may call this."""
         used = self._bytes_used[item.row["config"]]
         if item.rank >= self._rows_each or used >= self._bytes_each:
@@ -82,25 +82,25 @@ class Gallery:
         is_small = sum(map(len, item.solution.steps)) <= _SMALL_FILE_BYTES
         is_whole = is_small or item.rank < WHOLE_SOLUTIONS
         steps = (item.solution if is_whole else self._longest.prompt(item)).steps
-        groups = (item.solution.question, steps, item.borrowed)
-        question, solution, borrowed, *shown = (
+        groups = (item.solution.question, steps, item.swapped_images)
+        question, solution, swapped_images, *shown = (
             _abridged(pieces, has_pictures) for pieces in (*groups, *(r.parts for r in replies))
         )
-        return Exhibit(question, solution, borrowed, shown, has_pictures, is_whole)
+        return CardContent(question, solution, swapped_images, shown, has_pictures, is_whole)
 
-    def add(self, exhibit: Exhibit, samples: Sequence[Sample]) -> None:
+    def add(self, card: CardContent, samples: Sequence[Sample]) -> None:
         card = render_html(
-            "zebra_cot.eval_harness",
+            "zebra_cot.eval_harness.reporting",
             "sample.html.jinja",
             row=samples[0],
-            exhibit=exhibit,
-            answers=zip(samples, exhibit.replies, strict=True),
-            is_tiny=any(not isinstance(p, str) and p.width < 128 for p in exhibit.solution),
+            card=card,
+            answers=zip(samples, card.replies, strict=True),
+            is_tiny=any(not isinstance(p, str) and p.width < 128 for p in card.solution),
         ).encode(errors="replace")  # a reply may hold half of a surrogate pair
         if self._bytes_used[samples[0].config] + len(card) <= self._bytes_each:
             self._bytes_used[samples[0].config] += self.spool.write(card)
             self.rows += 1
-            self.rows_without_pictures += not exhibit.has_pictures
+            self.rows_without_pictures += not card.has_pictures
 
 
 def _abridged(pieces: Sequence[EncodedPart], has_pictures: bool) -> Shown:

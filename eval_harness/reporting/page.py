@@ -6,17 +6,17 @@ from pathlib import Path
 from zebra_cot.display import render_html
 from zebra_cot.eval_harness.conditions import parse_conditions
 from zebra_cot.eval_harness.reporting import cards, curves, tables, text
-from zebra_cot.eval_harness.reporting.tables import Results, Table, Totals
+from zebra_cot.eval_harness.reporting.tables import Results, ResultTable, Totals
 from zebra_cot.io.atomic import atomic_path
 
 # Escaping keeps any other text from spelling this.
 _CARDS_GO_HERE = b"<!-- cards -->"
 
 
-def write_page(path: Path, results: Results, gallery: cards.Gallery | None) -> None:
+def write_page(path: Path, results: Results, gallery: cards.CardWriter | None) -> None:
     legend, panels = curves.chart(results)
     page = render_html(
-        "zebra_cot.eval_harness",
+        "zebra_cot.eval_harness.reporting",
         "report.html.jinja",
         results=results,
         title=text.title(results),
@@ -41,7 +41,7 @@ def write_page(path: Path, results: Results, gallery: cards.Gallery | None) -> N
         file.write(after)
 
 
-def _details(config: Totals, results: Results) -> list[Table]:
+def _details(config: Totals, results: Results) -> list[ResultTable]:
     """A config's tables, without those that would repeat the ones above them."""
     parts = {"all": config} if len(results["configs"]) > 1 else {}
     if len(config["tasks"]) > 1:

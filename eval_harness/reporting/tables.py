@@ -23,7 +23,7 @@ _RARE_COUNTS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """The first `labels` columns name a row, and the rest are figures."""
 
     title: str
@@ -45,7 +45,7 @@ def scopes(results: Results) -> Iterator[tuple[str, str, Totals]]:
         yield from ((config, task, part) for task, part in totals["tasks"].items())
 
 
-def accuracy_table(title: str, parts: Mapping[str, Totals], note: str = "") -> Table:
+def accuracy_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
     """`parts` maps labels to totals. The labels get a column only if there are several."""
     columns = [total for totals in parts.values() for total in totals["conditions"].values()]
     rare = {key: name for key, name in _RARE_COUNTS.items() if any(t[key] for t in columns)}
@@ -65,10 +65,10 @@ def accuracy_table(title: str, parts: Mapping[str, Totals], note: str = "") -> T
             row += [percent(total["drawings"]["accuracy"])] * has_drawings
             counts = (total[key] for key in ("n", "unparsed", "errors", *rare))
             rows.append([*row, percent(total["chance"]), *map(str, counts)])
-    return _labelled(Table(title, header, rows, 2, note), len(parts))
+    return _labelled(ResultTable(title, header, rows, 2, note), len(parts))
 
 
-def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> Table:
+def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
     header = ["", "condition", "against", "rows", "n", "accuracy", "gain", "95% interval", "p"]
     rows = []
     for label, totals in parts.items():
@@ -77,10 +77,10 @@ def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> Tabl
                 for kind, gain in (("all", gains), ("unrevealed", gains["unrevealed"])):
                     if gain["n"] or (gains["n"] and total["revealed"]):
                         rows.append([label, name, reference, kind, *_gain_cells(gain)])
-    return _labelled(Table(title, [*header, "chance"], rows, 4, note), len(parts))
+    return _labelled(ResultTable(title, [*header, "chance"], rows, 4, note), len(parts))
 
 
-def drawings_table(title: str, parts: Mapping[str, Totals], note: str = "") -> Table:
+def drawings_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
     """Empty unless some drawing was judged."""
     header = ["", "condition", "legal", "95% interval", "gain", "95% interval", "drawings"]
     header += ["as in the dataset", "rows", "all legal", "no drawing", "not judged"]
@@ -98,10 +98,10 @@ def drawings_table(title: str, parts: Mapping[str, Totals], note: str = "") -> T
             rows.append([*row, *(str(own[key]) for key in counts)])
     if not any(row[4] for row in rows):
         header, *rows = ([*row[:4], *row[6:]] for row in (header, *rows))
-    return _labelled(Table(title, header, rows if judged else [], 2, note), len(parts))
+    return _labelled(ResultTable(title, header, rows if judged else [], 2, note), len(parts))
 
 
-def official_table(results: Results) -> Table:
+def official_table(results: Results) -> ResultTable:
     rows = []
     for config, totals in results["configs"].items():
         source = results["sources"][config]
@@ -122,10 +122,10 @@ def official_table(results: Results) -> Table:
         "The last column is the paper's, for Anole-7B before and after fine-tuning, with its own "
         "prompts and extraction. Its BLINK figures fit the mean over questions."
     )
-    return Table("Benchmarks, by their official aggregation", header, rows, 3, note)
+    return ResultTable("Benchmarks, by their official aggregation", header, rows, 3, note)
 
 
-def paper_table(results: Results) -> Table:
+def paper_table(results: Results) -> ResultTable:
     rows = [
         [config, model, *(f"{accuracy:.2f}%" for accuracy in accuracies)]
         for config in results["configs"]
@@ -136,10 +136,10 @@ def paper_table(results: Results) -> Table:
         "and judged by GPT-4.1. Compare the shapes of the curves, not their heights."
     )
     header = ["config", "model", "q", "1mt", "2mt"]
-    return Table("The paper's figures, on other rows", header, rows, 2, note)
+    return ResultTable("The paper's figures, on other rows", header, rows, 2, note)
 
 
-def main_tables(results: Results) -> list[Table]:
+def main_tables(results: Results) -> list[ResultTable]:
     """Accuracy, drawings, gains and benchmark scores over the whole run, where there are any."""
     against = "the first run" if "runs" in results else "q"
     accuracy_note = (
@@ -207,8 +207,8 @@ def _range(gain: Totals) -> str:
     return " to ".join(map(points, gain["interval"]))
 
 
-def _labelled(table: Table, parts: int) -> Table:
+def _labelled(table: ResultTable, parts: int) -> ResultTable:
     if parts > 1:
         return table
     rows = [row[1:] for row in table.rows]
-    return Table(table.title, table.header[1:], rows, table.labels - 1, table.note)
+    return ResultTable(table.title, table.header[1:], rows, table.labels - 1, table.note)

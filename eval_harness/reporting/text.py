@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from zebra_cot.eval_harness.reporting import tables
-from zebra_cot.eval_harness.reporting.tables import Results, Table
+from zebra_cot.eval_harness.reporting.tables import Results, ResultTable
 
 
 def describe(results: Results) -> str:
@@ -126,7 +126,7 @@ def _usage(who: str, usage: Results) -> str:
     return line.format(who, **usage)
 
 
-def _aligned(table: Table) -> list[str]:
+def _aligned(table: ResultTable) -> list[str]:
     rows = [
         [cell.replace("→", "->").replace(" · ", " ") for cell in row]
         for row in (table.header, *table.rows)

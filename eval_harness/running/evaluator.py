@@ -11,7 +11,7 @@ from zebra_cot.clients.prompts import Prompt, pictures
 from zebra_cot.eval_harness.analysis.chance import odds
 from zebra_cot.eval_harness.analysis.drawings import judge_drawings
 from zebra_cot.eval_harness.conditions import Condition
-from zebra_cot.eval_harness.questions import Item
+from zebra_cot.eval_harness.eval_sets import Example
 from zebra_cot.eval_harness.running.judge import judge_prompt, read_verdict
 from zebra_cot.eval_harness.samples import Sample
 from zebra_cot.hashing import derive_seed
@@ -33,15 +33,15 @@ class Evaluator:
     judge: ModelClient | None = None
     judge_scope: str = "open"
 
-    def seed_for(self, item: Item) -> int:
+    def seed_for(self, item: Example) -> int:
         """One seed for all of a row's conditions, so that they differ by their prompts alone."""
         return derive_seed("eval", self.seed, item.row["id"])
 
-    def judges(self, item: Item) -> bool:
+    def judges(self, item: Example) -> bool:
         is_in_scope = self.judge_scope == "all" or item.row["answer_type"] == "open"
         return self.judge is not None and is_in_scope
 
-    def examine(self, item: Item) -> Iterator[tuple[Sample, Reply]]:
+    def examine(self, item: Example) -> Iterator[tuple[Sample, Reply]]:
         """Each condition's sample, not yet scored by the rules.
 
         Conditions that come to the same prompt, as 1mt and 2mt do on a short trace, share a call.
@@ -69,7 +69,7 @@ class Evaluator:
 
 
 def scored(
-    rows: Sequence[tuple[Item, list[Sample]]], metric: "ZebraAccuracy"
+    rows: Sequence[tuple[Example, list[Sample]]], metric: "ZebraAccuracy"
 ) -> list[list[Sample]]:
     """Add the rules' verdicts to several rows at once, since the metric is slow to start."""
     replies, references = [], []
@@ -93,7 +93,7 @@ def scored(
     return finished
 
 
-def _lacks_answer(reply: Reply, item: Item) -> bool:
+def _lacks_answer(reply: Reply, item: Example) -> bool:
     """A judge could take a value from the working of a reply that was cut off."""
     as_open = {"answer": item.row["answer"], "answer_type": "open"}
     return reply.truncated and score(reply.text, as_open, truncated=True).extracted is None
@@ -106,7 +106,7 @@ def _judged(sample: Sample, ruling: Reply | CallError) -> Sample:
     return replace(sample, correct=verdict, route="judge", judge_reply=ruling.text)
 
 
-def _unanswered(item: Item, condition: Condition, prompt: Prompt) -> Sample:
+def _unanswered(item: Example, condition: Condition, prompt: Prompt) -> Sample:
     steps_given = condition.steps_given(item.solution)
     question = " ".join(piece for piece in item.solution.question if isinstance(piece, str))
     return Sample(

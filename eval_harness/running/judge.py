@@ -9,8 +9,8 @@ from typing import Any
 from zebra_cot.clients.base import CallError, Model, ModelOptions, Reply
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import check_known
+from zebra_cot.eval_harness.eval_sets import Example
 from zebra_cot.eval_harness.models import ModelLike, open_model
-from zebra_cot.eval_harness.questions import Item
 from zebra_cot.scoring.answer_types.choices import option_letters
 from zebra_cot.verifiers.answers import score
 
@@ -75,7 +75,7 @@ class _Decisive:
         return reply
 
 
-def judge_prompt(item: Item, reply: str) -> Prompt:
+def judge_prompt(item: Example, reply: str) -> Prompt:
     """The judge sees neither the condition nor the scaffold, so it cannot favour one."""
     row = item.row
     answer = row["answer"]

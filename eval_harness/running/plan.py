@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.eval_harness.benchmarks import benchmark_sections
+from zebra_cot.eval_harness.benchmarks.loading import benchmark_eval_sets
 from zebra_cot.eval_harness.conditions import Condition, parse_conditions
-from zebra_cot.eval_harness.data.selection import choose_configs, config_section
-from zebra_cot.eval_harness.questions import Section
+from zebra_cot.eval_harness.data.selection import choose_configs, config_eval_set
+from zebra_cot.eval_harness.eval_sets import EvalSet
 from zebra_cot.manifest import Manifest
 
 # The paper gives its six subdomains and a total of 512, but not the share of each.
@@ -25,7 +25,7 @@ PRESETS = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class EvalPlan:
     dataset: str | None
     benchmarks: Sequence[str]
     configs: Sequence[str]
@@ -59,19 +59,19 @@ class Plan:
     def asked(self) -> list[Condition]:
         return parse_conditions(self.conditions)
 
-    def sections(self) -> tuple[list[Section], dict[str, list[str]]]:
+    def eval_sets(self) -> tuple[list[EvalSet], dict[str, list[str]]]:
         """The rows, and the configs left out for lack of the split."""
         if self.dataset is None:
-            return benchmark_sections(self.benchmarks, self.limit), {}
+            return benchmark_eval_sets(self.benchmarks, self.limit), {}
         folder = Path(self.dataset)
         shares = self._preset_shares(folder, self.preset) if self.preset else {}
         entries, skipped = choose_configs(folder, list(shares) or self.configs, self.split)
         borrow = max((c.steps or 0 for c in self.asked if c.variant == "swapped"), default=0)
-        sections = [
-            config_section(folder / name, entry, self.split, shares.get(name, self.limit), borrow)
+        eval_sets = [
+            config_eval_set(folder / name, entry, self.split, shares.get(name, self.limit), borrow)
             for name, entry in entries.items()
         ]
-        return sections, skipped
+        return eval_sets, skipped
 
     def _preset_shares(self, folder: Path, preset: str) -> dict[str, int]:
         shares = PRESETS[preset]

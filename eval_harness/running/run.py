@@ -19,14 +19,14 @@ from zebra_cot.clients.prompts import Prompt, pictures, texts
 from zebra_cot.clients.reply_cache import ReplyCache
 from zebra_cot.errors import needs_room
 from zebra_cot.eval_harness import run_folder
-from zebra_cot.eval_harness.analysis.summary import Outcome, summarise
+from zebra_cot.eval_harness.analysis.summary import RowSamples, summarise
 from zebra_cot.eval_harness.conditions import references
-from zebra_cot.eval_harness.questions import Item, Section
-from zebra_cot.eval_harness.reporting import write_reports
-from zebra_cot.eval_harness.reporting.cards import Exhibit, Gallery
+from zebra_cot.eval_harness.eval_sets import EvalSet, Example
+from zebra_cot.eval_harness.reporting.cards import CardContent, CardWriter
+from zebra_cot.eval_harness.reporting.writing import write_reports
 from zebra_cot.eval_harness.running.evaluator import Evaluator, scored
 from zebra_cot.eval_harness.running.judge import judge_prompt
-from zebra_cot.eval_harness.running.plan import Plan
+from zebra_cot.eval_harness.running.plan import EvalPlan
 from zebra_cot.eval_harness.samples import Sample
 from zebra_cot.io.atomic import write_json
 
@@ -34,10 +34,10 @@ _SCORING_BATCH_ROWS = 32
 
 
 @dataclass(frozen=True)
-class Run:
+class EvalRun:
     folder: Path
-    plan: Plan
-    sections: list[Section]
+    plan: EvalPlan
+    eval_sets: list[EvalSet]
     skipped: dict[str, list[str]]
     model: Model
     judge: Model | None
@@ -66,13 +66,13 @@ class Run:
         names = ("calls", "saved", "pictures", "characters", "judge_calls")
         return {"rows": self._rows, **{name: counts[name] for name in names}}
 
-    def carry_out(self) -> dict[str, Any]:
+    def run(self) -> dict[str, Any]:
         """Earlier results in the folder are replaced only once every row has been asked."""
         kept = f"The replies in {run_folder.CALLS_NAME} are kept, and will not be asked for again."
         with needs_room(self.folder, kept), ExitStack() as stack:
             stack.enter_context(run_folder.locked(self.folder))
             store = stack.enter_context(self._store())
-            gallery = Gallery(self.sections, self.plan.asked, self.folder)
+            gallery = CardWriter(self.eval_sets, self.plan.asked, self.folder)
             stack.callback(gallery.close)
             examiner = self._examiner(store)
             for caller in filter(None, (examiner.model, examiner.judge)):
@@ -91,10 +91,10 @@ class Run:
 
     @property
     def _rows(self) -> int:
-        return sum(section.size for section in self.sections)
+        return sum(eval_set.size for eval_set in self.eval_sets)
 
-    def _items(self) -> Iterator[Item]:
-        return (item for section in self.sections for item in section.items())
+    def _items(self) -> Iterator[Example]:
+        return (item for eval_set in self.eval_sets for item in eval_set.items())
 
     def _store(self) -> ReplyCache:
         return ReplyCache(self.folder / run_folder.CALLS_NAME, run_folder.EVAL_FORMAT)
@@ -105,38 +105,38 @@ class Run:
         return Evaluator(self.plan.asked, self.plan.seed, model, judge, self.judge_scope)
 
     def _examine_all(
-        self, examiner: Evaluator, gallery: Gallery, lines: IO[str]
-    ) -> Iterator[Outcome]:
+        self, examiner: Evaluator, gallery: CardWriter, lines: IO[str]
+    ) -> Iterator[RowSamples]:
         from zebra_cot.eval_harness.metric import ZebraAccuracy  # slow, so after the quick checks
 
         metric = ZebraAccuracy(keep_in_memory=True)
         total = self._rows * len(examiner.conditions)
         progress = tqdm(total=total, desc="Evaluating", unit="call", smoothing=0.05)
 
-        def examine(item: Item) -> tuple[Item, list[Sample], Exhibit | None]:
+        def examine(item: Example) -> tuple[Example, list[Sample], CardContent | None]:
             samples, replies = [], []
             for sample, reply in examiner.examine(item):
                 samples.append(sample)
                 replies.append(reply)
                 _advance(progress, examiner)
             # The full-size pictures are let go here, since many rows may wait to be scored.
-            exhibit = gallery.prepare(item, replies)
-            return replace(item, solution=Prompt(()), borrowed=()), samples, exhibit
+            card = gallery.prepare(item, replies)
+            return replace(item, solution=Prompt(()), swapped_images=()), samples, card
 
         workers = max(model.concurrency for model in filter(None, (self.model, self.judge)))
         answered = map_in_order(examine, self._items(), workers)
         with progress, closing(answered):
             while batch := list(islice(answered, _SCORING_BATCH_ROWS)):
                 rows = scored([(item, samples) for item, samples, _ in batch], metric)
-                for (_, _, exhibit), samples in zip(batch, rows, strict=True):
+                for (_, _, card), samples in zip(batch, rows, strict=True):
                     lines.writelines(f"{sample.to_json()}\n" for sample in samples)
-                    if exhibit:
-                        gallery.add(exhibit, samples)
+                    if card:
+                        gallery.add(card, samples)
                     light = [sample.light() for sample in samples]
                     yield {sample.condition: sample for sample in light}
 
-    def _results(self, outcomes: list[Outcome], examiner: Evaluator) -> dict[str, Any]:
-        sources = {section.name: section.source for section in self.sections}
+    def _results(self, outcomes: list[RowSamples], examiner: Evaluator) -> dict[str, Any]:
+        sources = {eval_set.name: eval_set.source for eval_set in self.eval_sets}
         judge = None
         if self.judge and examiner.judge:
             judge = {

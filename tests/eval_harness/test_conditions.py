@@ -4,8 +4,8 @@ from tests.eval_harness.support import label, toy_row, write_dataset
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.conditions import parse_conditions
-from zebra_cot.eval_harness.questions import Item
-from zebra_cot.eval_harness.running.plan import Plan
+from zebra_cot.eval_harness.eval_sets import Example
+from zebra_cot.eval_harness.running.plan import EvalPlan
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ from zebra_cot.eval_harness.running.plan import Plan
 def test_a_short_trace_gives_what_it_has_and_never_the_answer(name, pictures, steps):
     (condition,) = parse_conditions(name)
     row = toy_row(7, pictures=pictures)
-    prompt = condition.prompt(Item(row, Prompt.from_row(row), 0, ""))
+    prompt = condition.prompt(Example(row, Prompt.from_row(row), 0, ""))
     assert list(map(label, prompt.question)) == [(7, 0), "What is 7?"]
     assert list(map(label, prompt.steps)) == steps
 
@@ -39,8 +39,14 @@ def test_unknown_names_are_refused(names):
 
 
 def lenders(folder, limit=None):
-    (section,), _ = Plan(str(folder), [], [], ["2mt-swapped"], "test", limit, None, 0).sections()
-    return {int(i.row["answer"]): label(i.borrowed[0])[0] for i in section.items() if i.borrowed}
+    (eval_set,), _ = EvalPlan(
+        str(folder), [], [], ["2mt-swapped"], "test", limit, None, 0
+    ).eval_sets()
+    return {
+        int(i.row["answer"]): label(i.swapped_images[0])[0]
+        for i in eval_set.items()
+        if i.swapped_images
+    }
 
 
 def test_pictures_are_borrowed_from_another_problem_of_the_same_task(tmp_path):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from zebra_cot.scoring.answer_types import YES_OR_NO, NumberReader, Reader, find_type
-from zebra_cot.scoring.answer_types.expressions import ExpressionReader
+from zebra_cot.scoring.answer_types.expressions import ExpressionParser
 from zebra_cot.scoring.answer_types.numbers import as_fraction, plain_numbers
+from zebra_cot.scoring.answer_types.registry import YES_OR_NO, AnswerParser, NumberParser, find_type
 from zebra_cot.scoring.markers import (
     MAX_SPAN,
     Marker,
@@ -16,7 +16,7 @@ from zebra_cot.scoring.markers import (
     without_run_on,
 )
 from zebra_cot.scoring.markup import normalise, without_markdown
-from zebra_cot.scoring.statements import (
+from zebra_cot.scoring.mentions import (
     CONCLUDING,
     CORRECTION,
     HEDGED,
@@ -36,7 +36,7 @@ _WHOLE = re.compile(r"\n|[.!?] |(?<!\d)\.\Z|</(?:final_)?answer>", re.I)
 
 def extract_answer(reply: str | None, answer_type: str, choices: Sequence[str] = ()) -> str | None:
     """The answer that a reply commits to, bare, or None if it gives none or several."""
-    answer, _ = locate_answer(reply, find_type(answer_type, choices).reader)
+    answer, _ = locate_answer(reply, find_type(answer_type, choices).parser)
     if answer_type == "text" and answer and (yes_or_no := _opening_yes_or_no(answer)):
         return yes_or_no
     return answer
@@ -57,11 +57,11 @@ def parse_answer(text: str, answer_type: str, choices: Sequence[str] = ()) -> st
 
 
 def locate_answer(
-    reply: object, reader: Reader, *, truncated: bool = False
+    reply: object, parser: AnswerParser, *, truncated: bool = False
 ) -> tuple[str | None, str | None]:
     """The answer and where it stood: tag, box, label, phrase or unmarked."""
     if isinstance(reply, str):
-        for place, answer in _readings(reply, reader, truncated):
+        for place, answer in _readings(reply, parser, truncated):
             if answer is not None:
                 return (None, None) if HEDGED in answer else (answer, place)
     return None, None
@@ -71,7 +71,9 @@ def tidy(text: str) -> str:
     return without_markdown(normalise(text))
 
 
-def _readings(reply: str, reader: Reader, truncated: bool) -> Iterator[tuple[str, str | None]]:
+def _readings(
+    reply: str, parser: AnswerParser, truncated: bool
+) -> Iterator[tuple[str, str | None]]:
     """Each place that may hold the answer, most binding first, with what it holds."""
     reply = normalise(reply[-MAX_REPLY:])
     if truncated:
@@ -81,7 +83,7 @@ def _readings(reply: str, reader: Reader, truncated: bool) -> Iterator[tuple[str
     # a tag if it was cut off while it thought.
     late, _ = find_markers(without_retracted(unfinished))
     if late and (late.kind == "tag" or not truncated):
-        yield late.kind, _in_marker(late, reader)
+        yield late.kind, _in_marker(late, parser)
         return
     text = without_retracted(without_run_on(text))
     explicit, phrases = find_markers(text)
@@ -89,26 +91,26 @@ def _readings(reply: str, reader: Reader, truncated: bool) -> Iterator[tuple[str
         cue = CORRECTION.search(text, explicit.start)
         for phrase in phrases:
             if cue and cue.start() < phrase.start:
-                yield phrase.kind, reader.marked(phrase.span)
-        yield explicit.kind, _in_marker(explicit, reader)
+                yield phrase.kind, parser.marked(phrase.span)
+        yield explicit.kind, _in_marker(explicit, parser)
     if truncated:
         return
     for phrase in phrases:
-        yield phrase.kind, reader.marked(phrase.span)
-    yield "unmarked", reader.unmarked(explicit.span if explicit else text.strip()[-MAX_SPAN:])
+        yield phrase.kind, parser.marked(phrase.span)
+    yield "unmarked", parser.unmarked(explicit.span if explicit else text.strip()[-MAX_SPAN:])
     if not explicit and not phrases:
         shown = without_retracted(split_thinking(reply)[0].strip()[-MAX_SPAN:])
-        yield "unmarked", _in_bold(shown, reader)
+        yield "unmarked", _in_bold(shown, parser)
 
 
-def _in_marker(marker: Marker, reader: Reader) -> str | None:
+def _in_marker(marker: Marker, parser: AnswerParser) -> str | None:
     """Where a unit is asked for, one that stands just outside the box belongs to its number."""
-    if isinstance(reader, NumberReader | ExpressionReader) and reader.unit:
+    if isinstance(parser, NumberParser | ExpressionParser) and parser.unit:
         tail = plain_numbers(marker.tail)
         unit, end = unit_at(tail)
         if unit and not re.match(" [Aa] [a-z]", tail):  # the article
-            return reader.marked(f"{marker.span} {tail[:end].strip()}")
-    return reader.marked(marker.span)
+            return parser.marked(f"{marker.span} {tail[:end].strip()}")
+    return parser.marked(marker.span)
 
 
 def _without_broken_end(reply: str) -> str:
@@ -121,10 +123,10 @@ def _without_broken_end(reply: str) -> str:
     return reply[:start] + (retraction[0] if retraction else "")
 
 
-def _in_bold(text: str, reader: Reader) -> str | None:
+def _in_bold(text: str, parser: AnswerParser) -> str | None:
     """The one value that the reply sets in bold, if its first or last paragraph affirms it."""
     spans = list(islice(_BOLD.finditer(text), _MAX_BOLD + 1))
-    values = {span: value for span in spans if (value := reader.marked(span[1]))}
+    values = {span: value for span in spans if (value := parser.marked(span[1]))}
     if len(spans) > _MAX_BOLD or len(set(values.values())) != 1:
         return None
     for span, value in values.items():
@@ -132,19 +134,19 @@ def _in_bold(text: str, reader: Reader) -> str | None:
         opening = re.split(r"[.!?] |\n", before)[-1]
         clause = without_markdown(opening + span[0] + re.split(r"[,.(\n]", after)[0])
         is_at_an_end = "\n\n" not in before or "\n\n" not in after
-        if is_at_an_end and not ITEM.match(opening) and reader.unmarked(clause) == value:
-            return value if _is_last_word(without_markdown(after), value, reader) else None
+        if is_at_an_end and not ITEM.match(opening) and parser.unmarked(clause) == value:
+            return value if _is_last_word(without_markdown(after), value, parser) else None
     return None
 
 
-def _is_last_word(rest: str, value: str, reader: Reader) -> bool:
+def _is_last_word(rest: str, value: str, parser: AnswerParser) -> bool:
     """A value that the reply goes on to calculate with, or to correct, is not its answer."""
     later = [part for part in split_sentences(rest) if CONCLUDING.match(part) or "=" in part]
-    return not CORRECTION.search(rest) and (not later or reader.marked(later[-1]) == value)
+    return not CORRECTION.search(rest) and (not later or parser.marked(later[-1]) == value)
 
 
 def _opening_yes_or_no(phrase: str) -> str | None:
     opening = split_sentences(phrase)[:1]
     if opening and opening[0].lower().lstrip("(").startswith(("yes", "no")):
-        return locate_answer(phrase, YES_OR_NO.reader)[0]
+        return locate_answer(phrase, YES_OR_NO.parser)[0]
     return None

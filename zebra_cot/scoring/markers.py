@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from zebra_cot.scoring.statements import RETRACTION
+from zebra_cot.scoring.mentions import RETRACTION
 
 MAX_SPAN = 20_000
 _MAX_MARKERS = 8

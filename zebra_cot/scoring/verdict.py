@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from zebra_cot.errors import InputError
-from zebra_cot.scoring.answer_types import MEASURED_TYPES, YES_OR_NO, AnswerType, find_type, texts
+from zebra_cot.scoring.answer_types import texts
 from zebra_cot.scoring.answer_types.choices import option_letters
 from zebra_cot.scoring.answer_types.expressions import closing_unit
-from zebra_cot.scoring.answer_types.lists import ListReader, is_numeric, spelled_like
+from zebra_cot.scoring.answer_types.lists import ListParser, is_numeric, spelled_like
 from zebra_cot.scoring.answer_types.numbers import plain_numbers
+from zebra_cot.scoring.answer_types.registry import MEASURED_TYPES, YES_OR_NO, AnswerType, find_type
 from zebra_cot.scoring.checkers import Checker, problem_of
 from zebra_cot.scoring.extraction import locate_answer, tidy
 from zebra_cot.scoring.markup import without_latex
-from zebra_cot.scoring.statements import HEDGED
+from zebra_cot.scoring.mentions import HEDGED
 from zebra_cot.scoring.units import Unit, requested_unit, unit_at
 from zebra_cot.trace import ANSWER_PREFIX, Trace
 
@@ -48,7 +49,7 @@ def grade(
     answer_type, truth = _read_row(row)
     truncated = truncated or getattr(reply, "stop_reason", "finished") != "finished"
     text = reply.text if isinstance(reply, Trace) else reply
-    reading = locate_answer(text, answer_type.reader, truncated=truncated)
+    reading = locate_answer(text, answer_type.parser, truncated=truncated)
     if row["answer_type"] == "open":
         is_lost = truncated and reading[0] is None
         return (
@@ -62,7 +63,7 @@ def grade(
 def score_own_answer(row: Mapping[str, Any], checker: Checker | None) -> Verdict:
     """The verdict on a reply that gives the stored answer, by `checker` or else by matching."""
     answer_type, truth = _read_row(row)
-    reading = locate_answer(f"{ANSWER_PREFIX} {row['answer']}", answer_type.reader)
+    reading = locate_answer(f"{ANSWER_PREFIX} {row['answer']}", answer_type.parser)
     return _compare(*reading, row, answer_type, truth, checker)
 
 
@@ -122,14 +123,14 @@ def _read_row(row: Mapping[str, Any]) -> tuple[AnswerType, str]:
         return YES_OR_NO, texts.YES_OR_NO[word]
     if name in ("text", "open"):
         return answer_type, without_latex(tidy(answer))
-    truth = answer_type.reader.marked(tidy(answer))
+    truth = answer_type.parser.marked(tidy(answer))
     if name == "expression":
         return answer_type, answer if truth in (None, HEDGED) else str(truth)
     if truth is None or truth == HEDGED:
         raise InputError(f"The row's answer {answer[:60]!r} is not of its answer_type, {name!r}.")
     if name in ("list", "set") and is_numeric(truth):
-        reader = ListReader(ordered=name == "list", numeric=True)
-        return replace(answer_type, reader=reader), truth
+        parser = ListParser(ordered=name == "list", numeric=True)
+        return replace(answer_type, parser=parser), truth
     return answer_type, truth
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from zebra_cot.scoring.markers import find_markers
-from zebra_cot.scoring.statements import split_sentences
+from zebra_cot.scoring.mentions import split_sentences
 from zebra_cot.trace import Trace
 from zebra_cot.verifiers.answers import score
 

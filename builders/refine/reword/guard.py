@@ -8,7 +8,7 @@ from zebra_cot.builders.refine.reword.facts import Fact, check_facts, facts_of, 
 from zebra_cot.builders.refine.reword.meaning_checks import check_sense, words
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.rows import Row
-from zebra_cot.scoring.statements import split_sentences
+from zebra_cot.scoring.mentions import split_sentences
 from zebra_cot.verifiers.answer_leaks import announces_answer
 
 CHANGED_ANSWER = "the rewrite changes the answer"

@@ -24,7 +24,7 @@ from zebra_cot.builders.visual_3d.embodied_cot.room import Room
 from zebra_cot.builders.visual_3d.embodied_cot.thoughts import thoughts
 from zebra_cot.builders.visual_3d.embodied_cot.world import World, goal_of, reaches_goal
 from zebra_cot.rows import StoredPart
-from zebra_cot.scoring.answer_types.plans import spell_plan
+from zebra_cot.scoring.answer_types.plans import format_plan
 
 
 class RoomTask(Task):
@@ -68,7 +68,7 @@ class RoomTask(Task):
         return sorted([errand.source, errand.destination, *errand.treatments] for errand in errands)
 
     def answer(self, state: State) -> str:
-        return spell_plan(action for step in plan(state) for action in step.actions)
+        return format_plan(action for step in plan(state) for action in step.actions)
 
     def accepts(self, state: State, answer: str) -> bool:
         return reaches_goal(state, answer)

@@ -6,7 +6,7 @@ from random import Random
 from zebra_cot.builders.visual_3d.embodied_cot.planner import Step, errands_left
 from zebra_cot.builders.visual_3d.embodied_cot.world import CONTAINERS, Goal, World
 from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.scoring.answer_types.plans import spell_plan
+from zebra_cot.scoring.answer_types.plans import format_plan
 
 MARKS = {"dirty": "brown blotches", "hot": "wavy lines", "cold": "a snowflake", "plain": "no mark"}
 
@@ -17,7 +17,7 @@ def thoughts(steps: Sequence[Step], goal: Goal, rng: Random) -> list[str]:
     seen, errand = _differences(steps[0].before, goal, rng), None
     for step in steps:
         order = "" if step.errand == errand else _order(step, goal, steps[0].before, rng)
-        actions = f"{pick(rng, 'So', 'Next', 'Now')}: {spell_plan(step.actions)}."
+        actions = f"{pick(rng, 'So', 'Next', 'Now')}: {format_plan(step.actions)}."
         told.append(sentences(seen, order, _reason(step, rng), actions))
         seen, errand = _outcome(step, rng), step.errand
     return [*told, sentences(seen, _review(steps, rng))]

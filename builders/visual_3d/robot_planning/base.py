@@ -19,7 +19,7 @@ from zebra_cot.builders.visual_3d.robot_planning.world import (
 from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.errors import InputError
 from zebra_cot.rows import StoredPart
-from zebra_cot.scoring.answer_types.plans import Action, parse_plan, spell_plan
+from zebra_cot.scoring.answer_types.plans import Action, format_plan, parse_plan
 
 SYNONYMS = {"block": "cube", "box": "cube", "sphere": "ball"}
 
@@ -80,7 +80,7 @@ class ArmTask(Task):
         return retry(attempt)
 
     def answer(self, state: State) -> str:
-        return spell_plan(map(self._action, _plan(World.from_state(state))))
+        return format_plan(map(self._action, _plan(World.from_state(state))))
 
     def accepts(self, state: State, answer: str) -> bool:
         world = World.from_state(state)

@@ -9,12 +9,12 @@ from tests.eval_harness.support import column, label, picture, read_samples
 from zebra_cot import score
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import compare, evaluate
-from zebra_cot.eval_harness.benchmarks import (
+from zebra_cot.eval_harness.benchmarks.loading import (
     ABSENT,
-    BENCHMARKS,
-    benchmark_sections,
+    benchmark_eval_sets,
     normalise_requests,
 )
+from zebra_cot.eval_harness.benchmarks.registry import BENCHMARKS
 
 
 @pytest.fixture
@@ -27,8 +27,8 @@ def written(tmp_path):
 
 
 def load(folder, limit=None):
-    (section,) = benchmark_sections([f"{folder.name}={folder}"], limit)
-    return section
+    (eval_set,) = benchmark_eval_sets([f"{folder.name}={folder}"], limit)
+    return eval_set
 
 
 def prompts(folder):

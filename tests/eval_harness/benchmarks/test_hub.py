@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from tests.eval_harness.benchmarks import layouts
 from tests.support import folder_bytes, run_cli
-from zebra_cot.eval_harness.benchmarks import BENCHMARKS
+from zebra_cot.eval_harness.benchmarks.registry import BENCHMARKS
 
 COMMIT = "c0ffee" + "0" * 34
 ROUTE = re.compile(r"(?:/api)?/datasets/([^/]+/[^/]+)(?:/(revision|tree|resolve)/[^/]+/?(.*))?")

@@ -5,7 +5,7 @@ import pytest
 
 from tests.eval_harness.support import toy_row, write_dataset
 from zebra_cot.errors import InputError
-from zebra_cot.eval_harness.running.plan import Plan
+from zebra_cot.eval_harness.running.plan import EvalPlan
 
 TASKS = {"common": 230, "rare": 2, "usual": 10}
 ROWS = [toy_row(n, task=task, pictures=0) for task, count in TASKS.items() for n in range(count)]
@@ -19,12 +19,12 @@ def folder(tmp_path_factory):
 
 
 def select_rows(folder, configs, split, limit):
-    return Plan(str(folder), [], configs, ["q"], split, limit, None, 0).sections()
+    return EvalPlan(str(folder), [], configs, ["q"], split, limit, None, 0).eval_sets()
 
 
 def chosen(folder, limit):
-    (section,), _ = select_rows(folder, ["toy"], "test", limit)
-    return [item.row for item in sorted(section.items(), key=lambda item: item.rank)]
+    (eval_set,), _ = select_rows(folder, ["toy"], "test", limit)
+    return [item.row for item in sorted(eval_set.items(), key=lambda item: item.rank)]
 
 
 def test_a_limit_is_shared_among_tasks_and_a_larger_one_adds_to_it(folder):
@@ -42,8 +42,8 @@ def test_the_choice_does_not_depend_on_the_order_of_the_file(folder, tmp_path):
 
 
 def test_configs_without_the_split_are_left_out_and_named(folder, caplog):
-    sections, skipped = select_rows(folder, [], "test", 5)
-    assert {section.name: section.size for section in sections} == {
+    eval_sets, skipped = select_rows(folder, [], "test", 5)
+    assert {eval_set.name: eval_set.size for eval_set in eval_sets} == {
         "other": 3,
         "toy": 5,
     }

@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from zebra_cot.eval_harness.eval_sets import EvalSet
 from zebra_cot.eval_harness.models import exposure as reasons
 from zebra_cot.eval_harness.models.exposure import exposure
-from zebra_cot.eval_harness.questions import Section
 from zebra_cot.splits import SplitMethod, generated_rule
 from zebra_cot.trainers.models.lineage import Lineage, Run
 
@@ -38,8 +38,8 @@ CASES = {
 
 
 def found(lineage, rows, split="test"):
-    section = Section("physics", 1, list, {}, frozenset([rows]))
-    return exposure(SimpleNamespace(lineage=lineage), [section], split).get("physics")
+    eval_set = EvalSet("physics", 1, list, {}, frozenset([rows]))
+    return exposure(SimpleNamespace(lineage=lineage), [eval_set], split).get("physics")
 
 
 @pytest.mark.parametrize(("lineage", "rows", "reason"), CASES.values(), ids=CASES)

@@ -14,8 +14,8 @@ from zebra_cot.scoring.answer_types.numbers import (
 )
 from zebra_cot.scoring.answer_types.texts import find_yes_or_no
 from zebra_cot.scoring.markup import normalise, without_markdown
+from zebra_cot.scoring.mentions import HEDGED, Mention
 from zebra_cot.scoring.operands import is_operand
-from zebra_cot.scoring.statements import HEDGED, Mention
 from zebra_cot.scoring.units import Unit, unit_at
 
 _LETTERS_WITHOUT_OPTIONS = "ABCDEFGH"

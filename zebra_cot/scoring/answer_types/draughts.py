@@ -3,7 +3,7 @@
 import re
 
 from zebra_cot.scoring.markup import without_latex
-from zebra_cot.scoring.statements import Mention
+from zebra_cot.scoring.mentions import Mention
 
 _SQUARE = r"(?:3[0-2]|[12]\d|0?[1-9])(?!\d)"
 _LINK = r" ?(?:[x×:→]|-{0,2}>|-|,? (?:then )?to ) ?"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from zebra_cot.scoring.answer_types.numbers import plain_numbers
 from zebra_cot.scoring.answer_types.texts import LEAD_IN, first_block
 from zebra_cot.scoring.markup import without_math_delimiters
-from zebra_cot.scoring.statements import EXPLANATION, HEDGED, NEGATION, REFUSAL, split_sentences
+from zebra_cot.scoring.mentions import EXPLANATION, HEDGED, NEGATION, REFUSAL, split_sentences
 from zebra_cot.scoring.units import Unit, ratio, unit_at
 
 MAX_LENGTH = 1000
@@ -30,7 +30,7 @@ _PROSE = re.compile(r"(?<![\\a-zA-Z{])[a-zA-Z]{4}|(?<![\\a-zA-Z])[a-zA-Z]{2,3} [
 
 
 @dataclass(frozen=True)
-class ExpressionReader:
+class ExpressionParser:
     unit: Unit | None = None
 
     def marked(self, span: str) -> str | None:

@@ -3,7 +3,7 @@
 import re
 
 from zebra_cot.scoring.markup import without_latex
-from zebra_cot.scoring.statements import HEDGED, NEGATION
+from zebra_cot.scoring.mentions import HEDGED, NEGATION
 
 _ROW = r"\[[^\[\]]{1,2000}+\]"
 _NESTED = re.compile(rf"\[\s{{0,9}}{_ROW}(?:[,\s]{{0,9}}+{_ROW})*+[,\s]{{0,9}}\]")
@@ -17,7 +17,7 @@ _DENIED = re.compile(rf"{NEGATION}[^.:\n]*$")
 Grid = list[list[str]]
 
 
-class GridReader:
+class GridParser:
     def marked(self, span: str) -> str | None:
         return _read(span, 0)
 

@@ -5,13 +5,13 @@ from collections import Counter
 
 from zebra_cot.scoring.answer_types.texts import BULLET, LEAD_IN, first_block, words
 from zebra_cot.scoring.markup import without_latex
-from zebra_cot.scoring.statements import (
+from zebra_cot.scoring.mentions import (
     EXPLANATION,
     HEDGED,
     NEGATION,
     REFUSAL,
     Mention,
-    MentionReader,
+    MentionParser,
     split_sentences,
 )
 
@@ -49,12 +49,12 @@ _PROSE = re.compile(
 _MAX_WORDS = 40
 
 
-class ListReader:
+class ListParser:
     """Gives a list as `[a, b]`, and a set as `a, b`. If `numeric`, words alone are no list."""
 
     def __init__(self, *, ordered: bool, numeric: bool = False) -> None:
         self._ordered, self._numeric = ordered, numeric
-        self._runs = MentionReader(_find_runs, _plain)
+        self._runs = MentionParser(_find_runs, _plain)
 
     def marked(self, span: str) -> str | None:
         text = _ONE_A_LINE.sub(lambda lines: lines[0].replace("\n", ", "), _plain(span))

@@ -17,7 +17,7 @@ WALL_SECONDS = 30
 
 
 def read(latex: str) -> list[Any]:
-    # Only the LaTeX grammar: math-verify's other reader hands its text to Python's eval.
+    # Only the LaTeX grammar: math-verify's other parser hands its text to Python's eval.
     config = [LatexExtractionConfig()]
     return parse(f"${latex}$", config, "no_fallback", "first_match", parsing_timeout=0)
 

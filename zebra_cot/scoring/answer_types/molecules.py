@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from zebra_cot.errors import needs_extra
-from zebra_cot.scoring.statements import Mention
+from zebra_cot.scoring.mentions import Mention
 
 # RDKit's time grows steeply with both, and it cannot be interrupted.
 MAX_SMILES_LENGTH = 500

@@ -3,7 +3,7 @@
 import re
 
 from zebra_cot.scoring.markup import without_latex
-from zebra_cot.scoring.statements import Mention
+from zebra_cot.scoring.mentions import Mention
 
 _FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞", "KQRBNKQRBN", "♙♟")
 _PIECES = {"king": "K", "queen": "Q", "rook": "R", "bishop": "B", "knight": "N", "pawn": ""}

@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from zebra_cot.scoring.markup import without_latex
+from zebra_cot.scoring.mentions import HEDGED, Mention
 from zebra_cot.scoring.operands import is_operand
-from zebra_cot.scoring.statements import HEDGED, Mention
 from zebra_cot.scoring.units import Unit, ratio, unit_at
 
 _SMALL = (
@@ -89,7 +89,7 @@ def plain_numbers(text: str) -> str:
     return _TIMES_TEN.sub(r"e\1", text)
 
 
-@lru_cache(maxsize=16)  # a reader asks about one sentence several times
+@lru_cache(maxsize=16)  # a parser asks about one sentence several times
 def find_numbers(sentence: str) -> list[Mention]:
     mentions = []
     without_cells = _COORDINATES.sub(lambda cell: " " * len(cell[0]), sentence)

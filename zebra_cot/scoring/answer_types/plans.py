@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from zebra_cot.scoring.markup import without_latex
-from zebra_cot.scoring.statements import HEDGED, NEGATION, REFUSAL
+from zebra_cot.scoring.mentions import HEDGED, NEGATION, REFUSAL
 
 _CALL = re.compile(
     r"(?<![\w-])(?P<verb>[a-z][a-z_-]{1,30}+(?: (?:up|down|to|on|off|in)\b)?)(?P<space> ?)"
@@ -32,7 +32,7 @@ class Action(NamedTuple):
         return f"{self.verb}({', '.join(self.arguments)})"
 
 
-def spell_plan(actions: Iterable[Action]) -> str:
+def format_plan(actions: Iterable[Action]) -> str:
     """A plan as a row's `answer` holds it."""
     return "; ".join(map(str, actions))
 
@@ -67,10 +67,10 @@ class _Passage:
     hedged: bool = False
 
     def spell(self) -> str:
-        return HEDGED if self.hedged else spell_plan(self.actions)
+        return HEDGED if self.hedged else format_plan(self.actions)
 
 
-class PlanReader:
+class PlanParser:
     def marked(self, span: str) -> str | None:
         passages = _passages(span)
         return passages[0].spell() if passages else None

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from zebra_cot.scoring.statements import (
+from zebra_cot.scoring.mentions import (
     CONCLUDING,
     CORRECTION,
     HEDGED,
     ITEM,
     NEGATION,
     Mention,
-    MentionReader,
+    MentionParser,
     is_hedged,
 )
 
@@ -39,7 +39,7 @@ _TURN = re.compile(r"(?:but|however|yet),? (?:it|its|on|that|this)\b|on (?:a )?c
 
 
 @dataclass(frozen=True)
-class OptionReader(MentionReader):
+class OptionParser(MentionParser):
     def _in_prose(self, sentences: list[str]) -> str | None:
         """A verdict opens, closes or sums up. Only a summing up overrides praise of another."""
         stating = [place for place, sentence in enumerate(sentences) if self._affirmed(sentence)]

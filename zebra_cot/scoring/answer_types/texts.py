@@ -4,7 +4,7 @@ import re
 
 from zebra_cot.scoring.answer_types.numbers import NUMBER_WORDS
 from zebra_cot.scoring.markup import without_latex
-from zebra_cot.scoring.statements import (
+from zebra_cot.scoring.mentions import (
     EXPLANATION,
     NEGATION,
     REFUSAL,
@@ -45,7 +45,7 @@ def first_block(text: str) -> str:
     return "\n".join(lines[: max(end, 1)])
 
 
-class PhraseReader:
+class PhraseParser:
     def marked(self, span: str) -> str | None:
         if revised := _SECOND_THOUGHT.search(span):
             span = revised[1]
@@ -58,7 +58,7 @@ class PhraseReader:
         return self.marked(reply if "\n" not in reply.strip() else sentences[-1])
 
 
-class OpenReader:
+class OpenParser:
     def marked(self, span: str) -> str | None:
         return span.strip() or None
 

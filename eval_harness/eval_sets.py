@@ -9,10 +9,10 @@ from zebra_cot.splits import SplitMethod
 
 
 @dataclass(frozen=True)
-class Item:
+class Example:
     """One row, ready to ask.
 
-    `rank` is its turn when rows are limited, `guess` its task's commonest answer, and `borrowed`
+    `rank` is its turn when rows are limited, `guess` its task's commonest answer, `swapped_images`
     the reasoning pictures of another row.
     """
 
@@ -20,15 +20,15 @@ class Item:
     solution: Prompt
     rank: int
     guess: str
-    borrowed: tuple[bytes, ...] = ()
+    swapped_images: tuple[bytes, ...] = ()
 
 
 @dataclass(frozen=True)
-class Section:
+class EvalSet:
     """The chosen rows of one config or benchmark. `source` says exactly where they came from."""
 
     name: str
     size: int
-    items: Callable[[], Iterator[Item]]
+    items: Callable[[], Iterator[Example]]
     source: dict[str, Any]
     placements: frozenset[SplitMethod] = frozenset()

@@ -143,7 +143,7 @@ class Mention(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MentionReader:
+class MentionParser:
     """Reads answers that are a word or two long, given a way to find them in a sentence."""
 
     find: Callable[[str], list[Mention]]
