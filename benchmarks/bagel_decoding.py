@@ -31,7 +31,7 @@ from zebra_cot.trainers.models.bagel.model import Bagel
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.nano import nano_config
 from zebra_cot.trainers.models.bagel.processing import MARKERS
-from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind, Segment
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Segment, SegmentKind
 from zebra_cot.trainers.models.nano.text import fit_tokenizer
 
 PHASES = ("prefill", "text", "denoising", "VAE decoding")
@@ -104,12 +104,12 @@ def baseline(model: Bagel, trace: Trace, sampler: FlowSampler) -> Trace:
     while True:
         history, written = reread(with_vae=False), [processor.text_start]
         while written[-1] != processor.text_end:
-            history.whole.add(Segment(Kind.TEXT, written[-1:]))
+            history.whole.add(Segment(SegmentKind.TEXT, written[-1:]))
             written.append(int(head(read(model, [history.whole])).argmax()))
         parts.append(processor.tokenizer.decode(written[1:-1]))
         if "<answer>" in parts[-1]:
             return Trace(trace.question, parts[3:-1], trace.answer)
-        history.whole.add(Segment(Kind.TEXT, written[-1:]))
+        history.whole.add(Segment(SegmentKind.TEXT, written[-1:]))
         head(read(model, [history.whole]))  # they sample the token after the end, and ignore it
 
         flows = []
@@ -117,7 +117,7 @@ def baseline(model: Bagel, trace: Trace, sampler: FlowSampler) -> Trace:
             alone = History()
             alone.whole = context
             flows.append(
-                velocities(model, [alone], [processor.picture_segment(Kind.NOISED, canvas)])
+                velocities(model, [alone], [processor.picture_segment(SegmentKind.NOISED, canvas)])
             )
 
         def one_by_one(latents: Any, at: float, count: int, flows: Any = flows) -> Any:

@@ -26,7 +26,7 @@ from zebra_cot.trainers import ZebraSFTConfig, ZebraSFTTrainer
 from zebra_cot.trainers.data.stored_images import open_header
 from zebra_cot.trainers.data.traces import read_trace, undecoded
 from zebra_cot.trainers.models.bagel.packs import Collator
-from zebra_cot.trainers.models.bagel.segments import Kind, Segment, count_tokens
+from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind, count_tokens
 
 ON_CUDA = torch.cuda.is_available()
 # Dropout would make a row's length depend on the epoch.
@@ -40,7 +40,9 @@ class PaddingCollator(Collator):
 
     def __call__(self, network: Any, rows: Sequence[Sequence[Segment]], *others: Any) -> Any:
         longest = max(map(count_tokens, rows))
-        padded = [[*row, Segment(Kind.TEXT, [0] * (longest - count_tokens(row)))] for row in rows]
+        padded = [
+            [*row, Segment(SegmentKind.TEXT, [0] * (longest - count_tokens(row)))] for row in rows
+        ]
         return super().__call__(network, padded, *others)
 
 

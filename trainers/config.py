@@ -8,7 +8,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.trainers.core.options import TrainerOptions
 from zebra_cot.trainers.models.options import check_minimum, setting
 from zebra_cot.trainers.models.protocol import Family
-from zebra_cot.trainers.models.registry import FamilyOptions
+from zebra_cot.trainers.models.registry import AllFamilyOptions
 
 # TRL's options for formatting and weighting text, with their neutral values. Models do both here.
 UNSUPPORTED = {
@@ -24,7 +24,7 @@ UNSUPPORTED = {
 
 
 @dataclass
-class ZebraSFTConfig(TrainerOptions, FamilyOptions, SFTConfig):
+class ZebraSFTConfig(TrainerOptions, AllFamilyOptions, SFTConfig):
     """TRL's `SFTConfig`, with the options of interleaved training and of every model family."""
 
     max_length: int | None = setting(

@@ -11,7 +11,7 @@ from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known, needs_extra
 from zebra_cot.hashing import digest
 from zebra_cot.io.images import decode_image, to_rgb
-from zebra_cot.trainers.models.loading import dtype_name, model_identity, placement
+from zebra_cot.trainers.models.loading import device_options, dtype_name, model_identity
 
 with needs_extra("eval"):
     import torch
@@ -33,7 +33,7 @@ class TransformersModel:
         options.reject_unsupported(f"hf:{name}", "base_url", "api_key_env")
         self.name = options.name or f"hf:{name}"
         location = str(Path(name).expanduser()) if name.startswith("~") else name
-        self._model = _load(AutoModelForImageTextToText, location, **placement(options.dtype))
+        self._model = _load(AutoModelForImageTextToText, location, **device_options(options.dtype))
         self._processor, processor_options = _load_processor(
             location, self._model.config, options.processor_options
         )

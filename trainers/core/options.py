@@ -8,7 +8,7 @@ import torch
 from transformers import get_scheduler
 
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.trainers.models.options import ModelOptions, check_fraction, check_minimum, setting
+from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, check_minimum, setting
 from zebra_cot.trainers.models.protocol import Family
 from zebra_cot.trainers.models.registry import FAMILY_OPTIONS, families
 
@@ -19,8 +19,8 @@ else:
 
 
 @dataclass
-class TrainerOptions(ModelOptions, TrainingArguments):
-    """A config's bases are this, `FamilyOptions` and TRL's config, in that order."""
+class TrainerOptions(FamilyOptions, TrainingArguments):
+    """A config's bases are this, `AllFamilyOptions` and TRL's config, in that order."""
 
     overwrite_output_dir: bool = setting(
         False, "Replace the run that output_dir holds, once this one has been saved."
@@ -68,7 +68,7 @@ class TrainerOptions(ModelOptions, TrainingArguments):
             if getattr(self, name) is None:
                 setattr(self, name, value)
 
-    def options_for(self, family: Family) -> ModelOptions:
+    def options_for(self, family: Family) -> FamilyOptions:
         """The family's validated options, with its defaults for those that are None here."""
         values = {item.name: getattr(self, item.name) for item in fields(family.options)}
         return family.options(**{name: x for name, x in values.items() if x is not None})

@@ -23,7 +23,7 @@ from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.hub.model_card import UNKNOWN, write_model_card
 from zebra_cot.trainers.hub.upload import as_list, upload_model
 from zebra_cot.trainers.models.checkpoint import MANIFEST, RUN_RECORD
-from zebra_cot.trainers.models.lineage import Run
+from zebra_cot.trainers.models.lineage import TrainingRun
 from zebra_cot.trainers.models.loading import ADAPTER_CONFIG
 from zebra_cot.trainers.models.protocol import Reasoner
 
@@ -128,7 +128,7 @@ class PublishingTrainer(SFTTrainer):
         return self._describe(folder)
 
     def _describe(self, folder: Path, name: str | None = None) -> None:
-        run = Run(
+        run = TrainingRun(
             data=self._data,
             placements=tuple(sorted(self._placements)),
             settings=self._run_settings(),

@@ -10,7 +10,7 @@ from zebra_cot.trainers.core.run_files import checkpoints, is_whole
 from zebra_cot.trainers.core.run_identity import RunIdentity, base_digest, changed_settings
 from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, Checkpoint
 from zebra_cot.trainers.models.identity import file_hashes
-from zebra_cot.trainers.models.lineage import Lineage, Run
+from zebra_cot.trainers.models.lineage import Lineage, TrainingRun
 from zebra_cot.trainers.models.protocol import Reasoner
 
 # The entries of a lineage's settings that grow as a run goes on.
@@ -39,7 +39,9 @@ def check_resumable(folder: Path) -> None:
         raise InputError(f"Cannot resume: {folder} is half saved. Name an earlier one.")
 
 
-def differences(folder: Path, model: Reasoner, identity: RunIdentity, run: Run) -> list[str]:
+def differences(
+    folder: Path, model: Reasoner, identity: RunIdentity, run: TrainingRun
+) -> list[str]:
     """How the run that saved `folder` differs from this one, in words after "trained with"."""
     checkpoint = Checkpoint(str(folder))
     if (stored := RunIdentity.read(folder)) is not None:
@@ -52,7 +54,9 @@ def differences(folder: Path, model: Reasoner, identity: RunIdentity, run: Run) 
     return found + changed_settings(checkpoint.manifest().get("settings", {}), model.settings)
 
 
-def _lineage_differences(checkpoint: Checkpoint, identity: RunIdentity, run: Run) -> list[str]:
+def _lineage_differences(
+    checkpoint: Checkpoint, identity: RunIdentity, run: TrainingRun
+) -> list[str]:
     """0.1.0 stored no identity, but its lineage has the main settings and counts of the rows."""
     found = []
     for stored in Lineage.read(checkpoint).runs[-1:]:

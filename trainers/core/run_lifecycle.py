@@ -30,7 +30,7 @@ from zebra_cot.trainers.core.stream_digest import StreamDigest
 from zebra_cot.trainers.data.traces import TrainingData
 from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, MANIFEST, Checkpoint
 from zebra_cot.trainers.models.identity import file_hashes, weights_hash
-from zebra_cot.trainers.models.lineage import Lineage, Run
+from zebra_cot.trainers.models.lineage import Lineage, TrainingRun
 
 
 def check_unused(args: ZebraSFTConfig) -> None:
@@ -201,7 +201,7 @@ class LifecycleTrainer(SavingTrainer):
 
     def _differences(self, folder: Path) -> list[str]:
         assert self._identity is not None
-        run = Run(data=self._data, settings=self._run_settings())
+        run = TrainingRun(data=self._data, settings=self._run_settings())
         return differences(folder, self.reasoner, self._identity, run)
 
     def _finish(self, folder: Path, output: Path) -> None:

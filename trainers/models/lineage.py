@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingRun:
     """One training run. `start` is the Hub model that it began with, if it began with one.
 
     `data` counts the rows by config, source and licence, and is empty for a stream.
@@ -42,7 +42,7 @@ class Lineage:
 
     pretrained: bool = False
     root: str | None = None
-    runs: tuple[Run, ...] = ()
+    runs: tuple[TrainingRun, ...] = ()
     hub_id: str | None = None
 
     @classmethod
@@ -64,12 +64,12 @@ class Lineage:
         stored = {name: value for name, value in asdict(self).items() if name != "hub_id"}
         write_json(folder / LINEAGE_NAME, {"format_version": FORMAT_VERSION, **stored})
 
-    def after(self, run: Run) -> Self:
+    def after(self, run: TrainingRun) -> Self:
         return replace(self, runs=(*self.runs, replace(run, start=self.hub_id)), hub_id=None)
 
 
-def _run(stored: Mapping[str, Any]) -> Run:
-    return Run(
+def _run(stored: Mapping[str, Any]) -> TrainingRun:
+    return TrainingRun(
         start=None if stored["start"] is None else str(stored["start"]),
         data={
             column: {name: int(rows) for name, rows in counts.items()}

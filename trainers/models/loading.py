@@ -56,7 +56,7 @@ def load_model(
     checkpoint = Checkpoint.named(name_or_path, revision)
     manifest = checkpoint.manifest()
     with needs_extra("train"):
-        options = placement(dtype) | options
+        options = device_options(dtype) | options
         if "base" in manifest:
             model = _load_adapter(checkpoint, manifest["base"], options)
         else:
@@ -66,7 +66,7 @@ def load_model(
     return model.eval()
 
 
-def placement(dtype: Any = None) -> dict[str, Any]:
+def device_options(dtype: Any = None) -> dict[str, Any]:
     """The `dtype` and `device_map` to load any model with.
 
     The default ignores the stored type. Training saves float32, and a tuned model would otherwise

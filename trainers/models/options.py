@@ -12,7 +12,7 @@ def setting(default: Any, help: str) -> Any:
 
 
 @dataclass
-class ModelOptions:
+class FamilyOptions:
     """The options of every family. A family adds its own in a subclass, with their defaults.
 
     The subclass validates them in `__post_init__`. Each becomes a field of the trainer's config,

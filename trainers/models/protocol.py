@@ -20,7 +20,7 @@ from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.hub.upload import push_model
 from zebra_cot.trainers.models.checkpoint import RUN_RECORD, Checkpoint, write_manifest
 from zebra_cot.trainers.models.lineage import Lineage
-from zebra_cot.trainers.models.options import ModelOptions
+from zebra_cot.trainers.models.options import FamilyOptions
 
 if TYPE_CHECKING:
     from torch import nn
@@ -49,14 +49,14 @@ class Family:
     recognises: Callable[[Checkpoint], bool]
     load: Callable[..., "Reasoner"]
     nano: Callable[[Sequence[Trace], Any], "Reasoner"] | None = None
-    options: type[ModelOptions] = ModelOptions
+    options: type[FamilyOptions] = FamilyOptions
     learning_rate: float = 1e-5
     max_length: int = 12_288
     nano_defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingExample:
     """A row to learn from. Its noise and dropout must come from `seed` alone.
 
     The trainer derives that from the run's seed, the epoch and the row's id, so batching, the
@@ -70,7 +70,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Batch:
+class TrainingBatch:
     """The input of one forward pass: `model(**inputs)["sums"]` maps names to scalar tensors.
 
     Each is a sum over `counts[name]` items, and is logged under its name as a mean over all ranks
@@ -84,7 +84,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Decoding:
+class DecodingOptions:
     """Limits and sampling settings that mean the same for every model.
 
     `max_new_tokens` counts text only. Past `max_images` the model goes on in words. A
@@ -141,8 +141,8 @@ class Reasoner(metaclass=ABCMeta):
     # For model cards: the licences of published weights by Hub id, and a sentence on any others.
     licenses: ClassVar[Mapping[str, str]] = {}
     terms: ClassVar[str] = ""
-    # A subclass of `Decoding` adds the family's own options, such as guidance.
-    decoding_class: ClassVar[type[Decoding]] = Decoding
+    # A subclass of `DecodingOptions` adds the family's own options, such as guidance.
+    decoding_class: ClassVar[type[DecodingOptions]] = DecodingOptions
     # A regular expression for the modules that get LoRA adapters unless the user names others.
     lora_targets: str
 
@@ -173,14 +173,14 @@ class Reasoner(metaclass=ABCMeta):
         """The most tokens that `trace` takes in training. Reads images' sizes, not their pixels."""
 
     @abstractmethod
-    def make_batch(self, samples: Sequence[Sample]) -> Batch:
+    def make_batch(self, samples: Sequence[TrainingExample]) -> TrainingBatch:
         """Lay out and encode rows. Runs in the training process, without gradients.
 
         A picture is decoded only if its pixels are read.
         """
 
     @abstractmethod
-    def loss_scales(self, counts: Mapping[str, float], args: ModelOptions) -> dict[str, float]:
+    def loss_scales(self, counts: Mapping[str, float], args: FamilyOptions) -> dict[str, float]:
         """The factor of each sum in the loss: its weight over the count that normalises it.
 
         `counts` covers a whole optimiser step, on all ranks. Sums left out are only logged.
@@ -270,7 +270,7 @@ class Reasoner(metaclass=ABCMeta):
         """Upload the model with a card. The options are those of transformers' method."""
         return push_model(self, repo_id, **options)
 
-    def _decoding(self, options: Mapping[str, Any]) -> Decoding:
+    def _decoding(self, options: Mapping[str, Any]) -> DecodingOptions:
         for name in options:
             check_known("option", name, [item.name for item in fields(self.decoding_class)])
         return self.decoding_class(**options)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any, get_type_hints
 
 from zebra_cot.trainers import models
-from zebra_cot.trainers.models.options import ModelOptions
+from zebra_cot.trainers.models.options import FamilyOptions
 from zebra_cot.trainers.models.protocol import Family, Reasoner
 
 
@@ -32,12 +32,12 @@ def _gather_options() -> Any:
     gathered = {}
     for family in families():
         types = get_type_hints(family.options)
-        for item in fields(family.options)[len(fields(ModelOptions)) :]:
+        for item in fields(family.options)[len(fields(FamilyOptions)) :]:
             unset = field(default=None, metadata=item.metadata)
             gathered[item.name] = (item.name, types[item.name] | None, unset)
-    return make_dataclass("FamilyOptions", gathered.values())
+    return make_dataclass("AllFamilyOptions", gathered.values())
 
 
 # A dataclass mixin with every family's own options. All default to None, the family's default.
-FamilyOptions = _gather_options()
-FAMILY_OPTIONS = tuple(item.name for item in fields(FamilyOptions))
+AllFamilyOptions = _gather_options()
+FAMILY_OPTIONS = tuple(item.name for item in fields(AllFamilyOptions))

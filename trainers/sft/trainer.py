@@ -38,7 +38,7 @@ from zebra_cot.trainers.data.traces import (
     undecoded,
 )
 from zebra_cot.trainers.models.loading import load_model
-from zebra_cot.trainers.models.protocol import Batch, Reasoner, Sample
+from zebra_cot.trainers.models.protocol import Reasoner, TrainingBatch, TrainingExample
 from zebra_cot.trainers.models.registry import family_of, presets
 
 logger = logging.getLogger(__name__)
@@ -249,9 +249,13 @@ class ZebraSFTTrainer(LifecycleTrainer):
             output.metrics[f"{metric_key_prefix}_{name}"] = value
         return output
 
-    def _make_batch(self, rows: Sequence[LoadedRow], epoch: int, held_out: bool = False) -> Batch:
+    def _make_batch(
+        self, rows: Sequence[LoadedRow], epoch: int, held_out: bool = False
+    ) -> TrainingBatch:
         samples = [
-            Sample(row.trace(), derive_seed(self.args.seed, row.epoch or epoch, row.id), held_out)
+            TrainingExample(
+                row.trace(), derive_seed(self.args.seed, row.epoch or epoch, row.id), held_out
+            )
             for row in rows
         ]
         try:

@@ -47,14 +47,14 @@ def generate(
     from zebra_cot.io.atomic import atomic_path, write_text
     from zebra_cot.trace import ANSWER_PREFIX, Trace
     from zebra_cot.trainers import Finish, load_model
-    from zebra_cot.trainers.models.protocol import Decoding
+    from zebra_cot.trainers.models.protocol import DecodingOptions
 
     parts = _question_parts(question, image or [])
     own_options = parse_options("--option", option)
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out names the page to write, such as {out / 'trace.html'}.")
     reasoner = load_model(model, dtype=dtype)
-    shared = {field.name for field in fields(Decoding)}
+    shared = {field.name for field in fields(DecodingOptions)}
     own = [field.name for field in fields(reasoner.decoding_class) if field.name not in shared]
     for name in own_options:
         check_known("option", name, own)

@@ -6,7 +6,7 @@ from zebra_cot.eval_harness.eval_sets import EvalSet
 from zebra_cot.eval_harness.models import exposure as reasons
 from zebra_cot.eval_harness.models.exposure import exposure
 from zebra_cot.splits import SplitMethod, generated_rule
-from zebra_cot.trainers.models.lineage import Lineage, Run
+from zebra_cot.trainers.models.lineage import Lineage, TrainingRun
 
 TODAY = SplitMethod("physics", True, generated_rule("physics"))
 OLDER = TODAY._replace(rule="v1")
@@ -16,7 +16,7 @@ AUTHORS = "multimodal-reasoning-lab/Bagel-Zebra-CoT"
 
 
 def trained(*runs, root=None):
-    return Lineage(root is not None, root, tuple(Run(placements=(rows,)) for rows in runs))
+    return Lineage(root is not None, root, tuple(TrainingRun(placements=(rows,)) for rows in runs))
 
 
 CASES = {

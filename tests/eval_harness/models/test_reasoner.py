@@ -15,7 +15,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import evaluate
 from zebra_cot.eval_harness.models import open_model
 from zebra_cot.trainers import Finish, load_model
-from zebra_cot.trainers.models.loading import placement
+from zebra_cot.trainers.models.loading import device_options
 
 BRIEF = {"limit": 1, "max_new_tokens": 3, "max_images": 0}
 
@@ -85,7 +85,7 @@ def test_on_a_gpu_a_model_saved_in_float32_runs_in_bfloat16(family, tmp_path, mo
     load_model(DATA / family / "checkpoint", dtype="float32").save_pretrained(tmp_path)
     with monkeypatch.context() as patch:
         patch.setattr("torch.cuda.is_available", lambda: True)
-        on_gpu = placement()
+        on_gpu = device_options()
     monkeypatch.setattr("zebra_cot.trainers.models.loading.placement", lambda _: on_gpu)
     assert open_model(tmp_path, ModelOptions()).settings["dtype"] == "bfloat16"
 

@@ -14,7 +14,7 @@ from zebra_cot.trainers import load_model
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.hub.model_card import write_model_card
 from zebra_cot.trainers.models.bagel.model import Bagel
-from zebra_cot.trainers.models.lineage import LINEAGE_NAME, Lineage, Run
+from zebra_cot.trainers.models.lineage import LINEAGE_NAME, Lineage, TrainingRun
 
 NANO = {"nano_fit_steps": 1, "max_steps": 1}
 
@@ -157,7 +157,7 @@ def test_a_second_run_keeps_the_first_on_record_and_the_users_card(tmp_path):
     ],
 )
 def test_the_licence_is_the_strictest_of_weights_and_rows(tmp_path, root, data, license):
-    lineage = Lineage(True, root, (Run(root, data),))
+    lineage = Lineage(True, root, (TrainingRun(root, data),))
     write_model_card(tmp_path, Bagel.__new__(Bagel), lineage, name="tuned")
     header = ModelCard.load(tmp_path / "README.md").data
     assert (header.license, header.base_model) == (license, root)

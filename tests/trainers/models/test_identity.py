@@ -14,7 +14,7 @@ from tests.trainers.support import TINY_ANOLE, make_trainer
 from zebra_cot.errors import InputError
 from zebra_cot.trainers import load_model
 from zebra_cot.trainers.models.identity import weights_hash
-from zebra_cot.trainers.models.lineage import Lineage, Run
+from zebra_cot.trainers.models.lineage import Lineage, TrainingRun
 from zebra_cot.trainers.models.loading import model_identity
 
 ONE_STEP = {"lora_rank": 2, "max_steps": 1}
@@ -115,7 +115,7 @@ def test_a_lora_run_and_a_full_one_can_overwrite_each_other_but_not_the_base(tmp
 
 
 def test_a_hub_base_is_loaded_at_the_commit_that_was_trained_on(base, tmp_path, monkeypatch):
-    Lineage(runs=(Run(),)).write(base)
+    Lineage(runs=(TrainingRun(),)).write(base)
     hub = Hub(tmp_path / "home")
     hub.point_here(monkeypatch)
     repo = Repo({path.name: path.read_bytes() for path in base.iterdir()})

@@ -14,7 +14,7 @@ from zebra_cot import Trace, load_model
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.models.checkpoint import write_manifest
 from zebra_cot.trainers.models.layers.attention import without_cudnn_attention
-from zebra_cot.trainers.models.protocol import Sample
+from zebra_cot.trainers.models.protocol import TrainingExample
 
 
 @pytest.fixture(params=["anole", "bagel"])
@@ -64,7 +64,7 @@ def test_cudnn_attention_is_off_in_every_call_and_on_between_them(model, monkeyp
         assert torch.backends.cuda.cudnn_sdp_enabled()
     counts = [len(allowed)]
     model.train().activation_checkpointing_enable()
-    loss = model(**model.make_batch([Sample(trace, 0)]).inputs)["sums"]["text_loss"]
+    loss = model(**model.make_batch([TrainingExample(trace, 0)]).inputs)["sums"]["text_loss"]
     counts.append(len(allowed))
     loss.backward()
     assert 0 < counts[0] < counts[1] < len(allowed)

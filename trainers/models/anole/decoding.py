@@ -10,7 +10,7 @@ from transformers import DynamicCache, TopPLogitsWarper
 
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.trace import ANSWER_PREFIX, Part, Trace
-from zebra_cot.trainers.models.protocol import Decoding, Finish, StopReason
+from zebra_cot.trainers.models.protocol import DecodingOptions, Finish, StopReason
 
 if TYPE_CHECKING:
     from zebra_cot.trainers.models.anole.model import Anole
@@ -21,7 +21,7 @@ GUIDANCE_SCALES = {"none": (1.0, 0.0), "meta": (3.0, 1.2), "twgi": (2.0, 1.2)}
 
 
 @dataclass(frozen=True)
-class AnoleDecoding(Decoding):
+class AnoleDecodingOptions(DecodingOptions):
     """`guidance` names the mix of logits for pictures; None is the checkpoint's own.
 
     `image_temperature` follows `temperature` unless it is given. `image_fit` is how the prompt's
@@ -112,7 +112,7 @@ def draw(contexts: Sequence[Context], weights: Sequence[float], sampler: Sampler
     return codes
 
 
-def decode(model: "Anole", prompt: Trace, options: AnoleDecoding) -> Iterator[Part | Finish]:
+def decode(model: "Anole", prompt: Trace, options: AnoleDecodingOptions) -> Iterator[Part | Finish]:
     vocabulary = model.vocabulary
     weights = guidance_weights(
         options.guidance or model.settings["guidance"],
@@ -159,7 +159,7 @@ def decode(model: "Anole", prompt: Trace, options: AnoleDecoding) -> Iterator[Pa
     yield Finish(answer.strip() if answered else None, stop_reason, refused)
 
 
-def _samplers(options: AnoleDecoding) -> tuple[Sampler, Sampler]:
+def _samplers(options: AnoleDecodingOptions) -> tuple[Sampler, Sampler]:
     generator = torch.Generator().manual_seed(options.torch_seed())
     text = TEMPERATURE if options.temperature is None else options.temperature
     image = text if options.image_temperature is None else options.image_temperature

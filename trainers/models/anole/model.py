@@ -14,15 +14,15 @@ from transformers import ChameleonConfig, ChameleonModel, ChameleonPreTrainedMod
 from zebra_cot.errors import InputError
 from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.data.image_cache import NO_CACHE, ImageCache
-from zebra_cot.trainers.models.anole.decoding import AnoleDecoding, decode
+from zebra_cot.trainers.models.anole.decoding import AnoleDecodingOptions, decode
 from zebra_cot.trainers.models.anole.layout import Layout, Vocabulary, lay_out, wrap_tokenizer
 from zebra_cot.trainers.models.anole.options import AnoleOptions
 from zebra_cot.trainers.models.anole.packed import PACKED_ATTENTION, UNPACKED_ATTENTION, pack_inputs
 from zebra_cot.trainers.models.anole.pixels import to_image, to_pixels, to_square
 from zebra_cot.trainers.models.layers.autoencoder import Decoder
 from zebra_cot.trainers.models.layers.cross_entropy import score_tokens
-from zebra_cot.trainers.models.options import ModelOptions
-from zebra_cot.trainers.models.protocol import Batch, Finish, Reasoner, Sample
+from zebra_cot.trainers.models.options import FamilyOptions
+from zebra_cot.trainers.models.protocol import Finish, Reasoner, TrainingBatch, TrainingExample
 
 IGNORED = -100
 LOSSES = ("text_loss", "image_loss", "begin_image_loss")
@@ -37,7 +37,7 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
         "Anole's published weights derive from Meta's Chameleon, whose Research License allows "
         "only non-commercial research."
     )
-    decoding_class = AnoleDecoding
+    decoding_class = AnoleDecodingOptions
     lora_targets = r"model\.layers\.\d+\.(self_attn|mlp)\.\w+_proj"
     # Rounding in the encoder changes which code is nearest.
     _keep_in_fp32_modules_strict = ("vqmodel",)
@@ -169,7 +169,7 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
         blank = [self.vocabulary.pad] * self.codes_per_image
         return len(lay_out(trace, self.vocabulary, lambda _: blank, end=True).ids)
 
-    def make_batch(self, samples: Sequence[Sample]) -> Batch:
+    def make_batch(self, samples: Sequence[TrainingExample]) -> TrainingBatch:
         traces = [sample.trace for sample in samples]
         layouts = self.lay_out(traces, end=True, cache=self.image_cache)
         rows = [torch.tensor(layout.ids) for layout in layouts]
@@ -186,14 +186,14 @@ class Anole(Reasoner, ChameleonPreTrainedModel):
             # A row's first token has no label, so no row is scored on predicting the next.
             is_token = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
             inputs = {name: x[is_token][None] for name, x in inputs.items()} | {"lengths": lengths}
-        return Batch(inputs, counts, sum(lengths))
+        return TrainingBatch(inputs, counts, sum(lengths))
 
-    def loss_scales(self, counts: Mapping[str, float], args: ModelOptions) -> dict[str, float]:
+    def loss_scales(self, counts: Mapping[str, float], args: FamilyOptions) -> dict[str, float]:
         """With all weights at 1 this is the authors' loss: the mean over the response's tokens."""
         tokens = sum(counts[name] for name in LOSSES)
         return {name: getattr(args, f"{name}_weight") / tokens for name in LOSSES}
 
-    def decode(self, prompt: Trace, options: AnoleDecoding) -> Iterator[Part | Finish]:
+    def decode(self, prompt: Trace, options: AnoleDecodingOptions) -> Iterator[Part | Finish]:
         return decode(self, prompt, options)
 
     def _kinds(self, targets: Tensor) -> dict[str, Tensor]:

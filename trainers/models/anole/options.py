@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from zebra_cot.errors import check_known
-from zebra_cot.trainers.models.options import ModelOptions, setting
+from zebra_cot.trainers.models.options import FamilyOptions, setting
 
 IMAGE_FITS = ("pad", "crop")
 
 
 @dataclass
-class AnoleOptions(ModelOptions):
+class AnoleOptions(FamilyOptions):
     saved_with_model = ("image_fit",)
 
     image_fit: str | None = setting(

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from zebra_cot.trainers.models.bagel.flow import Velocities
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
-from zebra_cot.trainers.models.bagel.segments import Kind, Segment, count_tokens
+from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind, count_tokens
 from zebra_cot.trainers.models.bagel.tokens import Tokens
 from zebra_cot.trainers.models.layers.attention import KVCache
 
@@ -48,7 +48,7 @@ class History:
 
     def add_token(self, token: int) -> None:
         """Lengthen the last text."""
-        segment = Segment(Kind.TEXT, [token])
+        segment = Segment(SegmentKind.TEXT, [token])
         self.whole.add(segment)
         self._text_only.add(segment)
 

@@ -14,8 +14,8 @@ from zebra_cot.trainers.models.bagel.contexts import History, read, velocities
 from zebra_cot.trainers.models.bagel.flow import FlowSampler
 from zebra_cot.trainers.models.bagel.pictures import Picture
 from zebra_cot.trainers.models.bagel.processing import BagelProcessor, read_text
-from zebra_cot.trainers.models.bagel.segments import Kind, Segment
-from zebra_cot.trainers.models.protocol import Decoding, Finish
+from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind
+from zebra_cot.trainers.models.protocol import DecodingOptions, Finish
 
 if TYPE_CHECKING:
     from zebra_cot.trainers.models.bagel.model import Bagel
@@ -24,7 +24,7 @@ MAX_SIDE = 8192
 
 
 @dataclass(frozen=True)
-class BagelDecoding(Decoding):
+class BagelDecodingOptions(DecodingOptions):
     """The options of `FlowSampler`, where None is the checkpoint's default.
 
     A drawing has the shape of the latest picture, unless `image_size` gives a (width, height).
@@ -56,10 +56,10 @@ class BagelDecoding(Decoding):
         return FlowSampler(**{**defaults, **{k: v for k, v in chosen.items() if v is not None}})
 
 
-class Thread:
+class DecodeState:
     """One question's progress. It is writing, unless it `wants_to_draw` or `is_finished`."""
 
-    def __init__(self, model: "Bagel", prompt: Trace, options: BagelDecoding) -> None:
+    def __init__(self, model: "Bagel", prompt: Trace, options: BagelDecodingOptions) -> None:
         self.model, self.processor, self.options = model, model.processor, options
         self.generator = torch.Generator().manual_seed(options.torch_seed())
         self.history = History()
@@ -78,10 +78,10 @@ class Thread:
         for segment in segments:
             if (picture := segment.picture) is None:
                 self.history.add_text(segment)
-            elif segment.kind == Kind.CLEAN:
+            elif segment.kind == SegmentKind.CLEAN:
                 (latents,) = self.model.encode_pictures([picture], [self.noise(picture)])
                 self.history.add_picture(segment, latents)
-            elif segment.kind == Kind.VIT:
+            elif segment.kind == SegmentKind.VIT:
                 self.history.add_picture(segment)
                 self.latest_size = picture.image.size
 
@@ -90,7 +90,7 @@ class Thread:
 
     def start_text(self) -> None:
         self.written = []
-        self.history.add_text(Segment(Kind.TEXT, [self.processor.text_start]))
+        self.history.add_text(Segment(SegmentKind.TEXT, [self.processor.text_start]))
 
     def advance(self, logits: Tensor, unwritable: Tensor) -> Iterator[str | Finish]:
         """Choose the next token, and yield what that completes."""
@@ -148,13 +148,16 @@ class Thread:
 
 @torch.no_grad()
 def decode(
-    model: "Bagel", prompts: Sequence[Trace], seeds: Sequence[int | None], options: BagelDecoding
+    model: "Bagel",
+    prompts: Sequence[Trace],
+    seeds: Sequence[int | None],
+    options: BagelDecodingOptions,
 ) -> Iterator[tuple[int, Part | Finish]]:
     """Those who want to draw wait for the others' texts to end, so that they draw together."""
     sampler = options.sampler(model.settings["sampler"])
     unwritable = _unwritable(model.processor, model.config.text_config.vocab_size)
     threads = {
-        place: Thread(model, prompt, replace(options, seed=seed))
+        place: DecodeState(model, prompt, replace(options, seed=seed))
         for place, (prompt, seed) in enumerate(zip(prompts, seeds, strict=True))
     }
     while threads:
@@ -168,9 +171,13 @@ def decode(
         threads = {place: thread for place, thread in threads.items() if not thread.is_finished}
 
 
-def _draw(model: "Bagel", threads: Sequence[Thread], sampler: FlowSampler) -> list[Image.Image]:
+def _draw(
+    model: "Bagel", threads: Sequence[DecodeState], sampler: FlowSampler
+) -> list[Image.Image]:
     pictures = [thread.canvas() for thread in threads]
-    canvases = [model.processor.picture_segment(Kind.NOISED, picture) for picture in pictures]
+    canvases = [
+        model.processor.picture_segment(SegmentKind.NOISED, picture) for picture in pictures
+    ]
     latents = sampler.sample(
         [t.noise(picture).to(model.device) for t, picture in zip(threads, pictures, strict=True)],
         velocities(model, [thread.history for thread in threads], canvases),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from zebra_cot.errors import InputError
-from zebra_cot.trainers.models.bagel.segments import Kind, Segment, count_tokens
+from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind, count_tokens
 
 
 @dataclass(frozen=True)
@@ -36,31 +36,35 @@ class GuidanceDropout:
         whole: list[Segment] = []
         text_only: list[Segment] = []
         for segment in segments:
-            draw = random.random() if segment.kind == Kind.NOISED else 1
+            draw = random.random() if segment.kind == SegmentKind.NOISED else 1
             if draw < self.images:
                 text_only.append(segment)
-            elif draw < self.images + self.text and whole[-1].kind == Kind.TEXT:
+            elif draw < self.images + self.text and whole[-1].kind == SegmentKind.TEXT:
                 # Nothing sees a noised segment, so moving it changes only what it sees itself.
                 whole.insert(-1, segment)
             else:
                 whole.append(segment)
-            if segment.kind == Kind.TEXT:
-                text_only.append(Segment(Kind.TEXT, segment.ids))
+            if segment.kind == SegmentKind.TEXT:
+                text_only.append(Segment(SegmentKind.TEXT, segment.ids))
         text_only = _up_to_last_drawing(text_only)
         return [whole, text_only] if text_only else [whole]
 
     def most_tokens(self, segments: Sequence[Segment]) -> int:
         """A drawing without pictures needs its own copy of the text before it."""
         copies = self.style == "contexts" and self.images > 0
-        texts = [segment for segment in _up_to_last_drawing(segments) if segment.kind == Kind.TEXT]
+        texts = [
+            segment for segment in _up_to_last_drawing(segments) if segment.kind == SegmentKind.TEXT
+        ]
         return count_tokens(segments) + (count_tokens(texts) if copies else 0)
 
     def _kept(self, segment: Segment, random: Random) -> Segment:
-        rate = {Kind.TEXT: self.text, Kind.NOISED: 0}.get(segment.kind, self.images)
+        rate = {SegmentKind.TEXT: self.text, SegmentKind.NOISED: 0}.get(segment.kind, self.images)
         # An emptied picture still uses up its position.
         return Segment(segment.kind, []) if random.random() < rate else segment
 
 
 def _up_to_last_drawing(segments: Sequence[Segment]) -> list[Segment]:
-    ends = [place + 1 for place, segment in enumerate(segments) if segment.kind == Kind.NOISED]
+    ends = [
+        place + 1 for place, segment in enumerate(segments) if segment.kind == SegmentKind.NOISED
+    ]
     return list(segments[: max(ends, default=0)])

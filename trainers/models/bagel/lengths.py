@@ -7,7 +7,7 @@ from zebra_cot.trainers.models.bagel.processing import (
     VIT_RESIZE,
     BagelProcessor,
 )
-from zebra_cot.trainers.models.bagel.segments import Kind, Segment, count_tokens
+from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind, count_tokens
 from zebra_cot.trainers.models.protocol import TokenCounter
 
 PAPER_PACK_TOKENS = 60_000
@@ -22,7 +22,7 @@ class _Bytes(BagelProcessor):
         self.text_start = self.text_end = self.vision_start = self.vision_end = 0
 
     def text_segment(self, text: str) -> Segment:
-        return Segment(Kind.TEXT, [self.text_start, *text.encode(), self.text_end])
+        return Segment(SegmentKind.TEXT, [self.text_start, *text.encode(), self.text_end])
 
 
 def _count(trace: Trace) -> int:

@@ -13,7 +13,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.data.image_cache import NO_CACHE
 from zebra_cot.trainers.models.bagel import authors_layout
-from zebra_cot.trainers.models.bagel.decoding import BagelDecoding, decode
+from zebra_cot.trainers.models.bagel.decoding import BagelDecodingOptions, decode
 from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
@@ -25,11 +25,11 @@ from zebra_cot.trainers.models.bagel.processing import (
     VIT_RESIZE,
     BagelProcessor,
 )
-from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, SegmentKind
 from zebra_cot.trainers.models.checkpoint import write_manifest
 from zebra_cot.trainers.models.layers.cross_entropy import score_tokens
-from zebra_cot.trainers.models.options import ModelOptions
-from zebra_cot.trainers.models.protocol import Batch, Finish, Reasoner, Sample
+from zebra_cot.trainers.models.options import FamilyOptions
+from zebra_cot.trainers.models.protocol import Finish, Reasoner, TrainingBatch, TrainingExample
 
 LAYERS = r"language_model\.model\.layers\.\d+"
 EXPERT_MODULES = {
@@ -43,7 +43,7 @@ class Bagel(Reasoner, BagelNetwork):
     family_name = "bagel"
     licenses: ClassVar[Mapping[str, str]] = {"ByteDance-Seed/BAGEL-7B-MoT": "Apache-2.0"}
     terms = "BAGEL itself is Apache-2.0, but a model tuned from it may have stricter terms."
-    decoding_class = BagelDecoding
+    decoding_class = BagelDecodingOptions
     lora_targets = LORA_TARGETS["both"]
 
     def __init__(self, config: BagelConfig) -> None:
@@ -97,7 +97,7 @@ class Bagel(Reasoner, BagelNetwork):
     def count_tokens(self, trace: Trace) -> int:
         return self.collator.dropout.most_tokens(self.processor.lay_out(trace))
 
-    def make_batch(self, samples: Sequence[Sample]) -> Batch:
+    def make_batch(self, samples: Sequence[TrainingExample]) -> TrainingBatch:
         processor = self.processor
         rows = [processor.lay_out(sample.trace) for sample in samples]
         collator = self.collator
@@ -109,9 +109,9 @@ class Bagel(Reasoner, BagelNetwork):
             "text_loss": float(pack.label_weights.sum()) - decisions,
             "begin_image_loss": decisions,
             "begin_image_accuracy": decisions,
-            "image_loss": int((pack.tokens.kinds == Kind.NOISED).sum()),
+            "image_loss": int((pack.tokens.kinds == SegmentKind.NOISED).sum()),
         }
-        return Batch({"pack": pack}, counts, len(pack.tokens.ids))
+        return TrainingBatch({"pack": pack}, counts, len(pack.tokens.ids))
 
     def forward(self, pack: Pack) -> dict[str, Any]:
         """Each loss, summed under "sums" and token by token beside it."""
@@ -124,10 +124,10 @@ class Bagel(Reasoner, BagelNetwork):
         labels, weights, is_decision = (
             x[is_labelled].to(device) for x in (pack.labels, pack.label_weights, pack.is_decision)
         )
-        labelled = plain[is_labelled[kinds < Kind.CLEAN].to(device)]
+        labelled = plain[is_labelled[kinds < SegmentKind.CLEAN].to(device)]
         cross_entropy, is_right = score_tokens(self.get_output_embeddings(), labelled, labels)
 
-        is_noised = (kinds[kinds >= Kind.CLEAN] == Kind.NOISED).to(device)
+        is_noised = (kinds[kinds >= SegmentKind.CLEAN] == SegmentKind.NOISED).to(device)
         velocity = self.llm2vae(latent[is_noised]).to(device).float()
         flow = F.mse_loss(velocity, (noise - latents)[is_noised], reduction="none").mean(1)
         sums = {
@@ -138,7 +138,7 @@ class Bagel(Reasoner, BagelNetwork):
         }
         return {"sums": sums, "cross_entropy": cross_entropy, "flow": flow}
 
-    def loss_scales(self, counts: Mapping[str, float], args: ModelOptions) -> dict[str, float]:
+    def loss_scales(self, counts: Mapping[str, float], args: FamilyOptions) -> dict[str, float]:
         """With all weights at 1 this is the authors' loss: mean cross-entropy plus mean flow."""
         labelled = counts["text_loss"] + counts["begin_image_loss"] or 1
         return {
@@ -147,11 +147,11 @@ class Bagel(Reasoner, BagelNetwork):
             "image_loss": args.image_loss_weight / (counts["image_loss"] or 1),
         }
 
-    def decode(self, prompt: Trace, options: BagelDecoding) -> Iterator[Part | Finish]:
+    def decode(self, prompt: Trace, options: BagelDecodingOptions) -> Iterator[Part | Finish]:
         return (item for _, item in decode(self, [prompt], [options.seed], options))
 
     def decode_batch(
-        self, prompts: Sequence[Trace], seeds: Sequence[int | None], options: BagelDecoding
+        self, prompts: Sequence[Trace], seeds: Sequence[int | None], options: BagelDecodingOptions
     ) -> Iterator[tuple[int, Part | Finish]]:
         return decode(self, prompts, seeds, options)
 

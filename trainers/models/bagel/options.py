@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.trainers.models.options import ModelOptions, check_fraction, check_minimum, setting
+from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, check_minimum, setting
 
 # By guidance_dropout. The authors drop 30% of segments; dropping all pictures at once needs less.
 IMAGE_DROPOUT = {"contexts": 0.1, "segments": 0.3}
 
 
 @dataclass
-class BagelOptions(ModelOptions):
+class BagelOptions(FamilyOptions):
     guidance_dropout: str = setting(
         "contexts", "What Bagel's CFG dropout drops: a drawing's contexts (default), or segments."
     )

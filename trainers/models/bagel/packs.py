@@ -13,7 +13,7 @@ from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
 from zebra_cot.trainers.models.bagel.flow import shift_time
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
 from zebra_cot.trainers.models.bagel.pictures import Picture
-from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind, Segment
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Segment, SegmentKind
 from zebra_cot.trainers.models.bagel.tokens import Tokens, pictures_of
 
 
@@ -66,7 +66,7 @@ class Collator:
         for segments, seed in zip(rows, seeds, strict=True):
             # On the CPU, so that a row's noise is the same on any hardware.
             generator = torch.Generator().manual_seed(seed)
-            for picture in pictures_of([segments], Kind.NOISED):
+            for picture in pictures_of([segments], SegmentKind.NOISED):
                 draws[picture] = draw(picture, network.config.latent_size, generator)
             sequences += self.dropout(segments, Random(seed))
         # The picture to be drawn and its clean copy share one encoding.
@@ -79,7 +79,7 @@ class Collator:
         latents, noise, times = [no_latents.to(network.device)], [no_latents], [torch.empty(0)]
         for segment in segments:
             if segment.picture in draws:
-                picture, is_noised = segment.picture, segment.kind == Kind.NOISED
+                picture, is_noised = segment.picture, segment.kind == SegmentKind.NOISED
                 time = shift_time(draws[picture].time_logit.sigmoid(), self.time_shift)
                 latents.append(clean[picture])
                 noise.append(draws[picture].noise)

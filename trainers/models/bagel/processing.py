@@ -11,7 +11,7 @@ from transformers import PreTrainedTokenizerBase, ProcessorMixin
 from zebra_cot.errors import InputError
 from zebra_cot.trace import ANSWER_PREFIX, Part, Trace
 from zebra_cot.trainers.models.bagel.pictures import Picture, Resize
-from zebra_cot.trainers.models.bagel.segments import NO_LABEL, PATCH, Kind, Segment
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, PATCH, Segment, SegmentKind
 
 # From the training code of Bagel-Zebra-CoT (github.com/multimodal-reasoning-lab/Bagel-Zebra-CoT).
 # The published checkpoint saw these very words before every question.
@@ -56,7 +56,7 @@ class BagelProcessor(ProcessorMixin):
             if isinstance(part, str):
                 segments.append(self.text_segment(part))
             else:
-                segments.append(self.picture_segment(Kind.VIT, self.for_vit(part)))
+                segments.append(self.picture_segment(SegmentKind.VIT, self.for_vit(part)))
         for part, following in pairwise([*_stripped(_join_texts(trace.steps)), ""]):
             if isinstance(part, str):
                 decision = self.text_start if isinstance(following, str) else self.vision_start
@@ -72,17 +72,17 @@ class BagelProcessor(ProcessorMixin):
         """A reasoning picture: to be drawn, then as context through each encoder."""
         picture = self.for_vae(image)
         return [
-            self.picture_segment(Kind.NOISED, picture),
-            self.picture_segment(Kind.CLEAN, picture),
-            self.picture_segment(Kind.VIT, self.for_vit(image)),
+            self.picture_segment(SegmentKind.NOISED, picture),
+            self.picture_segment(SegmentKind.CLEAN, picture),
+            self.picture_segment(SegmentKind.VIT, self.for_vit(image)),
         ]
 
     def text_segment(self, text: str) -> Segment:
         # Splitting keeps text that spells a marker from becoming that marker.
         ids = self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
-        return Segment(Kind.TEXT, [self.text_start, *ids, self.text_end])
+        return Segment(SegmentKind.TEXT, [self.text_start, *ids, self.text_end])
 
-    def picture_segment(self, kind: Kind, picture: Picture) -> Segment:
+    def picture_segment(self, kind: SegmentKind, picture: Picture) -> Segment:
         ids = [self.vision_start, *[PATCH] * picture.tokens, self.vision_end]
         return Segment(kind, ids, picture=picture)
 
@@ -94,7 +94,7 @@ class BagelProcessor(ProcessorMixin):
 
     def _taught(self, text: str, after_end: int) -> Segment:
         ids = self.text_segment(text).ids
-        return Segment(Kind.TEXT, ids, labels=[*ids[1:], after_end])
+        return Segment(SegmentKind.TEXT, ids, labels=[*ids[1:], after_end])
 
 
 def read_text(text: str) -> tuple[str, str | None]:

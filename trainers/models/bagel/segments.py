@@ -12,7 +12,7 @@ PATCH = -1
 NO_LABEL = -100
 
 
-class Kind(IntEnum):
+class SegmentKind(IntEnum):
     TEXT = 0
     VIT = 1
     CLEAN = 2
@@ -27,7 +27,7 @@ class Segment:
     `labels`, where given, are the targets of the logits at each token.
     """
 
-    kind: Kind
+    kind: SegmentKind
     ids: Sequence[int]
     labels: Sequence[int] = ()
     picture: Picture | None = None
@@ -37,17 +37,23 @@ class Segment:
 
     @property
     def span(self) -> Span:
-        return Span(len(self), causal=self.kind == Kind.TEXT, private=self.kind == Kind.NOISED)
+        return Span(
+            len(self), causal=self.kind == SegmentKind.TEXT, private=self.kind == SegmentKind.NOISED
+        )
 
     @property
     def advance(self) -> int:
         """How many positions the segment uses up. A noised picture shares the next one's."""
-        if self.kind == Kind.TEXT:
+        if self.kind == SegmentKind.TEXT:
             return len(self)
-        return 0 if self.kind == Kind.NOISED else 1
+        return 0 if self.kind == SegmentKind.NOISED else 1
 
     def positions(self, start: int) -> Sequence[int]:
-        return range(start, start + len(self)) if self.kind == Kind.TEXT else [start] * len(self)
+        return (
+            range(start, start + len(self))
+            if self.kind == SegmentKind.TEXT
+            else [start] * len(self)
+        )
 
 
 def count_tokens(segments: Sequence[Segment]) -> int:

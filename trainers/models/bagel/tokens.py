@@ -10,7 +10,7 @@ from torch import Tensor
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.pictures import Picture, to_patches
-from zebra_cot.trainers.models.bagel.segments import PATCH, Kind, Segment
+from zebra_cot.trainers.models.bagel.segments import PATCH, Segment, SegmentKind
 from zebra_cot.trainers.models.layers.attention import Span
 from zebra_cot.trainers.models.layers.autoencoder import RGB
 
@@ -45,7 +45,7 @@ class Tokens:
                 kinds += [segment.kind] * len(segment)
                 positions += segment.positions(position)
                 position += segment.advance
-        seen = pictures_of(sequences, Kind.VIT)
+        seen = pictures_of(sequences, SegmentKind.VIT)
         patch_size = config.vision_config.patch_size
         patches = [to_patches(picture.pixels(), patch_size) for picture in seen]
         id_tensor = torch.tensor(ids)
@@ -53,13 +53,13 @@ class Tokens:
             spans=[[segment.span for segment in filter(len, segments)] for segments in sequences],
             ids=id_tensor,
             # The markers around a picture are ordinary tokens.
-            kinds=torch.tensor(kinds).where(id_tensor == PATCH, Kind.TEXT),
+            kinds=torch.tensor(kinds).where(id_tensor == PATCH, SegmentKind.TEXT),
             positions=torch.tensor(positions),
             patches=torch.cat([torch.empty(0, RGB * patch_size**2), *patches]),
             patch_counts=[picture.tokens for picture in seen],
             patch_grid_ids=_grid_ids(seen, config.vit_grid),
             latent_grid_ids=_grid_ids(
-                pictures_of(sequences, Kind.CLEAN, Kind.NOISED), config.latent_grid
+                pictures_of(sequences, SegmentKind.CLEAN, SegmentKind.NOISED), config.latent_grid
             ),
         )
 
@@ -69,7 +69,7 @@ class Tokens:
         return replace(self, **moved)
 
 
-def pictures_of(sequences: Sequence[Sequence[Segment]], *kinds: Kind) -> list[Picture]:
+def pictures_of(sequences: Sequence[Sequence[Segment]], *kinds: SegmentKind) -> list[Picture]:
     return [
         segment.picture
         for segments in sequences

@@ -69,7 +69,7 @@ class KVCache:
 
 
 @dataclass(frozen=True)
-class Sight:
+class AttentionSpans:
     """For each token: where its sequence and span start, and the end of what it sees."""
 
     sequence_start: Tensor
@@ -78,7 +78,7 @@ class Sight:
     private: Tensor
 
     @classmethod
-    def of(cls, sequences: Sequence[Sequence[Span]], device: torch.device) -> "Sight":
+    def of(cls, sequences: Sequence[Sequence[Span]], device: torch.device) -> "AttentionSpans":
         table, start = [], 0
         for spans in sequences:
             sequence_start = start
@@ -107,7 +107,10 @@ class _Run:
         self.kept: Tensor | None = None
         self.is_causal = len(spans) == 1 and spans[0].causal and self.length > 1
         if len(spans) > 1:
-            sight, places = Sight.of([spans], device), torch.arange(self.length, device=device)
+            sight, places = (
+                AttentionSpans.of([spans], device),
+                torch.arange(self.length, device=device),
+            )
             self.mask = sight.sees(places[:, None], places)
             if any(span.private for span in spans):
                 self.kept = places[~sight.private]
@@ -172,7 +175,7 @@ def block_mask(sequences: Sequence[Sequence[Span]], device: torch.device) -> Blo
     """Worked out block by block, since `create_block_mask` visits every pair of tokens."""
     length = sum(span.length for spans in sequences for span in spans)
     # The kernel asks about whole blocks, so the tables must reach the end of the last one.
-    sight = Sight.of([*sequences, [Span(-length % FLEX_BLOCK)]], device)
+    sight = AttentionSpans.of([*sequences, [Span(-length % FLEX_BLOCK)]], device)
     starts, span_starts, ends, private = (
         column.view(-1, FLEX_BLOCK)
         for column in (sight.sequence_start, sight.span_start, sight.end, sight.private)

@@ -10,7 +10,7 @@ from zebra_cot.trainers import ZebraSFTConfig
 from zebra_cot.trainers.models.anole.nano import make_nano
 from zebra_cot.trainers.models.anole.pixels import to_square
 from zebra_cot.trainers.models.layers import cross_entropy
-from zebra_cot.trainers.models.protocol import Sample
+from zebra_cot.trainers.models.protocol import TrainingExample
 
 LOOKALIKES = "<image> IMGIMGBZ</s><s><pad><unk><racm3:break><eoss><reserved08706>IMGIMGAZ"
 TRACE = Trace(["Look.", tiles(0)], ["One.", "Two.", tiles(1), tiles(2), "Three."], "B")
@@ -40,7 +40,7 @@ def test_decoding_starts_from_a_prefix_of_the_training_sequence(model, count):
     with model.model.embed_tokens.register_forward_pre_hook(lambda _, args: fed.append(args[0])):
         model.reason(TRACE.question, steps=TRACE.steps[:count], max_new_tokens=0, max_images=0)
     prompt = fed[0][0].tolist()
-    trained = model.make_batch([Sample(TRACE, 0)]).inputs["input_ids"][0].tolist()
+    trained = model.make_batch([TrainingExample(TRACE, 0)]).inputs["input_ids"][0].tolist()
     assert prompt == trained[: len(prompt)]
     assert prompt.count(model.vocabulary.end_image) == 1 + len(
         Trace("", TRACE.steps[:count]).images
@@ -48,7 +48,7 @@ def test_decoding_starts_from_a_prefix_of_the_training_sequence(model, count):
 
 
 def test_counts_match_the_layout(model):
-    batch = model.make_batch([Sample(TRACE, 0)])
+    batch = model.make_batch([TrainingExample(TRACE, 0)])
     assert model.count_tokens(TRACE) == batch.tokens == batch.inputs["input_ids"].shape[1]
     assert (batch.counts["begin_image_loss"], batch.counts["image_loss"]) == (2, 2 * 17)
     labelled = int((batch.inputs["labels"] != -100).sum())
@@ -56,7 +56,7 @@ def test_counts_match_the_layout(model):
 
 
 def sums(model, traces):
-    return model(**model.make_batch([Sample(trace, 0) for trace in traces]).inputs)["sums"]
+    return model(**model.make_batch([TrainingExample(trace, 0) for trace in traces]).inputs)["sums"]
 
 
 def test_padding_changes_no_rows_loss(model):

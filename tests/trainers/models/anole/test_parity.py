@@ -27,7 +27,7 @@ from zebra_cot.trainers.models.anole.decoding import (
 )
 from zebra_cot.trainers.models.anole.model import Anole
 from zebra_cot.trainers.models.anole.pixels import on_white, to_pixels, to_square
-from zebra_cot.trainers.models.protocol import Sample
+from zebra_cot.trainers.models.protocol import TrainingExample
 
 pytestmark = pytest.mark.parity
 
@@ -110,7 +110,7 @@ def test_decoder(model):
 
 
 def test_layout(model, trace):
-    inputs = model.make_batch([Sample(trace, 0)]).inputs
+    inputs = model.make_batch([TrainingExample(trace, 0)]).inputs
     same(inputs["input_ids"], "input_ids")
     same(inputs["labels"], "labels")
 

@@ -14,7 +14,7 @@ from tests.support import DATA
 from zebra_cot import Trace
 from zebra_cot.trainers.models.bagel.contexts import History
 from zebra_cot.trainers.models.bagel.pictures import Resize
-from zebra_cot.trainers.models.bagel.segments import Kind
+from zebra_cot.trainers.models.bagel.segments import SegmentKind
 
 FOLDER = Path(os.environ.get("ZEBRA_BAGEL_REFERENCE", DATA / "bagel"))
 CHECKPOINT = FOLDER / "checkpoint"
@@ -62,10 +62,10 @@ def history(model, context):
             found.add_text(processor.text_segment(item["text"]))
         elif item["kind"] == "vit":
             seen = picture(item["image"], "infer_vit")
-            found.add_picture(processor.picture_segment(Kind.VIT, seen))
+            found.add_picture(processor.picture_segment(SegmentKind.VIT, seen))
         else:
             seen = picture(item["image"], "infer_vae")
-            segment = processor.picture_segment(Kind.CLEAN, seen)
+            segment = processor.picture_segment(SegmentKind.CLEAN, seen)
             found.add_picture(segment, mean_latents(model, seen))
     return found
 

@@ -8,10 +8,10 @@ from tests.trainers.models.bagel.support import mixed_traces, picture
 from zebra_cot import Trace
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.models.bagel.contexts import read, velocities
-from zebra_cot.trainers.models.bagel.decoding import BagelDecoding, Thread
+from zebra_cot.trainers.models.bagel.decoding import BagelDecodingOptions, DecodeState
 from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
 from zebra_cot.trainers.models.bagel.packs import Collator
-from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, SegmentKind
 from zebra_cot.trainers.models.protocol import Finish
 
 QUICK = {"denoising_steps": 2, "seed": 0}
@@ -30,7 +30,7 @@ def script(monkeypatch, tiny):
 
     def follow(trace):
         labels = [x for s in processor.lay_out(trace) for x in s.labels if x != NO_LABEL]
-        advance, wanted = Thread.advance, iter(labels)
+        advance, wanted = DecodeState.advance, iter(labels)
 
         def forced(thread, logits, unwritable):
             real_logits.append(logits)
@@ -38,7 +38,7 @@ def script(monkeypatch, tiny):
                 thread, logits.index_fill(0, torch.tensor(next(wanted)), 1e4), unwritable
             )
 
-        monkeypatch.setattr(Thread, "advance", forced)
+        monkeypatch.setattr(DecodeState, "advance", forced)
         return real_logits
 
     return follow
@@ -55,7 +55,7 @@ def test_cached_decoding_gives_the_logits_of_a_training_pass(tiny, script):
     pack = Collator()(tiny, [tiny.processor.lay_out(found)], [0])
     noised = torch.lerp(pack.latents, pack.noise, pack.times[:, None])
     plain, _ = tiny.hidden_states(pack.tokens, noised, pack.times)
-    is_labelled = (pack.labels != NO_LABEL)[pack.tokens.kinds < Kind.CLEAN]
+    is_labelled = (pack.labels != NO_LABEL)[pack.tokens.kinds < SegmentKind.CLEAN]
     wanted = tiny.get_output_embeddings()(plain[is_labelled])
     torch.testing.assert_close(torch.stack(logits), wanted, atol=1e-4, rtol=0)
 
@@ -70,7 +70,9 @@ def test_dropout_trains_exactly_the_contexts_that_guidance_uses(tiny, branch, ra
     last = pack.times.nonzero()[-count:, 0]
     latents, noise, time = pack.latents[last], pack.noise[last], float(pack.times[last[0]])
 
-    history = Thread(tiny, replace(trace, steps=trace.steps[:-1]), BagelDecoding()).history
+    history = DecodeState(
+        tiny, replace(trace, steps=trace.steps[:-1]), BagelDecodingOptions()
+    ).history
     read(tiny, [history.whole])
     (found,) = velocities(tiny, [history], [segments[-3]])([latents.lerp(noise, time)], time, 3)
     errors = (found - (noise - latents)).square().mean(-1)
@@ -91,8 +93,10 @@ def test_each_picture_is_encoded_once_and_branches_share_a_pass(tiny, script, mo
     options = {"denoising_steps": 4, "time_shift": 1.0, "guidance_interval": (0.5, 1.0)}
     tiny.reason(trace.question, **options)
     assert sum(len(tokens.patch_counts) for tokens in passes) == 3
-    assert sum(int((tokens.kinds == Kind.CLEAN).sum()) for tokens in passes) == 2 * 6
-    denoising = [len(tokens.spans) for tokens in passes if (tokens.kinds == Kind.NOISED).any()]
+    assert sum(int((tokens.kinds == SegmentKind.CLEAN).sum()) for tokens in passes) == 2 * 6
+    denoising = [
+        len(tokens.spans) for tokens in passes if (tokens.kinds == SegmentKind.NOISED).any()
+    ]
     assert denoising == [3, 3, 1, 1] * 2
 
 

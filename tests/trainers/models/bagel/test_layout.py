@@ -8,12 +8,14 @@ from zebra_cot import Trace
 from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
 from zebra_cot.trainers.models.bagel.pictures import from_patches, to_patches
 from zebra_cot.trainers.models.bagel.processing import MARKERS, BagelProcessor, read_text
-from zebra_cot.trainers.models.bagel.segments import Kind, count_tokens
+from zebra_cot.trainers.models.bagel.segments import SegmentKind, count_tokens
 
 
 def described(model, trace):
     return [
-        model.tokenizer.decode(segment.ids[1:-1]) if segment.kind == Kind.TEXT else segment.kind
+        model.tokenizer.decode(segment.ids[1:-1])
+        if segment.kind == SegmentKind.TEXT
+        else segment.kind
         for segment in model.processor.lay_out(trace)[1:]
     ]
 
@@ -22,11 +24,11 @@ def test_neighbouring_texts_are_one_segment(tiny):
     trace = Trace(["One.", "Two.", picture(0)], ["a", "b", picture(1), " "], "c")
     assert described(tiny, trace) == [
         "Question: One.\nTwo.",
-        Kind.VIT,
+        SegmentKind.VIT,
         "<think>a\nb</think>",
-        Kind.NOISED,
-        Kind.CLEAN,
-        Kind.VIT,
+        SegmentKind.NOISED,
+        SegmentKind.CLEAN,
+        SegmentKind.VIT,
         "<answer>Final Answer: c</answer>",
     ]
 
@@ -83,6 +85,11 @@ def test_the_authors_dropout_removes_segments_at_their_rates(tiny):
     segments = tiny.processor.lay_out(mixed_traces()[0])
     dropout = GuidanceDropout(0.1, 0.3, "segments")
     rows = [dropout(segments, Random(seed))[0] for seed in range(500)]
-    for kind, rate in {Kind.TEXT: 0.1, Kind.VIT: 0.3, Kind.CLEAN: 0.3, Kind.NOISED: 0}.items():
+    for kind, rate in {
+        SegmentKind.TEXT: 0.1,
+        SegmentKind.VIT: 0.3,
+        SegmentKind.CLEAN: 0.3,
+        SegmentKind.NOISED: 0,
+    }.items():
         dropped = [not len(segment) for row in rows for segment in row if segment.kind == kind]
         assert sum(dropped) / len(dropped) == pytest.approx(rate, abs=0.04)

@@ -16,8 +16,8 @@ from zebra_cot.trainers.models.bagel import authors_layout
 from zebra_cot.trainers.models.bagel.loading import check_tensors
 from zebra_cot.trainers.models.bagel.model import Bagel
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
-from zebra_cot.trainers.models.lineage import Run
-from zebra_cot.trainers.models.protocol import Sample
+from zebra_cot.trainers.models.lineage import TrainingRun
+from zebra_cot.trainers.models.protocol import TrainingExample
 
 LAYER = "language_model.model.layers.1"
 
@@ -28,7 +28,7 @@ def folder(tmp_path):
 
 
 def losses(model):
-    batch = model.make_batch([Sample(trace, 0) for trace in mixed_traces()[:2]])
+    batch = model.make_batch([TrainingExample(trace, 0) for trace in mixed_traces()[:2]])
     with torch.no_grad():
         return {name: float(x) for name, x in model(**batch.inputs)["sums"].items()}
 
@@ -127,7 +127,7 @@ def test_writing_back_gives_the_authors_files(tiny, tmp_path):
 
 def test_the_authors_layout_keeps_the_lineage_and_is_not_hidden_by_ours(tmp_path):
     model = load_model(TINY)
-    model.lineage = model.lineage.after(Run(settings={"Steps": 3}))
+    model.lineage = model.lineage.after(TrainingRun(settings={"Steps": 3}))
     model.save_authors_layout(tmp_path / "theirs")
     assert load_model(tmp_path / "theirs").lineage == model.lineage
     model.save_pretrained(tmp_path / "ours")

@@ -15,7 +15,7 @@ from zebra_cot.trainers.models.bagel.contexts import read, velocities
 from zebra_cot.trainers.models.bagel.flow import FlowSampler
 from zebra_cot.trainers.models.bagel.pictures import Picture, Resize
 from zebra_cot.trainers.models.bagel.processing import MARKERS
-from zebra_cot.trainers.models.bagel.segments import Kind, Segment
+from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind
 from zebra_cot.trainers.models.bagel.tokens import Tokens
 
 pytestmark = pytest.mark.parity
@@ -45,7 +45,7 @@ def test_stage_1_pixels(name):
 
 
 def test_stage_2_vit(model):
-    segment = model.processor.picture_segment(Kind.VIT, picture(**CASE["vit"]))
+    segment = model.processor.picture_segment(SegmentKind.VIT, picture(**CASE["vit"]))
     tokens = Tokens.of([[segment]], model.config)
     check(tokens.patches, "vit.patches")
     check(tokens.patch_grid_ids, "vit.position_ids")
@@ -92,7 +92,7 @@ def test_stage_6_greedy_text(model, name):
     history = reference.history(model, case["context"])
     assert history.whole.length == case["context_tokens"]
     assert history.whole.position == case["next_position"]
-    history.add_text(Segment(Kind.TEXT, [model.processor.text_start]))
+    history.add_text(Segment(SegmentKind.TEXT, [model.processor.text_start]))
     logits = []
     for _ in range(case["new_tokens"]):
         logits.append(model.get_output_embeddings()(read(model, [history.whole]))[0])
@@ -113,7 +113,9 @@ def test_stage_7_guided_sampling(model, name):
     read(model, [history.whole])
     size = tuple(reversed(case["height_width"]))
     canvas = Picture(Image.new("1", size), size, model.config.latent_stride)
-    predict = velocities(model, [history], [model.processor.picture_segment(Kind.NOISED, canvas)])
+    predict = velocities(
+        model, [history], [model.processor.picture_segment(SegmentKind.NOISED, canvas)]
+    )
     noise = vectors()[f"sample.{name}.noise"]
     names = ("v_full", "v_without_last_text", "v_without_images")
     for velocity, branch in zip(predict([noise], 1.0, 3)[0], names, strict=True):

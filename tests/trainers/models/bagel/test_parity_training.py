@@ -13,8 +13,8 @@ from tests.trainers.models.bagel.support import as_row
 from tests.trainers.support import as_dataset, logged, make_trainer
 from zebra_cot import load_model
 from zebra_cot.trainers.models.bagel import dropout, packs
-from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Kind
-from zebra_cot.trainers.models.layers.attention import Sight
+from zebra_cot.trainers.models.bagel.segments import NO_LABEL, SegmentKind
+from zebra_cot.trainers.models.layers.attention import AttentionSpans
 
 pytestmark = pytest.mark.parity
 
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.parity
 def replay_draws(monkeypatch, stage):
     """Give the collator the authors' noise and times, and latents at their posterior mean."""
     kinds = vectors()[f"{stage}.token_kind"]
-    noise = vectors()[f"{stage}.noise"][kinds[kinds >= Kind.CLEAN] == Kind.NOISED]
+    noise = vectors()[f"{stage}.noise"][kinds[kinds >= SegmentKind.CLEAN] == SegmentKind.NOISED]
     noise_rows, logits = iter(noise), iter(vectors()[f"{stage}.timestep_logits"])
 
     def draw(seen, latent_size, generator):
@@ -44,7 +44,7 @@ def check_layout(pack, stage):
     check(pack.labels, f"{stage}.labels")
     check(pack.times, f"{stage}.timesteps")
     places = torch.arange(len(tokens.ids))
-    mask = Sight.of(tokens.spans, places.device).sees(places[:, None], places)
+    mask = AttentionSpans.of(tokens.spans, places.device).sees(places[:, None], places)
     masks = [vectors()[f"{stage}.mask.{row}"] for row in range(len(lengths))]
     assert torch.equal(mask, torch.block_diag(*masks))
 

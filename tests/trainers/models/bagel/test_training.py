@@ -7,7 +7,7 @@ from zebra_cot import Trace, load_model
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
 from zebra_cot.trainers.models.bagel.packs import Collator
-from zebra_cot.trainers.models.protocol import Sample
+from zebra_cot.trainers.models.protocol import TrainingExample
 
 KINDS = ("text_loss", "image_loss", "begin_image_loss", "begin_image_accuracy")
 DROPOUT = {"guidance_text_dropout": 0.4, "guidance_image_dropout": 0.4}
@@ -31,7 +31,7 @@ def changed(before, after):
 @pytest.mark.parametrize("style", ["contexts", "segments"])
 def test_a_row_has_the_same_losses_in_a_pack_as_alone(tiny, monkeypatch, style):
     monkeypatch.setattr(tiny, "collator", Collator(GuidanceDropout(0.4, 0.4, style)))
-    samples = [Sample(trace, seed) for seed, trace in enumerate(mixed_traces())]
+    samples = [TrainingExample(trace, seed) for seed, trace in enumerate(mixed_traces())]
     with torch.no_grad():
         packed = tiny(**tiny.make_batch(samples).inputs)
         alone = [tiny(**tiny.make_batch([sample]).inputs) for sample in samples]
@@ -73,7 +73,7 @@ def test_each_loss_has_its_weight(tiny, tmp_path):
 @pytest.mark.parametrize("trace", mixed_traces()[1:])
 def test_a_pack_of_any_make_up_reaches_every_weight(tiny, trace):
     """Otherwise one rank would wait for ever for the gradients of another."""
-    sums = tiny(**tiny.make_batch([Sample(trace, 0)]).inputs)["sums"]
+    sums = tiny(**tiny.make_batch([TrainingExample(trace, 0)]).inputs)["sums"]
     weights = [x for name, x in tiny.named_parameters() if not name.startswith("vae.")]
     gradients = torch.autograd.grad(sum(sums[name] for name in KINDS[:3]), weights)
     assert all(gradient.isfinite().all() for gradient in gradients)

@@ -18,7 +18,7 @@ from zebra_cot.trainers.models.bagel.modeling.language import BagelLanguageModel
 from zebra_cot.trainers.models.bagel.modeling.vae import BagelVAE
 from zebra_cot.trainers.models.bagel.modeling.vision import BagelVisionTransformer
 from zebra_cot.trainers.models.bagel.pictures import Picture, from_patches, to_image, to_patches
-from zebra_cot.trainers.models.bagel.segments import Kind
+from zebra_cot.trainers.models.bagel.segments import SegmentKind
 from zebra_cot.trainers.models.bagel.tokens import Tokens
 from zebra_cot.trainers.models.layers.attention import KVCache, packed_attention
 
@@ -135,11 +135,11 @@ class BagelNetwork(PreTrainedModel):
         """
         device = self.device
         tokens = tokens.to(device)
-        is_latent = tokens.kinds >= Kind.CLEAN
+        is_latent = tokens.kinds >= SegmentKind.CLEAN
         plain = self.get_input_embeddings()(tokens.ids[~is_latent].clamp(min=0)).to(device)
         # In training the ViT runs even on no patches, so that all ranks have the same gradients.
         if tokens.patch_counts or torch.is_grad_enabled():
-            is_patch = tokens.kinds[~is_latent] == Kind.VIT
+            is_patch = tokens.kinds[~is_latent] == SegmentKind.VIT
             plain = plain.index_put((is_patch,), self.embed_patches(tokens).to(plain))
         latent = self.embed_latents(latents.to(device), times.to(device), tokens.latent_grid_ids)
         attention = packed_attention(tokens.spans, device, caches)
