@@ -89,7 +89,7 @@ class CardWriter:
         return CardContent(question, solution, swapped_images, shown, has_pictures, is_whole)
 
     def add(self, card: CardContent, samples: Sequence[Sample]) -> None:
-        card = render_html(
+        html = render_html(
             "zebra_cot.eval_harness.reporting",
             "sample.html.jinja",
             row=samples[0],
@@ -97,8 +97,8 @@ class CardWriter:
             answers=zip(samples, card.replies, strict=True),
             is_tiny=any(not isinstance(p, str) and p.width < 128 for p in card.solution),
         ).encode(errors="replace")  # a reply may hold half of a surrogate pair
-        if self._bytes_used[samples[0].config] + len(card) <= self._bytes_each:
-            self._bytes_used[samples[0].config] += self.spool.write(card)
+        if self._bytes_used[samples[0].config] + len(html) <= self._bytes_each:
+            self._bytes_used[samples[0].config] += self.spool.write(html)
             self.rows += 1
             self.rows_without_pictures += not card.has_pictures
 
