@@ -8,6 +8,7 @@ from typing import Any
 
 from zebra_cot.dataset_card.assets import asset_name
 from zebra_cot.io.atomic import write_json
+from zebra_cot.io.output.formats import check_format_version
 from zebra_cot.manifest import ConfigEntry
 
 FORMAT_VERSION = 1
@@ -44,7 +45,8 @@ def read_audit(folder: Path, config: str, entry: ConfigEntry) -> list[AuditResul
     """Empty unless these rows were audited, and the results can still be read."""
     try:
         stored: Mapping[str, Any] = json.loads((folder / audit_name(config, entry)).read_bytes())
-        if stored["format_version"] > FORMAT_VERSION or stored["content"] != entry.content_digest:
+        check_format_version(folder, stored["format_version"], FORMAT_VERSION)
+        if stored["content"] != entry.content_digest:
             return []
         return [AuditResult(**result) for result in stored["results"]]
     except (KeyError, OSError, RecursionError, TypeError, ValueError):

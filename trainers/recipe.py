@@ -19,7 +19,7 @@ from transformers.hf_argparser import string_to_bool
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import LimitError, check_yaml, read_at_most
 from zebra_cot.trainers.config import ZebraSFTConfig
-from zebra_cot.trainers.core.output_folder import locked, locked_for_all_ranks, on_writers
+from zebra_cot.trainers.core.output_folder import TrainingFolder, locked_for_all_ranks, on_writers
 from zebra_cot.trainers.core.resuming import check_resumable, last_checkpoint
 from zebra_cot.trainers.core.run_lifecycle import check_unused
 from zebra_cot.trainers.data.sources import Sources
@@ -63,7 +63,7 @@ def run(recipe: Path | None, flags: Sequence[str]) -> ZebraSFTTrainer:
 def _check_output(args: ZebraSFTConfig, resume: str | bool | None) -> None:
     """What `train` would refuse only after the model and the rows have been read."""
     output = Path(args.output_dir).resolve()
-    with locked(output) if output.exists() else nullcontext():
+    with TrainingFolder(output).locked() if output.exists() else nullcontext():
         if not resume:
             check_unused(args)
         else:

@@ -10,6 +10,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest, file_hash
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.limits import parse_json, read_at_most
+from zebra_cot.io.output.formats import NewerFormatError, check_format_version
 from zebra_cot.splits import SPLITS
 
 FORMAT_VERSION = 1
@@ -104,20 +105,15 @@ class Manifest:
         content = read_at_most(path, MAX_MANIFEST_BYTES)
         try:
             stored = parse_json(content)
-            is_newer = stored["format_version"] > FORMAT_VERSION
-            entries = {} if is_newer else stored["configs"]
-            configs = {name: _entry(name, entry) for name, entry in entries.items()}
+            check_format_version(folder, stored["format_version"], FORMAT_VERSION)
+            return cls({name: _entry(name, entry) for name, entry in stored["configs"].items()})
+        except NewerFormatError:
+            raise
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f"{path} is damaged or is not a Zebra-CoT manifest ({error!s:.200}). "
                 "Restore it, or use another folder."
             ) from error
-        if is_newer:
-            raise InputError(
-                f"{folder} has format version {stored['format_version']}, and this release reads "
-                f"up to {FORMAT_VERSION}. Upgrade zebra-cot."
-            )
-        return cls(configs)
 
     def write(self, folder: Path) -> None:
         configs = {name: asdict(entry) for name, entry in sorted(self.configs.items())}

@@ -15,9 +15,9 @@ from zebra_cot.builders.building.workers import run_unordered
 from zebra_cot.builders.storage import UpdateReport
 from zebra_cot.builders.storage.ownership import is_deleted, read_folder
 from zebra_cot.builders.storage.publishing import publish, settled
-from zebra_cot.builders.storage.staging import staging_folder, working_in
 from zebra_cot.dataset_card import CARD_NAME
 from zebra_cot.errors import InputError
+from zebra_cot.io.output.work_area import scratch_folder, work_area
 from zebra_cot.manifest import MAX_SHARDS
 
 
@@ -37,7 +37,7 @@ def build_sharded(
         run: Runner = partial(run_unordered, workers=workers)
         if scheduler is not None:
             run = stack.enter_context(cluster_runner(scheduler))
-        stack.enter_context(working_in(folder))
+        stack.enter_context(work_area(folder))
         claims = {}
         # In one order, so that two builds never wait for each other.
         for build in sorted(builds, key=lambda build: build.config):
@@ -66,7 +66,7 @@ def _finish(builds: list[ConfigBuild], folder: Path, run: Runner) -> Generator[s
     yield from (build.config for build in builds if not build.missing and build.finish())
     if not any(build.missing for build in builds):
         return
-    with staging_folder(folder) as scratch:
+    with scratch_folder(folder) as scratch:
         jobs = [job for build in builds if build.missing for job in build.jobs(scratch)]
         total = sum(job.planned.rows for job in jobs)
         with _progress(scratch, total) as bar, closing(run(jobs)) as results:
@@ -104,7 +104,7 @@ def _tidy(folder: Path) -> UpdateReport:
     with settled(folder) as manifest:
         is_stale = any(is_deleted(folder, *item) for item in manifest.configs.items())
         if is_stale or not (folder / CARD_NAME).exists():
-            with staging_folder(folder) as staged:
+            with scratch_folder(folder) as staged:
                 report = publish(folder, manifest, staged, {})
     report.unfinished = stopped_builds(folder)
     return report

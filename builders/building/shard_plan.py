@@ -2,8 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,15 +10,14 @@ from zebra_cot.builders.building.shard_jobs import PlannedShard, Receipt, ShardJ
 from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.storage import UpdateReport
-from zebra_cot.builders.storage.locks import locked
 from zebra_cot.builders.storage.ownership import check_ours, check_replaceable, is_deleted
 from zebra_cot.builders.storage.publishing import publish, settled
 from zebra_cot.builders.storage.shards import is_intact
-from zebra_cot.builders.storage.staging import WORK_AREA, discard
 from zebra_cot.builders.storage.tally import Tally
 from zebra_cot.builders.versions import generator_versions
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
+from zebra_cot.io.output.work_area import WORK_AREA, discard, resumable_job, stopped_jobs
 from zebra_cot.manifest import ConfigEntry, Manifest
 from zebra_cot.rows import row_features
 
@@ -43,7 +41,7 @@ class ConfigBuild:
             "shards": [asdict(shard) for shard in self._shards],
         }
         self._plan = json.loads(json.dumps(plan))  # lists for tuples, as in a stored one
-        self._work = _work_folder(folder, config)
+        self._work = folder / WORK_AREA / f"build-{config}"
         # Named after the plan, so that a worker left over from another cannot write into it.
         self._staged = self._work / digest(self._plan)
         self._target = self._staged / config
@@ -66,16 +64,10 @@ class ConfigBuild:
         paths = (self._folder / self.config / shard.file for shard in self._shards)
         check_ours(self._folder, manifest, paths)
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def claimed(self) -> AbstractContextManager[None]:
         """Keep other builds off this config. Afterwards, only finished shards are left behind."""
         notice = f"Waiting for another build of {self.config} into {self._folder} to end."
-        with locked(self._work.with_suffix(".lock"), notice=notice):
-            try:
-                yield
-            finally:
-                if not _has_finished_shards(self._work):
-                    discard(self._work)
+        return resumable_job(self._work, _has_finished_shards, notice)
 
     def resume(self, manifest: Manifest) -> None:
         """Find what is done already, in the folder or by a stopped run, and store the plan."""
@@ -174,18 +166,8 @@ class ConfigBuild:
 
 def stopped_builds(folder: Path) -> list[str]:
     """The configs with finished shards that no build is working on. Plans with none are removed."""
-    stopped = []
-    for work in sorted((folder / WORK_AREA).glob("build-*/")):
-        with locked(work.with_suffix(".lock"), wait=False) as is_stopped:
-            if is_stopped and _has_finished_shards(work):
-                stopped.append(work.name.removeprefix("build-"))
-            elif is_stopped:
-                discard(work)
-    return stopped
-
-
-def _work_folder(folder: Path, config: str) -> Path:
-    return folder / WORK_AREA / f"build-{config}"
+    jobs = stopped_jobs(folder, "build-*", _has_finished_shards)
+    return [job.name.removeprefix("build-") for job in jobs]
 
 
 def _has_finished_shards(work: Path) -> bool:

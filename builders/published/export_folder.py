@@ -5,49 +5,73 @@ share is stored once, and new images can join the old before any JSONL file is r
 """
 
 import json
+import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from zebra_cot.builders.published.provenance import FORMAT_VERSION, image_hash
 from zebra_cot.builders.published.readers.local import JSONL_NAME
-from zebra_cot.builders.storage.staging import staging_folder
-from zebra_cot.errors import InputError
-from zebra_cot.hashing import file_hash
+from zebra_cot.hashing import digest, file_hash
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.images import open_image
+from zebra_cot.io.output.folder import OutputFolder
+from zebra_cot.io.output.formats import read_in_format
 from zebra_cot.splits import SPLITS
 
+_HEADER = {"format_version": FORMAT_VERSION}
 _IMAGE_NAME = re.compile(r'/([0-9a-f]{2}/[0-9a-f]{32}\.[a-z]{3,4})"')
 
 
-class ExportFolder:
-    """A receipt beside `jsonl` holds the hashes of the JSONL files, by which we know them again."""
+class ExportFolder(OutputFolder):
+    """NAME.export.json holds the hashes of the JSONL files, which show that they are ours."""
+
+    writer = "zebra-cot export (or has been edited since)"
 
     def __init__(self, jsonl: Path) -> None:
-        self._folder = jsonl.parent
-        self._jsonl = jsonl
-        # Exports that share a folder keep their images apart, so that one cannot outdate another's.
+        super().__init__(jsonl.parent)
+        # Exports that share a folder have separate locks and image folders.
+        self.name = f"export-{digest(jsonl.name)}"
         self._images = "images" if jsonl.name == JSONL_NAME else f"{jsonl.stem}_images"
-        self._receipt = jsonl.with_suffix(".export.json")
+        self._jsonl = jsonl
+        self._checksums = jsonl.with_suffix(".export.json")
         self.split_files = {split: jsonl.with_suffix(f".{split}.jsonl") for split in SPLITS}
         self._files: dict[str, IO[str]] = {}
         self._open = ExitStack()
 
+    def foreign_files(self) -> Iterator[Path]:
+        stored = read_in_format(self._checksums, _HEADER) or {}
+        ours = stored["sha256"] if isinstance(stored.get("sha256"), list) else []
+        for path in self.old_files():
+            if not ours or not (path == self._checksums or _has_hash(path, ours)):
+                yield path
+
+    def old_files(self) -> Iterable[Path]:
+        return filter(os.path.lexists, (self._checksums, self._jsonl, *self.split_files.values()))
+
+    def is_entry_point(self, path: Path) -> bool:
+        return path.suffix.lower() == ".jsonl"
+
     @contextmanager
     def collecting(self) -> Iterator[None]:
         """Take lines and images, and publish them if the block ends without an error."""
-        if self._folder.is_file():
-            raise InputError(f"{self._folder} is a file. --out takes a folder.")
-        self._earlier_files()
-        with staging_folder(self._folder) as self._staging:
-            with self._open:
-                yield
-            self._publish()
+        with self.locked(), tempfile.TemporaryFile("w+", encoding="utf-8") as outdated:
+            with self.replacing() as self._staging:
+                with self._open:
+                    yield
+                hashes = [file_hash(self._staging / name) for name in self._files]
+                write_json(self._staging / self._checksums.name, {**_HEADER, "sha256": hashes})
+                # There may be millions of images, so they are listed on disk and moved one by one.
+                outdated.writelines(f"{path}\n" for path in self._outdated_images())
+                self._move_images()
+            outdated.seek(0)
+            for line in outdated:
+                if _is_our_image(path := self.path / line.strip()):
+                    path.unlink()
 
     def add_image(self, data: bytes) -> str:
         """Store a picture, and give its path from the JSONL's folder."""
@@ -68,69 +92,30 @@ class ExportFolder:
                 self._files[name] = self._open.enter_context(file)
             self._files[name].write(line)
 
-    def _earlier_files(self) -> dict[str, str]:
-        """The JSONL files of an earlier export, with their hashes. Any other is refused."""
-        try:
-            receipt = json.loads(self._receipt.read_bytes()) if self._receipt.exists() else None
-            is_newer = receipt is not None and receipt["format_version"] > FORMAT_VERSION
-            ours = set() if receipt is None or is_newer else set(receipt["sha256"])
-        except (KeyError, RecursionError, TypeError, ValueError) as error:
-            raise _not_ours(self._receipt) from error
-        if is_newer:
-            raise InputError(f"A later release wrote {self._receipt}. Upgrade zebra-cot.")
-        earlier = {}
-        for path in (self._jsonl, *self.split_files.values()):
-            if path.exists() or path.is_symlink():
-                if not (ours and path.is_file() and (found := file_hash(path)) in ours):
-                    raise _not_ours(path)
-                earlier[path.name] = found
-        return earlier
-
-    def _publish(self) -> None:
-        earlier = self._earlier_files()
-        for _, target in self._staged_images():
-            if (target.exists() or target.is_symlink()) and not _is_our_image(target):
-                raise _not_ours(target)
-        with tempfile.TemporaryFile("w+", encoding="utf-8") as outdated:
-            if self._jsonl.name in earlier:
-                outdated.writelines(f"{path}\n" for path in self._outdated_images())
-            for staged, target in self._staged_images():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(staged, target)
-            hashes = [file_hash(self._staging / name) for name in self._files]
-            # If we are killed in the next lines, the receipt still covers every file there.
-            self._write_receipt([*earlier.values(), *hashes])
-            for name in self._files:
-                (self._staging / name).replace(self._folder / name)
-            for name in earlier.keys() - self._files.keys():
-                (self._folder / name).unlink()
-            self._write_receipt(hashes)
-            outdated.seek(0)
-            for line in outdated:
-                if _is_our_image(path := self._folder / line.strip()):
-                    path.unlink()
+    def _move_images(self) -> None:
+        targets = (target for _, target in self._staged_images())
+        self.refuse(path for path in targets if os.path.lexists(path) and not _is_our_image(path))
+        for staged, target in self._staged_images():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(staged, target)
 
     def _staged_images(self) -> Iterator[tuple[Path, Path]]:
         for bucket in (self._staging / self._images).glob("*"):
             for staged in bucket.iterdir():
-                yield staged, self._folder / staged.relative_to(self._staging)
+                yield staged, self.path / staged.relative_to(self._staging)
 
     def _outdated_images(self) -> Iterator[str]:
-        with self._jsonl.open(encoding="utf-8") as lines:
+        if not self._jsonl.is_file():
+            return
+        with self._jsonl.open(encoding="utf-8", errors="replace") as lines:
             for line in lines:
                 paths = (f"{self._images}/{name}" for name in _IMAGE_NAME.findall(line))
                 yield from (path for path in paths if not (self._staging / path).exists())
-
-    def _write_receipt(self, hashes: list[str]) -> None:
-        write_json(self._receipt, {"format_version": FORMAT_VERSION, "sha256": hashes})
 
 
 def _is_our_image(path: Path) -> bool:
     return path.is_file() and file_hash(path)[:32] == path.stem
 
 
-def _not_ours(path: Path) -> InputError:
-    return InputError(
-        f"{path} was not written by `zebra-cot export`, or was changed since. "
-        "Move it, or choose another --out."
-    )
+def _has_hash(path: Path, hashes: list[str]) -> bool:
+    return path.is_file() and file_hash(path) in hashes

@@ -5,9 +5,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.limits import LimitError, parse_json
+from zebra_cot.io.output.formats import check_format_version
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.scoring import ANSWER_TYPES
@@ -31,10 +31,6 @@ OF_THE_CONTENT = (
 _TEXTS = ("content", "id", "task", "answer", *LASTING)
 
 
-class NewerExportError(InputError):
-    """No line of such a file can be trusted, so this stops the import."""
-
-
 def image_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -52,11 +48,8 @@ def describe(row: Mapping[str, Any], split: str, content: str) -> dict[str, Any]
 def check(stored: Any) -> dict[str, Any]:
     """The key's value, which anyone may have edited, once it is known to fit the row format."""
     version = stored.get("format_version") if isinstance(stored, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise NewerExportError(
-            f"The file was exported in format version {version}, and this release reads up to "
-            f"{FORMAT_VERSION}. Upgrade zebra-cot."
-        )
+    if isinstance(version, int):
+        check_format_version("The export", version, FORMAT_VERSION)
     try:
         is_sound = (
             all(isinstance(stored[name], str) and stored[name] for name in _TEXTS)

@@ -1,13 +1,13 @@
 """The output folder: kept apart from the input, with the saved replies where no upload looks."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from zebra_cot.clients.reply_cache import ReplyCache
 from zebra_cot.errors import InputError
+from zebra_cot.io.output.folder import OutputFolder
+from zebra_cot.io.output.formats import is_foreign_log
 
 # Beside .git, .cache/huggingface is the one folder that `hf upload` always leaves out.
 STORE_PATH = Path(".cache/huggingface/zebra-cot/refine-calls.jsonl")
@@ -28,21 +28,23 @@ def check_apart(source: Path, folder: Path, configs: Iterable[str] = ()) -> None
                 )
 
 
-def saved_replies(folder: Path) -> ReplyCache:
-    return ReplyCache(folder / STORE_PATH, STORE_FORMAT)
+class RefineFolder(OutputFolder):
+    """Guards the reply cache: two runs at once would each pay for the same replies."""
 
+    name = "refine"
+    writer = "zebra-cot refine"
+    kept = "The replies are saved, and will not be requested again."
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Two runs at once would each pay for the same replies."""
-    path = (folder / STORE_PATH).with_suffix(".lock")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise InputError(f"Another run is refining into {folder}. Wait for it to end.") from error
-    try:
-        yield
-    finally:
-        lock.release()
+    def foreign_files(self) -> Iterator[Path]:
+        if is_foreign_log(self.path / STORE_PATH, STORE_FORMAT):
+            yield self.path / STORE_PATH
+
+    @contextmanager
+    def reply_cache(self, dry_run: bool) -> Iterator[ReplyCache]:
+        """A dry run only reads the cache, and takes no lock."""
+        self.check()
+        with nullcontext() if dry_run else self.locked():
+            if not dry_run:
+                (self.path / STORE_PATH).parent.mkdir(parents=True, exist_ok=True)
+            with ReplyCache(self.path / STORE_PATH, STORE_FORMAT) as cache:
+                yield cache

@@ -84,9 +84,7 @@ def refine(
 
     report = RefineReport(folder, dry_run, chosen.calls_per_job * attempts)
     with ExitStack() as stack:
-        if not dry_run:
-            stack.enter_context(folders.locked(folder))
-        store = stack.enter_context(folders.saved_replies(folder))
+        store = stack.enter_context(folders.RefineFolder(folder).reply_cache(dry_run))
         if not overwrite and any((folder / name).exists() for b in batches for name in b.configs):
             replay = Run(chosen, BudgetedClient(service, store, retry_policy, 0), attempts, report)
             for batch in chosen.batches():

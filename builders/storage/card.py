@@ -3,22 +3,15 @@
 from pathlib import Path
 
 from zebra_cot.builders.storage.publishing import settled
-from zebra_cot.builders.storage.staging import working_in
-from zebra_cot.dataset_card import CARD_NAME, is_our_card, write_card
+from zebra_cot.dataset_card import write_card
 from zebra_cot.dataset_card.assets import held_assets, remove_other_assets
-from zebra_cot.errors import InputError
 from zebra_cot.manifest import Manifest
 
 
 def rewrite_card(folder: Path, *, redraw: bool = False) -> None:
     """With `redraw`, no picture is reused."""
     Manifest.read(folder)  # before taking a lock in what may be no dataset at all
-    if (card := folder / CARD_NAME).exists() and not is_our_card(card):
-        raise InputError(
-            f"{card} was not written by zebra-cot, and the dataset card would replace it. "
-            "Move it away first."
-        )
-    with working_in(folder), settled(folder) as manifest:
+    with settled(folder) as manifest:
         if redraw:
             remove_other_assets(folder, [n for n in held_assets(folder) if n.endswith(".json")])
         if manifest.configs:

@@ -1,12 +1,13 @@
 """What a dataset folder holds, and which of it an update may replace."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from zebra_cot.builders.storage.shards import is_our_shard
 from zebra_cot.dataset_card import CARD_NAME, is_our_card
 from zebra_cot.errors import InputError
+from zebra_cot.io.output.folder import OutputFolder
 from zebra_cot.manifest import MANIFEST_NAME, ConfigEntry, Manifest, Origin, check_config_name
 
 ORIGIN_WORDS = {
@@ -16,16 +17,20 @@ ORIGIN_WORDS = {
 }
 
 
+class DatasetFolder(OutputFolder):
+    """The lock is held only while the folder's own files change, so other writers wait for it."""
+
+    name = "folder"
+    waits = True
+
+    def foreign_files(self) -> Iterator[Path]:
+        if (card := self.path / CARD_NAME).exists() and not is_our_card(card):
+            yield card
+
+
 def read_folder(folder: Path) -> Manifest:
     """The folder's manifest, which is empty for a new one. Refuses a folder that is not ours."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. --out takes a folder.")
-    card = folder / CARD_NAME
-    if card.exists() and not is_our_card(card):
-        raise InputError(
-            f"{card} was not written by zebra-cot, and the dataset card would replace it. "
-            "Move it, or choose another --out."
-        )
+    DatasetFolder(folder).check()
     return Manifest.read(folder) if (folder / MANIFEST_NAME).exists() else Manifest()
 
 
@@ -34,7 +39,7 @@ def check_replaceable(
 ) -> None:
     check_config_name(config)
     if os.path.lexists(folder / config) and not (folder / config).is_dir():
-        raise _not_ours(folder / config)
+        DatasetFolder(folder).refuse([folder / config])
     held = manifest.configs.get(config)
     if held and held.origin != origin and not overwrite and not is_deleted(folder, config, held):
         raise InputError(
@@ -45,9 +50,8 @@ def check_replaceable(
 
 def check_ours(folder: Path, manifest: Manifest, paths: Iterable[Path]) -> None:
     """Refuse to write shards at `paths` if a file of the user's is at any of them."""
-    for path in sorted(set(paths) - shard_paths(folder, manifest.configs)):
-        if os.path.lexists(path) and not is_our_shard(path):
-            raise _not_ours(path)
+    unlisted = sorted(set(paths) - shard_paths(folder, manifest.configs))
+    DatasetFolder(folder).refuse(p for p in unlisted if os.path.lexists(p) and not is_our_shard(p))
 
 
 def is_deleted(folder: Path, config: str, entry: ConfigEntry) -> bool:
@@ -58,7 +62,3 @@ def shard_paths(folder: Path, entries: Mapping[str, ConfigEntry]) -> set[Path]:
     return {
         folder / config / shard.file for config, entry in entries.items() for shard in entry.shards
     }
-
-
-def _not_ours(path: Path) -> InputError:
-    return InputError(f"{path} was not written by zebra-cot. Move it away first.")

@@ -14,12 +14,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from zebra_cot.builders.storage.ownership import check_ours, is_deleted, read_folder, shard_paths
+from zebra_cot.builders.storage.ownership import (
+    DatasetFolder,
+    check_ours,
+    is_deleted,
+    read_folder,
+    shard_paths,
+)
 from zebra_cot.builders.storage.rejects import REJECTS_NAME, RejectLog
 from zebra_cot.builders.storage.report import UpdateReport
-from zebra_cot.builders.storage.staging import WORK_AREA, discard, folder_lock
 from zebra_cot.dataset_card import CARD_NAME, write_card
 from zebra_cot.io.atomic import atomic_path, scratch_in
+from zebra_cot.io.output.work_area import WORK_AREA, discard
 from zebra_cot.manifest import ConfigEntry, Manifest
 
 JOURNAL = WORK_AREA / "publishing"
@@ -30,7 +36,7 @@ BEFORE, AFTER = ".before", ".after"
 @contextmanager
 def settled(folder: Path) -> Iterator[Manifest]:
     """Lock the folder, finish any change that was cut short, and yield its manifest."""
-    with folder_lock(folder):
+    with DatasetFolder(folder).locked():
         if (folder / JOURNAL).exists():
             read_folder(folder)
             _apply_journal(folder)

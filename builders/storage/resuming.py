@@ -9,13 +9,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.builders.storage.locks import locked
 from zebra_cot.builders.storage.shards import is_intact
-from zebra_cot.builders.storage.staging import WORK_AREA, discard, working_in
 from zebra_cot.builders.storage.update import FolderUpdate, ShrinkingError, StagedConfig
 from zebra_cot.builders.versions import library_versions
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
+from zebra_cot.io.output.work_area import WORK_AREA, discard, resumable_job, stopped_jobs, work_area
 from zebra_cot.manifest import Origin, Shard
 
 logger = logging.getLogger(__name__)
@@ -81,16 +80,13 @@ class ResumableUpdate(FolderUpdate):
     @contextmanager
     def _staging_folder(self) -> Iterator[Path]:
         notice = f"Waiting for the same import into {self._folder} to end."
-        with working_in(self._folder), locked(self._work.with_suffix(".lock"), notice=notice):
+        with work_area(self._folder), resumable_job(self._work, _read_checkpoint, notice):
             try:
                 self._work.mkdir(exist_ok=True)
                 yield self._work
             except ShrinkingError:
                 discard(self._work)  # the user will mend what was rejected
                 raise
-            finally:
-                if not (self._work / CHECKPOINT_NAME).exists():
-                    discard(self._work)
 
     def _roll_back(self, stored: dict[str, Any]) -> bool:
         """Remove what was written after the checkpoint, and tell whether the rest is whole."""
@@ -131,17 +127,12 @@ class ResumableUpdate(FolderUpdate):
 
 def stopped_imports(folder: Path) -> list[str]:
     """The inputs of the imports that wait to be repeated."""
-    inputs = []
-    for work in sorted((folder / WORK_AREA).glob("import-*/")):
-        with locked(work.with_suffix(".lock"), wait=False) as is_stopped:
-            if is_stopped and (stored := _read_checkpoint(work)):
-                inputs.append(stored["input"])
-            elif is_stopped:
-                discard(work)
-    return inputs
+    return [
+        _read_checkpoint(job)["input"] for job in stopped_jobs(folder, "import-*", _read_checkpoint)
+    ]
 
 
-def _read_checkpoint(work: Path) -> dict[str, Any] | None:
+def _read_checkpoint(work: Path) -> dict[str, Any]:
     with suppress(FileNotFoundError, ValueError):  # a power cut can leave it empty
         return json.loads((work / CHECKPOINT_NAME).read_bytes())
-    return None
+    return {}

@@ -12,11 +12,11 @@ from zebra_cot.builders.storage.publishing import publish, settled
 from zebra_cot.builders.storage.rejects import RejectLog
 from zebra_cot.builders.storage.report import UpdateReport
 from zebra_cot.builders.storage.shards import ShardWriter, SplitWriter
-from zebra_cot.builders.storage.staging import staging_folder
 from zebra_cot.builders.storage.tally import Tally
 from zebra_cot.builders.versions import library_versions
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
+from zebra_cot.io.output.work_area import scratch_folder
 from zebra_cot.io.rejects import Reject
 from zebra_cot.manifest import ConfigEntry, Origin
 from zebra_cot.rows import Row
@@ -108,7 +108,7 @@ class FolderUpdate:
                     shard.abandon()
 
     def _staging_folder(self) -> AbstractContextManager[Path]:
-        return staging_folder(self._folder)
+        return scratch_folder(self._folder)
 
     def _open_shards(self) -> list[ShardWriter]:
         writers = (writer for staged in self._staged.values() for writer in staged.writers.values())

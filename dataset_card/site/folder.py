@@ -7,46 +7,43 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from zebra_cot.dataset_card.site import pictures
-from zebra_cot.errors import InputError
+from zebra_cot.io.output.folder import OutputFolder
+from zebra_cot.io.output.formats import check_format_version
 
+FORMAT_VERSION = 1
 PAGE_NAME = "index.html"
-# The page carries this in its head.
+# A meta tag with this value marks the page as ours.
 GENERATOR = "zebra-cot browse"
 _DATA_FOLDER = re.compile(r"zebra-cot-data-[0-9a-f]{12}")
 _DATA_FILE = re.compile(rf"rows-\d+\.js|search\.js|{pictures.FILE_NAME}")
 
 
-def check_site(site: Path, dataset: Path) -> None:
-    if site.resolve().is_relative_to(dataset.resolve()):
-        raise InputError(
-            f"{site} is in the dataset folder, and would be uploaded with it. "
-            "Give an --out beside it."
-        )
-    if site.exists() and not site.is_dir():
-        raise InputError(f"{site} is a file. --out takes a folder.")
-    if (page := site / PAGE_NAME).exists():
-        with page.open("rb") as file:
-            is_ours = f'<meta name="generator" content="{GENERATOR}">'.encode() in file.read(1000)
-        if not is_ours:
-            raise InputError(
-                f"{page} is not from {GENERATOR}, and would be overwritten. Choose another --out."
-            )
+class SiteFolder(OutputFolder):
+    name = "site"
+    writer = GENERATOR
 
+    def foreign_files(self) -> Iterator[Path]:
+        if (page := self.path / PAGE_NAME).exists():
+            with page.open("rb") as file:
+                head = file.read(1000).decode(errors="replace")
+            if f'<meta name="generator" content="{GENERATOR}">' not in head:
+                yield page
+            if version := re.search(r'<meta name="format-version" content="(\d+)">', head):
+                check_format_version(page, int(version[1]), FORMAT_VERSION)
 
-@contextmanager
-def new_data_folder(site: Path) -> Iterator[Path]:
-    """The block ends by writing the page. Until then, an earlier site stays whole."""
-    site.mkdir(parents=True, exist_ok=True)
-    earlier = [path for path in site.iterdir() if _DATA_FOLDER.fullmatch(path.name)]
-    folder = site / f"zebra-cot-data-{uuid.uuid4().hex[:12]}"
-    folder.mkdir()
-    try:
-        yield folder
-    except BaseException:
-        _remove(folder)
-        raise
-    for path in earlier:
-        _remove(path)
+    def is_entry_point(self, path: Path) -> bool:
+        return path.name == PAGE_NAME
+
+    @contextmanager
+    def new_data_folder(self) -> Iterator[Path]:
+        """Fill it, and write the page beside it. It has a new name, so the old site stays whole."""
+        with self.locked():
+            earlier = [path for path in self.path.iterdir() if _DATA_FOLDER.fullmatch(path.name)]
+            with self.replacing() as staging:
+                (data := staging / f"zebra-cot-data-{uuid.uuid4().hex[:12]}").mkdir()
+                yield data
+            for path in earlier:
+                _remove(path)
 
 
 def _remove(folder: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
-from zebra_cot.dataset_card.site.folder import GENERATOR, PAGE_NAME, check_site, new_data_folder
+from zebra_cot.dataset_card.site.folder import FORMAT_VERSION, GENERATOR, PAGE_NAME, SiteFolder
 from zebra_cot.dataset_card.site.rows import RowWriter
 from zebra_cot.dataset_card.site.sampling import sample
 from zebra_cot.display import render_html
@@ -56,7 +56,11 @@ def write_site(
     folder, site = Path(dataset).expanduser(), Path(out).expanduser()
     manifest = Manifest.read(folder)
     chosen = _chosen_shards(manifest, _names(configs), _names(splits))
-    check_site(site, folder)
+    if site.resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"{site} is in the dataset folder, and would be uploaded with it. "
+            "Give an --out beside it."
+        )
     held = {config: _rows(entry.shards) for config, entry in manifest.configs.items()}
     report = SiteReport(site / PAGE_NAME, held)
     sizes = [_rows(shards) for shards in chosen.values()]
@@ -69,7 +73,7 @@ def write_site(
         for config, shards in chosen.items()
         for split, row in sample(folder / config, shards, limit)
     )
-    with new_data_folder(site) as data:
+    with SiteFolder(site).new_data_folder() as data:
         with (data / "search.js").open("w", encoding="ascii") as search:
             writer = RowWriter(data, search)
             for config, split, row in tqdm(rows, total=planned, unit="row", disable=None):
@@ -87,11 +91,12 @@ def write_site(
             "index.html.jinja",
             name=folder.resolve().name.encode(errors="replace").decode(),
             generator=GENERATOR,
+            format_version=FORMAT_VERSION,
             report=report,
             entries=manifest.configs,
             index=index,
         )
-        write_text(report.page, page)
+        write_text(data.parent / PAGE_NAME, page)
     return report
 
 

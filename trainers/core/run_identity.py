@@ -12,6 +12,7 @@ import datasets
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
+from zebra_cot.io.output.formats import check_format_version
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.stored_images import stored_digest
@@ -56,8 +57,7 @@ class RunIdentity:
         if not (stored := Checkpoint(str(folder)).json(RUN_RECORD)):
             return None
         try:
-            if stored["format_version"] > FORMAT_VERSION:
-                raise InputError(f"{folder / RUN_RECORD} has a newer format. Upgrade zebra-cot.")
+            check_format_version(folder / RUN_RECORD, stored["format_version"], FORMAT_VERSION)
             return cls(stored["model"], stored["rows"], {**stored["settings"]}, stored["streamed"])
         except (KeyError, TypeError) as error:
             raise InputError(f"{folder / RUN_RECORD} is damaged ({error!r}).") from error

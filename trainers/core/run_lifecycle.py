@@ -17,11 +17,10 @@ from zebra_cot.trainers.core import run_files
 from zebra_cot.trainers.core.ema import EMA_FOLDER
 from zebra_cot.trainers.core.output_folder import (
     UNFINISHED,
-    delete,
+    TrainingFolder,
     explaining_failure,
     locked_for_all_ranks,
     on_writers,
-    swap,
 )
 from zebra_cot.trainers.core.resuming import check_resumable, differences, last_checkpoint
 from zebra_cot.trainers.core.run_identity import RunIdentity, base_digest, rows_digest, run_settings
@@ -167,13 +166,13 @@ class LifecycleTrainer(SavingTrainer):
                 f"{self._source} would be deleted as this run starts from it. Move it out of "
                 f"{UNFINISHED}, or choose another output_dir."
             )
-        delete(stopped, output)
+        TrainingFolder(output).delete(stopped)
         if run_files.manifests(output):
             unfinished.mkdir(exist_ok=True)
             return unfinished
         # What a run that saved nothing has left.
         left = [path for path in run_files.run_files(output) if path.parent != output]
-        delete(left, output)
+        TrainingFolder(output).delete(left)
         return output
 
     def _take_up(self, checkpoint: Path) -> None:
@@ -210,7 +209,7 @@ class LifecycleTrainer(SavingTrainer):
             self._rotate(folder, 1)  # as in Trainer, this leaves only the best
         if folder != output:
             with explaining_failure(output):
-                swap(output, folder, run_files.run_files(output))
+                TrainingFolder(output).swap(folder, run_files.run_files(output))
             if best and Path(best).parent == folder:
                 self.state.best_model_checkpoint = str(output / Path(best).name)
                 _repoint_best(folder, output)

@@ -18,9 +18,8 @@ from zebra_cot.trainers.core.ema import EMA_FOLDER, MovingAverage
 from zebra_cot.trainers.core.lora import carry_base, record_base
 from zebra_cot.trainers.core.output_folder import (
     UNFINISHED,
-    delete,
+    TrainingFolder,
     explaining_failure,
-    locked,
     replacing,
 )
 from zebra_cot.trainers.core.publishing import PublishingTrainer
@@ -80,7 +79,7 @@ class SavingTrainer(PublishingTrainer):
         if self._is_checkpointing or not self.args.should_save:
             super().save_model(str(folder), _internal_call=True)
         else:
-            with locked(folder.parent if folder.name == UNFINISHED else folder):
+            with TrainingFolder(folder.parent if folder.name == UNFINISHED else folder).locked():
                 is_own = saved_models(folder) <= self._own_models
                 if not (is_own or self.args.overwrite_output_dir):
                     raise InputError(
@@ -120,7 +119,9 @@ class SavingTrainer(PublishingTrainer):
             except Exception:
                 # Half of it is of no use, and may have taken the room that `save_model` needs.
                 if self.args.should_save and not run_files.is_whole(checkpoint):
-                    delete(run_files.matching(checkpoint, run_files.TRAINING_STATE), folder)
+                    TrainingFolder(folder).delete(
+                        run_files.matching(checkpoint, run_files.TRAINING_STATE)
+                    )
                 raise
             finally:
                 self._is_checkpointing = False
@@ -138,7 +139,7 @@ class SavingTrainer(PublishingTrainer):
             if step <= self.state.global_step and run_files.checkpoint_files(path)
         ]
         for path in [path for path in saved if path.name not in kept][: max(0, len(saved) - limit)]:
-            delete(run_files.checkpoint_files(path), folder)
+            TrainingFolder(folder).delete(run_files.checkpoint_files(path))
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         folder = Path(output_dir or self.args.output_dir)
@@ -179,11 +180,7 @@ class SavingTrainer(PublishingTrainer):
 
     def _check_foreign(self, folder: Path, subfolders: list[Path]) -> None:
         subfolders = subfolders + [folder / BASE_FOLDER] * self._carries_base
-        if foreign := run_files.foreign_files(folder, subfolders):
-            raise InputError(
-                f"{foreign[0]} is not from a zebra-cot run, and would be overwritten. Move it, or "
-                "choose another output_dir."
-            )
+        TrainingFolder(folder).refuse(run_files.foreign_files(folder, subfolders))
 
     def _check_base_outlives(self, doomed: Iterable[Path]) -> None:
         name = self._base and self._base["name"]

@@ -18,6 +18,7 @@ from huggingface_hub.errors import (
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import write_json
+from zebra_cot.io.output.formats import check_format_version
 
 CONFIG = "config.json"
 MANIFEST = "zebra_cot.json"
@@ -91,11 +92,7 @@ class Checkpoint:
     def manifest(self) -> dict[str, Any]:
         """What we stored beside the weights. Empty for other people's checkpoints."""
         manifest = self.json(MANIFEST)
-        if manifest.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
-            raise InputError(
-                f"{self.name} has checkpoint format {manifest['format_version']}, and this "
-                f"zebra-cot reads up to {FORMAT_VERSION}. Upgrade zebra-cot."
-            )
+        check_format_version(self.name, manifest.get("format_version", 0), FORMAT_VERSION)
         return manifest
 
     def cached_folder(self) -> Path:

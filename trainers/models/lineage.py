@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import write_json
+from zebra_cot.io.output.formats import check_format_version
 from zebra_cot.splits import FIRST_RULE, SplitMethod, is_generated
 from zebra_cot.trainers.models.checkpoint import Checkpoint
 
@@ -50,8 +51,7 @@ class Lineage:
         hub_id = None if checkpoint.is_local else checkpoint.name
         try:
             if stored := checkpoint.json(LINEAGE_NAME):
-                if stored["format_version"] > FORMAT_VERSION:
-                    raise ValueError("it is of a later format")
+                check_format_version("It", stored["format_version"], FORMAT_VERSION)
                 root = None if stored["root"] is None else str(stored["root"])
                 runs = tuple(map(_run, stored["runs"]))
                 return cls(bool(stored["pretrained"]), root, runs, hub_id)

@@ -23,7 +23,7 @@ from tests.builders.faults.support import (
 )
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.building.shard_jobs import rows_done
-from zebra_cot.builders.storage.locks import locked
+from zebra_cot.io.output.locks import file_lock
 
 
 @contextmanager
@@ -123,7 +123,7 @@ def test_builds_of_different_configs_do_not_wait_or_clash(dice, tmp_path):
 def test_a_lock_holds_although_its_file_comes_and_goes(tmp_path):
     def count_up():
         for _ in range(50):
-            with locked(tmp_path / "area" / "lock"):
+            with file_lock(tmp_path / "area" / "lock"):
                 counter.write_text(str(int(counter.read_text()) + 1))
             with suppress(OSError):
                 (tmp_path / "area").rmdir()

@@ -6,7 +6,7 @@ from tests.builders.published.support import CHESS, MAZE, record, write_jsonl, w
 from tests.support import folder_bytes
 from zebra_cot.builders.published import import_published, importer
 from zebra_cot.builders.storage import shards, update
-from zebra_cot.builders.storage.staging import WORK_AREA
+from zebra_cot.io.output.work_area import WORK_AREA
 
 
 @pytest.fixture

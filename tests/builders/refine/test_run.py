@@ -14,7 +14,7 @@ from tests.builders.refine.curator import honest, stored_rows, toy_dataset
 from tests.service import KEY, Ending, Raw
 from tests.support import folder_bytes
 from zebra_cot.builders.refine import refine
-from zebra_cot.builders.refine.folder import STORE_PATH, locked
+from zebra_cot.builders.refine.folder import STORE_PATH, RefineFolder
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.cli import app
 from zebra_cot.errors import InputError, ZebraError
@@ -169,7 +169,7 @@ def test_other_rows_are_replaced_only_on_request(data, out, service):
     assert refine(data, "reword", out, overwrite=True).refined == 8
     with pytest.raises(InputError, match="Pass --overwrite"):
         refine(data, "verify", out)
-    with locked(out), pytest.raises(InputError, match="Another run"):
+    with RefineFolder(out).locked(), pytest.raises(InputError, match="Another run"):
         refine(data, "reword", out)
 
 

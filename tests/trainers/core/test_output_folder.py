@@ -17,7 +17,7 @@ from tests.trainers.support import TINY_ANOLE, make_trainer, toy_dataset
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.trainers import load_model
 from zebra_cot.trainers.core import run_files
-from zebra_cot.trainers.core.output_folder import LOCK, UNFINISHED, locked, replacing
+from zebra_cot.trainers.core.output_folder import UNFINISHED, TrainingFolder, replacing
 from zebra_cot.trainers.models.identity import weights_hash
 
 SAVING = {"save_strategy": "steps", "save_steps": 1}
@@ -26,7 +26,7 @@ USERS = ("notes.json", "my_results.json", "ema/notes.txt", "checkpoint-2/eval/re
 
 
 def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != LOCK)
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
@@ -113,7 +113,7 @@ def test_overwriting_leaves_nothing_of_the_old_run_and_all_of_the_users(used, tm
     assert {used / name for name in found.keys() - theirs} == set(run_files.run_files(used))
     ours = {name.partition("/")[0] for name in found.keys() - theirs}
     assert not ours & {"ema", "samples", "checkpoint-2", "eval_results.json", "all_results.json"}
-    assert [path.name for path in used.glob("_*")] == [LOCK]
+    assert list(used.glob("[._]*")) == []
     assert [name for name in found if b"_unfinished" in found[name]] == []
     assert trainer.state.best_model_checkpoint == str(used / "checkpoint-1")
 
@@ -123,7 +123,7 @@ def test_overwriting_leaves_nothing_of_the_old_run_and_all_of_the_users(used, tm
 )
 def test_a_file_that_no_run_wrote_is_never_overwritten(tmp_path, name):
     write(tmp_path, {name: b"mine"})
-    with pytest.raises(InputError, match=f"{name} is not from a zebra-cot run"):
+    with pytest.raises(InputError, match=f"{name} was not written by a zebra-cot training run"):
         make_trainer(tmp_path, ema_decay=0.5, **REPLACING).train()
     assert contents(tmp_path) == {name: b"mine"}
 
@@ -195,7 +195,7 @@ def test_a_kill_at_any_point_of_a_replacement_leaves_one_whole_model(tmp_path, m
         moment = contents(killed)
         if "model.safetensors" in moment:  # else nothing loads
             assert {moment.get(name) for name in shared} == {moment["model.safetensors"]}
-        with locked(killed):
+        with TrainingFolder(killed).locked():
             outcomes.append([old, new].index(contents(killed)))
     assert outcomes == sorted(outcomes)
     assert min(outcomes.count(0), outcomes.count(1)) >= 4

@@ -1,0 +1,1 @@
+"""Output folders: ownership, locking, format versions and atomic replacement."""
