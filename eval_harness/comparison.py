@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.clients.redaction import redacted_settings
-from zebra_cot.errors import InputError, needs_room
+from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import run_folder
 from zebra_cot.eval_harness.analysis.summary import RowSamples, summarise
 from zebra_cot.eval_harness.reporting.tables import column_name
@@ -22,7 +22,8 @@ def compare(
     """Measure each run against the first, write the folder `out`, and return its results.json."""
     folders, target = [Path(run).expanduser() for run in runs], Path(out).expanduser()
     labelled = _labelled(folders, names)
-    run_folder.check_replaceable(target, run_folder.COMPARISON_FORMAT)
+    output = run_folder.ComparisonFolder(target)
+    output.check()
     described = {label: _describe(folder) for label, folder in labelled.items()}
     first = next(iter(labelled))
     conditions = [
@@ -47,9 +48,9 @@ def compare(
         **summarise(outcomes, references, defaultdict(dict, sources)),
         "sources": sources,
     }
-    with needs_room(target, "The runs are as they were."):
-        write_json(target / run_folder.RESULTS_NAME, results)
-        write_reports(target, results)
+    with output.locked(), output.replacing() as staging:
+        write_json(staging / run_folder.RESULTS_NAME, results)
+        write_reports(staging, results)
     return results
 
 

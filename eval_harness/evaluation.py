@@ -87,7 +87,7 @@ def evaluate(
         concurrency=concurrency,
     )
     folder, retry_policy = Path(out).expanduser(), RetryPolicy(retries, max_failures)
-    run_folder.check_replaceable(folder, run_folder.EVAL_FORMAT)
+    run_folder.EvalFolder(folder).check()
     eval_sets, skipped = plan.eval_sets()
     judging = _open_judge(judge, timeout, concurrency)
     opened = open_model(model, settings)
@@ -117,7 +117,7 @@ def rescore(
         raise InputError("Give either --judge or --rules-only.")
     folder = Path(run).expanduser()
     earlier = run_folder.read_results(folder)
-    run_folder.check_replaceable(folder, run_folder.EVAL_FORMAT)
+    run_folder.EvalFolder(folder).check()
     errors = {
         sample.prompt_digest: sample.error or ""
         for sample in read_samples(folder / run_folder.SAMPLES_NAME)

@@ -24,7 +24,7 @@ class DiskFullError(ZebraError, OSError):
 
 
 @contextmanager
-def needs_room(folder: Path, kept: str) -> Iterator[None]:
+def explain_full_disk(folder: Path, kept: str) -> Iterator[None]:
     """Turn a full disk inside the block into advice. `kept` is a sentence on what is not lost."""
     try:
         yield

@@ -17,7 +17,6 @@ from zebra_cot.clients.client import ModelClient, RetryPolicy
 from zebra_cot.clients.concurrency import map_in_order
 from zebra_cot.clients.prompts import Prompt, pictures, texts
 from zebra_cot.clients.reply_cache import ReplyCache
-from zebra_cot.errors import needs_room
 from zebra_cot.eval_harness import run_folder
 from zebra_cot.eval_harness.analysis.summary import RowSamples, summarise
 from zebra_cot.eval_harness.conditions import references
@@ -68,25 +67,21 @@ class EvalRun:
 
     def run(self) -> dict[str, Any]:
         """Earlier results in the folder are replaced only once every row has been asked."""
-        kept = f"The replies in {run_folder.CALLS_NAME} are kept, and will not be asked for again."
-        with needs_room(self.folder, kept), ExitStack() as stack:
-            stack.enter_context(run_folder.locked(self.folder))
+        output = run_folder.EvalFolder(self.folder)
+        with output.locked(), output.replacing() as staging, ExitStack() as stack:
             store = stack.enter_context(self._store())
             gallery = CardWriter(self.eval_sets, self.plan.asked, self.folder)
             stack.callback(gallery.close)
             examiner = self._examiner(store)
             for caller in filter(None, (examiner.model, examiner.judge)):
                 stack.callback(caller.stop)
-            # A fixed name, so that a killed run's scratch file is replaced by the next one's.
-            scratch = self.folder / f".{run_folder.SAMPLES_NAME}"
-            stack.callback(scratch.unlink, missing_ok=True)
-            with scratch.open("w", encoding="utf-8", newline="\n") as lines:
+            with (staging / run_folder.SAMPLES_NAME).open(
+                "w", encoding="utf-8", newline="\n"
+            ) as lines:
                 outcomes = list(self._examine_all(examiner, gallery, lines))
             results = self._results(outcomes, examiner)
-            # results.json goes first, because it marks the other files as ours to replace.
-            write_json(self.folder / run_folder.RESULTS_NAME, results)
-            scratch.replace(self.folder / run_folder.SAMPLES_NAME)
-            write_reports(self.folder, results, gallery)
+            write_json(staging / run_folder.RESULTS_NAME, results)
+            write_reports(staging, results, gallery)
         return results
 
     @property

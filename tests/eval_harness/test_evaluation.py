@@ -148,11 +148,11 @@ def test_open_rows_are_asked_but_not_graded(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("results.json", '{"accuracy": 1}', "not from a zebra-cot evaluation"),
-        ("results.json", "[", "not from a zebra-cot evaluation"),
-        ("calls.jsonl", "{}", "not from a zebra-cot evaluation"),
-        ("report.html", "mine", "not from a zebra-cot evaluation"),
-        ("results.json", '{"format": "zebra-cot-eval", "format_version": 99}', "newer format"),
+        ("results.json", '{"accuracy": 1}', "not written by zebra-cot eval"),
+        ("results.json", "[", "not written by zebra-cot eval"),
+        ("calls.jsonl", "{}", "not written by zebra-cot eval"),
+        ("report.html", "mine", "not written by zebra-cot eval"),
+        ("results.json", '{"format": "zebra-cot-eval", "format_version": 99}', "Upgrade zebra-cot"),
     ],
 )
 def test_other_peoples_files_are_left_alone(dataset, tmp_path, name, content, message):

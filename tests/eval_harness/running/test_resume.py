@@ -17,7 +17,7 @@ from tests.eval_harness.support import (
 from tests.service import KINDS, Ending, Raw
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import evaluate
-from zebra_cot.eval_harness.run_folder import locked
+from zebra_cot.eval_harness.run_folder import EvalFolder
 
 
 def answer(request):
@@ -136,5 +136,5 @@ def test_calls_run_side_by_side_but_never_past_the_bound(dataset, tmp_path):
 
 
 def test_two_runs_cannot_share_a_folder(dataset, tmp_path):
-    with locked(tmp_path), pytest.raises(InputError, match="Another run is writing"):
+    with EvalFolder(tmp_path).locked(), pytest.raises(InputError, match="Another run is writing"):
         evaluate(dataset, scripted, out=tmp_path)

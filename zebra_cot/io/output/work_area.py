@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from zebra_cot.errors import needs_room
+from zebra_cot.errors import explain_full_disk
 from zebra_cot.io.output.locks import file_lock
 
 # huggingface_hub uploads nothing under .cache/huggingface.
@@ -26,7 +26,7 @@ def work_area(folder: Path, kept: str = NOTHING_LOST) -> Iterator[Path]:
     """Yield the work area's path. Afterwards, remove the empty folders that were made for it."""
     area, is_new = folder / WORK_AREA, not folder.exists()
     try:
-        with needs_room(folder, kept):
+        with explain_full_disk(folder, kept):
             _remove_abandoned(area)
             yield area
     finally:
