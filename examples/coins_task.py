@@ -20,7 +20,7 @@ class CountCoins(Task):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         side = SIDES[difficulty]
-        count = rng.randint(side, 3 * side)  # the answer comes first, so that answers are even
+        count = rng.randint(side, 3 * side)  # sample the answer first, to balance the answers
         return {"side": side, "coins": sorted(rng.sample(range(side * side), count))}
 
     def answer(self, state: State) -> str:
@@ -28,7 +28,7 @@ class CountCoins(Task):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         side = state["side"]
-        coins = [divmod(place, side) for place in state["coins"]]
+        coins = [divmod(index, side) for index in state["coins"]]
         grid, canvas = Grid.fit(style, side, side), Canvas(style)
         grid.rule(canvas)
         grid.label(canvas)

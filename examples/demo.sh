@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# The whole path on a CPU: build, load, train, draw, evaluate. `make demo` runs it.
-# It rebuilds ./zebra-cot and ./demo. Arguments name the configs, chess among them. Default: all.
+# The whole pipeline on a CPU: build, load, train, draw, evaluate. `make demo` runs it.
+# It rebuilds ./zebra-cot and ./demo. Arguments are the configs to build, and must include
+# chess. Default: all.
 set -euo pipefail
 
 recipe="$(dirname "$0")/maze-nano.yaml"
-# A model this small gains little from more threads, and with them it crawls on a busy machine.
+# A model this small gains little from more threads, and they slow it badly on a busy machine.
 export OMP_NUM_THREADS=1
 export HF_HUB_DISABLE_TELEMETRY=1
 
@@ -49,7 +50,7 @@ echo "demo/maze.png has a shortest path of 5 steps. The model says:"
 zebra-cot generate demo/model --question "$question" --image demo/maze.png \
     --temperature 0 --max-new-tokens 100 --max-images 10 --out demo/trace.html
 
-step "6/6 Evaluate it on held-out mazes, given more or less of each trace"
+step "6/6 Evaluate it on held-out mazes, with and without scaffolds"
 zebra-cot eval demo/mazes --model demo/model --conditions q,1mt,2mt,2mt-text --limit 30 \
     --temperature 0 --max-new-tokens 100 --max-images 10 --out demo/eval
 

@@ -1,11 +1,11 @@
-# anole-nano learns to flood small mazes, one picture a step, in a few minutes on a CPU.
-# examples/demo.sh builds demo/mazes, and docs/training.md has what the model then scores.
+# anole-nano learns to solve small mazes by drawing a flood fill, in a few minutes on a CPU.
+# examples/demo.sh builds demo/mazes, and docs/training.md reports the model's accuracy.
 model: anole-nano
 dataset: demo/mazes
 output_dir: demo/model
 
 nano_fit_steps: 200
-# About three rows a step, with no padding. Many small steps teach more than a few large ones.
+# About three rows per batch, with no padding. For the same tokens, small batches learn faster here.
 packing: true
 max_length: 720
 max_steps: 1300
