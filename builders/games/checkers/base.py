@@ -1,4 +1,4 @@
-"""What the checkers tasks share."""
+"""The base class of the checkers tasks, and the rules that every question states."""
 
 from typing import Any
 
@@ -28,19 +28,19 @@ class CheckersTask(Task):
     draws_tiny = True
 
     def identity(self, state: State) -> Any:
-        """The offers and the captures that they start, as if Black were to move.
+        """The tree of offers and the captures that follow them, normalised to Black to move.
 
-        Pieces that take part in none of them are bystanders.
+        Pieces that take part in none of them do not affect the split.
         """
         position = position_of(state)
-        position = position if position.black_to_move else position.turned()
-        return _exchanges(position, position.offers())
+        position = position if position.black_to_move else position.flipped()
+        return _capture_tree(position, position.offers())
 
 
 def position_of(state: State) -> Position:
     return Position.from_fen(state["fen"])
 
 
-def _exchanges(position: Position, moves: list[Move]) -> list[Any]:
+def _capture_tree(position: Position, moves: list[Move]) -> list[Any]:
     played = ((move.path, position.after(move)) for move in moves)
-    return sorted((path, _exchanges(after, after.captures())) for path, after in played)
+    return sorted((path, _capture_tree(after, after.captures())) for path, after in played)

@@ -1,4 +1,4 @@
-"""The best of four moves, each played out and counted."""
+"""Multiple choice: which of four moves wins the most material."""
 
 from collections.abc import Sequence
 from random import Random
@@ -8,8 +8,8 @@ from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.games.checkers.base import COUNTING, RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import Move
 from zebra_cot.builders.games.checkers.commentary import Commentary
-from zebra_cot.builders.games.checkers.options import best_try, fair_options
-from zebra_cot.builders.games.checkers.play import quiet_positions
+from zebra_cot.builders.games.checkers.options import best_offer_line, sample_options
+from zebra_cot.builders.games.checkers.playouts import quiet_positions
 from zebra_cot.builders.games.checkers.search import gain, main_line
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import listed, option_lines, pick
@@ -23,16 +23,16 @@ class BestOfFour(CheckersTask):
     answer_type = "choice"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        def from_one_game() -> State | None:
+        def sample_from_game() -> State | None:
             for position in quiet_positions(rng):
                 state = {"fen": position.fen()}
                 if split != "train" and not self.belongs(state, split):
                     continue
-                if options := fair_options(rng, position, difficulty):
+                if options := sample_options(rng, position, difficulty):
                     return {**state, "options": [str(move) for move in rng.sample(options, 4)]}
             return None
 
-        return retry(from_one_game)
+        return retry(sample_from_game)
 
     def choices(self, state: State) -> Sequence[str]:
         return list(state["options"])
@@ -62,7 +62,7 @@ class BestOfFour(CheckersTask):
             line = main_line(position, move)
             talk.play_out(f"Option {letter}", line)
             if len(line) == 1:
-                _test_quiet_move(talk, letter, move)
+                _explain_quiet_move(talk, letter, move)
             talk.say(f"So {letter} scores {_signed(gains[letter])}.")
 
         talk.search.examine(FOUR_LETTERS, play_out, compares=True)
@@ -78,8 +78,8 @@ class BestOfFour(CheckersTask):
         return talk.search.explanation([board, f"{text}\n\n{option_lines(state['options'])}"])
 
 
-def _test_quiet_move(talk: Commentary, letter: str, move: Move) -> None:
-    opponent, line = talk.position.opponent, best_try(talk.position, move)
+def _explain_quiet_move(talk: Commentary, letter: str, move: Move) -> None:
+    opponent, line = talk.position.opponent, best_offer_line(talk.position, move)
     if not line:
         talk.say(f"{opponent} has no capture and no way to force one.")
         return
@@ -88,7 +88,7 @@ def _test_quiet_move(talk: Commentary, letter: str, move: Move) -> None:
         f"{opponent} has nothing to take, but could offer a piece with {listed(offers, 'or')}."
     )
     talk.say(f"I follow {line[0]}, since no other does better." if offers[1:] else "I follow that.")
-    talk.play_out(f"Option {letter}", [move, *line], told=2)
+    talk.play_out(f"Option {letter}", [move, *line], announced=2)
     talk.say(f"{opponent} gains nothing by that, and may as well stop after {move}.")
 
 

@@ -1,7 +1,7 @@
 """The rules of English draughts, on bitboards.
 
-A square is one bit and a set of squares their union. A spare bit follows every eighth square, so
-a diagonal step is always a shift of 4 or 5, and a step off the side lands on no square.
+A square is one bit, and a set of squares is a bit mask. An unused bit follows every eighth square,
+so a diagonal step is always a shift of 4 or 5, and a step off the side lands on no square.
 """
 
 from collections.abc import Iterable
@@ -23,8 +23,8 @@ def mask_of(numbers: Iterable[int]) -> int:
 
 def cell_of(square: int) -> tuple[int, int]:
     """Row and column from the top left, where Black starts."""
-    row, place = divmod(NUMBERS[square] - 1, 4)
-    return row, 2 * place + 1 - row % 2
+    row, index = divmod(NUMBERS[square] - 1, 4)
+    return row, 2 * index + 1 - row % 2
 
 
 def shifted(mask: int, step: int) -> int:
@@ -36,7 +36,7 @@ def between(start: int, landing: int) -> int:
     return 1 << (start.bit_length() + landing.bit_length()) // 2 - 1
 
 
-# From a square in a direction: the next square and the one beyond it, each 0 if off the board.
+# (square, direction) -> (adjacent square, landing square). Either is 0 if off the board.
 RAYS = {
     (square, step): (shifted(square, step), shifted(shifted(square, step), step))
     for square in NUMBERS
@@ -45,7 +45,7 @@ RAYS = {
 
 
 class Move(NamedTuple):
-    """The squares that a piece stands on in turn, and those of the pieces that it takes."""
+    """`path` is the squares that the piece visits. `taken` is the mask of the captured pieces."""
 
     path: tuple[int, ...]
     taken: int = 0
@@ -54,17 +54,17 @@ class Move(NamedTuple):
         return ("x" if self.taken else "-").join(str(NUMBERS[square]) for square in self.path)
 
     @property
-    def haul(self) -> int:
+    def n_taken(self) -> int:
         return self.taken.bit_count()
 
     @property
-    def victims(self) -> list[int]:
-        """The numbers of the squares that a capture jumps over, in order."""
+    def taken_numbers(self) -> list[int]:
+        """The numbers of the captured squares, in order."""
         return [NUMBERS[between(*jump)] for jump in pairwise(self.path)]
 
 
 class Position(NamedTuple):
-    """`own` are the pieces of the player to move, and `kings` those of either side."""
+    """Bitboards: `own` for the side to move, `other` for its opponent, `kings` for both."""
 
     own: int = mask_of(range(1, 13))
     other: int = mask_of(range(21, 33))
@@ -80,15 +80,15 @@ class Position(NamedTuple):
         return cls(black, white, kings, True) if turn == "B" else cls(white, black, kings, False)
 
     def fen(self) -> str:
-        """As Portable Draughts Notation has it: `B:W18,K22:B9,14`."""
+        """The FEN of Portable Draughts Notation, such as `B:W18,K22:B9,14`."""
         white, black = (
             ",".join(f"{'K' if at & self.kings else ''}{NUMBERS[at]}" for at in bits(side))
             for side in (self.black ^ self.own ^ self.other, self.black)
         )
         return f"{self.mover[0]}:W{white}:B{black}"
 
-    def turned(self) -> "Position":
-        """The same problem for the other colour, on the board turned half way round."""
+    def flipped(self) -> "Position":
+        """The same position with colours swapped and the board rotated by 180 degrees."""
         own, other, kings = (int(f"{mask:035b}"[::-1], 2) for mask in self[:3])
         return Position(own, other, kings, not self.black_to_move)
 
@@ -113,15 +113,15 @@ class Position(NamedTuple):
         return "king" if square & self.kings else "man"
 
     def directions(self, square: int) -> tuple[int, ...]:
-        """Where the mover's piece on `square` may head."""
+        """The directions in which the mover's piece on `square` can move."""
         return DOWN + UP if square & self.kings else DOWN if self.black_to_move else UP
 
     def moves(self) -> list[Move]:
         return self.captures() or self.steps()
 
     def steps(self) -> list[Move]:
-        """The moves that take nothing, which are legal only if there is no capture."""
-        down, up = _heading(self.own, self.kings, self.black_to_move)
+        """The non-capturing moves, which are legal only if there is no capture."""
+        down, up = _movers_by_direction(self.own, self.kings, self.black_to_move)
         empty = BOARD ^ self.own ^ self.other
         return [
             *(Move((at, at << step)) for step in DOWN for at in bits(down & empty >> step)),
@@ -129,12 +129,12 @@ class Position(NamedTuple):
         ]
 
     def offers(self) -> list[Move]:
-        """The steps that leave the opponent a capture, and so force one."""
+        """The steps that offer a piece: they leave the opponent a compulsory capture."""
         own, other, kings, black_to_move = self
-        down, up = _heading(own, kings, black_to_move)
+        down, up = _movers_by_direction(own, kings, black_to_move)
         empty = BOARD ^ own ^ other
         # A step changes none of the opponent's pieces, so only the mover's masks are redone.
-        their_down, their_up = _heading(other, kings, not black_to_move)
+        their_down, their_up = _movers_by_direction(other, kings, not black_to_move)
         found = []
         for step in DOWN:
             for starts, is_down in ((down & empty >> step, True), (up & empty << step, False)):
@@ -147,14 +147,14 @@ class Position(NamedTuple):
         return found
 
     def captures(self) -> list[Move]:
-        """Every way to jump on until no jump is left."""
+        """All complete jump sequences."""
         own, other, kings, black_to_move = self
-        down, up = _heading(own, kings, black_to_move)
+        down, up = _movers_by_direction(own, kings, black_to_move)
         empty = BOARD ^ own ^ other
         found: list[Move] = []
         if jumpers := _jumpers(down, up, other, empty):
             for start in bits(jumpers):
-                self._jump_on((start,), 0, empty | start, found)
+                self._jump_dfs((start,), 0, empty | start, found)
         return found
 
     def after(self, move: Move) -> "Position":
@@ -165,23 +165,24 @@ class Position(NamedTuple):
         kings = kings & ~(start | taken) | crown
         return Position(other ^ taken, own ^ start | end, kings, not black_to_move)
 
-    def _jump_on(self, path: tuple[int, ...], taken: int, empty: int, found: list[Move]) -> None:
-        # A man keeps its directions to the end of the move, so it stops on the far row.
+    def _jump_dfs(self, path: tuple[int, ...], taken: int, empty: int, found: list[Move]) -> None:
+        # A man is crowned only after the move, so it cannot jump back from the far row.
         known = len(found)
         for step in self.directions(path[0]):
             over, landing = RAYS[path[-1], step]
             if landing & empty and over & self.other & ~taken:
-                self._jump_on((*path, landing), taken | over, empty, found)
+                self._jump_dfs((*path, landing), taken | over, empty, found)
         if len(found) == known:
             found.append(Move(path, taken))
 
 
-def _heading(own: int, kings: int, black_to_move: bool) -> tuple[int, int]:
+def _movers_by_direction(own: int, kings: int, black_to_move: bool) -> tuple[int, int]:
     """The mover's pieces that may go down the board, and those that may go up."""
     return (own, own & kings) if black_to_move else (own & kings, own)
 
 
-def _jumpers(down: int, up: int, prey: int, empty: int) -> int:
-    below = (prey & empty >> 4) >> 4 | (prey & empty >> 5) >> 5
-    above = (prey & empty << 4) << 4 | (prey & empty << 5) << 5
+def _jumpers(down: int, up: int, enemies: int, empty: int) -> int:
+    """The mask of the pieces that have a jump."""
+    below = (enemies & empty >> 4) >> 4 | (enemies & empty >> 5) >> 5
+    above = (enemies & empty << 4) << 4 | (enemies & empty << 5) << 5
     return down & below | up & above

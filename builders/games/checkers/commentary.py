@@ -1,4 +1,6 @@
-"""Lines of forcing play in words and pictures, one picture a move."""
+"""Narrates forcing lines, with one picture for each move."""
+
+from functools import partial
 
 from zebra_cot.builders import Style
 from zebra_cot.builders.candidate_search import Search
@@ -13,47 +15,44 @@ class Commentary:
     def __init__(self, position: Position, style: Style, search: Search) -> None:
         self.position, self.search = position, search
         self.painter = BoardPainter(style)
-        self.say = search.say
+        self.say, self.pick = search.say, partial(pick, search.rng)
 
-    def pick(self, *wordings: str) -> str:
-        return pick(self.search.rng, *wordings)
-
-    def play_out(self, heading: str, line: list[Move], told: int = 1) -> None:
-        """Show `line` and count it. Its first `told` moves have been announced already."""
+    def play_out(self, heading: str, line: list[Move], announced: int = 1) -> None:
+        """Draw `line` and tally it. Its first `announced` moves have already been described."""
         position, offers = self.position, LATER_OFFERS
         for ply, move in enumerate(line):
             if ply and not move.taken:
                 offers -= 1
-            if ply >= told and move.taken:
+            if ply >= announced and move.taken:
                 self._capture(position, line[:ply], move, offers)
-            elif ply >= told:
+            elif ply >= announced:
                 self._offer(position.mover, move)
             mover, position = position.mover, position.after(move)
-            if ply >= told - 1:
+            if ply >= announced - 1:
                 caption = f"{heading}: {mover} plays {move}"
-                self.search.show(self.painter.draw(caption, position, move, prey_of(position)))
+                self.search.show(self.painter.draw(caption, position, move, capturable(position)))
         if len(line) > 1:
-            self.say(self._stop(position, offers), self._tally(line))
+            self.say(self._why_line_ends(position, offers), self._tally(line))
 
     def _capture(self, position: Position, before: list[Move], move: Move, offers: int) -> None:
-        mover, prey = position.mover, listed(move.victims)
+        mover, at = position.mover, listed(move.taken_numbers)
         others = [other for other in position.captures() if other != move]
         if others:
             self.say(f"{mover} must capture, and has a choice.")
             for other in others:
                 line = main_line(position, other, offers)
-                result = self.standing(net_gain(before + line))
+                result = self.describe_gain(net_gain(before + line))
                 self.say(f"The line {', '.join(map(str, line))} would leave {result}.")
-            self.say(f"{mover} can do no better than {move}, which takes {prey}.")
-        elif move.haul > 1:
+            self.say(f"{mover} can do no better than {move}, which takes {at}.")
+        elif move.n_taken > 1:
             self.say(
                 self.pick(
-                    f"The pieces on {prey} now fall to one run of jumps: {mover} plays {move}.",
-                    f"That opens a run of {move.haul} jumps for {mover}: {move}, taking {prey}.",
+                    f"The pieces on {at} now fall to one run of jumps: {mover} plays {move}.",
+                    f"That opens a run of {move.n_taken} jumps for {mover}: {move}, taking {at}.",
                 )
             )
         else:
-            piece = f"the {position.kind(move.taken)} on {prey}"
+            piece = f"the {position.kind(move.taken)} on {at}"
             self.say(
                 self.pick(
                     f"The square behind {piece} is empty, so {mover} has to take it with {move}.",
@@ -72,7 +71,7 @@ class Commentary:
             )
         )
 
-    def _stop(self, position: Position, offers: int) -> str:
+    def _why_line_ends(self, position: Position, offers: int) -> str:
         mover = position.mover
         if not offers:
             return f"{mover} has no capture, and the {LATER_OFFERS} offers are used up."
@@ -84,22 +83,22 @@ class Commentary:
         )
 
     def _tally(self, line: list[Move]) -> str:
-        won, lost = (sum(move.haul for move in line[side::2]) for side in (0, 1))
+        won, lost = (sum(move.n_taken for move in line[side::2]) for side in (0, 1))
         return (
             f"{self.position.mover} has taken {won or 'none'} and lost {lost or 'none'}, which "
-            f"leaves {self.standing(won - lost)}."
+            f"leaves {self.describe_gain(won - lost)}."
         )
 
-    def standing(self, gain: int) -> str:
-        """The result of a line, for the player of the problem."""
+    def describe_gain(self, gain: int) -> str:
+        """The net gain of a line in words, for the side to move in the problem."""
         if not gain:
             return "the trade even"
         side = "better" if gain > 0 else "worse"
         return f"{self.position.mover} {counted(abs(gain), 'piece')} {side} off"
 
 
-def prey_of(position: Position) -> int:
-    """The pieces that one capture or another of the mover's takes."""
+def capturable(position: Position) -> int:
+    """The mask of the pieces that the side to move can capture."""
     return sum({square for move in position.captures() for square in bits(move.taken)})
 
 

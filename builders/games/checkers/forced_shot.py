@@ -1,4 +1,4 @@
-"""The one sacrifice that wins more than it gives, found among all the moves that offer a piece."""
+"""Find the shot: the one sacrifice that wins material, among all moves that offer a piece."""
 
 from random import Random
 
@@ -7,13 +7,13 @@ from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.games.checkers.base import COUNTING, RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import Move, Position
 from zebra_cot.builders.games.checkers.commentary import Commentary
-from zebra_cot.builders.games.checkers.play import quiet_positions
+from zebra_cot.builders.games.checkers.playouts import quiet_positions
 from zebra_cot.builders.games.checkers.search import main_line, net_gain, wins_material
 from zebra_cot.builders.wording import listed, pick
 
-# With fewer offers, too few positions differ in more than their bystanders to hold any out.
-CANDIDATES = {"easy": range(3, 5), "medium": range(5, 7), "hard": range(4, 7)}
-MOST_PICTURES = 20
+# The number of offers. With fewer, there are too few distinct identities to fill held-out splits.
+OFFER_COUNTS = {"easy": range(3, 5), "medium": range(5, 7), "hard": range(4, 7)}
+MAX_PICTURES = 20
 
 
 @register_task
@@ -24,20 +24,20 @@ class ForcedShot(CheckersTask):
     answer_type = "draughts_move"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        def from_one_game() -> State | None:
+        def sample_from_game() -> State | None:
             for position in quiet_positions(rng):
                 offers = position.offers()
-                if len(offers) not in CANDIDATES[difficulty]:
+                if len(offers) not in OFFER_COUNTS[difficulty]:
                     continue
                 state = {"fen": position.fen()}
-                # For a held-out split the hash is the quickest way to turn a position down.
+                # For a held-out split, the split hash is the cheapest rejection test.
                 if split != "train" and not self.belongs(state, split):
                     continue
                 if _difficulty(position, offers, deep=difficulty == "hard") == difficulty:
                     return state
             return None
 
-        return retry(from_one_game)
+        return retry(sample_from_game)
 
     def answer(self, state: State) -> str:
         position = position_of(state)
@@ -84,14 +84,14 @@ class ForcedShot(CheckersTask):
 
 
 def _difficulty(position: Position, offers: list[Move], *, deep: bool) -> str | None:
-    """None unless exactly one offer wins, and hard if the first recapture does not yet pay."""
-    # A shallower search turns most positions down quickly.
+    """None unless exactly one offer wins. It is hard if it has gained nothing after 3 plies."""
+    # A shallower search rejects most positions quickly.
     if not any(wins_material(position, move, int(deep)) for move in offers):
         return None
     lines = [main_line(position, move) for move in offers]
     shots = [line for line in lines if net_gain(line) > 0]
-    if len(shots) != 1 or sum(map(len, lines)) > MOST_PICTURES:
+    if len(shots) != 1 or sum(map(len, lines)) > MAX_PICTURES:
         return None
     if net_gain(shots[0][:3]) <= 0:
         return "hard"
-    return "easy" if len(offers) in CANDIDATES["easy"] else "medium"
+    return "easy" if len(offers) in OFFER_COUNTS["easy"] else "medium"

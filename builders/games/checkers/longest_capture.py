@@ -1,4 +1,4 @@
-"""The capture that takes most, found by a depth-first walk through every fork."""
+"""Find the capture that takes the most pieces, by DFS over all jump sequences."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -20,8 +20,8 @@ from zebra_cot.builders.games.checkers.board import (
     cell_of,
 )
 from zebra_cot.builders.games.checkers.commentary import numbers
-from zebra_cot.builders.games.checkers.compositions import composed
 from zebra_cot.builders.games.checkers.picture import BoardPainter
+from zebra_cot.builders.games.checkers.synthetic_positions import sample_position
 from zebra_cot.builders.games.symmetry import canonical_form
 from zebra_cot.builders.wording import counted, listed, pick, sentences
 from zebra_cot.scoring.answer_types.draughts import squares_in
@@ -40,30 +40,30 @@ class LongestCapture(CheckersTask):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
-            # Drawn anew each time, so that the longest runs, which have few shapes, are rare.
+            # Resampled on each attempt, so the longest sequences, which have few shapes, stay rare.
             jumps = rng.choice(JUMPS[difficulty])
-            position = composed(rng, jumps)
+            position = sample_position(rng, jumps)
             routes = position.captures() if position else []
             if position is None or len(routes) not in ROUTES[difficulty]:
                 return None
-            *_, second, most = sorted(route.haul for route in routes)
-            # A ring of jumps can be run both ways, to the same picture.
-            has_ring = len({position.after(route) for route in routes}) < len(routes)
-            if (second, most) != (jumps - 1, jumps) or has_ring:
+            *_, second, most = sorted(route.n_taken for route in routes)
+            # A circular capture can be played in both directions, with the same result.
+            has_cycle = len({position.after(route) for route in routes}) < len(routes)
+            if (second, most) != (jumps - 1, jumps) or has_cycle:
                 return None
             return {"fen": position.fen()}
 
         return retry(attempt, limit=200_000)
 
     def identity(self, state: State) -> list[str]:
-        """The squares that the captures start from, jump over and land on, wherever they lie."""
+        """The captures' start, jumped and landing squares, up to translation and symmetry."""
         routes = position_of(state).captures()
-        signs: dict[Cell, str] = {}
+        symbols: dict[Cell, str] = {}
         for route in routes:
-            signs |= dict.fromkeys(map(cell_of, route.path), "o")
-            signs |= dict.fromkeys(map(cell_of, bits(route.taken)), "x")
+            symbols |= dict.fromkeys(map(cell_of, route.path), "o")
+            symbols |= dict.fromkeys(map(cell_of, bits(route.taken)), "x")
         starts = (cell_of(route.path[0]) for route in routes)
-        return canonical_form(signs | dict.fromkeys(starts, "S"))
+        return canonical_form(symbols | dict.fromkeys(starts, "S"))
 
     def answer(self, state: State) -> str:
         return str(_longest(position_of(state)))
@@ -80,21 +80,24 @@ class LongestCapture(CheckersTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         position = position_of(state)
-        walk, mover = _Walk(position, rng, style), position.mover
-        walk.explore()
+        dfs, mover = _CaptureDfs(position, rng, style), position.mover
+        dfs.explore()
         ask = pick(
             rng,
             f"{mover} is to move. Which capture takes the most pieces in this one move?",
             f"What is the longest run of jumps that {mover}, who is to play, can make in one move?",
         )
         form = "Answer with the starting square and every landing square in order, joined by x."
-        board = walk.painter.draw(f"{mover} to move", position)
+        board = dfs.painter.draw(f"{mover} to move", position)
         question: list[Part] = [board, f"{ask} {form}\n\n{RULES}"]
-        return Explanation(question, [*walk.steps, walk.thought], walk.reveal_step, walk.ruled_out)
+        return Explanation(question, [*dfs.steps, dfs.thought], dfs.reveal_step, dfs.ruled_out)
 
 
-class _Walk:
-    """One picture for each fork and each end. A route is ruled out once another has matched it."""
+class _CaptureDfs:
+    """Records the DFS, with a picture at each fork and each leaf.
+
+    A finished route counts as ruled out unless it is the first of the longest so far.
+    """
 
     def __init__(self, position: Position, rng: Random, style: Style) -> None:
         self._position, self._rng = position, rng
@@ -127,7 +130,7 @@ class _Walk:
         best = _longest(self._position)
         self._say(
             f"No other capture exists. Of these {len(routes)}, the longest is {best}, which takes "
-            f"{best.haul} pieces."
+            f"{best.n_taken} pieces."
         )
 
     def _fork(self, routes: list[Move], depth: int) -> None:
@@ -136,7 +139,7 @@ class _Walk:
             self._follow(branch, depth, f"Back on {at}, it jumps" if number else "First it jumps")
 
     def _follow(self, routes: list[Move], depth: int, opening: str) -> None:
-        """Jump on from `path[depth - 1]` for as long as all of `routes` agree."""
+        """Follow the jumps from `path[depth - 1]` until `routes` diverge."""
         end = depth + 1
         while end < len(routes[0].path) and len(_branches(routes, end)) == 1:
             end += 1
@@ -147,31 +150,35 @@ class _Walk:
         if len(routes) == 1:
             self._finish(so_far)
             return
-        prey = sum(between(path[-1], landing) for landing in _branches(routes, end))
-        self._show(so_far, f"{so_far}: a fork", prey)
-        self._say(f"The run forks on {NUMBERS[path[-1]]}: it can take {numbers(prey, 'or')} next.")
+        targets = sum(between(path[-1], landing) for landing in _branches(routes, end))
+        self._show(so_far, f"{so_far}: a fork", targets)
+        self._say(
+            f"The run forks on {NUMBERS[path[-1]]}: it can take {numbers(targets, 'or')} next."
+        )
         self._fork(routes, end)
 
     def _finish(self, route: Move) -> None:
-        record = max((earlier.haul for earlier in self._finished), default=0)
+        record = max((earlier.n_taken for earlier in self._finished), default=0)
         self._finished.append(route)
-        self._show(route, f"{route} takes {route.haul}")
+        self._show(route, f"{route} takes {route.n_taken}")
         if route == _longest(self._position):
             self.reveal_step = len(self.ruled_out)
-        if route.haul > record:
+        if route.n_taken > record:
             verdict = ", the most so far" if record else ""
         else:
-            verdict = f", {'fewer than' if route.haul < record else 'level with'} the best so far"
+            verdict = (
+                f", {'fewer than' if route.n_taken < record else 'level with'} the best so far"
+            )
         self._say(
             _why_it_stops(self._position, route),
-            f"So {route} takes {counted(route.haul, 'piece')}{verdict}.",
+            f"So {route} takes {counted(route.n_taken, 'piece')}{verdict}.",
         )
 
-    def _show(self, move: Move, caption: str, prey: int = 0) -> None:
-        picture = self.painter.draw(caption, self._position.after(move), move, prey)
+    def _show(self, move: Move, caption: str, targets: int = 0) -> None:
+        picture = self.painter.draw(caption, self._position.after(move), move, targets)
         self.steps += [self.thought, picture]
         self.thought = ""
-        leader = max(self._finished, key=lambda route: route.haul, default=None)
+        leader = max(self._finished, key=lambda route: route.n_taken, default=None)
         self.ruled_out.append([str(route) for route in self._finished if route != leader])
 
     def _say(self, *parts: str) -> None:
@@ -205,10 +212,10 @@ def _why_it_stops(position: Position, route: Move) -> str:
 
 
 def _branches(routes: Sequence[Move], depth: int) -> dict[int, list[Move]]:
-    """The routes by the square that they stand on after `depth` jumps."""
+    """Group the routes by their square after `depth` jumps."""
     landings = dict.fromkeys(route.path[depth] for route in routes)
     return {at: [route for route in routes if route.path[depth] == at] for at in landings}
 
 
 def _longest(position: Position) -> Move:
-    return max(position.captures(), key=lambda route: route.haul)
+    return max(position.captures(), key=lambda route: route.n_taken)

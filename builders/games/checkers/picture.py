@@ -1,4 +1,4 @@
-"""Drawing the numbered board, with the move that has just been made."""
+"""Draws the numbered board and the last move."""
 
 import math
 from itertools import pairwise
@@ -16,7 +16,7 @@ CROWN = ((-10, 0), (-12, -11), (-5, -6), (0, -13), (5, -6), (12, -11), (10, 0))
 
 
 class BoardPainter:
-    """A square's number stands in its middle, on the piece if there is one."""
+    """Each square's number is drawn at its centre, on top of any piece."""
 
     def __init__(self, style: Style) -> None:
         self._style, theme = style, style.theme
@@ -28,12 +28,12 @@ class BoardPainter:
             self.grid.fill(self._background, cell_of(square), self._dark)
 
     def draw(
-        self, caption: str, position: Position, last: Move | None = None, prey: int = 0
+        self, caption: str, position: Position, last: Move | None = None, capturable: int = 0
     ) -> Image:
-        """`position` is the one after the `last` move. `prey` get a ring: they can be taken."""
+        """Draw the `position` after the move `last`, with a ring around each `capturable` piece."""
         canvas, taken = self._background.copy(), last.taken if last else 0
         if self._style.tiny:
-            return self._bare(canvas, position, taken)
+            return self._draw_tiny(canvas, position, taken)
         for start, end in pairwise(last.path if last else ()):
             self._arrow(canvas, self._centre(start), self._centre(end))
         for square in bits(BOARD):
@@ -46,7 +46,7 @@ class BoardPainter:
                 canvas.circle(centre, self._radius, outline=GOLD, width=3)
                 canvas.polygon([(x + dx, y - 4 + dy) for dx, dy in CROWN], GOLD)
                 y += 8
-            if square & prey:
+            if square & capturable:
                 canvas.circle(centre, self._radius + 4, outline=TAKEN, width=4.5)
             if square & taken:
                 canvas.cross(centre, 17, TAKEN, 7)
@@ -63,7 +63,7 @@ class BoardPainter:
         return self.grid.centre(cell_of(square))
 
     def _arrow(self, canvas: Canvas, start: Point, end: Point) -> None:
-        """Cut short at both ends, so that it hides neither a number nor the piece."""
+        """Shortened at both ends, so that it covers neither a number nor the piece."""
         length = math.dist(start, end)
         tail, head = (
             (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
@@ -71,7 +71,7 @@ class BoardPainter:
         )
         canvas.arrow(tail, head, TRAIL, 6)
 
-    def _bare(self, canvas: Canvas, position: Position, taken: int) -> Image:
+    def _draw_tiny(self, canvas: Canvas, position: Position, taken: int) -> Image:
         for square in bits(position.own | position.other):
             colour = BLACK if square & position.black else COLOURS["white"]
             is_king = square & position.kings

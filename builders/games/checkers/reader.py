@@ -1,4 +1,4 @@
-"""Reading a drawn board, and finding the move that leads to it."""
+"""Reads a drawn checkers board and checks that a legal move leads to it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,20 +26,20 @@ EMPTY_BOARD = ("-.-.-.-.", ".-.-.-.-") * 4
 
 @reads("forced_shot", "best_of_four")
 class CheckersReader(GridPictureReader):
-    """Signs: `b` and `w` for men, capitals for kings, `.` an empty square and `-` a light one."""
+    """Symbols: `b` and `w` for men, capitals for kings, `.` empty, and `-` a light square."""
 
-    fault = "No legal move leads here from an earlier board."
+    illegal_reason = "No legal move leads here from an earlier board."
 
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self.start = position_of(state)
-        self._lines = SearchTree(self.start, _signs(self.start))
+        self._tree = SearchTree(self.start, _symbols(self.start))
 
     def cell_reader(self) -> CellReader:
         return _cell_reader(self.style)
 
     def read(self, picture: Image) -> Reading:
-        """The cross on a piece just taken is a remark, and its square is empty."""
+        """A cross marks a piece that was just captured, so its square reads as empty."""
         reading = super().read(picture)
         return replace(reading, cells=tuple(line.replace("x", ".") for line in reading.cells))
 
@@ -49,10 +49,10 @@ class CheckersReader(GridPictureReader):
 
         def successors(start: Position) -> Iterator[Position]:
             ends = map(start.after, self.moves(start))
-            return (end for end in ends if _signs(end) == reading.cells)
+            return (end for end in ends if _symbols(end) == reading.cells)
 
-        if not self._lines.extend(reading.cells, successors):
-            refuse(self.fault)
+        if not self._tree.extend(reading.cells, successors):
+            refuse(self.illegal_reason)
 
     def moves(self, position: Position) -> list[Move]:
         return position.moves()
@@ -60,35 +60,35 @@ class CheckersReader(GridPictureReader):
 
 @reads("longest_capture")
 class CaptureReader(CheckersReader):
-    fault = "It is no run of jumps, whole or begun, from the problem's board."
+    illegal_reason = "It is no run of jumps, whole or begun, from the problem's board."
 
     def moves(self, position: Position) -> list[Move]:
-        """The problem is about one move, which the trace stops at each fork."""
+        """Every prefix of a capture from the start, since the trace draws each fork."""
         routes = position.captures() if position == self.start else []
         paths = {route.path[:end] for route in routes for end in range(2, len(route.path) + 1)}
         return [Move(path, sum(between(*jump) for jump in pairwise(path))) for path in paths]
 
 
-def _signs(position: Position) -> tuple[str, ...]:
-    signs = {
+def _symbols(position: Position) -> tuple[str, ...]:
+    rows = {
         cell_of(at): ("bB" if at & position.black else "wW")[bool(at & position.kings)]
         for at in bits(position.own | position.other)
     }
-    return as_rows(signs, EMPTY_BOARD)
+    return as_rows(rows, EMPTY_BOARD)
 
 
 @cache
 def _cell_reader(style: Style) -> CellReader:
-    """Each kind of piece on squares with short and long numbers, with and without a ring."""
+    """Templates of each piece, on one- and two-digit squares, with and without a ring."""
     painter, kings = BoardPainter(style), mask_of(range(1, 33, 2))
     black, white = mask_of([5, 6, 17, 18]), mask_of([7, 8, 23, 24])
     position = Position(black, white, kings & (black | white))
     taken = mask_of([1, 28])
     specimens = []
-    for prey in (0, black | white):
-        picture = painter.draw("", position, Move((), taken), prey)
-        signs = as_rows({cell_of(at): "x" for at in bits(taken)}, _signs(position))
-        shown = black | white | (0 if prey else taken | mask_of([3, 30]))
+    for ringed in (0, black | white):
+        picture = painter.draw("", position, Move((), taken), ringed)
+        rows = as_rows({cell_of(at): "x" for at in bits(taken)}, _symbols(position))
+        shown = black | white | (0 if ringed else taken | mask_of([3, 30]))
         cells = [(7, 7), *map(cell_of, bits(shown))]
-        specimens += [Specimen(signs[row][column], picture, (row, column)) for row, column in cells]
+        specimens += [Specimen(rows[row][column], picture, (row, column)) for row, column in cells]
     return CellReader(painter.grid, specimens, detail=12, rim=0.08)

@@ -1,1 +1,1 @@
-"""Chess: mates and tactics that a search proves, in positions from plausible or real games."""
+"""Chess: mates and tactics proved by search, in positions from random playouts or real games."""

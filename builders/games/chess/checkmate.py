@@ -1,4 +1,4 @@
-"""Why a position is checkmate: every escape, capture and block, and what stops it."""
+"""Explains a checkmate: why each escape, capture and block fails."""
 
 from collections import defaultdict
 
@@ -18,18 +18,18 @@ def around_king(board: chess.Board, colour: chess.Color) -> chess.SquareSet:
 
 
 def guards(board: chess.Board, colour: chess.Color) -> dict[chess.Square, chess.Square]:
-    """For each square by the king that its own pieces leave free, an enemy that covers it."""
-    # A king cannot hide behind itself from a rook, bishop or queen.
-    see_through = board.copy(stack=False)
-    see_through.remove_piece_at(king_of(board, colour))
+    """Map each attacked flight square of the king to an enemy piece that attacks it."""
+    # Remove the king, so that sliding pieces attack the squares behind it (x-ray).
+    without_king = board.copy(stack=False)
+    without_king.remove_piece_at(king_of(board, colour))
     found = {}
     for square in around_king(board, colour) & ~board.occupied_co[colour]:
-        if attackers := see_through.attackers(not colour, square):
+        if attackers := without_king.attackers(not colour, square):
             found[square] = min(attackers & board.checkers() or attackers)
     return found
 
 
-def kings_room(board: chess.Board, colour: chess.Color) -> str:
+def describe_flights(board: chess.Board, colour: chess.Color) -> str:
     free = around_king(board, colour) & ~board.occupied_co[colour]
     free -= chess.SquareSet(guards(board, colour))
     room = f"can step only to {squares(free, 'or')}" if free else "has no free square"
@@ -46,7 +46,7 @@ def why_mate(board: chess.Board) -> str:
 
 
 def how_it_answers(board: chess.Board, reply: chess.Move) -> str:
-    """What a legal reply to a check does about it."""
+    """Describe how a legal reply gets out of check."""
     mover = piece(board, reply.from_square)
     target = chess.square_name(reply.to_square)
     if board.is_en_passant(reply):
@@ -75,9 +75,9 @@ def _no_escape(board: chess.Board) -> str:
 
 
 def _no_capture(board: chess.Board, checker: chess.Square) -> str:
-    tries = _tries(board, chess.SquareSet([checker]))
+    tries = _pseudo_legal_moves(board, chess.SquareSet([checker]))
     if tries:
-        return _pinned(board, tries, f"take {piece(board, checker)}")
+        return _describe_pins(board, tries, f"take {piece(board, checker)}")
     other = "other " if checker in around_king(board, board.turn) else ""
     return f"No {other}{chess.COLOR_NAMES[board.turn]} piece attacks {piece(board, checker)}."
 
@@ -88,22 +88,22 @@ def _no_block(board: chess.Board, checker: chess.Square) -> str:
         return "A knight's check cannot be blocked."
     if not between:
         return "The check comes from an adjacent square, so there is no room to block."
-    if tries := _tries(board, between):
-        return _pinned(board, tries, "block")
+    if tries := _pseudo_legal_moves(board, between):
+        return _describe_pins(board, tries, "block")
     return f"Nothing can block on {squares(between, 'or')}."
 
 
-def _tries(board: chess.Board, targets: chess.SquareSet) -> list[chess.Move]:
-    """Moves to `targets` by any piece but the king, legal or not."""
+def _pseudo_legal_moves(board: chess.Board, targets: chess.SquareSet) -> list[chess.Move]:
+    """The pseudo-legal moves to `targets` by any piece but the king."""
     return list(board.generate_pseudo_legal_moves(~board.kings & chess.BB_ALL, int(targets)))
 
 
-def _pinned(board: chess.Board, tries: list[chess.Move], deed: str) -> str:
+def _describe_pins(board: chess.Board, tries: list[chess.Move], action: str) -> str:
     king, clauses = king_of(board, board.turn), {}
     for move in tries:
         pinners = played(board, move).attackers(not board.turn, king)
         clauses[move.from_square] = (
-            f"{piece(board, move.from_square)} cannot {deed} because it is pinned by "
+            f"{piece(board, move.from_square)} cannot {action} because it is pinned by "
             f"{pieces(board, pinners)}"
         )
     return f"{capital(listed(clauses.values()))}."

@@ -1,4 +1,4 @@
-"""Playing a line out on the board, and counting what it wins and loses."""
+"""Narrates and draws a line of play, and tallies the material won and lost."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,12 +10,12 @@ from zebra_cot.builders.games.chess.lines import Line, futile_recapture
 from zebra_cot.builders.games.chess.motifs import Motif, find_motif, targets
 from zebra_cot.builders.games.chess.notation import (
     kind,
+    line_san,
     net_points,
     piece,
     pieces,
     played,
     side,
-    written,
 )
 from zebra_cot.builders.games.chess.picture import arrow
 from zebra_cot.builders.games.chess.story import Story
@@ -23,14 +23,14 @@ from zebra_cot.builders.wording import capital, counted, listed
 
 
 def loose_pieces(board: chess.Board) -> str:
-    """Where a tactic is likely to strike: the enemy's king and undefended pieces."""
+    """Describe the likely targets of a tactic: the enemy king and undefended pieces."""
     enemy = not board.turn
-    officers = chess.SquareSet(board.occupied_co[enemy] & ~board.pawns & ~board.kings)
-    loose = [square for square in officers if not board.is_attacked_by(enemy, square)]
+    non_pawns = chess.SquareSet(board.occupied_co[enemy] & ~board.pawns & ~board.kings)
+    loose = [square for square in non_pawns if not board.is_attacked_by(enemy, square)]
     king = f"{side(enemy)}'s king is on {chess.square_name(king_of(board, enemy))}"
     if loose:
         return f"{king}, and nothing defends {listed((piece(board, at) for at in loose), 'or')}."
-    return f"{king}, and every piece above a pawn is defended." if officers else f"{king}."
+    return f"{king}, and every piece above a pawn is defended." if non_pawns else f"{king}."
 
 
 def effect(board: chess.Board, move: chess.Move, *, brief: bool = False) -> str:
@@ -38,27 +38,27 @@ def effect(board: chess.Board, move: chess.Move, *, brief: bool = False) -> str:
     result = played(board, move)
     if board.is_castling(move):
         return f"{side(board.turn)} castles"
-    deeds = []
+    actions = []
     if board.is_en_passant(move):
-        deeds.append("takes a pawn en passant")
+        actions.append("takes a pawn en passant")
     elif board.is_capture(move):
-        deeds.append(f"takes {piece(board, move.to_square)}")
+        actions.append(f"takes {piece(board, move.to_square)}")
     elif board.is_check() and move.from_square != board.king(board.turn):
-        deeds.append(f"blocks on {chess.square_name(move.to_square)}")
+        actions.append(f"blocks on {chess.square_name(move.to_square)}")
     else:
         start, end = map(chess.square_name, (move.from_square, move.to_square))
-        deeds.append(f"goes from {start} to {end}")
+        actions.append(f"goes from {start} to {end}")
     if move.promotion:
-        deeds.append(f"becomes a {chess.piece_name(move.promotion)}")
+        actions.append(f"becomes a {chess.piece_name(move.promotion)}")
     if result.is_check():
-        deeds.append("gives check" if move.to_square in result.checkers() else "uncovers a check")
+        actions.append("gives check" if move.to_square in result.checkers() else "uncovers a check")
     if not (brief or result.is_checkmate()):
-        deeds += _pressure(board, move)
-    return f"the {kind(board, move.from_square)} {listed(deeds)}"
+        actions += _attacks_and_defences(board, move)
+    return f"the {kind(board, move.from_square)} {listed(actions)}"
 
 
-def _pressure(board: chess.Board, move: chess.Move) -> Iterator[str]:
-    """The attacks that a move makes or uncovers, and the loose pieces that it rescues."""
+def _attacks_and_defences(board: chess.Board, move: chess.Move) -> Iterator[str]:
+    """The attacks that a move makes or discovers, and the hanging pieces that it protects."""
     result, us = played(board, move), board.turn
     if attacked := [at for at in targets(result, move.to_square) if kind(result, at) != "king"]:
         yield f"attacks {pieces(result, attacked)}"
@@ -75,40 +75,40 @@ def _pressure(board: chess.Board, move: chess.Move) -> Iterator[str]:
         yield f"protects {pieces(result, rescued)}"
 
 
-def point_of(board: chess.Board, move: chess.Move, motif: Motif | None) -> str:
+def describe_move(board: chess.Board, move: chess.Move, motif: Motif | None) -> str:
     """What a move does, and the tactic behind it if that has a name."""
-    deed = f"{capital(effect(board, move, brief=motif is not None))}."
-    return f"{deed} {motif.sentence}" if motif else deed
+    action = f"{capital(effect(board, move, brief=motif is not None))}."
+    return f"{action} {motif.sentence}" if motif else action
 
 
 def tally(board: chess.Board, moves: Sequence[chess.Move]) -> str:
-    """How a line ends for the side that starts it."""
+    """Describe the outcome of a line for the side that starts it."""
     us, scratch = side(board.turn), board.copy(stack=False)
-    hauls: dict[chess.Color, Counter[str]] = {colour: Counter() for colour in chess.COLORS}
+    gains: dict[chess.Color, Counter[str]] = {colour: Counter() for colour in chess.COLORS}
     for move in moves:
         if scratch.is_capture(move):
-            hauls[scratch.turn][kind(scratch, move.to_square)] += 1
+            gains[scratch.turn][kind(scratch, move.to_square)] += 1
         if move.promotion:
-            hauls[scratch.turn][f"new {chess.piece_name(move.promotion)}"] += 1
+            gains[scratch.turn][f"new {chess.piece_name(move.promotion)}"] += 1
         scratch.push(move)
     if scratch.is_checkmate():
         return f"{side(scratch.turn)} is checkmated."
     if scratch.is_stalemate():
         return "It ends in stalemate."
-    if not any(hauls.values()):
+    if not any(gains.values()):
         return "No material changes hands."
     sides, net = (board.turn, not board.turn), net_points(board, moves)
-    trade = [f"{side(colour)} gets {_haul(hauls[colour])}" for colour in sides if hauls[colour]]
+    trade = [f"{side(colour)} gets {_in_words(gains[colour])}" for colour in sides if gains[colour]]
     result = f"{us} {'gains' if net > 0 else 'loses'} {counted(abs(net), 'point')}"
     return f"{', while '.join(trade)}, so {result if net else 'the trade is even'}."
 
 
-def _haul(counts: Counter[str]) -> str:
+def _in_words(counts: Counter[str]) -> str:
     return listed(f"a {name}" if n == 1 else counted(n, name) for name, n in counts.items())
 
 
 def show_failure(story: Story, line: Line, label: str = "") -> None:
-    """A try with its refutation, and where the captures after that lead."""
+    """Show a wrong move, its refutation, and the exchange that follows."""
     board, (move, *rest) = story.board, line.moves
     name, tried = board.san(move), played(board, move)
     story.show(tried, f"{label}{name}", [arrow(reply, "red") for reply in rest[:1]])
@@ -126,11 +126,11 @@ def show_failure(story: Story, line: Line, label: str = "") -> None:
 
 
 def show_success(story: Story, line: Line, label: str = "") -> None:
-    """The winning move with its idea, the best defence, and the material that falls anyway."""
+    """Show the winning move and its motif, the best defence, and the material won."""
     board, (move, reply, *rest) = story.board, line.moves
     tried, motif = played(board, move), find_motif(board, line.moves)
     story.show(tried, f"{label}{board.san(move)}", motif.arrows if motif else [])
-    story.say(point_of(board, move, motif))
+    story.say(describe_move(board, move, motif))
     defence, count = tried.san(reply), tried.legal_moves.count()
     if count == 1:
         story.say(f"{story.them}'s only legal move is {defence}.", f"{defence} is forced.")
@@ -141,7 +141,7 @@ def show_success(story: Story, line: Line, label: str = "") -> None:
         )
     if rest:
         defended = played(tried, reply)
-        caption = f"{label}{written(board, [move, reply])}"
+        caption = f"{label}{line_san(board, [move, reply])}"
         story.show(defended, caption, [arrow(rest[0], "green")])
         story.say(f"Now comes {defended.san(rest[0])} (green): {effect(defended, rest[0])}.")
     play_out(story, line.moves, label)
@@ -149,18 +149,18 @@ def show_success(story: Story, line: Line, label: str = "") -> None:
 
 
 def _conclude(story: Story, line: Line) -> None:
-    # Only a recapture by the side that comes off worse could upset the verdict.
+    # Only a recapture by the losing side could change the result.
     is_losers_turn = len(line.moves) % 2 == (line.gain > 0)
     if is_losers_turn and (recapture := futile_recapture(story.board, line)):
         end = played(story.board, *line.moves)
         story.say(
-            f"Taking back gains {side(end.turn)} nothing, in view of {written(end, recapture)}."
+            f"Taking back gains {side(end.turn)} nothing, in view of {line_san(end, recapture)}."
         )
     story.say(tally(story.board, line.moves))
 
 
 def play_out(story: Story, moves: Sequence[chess.Move], label: str) -> None:
-    line = written(story.board, moves)
+    line = line_san(story.board, moves)
     story.say(f"I play out {line}.", f"The line runs {line}.", f"Here is the board after {line}.")
     caption = f"After {line}" if len(moves) <= 4 else f"End of the line, {line.split()[-1]}"
     story.show(played(story.board, *moves), f"{label}{caption}")

@@ -1,4 +1,4 @@
-"""Stockfish, where it is installed, as the judge of a position's moves."""
+"""Evaluates moves with Stockfish, if it is installed."""
 
 import os
 import shutil
@@ -22,15 +22,15 @@ SHOWN_PLIES = range(2, 9)
 
 
 @dataclass(frozen=True)
-class Judgement:
-    """The start of the engine's line, and its score for the side that moves first."""
+class EngineLine:
+    """The start of a principal variation, and its score for the side to move."""
 
     moves: Sequence[chess.Move]
     score: Score
 
 
 def find_stockfish() -> str | None:
-    """The variable names the program, or turns it off if it is empty."""
+    """The path of Stockfish, or None. ZEBRA_STOCKFISH overrides it; an empty value disables it."""
     chosen = os.environ.get(PATH_VARIABLE)
     if chosen is None:
         return shutil.which("stockfish") or shutil.which("stockfish", path=GAMES_FOLDER)
@@ -51,28 +51,29 @@ def running(program: str) -> Iterator[SimpleEngine]:
         ) from error
 
 
-def judge(
+def analyse(
     engine: SimpleEngine, board: chess.Board, moves: Sequence[chess.Move] = ()
-) -> list[Judgement]:
-    """`moves` from best to worst, or the best move alone if none is given.
+) -> list[EngineLine]:
+    """Analyse `moves`, best first, or only the engine's best move if none is given.
 
-    A new game on one thread with no clock gives the same result on every run.
+    A new game, one thread and no time limit make the result deterministic.
     """
     limit = Limit(depth=DEPTH, nodes=MAX_NODES)
     reports = engine.analyse(
         board, limit, multipv=len(moves) or 1, root_moves=moves or None, game=object()
     )
     return [
-        Judgement(_until_quiet(board, report["pv"]), report["score"].relative) for report in reports
+        EngineLine(_until_quiet(board, report["pv"]), report["score"].relative)
+        for report in reports
     ]
 
 
 def _until_quiet(board: chess.Board, line: Sequence[chess.Move]) -> Sequence[chess.Move]:
-    """A line cut in the middle of an exchange would miscount what it wins."""
+    """Truncate `line` at a quiet position. Cutting an exchange short would miscount material."""
     if len(line) <= SHOWN_PLIES[-1] and played(board, *line).is_checkmate():
         return line
-    scratch, is_calm = board.copy(stack=False), []
+    scratch, is_quiet = board.copy(stack=False), []
     for move in line:
-        is_calm.append(not (scratch.is_check() or scratch.is_capture(move) or move.promotion))
+        is_quiet.append(not (scratch.is_check() or scratch.is_capture(move) or move.promotion))
         scratch.push(move)
-    return line[: next((n for n in SHOWN_PLIES if all(is_calm[n : n + 3])), SHOWN_PLIES[-1])]
+    return line[: next((n for n in SHOWN_PLIES if all(is_quiet[n : n + 3])), SHOWN_PLIES[-1])]

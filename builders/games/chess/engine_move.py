@@ -1,16 +1,20 @@
-"""The best of four moves in a real game, as Stockfish judges them."""
+"""Multiple choice: the best of four moves in a real game, according to Stockfish."""
 
-from collections.abc import Sequence
 from random import Random
 
 import chess
 from chess.engine import SimpleEngine
 
 from zebra_cot.builders import Explanation, State, Style
-from zebra_cot.builders.games.chess.base import RealTask
-from zebra_cot.builders.games.chess.best_move import HOW_TO_CHOOSE, examine_options, most_alike
+from zebra_cot.builders.games.chess.base import ChoiceAnswer, RealTask
+from zebra_cot.builders.games.chess.best_move import (
+    DISTRACTORS,
+    HOW_TO_CHOOSE,
+    by_similarity,
+    examine_options,
+)
 from zebra_cot.builders.games.chess.commentary import effect, loose_pieces, play_out, tally
-from zebra_cot.builders.games.chess.engine import DEPTH, Judgement, judge
+from zebra_cot.builders.games.chess.engine import DEPTH, EngineLine, analyse
 from zebra_cot.builders.games.chess.lines import tempting
 from zebra_cot.builders.games.chess.notation import net_points, played
 from zebra_cot.builders.games.chess.picture import arrow
@@ -19,57 +23,50 @@ from zebra_cot.builders.games.chess.story import Story
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import capital, option_lines, pick
 
-# In hundredths of a pawn: how far the best option must lead, and where a game counts as decided.
+# In centipawns: the best option's minimum lead, and the score beyond which a game is decided.
 MARGIN, DECIDED = 150, 600
 MATE_SCORE = 100_000
-TRIES_JUDGED = 5
+MAX_ANALYSED = 5
 
 
-class EngineMove(RealTask):
+class EngineMove(ChoiceAnswer, RealTask):
     """Choose the best of four moves, by Stockfish's judgement."""
 
     name = "engine_move"
-    answer_type = "choice"
 
     def pose(self, engine: SimpleEngine, board: chess.Board, rng: Random) -> State | None:
-        """The best move must also keep more material, so that the lines show why it is best."""
+        """The best move must also come out ahead in material, so that the pictures show why."""
         position = position_of(board)
         moves = [move for move in position.generate_moves() if move.promotion is None]
         tries = tempting(position, moves)
         if board.is_check() or len(tries) < len(FOUR_LETTERS):
             return None
-        (first,) = judge(engine, board)
+        (first,) = analyse(engine, board)
         key = to_search(board, first.moves[0])
-        # Among three forcing moves, a quiet one would be the answer at a glance.
-        if key not in tries or abs(_hundredths(first)) > DECIDED:
+        # A quiet move among three forcing distractors would be an obvious answer.
+        if key not in tries or abs(_centipawns(first)) > DECIDED:
             return None
-        alike = most_alike(position, key, [move for move in tries if move != key])
-        options = [to_board(board, move) for move in (key, *alike[:TRIES_JUDGED])]
-        judged = {entry.moves[0]: entry for entry in judge(engine, board, options)}
-        best, *others = (judged[move] for move in options)
-        rivals = [
-            rival
-            for rival in others
-            if _hundredths(rival) <= _hundredths(best) - MARGIN
-            and net_points(board, rival.moves) < net_points(board, best.moves)
+        alike = by_similarity(position, key, [move for move in tries if move != key])
+        options = [to_board(board, move) for move in (key, *alike[:MAX_ANALYSED])]
+        analysed = {entry.moves[0]: entry for entry in analyse(engine, board, options)}
+        best, *others = (analysed[move] for move in options)
+        distractors = [
+            distractor
+            for distractor in others
+            if _centipawns(distractor) <= _centipawns(best) - MARGIN
+            and net_points(board, distractor.moves) < net_points(board, best.moves)
         ]
-        if len(rivals) < len(FOUR_LETTERS) - 1:
+        if len(distractors) < DISTRACTORS:
             return None
-        chosen = rng.sample([best, *rivals[: len(FOUR_LETTERS) - 1]], len(FOUR_LETTERS))
+        chosen = rng.sample([best, *distractors[:DISTRACTORS]], len(FOUR_LETTERS))
         return {
             "fen": board.fen(),
             "move": best.moves[0].uci(),
             "options": [entry.moves[0].uci() for entry in chosen],
             "lines": [[move.uci() for move in entry.moves] for entry in chosen],
-            "scores": [_hundredths(entry) for entry in chosen],
+            "scores": [_centipawns(entry) for entry in chosen],
             "engine": {"name": engine.id.get("name"), "depth": DEPTH},
         }
-
-    def choices(self, state: State) -> Sequence[str]:
-        return list(state["options"])
-
-    def answer(self, state: State) -> str:
-        return FOUR_LETTERS[state["options"].index(state["move"])]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board = chess.Board(state["fen"])
@@ -92,8 +89,8 @@ class EngineMove(RealTask):
         return story.finish(f"{question} {HOW_TO_CHOOSE}\n\n{option_lines(self.choices(state))}")
 
 
-def _hundredths(judgement: Judgement) -> int:
-    return judgement.score.score(mate_score=MATE_SCORE)
+def _centipawns(line: EngineLine) -> int:
+    return line.score.score(mate_score=MATE_SCORE)
 
 
 def _assessment(story: Story, score: int) -> str:

@@ -1,4 +1,4 @@
-"""The moves worth showing: tempting tries, and the line of best play behind a search's number."""
+"""Chooses what a trace shows: tempting moves, and the principal variations of the search."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Self
 import chess
 from cozy_chess import Move
 
-from zebra_cot.builders.games.chess.playouts import appeals
+from zebra_cot.builders.games.chess.playouts import move_scores
 from zebra_cot.builders.games.chess.search import (
     CAPTURE_PLIES,
     MATE,
@@ -26,12 +26,12 @@ from zebra_cot.builders.games.chess.search import (
     value,
     wins,
 )
-from zebra_cot.builders.games.chess.suspects import suspects
+from zebra_cot.builders.games.chess.tactical_moves import tactical_moves
 
-CHECK_TEMPTATION = 3
-MATING_CHECKS = 4
-# The most points that either side may be ahead. Beyond it, a gain is a recapture or is idle.
-CLOSE_GAME = 2
+CHECK_BONUS = 3
+MAX_MATING_CHECKS = 4
+# The largest material imbalance allowed. Beyond it, a gain is just a recapture or is irrelevant.
+MAX_IMBALANCE = 2
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Line:
 
     @classmethod
     def best_after(cls, board: chess.Board, move: chess.Move) -> Self:
-        """Best play by the material search. Of equal lines, the shortest and most natural."""
+        """The principal variation after `move`. Ties go to the shortest, most natural line."""
         position, first = position_of(board), to_search(board, move)
         result = gain(position, first)
         rest = _continuation(after(position, first), -taken(position, first), -result, 1)
@@ -52,9 +52,10 @@ class Line:
 
 
 def futile_recapture(board: chess.Board, line: Line) -> tuple[chess.Move, ...]:
-    """If the last capture of a line can be taken back, the best way to do so and its answer.
+    """The best recapture after a line's last capture, with its refutation, or ().
 
-    A line stops as soon as nothing more is gained, which a reader would take for an oversight.
+    A line stops when neither side can gain more, so an unplayed recapture would look like an
+    oversight.
     """
     end = board.copy(stack=False)
     for move in line.moves:
@@ -77,19 +78,19 @@ def futile_recapture(board: chess.Board, line: Line) -> tuple[chess.Move, ...]:
 
 def tempting(position: Position, moves: Iterable[Move]) -> list[Move]:
     """Those of `moves` that capture, check or threaten, the most promising first."""
-    promise, standing = {}, value(position)
+    scores, baseline = {}, value(position)
     for move in moves:
         child, points = after(position, move), taken(position, move)
-        passed = child.null_move()
-        if passed is None:
-            threat = CHECK_TEMPTATION
+        after_null = child.null_move()
+        if after_null is None:
+            threat = CHECK_BONUS
         else:
-            # What could be taken already is no credit to this move.
-            threat = min(onward, 5) if (onward := value(passed)) > standing else 0
+            # Count only new threats, not captures that were already available.
+            threat = min(onward, 5) if (onward := value(after_null)) > baseline else 0
         if points or threat >= WINNING_GAIN:
-            # A move that plainly drops a piece tempts nobody.
-            promise[move] = points + threat - 0.6 * min(max(value(child, -points), 0), 12)
-    return sorted(promise, key=promise.__getitem__, reverse=True)
+            # Penalise a move that simply hangs a piece.
+            scores[move] = points + threat - 0.6 * min(max(value(child, -points), 0), 12)
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def failing_tries(position: Position) -> list[Move]:
@@ -98,23 +99,23 @@ def failing_tries(position: Position) -> list[Move]:
     return [move for move in moves if not wins(position, move, 1)]
 
 
-def only_win(
-    position: Position, suits: Callable[[Move], bool], plain_captures: bool = False
+def unique_win(
+    position: Position, wanted: Callable[[Move], bool], plain_captures: bool = False
 ) -> Move | None:
-    """The one move that wins material, if it `suits`, in a close game with no quick mate."""
-    if position.checkers() or abs(material(position)) > CLOSE_GAME:
+    """The unique move that wins material, if it passes `wanted` and there is no quick mate."""
+    if position.checkers() or abs(material(position)) > MAX_IMBALANCE:
         return None
-    tries = filter(suits, suspects(position, plain_captures))
+    tries = filter(wanted, tactical_moves(position, plain_captures))
     key = next((move for move in tries if wins(position, move)), None)
     if key is None or any(wins(position, m) for m in position.generate_moves() if m != key):
         return None
     return None if _has_quick_mate(position) else key
 
 
-def holds_up(board: chess.Board, line: Line) -> bool:
-    """Whether the gain is material, and survives a longer look from the winner's last move.
+def is_robust(board: chess.Board, line: Line) -> bool:
+    """Whether the gain is not a mate, and survives a deeper search from the line's end.
 
-    The criterion is exact but short-sighted. This weeds out wins that only it believes in.
+    This removes wins that are only a horizon effect of CRITERION's fixed depth.
     """
     if line.gain == MATE:
         return False
@@ -124,26 +125,26 @@ def holds_up(board: chess.Board, line: Line) -> bool:
         step = to_search(scratch, move)
         position, lead = after(position, step), -lead - taken(position, step)
         scratch.push(move)
-    kept = -value(position, lead, -WINNING_GAIN, 1 - WINNING_GAIN, free=2)
+    kept = -value(position, lead, -WINNING_GAIN, 1 - WINNING_GAIN, free_plies=2)
     return kept >= WINNING_GAIN and not _has_quick_mate(position)
 
 
 def _has_quick_mate(position: Position) -> bool:
-    return can_mate(position, 2) or mates_by_checks(position, MATING_CHECKS)
+    return can_mate(position, 2) or mates_by_checks(position, MAX_MATING_CHECKS)
 
 
 def _continuation(
-    position: Position, lead: int, result: int, free: int, plies: int = CAPTURE_PLIES
+    position: Position, lead: int, result: int, free_plies: int, plies: int = CAPTURE_PLIES
 ) -> list[Move]:
-    """Moves by which the side to move, now `lead` ahead, ends on `result`, its best."""
-    must_move = free or position.checkers()
+    """The principal variation from `lead` to the known minimax value `result`."""
+    must_move = free_plies or position.checkers()
     if not plies or (lead == result and not must_move):
         return []
-    onward = plies if free else plies - 1
+    onward = plies if free_plies else plies - 1
     lines = []
     for points, move in all_moves(position) if must_move else captures(position):
         child = after(position, move)
         if value(child, -lead - points, -result, 1 - result, 0, onward) <= -result:
             lines.append([move, *_continuation(child, -lead - points, -result, 0, onward)])
-    appeal = dict(appeals(position)) if len(lines) > 1 else {}
-    return min(lines, key=lambda line: (len(line), -appeal.get(line[0], 0)), default=[])
+    score = dict(move_scores(position)) if len(lines) > 1 else {}
+    return min(lines, key=lambda line: (len(line), -score.get(line[0], 0)), default=[])

@@ -1,4 +1,4 @@
-"""Mate in one, found by trying the checks."""
+"""Mate in one, solved by trying each check."""
 
 from random import Random
 
@@ -7,15 +7,15 @@ from cozy_chess import Move
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.games.chess.base import MoveTask, move_state, unpack
-from zebra_cot.builders.games.chess.checkmate import how_it_answers, king_of, kings_room
+from zebra_cot.builders.games.chess.checkmate import describe_flights, how_it_answers, king_of
 from zebra_cot.builders.games.chess.lines import Line
-from zebra_cot.builders.games.chess.notation import bare, pieces, played
+from zebra_cot.builders.games.chess.notation import pieces, plain_san, played
 from zebra_cot.builders.games.chess.picture import arrow
 from zebra_cot.builders.games.chess.search import Position, checks, forces_mate, mating_moves
 from zebra_cot.builders.games.chess.story import HOW_TO_ANSWER, Story
 from zebra_cot.builders.wording import listed, pick
 
-# How many checks there are to choose from.
+# The number of legal checks, by difficulty.
 CHECKS = {"easy": range(2, 4), "medium": range(4, 6), "hard": range(6, 11)}
 
 
@@ -25,7 +25,7 @@ class MateIn1(MoveTask):
 
     name = "mate_in_1"
 
-    def is_tense(self, position: Position) -> bool:
+    def is_promising(self, position: Position) -> bool:
         return len(checks(position)) >= 3
 
     def pose(self, position: Position, difficulty: str, rng: Random) -> State | None:
@@ -35,8 +35,8 @@ class MateIn1(MoveTask):
         return self.state_for(position, mates[0])
 
     def state_for(self, position: Position, mate: Move) -> State:
-        rivals = [move for move in checks(position) if not self.solves(position, move)]
-        return move_state(position, mate, rivals[: CHECKS["hard"][-1] - 1])
+        distractors = [move for move in checks(position) if not self.solves(position, move)]
+        return move_state(position, mate, distractors[: CHECKS["hard"][-1] - 1])
 
     def solves(self, position: Position, move: Move) -> bool:
         return forces_mate(position, move, 1)
@@ -44,22 +44,19 @@ class MateIn1(MoveTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board, mate, candidates = unpack(state, rng)
         story = Story(board, rng, style)
-        names = listed(bare(board, move) for move in candidates)
-        story.say(kings_room(board, not board.turn))
+        names = listed(plain_san(board, move) for move in candidates)
+        story.say(describe_flights(board, not board.turn))
         story.say(
             f"A mate has to be a check, so I mark {names}.",
             f"Only a check can mate, and {story.us} can give one with {names}.",
             f"I look for checks, and find {names}.",
         )
-        for move in story.examine(candidates, mate):
-            story.take_up(move)
-            if move == mate:
-                break
+        for move in story.distractors_before(candidates, mate):
             _refute(story, move)
 
         mated, name = played(board, mate), board.san(mate)
         king = king_of(mated, mated.turn)
-        story.show(mated, bare(board, mate), [(at, king, "green") for at in mated.checkers()])
+        story.show(mated, plain_san(board, mate), [(at, king, "green") for at in mated.checkers()])
         story.say(f"The king is in check from {pieces(mated, mated.checkers())}.")
         story.say(
             "I go through the squares around it.",

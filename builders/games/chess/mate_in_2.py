@@ -1,4 +1,4 @@
-"""Mate in two: each try is refuted by a defence, or mates against them all."""
+"""Mate in two: the trace refutes each wrong move, then shows a mate after every defence."""
 
 from random import Random
 
@@ -7,12 +7,12 @@ from cozy_chess import Move, get_king_moves
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.games.chess.base import MoveTask, move_state, unpack
-from zebra_cot.builders.games.chess.checkmate import how_it_answers, kings_room
+from zebra_cot.builders.games.chess.checkmate import describe_flights, how_it_answers
 from zebra_cot.builders.games.chess.commentary import effect
 from zebra_cot.builders.games.chess.lines import tempting
-from zebra_cot.builders.games.chess.notation import bare, played, written
+from zebra_cot.builders.games.chess.notation import line_san, plain_san, played
 from zebra_cot.builders.games.chess.picture import arrow
-from zebra_cot.builders.games.chess.playouts import appeals
+from zebra_cot.builders.games.chess.playouts import move_scores
 from zebra_cot.builders.games.chess.search import (
     Position,
     after,
@@ -29,9 +29,9 @@ from zebra_cot.builders.games.chess.search import (
 from zebra_cot.builders.games.chess.story import HOW_TO_ANSWER, Story
 from zebra_cot.builders.wording import capital, listed, pick
 
-RIVALS = {"easy": 1, "medium": 2, "hard": 3}
-MATES_DRAWN = 3
-REPLIES_NAMED = 4
+DISTRACTORS = {"easy": 1, "medium": 2, "hard": 3}
+MAX_DRAWN = 3
+MAX_NAMED = 4
 
 
 @register_task
@@ -40,30 +40,30 @@ class MateIn2(MoveTask):
 
     name = "mate_in_2"
 
-    def is_tense(self, position: Position) -> bool:
+    def is_promising(self, position: Position) -> bool:
         return len(checks(position)) >= 3
 
     def pose(self, position: Position, difficulty: str, rng: Random) -> State | None:
-        # Quiet moves are many, so they are searched only where a mate is close.
+        # Searching all quiet moves is slow, so do it only when the king is confined.
         first = checks(position)
         if difficulty == "hard" and len(first) > 1 and _is_cornered(position):
             first = position.generate_moves()
         key = next((move for move in first if self.solves(position, move)), None)
-        if key is None or grade(position, key) != difficulty or can_mate(position, 1):
+        if key is None or difficulty_of(position, key) != difficulty or can_mate(position, 1):
             return None
         if len(mating_moves(position, 2)) > 1:
             return None
         state = self.state_for(position, key)
-        return state if len(state["rivals"]) == RIVALS[difficulty] else None
+        return state if len(state["rivals"]) == DISTRACTORS[difficulty] else None
 
     def state_for(self, position: Position, key: Move) -> State:
-        """The rivals check or threaten mate. Those of the key's own kind come first."""
+        """Distractors check or threaten mate. Checks come first if `key` is one, and else last."""
         tries = [move for move in position.generate_moves() if _is_forcing(position, move)]
         tries = list(dict.fromkeys([*tempting(position, tries), *tries]))
         is_check = bool(after(position, key).checkers())
         tries.sort(key=lambda move: bool(after(position, move).checkers()) != is_check)
-        rivals = [move for move in tries if not self.solves(position, move)]
-        return move_state(position, key, rivals[: RIVALS[grade(position, key)]])
+        distractors = [move for move in tries if not self.solves(position, move)]
+        return move_state(position, key, distractors[: DISTRACTORS[difficulty_of(position, key)]])
 
     def solves(self, position: Position, move: Move) -> bool:
         return forces_mate(position, move, 2)
@@ -71,17 +71,14 @@ class MateIn2(MoveTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board, key, candidates = unpack(state, rng)
         story = Story(board, rng, style)
-        names = listed(bare(board, move) for move in candidates)
-        story.say(kings_room(board, not board.turn))
+        names = listed(plain_san(board, move) for move in candidates)
+        story.say(describe_flights(board, not board.turn))
         story.say(
             f"There is no mate at once, so I look at forcing moves: {names}.",
             f"No check mates yet. The first move must leave no defence, and I consider {names}.",
             f"I need a move that allows mate after every reply, and mark {names}.",
         )
-        for move in story.examine(candidates, key):
-            story.take_up(move)
-            if move == key:
-                break
+        for move in story.distractors_before(candidates, key):
             _refute(story, move)
         _prove(story, key)
         question = pick(
@@ -93,7 +90,7 @@ class MateIn2(MoveTask):
         return story.finish(f"{question} {HOW_TO_ANSWER}")
 
 
-def grade(position: Position, key: Move) -> str:
+def difficulty_of(position: Position, key: Move) -> str:
     """Easy: a check with one reply. Medium: with several. Hard: a quiet move, or a sacrifice."""
     child = after(position, key)
     is_sacrifice = any(
@@ -106,23 +103,23 @@ def grade(position: Position, key: Move) -> str:
 
 
 def _is_cornered(position: Position) -> bool:
-    """Whether the enemy's king has no move, and the attacker holds two squares beside it."""
-    king, passed = position.king(~position.side_to_move()), position.null_move()
-    if passed is None or passed.generate_moves_for(king.bitboard()):
+    """Whether the enemy king has no move, and attacks rule out two or more of its squares."""
+    king, after_null = position.king(~position.side_to_move()), position.null_move()
+    if after_null is None or after_null.generate_moves_for(king.bitboard()):
         return False
-    return len(get_king_moves(king) & ~passed.colors(passed.side_to_move())) >= 2
+    return len(get_king_moves(king) & ~after_null.colors(after_null.side_to_move())) >= 2
 
 
 def _is_forcing(position: Position, move: Move) -> bool:
     child = after(position, move)
-    passed = child.null_move()
-    return passed is None or (bool(child.generate_moves()) and can_mate(passed, 1))
+    after_null = child.null_move()
+    return after_null is None or (bool(child.generate_moves()) and can_mate(after_null, 1))
 
 
 def _threat(tried: chess.Board) -> chess.Move | None:
-    """The mate that would follow if the defender could pass."""
-    passed = position_of(tried).null_move()
-    mates = [] if passed is None else mating_moves(passed, 1)
+    """The mate in one that would follow a null move by the defender."""
+    after_null = position_of(tried).null_move()
+    mates = [] if after_null is None else mating_moves(after_null, 1)
     return to_board(played(tried, chess.Move.null()), mates[0]) if mates else None
 
 
@@ -137,9 +134,9 @@ def _say_threat(story: Story, move: chess.Move, threat: chess.Move | None) -> No
 def _refute(story: Story, move: chess.Move) -> None:
     tried, name = played(story.board, move), story.board.san(move)
     position, threat = position_of(tried), _threat(tried)
-    appeal = dict(appeals(position))
-    defences = [reply for reply in appeal if not can_mate(after(position, reply), 1)]
-    best = max(defences, key=lambda reply: (gain(position, reply), appeal[reply]))
+    score = dict(move_scores(position))
+    defences = [reply for reply in score if not can_mate(after(position, reply), 1)]
+    best = max(defences, key=lambda reply: (gain(position, reply), score[reply]))
     reply = to_board(tried, best)
     story.show(tried, name, [*([arrow(threat, "green")] if threat else []), arrow(reply, "red")])
     if threat:
@@ -152,7 +149,7 @@ def _refute(story: Story, move: chess.Move) -> None:
         story.say(f"Then {story.us} has no check at all.")
     elif len(left) == 1:
         story.say(f"Then the only check, {left[0]}, is not mate.")
-    elif len(left) <= REPLIES_NAMED:
+    elif len(left) <= MAX_NAMED:
         story.say(f"Then {story.us} can check with {listed(left, 'or')}, but not mate.")
     else:
         story.say(f"Then none of {story.us}'s {len(left)} checks is mate.")
@@ -163,7 +160,7 @@ def _prove(story: Story, key: chess.Move) -> None:
     tried, name = played(story.board, key), story.board.san(key)
     threat, groups = _threat(tried), _replies_by_mate(tried)
     replies = [reply for _, group in groups for reply in group]
-    arrows = [arrow(reply, "blue") for reply in replies] if len(replies) <= REPLIES_NAMED else []
+    arrows = [arrow(reply, "blue") for reply in replies] if len(replies) <= MAX_NAMED else []
     story.show(tried, name, [*arrows, *([arrow(threat, "green")] if threat else [])])
     _say_threat(story, key, threat)
     if len(replies) == 1:
@@ -172,14 +169,14 @@ def _prove(story: Story, key: chess.Move) -> None:
         story.say(f"{story.them} has {len(replies)} legal replies, and each needs an answer.")
     for number, (mate, group) in enumerate(groups):
         names = [tried.san(reply) for reply in group]
-        if len(names) > REPLIES_NAMED:
+        if len(names) > MAX_NAMED:
             names[2:] = [f"any of {len(names) - 2} other moves"]
         story.say(f"After {listed(names, 'or')} comes {mate}.")
-        if number < MATES_DRAWN:
+        if number < MAX_DRAWN:
             if len(group) > 1:
                 story.say(f"I draw it after {names[0]}.")
             moves = [key, group[0], played(tried, group[0]).parse_san(mate)]
-            story.show_mate(played(story.board, *moves), written(story.board, moves))
+            story.show_mate(played(story.board, *moves), line_san(story.board, moves))
     story.say(
         f"That covers every defence, so {name} forces mate in two.",
         f"{story.them} has nothing else, so the first move is {name}.",
@@ -187,11 +184,11 @@ def _prove(story: Story, key: chess.Move) -> None:
 
 
 def _replies_by_mate(tried: chess.Board) -> list[tuple[str, list[chess.Move]]]:
-    """Every reply, under as few mating moves as will do, the commonest mate first."""
+    """Group the replies by the mate that answers them, by greedy set cover."""
     position = position_of(tried)
-    appeal = dict(appeals(position))
+    score = dict(move_scores(position))
     mates = {}
-    for reply in sorted(appeal, key=appeal.__getitem__, reverse=True):
+    for reply in sorted(score, key=score.__getitem__, reverse=True):
         board = played(tried, to_board(tried, reply))
         found = mating_moves(after(position, reply), 1)
         mates[board.peek()] = [board.san(to_board(board, mate)) for mate in found]

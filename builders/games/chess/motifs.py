@@ -1,4 +1,4 @@
-"""Naming a tactic. A motif counts only if the line of best play cashes in on it."""
+"""Detects tactical motifs. One counts only if the principal variation wins its target."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -26,8 +26,8 @@ class Motif:
 
 
 @dataclass(frozen=True)
-class _Scene:
-    """`victim` is where the piece that the third move takes stands after the first."""
+class _Tactic:
+    """`victim` is the square, after ply 1, of the piece that is captured at ply 3."""
 
     before: chess.Board
     board: chess.Board
@@ -45,31 +45,31 @@ def find_motif(board: chess.Board, moves: Sequence[chess.Move]) -> Motif | None:
         return None
     move, reply, capture = moves[:3]
     victim = reply.from_square if capture.to_square == reply.to_square else capture.to_square
-    scene = _Scene(board, played(board, move), move, reply, victim)
-    if scene.board.color_at(victim) != scene.board.turn:
+    tactic = _Tactic(board, played(board, move), move, reply, victim)
+    if tactic.board.color_at(victim) != tactic.board.turn:
         return None
     if not played(board, move, reply).is_capture(capture):
         return None
-    return next(filter(None, (finder(scene) for finder in _FINDERS)), None)
+    return next(filter(None, (finder(tactic) for finder in _FINDERS)), None)
 
 
 def targets(board: chess.Board, attacker: chess.Square) -> list[chess.Square]:
-    """What a piece seriously attacks: the king, dearer pieces, and undefended ones but pawns."""
+    """What a piece threatens: the king, more valuable pieces and undefended ones. No pawns."""
     enemy = not board.color_at(attacker)
     found = [
         square
         for square in board.attacks(attacker) & board.occupied_co[enemy] & ~board.pawns
-        if _worth(board, square) > _worth(board, attacker)
+        if _value(board, square) > _value(board, attacker)
         or not board.is_attacked_by(enemy, square)
     ]
-    return sorted(found, key=lambda square: -_worth(board, square))
+    return sorted(found, key=lambda square: -_value(board, square))
 
 
-def _worth(board: chess.Board, square: chess.Square) -> int:
+def _value(board: chess.Board, square: chess.Square) -> int:
     return POINTS[board.piece_type_at(square) or chess.PAWN] or 100
 
 
-def _lined_up(
+def _x_rays(
     board: chess.Board, slider: chess.Square
 ) -> Iterator[tuple[chess.Square, chess.Square]]:
     """Each enemy piece that `slider` attacks, with the enemy piece right behind it."""
@@ -82,93 +82,93 @@ def _lined_up(
                 yield front, back
 
 
-def _discovered_attack(scene: _Scene) -> Motif | None:
-    board, own = scene.board, targets(scene.board, scene.mover)
-    for slider in chess.SquareSet(board.occupied_co[scene.before.turn]):
-        for target in targets(board, slider) if slider != scene.mover else ():
-            is_uncovered = scene.move.from_square in chess.SquareSet.between(slider, target)
-            if is_uncovered and scene.victim in (target, *own):
-                mover = piece(board, scene.mover)
+def _discovered_attack(tactic: _Tactic) -> Motif | None:
+    board, own = tactic.board, targets(tactic.board, tactic.mover)
+    for slider in chess.SquareSet(board.occupied_co[tactic.before.turn]):
+        for target in targets(board, slider) if slider != tactic.mover else ():
+            is_uncovered = tactic.move.from_square in chess.SquareSet.between(slider, target)
+            if is_uncovered and tactic.victim in (target, *own):
+                mover = piece(board, tactic.mover)
                 also = f", while {mover} attacks {pieces(board, own)}" if own else ""
                 return Motif(
                     "discovered attack",
                     f"It is a discovered attack: the move opens the line from "
                     f"{piece(board, slider)} to {piece(board, target)}{also}.",
-                    [(slider, target), *((scene.mover, square) for square in own)],
+                    [(slider, target), *((tactic.mover, square) for square in own)],
                 )
     return None
 
 
-def _fork(scene: _Scene) -> Motif | None:
-    forked = targets(scene.board, scene.mover)
-    if len(forked) < 2 or scene.victim not in forked or scene.reply.to_square == scene.mover:
+def _fork(tactic: _Tactic) -> Motif | None:
+    forked = targets(tactic.board, tactic.mover)
+    if len(forked) < 2 or tactic.victim not in forked or tactic.reply.to_square == tactic.mover:
         return None
     return Motif(
         "fork",
-        f"{capital(piece(scene.board, scene.mover))} forks {pieces(scene.board, forked)}.",
-        [(scene.mover, square) for square in forked],
+        f"{capital(piece(tactic.board, tactic.mover))} forks {pieces(tactic.board, forked)}.",
+        [(tactic.mover, square) for square in forked],
     )
 
 
-def _pin_or_skewer(scene: _Scene) -> Motif | None:
-    board = scene.board
-    for front, back in _lined_up(board, scene.mover):
-        attacker, first, second = (piece(board, at) for at in (scene.mover, front, back))
-        if _worth(board, front) < _worth(board, back):
-            if scene.victim == front or (scene.victim, scene.reply.from_square) == (back, front):
+def _pin_or_skewer(tactic: _Tactic) -> Motif | None:
+    board = tactic.board
+    for front, back in _x_rays(board, tactic.mover):
+        attacker, first, second = (piece(board, at) for at in (tactic.mover, front, back))
+        if _value(board, front) < _value(board, back):
+            if tactic.victim == front or (tactic.victim, tactic.reply.from_square) == (back, front):
                 sentence = f"{capital(attacker)} pins {first} to {second}."
-                return Motif("pin", sentence, [(scene.mover, back)])
-        elif (scene.victim, scene.reply.from_square) == (back, front):
+                return Motif("pin", sentence, [(tactic.mover, back)])
+        elif (tactic.victim, tactic.reply.from_square) == (back, front):
             sentence = f"It is a skewer: {attacker} attacks {first}, with {second} behind it."
-            return Motif("skewer", sentence, [(scene.mover, back)])
+            return Motif("skewer", sentence, [(tactic.mover, back)])
     return None
 
 
-def _piling_on(scene: _Scene) -> Motif | None:
-    board = scene.board
-    if scene.victim not in board.attacks(scene.mover) or board.is_check():
+def _attack_on_pinned_piece(tactic: _Tactic) -> Motif | None:
+    board = tactic.board
+    if tactic.victim not in board.attacks(tactic.mover) or board.is_check():
         return None
-    for slider in chess.SquareSet(board.occupied_co[scene.before.turn]):
-        for front, back in _lined_up(board, slider):
-            is_pin = _worth(board, back) > max(_worth(board, front), _worth(board, slider))
-            if front == scene.victim and slider != scene.mover and is_pin:
+    for slider in chess.SquareSet(board.occupied_co[tactic.before.turn]):
+        for front, back in _x_rays(board, slider):
+            is_pin = _value(board, back) > max(_value(board, front), _value(board, slider))
+            if front == tactic.victim and slider != tactic.mover and is_pin:
                 return Motif(
                     "pin",
-                    f"{capital(piece(board, scene.mover))} attacks {piece(board, front)}, which "
+                    f"{capital(piece(board, tactic.mover))} attacks {piece(board, front)}, which "
                     f"{piece(board, slider)} pins to {piece(board, back)}.",
-                    [(scene.mover, front), (slider, back)],
+                    [(tactic.mover, front), (slider, back)],
                 )
     return None
 
 
-def _undermining(scene: _Scene) -> Motif | None:
-    """The victim's defender is captured, or drawn away."""
-    before, board, victim = scene.before, scene.board, scene.victim
+def _undermining(tactic: _Tactic) -> Motif | None:
+    """Removal of the defender, or deflection."""
+    before, board, victim = tactic.before, tactic.board, tactic.victim
     attacks = [(square, victim) for square in board.attackers(before.turn, victim)]
     defenders = before.attackers(board.turn, victim)
-    if not attacks or scene.reply.from_square == victim:
+    if not attacks or tactic.reply.from_square == victim:
         return None
-    if scene.mover in defenders:
+    if tactic.mover in defenders:
         sentence = (
-            f"It removes a defender: {piece(before, scene.mover)} was protecting "
+            f"It removes a defender: {piece(before, tactic.mover)} was protecting "
             f"{piece(board, victim)}."
         )
         return Motif("removal of the defender", sentence, attacks)
-    is_forced = scene.reply.to_square == scene.mover or board.is_check()
-    still_defends = victim in played(board, scene.reply).attacks(scene.reply.to_square)
-    if scene.reply.from_square in defenders and is_forced and not still_defends:
+    is_forced = tactic.reply.to_square == tactic.mover or board.is_check()
+    still_defends = victim in played(board, tactic.reply).attacks(tactic.reply.to_square)
+    if tactic.reply.from_square in defenders and is_forced and not still_defends:
         sentence = (
-            f"The idea is a deflection: to draw {piece(board, scene.reply.from_square)} away from "
+            f"The idea is a deflection: to draw {piece(board, tactic.reply.from_square)} away from "
             f"protecting {piece(board, victim)}."
         )
         return Motif("deflection", sentence, attacks)
     return None
 
 
-_FINDERS: Sequence[Callable[[_Scene], Motif | None]] = (
+_FINDERS: Sequence[Callable[[_Tactic], Motif | None]] = (
     _discovered_attack,
     _fork,
     _pin_or_skewer,
-    _piling_on,
+    _attack_on_pinned_piece,
     _undermining,
 )

@@ -1,4 +1,4 @@
-"""Moves, pieces and positions in words, and a model's words as a move."""
+"""Describes moves, pieces and positions in words, and parses a model's move."""
 
 import re
 from collections.abc import Iterable
@@ -29,12 +29,12 @@ def played(board: chess.Board, *moves: chess.Move) -> chess.Board:
     return result
 
 
-def bare(board: chess.Board, move: chess.Move) -> str:
-    """SAN without its check mark, which would tell a mate before it is examined."""
+def plain_san(board: chess.Board, move: chess.Move) -> str:
+    """SAN without + or #, which would reveal a mate before the trace examines it."""
     return board.san(move).rstrip("+#")
 
 
-def written(board: chess.Board, moves: Iterable[chess.Move]) -> str:
+def line_san(board: chess.Board, moves: Iterable[chess.Move]) -> str:
     """A line of play, as in "Nc7+ Kd8 Nxa8"."""
     scratch = board.copy(stack=False)
     return " ".join(scratch.san_and_push(move) for move in moves)
@@ -62,7 +62,7 @@ def squares(where: Iterable[chess.Square], last: str = "and") -> str:
 
 
 def net_points(board: chess.Board, moves: Iterable[chess.Move]) -> int:
-    """What a line wins for the side that starts it."""
+    """The net material that a line wins for the side that starts it."""
 
     def lead(position: chess.Board) -> int:
         return sum(
@@ -73,7 +73,7 @@ def net_points(board: chess.Board, moves: Iterable[chess.Move]) -> int:
     return lead(played(board, *moves)) - lead(board)
 
 
-def setting(board: chess.Board) -> str:
+def describe_turn(board: chess.Board) -> str:
     """What a diagram cannot show: whose turn it is, and the rights to castle and en passant."""
     parts = [f"{side(board.turn)} is to move, and White plays up the board."]
     for colour in chess.COLORS:

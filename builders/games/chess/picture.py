@@ -1,4 +1,4 @@
-"""A board with coordinates, and the arrows and marks that a thought refers to."""
+"""Draws the board with coordinates, arrows and crosses."""
 
 import math
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ BOARDS: dict[str, tuple[Colour, Colour]] = {
     "ice": ((224, 231, 237), (134, 163, 186)),
     "night": ((206, 204, 216), (132, 126, 158)),
 }
-# Both in the middle, so that white and black dots stand out on either.
+# Two mid greys, so that white and black pieces stand out on both.
 TINY_BOARD = ((160, 160, 160), (120, 120, 120))
 TINT = 0.55
 
@@ -50,7 +50,7 @@ class BoardPainter:
         arrows: Iterable[Arrow] = (),
         crosses: Iterable[chess.Square] = (),
     ) -> Part:
-        """A tiny picture has no room for lines, so it tints the squares that they would join."""
+        """A tiny picture has no room for arrows, so it tints their end squares instead."""
         canvas, grid, arrows = self._empty.copy(), self.grid, list(arrows)
         tints = {}
         if board.move_stack:
@@ -85,7 +85,7 @@ class BoardPainter:
         end: chess.Square,
         colour: Colour,
     ) -> None:
-        """It stops short of the pieces at its ends, to leave them recognisable."""
+        """The arrow is shortened at both ends, so that the pieces stay recognisable."""
         (x0, y0), (x1, y1) = self.grid.centre(cell_of(start)), self.grid.centre(cell_of(end))
         unit = self.grid.pitch / math.dist((x0, y0), (x1, y1))
         first, last = 0.26 * unit, 1 - (0.2 if board.piece_at(end) else 0.05) * unit

@@ -1,6 +1,6 @@
-"""Games between two casual players, who develop, castle, attack and trade soundly.
+"""Random playouts by two weak players, who develop, castle, attack and trade sensibly.
 
-They see captures but no further, so they walk into forks and mates as people do.
+They search only captures, so they walk into forks and mates as people do.
 """
 
 from collections.abc import Iterator
@@ -24,14 +24,14 @@ from zebra_cot.builders.games.chess.search import (
 
 MAX_PLIES = 90
 # A side this many points behind resigns.
-HOPELESS = 8
-FEWEST_PIECES = 12
-CARELESSNESS = 0.03
-# In the units of `_placement`: how much a player's whim can add to a move's appeal.
-WHIM = 14
-CASTLING_APPEAL = 24
+RESIGN_MARGIN = 8
+MIN_PIECES = 12
+BLUNDER_RATE = 0.03
+# The range of the uniform noise added to a move's score, in the units of `_square_value`.
+NOISE = 14
+CASTLING_SCORE = 24
 ENDGAME_PIECES = 4
-WAITING_MOVES = 9
+MAX_QUIET_MOVES = 9
 MOVES_CONSIDERED = 14
 
 
@@ -42,57 +42,57 @@ def play_game(rng: Random) -> Iterator[Position]:
         position = after(position, _choose(position, rng))
         if not position.generate_piece_moves():
             return
-        if material(position) >= HOPELESS or len(position.occupied()) < FEWEST_PIECES:
+        if material(position) >= RESIGN_MARGIN or len(position.occupied()) < MIN_PIECES:
             return
         yield position
 
 
 def neighbours(position: Position, rng: Random) -> Iterator[Position]:
-    """The game after one more quiet move by each side, which usually leaves a tactic standing."""
+    """The positions after one more quiet move by each side. A tactic usually survives that."""
     halfway = quiet_continuations(position, rng)
     for middle in halfway:
         yield from quiet_continuations(middle, rng)
 
 
-def appeals(position: Position) -> list[tuple[Move, float]]:
-    """How natural each legal move looks, captures and threats aside."""
+def move_scores(position: Position) -> list[tuple[Move, float]]:
+    """Each legal move with its piece-square table gain. Captures and threats are ignored."""
     side = position.side_to_move()
     enemy_king, ours = position.king(~side), position.colors(side)
-    officers = len(position.occupied()) - len(position.pieces(Piece.Pawn)) - 2
+    non_pawns = len(position.occupied()) - len(position.pieces(Piece.Pawn)) - 2
     found = []
-    for reach in position.generate_piece_moves():
-        worth = _placements(reach.piece, side, enemy_king, officers <= ENDGAME_PIECES)
-        now = worth[reach.from_square]
-        for move in reach:
+    for move_set in position.generate_piece_moves():
+        worth = _square_values(move_set.piece, side, enemy_king, non_pawns <= ENDGAME_PIECES)
+        now = worth[move_set.from_square]
+        for move in move_set:
             target = move.to_square
-            found.append((move, CASTLING_APPEAL if ours.has(target) else worth[target] - now))
+            found.append((move, CASTLING_SCORE if ours.has(target) else worth[target] - now))
     return found
 
 
-def _by_taste(position: Position, rng: Random) -> list[Move]:
-    liking = [(move, appeal + WHIM * rng.random()) for move, appeal in appeals(position)]
-    return [move for move, _ in sorted(liking, key=itemgetter(1), reverse=True)]
+def _noisy_ranking(position: Position, rng: Random) -> list[Move]:
+    scored = [(move, score + NOISE * rng.random()) for move, score in move_scores(position)]
+    return [move for move, _ in sorted(scored, key=itemgetter(1), reverse=True)]
 
 
 def _choose(position: Position, rng: Random) -> Move:
-    """Win material if it is there, else make one of the best-liked moves that loses least."""
-    if (capture := _threat(position)[1]) is not None:
+    """Play a winning capture if there is one, or else a high-scoring move that loses least."""
+    if (capture := _best_capture(position)[1]) is not None:
         return capture
-    moves = _by_taste(position, rng)
-    passed = position.null_move()
-    if passed is not None and (threat := _threat(passed)[1]) is not None:
+    moves = _noisy_ranking(position, rng)
+    after_null = position.null_move()
+    if after_null is not None and (threat := _best_capture(after_null)[1]) is not None:
         moves.sort(key=lambda move: move.from_square != threat.to_square)
-    if rng.random() < CARELESSNESS:
+    if rng.random() < BLUNDER_RATE:
         return moves[0]
     losses = {}
     for move in moves[:MOVES_CONSIDERED]:
-        losses[move] = _threat(after(position, move))[0] - taken(position, move)
+        losses[move] = _best_capture(after(position, move))[0] - taken(position, move)
         if losses[move] <= 0:
             break
     return min(losses, key=losses.__getitem__)
 
 
-def _threat(position: Position) -> tuple[int, Move | None]:
+def _best_capture(position: Position) -> tuple[int, Move | None]:
     """The best capture for the side to move and its worth, allowing for one recapture."""
     worth, best = 0, None
     for points, move in captures(position):
@@ -100,7 +100,7 @@ def _threat(position: Position) -> tuple[int, Move | None]:
             break
         square = move.to_square
         child = after(position, move)
-        if any(reach.to.has(square) for reach in child.generate_piece_moves()):
+        if any(move_set.to.has(square) for move_set in child.generate_piece_moves()):
             points -= POINTS[piece_on(child, square)]
         if points > worth:
             worth, best = points, move
@@ -108,15 +108,15 @@ def _threat(position: Position) -> tuple[int, Move | None]:
 
 
 def quiet_continuations(position: Position, rng: Random) -> list[Position]:
-    """Natural moves that take nothing, give no check and put nothing where it can be taken."""
+    """The positions after natural moves that neither capture, check nor hang the moved piece."""
     found = []
-    for move in _by_taste(position, rng):
+    for move in _noisy_ranking(position, rng):
         child = after(position, move)
         if taken(position, move) or child.checkers():
             continue
         if all(capture.to_square != move.to_square for _, capture in captures(child)):
             found.append(child)
-            if len(found) == WAITING_MOVES:
+            if len(found) == MAX_QUIET_MOVES:
                 break
     return found
 
@@ -130,14 +130,14 @@ def _after_opening(name: str) -> Position:
 
 
 @cache
-def _placements(piece: Piece, side: Color, enemy_king: Square, is_endgame: bool) -> list[float]:
+def _square_values(piece: Piece, side: Color, enemy_king: Square, is_endgame: bool) -> list[float]:
     view = 0 if side == Color.White else 56
     king = enemy_king.__index__() ^ view
-    return [_placement(piece, square ^ view, king, is_endgame) for square in chess.SQUARES]
+    return [_square_value(piece, square ^ view, king, is_endgame) for square in chess.SQUARES]
 
 
-def _placement(piece: Piece, square: int, enemy_king: int, is_endgame: bool) -> float:
-    """How well a white piece stands on a square."""
+def _square_value(piece: Piece, square: int, enemy_king: int, is_endgame: bool) -> float:
+    """The piece-square value of a white piece."""
     rank, file = divmod(square, 8)
     central_file = 3.5 - abs(file - 3.5)
     central = central_file + 3.5 - abs(rank - 3.5)

@@ -11,7 +11,7 @@ from random import Random
 import chess
 
 from zebra_cot.builders import Style, register_source
-from zebra_cot.builders.games.chess.given_line import GivenLine
+from zebra_cot.builders.games.chess.lichess_puzzle import LichessPuzzleTask
 from zebra_cot.builders.games.chess.mate_in_1 import MateIn1
 from zebra_cot.builders.games.chess.mate_in_2 import MateIn2
 from zebra_cot.builders.games.chess.notation import read_move
@@ -58,7 +58,7 @@ class LichessPuzzles(Source):
     config = "chess"
     name = "Lichess puzzles"
     license = "CC0-1.0"
-    tasks = (MateIn1.name, MateIn2.name, GivenLine.name)
+    tasks = (MateIn1.name, MateIn2.name, LichessPuzzleTask.name)
     expects = "Lichess puzzles (.csv or .csv.zst)"
 
     def recognises(self, path: Path) -> bool:
@@ -82,7 +82,7 @@ class LichessPuzzles(Source):
         puzzle: Puzzle = record.data
         board = chess.Board(puzzle.fen)
         position, key = position_of(board), to_search(board, puzzle.line[0])
-        task: MateIn1 | MateIn2 | GivenLine
+        task: MateIn1 | MateIn2 | LichessPuzzleTask
         if MateIn1().solves(position, key):
             task = MateIn1()
             state = task.state_for(position, key)
@@ -90,7 +90,7 @@ class LichessPuzzles(Source):
             task = MateIn2()
             state = task.state_for(position, key)
         else:
-            task = GivenLine()
+            task = LichessPuzzleTask()
             state = task.state_for(board, puzzle.line)
         rating = puzzle.rating
         state |= {
@@ -135,7 +135,7 @@ def _record(row: TableRow, split: str | None) -> Record:
     )
     # The position is the key: spreadsheets turn ids such as 00E12 into numbers.
     key = digest(LichessPuzzles.config, puzzle.fen.split()[:2])[:16]
-    group = GivenLine().group({"fen": puzzle.fen, "move": puzzle.line[0].uci()})
+    group = LichessPuzzleTask().group({"fen": puzzle.fen, "move": puzzle.line[0].uci()})
     return Record(key, row.where, group, puzzle, split)
 
 

@@ -1,4 +1,4 @@
-"""Reading a drawn board, and finding the moves that lead to it."""
+"""Reads a drawn chess board and checks that legal moves lead to it."""
 
 from functools import cache
 from typing import ClassVar
@@ -12,8 +12,8 @@ from zebra_cot.builders import State, Style
 from zebra_cot.builders.drawing import COLOURS, Canvas, mix
 from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen
 from zebra_cot.builders.games.chess.checkmate import around_king
-from zebra_cot.builders.games.chess.drawn_lines import layout, line_end
-from zebra_cot.builders.games.chess.drawn_marks import BLUE, RED, arrows_are_moves, excess
+from zebra_cot.builders.games.chess.line_search import layout, line_end
+from zebra_cot.builders.games.chess.mark_detection import BLUE, RED, arrows_are_moves, hue_mask
 from zebra_cot.builders.games.chess.notation import played
 from zebra_cot.builders.games.chess.picture import TINT, BoardPainter, cell_of
 from zebra_cot.builders.games.chess.search import CAPTURE_PLIES
@@ -27,53 +27,53 @@ from zebra_cot.builders.picture_reader import (
     refuse,
 )
 
-SIGNS = ".PNBRQKpnbrqk"
+SYMBOLS = ".PNBRQKpnbrqk"
 TINTS = ("", "yellow", "red")
 TINY_TINTS = (*TINTS, "blue", "green", "orange", "purple")
-# In units. Against sharp specimens, a blurred black queen is nearer the white one. Against soft
-# ones alone, a sharp white bishop can be nearer the black one.
-SOFTENING = 1.5
+# The blur radius of the extra templates, in canvas units. With only sharp templates a blurred black
+# queen reads as white, and with only blurred ones a sharp white bishop can read as black.
+BLUR_RADIUS = 1.5
 
 
 @reads("winning_tactic", "best_move")
 class ChessReader(GridPictureReader):
-    """Signs are those of FEN, with `.` for an empty square.
+    """Symbols are those of FEN, with `.` for an empty square.
 
-    One picture may play out a line: `free` half-moves of any kind, then only captures, promotions
-    and answers to check, up to `longest` in all.
+    One picture may play out a line of up to `max_plies`: `free_plies` moves of any kind, then only
+    captures, promotions and check evasions.
     """
 
-    free: ClassVar[int] = 1
-    longest: ClassVar[int] = 1 + CAPTURE_PLIES
+    free_plies: ClassVar[int] = 1
+    max_plies: ClassVar[int] = 1 + CAPTURE_PLIES
 
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self.start = chess.Board(state["fen"])
-        self._lines = SearchTree(self.start, _signs(self.start))
+        self._tree = SearchTree(self.start, _symbols(self.start))
 
     def cell_reader(self) -> CellReader:
         return _cell_reader(self.style)[0]
 
     def check(self, reading: Reading, max_steps: int) -> None:
-        last, board = self._lines.last
-        if reading.cells == _signs(self.start):
+        last, board = self._tree.last
+        if reading.cells == _symbols(self.start):
             self._check_candidates(reading)
         elif reading.cells == last and board.is_checkmate():
             shown = next(earlier for earlier in reversed(self.accepted) if earlier == reading)
-            if self._has_net(shown, board) or not self._has_net(reading, board):
+            if self._shows_mating_net(shown, board) or not self._shows_mating_net(reading, board):
                 refuse(REPEATS)
         else:
             goal = _board(reading.cells)
-            if not self._lines.extend(reading.cells, lambda start: self.successors(start, goal)):
+            if not self._tree.extend(reading.cells, lambda start: self.successors(start, goal)):
                 refuse("No legal move, or forcing line, leads here from an earlier board.")
 
     def successors(self, start: chess.Board, goal: chess.BaseBoard) -> list[chess.Board]:
-        """A new candidate is shown alone, before any line that follows from it."""
-        end = line_end(start, goal, self.free, 1 if start is self.start else self.longest)
+        """From the problem's position only one move is allowed; after that, a whole line."""
+        end = line_end(start, goal, self.free_plies, 1 if start is self.start else self.max_plies)
         return [] if end is None else [end]
 
     def _check_candidates(self, reading: Reading) -> None:
-        """The problem's board comes once more, with the moves to try in blue."""
+        """Check a picture of the problem's board with the candidate moves in blue."""
         if self.style.tiny:
             blue = self._tinted(reading, "blue")
             ends = ({move.from_square, move.to_square} for move in self.start.legal_moves)
@@ -82,8 +82,8 @@ class ChessReader(GridPictureReader):
             explained = set().union(*(pair for pair in ends if pair <= blue | king))
             is_marked, are_moves = bool(blue), blue <= explained
         else:
-            stain = excess(reading, self.cell_reader(), BLUE)
-            is_marked, are_moves = bool(stain.any()), arrows_are_moves(stain, self.start)
+            mask = hue_mask(reading, self.cell_reader(), BLUE)
+            is_marked, are_moves = bool(mask.any()), arrows_are_moves(mask, self.start)
         if not is_marked:
             refuse(COPIES_PROBLEM)
         if not are_moves:
@@ -91,13 +91,13 @@ class ChessReader(GridPictureReader):
         if reading in self.accepted:
             refuse(REPEATS)
 
-    def _has_net(self, reading: Reading, mated: chess.Board) -> bool:
+    def _shows_mating_net(self, reading: Reading, mated: chess.Board) -> bool:
         """Whether each square around the mated king is crossed."""
         around = set(around_king(mated, mated.turn))
         if self.style.tiny:
             return around <= self._tinted(reading, "purple")
-        stain = excess(reading, self.cell_reader(), RED)
-        by_square = np.any(stain.reshape(8, len(stain) // 8, 8, -1), axis=(1, 3))
+        mask = hue_mask(reading, self.cell_reader(), RED)
+        by_square = np.any(mask.reshape(8, len(mask) // 8, 8, -1), axis=(1, 3))
         return all(by_square[cell_of(square)] for square in around)
 
     def _tinted(self, reading: Reading, colour: str) -> set[chess.Square]:
@@ -107,23 +107,23 @@ class ChessReader(GridPictureReader):
 
 @reads("mate_in_1")
 class MateIn1Reader(ChessReader):
-    longest = 1
+    max_plies = 1
 
 
 @reads("mate_in_2")
 class MateIn2Reader(ChessReader):
-    free = longest = 2
+    free_plies = max_plies = 2
 
 
 @reads("lichess_puzzle")
 class PuzzleReader(ChessReader):
-    free = 2
+    free_plies = 2
 
 
 @reads("engine_move")
 class EngineMoveReader(ChessReader):
     def successors(self, start: chess.Board, goal: chess.BaseBoard) -> list[chess.Board]:
-        """The engine's lines may hold several quiet moves, which no search could find in time."""
+        """Also accepts the stored engine lines, whose quiet moves are too slow to search for."""
         lines = ([*map(chess.Move.from_uci, line)] for line in self.state["lines"])
         ends = [played(self.start, *line) for line in lines if played(self.start, line[0]) == start]
         return [end for end in ends if layout(end) == layout(goal)] or super().successors(
@@ -131,38 +131,38 @@ class EngineMoveReader(ChessReader):
         )
 
 
-def _signs(board: chess.BaseBoard) -> tuple[str, ...]:
+def _symbols(board: chess.BaseBoard) -> tuple[str, ...]:
     return tuple(str(board).replace(" ", "").split())
 
 
-def _board(signs: tuple[str, ...]) -> chess.BaseBoard:
+def _board(symbols: tuple[str, ...]) -> chess.BaseBoard:
     board = chess.BaseBoard.empty()
     for square in chess.SQUARES:
         row, column = cell_of(square)
-        if signs[row][column] != ".":
-            board.set_piece_at(square, chess.Piece.from_symbol(signs[row][column]))
+        if symbols[row][column] != ".":
+            board.set_piece_at(square, chess.Piece.from_symbol(symbols[row][column]))
     return board
 
 
 @cache
 def _cell_reader(style: Style) -> tuple[CellReader, np.ndarray]:
-    """Every piece on both shades in every tint, and each specimen's tint."""
+    """Templates of every piece on both shades in every tint, and each template's tint."""
     painter, specimens, tints = BoardPainter(style), [], []
     grid = painter.grid
     for tint in TINY_TINTS if style.tiny else TINTS:
         canvas, shown = Canvas(style), {}
-        for square in range(2 * len(SIGNS)):
-            sign, cell, shade = SIGNS[square // 2], cell_of(square), painter.shade(square)
-            if tint == "red" and not style.tiny and sign not in "Kk":
+        for square in range(2 * len(SYMBOLS)):
+            symbol, cell, shade = SYMBOLS[square // 2], cell_of(square), painter.shade(square)
+            if tint == "red" and not style.tiny and symbol not in "Kk":
                 continue
             grid.fill(canvas, cell, mix(shade, COLOURS[tint], TINT) if tint else shade)
-            if sign != ".":
+            if symbol != ".":
                 left, top, right, _ = (round(side * style.scale) for side in grid.box(cell))
-                figure = sprite(chess.Piece.from_symbol(sign), right - left)
+                figure = sprite(chess.Piece.from_symbol(symbol), right - left)
                 canvas.image.paste(figure, (left, top), figure)
-            shown[cell] = sign
-        soft = canvas.image.filter(ImageFilter.GaussianBlur(SOFTENING * style.scale))
-        for picture in (soft, canvas.image):
-            specimens += [Specimen(sign, picture, cell) for cell, sign in shown.items()]
+            shown[cell] = symbol
+        blurred = canvas.image.filter(ImageFilter.GaussianBlur(BLUR_RADIUS * style.scale))
+        for picture in (blurred, canvas.image):
+            specimens += [Specimen(symbol, picture, cell) for cell, symbol in shown.items()]
             tints += [tint] * len(shown)
     return CellReader(grid, specimens, detail=14, rim=0, tolerance=0.6), np.array(tints)

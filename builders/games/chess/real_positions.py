@@ -1,4 +1,4 @@
-"""Positions from users' files, which must be ones that the searches can play from."""
+"""Validates positions from users' files, which both chess libraries must accept."""
 
 import chess
 

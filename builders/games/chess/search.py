@@ -1,6 +1,6 @@
-"""The two exact searches: for mate, and for material.
+"""Two exact searches: for forced mate, and for material.
 
-They run on cozy-chess, which is far faster than python-chess but knows no algebraic notation.
+They use cozy-chess, which is far faster than python-chess but has no SAN.
 """
 
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ _PAWN, _ONGOING, _WON = Piece.Pawn, GameStatus.Ongoing, GameStatus.Won
 
 
 def position_of(board: chess.Board) -> Position:
-    """Without the move counters: a picture cannot show them, so no answer may depend on them."""
+    """Drops the move counters: a picture cannot show them, so no answer may depend on them."""
     return Position.from_fen(f"{board.epd()} 0 1")
 
 
@@ -69,7 +69,7 @@ def checks(position: Position) -> list[Move]:
 
 
 def _possible_checks(position: Position) -> Iterator[Move]:
-    """Every check and few other moves, since playing each move to find out is most of a search."""
+    """A superset of the checks, from attack masks. Playing every move to test it is too slow."""
     side = position.side_to_move()
     king, occupied = position.king(~side), position.occupied()
     straight, diagonal = get_rook_moves(king, occupied), get_bishop_moves(king, occupied)
@@ -78,11 +78,11 @@ def _possible_checks(position: Position) -> Iterator[Move]:
     pawn_checks = get_pawn_attacks(king, ~side) | _LAST_RANKS | _en_passant_square(position)
     # In the order of Piece.ALL. A king checks by castling, which is written as taking its rook.
     landings = pawn_checks, get_knight_moves(king), diagonal, straight, in_sight, occupied
-    for reach in position.generate_piece_moves():
-        if in_sight.has(reach.from_square):  # it may uncover a check, wherever it goes
-            yield from reach
-        elif hits := reach.to & landings[reach.piece]:
-            yield from (move for move in reach if hits.has(move.to_square))
+    for move_set in position.generate_piece_moves():
+        if in_sight.has(move_set.from_square):  # it may uncover a check, wherever it goes
+            yield from move_set
+        elif hits := move_set.to & landings[move_set.piece]:
+            yield from (move for move in move_set if hits.has(move.to_square))
 
 
 def forces_mate(position: Position, move: Move, moves: int) -> bool:
@@ -100,7 +100,7 @@ def can_mate(position: Position, moves: int) -> bool:
 
 
 def mates_by_checks(position: Position, moves: int) -> bool:
-    """Whether up to `moves` checks in a row force mate. Checks are few, so this sees far."""
+    """Whether up to `moves` consecutive checks force mate. Checks are few, so this goes deep."""
     for move in checks(position) if moves else ():
         child = after(position, move)
         if all(mates_by_checks(after(child, reply), moves - 1) for reply in child.generate_moves()):
@@ -123,11 +123,11 @@ def material(position: Position) -> int:
 
 def gain(position: Position, move: Move) -> int:
     """The points that `move` wins by CRITERION: negative if it loses some, MATE if it mates."""
-    return -value(after(position, move), -taken(position, move), free=1)
+    return -value(after(position, move), -taken(position, move), free_plies=1)
 
 
 def wins(position: Position, move: Move, points: int = WINNING_GAIN) -> bool:
-    """Whether `gain` is at least `points`, which is far quicker to find than the gain itself."""
+    """Whether `gain` is at least `points`, by a null-window search, which is far faster."""
     return value(after(position, move), -taken(position, move), -points, 1 - points, 1) <= -points
 
 
@@ -136,24 +136,24 @@ def value(
     lead: int = 0,
     alpha: int = -MATE,
     beta: int = MATE,
-    free: int = 0,
+    free_plies: int = 0,
     plies: int = CAPTURE_PLIES,
 ) -> int:
-    """Alpha-beta: `free` half-moves of any kind, then an exchange of up to `plies`.
+    """Alpha-beta negamax: `free_plies` full-width plies, then quiescence search up to `plies`.
 
-    `lead` is what the side to move has won so far, and the result is what it ends with.
+    `lead` is the material that the side to move has won so far. Returns its final lead.
     """
     if (status := position.status()) != _ONGOING:
         return -MATE if status == _WON else 0
     if not plies:
         return lead
-    if free or position.checkers():
+    if free_plies or position.checkers():
         best, options = -MATE, all_moves(position)
     elif lead >= beta:
         return lead
     else:
         best, options = lead, iter(captures(position))
-    onward = (free - 1, plies) if free else (0, plies - 1)
+    onward = (free_plies - 1, plies) if free_plies else (0, plies - 1)
     for points, move in options:
         result = -value(after(position, move), -lead - points, -beta, -max(alpha, best), *onward)
         if result > best:
@@ -176,19 +176,21 @@ def taken(position: Position, move: Move) -> int:
 
 
 def captures(position: Position) -> list[tuple[int, Move]]:
-    """Captures and promotions with their points: the largest first, by the cheapest piece."""
+    """Captures and promotions with their points, in MVV-LVA order."""
     enemies = position.colors(~position.side_to_move())
     pawns, found = position.pieces(_PAWN), []
-    # Most pieces can take nothing, so the test that rules them out makes no new object.
+    # Most pieces have no capture, so they are ruled out without allocating a bitboard.
     misses = (enemies | _LAST_RANKS | _en_passant_square(position)).is_disjoint
-    for reach in position.generate_piece_moves_for(pawns):
-        if not misses(reach.to):
-            found += [(points, move) for move in reach if (points := taken(position, move))]
+    for move_set in position.generate_piece_moves_for(pawns):
+        if not misses(move_set.to):
+            found += [(points, move) for move in move_set if (points := taken(position, move))]
     misses = enemies.is_disjoint
-    for reach in position.generate_piece_moves_for(~pawns):
-        if not misses(reach.to):
-            for square in reach.to & enemies:
-                found.append((POINTS[piece_on(position, square)], Move(reach.from_square, square)))
+    for move_set in position.generate_piece_moves_for(~pawns):
+        if not misses(move_set.to):
+            for square in move_set.to & enemies:
+                found.append(
+                    (POINTS[piece_on(position, square)], Move(move_set.from_square, square))
+                )
     found.sort(key=_POINTS_OF, reverse=True)
     return found
 
@@ -201,13 +203,13 @@ def _en_passant_square(position: Position) -> BitBoard:
 
 
 def all_moves(position: Position) -> Iterator[tuple[int, Move]]:
-    """Every move with its points, in the order likeliest to refute a try early.
+    """Every move with its points, ordered for early alpha-beta cutoffs.
 
-    Captures come first, then the moves of the dearest piece under attack.
+    Captures come first, then the moves of the most valuable piece under attack.
     """
     yield from captures(position)
-    passed = position.null_move()
-    threats = [] if passed is None else captures(passed)[:1]
+    after_null = position.null_move()
+    threats = [] if after_null is None else captures(after_null)[:1]
     attacked = BitBoard.from_squares([move.to_square for _, move in threats])
     for mask in (attacked, ~attacked):
         for move in position.generate_moves_for(mask):

@@ -1,4 +1,4 @@
-"""The pieces as small pictures with transparent backgrounds."""
+"""The pieces as RGBA sprites."""
 
 from functools import cache
 
@@ -8,8 +8,8 @@ from PIL import Image, ImageFilter
 
 from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Canvas, Style
 
-# Below this many pixels a square, figures blur, so each piece is a pattern of 4 by 4 dots.
-FIGURES_FROM = 16
+# Below this many pixels per square, glyphs blur, so each piece is a 4 by 4 dot pattern.
+MIN_GLYPH_PIXELS = 16
 PATTERN_SIDE = 4
 PATTERNS = {
     chess.PAWN: ".... .##. .##. ....",
@@ -24,12 +24,12 @@ IVORY, EBONY = (253, 251, 245), (24, 22, 24)
 
 @cache
 def sprite(piece: chess.Piece, pixels: int) -> Image.Image:
-    if pixels < FIGURES_FROM:
+    if pixels < MIN_GLYPH_PIXELS:
         dots = [[255 * (dot == "#") for dot in row] for row in PATTERNS[piece.piece_type].split()]
         image = Image.new("RGBA", (PATTERN_SIDE,) * 2, COLOURS[chess.COLOR_NAMES[piece.color]])
         image.putalpha(Image.fromarray(np.array(dots, np.uint8)))
         return image.resize((pixels, pixels), Image.Resampling.NEAREST)
-    # The font's figures are only ink, so a light body goes behind them to hide the square.
+    # The font's glyphs are only outlines, so a light fill goes behind them to hide the square.
     size = max(3 * pixels, 128)
     ink = _ink(piece.unicode_symbol(), size)
     if piece.color == chess.WHITE:
@@ -47,7 +47,7 @@ def _ink(symbol: str, size: int) -> Image.Image:
 
 
 def _silhouette(ink: Image.Image) -> Image.Image:
-    """The ink, and whatever has ink on all four sides of it."""
+    """Fill the glyph: its ink, and every pixel with ink on all four sides."""
     levels = np.asarray(ink)
     shadows = [np.rot90(np.maximum.accumulate(np.rot90(levels, turn)), -turn) for turn in range(4)]
     return Image.fromarray(np.minimum.reduce(shadows))

@@ -9,9 +9,9 @@ from cozy_chess import Move
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.games.chess.base import MoveTask, move_state, unpack
 from zebra_cot.builders.games.chess.commentary import loose_pieces, show_failure, show_success
-from zebra_cot.builders.games.chess.lines import Line, failing_tries, holds_up, only_win
+from zebra_cot.builders.games.chess.lines import Line, failing_tries, is_robust, unique_win
 from zebra_cot.builders.games.chess.motifs import find_motif
-from zebra_cot.builders.games.chess.notation import bare
+from zebra_cot.builders.games.chess.notation import plain_san
 from zebra_cot.builders.games.chess.search import (
     CRITERION,
     WINNING_GAIN,
@@ -24,7 +24,7 @@ from zebra_cot.builders.games.chess.search import (
 from zebra_cot.builders.games.chess.story import HOW_TO_ANSWER, Story
 from zebra_cot.builders.wording import listed, pick
 
-RIVALS = {"easy": 1, "medium": 2, "hard": 3}
+DISTRACTORS = {"easy": 1, "medium": 2, "hard": 3}
 
 
 @register_task
@@ -35,29 +35,29 @@ class WinningTactic(MoveTask):
 
     def pose(self, position: Position, difficulty: str, rng: Random) -> State | None:
         @cache
-        def can_simply_take() -> bool:
+        def has_winning_capture() -> bool:
             return value(position, 0, WINNING_GAIN - 1, WINNING_GAIN) >= WINNING_GAIN
 
-        def suits(move: Move) -> bool:
+        def fits_difficulty(move: Move) -> bool:
             is_check = bool(after(position, move).checkers())
-            grades = _grade(is_check, is_fork=True), _grade(is_check, is_fork=False)
-            return difficulty in grades and not can_simply_take()
+            difficulties = _difficulty(is_check, is_fork=True), _difficulty(is_check, is_fork=False)
+            return difficulty in difficulties and not has_winning_capture()
 
-        key = only_win(position, suits)
+        key = unique_win(position, fits_difficulty)
         if key is None:
             return None
         board = chess.Board(position.fen())
         line = Line.best_after(board, to_board(board, key))
         motif = find_motif(board, line.moves)
         is_check = board.gives_check(line.moves[0])
-        if motif is None or _grade(is_check, motif.name == "fork") != difficulty:
+        if motif is None or _difficulty(is_check, motif.name == "fork") != difficulty:
             return None
-        if not holds_up(board, line):
+        if not is_robust(board, line):
             return None
-        rivals = failing_tries(position)[: RIVALS[difficulty]]
-        if len(rivals) < RIVALS[difficulty]:
+        distractors = failing_tries(position)[: DISTRACTORS[difficulty]]
+        if len(distractors) < DISTRACTORS[difficulty]:
             return None
-        return {**move_state(position, key, rivals), "motif": motif.name, "gain": line.gain}
+        return {**move_state(position, key, distractors), "motif": motif.name, "gain": line.gain}
 
     def solves(self, position: Position, move: Move) -> bool:
         return wins(position, move)
@@ -65,17 +65,14 @@ class WinningTactic(MoveTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board, key, candidates = unpack(state, rng)
         story = Story(board, rng, style)
-        names = listed(bare(board, move) for move in candidates)
+        names = listed(plain_san(board, move) for move in candidates)
         story.say(loose_pieces(board))
         story.say(
             f"I look at checks, captures and threats, and mark {names}.",
             f"A tactic starts with a forcing move, so I consider {names}.",
             f"The forcing moves that catch my eye are {names}.",
         )
-        for move in story.examine(candidates, key):
-            story.take_up(move)
-            if move == key:
-                break
+        for move in story.distractors_before(candidates, key):
             show_failure(story, Line.best_after(board, move))
             story.say(f"So {board.san(move)} is not it.", "That will not do.", "I drop this idea.")
         show_success(story, Line.best_after(board, key))
@@ -88,6 +85,6 @@ class WinningTactic(MoveTask):
         return story.finish(f"{question} {HOW_TO_ANSWER}\n\n{CRITERION}")
 
 
-def _grade(is_check: bool, is_fork: bool) -> str:
-    """Checks and forks are what players look for first. An easy tactic is both, a hard neither."""
+def _difficulty(is_check: bool, is_fork: bool) -> str:
+    """Players look for checks and forks first. An easy tactic is both, and a hard one neither."""
     return ("hard", "medium", "easy")[is_check + is_fork]

@@ -1,4 +1,4 @@
-"""What the Connect Four tasks share: each asks for the one column that meets its criterion."""
+"""The base class of the Connect Four tasks. Each asks for the one column that meets a condition."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -8,9 +8,15 @@ from typing import Any, ClassVar
 from zebra_cot.builders import Explanation, State, Style, Task, retry
 from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.games.cells import bits
-from zebra_cot.builders.games.connect_four.board import COLUMNS, LINES, Position, column_name, place
+from zebra_cot.builders.games.connect_four.board import (
+    COLUMNS,
+    LINES,
+    Position,
+    column_name,
+    coords,
+)
 from zebra_cot.builders.games.connect_four.commentary import Commentary
-from zebra_cot.builders.games.connect_four.play import calm_positions
+from zebra_cot.builders.games.connect_four.playouts import quiet_positions
 from zebra_cot.builders.wording import sentences
 
 RULES = (
@@ -25,19 +31,19 @@ class ColumnTask(Task):
     answer_type = "integer"
     examines_options = True
     draws_tiny = True
-    # How many of the attacker's moves the criterion looks ahead, by difficulty.
+    # The search depth in attacker moves, by difficulty.
     horizons: ClassVar[dict[str, int]]
-    # The share of problems kept, by the answer's column. Tactics favour some columns, and
-    # thinning those evens the answers at less cost than picking a column first.
-    kept: ClassVar[tuple[float, ...]]
+    # The rejection sampler's acceptance rate for each answer column. Tactics favour some columns,
+    # and this balances the answers more cheaply than choosing the column first.
+    keep_rates: ClassVar[tuple[float, ...]]
 
     @abstractmethod
     def solves(self, position: Position, drop: int, within: int) -> bool:
-        """The question's criterion, by full search."""
+        """Whether `drop` meets the question's condition, by exhaustive search."""
 
     @abstractmethod
     def likely_answer(self, position: Position, within: int) -> int:
-        """The drop that quick tests point to, or 0 if there is none or no story to tell."""
+        """The answer by fast heuristics, or 0 if there is none or the trace would be trivial."""
 
     @abstractmethod
     def candidates(self, position: Position, within: int) -> list[int]:
@@ -48,21 +54,21 @@ class ColumnTask(Task):
 
     @abstractmethod
     def reason(self, talk: Commentary, candidates: dict[str, int], within: int) -> None:
-        """Tell the search. `candidates` are drops by the name of their column."""
+        """Narrate the search. `candidates` maps column names to drops."""
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         within = self.horizons[difficulty]
 
-        def from_one_game() -> State | None:
-            for history, position in calm_positions(rng):
+        def sample_from_game() -> State | None:
+            for history, position in quiet_positions(rng):
                 drop = self.likely_answer(position, within)
-                if drop and rng.random() < self.kept[place(drop)[0]]:
+                if drop and rng.random() < self.keep_rates[coords(drop)[0]]:
                     state = _state(position, history, within)
-                    if self.belongs(state, split) and self._is_only(position, drop, within):
+                    if self.belongs(state, split) and self._is_unique(position, drop, within):
                         return state
             return None
 
-        return retry(from_one_game, limit=200_000)
+        return retry(sample_from_game, limit=200_000)
 
     def count_answers(self, state: State) -> tuple[int, int]:
         return 1, _position(state).drops.bit_count()
@@ -73,9 +79,9 @@ class ColumnTask(Task):
         return next(column_name(d) for d in drops if self.solves(position, d, state["within"]))
 
     def identity(self, state: State) -> Any:
-        """The half-built lines, for either colour and in a mirror. Other discs only fill space."""
+        """The open lines, up to colour and reflection. Other discs do not affect the split."""
         position = _position(state)
-        lines = list(_half_built(position))
+        lines = list(_open_lines(position))
         return min(
             sorted(
                 {(is_own, *sorted((abs(edge - c), n) for c, n in gaps)) for is_own, gaps in lines}
@@ -96,15 +102,15 @@ class ColumnTask(Task):
         )
         return talk.search.explanation([talk.painter.draw(f"{position.mover} to move"), question])
 
-    def _is_only(self, position: Position, answer: int, within: int) -> bool:
+    def _is_unique(self, position: Position, answer: int, within: int) -> bool:
         drops = bits(position.drops)
         return all(self.solves(position, drop, within) == (drop == answer) for drop in drops)
 
 
-def _half_built(position: Position) -> Iterator[tuple[bool, list[tuple[int, int]]]]:
-    """The lines with two or more discs, all of one side, whose gaps are playable or one drop away.
+def _open_lines(position: Position) -> Iterator[tuple[bool, list[tuple[int, int]]]]:
+    """The lines with two or more discs of one side, whose gaps are playable now or one drop later.
 
-    Each says whether it is the mover's, and gives each gap's column and how many drops away it is.
+    Yields whether the line is the mover's, and (column, drops away) for each gap.
     """
     drops = position.drops
     near = drops | drops << 1
@@ -112,7 +118,7 @@ def _half_built(position: Position) -> Iterator[tuple[bool, list[tuple[int, int]
         for line in LINES:
             if (line & discs).bit_count() >= 2 and not line & ~(discs | near):
                 gaps = bits(line & near)
-                yield is_own, [(place(gap)[0], int(not gap & drops)) for gap in gaps]
+                yield is_own, [(coords(gap)[0], int(not gap & drops)) for gap in gaps]
 
 
 def _state(position: Position, history: list[int], within: int) -> State:

@@ -1,7 +1,7 @@
-"""The rules, on bitboards.
+"""The rules of Connect Four, on bitboards.
 
-A cell is one bit and a set of cells their union. Each column takes seven bits, from the bottom
-up, and the seventh stays empty so that no line wraps round into the next column.
+A cell is one bit, and a set of cells is a bit mask. Each column takes seven bits, from the bottom
+up. The seventh stays empty, so that no line wraps into the next column.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ BOTTOM = sum(1 << column * STRIDE for column in range(COLUMNS))
 FULL_COLUMN = (1 << ROWS) - 1
 BOARD = BOTTOM * FULL_COLUMN
 DIRECTIONS = {1: "vertical", STRIDE: "horizontal", STRIDE - 1: "diagonal", STRIDE + 1: "diagonal"}
-# Every four cells in a line, with its direction.
+# The mask of every line of four cells, with its direction.
 LINES = {
     line: direction
     for step, direction in DIRECTIONS.items()
@@ -30,17 +30,17 @@ def cell_at(column: int, row: int) -> int:
     return 1 << column * STRIDE + row
 
 
-def place(cell: int) -> tuple[int, int]:
-    """Column from the left and row from the bottom, both from 0."""
+def coords(cell: int) -> tuple[int, int]:
+    """(column, row), counted from 0 at the bottom left."""
     return divmod(cell.bit_length() - 1, STRIDE)
 
 
 def column_name(cell: int) -> str:
-    return str(place(cell)[0] + 1)
+    return str(coords(cell)[0] + 1)
 
 
 def cell_name(cell: int) -> str:
-    return ROW_NAMES[place(cell)[1]] + column_name(cell)
+    return ROW_NAMES[coords(cell)[1]] + column_name(cell)
 
 
 def playable(filled: int) -> int:
@@ -48,7 +48,7 @@ def playable(filled: int) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def completing(discs: int) -> int:
+def winning_cells(discs: int) -> int:
     """The cells, empty or not, that would give `discs` four in a line."""
     found = (discs << 1) & (discs << 2) & (discs << 3)
     for step in (STRIDE - 1, STRIDE, STRIDE + 1):
@@ -59,12 +59,13 @@ def completing(discs: int) -> int:
 
 
 def threatening(own: int, other: int) -> int:
-    """The drops after which `own`, who cannot make four now, could on the next move."""
+    """The drops that give `own` a threat to win next move. `own` must have no win now."""
     drops = playable(own | other)
     usable = own | drops
-    found = (completing(own) >> 1) | ((own << 1) & (own << 2) & (BOARD >> 1))
+    found = (winning_cells(own) >> 1) | ((own << 1) & (own << 2) & (BOARD >> 1))
     for step in (STRIDE - 1, STRIDE, STRIDE + 1):
-        # The first cells of the lines that hold only own discs and drops, then with two discs.
+        # Start cells of the lines made only of own discs and playable cells, with two or more
+        # discs.
         starts = usable & (usable >> step)
         if starts := starts & (starts >> 2 * step):
             both, either = own & (own >> step), own | (own >> step)
@@ -77,14 +78,14 @@ def threatening(own: int, other: int) -> int:
 def safe_drops(own: int, other: int) -> int:
     """The drops after which `other` cannot make four at once."""
     filled = own | other
-    drops, danger = playable(filled), completing(other) & ~filled
+    drops, danger = playable(filled), winning_cells(other) & ~filled
     if blocks := drops & danger:
         drops = 0 if blocks & (blocks - 1) else blocks
     return drops & ~(danger >> 1)
 
 
 class Position(NamedTuple):
-    """`own` are the discs of the player to move."""
+    """Bitboards: `own` for the side to move, and `other` for its opponent."""
 
     own: int = 0
     other: int = 0
@@ -132,19 +133,19 @@ class Position(NamedTuple):
     @property
     def wins(self) -> int:
         """The drops that give the mover four."""
-        return completing(self.own) & self.drops
+        return winning_cells(self.own) & self.drops
 
     @property
     def threats(self) -> int:
         """The drops that would give the opponent four."""
-        return completing(self.other) & self.drops
+        return winning_cells(self.other) & self.drops
 
     def landing(self, column: int) -> int:
         """The cell that a drop in `column` fills, or 0 if the column is full."""
         return self.drops & FULL_COLUMN << column * STRIDE
 
     def after(self, *drops: int) -> "Position":
-        """The players take turns. A drop of 0 is a pass, to see what the other side threatens."""
+        """Play the drops alternately. 0 is a null move, which reveals the other side's threats."""
         own, other, red_to_move = self
         for drop in drops:
             own, other, red_to_move = other, own | drop, not red_to_move
@@ -155,6 +156,6 @@ class Position(NamedTuple):
         return list(bits(threatening(self.own, self.other)))
 
     def best_line(self, cell: int) -> int:
-        """Of the lines through `cell` still open to the mover, the fullest, or 0 if none is."""
+        """The unblocked line through `cell` with the most of the mover's discs, or 0."""
         lines = (line for line in LINES if line & cell and not line & self.other)
         return max(lines, key=lambda line: (line & self.own).bit_count(), default=0)

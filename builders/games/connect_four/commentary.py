@@ -1,6 +1,7 @@
-"""Lines of play in words and pictures. A line is a list of drops from the problem's position."""
+"""Narrates and draws lines of play. A line is a list of drops from the problem's position."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from zebra_cot.builders import Style
 from zebra_cot.builders.candidate_search import Search
@@ -14,14 +15,11 @@ class Commentary:
     def __init__(self, position: Position, style: Style, search: Search) -> None:
         self.position, self.search = position, search
         self.painter = BoardPainter(position, style)
-        self.say = search.say
+        self.say, self.pick = search.say, partial(pick, search.rng)
 
-    def pick(self, *wordings: str) -> str:
-        return pick(self.search.rng, *wordings)
-
-    def show(self, line: Sequence[int], news: str, marked: int = 0) -> None:
+    def show(self, line: Sequence[int], event: str, marked: int = 0) -> None:
         heading = f"Column {column_name(line[0])}" if line[0] else "After a pass"
-        self.search.show(self.painter.draw(f"{heading}: {news}", line, marked))
+        self.search.show(self.painter.draw(f"{heading}: {event}", line, marked))
 
     def try_drop(self, drop: int, marked: int = 0) -> None:
         column, cell, mover = column_name(drop), cell_name(drop), self.position.mover
@@ -58,12 +56,12 @@ class Commentary:
             else:
                 self.say(self._must_block(position), f"{attacker} goes on with {next_at}.")
             line += [block, drop]
-            news = "makes four" if blocked.wins else f"plays {next_at}"
-            self.show(line, f"{attacker} {news}")
+            event = "makes four" if blocked.wins else f"plays {next_at}"
+            self.show(line, f"{attacker} {event}")
         self.say(self.four(line))
 
-    def win_at_a_glance(self, before: int, line: Sequence[int]) -> None:
-        """A whole forcing line of the opponent's in one picture, after the drop `before`."""
+    def win_in_one_picture(self, before: int, line: Sequence[int]) -> None:
+        """Draw the opponent's whole forcing line in one picture, after the drop `before`."""
         position = self.position.after(before)
         attacker, defender = position.mover, position.opponent
         for drop, block in zip(line[::2], line[1::2], strict=False):
@@ -80,7 +78,7 @@ class Commentary:
         self.say(self.four([before, *line]))
 
     def refute_threat(self, line: Sequence[int], moves_left: int) -> None:
-        """Answer the threat that ends `line`, which a search has shown to lead nowhere."""
+        """Show the defence to the threat that ends `line`, which the search has proved to fail."""
         position = self.position.after(*line)
         attacker, defender = position.opponent, position.mover
         self.say(self._threats(position))
@@ -96,8 +94,8 @@ class Commentary:
         if moves_left > 1:
             self.say(f"{attacker} cannot force four in the {moves_left} moves that remain.")
 
-    def test_defence(self, drop: int, feared: Iterable[int], within: int) -> None:
-        """Show the opponent's best try after a `drop` that holds, a `feared` one if possible."""
+    def show_defence(self, drop: int, expected: Iterable[int], within: int) -> None:
+        """Show the opponent's best try after a safe `drop`, preferring one of `expected`."""
         position = self.position.after(drop)
         attacker = position.mover
         tries = position.threatening_drops() if within > 1 else []
@@ -107,7 +105,7 @@ class Commentary:
                 f"{position.opponent}'s new disc threatens {cells_named(position.threats)}, "
                 f"so {attacker} must block."
             )
-        likely = [cell for cell in feared if cell & position.drops]
+        likely = [cell for cell in expected if cell & position.drops]
         if tries:
             attack = next((cell for cell in likely if cell in tries), tries[0])
             if likely and attack not in likely and not position.threats:
@@ -171,14 +169,14 @@ class Commentary:
                 )
             return f"The block itself threatens {where}, so now {attacker} has to defend."
         if again := position.threatening_drops():
-            parries = (
-                f"{cell_name(drop)} is met by {_parry(position.after(drop))}" for drop in again
+            defences = (
+                f"{cell_name(drop)} is met by {_defence(position.after(drop))}" for drop in again
             )
-            return f"{attacker} can threaten again, but {listed(parries)}."
+            return f"{attacker} can threaten again, but {listed(defences)}."
         return f"After the block, no {attacker.lower()} drop makes a new threat."
 
 
-def _parry(position: Position) -> str:
+def _defence(position: Position) -> str:
     if position.wins:
         return f"{cell_name(next(bits(position.wins)))} (making four)"
     return cell_name(position.threats)

@@ -1,4 +1,4 @@
-"""The one drop that wins by force, found among the drops that make a threat."""
+"""Find the one drop that forces a win, among the drops that make a threat."""
 
 from random import Random
 
@@ -18,7 +18,7 @@ class ForcedFour(ColumnTask):
 
     name = "forced_four"
     horizons = {"easy": 2, "medium": 3, "hard": 4}  # noqa: RUF012
-    kept = (1, 0.4, 0.28, 0.18, 0.28, 0.4, 1)
+    keep_rates = (1, 0.4, 0.28, 0.18, 0.28, 0.4, 1)
 
     def solves(self, position: Position, drop: int, within: int) -> bool:
         return drop_forces_four(position, drop, within)

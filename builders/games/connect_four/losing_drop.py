@@ -1,4 +1,4 @@
-"""The one drop that loses, found among those that open a useful cell to the opponent."""
+"""Find the one drop that loses, among those that make a useful cell playable for the opponent."""
 
 from random import Random
 
@@ -24,7 +24,7 @@ class LosingDrop(ColumnTask):
 
     name = "losing_drop"
     horizons = {"easy": 1, "medium": 2, "hard": 3}  # noqa: RUF012
-    kept = (1, 0.65, 0.7, 1, 0.7, 0.65, 1)
+    keep_rates = (1, 0.65, 0.7, 1, 0.7, 0.65, 1)
 
     def solves(self, position: Position, drop: int, within: int) -> bool:
         return can_force_four(position.after(drop), within)
@@ -46,7 +46,7 @@ class LosingDrop(ColumnTask):
         return drop if is_instructive else 0
 
     def candidates(self, position: Position, within: int) -> list[int]:
-        return [drop for drop in bits(position.drops) if _opened(position, drop)[1] >= 2]
+        return [drop for drop in bits(position.drops) if _line_above(position, drop)[1] >= 2]
 
     def ask(self, rng: Random, position: Position, within: int) -> str:
         mover, opponent = position.mover, position.opponent
@@ -73,16 +73,16 @@ class LosingDrop(ColumnTask):
         def play_out(column: str) -> None:
             drop = candidates[column]
             talk.try_drop(drop, marked=drop << 1)
-            line, discs = _opened(position, drop)
+            line, discs = _line_above(position, drop)
             talk.say(
                 f"It opens {cell_name(drop << 1)}, on {line_name(line)}, where {opponent} has "
                 f"{discs} discs."
             )
             if column == answer:
-                _punish(talk, drop, within)
+                _show_refutation(talk, drop, within)
                 talk.say(talk.pick(f"So column {column} loses.", f"{mover} cannot afford this."))
             else:
-                talk.test_defence(drop, [drop << 1], within)
+                talk.show_defence(drop, [drop << 1], within)
                 talk.say(talk.pick(f"So column {column} is not the blunder.", "This drop holds."))
 
         talk.search.examine(list(candidates), play_out)
@@ -92,13 +92,13 @@ class LosingDrop(ColumnTask):
         )
 
 
-def _opened(position: Position, drop: int) -> tuple[int, int]:
+def _line_above(position: Position, drop: int) -> tuple[int, int]:
     """The opponent's best line through the cell above `drop`, and how many discs it holds."""
     line = position.after(drop).best_line(drop << 1)
     return line, (line & position.other).bit_count()
 
 
-def _punish(talk: Commentary, drop: int, within: int) -> None:
+def _show_refutation(talk: Commentary, drop: int, within: int) -> None:
     opponent = talk.position.opponent
     first, *rest = forcing_line(talk.position.after(drop), within)
     talk.say(f"Suppose {opponent} replies at {cell_name(first)}.")

@@ -1,4 +1,4 @@
-"""Drawing the board, with a line of play on it."""
+"""Draws the board with a line of play on it."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from zebra_cot.builders.games.connect_four.board import (
     ROW_NAMES,
     ROWS,
     Position,
-    place,
+    coords,
 )
 
 DISC_COLOURS = {"Red": COLOURS["red"], "Yellow": COLOURS["yellow"]}
@@ -36,7 +36,7 @@ class BoardPainter:
                 canvas.circle(self._centre(cell), self._radius, style.theme.cell)
 
     def draw(self, caption: str, line: Sequence[int] = (), marked: int = 0) -> Image:
-        """The drops of `line`, numbered, and what the last one threatens or completes.
+        """Draw the numbered drops of `line`, and what the last one threatens or completes.
 
         `marked` cells get a ring in the colour of the player who moves next.
         """
@@ -82,7 +82,7 @@ class BoardPainter:
         canvas.circle(self._centre(cell), self._radius * 0.78, outline=rim)
 
     def _ring(self, canvas: Canvas, cell: int, colour: Colour) -> None:
-        """A small hollow target, which cannot be taken for a disc."""
+        """A small ring, which cannot be mistaken for a disc."""
         centre, radius = self._centre(cell), self._radius * 0.55
         canvas.circle(centre, radius + 1.5, COLOURS["black"])
         canvas.circle(centre, radius, self._style.theme.cell, colour, 6)
@@ -93,5 +93,5 @@ class BoardPainter:
 
 
 def _on_grid(cell: int) -> Cell:
-    column, row = place(cell)
+    column, row = coords(cell)
     return ROWS - 1 - row, column

@@ -1,4 +1,4 @@
-"""Reading a drawn board, and finding the drops that lead to it."""
+"""Reads a drawn Connect Four board and checks that legal drops lead to it."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -21,29 +21,29 @@ from zebra_cot.builders.picture_reader import (
 
 @reads("forced_four", "losing_drop")
 class ConnectFourReader(GridPictureReader):
-    """Signs: `R` and `Y` for the discs, and `.` for an empty cell."""
+    """Symbols: `R` and `Y` for the discs, and `.` for an empty cell."""
 
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self.start = Position.from_grid(state["grid"], state["to_move"])
-        self._lines = SearchTree(self.start, tuple(state["grid"]))
+        self._tree = SearchTree(self.start, tuple(state["grid"]))
 
     def cell_reader(self) -> CellReader:
         return _cell_reader(self.style)
 
     def check(self, reading: Reading, max_steps: int) -> None:
         grid, discs = self.state["grid"], reading.where("RY")
-        lost = [(r, c) for (r, c), sign in reading.items() if grid[r][c] not in (".", sign)]
+        lost = [(r, c) for (r, c), symbol in reading.items() if grid[r][c] not in (".", symbol)]
         refuse_any(lost, "The problem's disc is gone or has changed colour at {}.")
         floating = [(r, c) for r, c in discs if r < ROWS - 1 and (r + 1, c) not in discs]
         refuse_any(floating, "A disc floats at {}.")
         goal = Position.from_grid(reading.cells, "red")
-        if not self._lines.extend(reading.cells, lambda start: self.successors(start, goal)):
+        if not self._tree.extend(reading.cells, lambda start: self.successors(start, goal)):
             refuse("No drop in turn, or forced run of drops, leads here from an earlier board.")
 
     def successors(self, start: Position, goal: Position) -> list[Position]:
-        """A new candidate is shown alone, before any line that follows from it."""
-        ends = list(dict.fromkeys(_runs(start, goal)))
+        """From the problem's position only one drop is allowed; after that, a forcing line."""
+        ends = list(dict.fromkeys(_ends(start, goal)))
         if start == self.start:
             return [end for end in ends if end in map(start.after, bits(start.drops))]
         return ends
@@ -52,13 +52,13 @@ class ConnectFourReader(GridPictureReader):
 @reads("saving_drop")
 class SavingDropReader(ConnectFourReader):
     def successors(self, start: Position, goal: Position) -> list[Position]:
-        """The threat may be shown by a pass, and the opponent's run to four."""
-        after_pass = _runs(start.after(0), goal) if start == self.start else ()
+        """Also allows a null move followed by the opponent's winning line, to show the threat."""
+        after_pass = _ends(start.after(0), goal) if start == self.start else ()
         return [*super().successors(start, goal), *filter(_is_won, after_pass)][:1]
 
 
-def _runs(position: Position, goal: Position, blocked: bool | None = None) -> Iterator[Position]:
-    """The ways to `goal` in which each drop but the first is a forced block, or follows one."""
+def _ends(position: Position, goal: Position, blocked: bool | None = None) -> Iterator[Position]:
+    """Positions equal to `goal`, by lines whose later drops are forced blocks or follow one."""
     own, other = (goal.own, goal.other) if position.red_to_move else (goal.other, goal.own)
     if position.own & ~own or position.other & ~other or _is_won(position):
         return
@@ -69,7 +69,7 @@ def _runs(position: Position, goal: Position, blocked: bool | None = None) -> It
         after = position.after(drop)
         if (after.other, after.own) == (own, other):
             yield after
-        yield from _runs(after, goal, is_block)
+        yield from _ends(after, goal, is_block)
 
 
 def _is_won(position: Position) -> bool:
@@ -78,11 +78,11 @@ def _is_won(position: Position) -> bool:
 
 @cache
 def _cell_reader(style: Style) -> CellReader:
-    """Discs of the problem, discs just dropped, and empty cells with and without a ring."""
+    """Templates of old discs, new discs, and empty cells with and without a ring."""
     red, yellow, bottom = cell_at(0, 0), cell_at(1, 0), ROWS - 1
     painter = BoardPainter(Position(red, yellow), style)
     drops = [cell_at(2, 0), cell_at(3, 0)]
     picture = painter.draw("", drops, marked=cell_at(4, 0))
-    specimens = [Specimen(sign, picture, (bottom, n)) for n, sign in enumerate("RYRY..")]
+    specimens = [Specimen(symbol, picture, (bottom, n)) for n, symbol in enumerate("RYRY..")]
     specimens.append(Specimen(".", painter.draw("", drops[:1], cell_at(4, 0)), (bottom, 4)))
     return CellReader(painter.grid, specimens, detail=10)

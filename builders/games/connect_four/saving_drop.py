@@ -1,4 +1,4 @@
-"""The one drop that holds, found by working out the threat and trying each way to disturb it."""
+"""Find the one drop that defends: work out the threat, then try each drop that interferes."""
 
 from random import Random
 
@@ -11,8 +11,8 @@ from zebra_cot.builders.games.connect_four.search import can_force_four, forcing
 from zebra_cot.builders.wording import pick
 
 CANDIDATES = range(2, 5)
-# A defence that only postpones a run of threats does not deserve the name, however long the run.
-LONGEST_RUN = 16
+# A defence must not merely delay a forcing line, so it is checked to this depth.
+VERIFY_DEPTH = 16
 
 
 @register_task
@@ -21,7 +21,7 @@ class SavingDrop(ColumnTask):
 
     name = "saving_drop"
     horizons = {"easy": 2, "medium": 3, "hard": 4}  # noqa: RUF012
-    kept = (1, 0.5, 0.36, 0.27, 0.36, 0.5, 1)
+    keep_rates = (1, 0.5, 0.36, 0.27, 0.36, 0.5, 1)
 
     def solves(self, position: Position, drop: int, within: int) -> bool:
         return not can_force_four(position.after(drop), within)
@@ -32,14 +32,14 @@ class SavingDrop(ColumnTask):
         if len(candidates) not in CANDIDATES:
             return 0
         lines = {drop: forcing_line(position.after(drop), within) for drop in candidates}
-        holding = [drop for drop, line in lines.items() if not line]
-        if len(holding) != 1 or max(map(len, [plan, *lines.values()])) != 2 * within - 1:
+        defences = [drop for drop, line in lines.items() if not line]
+        if len(defences) != 1 or max(map(len, [plan, *lines.values()])) != 2 * within - 1:
             return 0
         others = (drop for drop in bits(position.drops) if drop not in candidates)
         is_instructive = all(
             still_wins(position.after(drop), plan) for drop in others
-        ) and not forcing_line(position.after(holding[0]), LONGEST_RUN)
-        return holding[0] if is_instructive else 0
+        ) and not forcing_line(position.after(defences[0]), VERIFY_DEPTH)
+        return defences[0] if is_instructive else 0
 
     def candidates(self, position: Position, within: int) -> list[int]:
         plan = _plan(position, within)
@@ -65,7 +65,7 @@ class SavingDrop(ColumnTask):
                 f"First I need {opponent}'s plan, so I imagine that {mover} skips this turn.",
             )
         )
-        talk.win_at_a_glance(0, plan)
+        talk.win_in_one_picture(0, plan)
         talk.say(
             f"The drops of this plan are in {columns_named(list(candidates.values()))}.",
             talk.pick(
@@ -79,12 +79,12 @@ class SavingDrop(ColumnTask):
             talk.try_drop(drop)
             talk.say(_effect(position, drop, plan))
             if column == answer:
-                talk.test_defence(drop, [*plan[::2], drop << 1], within)
+                talk.show_defence(drop, [*plan[::2], drop << 1], within)
                 talk.say(talk.pick(f"Column {column} holds.", f"So {mover} survives this way."))
             else:
                 line = forcing_line(position.after(drop), within)
-                talk.say(_flaw(talk, drop, line))
-                talk.win_at_a_glance(drop, line)
+                talk.say(_introduce_refutation(talk, drop, line))
+                talk.win_in_one_picture(drop, line)
                 talk.say(talk.pick(f"So column {column} loses.", f"Column {column} is no defence."))
 
         talk.search.examine(list(candidates), play_out)
@@ -97,12 +97,12 @@ class SavingDrop(ColumnTask):
 
 
 def _plan(position: Position, within: int) -> list[int]:
-    """How the opponent would win if the mover passed."""
+    """The opponent's forcing line after a null move."""
     return forcing_line(position.after(0), within)
 
 
-def _flaw(talk: Commentary, drop: int, line: list[int]) -> str:
-    """Leads into the `line` that beats `drop`."""
+def _introduce_refutation(talk: Commentary, drop: int, line: list[int]) -> str:
+    """The sentence that introduces the `line` that refutes `drop`."""
     opponent, reply = talk.position.opponent, cell_name(line[0])
     if len(line) == 1:
         return f"But it makes {reply} playable."

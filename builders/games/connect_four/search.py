@@ -1,14 +1,14 @@
-"""Exact searches. A limit of `moves` counts the attacker's own drops, the winning one included."""
+"""Exact minimax searches. `moves` limits the attacker's drops, including the winning one."""
 
 from collections.abc import Sequence
 
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import (
     Position,
-    completing,
     playable,
     safe_drops,
     threatening,
+    winning_cells,
 )
 
 
@@ -18,7 +18,7 @@ def can_force_four(position: Position, moves: int) -> bool:
 
 
 def drop_forces_four(position: Position, drop: int, moves: int) -> bool:
-    """The same, for an attack that starts with `drop`."""
+    """Like `can_force_four`, for an attack that starts with `drop`."""
     own, other, _ = position
     if drop & position.wins:
         return True
@@ -27,20 +27,20 @@ def drop_forces_four(position: Position, drop: int, moves: int) -> bool:
 
 
 def forcing_line(position: Position, moves: int) -> list[int]:
-    """The shortest win in which every drop threatens four, with the blocks. Empty if none.
+    """The shortest win by consecutive threats, including the blocks, or [] if there is none.
 
-    The defender never has a choice that matters, so this one line proves the win.
+    Every reply is forced, so this one line proves the win.
     """
     line: list[int] = []
-    while moves and (shorter := _threaten(position.own, position.other, moves)):
+    while moves and (shorter := _threat_search(position.own, position.other, moves)):
         line, moves = shorter, len(shorter) // 2
     return line
 
 
 def forcing_line_from(position: Position, drop: int, moves: int) -> list[int]:
-    """The same, for a line that starts with `drop` and takes two moves or more."""
+    """Like `forcing_line`, for a line of two or more moves that starts with `drop`."""
     own, other, _ = position
-    threats = completing(own | drop) & playable(own | other | drop)
+    threats = winning_cells(own | drop) & playable(own | other | drop)
     if not threats or not drop & safe_drops(own, other):
         return []
     block = threats & -threats
@@ -51,7 +51,7 @@ def forcing_line_from(position: Position, drop: int, moves: int) -> list[int]:
 
 
 def still_wins(position: Position, line: Sequence[int]) -> bool:
-    """Whether a forcing line that was found on another board works on this one, cell for cell."""
+    """Whether a forcing line from another position also wins here, with the same cells."""
     for drop, block in zip(line[::2], line[1::2], strict=False):
         if not drop & safe_drops(position.own, position.other):
             return False
@@ -62,7 +62,7 @@ def still_wins(position: Position, line: Sequence[int]) -> bool:
 
 
 def _attack_succeeds(own: int, other: int, moves: int) -> bool:
-    if completing(own) & playable(own | other):
+    if winning_cells(own) & playable(own | other):
         return True
     return moves > 1 and any(
         _defence_fails(other, own | drop, moves - 1) for drop in bits(safe_drops(own, other))
@@ -70,22 +70,22 @@ def _attack_succeeds(own: int, other: int, moves: int) -> bool:
 
 
 def _defence_fails(own: int, other: int, moves: int) -> bool:
-    """The defender is to move and has no four to complete, since the attacker drops safely."""
+    """`own` is the defender, to move. It has no win, as the attacker plays only safe drops."""
     drops = safe_drops(own, other)
     if not drops:
         return bool(playable(own | other))
     return moves > 1 and all(_attack_succeeds(other, own | drop, moves) for drop in bits(drops))
 
 
-def _threaten(own: int, other: int, moves: int) -> list[int]:
-    if wins := completing(own) & playable(own | other):
+def _threat_search(own: int, other: int, moves: int) -> list[int]:
+    if wins := winning_cells(own) & playable(own | other):
         return [wins & -wins]
     if moves > 1 and (drops := threatening(own, other)):
         for drop in bits(drops & safe_drops(own, other)):
-            threats = completing(own | drop) & playable(own | other | drop)
+            threats = winning_cells(own | drop) & playable(own | other | drop)
             block = threats & -threats
             if second := threats ^ block:
                 return [drop, block, second & -second]
-            if rest := _threaten(own | drop, other | block, moves - 1):
+            if rest := _threat_search(own | drop, other | block, moves - 1):
                 return [drop, block, *rest]
     return []

@@ -18,7 +18,7 @@ def test_exchanged_colours(name):
             "-".join(str(33 - int(square)) for square in move.split("-"))
             for move in reversed(state.get("options", []))
         ]
-        turned = {"fen": Position.from_fen(state["fen"]).turned().fen(), "options": options}
+        turned = {"fen": Position.from_fen(state["fen"]).flipped().fen(), "options": options}
         assert compare(TASKS[name], state, turned) == SAME
     assert {compare(TASKS[name], *pair) for pair in pairwise(found)} == {DIFFERENT}
 

@@ -8,9 +8,9 @@ from draughts import Board
 from tests.builders.games.checkers import checkers as plain
 from zebra_cot import score
 from zebra_cot.builders.games.checkers.board import Position
-from zebra_cot.builders.games.checkers.compositions import composed
-from zebra_cot.builders.games.checkers.play import quiet_positions
+from zebra_cot.builders.games.checkers.playouts import quiet_positions
 from zebra_cot.builders.games.checkers.search import gain, main_line, net_gain, wins_material
+from zebra_cot.builders.games.checkers.synthetic_positions import sample_position
 from zebra_cot.builders.registry import tasks_of
 
 RING = "B:W6,7,14,15,K30:BK2,20"
@@ -42,14 +42,16 @@ def play_both(rng, position, plies):
 def test_whole_games_follow_the_same_rules():
     played = [move for seed in range(6) for move in play_both(Random(seed), Position(), 90)]
     assert len(played) > 300
-    assert max(move.haul for move in played) >= 2
+    assert max(move.n_taken for move in played) >= 2
 
 
 def test_long_captures_follow_the_same_rules():
     rng = Random(0)
-    positions = list(filter(None, (composed(rng, rng.randint(3, 6)) for _ in range(600))))[:80]
+    positions = list(filter(None, (sample_position(rng, rng.randint(3, 6)) for _ in range(600))))[
+        :80
+    ]
     played = [move for position in positions for move in play_both(rng, position, 3)]
-    assert max(move.haul for move in played) >= 5
+    assert max(move.n_taken for move in played) >= 5
 
 
 @pytest.mark.parametrize(
@@ -79,7 +81,7 @@ def test_the_search_agrees_with_the_plain_one():
 
 def test_exchanging_the_colours_keeps_the_split():
     task = tasks_of("checkers")[0]
-    assert Position.from_fen("B:W18,K22:B9").turned().fen() == "W:W24:BK11,15"
+    assert Position.from_fen("B:W18,K22:B9").flipped().fen() == "W:W24:BK11,15"
     assert task.group({"fen": "B:W18,K22:B9"}) == task.group({"fen": "W:W24:BK11,15"})
 
 

@@ -11,8 +11,8 @@ import pytest
 from tests.builders.games.checkers import checkers as rules
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import label_boxes
+from zebra_cot.builders.games.checkers.move_priors import MOVE_PRIORS, name_for_black
 from zebra_cot.builders.games.checkers.picture import BLACK, GOLD, WHITE
-from zebra_cot.builders.games.checkers.reputations import REPUTATIONS, name_for_black
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.rows import DIFFICULTIES
@@ -185,6 +185,6 @@ def test_the_option_that_is_usually_best_is_right_no_more_often_than_chance():
     for index in range(150):
         state = sample_problem(task, "easy", "train", 1, index)
         names = [name_for_black(name, state["fen"][0] == "B") for name in state["options"]]
-        favourite = max(names, key=lambda name: REPUTATIONS[name][0])
+        favourite = max(names, key=lambda name: MOVE_PRIORS[name][0])
         hits += "ABCD"[names.index(favourite)] == task.answer(state)
     assert 0.15 < hits / 150 < 0.35

@@ -8,7 +8,7 @@ import pytest
 
 from tests.builders.games.disguises import DIFFERENT, SAME, compare, states, tasks
 from zebra_cot.builders.audit.canonical.games.chess import position
-from zebra_cot.builders.games.chess.patterns import pattern
+from zebra_cot.builders.games.chess.identity import pattern
 
 TASKS = tasks("chess")
 SCHOLAR = {

@@ -9,7 +9,7 @@ from PIL import ImageChops
 from zebra_cot import score
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import Grid
-from zebra_cot.builders.games.chess.best_move import most_alike
+from zebra_cot.builders.games.chess.best_move import by_similarity
 from zebra_cot.builders.games.chess.picture import BoardPainter
 from zebra_cot.builders.games.chess.playouts import play_game
 from zebra_cot.builders.games.chess.search import position_of
@@ -90,7 +90,7 @@ def test_any_mate_counts_in_any_notation(reply, correct):
 def test_wrong_options_are_of_the_shapes_that_win_most_often():
     position = position_of(chess.Board("7k/8/8/8/8/8/8/RNB4K w - - 0 1"))
     best, *tries = map(Move.from_str, ["a1a2", "a1a3", "c1d2", "b1c3", "c1b2"])
-    ranked = [str(move) for move in most_alike(position, best, tries)]
+    ranked = [str(move) for move in by_similarity(position, best, tries)]
     assert ranked == ["b1c3", "c1d2", "a1a3", "c1b2"], "the check is unlike the best move"
 
 

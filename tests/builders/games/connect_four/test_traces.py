@@ -12,8 +12,8 @@ from zebra_cot import score
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import COLOURS, label_boxes
 from zebra_cot.builders.games.cells import bits
-from zebra_cot.builders.games.connect_four.board import Position, place
-from zebra_cot.builders.games.connect_four.play import calm_positions
+from zebra_cot.builders.games.connect_four.board import Position, coords
+from zebra_cot.builders.games.connect_four.playouts import quiet_positions
 from zebra_cot.builders.games.connect_four.search import can_force_four
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
@@ -75,14 +75,14 @@ def threatening(own, other):
 
 def test_bitboards_agree_with_the_plain_rules():
     rng = Random(0)
-    positions = [position for _ in range(40) for _, position in calm_positions(rng)]
+    positions = [position for _ in range(40) for _, position in quiet_positions(rng)]
     assert len(positions) > 200
     for position in positions:
         grid, colour = position.grid(), position.mover.lower()
         own, other = rules.sides({"grid": grid, "to_move": colour})
         assert Position.from_grid(grid, colour) == position
-        assert [place(drop) for drop in bits(position.drops)] == rules.landings(own, other)
-        assert [place(drop) for drop in position.threatening_drops()] == threatening(own, other)
+        assert [coords(drop) for drop in bits(position.drops)] == rules.landings(own, other)
+        assert [coords(drop) for drop in position.threatening_drops()] == threatening(own, other)
         assert can_force_four(position, 3) == rules.wins(own, other, 3)
 
 

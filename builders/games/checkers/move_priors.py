@@ -1,8 +1,8 @@
-"""How likely each move is to be the best of four, as measured on unthinned problems."""
+"""Each move's prior odds of being the best of four, before rejection sampling."""
 
-# Relative odds on easy, medium and hard, from benchmarks/checkers_reputations.py. Moves that are
-# missing are too rare to measure or, like 12-16 and 13-17, too seldom best to be made fair.
-REPUTATIONS = {
+# Relative odds on easy, medium and hard, fitted by benchmarks/checkers_move_priors.py. Missing
+# moves are too rare to measure or, like 12-16 and 13-17, too seldom best to be balanced.
+MOVE_PRIORS = {
     "1-5": (2.37, 1.52, 0.8),
     "1-6": (1.79, 0.92, 0.54),
     "2-6": (2.04, 0.68, 0.44),
@@ -39,5 +39,5 @@ REPUTATIONS = {
 
 
 def name_for_black(name: str, black_to_move: bool) -> str:
-    """White's steps are named as on the board turned round."""
+    """A move's name as Black would play it: White's squares are rotated by 180 degrees."""
     return name if black_to_move else "-".join(str(33 - int(at)) for at in name.split("-"))

@@ -1,4 +1,4 @@
-"""Games between two casual players, from which the problems are taken."""
+"""Random playouts by two weak players, which supply the positions."""
 
 from collections.abc import Iterator
 from random import Random
@@ -6,29 +6,29 @@ from random import Random
 from zebra_cot.builders.games.checkers.board import Move, Position
 from zebra_cot.builders.games.checkers.search import gain
 
-# Earlier positions would repeat, and later ones hold few tactics.
+# Earlier positions repeat across games, and later ones have few tactics.
 FIRST_PLY, LAST_PLY = 10, 50
-FEWEST_PIECES = 6
-SECOND_THOUGHTS = 3
+MIN_PIECES = 6
+MOVE_TRIES = 3
 
 
 def quiet_positions(rng: Random) -> Iterator[Position]:
-    """The middlegame positions of one game that are about level, with no capture to be made."""
+    """One game's middlegame positions with no capture and material within one piece."""
     position = Position()
     for ply in range(LAST_PLY):
         moves = position.moves()
-        if not moves or position.own.bit_count() < FEWEST_PIECES:
+        if not moves or position.own.bit_count() < MIN_PIECES:
             return
         if ply >= FIRST_PLY and not moves[0].taken:
             if abs(position.lead) > 1:
                 return
             yield position
-        position = position.after(_casual_move(rng, position, moves))
+        position = position.after(_weak_move(rng, position, moves))
 
 
-def _casual_move(rng: Random, position: Position, moves: list[Move]) -> Move:
-    """The players try not to leave a piece to be taken for nothing, but they see no shots."""
-    for _ in range(SECOND_THOUGHTS):
+def _weak_move(rng: Random, position: Position, moves: list[Move]) -> Move:
+    """A random move, resampled if it simply loses a piece. The players do not see shots."""
+    for _ in range(MOVE_TRIES):
         move = rng.choice(moves)
         if len(moves) == 1 or gain(position, move, offers=0) >= 0:
             break

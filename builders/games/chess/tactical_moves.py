@@ -1,4 +1,4 @@
-"""A glance at the geometry for moves that may start a tactic, to spare searching them all."""
+"""A bitboard prefilter for moves that may start a tactic, so that few need a full search."""
 
 from collections.abc import Iterable, Iterator
 from functools import reduce
@@ -12,20 +12,20 @@ from zebra_cot.builders.games.chess.search import Position, piece_on
 _SLIDERS = (Piece.Bishop, Piece.Rook, Piece.Queen)
 
 
-def suspects(position: Position, plain_captures: bool) -> Iterator[Move]:
-    """Moves that aim at two pieces, by a fork, through one another or by discovery.
+def tactical_moves(position: Position, plain_captures: bool) -> Iterator[Move]:
+    """Moves that attack two pieces at once: by a fork, a pin or skewer, or a discovered attack.
 
-    So do captures of a defender. With `plain_captures`, any capture above a pawn counts.
+    Captures of a defender also count. With `plain_captures`, so does any capture of a non-pawn.
     """
     side, occupied = position.side_to_move(), position.occupied()
-    officers = position.colors(~side) & ~position.pieces(Piece.Pawn)
-    opaque = occupied & ~officers
-    screens = _screens(position, officers)
-    passed = position.null_move()
-    pinned = BitBoard.EMPTY if passed is None else passed.pinned()
-    reaches = position.generate_piece_moves()
-    attacked = _union(reach.to for reach in reaches) & officers
-    prizes = BitBoard.from_squares(
+    non_pawns = position.colors(~side) & ~position.pieces(Piece.Pawn)
+    opaque = occupied & ~non_pawns
+    blockers = _lone_blockers(position, non_pawns)
+    after_null = position.null_move()
+    pinned = BitBoard.EMPTY if after_null is None else after_null.pinned()
+    move_sets = position.generate_piece_moves()
+    attacked = _union(move_set.to for move_set in move_sets) & non_pawns
+    worth_capturing = BitBoard.from_squares(
         [
             square
             for square in attacked
@@ -34,15 +34,15 @@ def suspects(position: Position, plain_captures: bool) -> Iterator[Move]:
         ]
     )
     pawns = position.colored_pieces(~side, Piece.Pawn)
-    guarded = _union(cozy.get_pawn_attacks(square, ~side) for square in pawns) & ~officers
-    for reach in reaches:
-        piece, is_screen = reach.piece, screens.has(reach.from_square)
-        for move in reach:
+    guarded = _union(cozy.get_pawn_attacks(square, ~side) for square in pawns) & ~non_pawns
+    for move_set in move_sets:
+        piece, discovers = move_set.piece, blockers.has(move_set.from_square)
+        for move in move_set:
             square = move.to_square
-            hits = _attacks(piece, side, square, opaque) & officers
-            is_double = len(hits) + is_screen >= 2 or hits & pinned
-            if prizes.has(square) or (
-                is_double and (is_screen or piece == Piece.Pawn or not guarded.has(square))
+            hits = _attacks(piece, side, square, opaque) & non_pawns
+            is_double = len(hits) + discovers >= 2 or hits & pinned
+            if worth_capturing.has(square) or (
+                is_double and (discovers or piece == Piece.Pawn or not guarded.has(square))
             ):
                 yield move
 
@@ -51,16 +51,16 @@ def _union(boards: Iterable[BitBoard]) -> BitBoard:
     return reduce(or_, boards, BitBoard.EMPTY)
 
 
-def _screens(position: Position, targets: BitBoard) -> BitBoard:
-    """The pieces that stand alone between one of the mover's sliders and a target."""
-    side, screens = position.side_to_move(), BitBoard.EMPTY
+def _lone_blockers(position: Position, targets: BitBoard) -> BitBoard:
+    """Discovered attack candidates: lone blockers between the mover's sliders and a target."""
+    side, blockers = position.side_to_move(), BitBoard.EMPTY
     for piece in _SLIDERS:
         for slider in position.colored_pieces(side, piece):
             for target in _attacks(piece, side, slider, position.colors(~side)) & targets:
                 between = cozy.get_between_rays(slider, target) & position.occupied()
                 if len(between) == 1:
-                    screens |= between
-    return screens
+                    blockers |= between
+    return blockers
 
 
 def _attacks(piece: Piece, side: Color, square: Square, blockers: BitBoard) -> BitBoard:

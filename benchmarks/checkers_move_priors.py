@@ -1,9 +1,9 @@
-"""What the options of checkers `best_of_four` tell a guesser who cannot see the board.
+"""Measures how much the option names of checkers `best_of_four` reveal without the board.
 
-    python benchmarks/checkers_reputations.py --problems 1000
+    python benchmarks/checkers_move_priors.py --problems 1000
 
-It prints the guessers' scores, then the table of `checkers/reputations.py` corrected by whatever
-bias is left. Paste that in after any change to how the options are drawn.
+It prints the scores of the blind guessers, then `MOVE_PRIORS` corrected for any remaining bias.
+Paste that into `checkers/move_priors.py` after any change to how the options are sampled.
 """
 
 from collections import Counter
@@ -14,12 +14,12 @@ import typer
 
 from zebra_cot.builders.audit.guessing import blind_guesses
 from zebra_cot.builders.games.checkers.best_of_four import BestOfFour
-from zebra_cot.builders.games.checkers.reputations import REPUTATIONS, name_for_black
+from zebra_cot.builders.games.checkers.move_priors import MOVE_PRIORS, name_for_black
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.rows import DIFFICULTIES
 
-# Imaginary wins at even odds, which keep a rare move's correction small.
+# Pseudo-counts at even odds, which shrink a rare move's correction towards 1.
 SHRINKAGE = 3
 FITTING_ROUNDS = 100
 
@@ -31,7 +31,7 @@ class Problem:
     wording: None = None
 
 
-def draw(difficulty: str, seed: int, index: int) -> Problem:
+def sample(difficulty: str, seed: int, index: int) -> Problem:
     task = BestOfFour()
     state = sample_problem(task, difficulty, "train", seed, index)
     names = [name_for_black(name, state["fen"].startswith("B")) for name in state["options"]]
@@ -39,7 +39,7 @@ def draw(difficulty: str, seed: int, index: int) -> Problem:
 
 
 def fit_odds(problems: Sequence[Problem], moves: Sequence[str]) -> dict[str, float]:
-    """Luce's choice model: an option is the answer with a chance in proportion to its odds."""
+    """Fit Luce's choice model, in which P(option is the answer) is proportional to its odds."""
     wins = Counter(problem.choices[FOUR_LETTERS.index(problem.answer)] for problem in problems)
     odds = dict.fromkeys(moves, 1.0)
     for _ in range(FITTING_ROUNDS):
@@ -56,11 +56,11 @@ def main(problems: int = 1000, seed: int = 0) -> None:
     """`problems` is the number for each difficulty."""
     corrections = []
     for difficulty in DIFFICULTIES:
-        drawn = [draw(difficulty, seed, index) for index in range(problems)]
-        for score in blind_guesses(drawn)[1:]:
+        sampled = [sample(difficulty, seed, index) for index in range(problems)]
+        for score in blind_guesses(sampled)[1:]:
             print(f"{difficulty}: {score}")
-        corrections.append(fit_odds(drawn, list(REPUTATIONS)))
-    for move, odds in REPUTATIONS.items():
+        corrections.append(fit_odds(sampled, list(MOVE_PRIORS)))
+    for move, odds in MOVE_PRIORS.items():
         pairs = zip(odds, corrections, strict=True)
         print(f'    "{move}": {tuple(round(old * factors[move], 2) for old, factors in pairs)},')
 

@@ -1,4 +1,4 @@
-"""A puzzle whose solution is given, and is longer than our searches can see."""
+"""Lichess puzzles whose given solution is deeper than our own searches."""
 
 from collections.abc import Sequence
 from itertools import islice, zip_longest
@@ -7,60 +7,48 @@ from random import Random
 import chess
 
 from zebra_cot.builders import Explanation, State, Style
-from zebra_cot.builders.games.chess.base import RealTask, count_moves, move_state, unpack
-from zebra_cot.builders.games.chess.checkmate import kings_room
+from zebra_cot.builders.games.chess.base import MoveAnswer, RealTask, move_state, unpack
+from zebra_cot.builders.games.chess.checkmate import describe_flights
 from zebra_cot.builders.games.chess.commentary import (
+    describe_move,
     effect,
     loose_pieces,
-    point_of,
     show_failure,
     tally,
 )
 from zebra_cot.builders.games.chess.lines import Line, failing_tries
 from zebra_cot.builders.games.chess.motifs import find_motif
-from zebra_cot.builders.games.chess.notation import (
-    bare,
-    net_points,
-    pieces,
-    played,
-    read_move,
-)
+from zebra_cot.builders.games.chess.notation import net_points, pieces, plain_san, played, read_move
 from zebra_cot.builders.games.chess.picture import arrow
 from zebra_cot.builders.games.chess.search import forces_mate, gain, position_of, to_search
 from zebra_cot.builders.games.chess.story import HOW_TO_ANSWER, Story
 from zebra_cot.builders.registry import register_grading
 from zebra_cot.builders.wording import listed, pick
 
-RIVALS = 2
-# The longest mate that is searched for, to prove the line and to accept other ways to mate.
-PROVED_MATE = 3
+DISTRACTORS = 2
+# The deepest mate searched, both to verify the line and to accept alternative mates.
+MATE_DEPTH = 3
 
 
-class GivenLine(RealTask):
+class LichessPuzzleTask(MoveAnswer, RealTask):
     """Find the best move of a Lichess puzzle that is no mate in one or two."""
 
     name = "lichess_puzzle"
-    answer_type = "move"
 
     def state_for(self, board: chess.Board, line: Sequence[chess.Move]) -> State:
-        """The rivals are tries that come out visibly worse than the solution."""
+        """The distractors are tempting moves that clearly score worse than the solution."""
         position, key = position_of(board), to_search(board, line[0])
         mates, points = played(board, *line).is_checkmate(), net_points(board, line)
-        is_proved = (
-            mates and len(line) < 2 * PROVED_MATE and forces_mate(position, key, PROVED_MATE)
-        )
+        is_proved = mates and len(line) < 2 * MATE_DEPTH and forces_mate(position, key, MATE_DEPTH)
         worse = (
             move
             for move in failing_tries(position)
             if move != key
             and (mates or gain(position, move) < points)
-            and not (mates and forces_mate(position, move, PROVED_MATE))
+            and not (mates and forces_mate(position, move, MATE_DEPTH))
         )
-        state = move_state(position, key, islice(worse, RIVALS))
-        return {**state, "mate_in": PROVED_MATE if is_proved else None}
-
-    def answer(self, state: State) -> str:
-        return chess.Board(state["fen"]).san(chess.Move.from_uci(state["move"]))
+        state = move_state(position, key, islice(worse, DISTRACTORS))
+        return {**state, "mate_in": MATE_DEPTH if is_proved else None}
 
     def accepts(self, state: State, answer: str) -> bool:
         board = chess.Board(state["fen"])
@@ -69,26 +57,22 @@ class GivenLine(RealTask):
         if move.uci() == state["move"]:
             return True
         mates = played(board, *map(chess.Move.from_uci, state["line"])).is_checkmate()
-        return mates and forces_mate(position_of(board), to_search(board, move), PROVED_MATE)
-
-    def count_answers(self, state: State) -> tuple[int, int]:
-        return count_moves(self, state)
+        return mates and forces_mate(position_of(board), to_search(board, move), MATE_DEPTH)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board, key, candidates = unpack(state, rng)
         story = Story(board, rng, style)
         if board.is_check():
             story.say(f"{story.us} is in check from {pieces(board, board.checkers())}.")
-        story.say(kings_room(board, not board.turn) if state["mate_in"] else loose_pieces(board))
-        names = listed(bare(board, move) for move in candidates)
+        story.say(
+            describe_flights(board, not board.turn) if state["mate_in"] else loose_pieces(board)
+        )
+        names = listed(plain_san(board, move) for move in candidates)
         story.say(f"I consider {names}.", f"I mark {names} for a closer look.")
-        for move in story.examine(candidates, key):
-            story.take_up(move)
-            if move == key:
-                break
+        for move in story.distractors_before(candidates, key):
             show_failure(story, Line.best_after(board, move))
             story.say("I look for more.", f"{story.us} should have better.")
-        _follow(story, [chess.Move.from_uci(uci) for uci in state["line"]])
+        _show_line(story, [chess.Move.from_uci(uci) for uci in state["line"]])
         if state["mate_in"]:
             story.say(f"No defence escapes, so {board.san(key)} forces mate in three.")
             question = f"{story.us} mates in three against any defence. What is the first move?"
@@ -98,7 +82,7 @@ class GivenLine(RealTask):
         return story.finish(f"{question} {HOW_TO_ANSWER}")
 
 
-def _follow(story: Story, line: Sequence[chess.Move]) -> None:
+def _show_line(story: Story, line: Sequence[chess.Move]) -> None:
     """One picture for each of the solver's moves, with an arrow for the reply."""
     board, motif = story.board, find_motif(story.board, line)
     for number, (move, reply) in enumerate(zip_longest(line[::2], line[1::2])):
@@ -111,7 +95,7 @@ def _follow(story: Story, line: Sequence[chess.Move]) -> None:
         idea = None if number else motif
         arrows = [*(idea.arrows if idea else []), *([arrow(reply, "blue")] if reply else [])]
         story.show(result, name, arrows)
-        story.say(point_of(board, move, idea))
+        story.say(describe_move(board, move, idea))
         if reply:
             is_forced = result.legal_moves.count() == 1
             lead_in = f"{story.them}'s only legal move is" if is_forced else "The main line is"
@@ -120,4 +104,4 @@ def _follow(story: Story, line: Sequence[chess.Move]) -> None:
     story.say(tally(story.board, line))
 
 
-register_grading(GivenLine())
+register_grading(LichessPuzzleTask())
