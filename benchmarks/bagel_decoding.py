@@ -25,7 +25,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from transformers import PreTrainedTokenizerFast
 
 from zebra_cot import Trace
-from zebra_cot.trainers.models.bagel.contexts import History, read, velocities
+from zebra_cot.trainers.models.bagel.contexts import CFGContexts, prefill, velocities
 from zebra_cot.trainers.models.bagel.flow import FlowSampler
 from zebra_cot.trainers.models.bagel.model import Bagel
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
@@ -38,7 +38,7 @@ PHASES = ("prefill", "text", "denoising", "VAE decoding")
 
 
 def make_model(size: str) -> Bagel:
-    tokenizer = PreTrainedTokenizerFast(tokenizer_object=fit_tokenizer([], MARKERS, apart="<"))
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=fit_tokenizer([], MARKERS, isolate="<"))
     if size == "nano":
         model = Bagel(nano_config(len(tokenizer), grid=8, stride=8))
         resize = {"max_size": 64, "min_size": 64, "stride": 8}
@@ -84,8 +84,8 @@ def baseline(model: Bagel, trace: Trace, sampler: FlowSampler) -> Trace:
     parts = [processor.system_prompt, f"Question: {trace.question[0]}", trace.question[1]]
     canvas = processor.for_vae(trace.problem_images[0])
 
-    def reread(with_vae: bool) -> History:
-        history = History()
+    def reread(with_vae: bool) -> CFGContexts:
+        history = CFGContexts()
         for part in parts:
             if isinstance(part, str):
                 history.add_text(processor.text_segment(part))
@@ -94,8 +94,8 @@ def baseline(model: Bagel, trace: Trace, sampler: FlowSampler) -> Trace:
             if with_vae:
                 history.add_picture(clean, *model.encode_pictures([clean.picture], [noise()]))
             history.add_picture(seen)
-        read(model, [history.whole])
-        read(model, [history.branches()[2]])
+        prefill(model, [history.full])
+        prefill(model, [history.branches()[2]])
         return history
 
     def noise() -> torch.Tensor:
@@ -104,18 +104,18 @@ def baseline(model: Bagel, trace: Trace, sampler: FlowSampler) -> Trace:
     while True:
         history, written = reread(with_vae=False), [processor.text_start]
         while written[-1] != processor.text_end:
-            history.whole.add(Segment(SegmentKind.TEXT, written[-1:]))
-            written.append(int(head(read(model, [history.whole])).argmax()))
+            history.full.add(Segment(SegmentKind.TEXT, written[-1:]))
+            written.append(int(head(prefill(model, [history.full])).argmax()))
         parts.append(processor.tokenizer.decode(written[1:-1]))
         if "<answer>" in parts[-1]:
             return Trace(trace.question, parts[3:-1], trace.answer)
-        history.whole.add(Segment(SegmentKind.TEXT, written[-1:]))
-        head(read(model, [history.whole]))  # they sample the token after the end, and ignore it
+        history.full.add(Segment(SegmentKind.TEXT, written[-1:]))
+        head(prefill(model, [history.full]))  # they sample the token after the end, and ignore it
 
         flows = []
         for context in reread(with_vae=True).branches():
-            alone = History()
-            alone.whole = context
+            alone = CFGContexts()
+            alone.full = context
             flows.append(
                 velocities(model, [alone], [processor.picture_segment(SegmentKind.NOISED, canvas)])
             )

@@ -18,12 +18,12 @@ import datasets
 import numpy as np
 import yaml
 
-from zebra_cot.registry import token_counters
 from zebra_cot.subdomains import SUBDOMAINS
 from zebra_cot.trainers.bundled_recipes import RECIPES
 from zebra_cot.trainers.data.packing import pack, plan_packs
 from zebra_cot.trainers.data.stored_images import open_header
 from zebra_cot.trainers.data.traces import read_trace, undecoded
+from zebra_cot.trainers.models.registry import families
 
 RANKS = 8
 PADDED_BATCH = 8
@@ -62,13 +62,13 @@ def main() -> None:
     traces = [read_trace(row, open_header) for row in undecoded(rows)]
     print(f"{len(sizes)} configs")
     print(f"| Mix | Pack | Rows | Too long | For {RANKS} ranks | Streamed | At best | Padded |")
-    for family, counter in token_counters().items():
-        lengths, limit = list(map(counter.count, traces)), counter.training_limit
+    for family in families():
+        lengths, limit = list(map(family.count_tokens, traces)), family.max_length
         resampled = Random(0).choices(lengths, chances, k=RESAMPLED_ROWS)
-        recipe = yaml.safe_load(RECIPES[f"{family}-lora"].read_text())
+        recipe = yaml.safe_load(RECIPES[f"{family.name}-lora"].read_text())
         for budget in sorted({limit, recipe.get("pack_length", limit)}):
-            report(f"{family}, as built", lengths, limit, budget)
-            report(f"{family}, resampled to the paper's shares", resampled, limit, budget)
+            report(f"{family.name}, as built", lengths, limit, budget)
+            report(f"{family.name}, resampled to the paper's shares", resampled, limit, budget)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Reading a dataset folder and running every check on it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -22,8 +22,8 @@ from zebra_cot.io.on_disk import DiskList
 from zebra_cot.io.parquet import open_parquet
 from zebra_cot.manifest import ConfigEntry, Manifest
 from zebra_cot.rows import MAX_ROW_TOKENS, Row
-from zebra_cot.trainers.models.loading import token_counters
-from zebra_cot.trainers.models.protocol import TokenCounter
+from zebra_cot.trainers.models.protocol import Family
+from zebra_cot.trainers.models.registry import families_for_counting
 
 
 def audit(
@@ -38,15 +38,16 @@ def audit(
     for config in configs:
         check_known("config", config, entries)
     workers = count_workers(workers)
-    counters, skipped = {}, None
+    families: Sequence[Family] = ()
+    skipped = None
     try:
-        counters = {} if max_tokens is None else token_counters()
+        families = () if max_tokens is None else families_for_counting()
     except MissingExtraError:
         skipped = "not checked: counting tokens needs the 'train' extra"
     report = AuditReport(audited={config: entries[config] for config in configs or entries})
     for config in report.audited:
         report.findings += _audit_config(
-            Path(folder) / config, entries[config], counters, max_tokens or 0, workers
+            Path(folder) / config, entries[config], families, max_tokens or 0, workers
         )
         if skipped:
             report.findings.append(Finding(config, "token lengths", True, skipped))
@@ -56,11 +57,11 @@ def audit(
 def _audit_config(
     folder: Path,
     entry: ConfigEntry,
-    counters: Mapping[str, TokenCounter],
+    families: Sequence[Family],
     max_tokens: int,
     workers: int,
 ) -> Iterator[Finding]:
-    config, lengths = folder.name, TokenLengths(counters)
+    config, lengths = folder.name, TokenLengths(families)
     unreadable, first_cause = RowsAtFault(), ""
     jobs = [job for shard in entry.shards for job in _row_groups(folder / shard.file, shard.split)]
     with DiskList[RowFacts]() as facts:

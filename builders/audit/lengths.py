@@ -1,7 +1,7 @@
 """Token lengths under each model."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from statistics import mean
@@ -11,28 +11,28 @@ from PIL import Image
 from zebra_cot.builders.audit.findings import EXAMPLES_KEPT, Finding
 from zebra_cot.builders.audit.scanning import Outline, ScannedRow
 from zebra_cot.trace import Part, Trace
-from zebra_cot.trainers.models.protocol import TokenCounter
+from zebra_cot.trainers.models.protocol import Family
 
 
 class TokenLengths:
     """Collects one config's lengths."""
 
-    def __init__(self, counters: Mapping[str, TokenCounter]) -> None:
-        self._counters = counters
-        self._lengths = {name: Counter[int]() for name in counters}
-        self._longest: dict[str, list[tuple[int, str]]] = {name: [] for name in counters}
+    def __init__(self, families: Sequence[Family]) -> None:
+        self._families = {family.name: family for family in families}
+        self._lengths = {name: Counter[int]() for name in self._families}
+        self._longest: dict[str, list[tuple[int, str]]] = {name: [] for name in self._families}
 
     def add(self, row: ScannedRow) -> None:
         trace = Trace(_parts(row.question), _parts(row.steps), row.final_answer)
-        for name, counter in self._counters.items():
-            length = counter.count(trace)
+        for name, family in self._families.items():
+            length = family.count_tokens(trace)
             self._lengths[name][length] += 1
             candidates = [*self._longest[name], (length, row.facts.id)]
             self._longest[name] = sorted(candidates, reverse=True)[:EXAMPLES_KEPT]
 
     def findings(self, config: str, max_tokens: int) -> Iterator[Finding]:
         for name, lengths in self._lengths.items():
-            limit = self._counters[name].training_limit
+            limit = self._families[name].max_length
             beyond_paper = sum(length > limit for length in lengths.elements()) / lengths.total()
             too_long = [row for length, row in self._longest[name] if length > max_tokens]
             summary = (

@@ -1,4 +1,4 @@
-"""LoRA runs: which modules to adapt, and how the adapter finds its base model again."""
+"""LoRA: the adapter's config, and the record of its base model."""
 
 import re
 import shutil
@@ -14,16 +14,16 @@ from zebra_cot.trainers.models.checkpoint import Checkpoint
 from zebra_cot.trainers.models.identity import content_identity, file_hashes
 from zebra_cot.trainers.models.loading import check_base
 from zebra_cot.trainers.models.protocol import Reasoner
-from zebra_cot.trainers.models.registry import families
+from zebra_cot.trainers.models.registry import extra_files, families
 
 LORA_DEFAULTS = {"learning_rate": 1e-4}
 # These say where a model runs, not which model it is.
 PLACEMENT_OPTIONS = ("attn_implementation", "device_map", "dtype", "max_memory", "offload_folder")
-BASE_FILES = ("*.json", "*.safetensors", "merges.txt", "vqgan.ckpt", "tokenizer/vqgan.ckpt")
+BASE_FILES = ("*.json", "*.safetensors", "merges.txt", *extra_files())
 
 
 def choose_adapter(args: TrainerOptions, given: PeftConfig | None) -> PeftConfig | None:
-    """The adapter that the arguments ask for, if any."""
+    """The PEFT config that the arguments ask for, if any."""
     if given is not None and args.lora_rank:
         raise InputError("Give either peft_config or lora_rank, not both.")
     for name in ("lora_alpha", "lora_target_modules"):
@@ -65,7 +65,7 @@ def _check_pattern(pattern: str, model: Any) -> None:
 def record_base(
     model: Reasoner, source: str | None, copy: Path, args: TrainerOptions
 ) -> dict[str, Any]:
-    """Name the checkpoint that `model` came from, or save it to `copy` if none holds it as it is.
+    """Record the checkpoint that `model` came from. If there is none, save the model to `copy`.
 
     A Hub model is pinned by its commit, and a folder by its files' hashes. Only a rank that saves
     reads the files.
@@ -79,19 +79,19 @@ def record_base(
     if checkpoint is None or "base" in checkpoint.manifest():
         if args.should_save:
             model.save_pretrained(copy)
-        return {"name": None, "options": {}, **_pin(copy, args)}
+        return {"name": None, "options": {}, **_file_hashes(copy, args)}
     if not checkpoint.is_local:
         return {"name": source, "options": {**options, "revision": content_identity(checkpoint)}}
     folder = Path(checkpoint.name).resolve()
-    return {"name": str(folder), "options": options, **_pin(folder, args)}
+    return {"name": str(folder), "options": options, **_file_hashes(folder, args)}
 
 
-def _pin(folder: Path, args: TrainerOptions) -> dict[str, Any]:
+def _file_hashes(folder: Path, args: TrainerOptions) -> dict[str, Any]:
     return {"files": file_hashes(folder)} if args.should_save else {}
 
 
 def carry_base(base: dict[str, Any], copy: Path, args: TrainerOptions) -> dict[str, Any]:
-    """As `record_base` gave it, but naming no local path: what is only here goes to `copy`."""
+    """Make a `record_base` record free of local paths, by copying a local base to `copy`."""
     files = {key: Path(at) for key, at in base["options"].items() if Path(at).is_file()}
     options = {key: value for key, value in base["options"].items() if key not in files}
     if base["name"] is None or not Path(base["name"]).is_dir():
@@ -104,4 +104,4 @@ def carry_base(base: dict[str, Any], copy: Path, args: TrainerOptions) -> dict[s
         copy.mkdir(parents=True, exist_ok=True)
         for name, path in copies.items():
             shutil.copyfile(path, copy / name)
-    return {"name": None, "options": options, **_pin(copy, args)}
+    return {"name": None, "options": options, **_file_hashes(copy, args)}

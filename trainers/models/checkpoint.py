@@ -38,7 +38,7 @@ class Checkpoint:
 
     @classmethod
     def named(cls, name: str | PathLike[str], revision: str | None = None) -> Self:
-        """From a name as a user gives it, where ~ is the home folder."""
+        """From a name that a user typed: ~ is expanded."""
         path = Path(name).expanduser()
         return cls(str(path if path.is_dir() else name), revision)
 
@@ -59,11 +59,16 @@ class Checkpoint:
                 "Check the name, or run `hf auth login` if the model is private or gated."
             ) from error
         except LocalEntryNotFoundError:
-            # Offline, a file that a cached model lacks looks just like a model never fetched.
+            # Offline, a missing file and an uncached model raise alike. This raises for the latter.
             self.cached_folder()
             return None
         except EntryNotFoundError:
             return None
+
+    def required_file(self, name: str) -> Path:
+        if (path := self.file(name)) is None:
+            raise InputError(f"{self.name} has no {name}. Copy it from the base model.")
+        return path
 
     def json(self, name: str) -> dict[str, Any]:
         """The contents of a JSON file, empty if there is no such file."""
@@ -75,7 +80,7 @@ class Checkpoint:
             raise InputError(f"{path} is not a JSON object ({error}). Fetch it again.") from error
 
     def model_type(self) -> str | None:
-        """What config.json calls the model, if it can be read. Bagel-Zebra-CoT's cannot."""
+        """The model_type in config.json, or None if that is missing or is not valid JSON."""
         if self.file(CONFIG) is not None:
             with suppress(InputError):
                 return self.json(CONFIG).get("model_type")
@@ -106,6 +111,24 @@ class Checkpoint:
                 f"{self.name!r} is not a folder, and the Hub cannot be reached to fetch it."
             ) from error
         return Path(folder)
+
+
+def check_tensors(
+    source: object, found: Mapping[str, Sequence[int]], expected: Mapping[str, Sequence[int]]
+) -> None:
+    """Compare tensors' names and shapes. transformers would warn, and initialise at random."""
+    faults = [f"{name} is missing" for name in expected if name not in found]
+    for name, shape in found.items():
+        if name not in expected:
+            faults.append(f"{name} is unexpected")
+        elif list(shape) != list(expected[name]):
+            faults.append(f"{name} has shape {list(shape)} instead of {list(expected[name])}")
+    if faults:
+        more = f"; and {len(faults) - 5} more" if len(faults) > 5 else ""
+        raise InputError(
+            f"The weights in {source} do not match the model's config: {'; '.join(faults[:5])}"
+            f"{more}. Check that all its files come from one checkpoint."
+        )
 
 
 def write_manifest(folder: Path, settings: Mapping[str, Any], **more: Any) -> None:

@@ -1,4 +1,4 @@
-"""A model's identity is its content: not its path, nor the sizes and times of its files."""
+"""Content hashes that identify a model, whatever its path and its files' timestamps."""
 
 import hashlib
 from pathlib import Path
@@ -8,15 +8,16 @@ from xxhash import xxh3_128
 
 from zebra_cot.hashing import digest
 from zebra_cot.trainers.models.checkpoint import Checkpoint
+from zebra_cot.trainers.models.registry import extra_files
 
 if TYPE_CHECKING:
     from torch import nn
 
 # Weights, configs and tokenizers. Adapters store these files' hashes, so a change to either list
-# must leave their bases as they were.
+# must not change which files of an existing base are hashed.
 MODEL_FILES = (
     *("*.safetensors", "*.bin", "*.ckpt", "tokenizer/*.ckpt", "*.index.json"),
-    *("*config.json", "bagel_extra.json", "*.jinja", "chat_template.json"),
+    *("*config.json", "*.jinja", "chat_template.json"),
     *("tokenizer.json", "vocab.json", "*token*_map.json", "added_tokens.json"),
     *("merges.txt", "vocab.txt", "*.model"),
 )
@@ -29,7 +30,8 @@ def file_hashes(folder: Path) -> dict[str, str]:
     XXH3 is faster than a disk, so every byte is read each time, and there is no cache to go stale.
     """
     hashes = {}
-    for path in sorted({path for pattern in MODEL_FILES for path in folder.glob(pattern)}):
+    patterns = (*MODEL_FILES, *extra_files())
+    for path in sorted({path for pattern in patterns for path in folder.glob(pattern)}):
         if path.is_file() and not any(map(path.match, TRAINING_STATE)):
             with path.open("rb") as file:
                 content = hashlib.file_digest(file, xxh3_128)
@@ -40,7 +42,7 @@ def file_hashes(folder: Path) -> dict[str, str]:
 def content_identity(checkpoint: Checkpoint) -> str:
     """A digest of a folder's model files, or the commit of a Hub model that has been loaded.
 
-    Of an adapter, this leaves out the base. `loading.model_identity` includes it.
+    For an adapter, this excludes the base. `loading.model_identity` includes it.
     """
     if checkpoint.is_local:
         return digest(file_hashes(Path(checkpoint.name)))

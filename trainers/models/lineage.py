@@ -1,4 +1,4 @@
-"""Where a model's weights came from, and what they were trained on. It travels with them."""
+"""A model's provenance, saved with it: its first weights, and each training run since."""
 
 import logging
 from collections.abc import Mapping
@@ -20,11 +20,11 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class TrainingRun:
-    """One training run. `start` is the Hub model that it began with, if it began with one.
+    """One training run. `start` is the Hub id of its starting weights, if they came from the Hub.
 
     `data` counts the rows by config, source and licence, and is empty for a stream.
-    `placements` says how the rows that it met had been split. `measured` holds the last value of
-    each logged figure, with its step.
+    `placements` holds the split rules of the rows that it trained on. `measured` holds the last
+    value of each logged metric, with its step.
     """
 
     start: str | None = None
@@ -36,7 +36,7 @@ class TrainingRun:
 
 @dataclass(frozen=True)
 class Lineage:
-    """`root` is the Hub id of the first weights, where they were `pretrained` and it is known.
+    """`root` is the Hub id of the first weights, if they were `pretrained` and the id is known.
 
     No local path is ever recorded. `hub_id` is where the model was opened from, and is not stored.
     """
@@ -56,7 +56,7 @@ class Lineage:
                 runs = tuple(map(_run, stored["runs"]))
                 return cls(bool(stored["pretrained"]), root, runs, hub_id)
         except (AttributeError, InputError, KeyError, TypeError, ValueError) as error:
-            # The weights are whole without it, so it must not keep them from loading.
+            # The weights are usable without it, so they must still load.
             logger.warning(f"Ignoring {LINEAGE_NAME} of {checkpoint.name}: {error!r}.")
         return cls(True, hub_id, (), hub_id)
 
@@ -84,7 +84,7 @@ def _run(stored: Mapping[str, Any]) -> TrainingRun:
 def _placements(stored: Mapping[str, Any]) -> tuple[SplitMethod, ...]:
     if "placements" in stored:
         return tuple(SplitMethod(str(c), bool(g), str(rule)) for c, g, rule in stored["placements"])
-    # 0.1.0 stored none. It had one rule, and of a stream it recorded neither config nor source.
+    # 0.1.0 stored none. It had one split rule, and for a stream it stored no config or source.
     configs = stored["data"].get("config", [""])
     kinds = sorted(set(map(is_generated, stored["data"].get("source", ())))) or [False, True]
     return tuple(SplitMethod(config, kind, FIRST_RULE) for config in configs for kind in kinds)

@@ -1,7 +1,6 @@
 """Find a model's family, and open its checkpoint."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from zebra_cot.hashing import digest
 from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, CONFIG, MANIFEST, Checkpoint
 from zebra_cot.trainers.models.identity import content_identity, file_hashes
 from zebra_cot.trainers.models.lineage import Lineage
-from zebra_cot.trainers.models.protocol import Family, Reasoner, TokenCounter
+from zebra_cot.trainers.models.protocol import Family, Reasoner
 from zebra_cot.trainers.models.registry import families, presets
 
 ADAPTER_CONFIG = "adapter_config.json"
@@ -20,20 +19,12 @@ DTYPES = ("auto", "bfloat16", "float16", "float32")
 _RESTORE = f'Restore it, or give the folder of a copy as "name" in the adapter\'s {MANIFEST}.'
 
 
-@needs_extra("train")
-def token_counters() -> dict[str, TokenCounter]:
-    return {
-        family.name: import_module(f"{__package__}.{family.name}.lengths").COUNTER
-        for family in families()
-    }
-
-
 def is_reasoner(name_or_path: str | PathLike[str]) -> bool:
-    """Whether `load_model` is the way to open this folder or Hub id. Fetches no weights."""
+    """Whether this folder or Hub id is a model of one of our families. Downloads no weights."""
     if _is_preset(name_or_path):
         return True
     checkpoint = Checkpoint.named(name_or_path)
-    return bool(checkpoint.manifest()) or any(kind.recognises(checkpoint) for kind in families())
+    return bool(checkpoint.manifest()) or any(one.recognises(checkpoint) for one in families())
 
 
 def load_model(
@@ -46,7 +37,7 @@ def load_model(
     """Open a folder or Hub id, ready to `reason`. A LoRA adapter is merged into its base.
 
     Every family takes `dtype` and `device_map`, as transformers does. By default a model goes to
-    the GPU in bfloat16, or else stays on the CPU in float32. "auto" is the type it was stored in.
+    the GPU in bfloat16, or else stays on the CPU in float32. "auto" keeps the stored dtype.
     """
     if _is_preset(name_or_path):
         raise InputError(
@@ -69,7 +60,7 @@ def load_model(
 def device_options(dtype: Any = None) -> dict[str, Any]:
     """The `dtype` and `device_map` to load any model with.
 
-    The default ignores the stored type. Training saves float32, and a tuned model would otherwise
+    The default ignores the stored dtype. Training saves float32, and a tuned model would otherwise
     take twice the memory of its base, and be compared with it at another precision.
     """
     import torch
@@ -82,14 +73,14 @@ def device_options(dtype: Any = None) -> dict[str, Any]:
 
 
 def dtype_name(model: Any) -> str:
-    """The language model's type. An autoencoder beside it stays in float32."""
+    """The language model's dtype. Its autoencoder stays in float32."""
     return str(model.get_input_embeddings().weight.dtype).removeprefix("torch.")
 
 
 def model_identity(name_or_path: str | PathLike[str], revision: str | None = None) -> str:
-    """Changes with the content of a model that has been loaded, or with that of its base.
+    """A content hash of a model that is on disk, including its base if it is an adapter.
 
-    The model may be any that transformers opens. A folder keeps its identity when it is copied.
+    It works for any transformers model. Copying a folder does not change it.
     """
     checkpoint = Checkpoint.named(name_or_path, revision)
     own = content_identity(checkpoint)
@@ -115,7 +106,7 @@ def _family(checkpoint: Checkpoint) -> Family:
     names = " or ".join(family.name.title() for family in families())
     raise InputError(
         f"{checkpoint.name} holds no {names} checkpoint. Give a training run's output folder, one "
-        "of its checkpoint-N folders, or a Hub id such as GAIR/Anole-7b."
+        "of its checkpoint-N folders, or a Hub id."
     )
 
 
@@ -125,7 +116,7 @@ def _load_adapter(adapter: Checkpoint, base: Mapping[str, Any], options: Mapping
     source = _find_base(adapter, base)
     check_base(adapter.name, source, base)
     if "files" not in base and "revision" not in base["options"]:
-        _check_history(adapter, source)
+        _check_lineage(adapter, source)
     model = load_model(source.name, **{**base["options"], **options})
     return PeftModel.from_pretrained(model, str(adapter.folder(ADAPTER_FILES))).merge_and_unload()
 
@@ -142,8 +133,8 @@ def _find_base(adapter: Checkpoint, base: Mapping[str, Any]) -> Checkpoint:
     return source
 
 
-def _check_history(adapter: Checkpoint, source: Checkpoint) -> None:
-    """An adapter without a pin still shows a retrained base: their lineages begin differently."""
+def _check_lineage(adapter: Checkpoint, source: Checkpoint) -> None:
+    """For an adapter that stored no hashes of its base, detect retraining from the lineages."""
     expected, found = (
         [(run.settings, run.measured.get("loss")) for run in Lineage.read(checkpoint).runs]
         for checkpoint in (adapter, source)
@@ -156,7 +147,7 @@ def _check_history(adapter: Checkpoint, source: Checkpoint) -> None:
 
 
 def check_base(adapter: str, source: Checkpoint, base: Mapping[str, Any]) -> None:
-    """Refuse a folder that differs from its pin. A Hub base is asked for by its commit."""
+    """Refuse a base whose files differ from the stored hashes. A Hub base is pinned by commit."""
     if "base" in source.manifest():
         raise InputError(f"The base of {adapter}, {source.name}, is now itself an adapter.")
     if "files" not in base:

@@ -1,7 +1,7 @@
-"""All that the trainer, the loader and the harness know about a model. Imports no torch.
+"""The interface between a model family and the trainer, loader and harness. Imports no torch.
 
-A model family is a folder beside this file whose `__init__.py` sets `FAMILY = Family(...)` and
-imports nothing heavy. Its model class is a `Reasoner` and a `PreTrainedModel`, in that order.
+A family is a folder beside this file whose family.py sets `FAMILY = Family(...)`. Its model class
+subclasses `Reasoner` and `PreTrainedModel`, in that order. See docs/adding-a-model.md.
 """
 
 import math
@@ -29,39 +29,32 @@ StopReason = Literal["finished", "max_new_tokens"]
 
 
 @dataclass(frozen=True)
-class TokenCounter:
-    """The most tokens that a trace takes under a full-size model, and the paper's limit for it."""
-
-    count: Callable[[Trace], int]
-    training_limit: int
-
-
-@dataclass(frozen=True)
 class Family:
-    """How to recognise and make one kind of model.
-
-    `load(checkpoint, **options)` opens a checkpoint; the options are those of `load_model`.
-    `nano(traces, args)` makes the preset "NAME-nano", with tokenizers fitted on `traces`.
-    `nano_defaults` fills the `ZebraSFTConfig` fields that were left at None for that preset.
-    """
+    """A kind of model, such as Anole or Bagel."""
 
     name: str
     recognises: Callable[[Checkpoint], bool]
+    # Called as `load(checkpoint, dtype=..., device_map=..., **options)`, by `load_model`.
     load: Callable[..., "Reasoner"]
-    nano: Callable[[Sequence[Trace], Any], "Reasoner"] | None = None
-    options: type[FamilyOptions] = FamilyOptions
+    # An upper bound on a trace's tokens under the full-size model, with nothing downloaded.
+    count_tokens: Callable[[Trace], int]
+    max_length: int
     learning_rate: float = 1e-5
-    max_length: int = 12_288
+    options: type[FamilyOptions] = FamilyOptions
+    # Files that `load` may read besides the usual ones. They are hashed and copied with the model.
+    extra_files: tuple[str, ...] = ()
+    # Builds the preset "NAME-nano" from sample traces and an instance of `options`.
+    nano: Callable[[Sequence[Trace], Any], "Reasoner"] | None = None
+    # The preset's defaults for fields of the trainer's config.
     nano_defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class TrainingExample:
-    """A row to learn from. Its noise and dropout must come from `seed` alone.
+    """A row to train on. Its noise and dropout must depend only on `seed`.
 
-    The trainer derives that from the run's seed, the epoch and the row's id, so batching, the
-    number of processes and resuming do not change a row's loss. A row that is `held_out` gets no
-    dropout.
+    The seed is derived from the run's seed, the epoch and the row's id, so a row's loss does not
+    change with batching, the number of processes or resuming. A `held_out` row gets no dropout.
     """
 
     trace: Trace
@@ -73,9 +66,9 @@ class TrainingExample:
 class TrainingBatch:
     """The input of one forward pass: `model(**inputs)["sums"]` maps names to scalar tensors.
 
-    Each is a sum over `counts[name]` items, and is logged under its name as a mean over all ranks
-    and steps. Every batch has the same names, with a count of 0 where it has no such item. The
-    sums need not all be losses: a number of right guesses is logged as an accuracy.
+    Each is a sum over `counts[name]` items, and is logged as a mean over all ranks and steps.
+    Every batch has the same names, even where a count is 0. Not every sum is a loss: a number of
+    correct predictions is logged as an accuracy.
     """
 
     inputs: dict[str, Any]
@@ -85,10 +78,10 @@ class TrainingBatch:
 
 @dataclass(frozen=True)
 class DecodingOptions:
-    """Limits and sampling settings that mean the same for every model.
+    """The limits and sampling options of every family.
 
-    `max_new_tokens` counts text only. Past `max_images` the model goes on in words. A
-    `temperature` of 0 is greedy, None the model's own default. A `seed` of None is a fresh one.
+    `max_new_tokens` counts text only. After `max_images` pictures the model can only write text.
+    A `temperature` of 0 is greedy, and None is the model's default. A `seed` of None is random.
     """
 
     max_new_tokens: int = 2048
@@ -103,10 +96,9 @@ class DecodingOptions:
                 raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}.")
         if not isinstance(self.seed, Integral | None):
             raise InputError(f"seed must be a whole number, not {self.seed!r}.")
-        self.check_amounts("temperature")
+        self.check_non_negative("temperature")
 
-    def check_amounts(self, *names: str) -> None:
-        """Each of these fields must be None, or a finite number that is not negative."""
+    def check_non_negative(self, *names: str) -> None:
         for name in names:
             value = getattr(self, name)
             if not (value is None or (isinstance(value, Real) and 0 <= float(value) < math.inf)):
@@ -127,68 +119,69 @@ class Finish:
 
 @dataclass(frozen=True)
 class Reasoning(Trace):
-    """A trace that a model wrote, with why it ended. `steps` leaves out any scaffold."""
+    """A generated trace and why it stopped. `steps` excludes the steps given in the prompt."""
 
     stop_reason: StopReason = "finished"
     image_refused: bool = False
 
 
-# With ABC as its base, FSDP could not change the class of a model, as it must.
+# Not ABC: FSDP reassigns a model's __class__, which fails with that base.
 class Reasoner(metaclass=ABCMeta):
     """A model that thinks in text and pictures."""
 
-    family_name: ClassVar[str]
+    family_name: ClassVar[str]  # its `Family.name`
     # For model cards: the licences of published weights by Hub id, and a sentence on any others.
     licenses: ClassVar[Mapping[str, str]] = {}
     terms: ClassVar[str] = ""
-    # A subclass of `DecodingOptions` adds the family's own options, such as guidance.
+    # A subclass of `DecodingOptions` adds the family's own options, such as CFG scales.
     decoding_class: ClassVar[type[DecodingOptions]] = DecodingOptions
     # A regular expression for the modules that get LoRA adapters unless the user names others.
     lora_targets: str
 
     tokenizer: Any  # a transformers tokenizer
-    # JSON values that travel with checkpoints and adapters, such as the image size and fit.
-    # The family's loader sets defaults, and `load_model` lays the saved values over them.
+    # JSON values saved with checkpoints and adapters, such as the image size.
+    # The family sets the defaults, and `load_model` overrides them with the saved values.
     settings: dict[str, Any]
     lineage = Lineage()  # `load_model` and the trainer keep it up to date
-    # Where `make_batch` keeps what the autoencoder made of each picture. The trainer sets it.
-    image_cache: Any  # an ImageCache
+    image_cache: Any  # the trainer's ImageCache, for `make_batch` to cache encoded pictures in
 
     @property
     @abstractmethod
     def autoencoder(self) -> "nn.Module":
-        """The frozen part between pixels and latents, which runs outside `forward`."""
+        """The frozen VAE or VQGAN, which runs outside `forward`."""
 
     @property
     @abstractmethod
     def decoder_layers(self) -> "nn.ModuleList":
-        """Blocks that each run exactly once in `forward`, so that they can be sharded."""
+        """The units of FSDP sharding. Each must run exactly once in `forward`."""
 
-    @abstractmethod
     def prepare_training(self, options: Any) -> None:
-        """Apply `options`, an instance of `Family.options`, and freeze what is never trained."""
+        """Freeze only the autoencoder. A family extends this to apply its `Family.options`."""
+        # Merging an adapter leaves everything frozen.
+        self.requires_grad_(True)  # type: ignore[attr-defined]
+        self.autoencoder.requires_grad_(False)
 
     @abstractmethod
     def count_tokens(self, trace: Trace) -> int:
         """The most tokens that `trace` takes in training. Reads images' sizes, not their pixels."""
 
     @abstractmethod
-    def make_batch(self, samples: Sequence[TrainingExample]) -> TrainingBatch:
-        """Lay out and encode rows. Runs in the training process, without gradients.
+    def make_batch(self, examples: Sequence[TrainingExample]) -> TrainingBatch:
+        """Tokenize and encode rows. Runs in the training process, without gradients.
 
-        A picture is decoded only if its pixels are read.
+        Image files are decoded lazily, when their pixels are read.
         """
 
     @abstractmethod
     def loss_scales(self, counts: Mapping[str, float], args: FamilyOptions) -> dict[str, float]:
-        """The factor of each sum in the loss: its weight over the count that normalises it.
+        """The coefficient of each sum in the loss: its weight divided by its normalising count.
 
         `counts` covers a whole optimiser step, on all ranks. Sums left out are only logged.
         """
 
     @abstractmethod
     def decode(self, prompt: Trace, options: Any) -> Iterator[Part | Finish]:
-        """Continue `prompt` in the training layout: each new step once it is whole, then `Finish`.
+        """Continue `prompt` in the training layout: yield each finished step, then `Finish`.
 
         `options` is an instance of `decoding_class`.
         """
@@ -196,14 +189,14 @@ class Reasoner(metaclass=ABCMeta):
     def decode_batch(
         self, prompts: Sequence[Trace], seeds: Sequence[int | None], options: Any
     ) -> Iterator[tuple[int, Part | Finish]]:
-        """As `decode`, with the place of each item's prompt. By default they take turns."""
-        for place, (prompt, seed) in enumerate(zip(prompts, seeds, strict=True)):
-            yield from ((place, item) for item in self.decode(prompt, replace(options, seed=seed)))
+        """As `decode`, with the index of each item's prompt. The default is sequential."""
+        for index, (prompt, seed) in enumerate(zip(prompts, seeds, strict=True)):
+            yield from ((index, item) for item in self.decode(prompt, replace(options, seed=seed)))
 
     def stream(
         self, question: Part | Sequence[Part], *, steps: Sequence[Part] = (), **options: Any
     ) -> Iterator[Part | Finish]:
-        """As `reason`, but yield each thought and picture as it is made, and then a `Finish`."""
+        """As `reason`, but yield each thought and picture as it is generated, then a `Finish`."""
         return self.decode(_prompt(question, steps), self._decoding(options))
 
     def stream_batch(
@@ -213,7 +206,7 @@ class Reasoner(metaclass=ABCMeta):
         seeds: Sequence[int | None] | None = None,
         **options: Any,
     ) -> Iterator[tuple[int, Part | Finish]]:
-        """As `reason_batch`, but yield each item as it is made, after the place of its prompt."""
+        """As `reason_batch`, but yield (prompt index, item) as each item is generated."""
         traces, decoding = _prompts(prompts), self._decoding(options)
         seeds = _batch_seeds(decoding.seed, len(traces)) if seeds is None else seeds
         if len(seeds) != len(traces):
@@ -223,7 +216,7 @@ class Reasoner(metaclass=ABCMeta):
     def reason(
         self, question: Part | Sequence[Part], *, steps: Sequence[Part] = (), **options: Any
     ) -> Reasoning:
-        """Answer `question`, going on from the thoughts and pictures in `steps` if there are any.
+        """Answer `question`, continuing from the thoughts and pictures in `steps` if there are any.
 
         The options are the fields of `decoding_class`: `max_new_tokens`, `max_images`,
         `temperature`, `seed` and the family's own.
@@ -238,19 +231,19 @@ class Reasoner(metaclass=ABCMeta):
         seeds: Sequence[int | None] | None = None,
         **options: Any,
     ) -> list[Reasoning]:
-        """Answer several questions, or go on from traces' steps, together where the model can.
+        """Answer several questions or continue several traces, batched if the family can.
 
-        Each gets what `reason` gives it with its own one of `seeds`. Without those, the first
-        has `seed` and the others seeds derived from it, so that their samples are independent.
+        Each result equals that of `reason` with its entry of `seeds`. Without `seeds`, the first
+        prompt uses `seed` and the others use seeds derived from it, so samples are independent.
         """
         traces = _prompts(prompts)
         items: list[list[Part | Finish]] = [[] for _ in traces]
-        for place, item in self.stream_batch(traces, seeds=seeds, **options):
-            items[place].append(item)
+        for index, item in self.stream_batch(traces, seeds=seeds, **options):
+            items[index].append(item)
         return list(map(_reasoning, traces, items))
 
     def save_pretrained(self, save_directory: str | Path, **options: Any) -> None:
-        """Save the weights, and with them all else that `load_model` needs."""
+        """Save the weights, and everything else that `load_model` needs."""
         if options.get("push_to_hub"):
             # transformers would upload the weights before the rest is saved.
             raise InputError("To upload this model, call its push_to_hub(repo_id).")
@@ -262,7 +255,7 @@ class Reasoner(metaclass=ABCMeta):
             self.tokenizer.save_pretrained(save_directory)
             write_manifest(folder, self.settings)
             self.lineage.write(folder)
-            (folder / RUN_RECORD).unlink(missing_ok=True)  # it told of the weights that were here
+            (folder / RUN_RECORD).unlink(missing_ok=True)  # it described the old weights
             for weights in folder.glob("model*.safetensors"):
                 follow_umask(weights)
 

@@ -7,6 +7,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, get_type_hints
 
+from zebra_cot.errors import needs_extra
+from zebra_cot.trace import Trace
 from zebra_cot.trainers import models
 from zebra_cot.trainers.models.options import FamilyOptions
 from zebra_cot.trainers.models.protocol import Family, Reasoner
@@ -18,6 +20,18 @@ def families() -> tuple[Family, ...]:
     found = pkgutil.iter_modules(models.__path__, f"{models.__name__}.")
     modules = (f"{package.name}.family" for package in found if package.ispkg)
     return tuple(import_module(module).FAMILY for module in modules if find_spec(module))
+
+
+@needs_extra("train")
+def families_for_counting() -> tuple[Family, ...]:
+    """The families, after a trial `count_tokens` that raises early if an extra is missing."""
+    for family in families():
+        family.count_tokens(Trace("?"))
+    return families()
+
+
+def extra_files() -> list[str]:
+    return [name for family in families() for name in family.extra_files]
 
 
 def presets() -> dict[str, Family]:

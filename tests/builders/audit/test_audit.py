@@ -160,7 +160,7 @@ def test_without_the_train_extra_all_but_lengths_is_checked(tmp_path, monkeypatc
     def missing():
         raise MissingExtraError("torch is not installed.")
 
-    monkeypatch.setattr("zebra_cot.builders.audit.auditing.token_counters", missing)
+    monkeypatch.setattr("zebra_cot.builders.audit.auditing.families_for_counting", missing)
     failures(tmp_path, [(option_row(1), "train"), (option_row(1), "test")])
     report = audit(tmp_path, workers=1)
     assert "split overlap" in [failure.check for failure in report.failures]

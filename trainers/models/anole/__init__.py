@@ -1,1 +1,3 @@
-"""Anole (Chern et al., 2024): Chameleon, which writes a picture as a run of discrete codes."""
+"""Anole (Chern et al., 2024): Chameleon, which generates a picture as discrete VQGAN codes."""
+
+VQGAN_FILES = ("vqgan.ckpt", "tokenizer/vqgan.ckpt")

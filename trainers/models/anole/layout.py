@@ -1,4 +1,4 @@
-"""Anole's vocabulary, and the one function from a trace to tokens that all else uses."""
+"""Anole's vocabulary, and the token layout of a trace that training and decoding share."""
 
 import json
 import re
@@ -32,8 +32,17 @@ def wrap_tokenizer(tokenizer: Tokenizer) -> PreTrainedTokenizerFast:
     )
 
 
-class Vocabulary:
-    """Ids of control tokens and image codes, and a text codec that can produce neither."""
+class BaseVocabulary:
+    """What `lay_out` needs. It gives one token per byte, an upper bound for the real tokenizer."""
+
+    bos = eos = separator = begin_image = end_image = 0
+
+    def encode(self, text: str) -> list[int]:
+        return list(text.encode())
+
+
+class Vocabulary(BaseVocabulary):
+    """The ids of control tokens and image codes, and a text tokenizer that never emits them."""
 
     def __init__(self, tokenizer: Tokenizer, ids: Mapping[str, int], codebook_size: int) -> None:
         names = [code_name(code) for code in range(codebook_size)]
@@ -66,31 +75,39 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Layout:
-    """A trace's tokens. Those from `response_start` on are the model's to predict."""
+    """A trace's tokens. The loss covers those from `response_start` on."""
 
     ids: list[int]
     response_start: int
 
 
 def lay_out(
-    trace: Trace, vocabulary: Vocabulary, image_ids: Callable[[Image], Sequence[int]], *, end: bool
+    trace: Trace,
+    vocabulary: BaseVocabulary,
+    image_ids: Callable[[Image], Sequence[int]],
+    *,
+    end: bool,
 ) -> Layout:
-    """BOS, question, separator, response, and EOS if the trace is to `end` there.
+    """BOS, question, separator, response, and EOS if `end`.
 
-    Parts are tokenised one by one, so a scaffold's tokens are a prefix of the whole trace's.
+    Each part is tokenized separately, so a prefix of a trace gives a prefix of its tokens.
     """
 
     def tokens(parts: Sequence[Part]) -> list[int]:
         ids: list[int] = []
         kept = [part for part in parts if part != ""]
-        for place, part in enumerate(kept):
+        for index, part in enumerate(kept):
             if not isinstance(part, str):
                 ids += [vocabulary.begin_image, *image_ids(part), vocabulary.end_image]
                 continue
-            if place and isinstance(kept[place - 1], str):
+            if index and isinstance(kept[index - 1], str):
                 ids += vocabulary.encode("\n")
             ids += vocabulary.encode(part)
         return ids
 
     prompt = [vocabulary.bos, *tokens(trace.question), vocabulary.separator]
     return Layout(prompt + tokens(trace.response) + [vocabulary.eos] * end, len(prompt))
+
+
+def count_tokens(trace: Trace, vocabulary: BaseVocabulary, codes_per_image: int) -> int:
+    return len(lay_out(trace, vocabulary, lambda _: range(codes_per_image), end=True).ids)

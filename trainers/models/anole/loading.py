@@ -3,7 +3,7 @@
 import json
 import pickle
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -18,14 +18,14 @@ from torch import Tensor, nn
 from transformers.utils import logging
 
 from zebra_cot.errors import InputError
+from zebra_cot.trainers.models.anole import VQGAN_FILES
 from zebra_cot.trainers.models.anole.model import Anole
-from zebra_cot.trainers.models.checkpoint import Checkpoint
+from zebra_cot.trainers.models.checkpoint import Checkpoint, check_tensors
 
 VQ_PREFIX = "model.vqmodel."
 DECODER_PREFIX = f"{VQ_PREFIX}decoder."
 # No leading wildcard, which would also fetch the weights of a run's checkpoint-N folders.
 MODEL_FILES = ("config.json", "model*.safetensors", "model.safetensors.index.json")
-VQGAN_FILES = ("vqgan.ckpt", "tokenizer/vqgan.ckpt")
 # Anole kept Chameleon's VQGAN, so this one suits every model derived from either.
 VQGAN_HOME = Checkpoint("GAIR/Anole-7b-v0.1")
 FULL_CODEBOOK_SIZE = 8192
@@ -53,13 +53,17 @@ def load(
             )
     except (OSError, SafetensorError) as error:
         raise InputError(f"Cannot read the weights of {checkpoint.name}: {error}") from error
-    _check_shapes(checkpoint.name, {name: shapes for name, *shapes in report["mismatched_keys"]})
+    expected = {name: tensor.shape for name, tensor in model.state_dict().items()}
+    found = expected | {name: shape for name, shape, _ in report["mismatched_keys"]}
     missing = set(report["missing_keys"])
-    decoder = {name for name in model.state_dict() if name.startswith(DECODER_PREFIX)}
-    _check_present(checkpoint.name, missing - decoder if decoder <= missing else missing)
+    decoder = {name for name in expected if name.startswith(DECODER_PREFIX)}
+    # Only a VQ decoder that is missing as a whole can be supplied.
+    for name in missing - decoder if decoder <= missing else missing:
+        del found[name]
+    check_tensors(checkpoint.name, found, expected)
     if missing:
         model.make_decoder()  # one that was offloaded would have no tensors to fill
-    _gather(model.model.vqmodel)
+    _move_to_one_device(model.model.vqmodel)
     if missing:
         _load_decoder(model, Path(vqgan) if vqgan else _find_vqgan(checkpoint, model))
     model.set_tokenizer(Tokenizer.from_str(json.dumps(tokenizer)))
@@ -69,7 +73,7 @@ def load(
 
 
 def _is_paper_model(checkpoint: Checkpoint) -> bool:
-    """By its Hub id, its folder's name or its card's title. Its config is that of any Anole."""
+    """Detect Anole-Zebra-CoT by Hub id, folder name or card title: its config is any Anole's."""
     name = Path(checkpoint.name).resolve().as_posix() if checkpoint.is_local else checkpoint.name
     if re.search(rf"{PAPER_MODEL}(/snapshots/\w+)?$", name, re.IGNORECASE):
         return True
@@ -89,10 +93,10 @@ def _quiet() -> Iterator[None]:
         logging.set_verbosity(level)
 
 
-def _gather(vq: nn.Module) -> None:
-    """Put the VQGAN on one device, where `device_map` has parted or offloaded it.
+def _move_to_one_device(vq: nn.Module) -> None:
+    """Put the VQGAN on one device, if `device_map` has split or offloaded it.
 
-    It comes last, so it is the first to be offloaded, and it reads its codebook past any hook.
+    As the last module it is offloaded first, and it reads its codebook without accelerate's hooks.
     """
     devices = [parameter.device for parameter in vq.parameters()]
     is_offloaded = torch.device("meta") in devices
@@ -101,21 +105,6 @@ def _gather(vq: nn.Module) -> None:
         remove_hook_from_module(vq, recurse=True)
         vq.load_state_dict(state, assign=True)
         vq.to("cpu" if is_offloaded else devices[0], torch.float32)
-
-
-def _check_present(source: object, missing: Collection[str]) -> None:
-    if missing:
-        more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
-        raise InputError(f"{source} lacks the tensors {', '.join(sorted(missing)[:3])}{more}.")
-
-
-def _check_shapes(source: object, shapes: Mapping[str, Any]) -> None:
-    for name, (found, expected) in sorted(shapes.items()):
-        if found != expected:
-            raise InputError(
-                f"In {source}, {name} has shape {list(found)}, but the model's config.json "
-                f"implies {list(expected)}."
-            )
 
 
 def _find_vqgan(checkpoint: Checkpoint, model: Anole) -> Path:
@@ -137,19 +126,19 @@ def _find_vqgan(checkpoint: Checkpoint, model: Anole) -> Path:
 def _load_decoder(model: Anole, path: Path) -> None:
     stored, vq = _read_vqgan(path), model.model.vqmodel
     wanted = {name: tensor for name, tensor in vq.state_dict().items() if "encoder" not in name}
-    _check_present(path, wanted.keys() - stored.keys())
-    _check_shapes(path, {name: (stored[name].shape, wanted[name].shape) for name in wanted})
+    found = {name: stored[name].shape for name in wanted if name in stored}
+    check_tensors(path, found, {name: tensor.shape for name, tensor in wanted.items()})
     codebook = "quantize.embedding.weight"
     # The tolerance allows for a checkpoint that was stored in bfloat16.
     if not torch.allclose(stored[codebook].float(), wanted[codebook].cpu(), rtol=0.01, atol=1e-4):
-        raise InputError(f"{path} has another codebook than the model, so it would draw noise.")
+        raise InputError(f"{path} has a different codebook from the model, so it would draw noise.")
     vq.decoder.load_state_dict(
         {name: stored[f"decoder.{name}"] for name in vq.decoder.state_dict()}
     )
 
 
-class _Inert:
-    """Stands in for any class or function that a Lightning checkpoint names, and does nothing."""
+class _Stub:
+    """Replaces any class or function that a Lightning checkpoint's pickle refers to."""
 
     def __init__(self, *_: Any) -> None: ...
 
@@ -157,13 +146,13 @@ class _Inert:
 
 
 def _read_vqgan(path: Path) -> dict[str, Tensor]:
-    """Read the tensors. Nothing that the file names is imported or called."""
+    """Unpickle the tensors without importing or calling anything that the file refers to."""
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     try:
         foreign = torch.serialization.get_unsafe_globals_in_checkpoint(path)
-        stand_ins: list[Any] = [(type("Inert", (_Inert,), {}), name) for name in foreign]
-        with torch.serialization.safe_globals(stand_ins):
+        stubs: list[Any] = [(type("Stub", (_Stub,), {}), name) for name in foreign]
+        with torch.serialization.safe_globals(stubs):
             return dict(torch.load(path, map_location="cpu", weights_only=True)["state_dict"])
     except (pickle.UnpicklingError, KeyError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(

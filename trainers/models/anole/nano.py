@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import torch
-from PIL import Image
 from transformers import ChameleonConfig
 
 from zebra_cot.trace import Trace
@@ -14,24 +14,22 @@ from zebra_cot.trainers.models.anole.nano_vqgan import cluster_patches, fit_vqga
 from zebra_cot.trainers.models.anole.options import AnoleOptions
 from zebra_cot.trainers.models.anole.pixels import to_pixels, to_square
 from zebra_cot.trainers.models.nano.images import (
-    MAX_DEFAULT_IMAGE_SIZE,
-    SAMPLE_PIXELS,
-    check_image_size,
+    read_traces,
     stride_for,
 )
 from zebra_cot.trainers.models.nano.text import fit_tokenizer
 
 
 def make_nano(traces: Sequence[Trace], options: AnoleOptions) -> Anole:
-    check_image_size(options.image_size)
-    texts, images = _read(traces, options)
+    resize = partial(to_square, fit=options.image_fit or "pad")
+    texts, images = read_traces(traces, options.image_size, _texts, resize)
     side = options.image_size or max(max(image.size) for image in images)
     stride = stride_for(side)
     size = math.ceil(side / stride) * stride
     pixels = torch.stack([to_pixels(to_square(image, size, "pad")) for image in images])
     centres = cluster_patches(pixels, stride)
     reserved = [*CONTROL_TOKENS, *map(code_name, range(len(centres)))]
-    tokenizer = fit_tokenizer(texts, reserved, apart=f"<|{CODE_PREFIX}")
+    tokenizer = fit_tokenizer(texts, reserved, isolate=f"<|{CODE_PREFIX}")
     config = ChameleonConfig(
         vocab_size=tokenizer.get_vocab_size(),
         vocabulary_map=tokenizer.get_vocab(),
@@ -55,36 +53,24 @@ def make_nano(traces: Sequence[Trace], options: AnoleOptions) -> Anole:
         },
     )
     model = Anole(config)
-    _attend_by_offset(model)
+    _init_offset_attention(model)
     model.set_tokenizer(tokenizer)
-    # Guidance sharpens photographs, and spoils drawings that have one right answer.
+    # CFG sharpens photographs, and spoils drawings that have one right answer.
     model.settings["guidance"] = "none"
     fit_vqgan(model.model.vqmodel, pixels, centres, options.nano_fit_steps)
     return model
 
 
-def _attend_by_offset(model: Anole) -> None:
-    """Give queries and keys a constant part, which RoPE turns into attention at fixed offsets.
+def _init_offset_attention(model: Anole) -> None:
+    """Initialise query and key biases, which RoPE turns into attention at fixed offsets.
 
-    A drawing mostly copies from one picture's length back. From biases of zero, and with a large
-    RoPE base, that offset is slow to find.
+    A drawing mostly copies tokens from one picture earlier. With zero biases and a large RoPE
+    base, the model is slow to learn that offset.
     """
     for layer in model.model.layers:
         torch.nn.init.normal_(layer.self_attn.q_norm.bias, std=1.5)
         torch.nn.init.normal_(layer.self_attn.k_norm.bias, std=1.5)
 
 
-def _read(traces: Sequence[Trace], options: AnoleOptions) -> tuple[list[str], list[Image.Image]]:
-    """All the text, and a sample of the pictures: square, and no larger than the model's."""
-    texts: list[str] = []
-    images: list[Image.Image] = []
-    pixels = 0
-    for trace in traces:
-        for part in (*trace.question, *trace.response):
-            if isinstance(part, str):
-                texts.append(part)
-            elif pixels < SAMPLE_PIXELS:
-                size = options.image_size or min(max(part.size), MAX_DEFAULT_IMAGE_SIZE)
-                images.append(to_square(part, size, options.image_fit or "pad"))
-                pixels += size**2
-    return texts, images or [Image.new("RGB", (8, 8), "white")]
+def _texts(trace: Trace) -> list[str]:
+    return [part for part in (*trace.question, *trace.response) if isinstance(part, str)]

@@ -1,7 +1,7 @@
-"""Fit a small VQGAN in seconds, by teaching it a clustering of the pictures' patches.
+"""Fit a small VQGAN in seconds, by training it to reproduce a k-means clustering of patches.
 
 Fitted end to end, a codebook this small loses rare details, and gives one patch several codes
-that depend on its neighbours. A language model learns faster when each look has a single code.
+that depend on its neighbours. A language model learns faster when each distinct patch has one code.
 """
 
 from typing import Any
@@ -23,11 +23,11 @@ def cluster_patches(pixels: Tensor, stride: int) -> Tensor:
     if len(patches) <= MAX_CODES:
         return patches
     patches = patches[torch.randperm(len(patches))[:MAX_PATCHES]]
-    chosen = [0]
-    gaps = torch.full((len(patches),), torch.inf)
+    chosen = [0]  # k-means++ initialisation
+    distances = torch.full((len(patches),), torch.inf)
     while len(chosen) < MAX_CODES:
-        gaps = gaps.minimum((patches - patches[chosen[-1]]).square().sum(1))
-        chosen.append(int(torch.multinomial(gaps, 1)))
+        distances = distances.minimum((patches - patches[chosen[-1]]).square().sum(1))
+        chosen.append(int(torch.multinomial(distances, 1)))
     centres = patches[chosen]
     for _ in range(CLUSTERING_ROUNDS):
         nearest = torch.cdist(patches, centres).argmin(1)[:, None].expand_as(patches)
@@ -36,7 +36,7 @@ def cluster_patches(pixels: Tensor, stride: int) -> Tensor:
 
 
 def fit_vqgan(vq: Any, pixels: Tensor, centres: Tensor, steps: int) -> None:
-    """Teach the encoder to name each patch's nearest centre, and the decoder to paint it back."""
+    """Train the encoder to predict each patch's cluster, and the decoder to reconstruct it."""
     size = pixels.shape[-1]
     stride = round((centres.shape[1] / 3) ** 0.5)
     side, half = size // stride, max(1, PIXELS_PER_STEP // size**2 // 2)
@@ -47,18 +47,18 @@ def fit_vqgan(vq: Any, pixels: Tensor, centres: Tensor, steps: int) -> None:
 
     def next_loss() -> Tensor:
         real = pixels[torch.randint(len(pixels), (half,))]
-        # Mosaics of centres show every code equally often, in every neighbourhood. Each has its
-        # own mix, because the norms make a code depend on what fills the rest of the picture.
+        # Random mosaics of centres cover every code in every neighbourhood. Each has its own code
+        # frequencies, because group norm makes a code depend on the rest of the picture.
         mixes = torch.rand(half, len(centres)) ** 3
         tiles = centres[torch.multinomial(mixes, side * side, replacement=True)]
         batch = torch.cat([real, F.fold(tiles.mT, size, stride, stride=stride)])
         codes = torch.cdist(_patches(batch, stride).flatten(0, 1), centres).argmin(1)
 
         latents = vq.quant_conv(vq.encoder(batch)).permute(0, 2, 3, 1).flatten(0, 2)
-        closeness = 2 * latents @ codebook.T - codebook.square().sum(1)
+        logits = 2 * latents @ codebook.T - codebook.square().sum(1)
         quantised = codebook[codes].view(-1, side, side, codebook.shape[1]).permute(0, 3, 1, 2)
-        painted = vq.decoder(vq.post_quant_conv(quantised))
-        return F.cross_entropy(closeness / 4, codes) + F.l1_loss(painted, batch)
+        reconstruction = vq.decoder(vq.post_quant_conv(quantised))
+        return F.cross_entropy(logits / 4, codes) + F.l1_loss(reconstruction, batch)
 
     fit(vq, next_loss, steps)
 

@@ -1,11 +1,11 @@
-"""Let transformers' Chameleon read rows laid end to end, with no mask over the whole pack."""
+"""Packed attention for transformers' Chameleon, without a dense mask over the whole pack."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import AttentionInterface, AttentionMaskInterface
+from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
@@ -16,13 +16,18 @@ from zebra_cot.trainers.models.layers.attention import (
     without_cudnn_attention,
 )
 
-# Both name `_attend`. The second also tells `make_batch` to pack.
-UNPACKED_ATTENTION = "zebra_unpacked"
-PACKED_ATTENTION = "zebra_packed"
+ATTENTION_NAME = "zebra_sdpa"
+
+
+def use_packed_attention(model: PreTrainedModel) -> None:
+    """Switch the language model to SDPA that also accepts `pack_inputs`."""
+    AttentionInterface.register(ATTENTION_NAME, _attend)
+    AttentionMaskInterface.register(ATTENTION_NAME, sdpa_mask)
+    model.set_attn_implementation({"": ATTENTION_NAME})
 
 
 def pack_inputs(lengths: Sequence[int], device: torch.device) -> dict[str, Any]:
-    """Further arguments for a ChameleonModel whose attention is `PACKED_ATTENTION`."""
+    """The extra arguments of `ChameleonModel.forward` for a pack of rows of these lengths."""
     return {
         "position_ids": torch.cat([torch.arange(n, device=device) for n in lengths])[None],
         # transformers makes no mask of its own when it is given one with four dimensions.
@@ -43,10 +48,5 @@ def _attend(
     if pack_attention is None:
         with without_cudnn_attention():
             return sdpa_attention_forward(module, q, k, v, mask, **options)
-    # Under autocast the norms give float32, and the kernels want one type.
+    # Under autocast the norms give float32, and the kernels need one dtype.
     return pack_attention(module.layer_idx, q.to(v.dtype), k.to(v.dtype), v).transpose(1, 2), None
-
-
-for _name in (UNPACKED_ATTENTION, PACKED_ATTENTION):
-    AttentionInterface.register(_name, _attend)
-    AttentionMaskInterface.register(_name, sdpa_mask)

@@ -1,4 +1,4 @@
-"""Pictures to the squares of numbers that the VQGAN reads, and back."""
+"""Preprocess pictures for the VQGAN: flatten transparency, make square, normalise."""
 
 import numpy as np
 import torch
@@ -7,9 +7,9 @@ from torch import Tensor
 
 from zebra_cot.io.images import to_rgb
 
-# The checkpoints' image processor has this in place of 1/127.5, and the codes depend on it.
+# The checkpoints' image processor uses this instead of 1/127.5, and the codes depend on it.
 PIXEL_SCALE = 0.0078
-# Cropping enlarges first, so a thin strip is shortened to this shape to bound the memory.
+# Cropping upscales first, so a thin strip is cut to this aspect ratio to bound the memory.
 MAX_CROP_ASPECT = 32
 
 
@@ -27,12 +27,12 @@ def to_square(image: Image.Image, size: int, fit: str) -> Image.Image:
     image = on_white(image)
     if fit == "crop":
         longest = min(image.size) * MAX_CROP_ASPECT
-        image = _centre(image, min(image.width, longest), min(image.height, longest))
+        image = _centre_crop(image, min(image.width, longest), min(image.height, longest))
     side = min(image.size) if fit == "crop" else max(image.size)
     width, height = (max(1, length * size // side) for length in image.size)
     image = image.resize((width, height), Image.Resampling.LANCZOS)
     if fit == "crop":
-        return _centre(image, size, size)
+        return _centre_crop(image, size, size)
     return ImageOps.pad(image, (size, size), color="white")
 
 
@@ -40,11 +40,6 @@ def to_pixels(square: Image.Image) -> Tensor:
     return torch.from_numpy(np.asarray(square) * PIXEL_SCALE - 1).float().permute(2, 0, 1)
 
 
-def to_image(pixels: Tensor) -> Image.Image:
-    levels = (pixels.clamp(-1, 1) + 1) / 2 * 255
-    return Image.fromarray(levels.permute(1, 2, 0).to("cpu", torch.uint8).numpy())
-
-
-def _centre(image: Image.Image, width: int, height: int) -> Image.Image:
+def _centre_crop(image: Image.Image, width: int, height: int) -> Image.Image:
     left, top = (image.width - width) // 2, (image.height - height) // 2
     return image.crop((left, top, left + width, top + height))

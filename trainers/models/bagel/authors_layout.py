@@ -11,14 +11,12 @@ from transformers import PreTrainedTokenizerBase
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import atomic_path, write_json
-from zebra_cot.trainers.models.bagel.family import TEXT_CONFIG
+from zebra_cot.trainers.models.bagel import EXTRA_CONFIG, TEXT_CONFIG
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
 from zebra_cot.trainers.models.checkpoint import Checkpoint
 
 VISION_CONFIG = "vit_config.json"
-# Sizes that the authors' code fixes. Only checkpoints of other sizes have this file.
-EXTRA_CONFIG = "bagel_extra.json"
 # Bagel-Zebra-CoT's, then BAGEL's.
 WEIGHT_FILES = ("model_bf16.safetensors", "ema.safetensors")
 VAE_FILE, VAE_PREFIX = "ae.safetensors", "vae."
@@ -42,7 +40,7 @@ VAE_NAMES = {
 
 def read_config(checkpoint: Checkpoint) -> BagelConfig:
     for name in (TEXT_CONFIG, VISION_CONFIG):
-        required(checkpoint, name)
+        checkpoint.required_file(name)
     extra = checkpoint.json(EXTRA_CONFIG)
     config = BagelConfig(
         text_config={**checkpoint.json(TEXT_CONFIG), "tie_word_embeddings": False},
@@ -62,8 +60,8 @@ def read_settings(checkpoint: Checkpoint) -> dict[str, Any]:
 
 
 def open_weights(checkpoint: Checkpoint) -> dict[str, Any]:
-    """Every tensor by our name for it, still on disk."""
-    vae = open_tensors(required(checkpoint, VAE_FILE))
+    """Every tensor under our name for it, as a lazy safetensors slice."""
+    vae = open_tensors(checkpoint.required_file(VAE_FILE))
     return {
         **open_tensors(_weight_file(checkpoint)),
         **{VAE_PREFIX + name: tensor for name, tensor in vae.items()},
@@ -88,19 +86,19 @@ def write(
 ) -> None:
     if weights_name not in WEIGHT_FILES:
         raise InputError(f"The authors' code reads {' or '.join(WEIGHT_FILES)}.")
-    # Loading would take any of these in place of the new weights, or pair it with the new files.
-    rivals = (
+    # Any of these would be loaded instead of the new weights, or together with the new files.
+    conflicts = (
         *WEIGHT_FILES,
         "adapter_model.safetensors",
         "model.safetensors",
         "model-*.safetensors",
     )
-    if others := [x.name for name in rivals if name != weights_name for x in folder.glob(name)]:
+    if others := [x.name for name in conflicts if name != weights_name for x in folder.glob(name)]:
         raise InputError(f"{folder} already holds {others[0]}. Choose another folder.")
     state = network.state_dict()
     if any(".lora_" in name or tensor.is_meta for name, tensor in state.items()):
         raise InputError("Load the model with load_model, without offloading, before exporting it.")
-    # The position tables are not weights, and keep their precision.
+    # The position embeddings are not weights, and keep their precision.
     rest = {
         name: tensor.to("cpu", tensor.dtype if name.endswith(".pos_embed") else dtype)
         for name, tensor in state.items()
@@ -118,7 +116,7 @@ def write(
 
 def _configs(config: BagelConfig, settings: Mapping[str, Any]) -> dict[str, Any]:
     text, vision = config.text_config.to_dict(), config.vision_config.to_dict()
-    # Their version of transformers knows only the older spelling.
+    # Their version of transformers reads only rope_theta.
     text["rope_theta"] = text.pop("rope_parameters")["rope_theta"]
     vision["num_hidden_layers"] += 1
     extra = {theirs: getattr(config, ours) for theirs, ours in EXTRA_NAMES.items()}
@@ -138,12 +136,6 @@ def _weight_file(checkpoint: Checkpoint) -> Path:
             f"{checkpoint.name} has no {' or '.join(WEIGHT_FILES)}. Give its weights either name."
         )
     return others[0]
-
-
-def required(checkpoint: Checkpoint, name: str) -> Path:
-    if (path := checkpoint.file(name)) is None:
-        raise InputError(f"{checkpoint.name} has no {name}. Copy it from the base model.")
-    return path
 
 
 def _renamed(values: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:

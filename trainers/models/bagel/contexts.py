@@ -1,4 +1,4 @@
-"""What a model has read so far while decoding. Nothing is encoded twice."""
+"""The KV caches of decoding, for the three CFG branches. Each token is encoded once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,95 +10,95 @@ from torch import Tensor
 from zebra_cot.trainers.models.bagel.flow import Velocities
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
 from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind, count_tokens
-from zebra_cot.trainers.models.bagel.tokens import Tokens
+from zebra_cot.trainers.models.bagel.tokens import PackedTokens
 from zebra_cot.trainers.models.layers.attention import KVCache
 
 
 @dataclass
 class Context:
-    """One sequence. Added segments wait until `read` puts them in the cache."""
+    """One sequence. Added segments are pending until `prefill` puts them in the KV cache."""
 
     cache: KVCache = field(default_factory=KVCache)
     length: int = 0
     position: int = 0
-    unread: list[Segment] = field(default_factory=list)
-    unread_latents: list[Tensor] = field(default_factory=list)
+    pending: list[Segment] = field(default_factory=list)
+    pending_latents: list[Tensor] = field(default_factory=list)
 
     def add(self, segment: Segment) -> None:
-        self.unread.append(segment)
+        self.pending.append(segment)
         self.length += len(segment)
-        self.position += segment.advance
+        self.position += segment.position_count
 
 
-class History:
-    """One question's context, and the two poorer ones that guidance compares it with.
+class CFGContexts:
+    """One prompt's full context, and the two reduced ones that CFG uses.
 
-    The one without the last text is a prefix of the whole. The one without pictures has a cache
-    of its own, which is filled only when a drawing needs it.
+    The one without the last text is a prefix of the full KV cache. The one without pictures has
+    its own cache, which is filled only when a drawing needs it.
     """
 
     def __init__(self) -> None:
-        self.whole, self._text_only = Context(), Context()
+        self.full, self._text_only = Context(), Context()
         self._before_last_text = (0, 0)
 
     def add_text(self, segment: Segment) -> None:
-        self._before_last_text = (self.whole.length, self.whole.position)
-        self.whole.add(segment)
+        self._before_last_text = (self.full.length, self.full.position)
+        self.full.add(segment)
         self._text_only.add(segment)
 
     def add_token(self, token: int) -> None:
-        """Lengthen the last text."""
+        """Append a token to the last text."""
         segment = Segment(SegmentKind.TEXT, [token])
-        self.whole.add(segment)
+        self.full.add(segment)
         self._text_only.add(segment)
 
     def add_picture(self, segment: Segment, latents: Tensor | None = None) -> None:
         """A ViT segment, or a clean one with its latent tokens."""
-        self.whole.add(segment)
+        self.full.add(segment)
         if latents is not None:
-            self.whole.unread_latents.append(latents)
-        self._before_last_text = (self.whole.length, self.whole.position)
+            self.full.pending_latents.append(latents)
+        self._before_last_text = (self.full.length, self.full.position)
 
     def branches(self) -> list[Context]:
-        """The three contexts of guidance. The whole one must have been read."""
+        """The three CFG contexts. The full one must have no pending segments."""
         length, position = self._before_last_text
-        no_text = Context(self.whole.cache.prefix(length), length, position)
-        return [self.whole, no_text, self._text_only]
+        no_text = Context(self.full.cache.prefix(length), length, position)
+        return [self.full, no_text, self._text_only]
 
 
 @torch.no_grad()
-def read(network: BagelNetwork, contexts: Sequence[Context]) -> Tensor:
-    """Read the unread segments of all `contexts` in one pass. Gives each one's last state."""
-    sequences = [context.unread for context in contexts]
-    starts = [c.position - sum(segment.advance for segment in c.unread) for c in contexts]
-    tokens = Tokens.of(sequences, network.config, starts)
+def prefill(network: BagelNetwork, contexts: Sequence[Context]) -> Tensor:
+    """Run the pending segments of all `contexts` in one pass. Returns their last hidden states."""
+    sequences = [context.pending for context in contexts]
+    starts = [c.position - sum(segment.position_count for segment in c.pending) for c in contexts]
+    tokens = PackedTokens.of(sequences, network.config, starts)
     no_latents = torch.empty(0, network.config.latent_size, device=network.device)
-    latents = torch.cat([no_latents, *(x for context in contexts for x in context.unread_latents)])
-    plain, _ = network.hidden_states(
+    latents = torch.cat([no_latents, *(x for context in contexts for x in context.pending_latents)])
+    hidden, _ = network.hidden_states(
         tokens, latents, torch.zeros(len(latents)), [context.cache for context in contexts]
     )
-    plain_counts = [count_tokens(c.unread) - sum(map(len, c.unread_latents)) for c in contexts]
+    counts = [count_tokens(c.pending) - sum(map(len, c.pending_latents)) for c in contexts]
     for context in contexts:
-        context.unread, context.unread_latents = [], []
-    return plain[[end - 1 for end in accumulate(plain_counts)]]
+        context.pending, context.pending_latents = [], []
+    return hidden[[end - 1 for end in accumulate(counts)]]
 
 
 def velocities(
-    network: BagelNetwork, histories: Sequence[History], canvases: Sequence[Segment]
+    network: BagelNetwork, prompts: Sequence[CFGContexts], targets: Sequence[Segment]
 ) -> Velocities:
-    """The flow for one noised segment after each history. All branches go in one pass."""
-    branches = [history.branches() for history in histories]
-    layouts: dict[int, Tokens] = {}
+    """The velocity of a noised segment after each prompt. All CFG branches share one pass."""
+    branches = [prompt.branches() for prompt in prompts]
+    layouts: dict[int, PackedTokens] = {}
 
     @torch.no_grad()
     def predict(latents: Sequence[Tensor], time: float, count: int) -> list[Tensor]:
         contexts = [context for three in branches for context in three[:count]]
-        if unread := [context for context in contexts if context.unread]:
-            read(network, unread)
+        if pending := [context for context in contexts if context.pending]:
+            prefill(network, pending)
         if count not in layouts:
-            sequences = [[canvas] for canvas in canvases for _ in range(count)]
+            sequences = [[target] for target in targets for _ in range(count)]
             starts = [context.position for context in contexts]
-            layouts[count] = Tokens.of(sequences, network.config, starts).to(network.device)
+            layouts[count] = PackedTokens.of(sequences, network.config, starts).to(network.device)
         repeated = torch.cat([latent.repeat(count, 1) for latent in latents])
         _, hidden = network.hidden_states(
             layouts[count],
@@ -106,8 +106,8 @@ def velocities(
             repeated.new_full([len(repeated)], time),
             [context.cache for context in contexts],
         )
-        found = network.llm2vae(hidden).to(network.device)
-        pieces = found.split([count * len(latent) for latent in latents])
+        predicted = network.llm2vae(hidden).to(network.device)
+        pieces = predicted.split([count * len(latent) for latent in latents])
         return [piece.unflatten(0, (count, -1)) for piece in pieces]
 
     return predict

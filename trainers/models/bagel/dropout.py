@@ -1,4 +1,4 @@
-"""Guidance dropout: teach the model to draw from the poorer contexts that guidance compares."""
+"""CFG dropout: train the model to draw from the reduced contexts that guidance uses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind, count
 
 @dataclass(frozen=True)
 class GuidanceDropout:
-    """With "contexts", `text` and `images` are the chances that a drawing is learnt without its
-    last thought, or without the pictures before it. Every label and every picture stays.
+    """With "contexts", `text` and `images` are the probabilities that a drawing is trained without
+    its last thought, or without the pictures before it. No label or target picture is lost.
 
-    "segments" is the authors' way: they are the chances that any text, or any encoding of a
-    picture, vanishes from the row. Thoughts, answers and the problem itself vanish too.
+    With "segments", the authors' scheme, they are the probabilities that any text, or any encoding
+    of a picture, is dropped from the row. That includes thoughts, answers and the question.
     """
 
     text: float = 0.0
@@ -33,24 +33,24 @@ class GuidanceDropout:
             kept = [self._kept(segment, random) for segment in segments]
             # Every rank needs a forward pass, and so at least one token.
             return [kept if count_tokens(kept) else [segments[0]]]
-        whole: list[Segment] = []
+        full: list[Segment] = []
         text_only: list[Segment] = []
         for segment in segments:
-            draw = random.random() if segment.kind == SegmentKind.NOISED else 1
-            if draw < self.images:
+            roll = random.random() if segment.kind == SegmentKind.NOISED else 1
+            if roll < self.images:
                 text_only.append(segment)
-            elif draw < self.images + self.text and whole[-1].kind == SegmentKind.TEXT:
-                # Nothing sees a noised segment, so moving it changes only what it sees itself.
-                whole.insert(-1, segment)
+            elif roll < self.images + self.text and full[-1].kind == SegmentKind.TEXT:
+                # Nothing attends to a noised segment, so moving it changes only its own context.
+                full.insert(-1, segment)
             else:
-                whole.append(segment)
+                full.append(segment)
             if segment.kind == SegmentKind.TEXT:
                 text_only.append(Segment(SegmentKind.TEXT, segment.ids))
         text_only = _up_to_last_drawing(text_only)
-        return [whole, text_only] if text_only else [whole]
+        return [full, text_only] if text_only else [full]
 
-    def most_tokens(self, segments: Sequence[Segment]) -> int:
-        """A drawing without pictures needs its own copy of the text before it."""
+    def max_tokens(self, segments: Sequence[Segment]) -> int:
+        """The worst case: a drawing trained without pictures needs a copy of the earlier text."""
         copies = self.style == "contexts" and self.images > 0
         texts = [
             segment for segment in _up_to_last_drawing(segments) if segment.kind == SegmentKind.TEXT
@@ -59,12 +59,12 @@ class GuidanceDropout:
 
     def _kept(self, segment: Segment, random: Random) -> Segment:
         rate = {SegmentKind.TEXT: self.text, SegmentKind.NOISED: 0}.get(segment.kind, self.images)
-        # An emptied picture still uses up its position.
+        # A dropped picture still takes a RoPE position.
         return Segment(segment.kind, []) if random.random() < rate else segment
 
 
 def _up_to_last_drawing(segments: Sequence[Segment]) -> list[Segment]:
     ends = [
-        place + 1 for place, segment in enumerate(segments) if segment.kind == SegmentKind.NOISED
+        index + 1 for index, segment in enumerate(segments) if segment.kind == SegmentKind.NOISED
     ]
     return list(segments[: max(ends, default=0)])

@@ -1,16 +1,13 @@
-"""How the loader and the trainers know Bagel."""
+"""Bagel's entry in the registry. It imports torch only inside its functions."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from zebra_cot.trace import Trace
+from zebra_cot.trainers.models.bagel import EXTRA_CONFIG, MODEL_TYPE, TEXT_CONFIG
 from zebra_cot.trainers.models.bagel.options import BagelOptions
 from zebra_cot.trainers.models.checkpoint import Checkpoint
 from zebra_cot.trainers.models.protocol import Family, Reasoner
-
-# The authors' config.json describes nothing that their weights need, and may not be JSON.
-MODEL_TYPE = "zebra_bagel"
-TEXT_CONFIG = "llm_config.json"
 
 
 def _recognises(checkpoint: Checkpoint) -> bool:
@@ -29,18 +26,26 @@ def _nano(traces: Sequence[Trace], options: BagelOptions) -> Reasoner:
     return make_nano(traces, options)
 
 
+def _count_tokens(trace: Trace) -> int:
+    from zebra_cot.trainers.models.bagel.processing import BaseProcessor
+
+    return sum(map(len, BaseProcessor().lay_out(trace)))
+
+
 FAMILY = Family(
     name="bagel",
     recognises=_recognises,
     load=_load,
-    nano=_nano,
-    options=BagelOptions,
-    learning_rate=2e-5,
+    count_tokens=_count_tokens,
     max_length=60_000,
+    learning_rate=2e-5,
+    options=BagelOptions,
+    extra_files=(EXTRA_CONFIG,),
+    nano=_nano,
     nano_defaults={
-        # At twice this, it can fail to learn to see the problem's picture.
+        # At twice this, it can fail to learn to use the question's picture.
         "learning_rate": 1e-3,
-        # The preset draws without guidance.
+        # The preset samples without CFG.
         "guidance_text_dropout": 0.0,
         "guidance_image_dropout": 0.0,
     },

@@ -1,4 +1,4 @@
-"""Rectified flow, where time 1 is noise and time 0 a picture, and its guided sampler."""
+"""Rectified flow, where time 1 is noise and time 0 a picture, and its Euler sampler with CFG."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,22 +20,22 @@ LIMITS = {
     "renorm_floor": (0, 1),
 }
 
-# Given several pictures' latents, the time and a number of branches: for each picture,
-# velocities as [branches, tokens, values].
+# Maps (each picture's latents, timestep, number of CFG branches) to each picture's velocities,
+# of shape [branches, tokens, latent size].
 Velocities = Callable[[Sequence[Tensor], float, int], list[Tensor]]
 
 
 def shift_time(time: Tensor, shift: float) -> Tensor:
-    """Move times towards noise, if `shift` is above 1."""
+    """The timestep shift. Above 1, it moves timesteps towards noise."""
     return shift * time / (1 + (shift - 1) * time)
 
 
 @dataclass(frozen=True)
 class FlowSampler:
-    """Euler steps with classifier-free guidance. The defaults are those of Bagel-Zebra-CoT.
+    """Euler steps with classifier-free guidance (CFG). The defaults are Bagel-Zebra-CoT's.
 
-    A guided step compares up to three velocities, called branches: from the whole context, from
-    the context without its last text, and from the context without its pictures.
+    A CFG step combines the velocities of up to three branches: the full context, the context
+    without its last text, and the context without its pictures.
     """
 
     denoising_steps: int = 49
@@ -51,14 +51,14 @@ class FlowSampler:
         if not (isinstance(self.denoising_steps, int) and 1 <= self.denoising_steps <= MAX_STEPS):
             raise InputError(f"denoising_steps must be a whole number from 1 to {MAX_STEPS}.")
         for name, (low, high) in LIMITS.items():
-            if not _rises(low, getattr(self, name), high):
+            if not _is_ascending(low, getattr(self, name), high):
                 raise InputError(f"{name} must be a number from {low} to {high}.")
         times = self.guidance_interval
-        if not (isinstance(times, Sequence) and len(times) == 2 and _rises(0, *times, 1)):
+        if not (isinstance(times, Sequence) and len(times) == 2 and _is_ascending(0, *times, 1)):
             raise InputError("guidance_interval must be two times from 0 to 1, the lower first.")
 
     def schedule(self) -> list[tuple[float, float]]:
-        """Each step's time, and the time that it leads to."""
+        """The timesteps at the start and end of each Euler step."""
         times = shift_time(torch.linspace(1, 0, self.denoising_steps + 1), self.time_shift)
         return list(pairwise(times.tolist()))
 
@@ -74,10 +74,10 @@ class FlowSampler:
         """Denoise several pictures together."""
         latents = noises
         for time, next_time in self.schedule():
-            found = velocities(latents, time, self.branches(time))
+            predicted = velocities(latents, time, self.branches(time))
             latents = [
                 latent - (time - next_time) * self.guide(*branches.float())
-                for latent, branches in zip(latents, found, strict=True)
+                for latent, branches in zip(latents, predicted, strict=True)
             ]
         return latents
 
@@ -88,17 +88,17 @@ class FlowSampler:
             return full
         guided = no_text + self.text_guidance * (full - no_text)
         if self.renorm == "text_channel":
-            guided = self._shrink(guided, full)
+            guided = self._renormalise(guided, full)
         if no_images is not None:
             guided = no_images + self.image_guidance * (guided - no_images)
-        return guided if self.renorm == "text_channel" else self._shrink(guided, full)
+        return guided if self.renorm == "text_channel" else self._renormalise(guided, full)
 
-    def _shrink(self, guided: Tensor, full: Tensor) -> Tensor:
-        """Guidance may turn the velocity, but not lengthen it."""
-        over = (0, 1) if self.renorm == "global" else 1
-        ratio = full.norm(dim=over, keepdim=True) / (guided.norm(dim=over, keepdim=True) + 1e-8)
+    def _renormalise(self, guided: Tensor, full: Tensor) -> Tensor:
+        """CFG renormalisation: cap the guided velocity's norm at the conditional one's."""
+        dims = (0, 1) if self.renorm == "global" else 1
+        ratio = full.norm(dim=dims, keepdim=True) / (guided.norm(dim=dims, keepdim=True) + 1e-8)
         return guided * ratio.clamp(self.renorm_floor, 1)
 
 
-def _rises(*values: Any) -> bool:
+def _is_ascending(*values: Any) -> bool:
     return all(isinstance(x, Real) for x in values) and all(a <= b for a, b in pairwise(values))

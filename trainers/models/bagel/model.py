@@ -1,4 +1,4 @@
-"""Bagel as the trainer and the harness see it."""
+"""Bagel as a `Reasoner`: its batches, losses and decoding."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -71,14 +71,13 @@ class Bagel(Reasoner, BagelNetwork):
         return self.language_model.model.layers
 
     def prepare_training(self, options: BagelOptions) -> None:
+        super().prepare_training(options)
         if options.image_size is not None:
             self._set_image_size(options.image_size)
         rates = options.guidance_text_dropout, options.guidance_image_dropout
         dropout = GuidanceDropout(*rates, options.guidance_dropout)
         self.collator = Collator(dropout, options.time_shift, options.reweight_text)
         self.lora_targets = LORA_TARGETS[options.lora_experts]
-        self.requires_grad_(True)  # merging an adapter leaves everything frozen
-        self.autoencoder.requires_grad_(False)
 
     def _set_image_size(self, side: int) -> None:
         config, stride = self.config, self.config.latent_stride
@@ -90,20 +89,20 @@ class Bagel(Reasoner, BagelNetwork):
         vit_side = min(side, config.vit_grid * config.vision_config.patch_size)
         for name, limit in (("vae_resize", side), ("vit_resize", vit_side)):
             old = self.settings[name]
-            # A checkpoint that scales every picture to its limit goes on doing so.
-            least = limit if old["min_size"] == old["max_size"] else min(old["min_size"], limit)
-            self.settings[name] = {**old, "max_size": limit, "min_size": least}
+            # If min_size equalled max_size, keep them equal.
+            lower = limit if old["min_size"] == old["max_size"] else min(old["min_size"], limit)
+            self.settings[name] = {**old, "max_size": limit, "min_size": lower}
 
     def count_tokens(self, trace: Trace) -> int:
-        return self.collator.dropout.most_tokens(self.processor.lay_out(trace))
+        return self.collator.dropout.max_tokens(self.processor.lay_out(trace))
 
-    def make_batch(self, samples: Sequence[TrainingExample]) -> TrainingBatch:
+    def make_batch(self, examples: Sequence[TrainingExample]) -> TrainingBatch:
         processor = self.processor
-        rows = [processor.lay_out(sample.trace) for sample in samples]
+        rows = [processor.lay_out(example.trace) for example in examples]
         collator = self.collator
-        if any(sample.held_out for sample in samples):
+        if any(example.held_out for example in examples):
             collator = replace(collator, dropout=GuidanceDropout())
-        pack = collator(self, rows, [sample.seed for sample in samples], self.image_cache)
+        pack = collator(self, rows, [example.seed for example in examples], self.image_cache)
         decisions = int(pack.is_decision.sum())
         counts = {
             "text_loss": float(pack.label_weights.sum()) - decisions,
@@ -114,18 +113,18 @@ class Bagel(Reasoner, BagelNetwork):
         return TrainingBatch({"pack": pack}, counts, len(pack.tokens.ids))
 
     def forward(self, pack: Pack) -> dict[str, Any]:
-        """Each loss, summed under "sums" and token by token beside it."""
+        """The summed losses under "sums", and the per-token losses beside them."""
         device, kinds = self.device, pack.tokens.kinds
         latents, noise, times = (x.to(device) for x in (pack.latents, pack.noise, pack.times))
         noised = torch.lerp(latents.float(), noise, times[:, None])
-        plain, latent = self.hidden_states(pack.tokens, noised, times)
+        text, latent = self.hidden_states(pack.tokens, noised, times)
 
         is_labelled = pack.labels != NO_LABEL
         labels, weights, is_decision = (
             x[is_labelled].to(device) for x in (pack.labels, pack.label_weights, pack.is_decision)
         )
-        labelled = plain[is_labelled[kinds < SegmentKind.CLEAN].to(device)]
-        cross_entropy, is_right = score_tokens(self.get_output_embeddings(), labelled, labels)
+        labelled = text[is_labelled[kinds < SegmentKind.CLEAN].to(device)]
+        cross_entropy, is_correct = score_tokens(self.get_output_embeddings(), labelled, labels)
 
         is_noised = (kinds[kinds >= SegmentKind.CLEAN] == SegmentKind.NOISED).to(device)
         velocity = self.llm2vae(latent[is_noised]).to(device).float()
@@ -133,13 +132,13 @@ class Bagel(Reasoner, BagelNetwork):
         sums = {
             "text_loss": (cross_entropy * weights)[~is_decision].sum(),
             "begin_image_loss": cross_entropy[is_decision].sum(),
-            "begin_image_accuracy": is_right[is_decision].sum(),
+            "begin_image_accuracy": is_correct[is_decision].sum(),
             "image_loss": flow.sum(),
         }
         return {"sums": sums, "cross_entropy": cross_entropy, "flow": flow}
 
     def loss_scales(self, counts: Mapping[str, float], args: FamilyOptions) -> dict[str, float]:
-        """With all weights at 1 this is the authors' loss: mean cross-entropy plus mean flow."""
+        """With all weights at 1 this is the authors' loss: mean cross-entropy plus flow MSE."""
         labelled = counts["text_loss"] + counts["begin_image_loss"] or 1
         return {
             "text_loss": args.text_loss_weight / labelled,
@@ -148,12 +147,12 @@ class Bagel(Reasoner, BagelNetwork):
         }
 
     def decode(self, prompt: Trace, options: BagelDecodingOptions) -> Iterator[Part | Finish]:
-        return (item for _, item in decode(self, [prompt], [options.seed], options))
+        return (item for _, item in self.decode_batch([prompt], [options.seed], options))
 
     def decode_batch(
         self, prompts: Sequence[Trace], seeds: Sequence[int | None], options: BagelDecodingOptions
     ) -> Iterator[tuple[int, Part | Finish]]:
-        return decode(self, prompts, seeds, options)
+        return decode(self, self.processor, self.settings, prompts, seeds, options)
 
     def save_authors_layout(
         self,

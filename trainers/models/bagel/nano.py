@@ -16,39 +16,36 @@ from zebra_cot.errors import InputError
 from zebra_cot.trace import ANSWER_PREFIX, Trace
 from zebra_cot.trainers.models.bagel.model import Bagel
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
-from zebra_cot.trainers.models.bagel.modeling.language import DRAWING_EXPERT
+from zebra_cot.trainers.models.bagel.modeling.language import GENERATION_EXPERT
 from zebra_cot.trainers.models.bagel.modeling.vae import BagelVAE
 from zebra_cot.trainers.models.bagel.options import BagelOptions
 from zebra_cot.trainers.models.bagel.pictures import Resize
 from zebra_cot.trainers.models.bagel.processing import MARKERS
 from zebra_cot.trainers.models.nano.images import (
-    MAX_DEFAULT_IMAGE_SIZE,
     PIXELS_PER_STEP,
-    SAMPLE_PIXELS,
-    check_image_size,
     fit,
+    read_traces,
     stride_for,
 )
 from zebra_cot.trainers.models.nano.text import fit_tokenizer
 
-# Enough to keep latents smooth, so that the decoder forgives a drawing that is slightly off.
+# Enough to keep the latent space smooth, so that the decoder tolerates small errors.
 KL_WEIGHT = 2e-3
-# The decoder also learns to undo noise of up to this share of the latents' spread. A model reads
-# its own drawings, so errors that the decoder lets through add up from step to step.
+# The decoder is trained with latent noise of up to this fraction of their standard deviation.
+# A model reads its own drawings, so errors that the decoder passes on accumulate.
 DECODER_NOISE = 0.7
 
 
 def make_nano(traces: Sequence[Trace], options: BagelOptions) -> Bagel:
-    check_image_size(options.image_size)
-    texts, images = _read(traces, options.image_size or MAX_DEFAULT_IMAGE_SIZE)
+    texts, images = read_traces(traces, options.image_size, _texts, _shrink)
     side = options.image_size or max(max(image.size) for image in images)
     stride = stride_for(side)
     if (options.image_size or 0) % stride:
         raise InputError(f"image_size must be a multiple of {stride} for this model.")
     grid = math.ceil(side / stride)
-    # The tags get a token each, and any other "<" stays apart so that no merge spells a marker.
+    # The tags get a token each, and any other "<" is isolated so that no merge spells a marker.
     tokenizer = PreTrainedTokenizerFast(
-        tokenizer_object=fit_tokenizer(texts, MARKERS, apart="</?(?:think|answer)>|<"),
+        tokenizer_object=fit_tokenizer(texts, MARKERS, isolate="</?(?:think|answer)>|<"),
         eos_token=MARKERS[1],
         pad_token=MARKERS[1],
     )
@@ -70,23 +67,23 @@ def make_nano(traces: Sequence[Trace], options: BagelOptions) -> Bagel:
 
 @torch.no_grad()
 def _initialise(model: Bagel, grid: int) -> None:
-    """Start a drawing's tokens off looking at their own and nearby cells of earlier pictures."""
-    # transformers' narrow initialisation would drown a picture's content in its position table.
+    """Make a drawing's tokens attend at first to the same and nearby cells of earlier pictures."""
+    # transformers' narrow initialisation would let position embeddings swamp a picture's content.
     for part in (model.vae, model.connector, model.vae2llm, model.time_embedder):
         for module in part.modules():
             if isinstance(module, nn.Linear | nn.Conv2d):
                 module.reset_parameters()
     model.connector.fc2.weight *= 3
-    # Over so few cells most of Bagel's sines hardly change. These are short enough to tell cells
-    # apart, and long enough for neighbours to be alike. Both encoders share them.
+    # On so small a grid, most of Bagel's sinusoids hardly vary. These frequencies tell cells
+    # apart while keeping neighbours similar. The ViT and the VAE share them.
     cells = torch.cartesian_prod(torch.arange(grid), torch.arange(grid)).float()
     angles = cells @ (1.2 * torch.randn(2, model.config.text_config.hidden_size // 2))
     for positions in (model.vit_pos_embed, model.latent_pos_embed):
         positions.pos_embed.copy_(torch.cat([angles.sin(), angles.cos()], 1))
-    # With one matrix for both experts' queries and keys, a token attends to those like itself.
+    # With one matrix for both experts' queries and keys, a token attends to similar tokens.
     for layer in model.decoder_layers:
         attention: Any = layer.self_attn
-        for expert in ("", DRAWING_EXPERT):
+        for expert in ("", GENERATION_EXPERT):
             for name in "qk":
                 getattr(attention, f"{name}_proj{expert}").weight.copy_(attention.k_proj.weight)
                 getattr(attention, f"{name}_norm{expert}").weight.fill_(1.4)
@@ -122,28 +119,24 @@ def nano_config(vocabulary_size: int, grid: int, stride: int) -> BagelConfig:
     )
 
 
-def _read(traces: Sequence[Trace], side: int) -> tuple[list[str], list[Image.Image]]:
-    """All the text in the model's wording, and a sample of the pictures, no larger than `side`."""
-    texts: list[str] = []
-    images: list[Image.Image] = []
-    pixels = 0
-    for trace in traces:
-        texts += [f"Question: {part}" for part in trace.question if isinstance(part, str)]
-        texts += [f"<think>{thought}</think>" for thought in trace.thoughts]
-        texts.append(f"<answer>{ANSWER_PREFIX} {trace.answer}</answer>")
-        for image in (*trace.problem_images, *trace.images):
-            if pixels < SAMPLE_PIXELS:
-                images.append(Resize(side, 1, 1)(image).resized())
-                pixels += images[-1].width * images[-1].height
-    return texts, images or [Image.new("RGB", (8, 8), "white")]
+def _texts(trace: Trace) -> list[str]:
+    return [
+        *(f"Question: {part}" for part in trace.question if isinstance(part, str)),
+        *(f"<think>{thought}</think>" for thought in trace.thoughts),
+        f"<answer>{ANSWER_PREFIX} {trace.answer}</answer>",
+    ]
+
+
+def _shrink(image: Image.Image, side: int) -> Image.Image:
+    return Resize(side, 1, 1)(image).resized()
 
 
 def fit_vae(vae: BagelVAE, pictures: Sequence[Tensor], steps: int) -> None:
-    """Fit the autoencoder, then set its scale and shift so that latents are about standard."""
+    """Fit the autoencoder, then set its scale and shift to standardise the latents."""
     by_shape = defaultdict(list)
     for picture in pictures:
         by_shape[picture.shape].append(picture)
-    stacks = {shape: torch.stack(alike) for shape, alike in by_shape.items()}
+    stacks = {shape: torch.stack(group) for shape, group in by_shape.items()}
 
     def batch() -> Tensor:
         stack = stacks[pictures[int(torch.randint(len(pictures), ()))].shape]
@@ -154,9 +147,9 @@ def fit_vae(vae: BagelVAE, pictures: Sequence[Tensor], steps: int) -> None:
         mean, log_variance = vae.posterior(pixels)
         latents = mean + (log_variance / 2).exp() * torch.randn_like(mean)
         noise = DECODER_NOISE * latents.std() * torch.rand(len(latents), 1, 1, 1)
-        painted = vae.decoder(latents + noise * torch.randn_like(latents))
-        divergence = (mean.square() + log_variance.exp() - log_variance - 1).mean() / 2
-        return F.l1_loss(painted, pixels) + F.mse_loss(painted, pixels) + KL_WEIGHT * divergence
+        decoded = vae.decoder(latents + noise * torch.randn_like(latents))
+        kl = (mean.square() + log_variance.exp() - log_variance - 1).mean() / 2
+        return F.l1_loss(decoded, pixels) + F.mse_loss(decoded, pixels) + KL_WEIGHT * kl
 
     fit(vae, next_loss, steps)
     with torch.no_grad():

@@ -1,4 +1,4 @@
-"""Rows to one training pack: dropout, latents, noise and labels."""
+"""Collate rows into one training pack: CFG dropout, latents, noise and labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,17 +14,17 @@ from zebra_cot.trainers.models.bagel.flow import shift_time
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
 from zebra_cot.trainers.models.bagel.pictures import Picture
 from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Segment, SegmentKind
-from zebra_cot.trainers.models.bagel.tokens import Tokens, pictures_of
+from zebra_cot.trainers.models.bagel.tokens import PackedTokens, pictures_of
 
 
 @dataclass(frozen=True)
 class Pack:
-    """`labels`, `label_weights` and `is_decision` go by token, the other tensors by latent token.
+    """`labels`, `label_weights` and `is_decision` are per token; the other tensors, per latent.
 
-    A decision is the label on a thought's last token: draw, or go on in words.
+    A decision is the label on a thought's last token: start a picture, or more text.
     """
 
-    tokens: Tokens
+    tokens: PackedTokens
     labels: Tensor
     label_weights: Tensor
     is_decision: Tensor
@@ -33,22 +33,22 @@ class Pack:
     times: Tensor
 
 
-class Draws(NamedTuple):
-    """The standard normal values behind one drawing."""
+class NoiseSample(NamedTuple):
+    """The standard normal samples for one target picture."""
 
     posterior: Tensor
     noise: Tensor
     time_logit: Tensor
 
 
-def draw(picture: Picture, latent_size: int, generator: torch.Generator) -> Draws:
+def sample_noise(picture: Picture, latent_size: int, generator: torch.Generator) -> NoiseSample:
     posterior, noise = torch.randn(2, picture.tokens, latent_size, generator=generator)
-    return Draws(posterior, noise, torch.randn((), generator=generator))
+    return NoiseSample(posterior, noise, torch.randn((), generator=generator))
 
 
 @dataclass(frozen=True)
 class Collator:
-    """With `reweight_text`, a text of n tokens counts as the square root of n, not as n."""
+    """With `reweight_text`, a text of n tokens has a total loss weight of sqrt(n), not n."""
 
     dropout: GuidanceDropout = field(default_factory=GuidanceDropout)
     time_shift: float = 1.0
@@ -62,31 +62,31 @@ class Collator:
         cache: ImageCache = NO_CACHE,
     ) -> Pack:
         sequences: list[list[Segment]] = []
-        draws: dict[Picture, Draws] = {}
+        sampled: dict[Picture, NoiseSample] = {}
         for segments, seed in zip(rows, seeds, strict=True):
             # On the CPU, so that a row's noise is the same on any hardware.
             generator = torch.Generator().manual_seed(seed)
             for picture in pictures_of([segments], SegmentKind.NOISED):
-                draws[picture] = draw(picture, network.config.latent_size, generator)
+                sampled[picture] = sample_noise(picture, network.config.latent_size, generator)
             sequences += self.dropout(segments, Random(seed))
-        # The picture to be drawn and its clean copy share one encoding.
-        choices = [drawn.posterior for drawn in draws.values()]
-        encoded = network.encode_pictures(list(draws), choices, cache)
-        clean = dict(zip(draws, encoded, strict=True))
+        # A noised picture and its clean copy share one VAE sample.
+        posterior_noise = [sample.posterior for sample in sampled.values()]
+        encoded = network.encode_pictures(list(sampled), posterior_noise, cache)
+        clean = dict(zip(sampled, encoded, strict=True))
 
         segments = [segment for sequence in sequences for segment in sequence]
         no_latents = torch.empty(0, network.config.latent_size)
         latents, noise, times = [no_latents.to(network.device)], [no_latents], [torch.empty(0)]
         for segment in segments:
-            if segment.picture in draws:
+            if segment.picture in sampled:
                 picture, is_noised = segment.picture, segment.kind == SegmentKind.NOISED
-                time = shift_time(draws[picture].time_logit.sigmoid(), self.time_shift)
+                time = shift_time(sampled[picture].time_logit.sigmoid(), self.time_shift)
                 latents.append(clean[picture])
-                noise.append(draws[picture].noise)
+                noise.append(sampled[picture].noise)
                 times.append((time * is_noised).expand(picture.tokens))
         labels, weights, is_decision = self._labels(segments)
         return Pack(
-            Tokens.of(sequences, network.config),
+            PackedTokens.of(sequences, network.config),
             labels,
             weights,
             is_decision,

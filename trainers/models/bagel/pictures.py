@@ -1,4 +1,4 @@
-"""Pictures at their own aspect ratio, cut into patches."""
+"""Resize pictures, keeping their aspect ratio, and cut them into patches."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ Size = tuple[int, int]
 
 @dataclass(frozen=True)
 class Resize:
-    """The size at which one encoder sees pictures. Sides become multiples of `stride`."""
+    """The resize rule of the VAE or the ViT. Sides become multiples of `stride`."""
 
     max_size: int
     min_size: int
@@ -22,9 +22,9 @@ class Resize:
     max_pixels: int = 1_806_336
 
     def fit(self, size: Size) -> Size:
-        """The checkpoints were trained on this rule, so its oddities stay.
+        """The checkpoints were trained on this rule, so its quirks are kept.
 
-        The area limit takes no square root, and rounding can pass `max_size` (512 becomes 518).
+        The area limit takes no square root, and rounding can exceed `max_size` (512 becomes 518).
         """
         size = self._snap(size, max(min(self.max_size / max(size), 1), self.min_size / min(size)))
         if (area := size[0] * size[1]) > self.max_pixels:
@@ -43,7 +43,7 @@ class Resize:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """An image as one encoder will see it. Counting its tokens does not touch its pixels."""
+    """An image with its target size and patch stride. It is resized only when pixels are read."""
 
     image: Image.Image
     size: Size
@@ -62,7 +62,7 @@ class Picture:
         return self.rows * self.columns
 
     def grid_ids(self, grid: int) -> Tensor:
-        """Each patch's place in a table of `grid` by `grid` positions."""
+        """Each patch's index in a `grid` by `grid` table of position embeddings."""
         return (torch.arange(self.rows)[:, None] * grid + torch.arange(self.columns)).flatten()
 
     def resized(self) -> Image.Image:
@@ -71,11 +71,6 @@ class Picture:
     def pixels(self) -> Tensor:
         """[3, height, width], from -1 to 1."""
         return torch.from_numpy(np.array(self.resized())).permute(2, 0, 1) / 127.5 - 1
-
-
-def to_image(pixels: Tensor) -> Image.Image:
-    levels = (255 * (pixels.float() / 2 + 0.5).clamp(0, 1)).to(torch.uint8)
-    return Image.fromarray(levels.permute(1, 2, 0).cpu().numpy())
 
 
 def to_patches(maps: Tensor, side: int) -> Tensor:

@@ -1,4 +1,4 @@
-"""The one layout of a trace, which training and decoding share."""
+"""The segment layout of a trace, which training and decoding share."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from zebra_cot.trainers.models.bagel.pictures import Picture, Resize
 from zebra_cot.trainers.models.bagel.segments import NO_LABEL, PATCH, Segment, SegmentKind
 
 # From the training code of Bagel-Zebra-CoT (github.com/multimodal-reasoning-lab/Bagel-Zebra-CoT).
-# The published checkpoint saw these very words before every question.
+# The published checkpoint was trained with exactly this prompt.
 SYSTEM_PROMPT = (
     "You are an AI reasoning assistant capable of step-by-step interleaved text and visual chain "
     "of thought. Think step by step and generate visual aids to enhance your problem-solving. You "
@@ -28,8 +28,63 @@ VAE_RESIZE = {"max_size": 512, "min_size": 512, "stride": 16}
 VIT_RESIZE = {"max_size": 512, "min_size": 512, "stride": 14}
 
 
-class BagelProcessor(ProcessorMixin):
-    """Turns a trace into segments. The two `*_resize` hold the fields of `Resize`."""
+class BaseProcessor:
+    """Turns a trace into segments. One token per byte is an upper bound for the real tokenizer."""
+
+    system_prompt, vae_resize, vit_resize = SYSTEM_PROMPT, VAE_RESIZE, VIT_RESIZE
+    text_start = text_end = vision_start = vision_end = 0
+
+    def encode(self, text: str) -> list[int]:
+        return list(text.encode())
+
+    def lay_out(self, trace: Trace) -> list[Segment]:
+        """The segments of a trace or of its prefix. Decoding skips the noised ones."""
+        segments = [self.text_segment(self.system_prompt)] if self.system_prompt else []
+        for part in _question_parts(trace.question):
+            if isinstance(part, str):
+                segments.append(self.text_segment(part))
+            else:
+                segments.append(self.picture_segment(SegmentKind.VIT, self.for_vit(part)))
+        for part, following in pairwise([*_stripped(_join_texts(trace.steps)), ""]):
+            if isinstance(part, str):
+                next_token = self.text_start if isinstance(following, str) else self.vision_start
+                segments.append(self._labelled_text(f"<think>{part}</think>", next_token))
+            else:
+                segments += self.drawing_segments(part)
+        if trace.answer is not None:
+            answer = f"<answer>{ANSWER_PREFIX} {trace.answer}</answer>"
+            segments.append(self._labelled_text(answer, NO_LABEL))
+        return segments
+
+    def drawing_segments(self, image: Image) -> list[Segment]:
+        """A reasoning picture: the noised target, then clean VAE and ViT copies as context."""
+        picture = self.for_vae(image)
+        return [
+            self.picture_segment(SegmentKind.NOISED, picture),
+            self.picture_segment(SegmentKind.CLEAN, picture),
+            self.picture_segment(SegmentKind.VIT, self.for_vit(image)),
+        ]
+
+    def text_segment(self, text: str) -> Segment:
+        return Segment(SegmentKind.TEXT, [self.text_start, *self.encode(text), self.text_end])
+
+    def picture_segment(self, kind: SegmentKind, picture: Picture) -> Segment:
+        ids = [self.vision_start, *[PATCH] * picture.tokens, self.vision_end]
+        return Segment(kind, ids, picture=picture)
+
+    def for_vae(self, image: Image) -> Picture:
+        return Resize(**self.vae_resize)(image)
+
+    def for_vit(self, image: Image) -> Picture:
+        return Resize(**self.vit_resize)(image)
+
+    def _labelled_text(self, text: str, last_label: int) -> Segment:
+        ids = self.text_segment(text).ids
+        return Segment(SegmentKind.TEXT, ids, labels=[*ids[1:], last_label])
+
+
+class BagelProcessor(BaseProcessor, ProcessorMixin):
+    """With a checkpoint's tokenizer and settings. The `*_resize` hold the fields of `Resize`."""
 
     def __init__(
         self,
@@ -49,59 +104,16 @@ class BagelProcessor(ProcessorMixin):
             added[marker] for marker in MARKERS
         )
 
-    def lay_out(self, trace: Trace) -> list[Segment]:
-        """Every segment of a trace, or of the start of one. Decoding skips the noised ones."""
-        segments = [self.text_segment(self.system_prompt)] if self.system_prompt else []
-        for part in _question_parts(trace.question):
-            if isinstance(part, str):
-                segments.append(self.text_segment(part))
-            else:
-                segments.append(self.picture_segment(SegmentKind.VIT, self.for_vit(part)))
-        for part, following in pairwise([*_stripped(_join_texts(trace.steps)), ""]):
-            if isinstance(part, str):
-                decision = self.text_start if isinstance(following, str) else self.vision_start
-                segments.append(self._taught(f"<think>{part}</think>", decision))
-            else:
-                segments += self.drawing_segments(part)
-        if trace.answer is not None:
-            answer = f"<answer>{ANSWER_PREFIX} {trace.answer}</answer>"
-            segments.append(self._taught(answer, NO_LABEL))
-        return segments
-
-    def drawing_segments(self, image: Image) -> list[Segment]:
-        """A reasoning picture: to be drawn, then as context through each encoder."""
-        picture = self.for_vae(image)
-        return [
-            self.picture_segment(SegmentKind.NOISED, picture),
-            self.picture_segment(SegmentKind.CLEAN, picture),
-            self.picture_segment(SegmentKind.VIT, self.for_vit(image)),
-        ]
-
-    def text_segment(self, text: str) -> Segment:
-        # Splitting keeps text that spells a marker from becoming that marker.
-        ids = self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
-        return Segment(SegmentKind.TEXT, [self.text_start, *ids, self.text_end])
-
-    def picture_segment(self, kind: SegmentKind, picture: Picture) -> Segment:
-        ids = [self.vision_start, *[PATCH] * picture.tokens, self.vision_end]
-        return Segment(kind, ids, picture=picture)
-
-    def for_vae(self, image: Image) -> Picture:
-        return Resize(**self.vae_resize)(image)
-
-    def for_vit(self, image: Image) -> Picture:
-        return Resize(**self.vit_resize)(image)
-
-    def _taught(self, text: str, after_end: int) -> Segment:
-        ids = self.text_segment(text).ids
-        return Segment(SegmentKind.TEXT, ids, labels=[*ids[1:], after_end])
+    def encode(self, text: str) -> list[int]:
+        # Splitting keeps text that spells a special token from becoming that token.
+        return self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
 
 
-def read_text(text: str) -> tuple[str, str | None]:
-    """The thought and the answer in a text that the model wrote. Either may be absent."""
+def split_answer(text: str) -> tuple[str, str | None]:
+    """Split a generated text into its thought and its answer. Either may be absent."""
     thought, *answer = re.split(rf"<answer>|(?<!\S){ANSWER_PREFIX}", text, maxsplit=1)
     if answer and text.lstrip().startswith("<think>") and text.rstrip().endswith("</think>"):
-        # A thought may speak of the answer, which still follows in a segment of its own.
+        # A thought may mention the answer. The real one follows in its own segment.
         thought, answer = text, []
     thought = thought.strip().removeprefix("<think>").removesuffix("</think>").strip()
     if not answer:
@@ -117,11 +129,11 @@ def _question_parts(question: Sequence[Part]) -> list[Part]:
 
 
 def _join_texts(parts: Sequence[Part]) -> list[Part]:
-    """Neighbouring texts are one segment, as they were one string in the authors' rows."""
+    """Join adjacent texts, which are one string in the authors' rows."""
     joined: list[Part] = []
-    for is_text, run in groupby(parts, key=lambda part: isinstance(part, str)):
-        alike = list(run)
-        joined += ["\n".join(map(str, alike))] if is_text else alike
+    for is_text, group in groupby(parts, key=lambda part: isinstance(part, str)):
+        members = list(group)
+        joined += ["\n".join(map(str, members))] if is_text else members
     return joined
 
 

@@ -1,4 +1,4 @@
-"""Bagel reads a sequence of segments. Each is a text, or one encoding of a picture."""
+"""Bagel's input is a sequence of segments. Each is a text, or one encoding of a picture."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from enum import IntEnum
 from zebra_cot.trainers.models.bagel.pictures import Picture
 from zebra_cot.trainers.models.layers.attention import Span
 
-# Stands in `ids` for a patch or a latent, which have no token.
+# The placeholder id of a ViT patch or a VAE latent.
 PATCH = -1
 NO_LABEL = -100
 
@@ -15,15 +15,15 @@ NO_LABEL = -100
 class SegmentKind(IntEnum):
     TEXT = 0
     VIT = 1
-    CLEAN = 2
-    NOISED = 3
+    CLEAN = 2  # VAE latents as context
+    NOISED = 3  # VAE latents to denoise
 
 
 @dataclass(frozen=True)
 class Segment:
-    """A token sees the earlier segments of its sequence, except noised ones.
+    """A token attends to the earlier segments of its sequence, except noised ones.
 
-    Within a segment, text is causal and a picture sees all of itself.
+    Within a segment, attention is causal for text and bidirectional for a picture.
     `labels`, where given, are the targets of the logits at each token.
     """
 
@@ -42,8 +42,8 @@ class Segment:
         )
 
     @property
-    def advance(self) -> int:
-        """How many positions the segment uses up. A noised picture shares the next one's."""
+    def position_count(self) -> int:
+        """The number of RoPE positions used. A noised picture shares the next segment's."""
         if self.kind == SegmentKind.TEXT:
             return len(self)
         return 0 if self.kind == SegmentKind.NOISED else 1

@@ -1,4 +1,4 @@
-"""Sequences of segments as the flat tensors that the model reads."""
+"""Flatten sequences of segments into the model's input tensors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -16,8 +16,8 @@ from zebra_cot.trainers.models.layers.autoencoder import RGB
 
 
 @dataclass(frozen=True)
-class Tokens:
-    """Sequences laid end to end. Latents are passed apart, since denoising changes them."""
+class PackedTokens:
+    """Packed sequences. Latents are passed separately, since denoising changes them."""
 
     spans: Sequence[Sequence[Span]]
     ids: Tensor
@@ -35,7 +35,7 @@ class Tokens:
         config: BagelConfig,
         starts: Sequence[int] | None = None,
     ) -> Self:
-        """`starts` gives each sequence's first position, where it continues a cached one."""
+        """`starts` gives each sequence's first position, if it continues a KV cache."""
         ids: list[int] = []
         kinds: list[int] = []
         positions: list[int] = []
@@ -44,10 +44,10 @@ class Tokens:
                 ids += segment.ids
                 kinds += [segment.kind] * len(segment)
                 positions += segment.positions(position)
-                position += segment.advance
-        seen = pictures_of(sequences, SegmentKind.VIT)
+                position += segment.position_count
+        vit_pictures = pictures_of(sequences, SegmentKind.VIT)
         patch_size = config.vision_config.patch_size
-        patches = [to_patches(picture.pixels(), patch_size) for picture in seen]
+        patches = [to_patches(picture.pixels(), patch_size) for picture in vit_pictures]
         id_tensor = torch.tensor(ids)
         return cls(
             spans=[[segment.span for segment in filter(len, segments)] for segments in sequences],
@@ -56,8 +56,8 @@ class Tokens:
             kinds=torch.tensor(kinds).where(id_tensor == PATCH, SegmentKind.TEXT),
             positions=torch.tensor(positions),
             patches=torch.cat([torch.empty(0, RGB * patch_size**2), *patches]),
-            patch_counts=[picture.tokens for picture in seen],
-            patch_grid_ids=_grid_ids(seen, config.vit_grid),
+            patch_counts=[picture.tokens for picture in vit_pictures],
+            patch_grid_ids=_grid_ids(vit_pictures, config.vit_grid),
             latent_grid_ids=_grid_ids(
                 pictures_of(sequences, SegmentKind.CLEAN, SegmentKind.NOISED), config.latent_grid
             ),

@@ -1,4 +1,4 @@
-"""Attention over sequences laid end to end: none across them, and no mask as large as the pack."""
+"""Attention over packed sequences, without a dense attention mask over the whole pack."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,9 +17,9 @@ FLEX_BLOCK = 128
 
 
 class Span(NamedTuple):
-    """A stretch of a sequence. Its tokens see all earlier spans that are not `private`.
+    """Consecutive tokens of a sequence. They attend to all earlier spans that are not `private`.
 
-    Within the span they see the tokens up to themselves if it is `causal`, and else all.
+    Within the span, attention is `causal` or bidirectional.
     """
 
     length: int
@@ -35,9 +35,9 @@ Attention = Callable[[int, Tensor, Tensor, Tensor], Tensor]
 def without_cudnn_attention() -> Iterator[None]:
     """Keep SDPA from choosing cuDNN inside the block, unless the user has chosen its backends.
 
-    PyTorch prefers cuDNN on Hopper and Blackwell, where it plans anew for each length, and ours
-    change at every step. Wrap the call itself: a checkpointed layer runs again in the backward
-    pass, and must get the same backend then.
+    PyTorch prefers cuDNN on Hopper and Blackwell, where it builds a new plan for each sequence
+    length, and our lengths change at every step. Wrap the SDPA call itself: a checkpointed layer
+    runs again in the backward pass, and must get the same backend then.
     """
     cuda = torch.backends.cuda
     if not (cuda.cudnn_sdp_enabled() and cuda.math_sdp_enabled()):
@@ -57,12 +57,12 @@ def sdpa(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None = None, **options:
 
 @dataclass
 class KVCache:
-    """One sequence's keys and values by layer. Tensors are replaced and never written to."""
+    """One sequence's keys and values by layer. Tensors are never modified in place."""
 
     layers: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)
 
     def prefix(self, length: int) -> "KVCache":
-        """The first `length` tokens, in the same memory. Each cache can grow on its own."""
+        """A view of the first `length` tokens. The two caches can grow independently."""
         return KVCache(
             {layer: (k[:, :, :length], v[:, :, :length]) for layer, (k, v) in self.layers.items()}
         )
@@ -70,7 +70,7 @@ class KVCache:
 
 @dataclass(frozen=True)
 class AttentionSpans:
-    """For each token: where its sequence and span start, and the end of what it sees."""
+    """An attention mask in O(n) memory: each token's sequence start, span start and key limit."""
 
     sequence_start: Tensor
     span_start: Tensor
@@ -92,62 +92,60 @@ class AttentionSpans:
         ends = torch.where(causal.bool(), causal_ends, starts + lengths)
         return cls(sequence_starts, starts, ends, private.bool())
 
-    def sees(self, query: Tensor, key: Tensor) -> Tensor:
-        in_reach = (key >= self.sequence_start[query]) & (key < self.end[query])
-        return in_reach & (~self.private[key] | (key >= self.span_start[query]))
+    def attends(self, query: Tensor, key: Tensor) -> Tensor:
+        in_range = (key >= self.sequence_start[query]) & (key < self.end[query])
+        return in_range & (~self.private[key] | (key >= self.span_start[query]))
 
 
-class _Run:
-    """Consecutive spans of one sequence that go through SDPA together."""
+class _Chunk:
+    """Consecutive spans of one sequence that share one SDPA call."""
 
     def __init__(self, spans: Sequence[Span], device: torch.device) -> None:
         self.length = sum(span.length for span in spans)
-        self.is_context = not all(span.private for span in spans)
+        self.is_cached = not all(span.private for span in spans)
         self.mask: Tensor | None = None
         self.kept: Tensor | None = None
         self.is_causal = len(spans) == 1 and spans[0].causal and self.length > 1
         if len(spans) > 1:
-            sight, places = (
-                AttentionSpans.of([spans], device),
-                torch.arange(self.length, device=device),
-            )
-            self.mask = sight.sees(places[:, None], places)
+            rule = AttentionSpans.of([spans], device)
+            indices = torch.arange(self.length, device=device)
+            self.mask = rule.attends(indices[:, None], indices)
             if any(span.private for span in spans):
-                self.kept = places[~sight.private]
+                self.kept = indices[~rule.private]
 
-    def attend(self, q: Tensor, k: Tensor, v: Tensor, layer: int, context: KVCache) -> Tensor:
-        """Attend to the context and to the run itself, then add the run to the context."""
-        if layer in context.layers:
-            past_k, past_v = context.layers[layer]
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, layer: int, past_kv: KVCache) -> Tensor:
+        """Attend to the KV cache and to the chunk, then cache the chunk's public spans."""
+        if layer in past_kv.layers:
+            past_k, past_v = past_kv.layers[layer]
             k, v = torch.cat([past_k, k], 2), torch.cat([past_v, v], 2)
         past = k.shape[2] - self.length
         if self.kept is not None:
             kept = torch.cat([torch.arange(past, device=k.device), past + self.kept.to(k.device)])
-            context.layers[layer] = k[:, :, kept], v[:, :, kept]
-        elif self.is_context:
-            context.layers[layer] = k, v
+            past_kv.layers[layer] = k[:, :, kept], v[:, :, kept]
+        elif self.is_cached:
+            past_kv.layers[layer] = k, v
         mask = None
         if self.mask is not None:
             mask = F.pad(self.mask.to(q.device), (past, 0), value=True)
         elif self.is_causal and past:
             mask = q.new_ones(self.length, k.shape[2], dtype=torch.bool).tril(past)
         if mask is not None and q.is_cuda:
-            # On CUDA the only fused kernel that takes a mask wants a key for every head.
+            # The only fused CUDA kernel that takes a mask does not support grouped-query attention.
             k, v = (x.repeat_interleave(q.shape[1] // x.shape[1], 1) for x in (k, v))
         return sdpa(
             q, k, v, mask, is_causal=self.is_causal and not past, enable_gqa=q.shape[1] > k.shape[1]
         )
 
 
-def _runs(spans: Sequence[Span]) -> Iterator[list[Span]]:
-    run: list[Span] = []
+def _chunks(spans: Sequence[Span]) -> Iterator[list[Span]]:
+    chunk: list[Span] = []
     for span in spans:
-        if run and sum(member.length for member in run) + span.length > MAX_MASKED_QUERIES:
-            yield run
-            run = []
-        run.append(span)
-    if run:
-        yield run
+        if chunk and sum(member.length for member in chunk) + span.length > MAX_MASKED_QUERIES:
+            yield chunk
+            chunk = []
+        chunk.append(span)
+    if chunk:
+        yield chunk
 
 
 def sdpa_attention(
@@ -155,47 +153,49 @@ def sdpa_attention(
     device: torch.device,
     caches: Sequence[KVCache] | None = None,
 ) -> Attention:
-    """Sequence by sequence. Each continues from its cache, if given, and extends it."""
-    runs = [
-        (place, _Run(run, device)) for place, spans in enumerate(sequences) for run in _runs(spans)
+    """SDPA, one sequence at a time. Each reads and extends its KV cache, if given."""
+    chunks = [
+        (index, _Chunk(chunk, device))
+        for index, spans in enumerate(sequences)
+        for chunk in _chunks(spans)
     ]
-    lengths = [run.length for _, run in runs]
+    lengths = [chunk.length for _, chunk in chunks]
 
     def attend(layer: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
-        contexts = caches or [KVCache() for _ in sequences]
-        pieces = zip(runs, *(tensor.split(lengths, 2) for tensor in (q, k, v)), strict=True)
+        past_kvs = caches or [KVCache() for _ in sequences]
+        pieces = zip(chunks, *(tensor.split(lengths, 2) for tensor in (q, k, v)), strict=True)
         return torch.cat(
-            [run.attend(q, k, v, layer, contexts[place]) for (place, run), q, k, v in pieces], 2
+            [chunk.attend(q, k, v, layer, past_kvs[index]) for (index, chunk), q, k, v in pieces], 2
         )
 
     return attend
 
 
 def block_mask(sequences: Sequence[Sequence[Span]], device: torch.device) -> BlockMask:
-    """Worked out block by block, since `create_block_mask` visits every pair of tokens."""
+    """Computed per block, since `create_block_mask` visits every pair of tokens."""
     length = sum(span.length for spans in sequences for span in spans)
-    # The kernel asks about whole blocks, so the tables must reach the end of the last one.
-    sight = AttentionSpans.of([*sequences, [Span(-length % FLEX_BLOCK)]], device)
+    # The kernel queries whole blocks, so pad to the end of the last one.
+    rule = AttentionSpans.of([*sequences, [Span(-length % FLEX_BLOCK)]], device)
     starts, span_starts, ends, private = (
         column.view(-1, FLEX_BLOCK)
-        for column in (sight.sequence_start, sight.span_start, sight.end, sight.private)
+        for column in (rule.sequence_start, rule.span_start, rule.end, rule.private)
     )
     first = torch.arange(len(ends), device=device) * FLEX_BLOCK
     last = first + FLEX_BLOCK - 1
-    some = (last >= starts[:, :1]) & (first < ends[:, -1:])
-    some &= ~private.all(1) | (last >= span_starts[:, :1])
-    every = (first >= starts[:, -1:]) & (last < ends[:, :1])
-    every &= ~private.any(1) | (first >= span_starts[:, -1:])
+    any_pair = (last >= starts[:, :1]) & (first < ends[:, -1:])
+    any_pair &= ~private.all(1) | (last >= span_starts[:, :1])
+    all_pairs = (first >= starts[:, -1:]) & (last < ends[:, :1])
+    all_pairs &= ~private.any(1) | (first >= span_starts[:, -1:])
 
-    def listed(blocks: Tensor) -> tuple[Tensor, Tensor]:
+    def to_indices(blocks: Tensor) -> tuple[Tensor, Tensor]:
         flags = blocks.int()[None, None]
         return flags.sum(-1).int(), flags.argsort(dim=-1, descending=True, stable=True).int()
 
     return BlockMask.from_kv_blocks(
-        *listed(some & ~every),
-        *listed(every),
+        *to_indices(any_pair & ~all_pairs),
+        *to_indices(all_pairs),
         BLOCK_SIZE=FLEX_BLOCK,
-        mask_mod=lambda batch, head, query, key: sight.sees(query, key),
+        mask_mod=lambda batch, head, query, key: rule.attends(query, key),
         seq_lengths=(length, length),
     )
 
@@ -221,7 +221,7 @@ def packed_attention(
     device: torch.device,
     caches: Sequence[KVCache] | None = None,
 ) -> Attention:
-    """FlexAttention for whole rows on CUDA, and SDPA for all else."""
+    """FlexAttention on CUDA when there is no KV cache, and SDPA otherwise."""
     if caches is None and device.type == "cuda":
         return flex_block_attention(sequences)
     return sdpa_attention(sequences, device, caches)

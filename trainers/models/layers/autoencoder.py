@@ -1,18 +1,26 @@
-"""The convolutional encoder and decoder of Anole's VQGAN and Bagel's VAE.
+"""The convolutional encoder and decoder of a VQGAN or a VAE.
 
-Both descend from "Taming Transformers" (Esser et al., 2021). Attribute names here are the tensor
-names of their checkpoints, so they cannot change.
+They follow "Taming Transformers" (Esser et al., 2021). Attribute names here are the tensor
+names in published checkpoints, so they cannot change.
 """
 
 from collections import OrderedDict
 from collections.abc import Sequence
 
+import torch
 import torch.nn.functional as F
+from PIL import Image
 from torch import Tensor, nn
 
 from zebra_cot.trainers.models.layers.attention import sdpa
 
 RGB = 3
+
+
+def to_image(pixels: Tensor) -> Image.Image:
+    """From a decoder's [3, height, width] output, which is clamped to [-1, 1]."""
+    levels = (pixels.float().clamp(-1, 1) + 1) / 2 * 255
+    return Image.fromarray(levels.permute(1, 2, 0).to("cpu", torch.uint8).numpy())
 
 
 def _norm(channels: int) -> nn.GroupNorm:
@@ -36,7 +44,7 @@ class ResidualBlock(nn.Module):
 
 
 class AttentionBlock(nn.Module):
-    """One head over all positions of a feature map."""
+    """Single-head self-attention over all positions of a feature map."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -80,7 +88,7 @@ def _middle(channels: int) -> nn.Sequential:
 
 
 def _level(inputs: int, outputs: int, blocks: int) -> nn.Sequential:
-    stack = (ResidualBlock(outputs if place else inputs, outputs) for place in range(blocks))
+    stack = (ResidualBlock(outputs if index else inputs, outputs) for index in range(blocks))
     return nn.Sequential(OrderedDict(block=nn.Sequential(*stack)))
 
 
@@ -97,9 +105,9 @@ class Encoder(nn.Module):
         widths = [base_channels * multiplier for multiplier in multipliers]
         self.conv_in = _conv(RGB, base_channels)
         self.down = nn.Sequential()
-        for place, width in enumerate(widths):
-            level = _level(widths[place - 1] if place else base_channels, width, blocks)
-            if place < len(widths) - 1:
+        for index, width in enumerate(widths):
+            level = _level(widths[index - 1] if index else base_channels, width, blocks)
+            if index < len(widths) - 1:
                 level.add_module("downsample", Downsample(width))
             self.down.append(level)
         self.mid = _middle(widths[-1])
@@ -122,9 +130,9 @@ class Decoder(nn.Module):
         self.mid = _middle(widths[-1])
         # Stored from the finest level to the coarsest, and run in the other order.
         self.up = nn.ModuleList()
-        for place, width in enumerate(widths):
-            level = _level(widths[min(place + 1, len(widths) - 1)], width, blocks + 1)
-            if place:
+        for index, width in enumerate(widths):
+            level = _level(widths[min(index + 1, len(widths) - 1)], width, blocks + 1)
+            if index:
                 level.add_module("upsample", Upsample(width))
             self.up.append(level)
         self.norm_out, self.conv_out = _norm(widths[0]), _conv(widths[0], RGB)

@@ -1,24 +1,24 @@
-"""Cross-entropy at labelled tokens, without ever holding all their logits."""
+"""Cross-entropy at labelled tokens, computed in chunks to bound the logits' memory."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-# 12,288 of Anole's tokens have 3 GB of logits, so they are made this many at a time.
+# 12,288 tokens over a vocabulary of 65,536 have 3 GB of logits.
 LOGITS_PER_CHUNK = 2**26
 
 
 def score_tokens(head: nn.Linear, hidden: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-    """Each target's cross-entropy, and whether it was the likeliest token."""
+    """Each target's cross-entropy, and whether it was the argmax."""
 
-    def score(states: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
-        logits = head(states).float().to(wanted.device)
-        return F.cross_entropy(logits, wanted, reduction="none"), logits.argmax(-1) == wanted
+    def score(states: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        logits = head(states).float().to(labels.device)
+        return F.cross_entropy(logits, labels, reduction="none"), logits.argmax(-1) == labels
 
     rows = max(1, LOGITS_PER_CHUNK // head.out_features)
     if len(targets) <= rows:
         return score(hidden, targets)
     pieces = zip(hidden.split(rows), targets.split(rows), strict=True)
     scored = [checkpoint(score, *piece, use_reentrant=False) for piece in pieces]
-    return torch.cat([nll for nll, _ in scored]), torch.cat([right for _, right in scored])
+    return torch.cat([nll for nll, _ in scored]), torch.cat([correct for _, correct in scored])

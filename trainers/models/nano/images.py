@@ -1,12 +1,14 @@
-"""What the presets' image autoencoders share: their sizes, and the loop that fits them."""
+"""The nano presets' image autoencoders: their training data, sizes and training loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 import torch
+from PIL import Image
 from torch import Tensor, nn
 from tqdm.auto import trange
 
 from zebra_cot.errors import InputError
+from zebra_cot.trace import Trace
 
 MAX_DEFAULT_IMAGE_SIZE = 64
 MAX_IMAGE_SIZE = 512
@@ -16,13 +18,30 @@ PIXELS_PER_STEP = 4608
 LEARNING_RATE = 5e-3
 
 
-def check_image_size(size: int | None) -> None:
-    if (size or 0) > MAX_IMAGE_SIZE:
+def read_traces(
+    traces: Sequence[Trace],
+    image_size: int | None,
+    texts_of: Callable[[Trace], Iterable[str]],
+    resize: Callable[[Image.Image, int], Image.Image],
+) -> tuple[list[str], list[Image.Image]]:
+    """All the text, and the first pictures after `resize(picture, longest side)`."""
+    if (image_size or 0) > MAX_IMAGE_SIZE:
         raise InputError(f"A nano preset takes an image_size of at most {MAX_IMAGE_SIZE}.")
+    texts: list[str] = []
+    images: list[Image.Image] = []
+    pixels = 0
+    for trace in traces:
+        texts += texts_of(trace)
+        for image in (*trace.problem_images, *trace.images):
+            if pixels < SAMPLE_PIXELS:
+                side = image_size or min(max(image.size), MAX_DEFAULT_IMAGE_SIZE)
+                images.append(resize(image, side))
+                pixels += images[-1].width * images[-1].height
+    return texts, images or [Image.new("RGB", (8, 8), "white")]
 
 
 def stride_for(side: int) -> int:
-    """The side of the square that one token covers, in pictures of this side."""
+    """The patch size in pixels, for pictures of this side."""
     return 4 if side <= 32 else 8 if side <= 128 else 16
 
 

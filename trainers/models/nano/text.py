@@ -7,16 +7,16 @@ from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, train
 TEXT_TOKENS = 1024
 
 
-def fit_tokenizer(texts: Iterable[str], reserved: Sequence[str], apart: str) -> Tokenizer:
+def fit_tokenizer(texts: Iterable[str], reserved: Sequence[str], isolate: str) -> Tokenizer:
     """Byte-level BPE that merges across spaces, so that a stock phrase costs one token.
 
-    What the regular expression `apart` matches is never merged with its neighbours, which must
-    keep merges from spelling a `reserved` token. Digits stay apart too, for counting.
+    Matches of the regular expression `isolate` are never merged with their neighbours. It must
+    prevent merges from spelling a `reserved` token. Digits are isolated too, to help counting.
     """
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
         [
-            pre_tokenizers.Split(Regex(rf"[\d\n]|{apart}"), "isolated"),
+            pre_tokenizers.Split(Regex(rf"[\d\n]|{isolate}"), "isolated"),
             pre_tokenizers.Split(Regex(r"[.?!](?= )"), "merged_with_previous"),
             pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
         ]

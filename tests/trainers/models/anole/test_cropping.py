@@ -13,7 +13,7 @@ from tests.trainers.support import TINY_ANOLE, make_trainer
 from zebra_cot import load_model
 from zebra_cot.cli import app
 from zebra_cot.errors import InputError
-from zebra_cot.trainers.models.anole import model as anole
+from zebra_cot.trainers.models.anole import network as anole
 
 NAME = "multimodal-reasoning-lab/Anole-Zebra-CoT"
 

@@ -6,8 +6,8 @@ from PIL import Image
 
 from tests.trainers.support import tiles, toy_row
 from zebra_cot.trace import Trace
-from zebra_cot.trainers import ZebraSFTConfig
 from zebra_cot.trainers.models.anole.nano import make_nano
+from zebra_cot.trainers.models.anole.options import AnoleOptions
 from zebra_cot.trainers.models.anole.pixels import to_square
 from zebra_cot.trainers.models.layers import cross_entropy
 from zebra_cot.trainers.models.protocol import TrainingExample
@@ -20,7 +20,7 @@ TRACE = Trace(["Look.", tiles(0)], ["One.", "Two.", tiles(1), tiles(2), "Three."
 def vocabularies(model):
     # Fitted on the lookalikes themselves, where BPE would most like to merge them.
     traces = [Trace(LOOKALIKES, ["IMGIMGAZ", "<image>", "</s>"], "1")] * 20
-    nano = make_nano(traces, ZebraSFTConfig(nano_fit_steps=0))
+    nano = make_nano(traces, AnoleOptions(nano_fit_steps=0))
     return model.vocabulary, nano.vocabulary
 
 

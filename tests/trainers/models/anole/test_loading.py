@@ -129,7 +129,7 @@ def test_a_wrong_vqgan(without_decoder, contents, message):
     "name", ["model.layers.1.self_attn.q_norm.bias", "model.vqmodel.decoder.conv_in.weight"]
 )
 def test_missing_and_misshapen_tensors_are_named(tmp_path, name):
-    with pytest.raises(InputError, match=f"lacks the tensors {name}"):
+    with pytest.raises(InputError, match=f"{name} is missing"):
         load_model(copy_with(tmp_path, {k: v for k, v in WEIGHTS.items() if k != name}))
     with pytest.raises(InputError, match=rf"{name} has shape \[3\]"):
         load_model(copy_with(tmp_path, WEIGHTS | {name: torch.ones(3)}))

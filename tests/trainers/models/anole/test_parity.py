@@ -20,14 +20,14 @@ from zebra_cot.trace import Trace
 from zebra_cot.trainers import load_model
 from zebra_cot.trainers.models.anole.decoding import (
     Context,
-    Sampler,
-    draw,
     guidance_weights,
     guided_logits,
+    sample_codes,
 )
 from zebra_cot.trainers.models.anole.model import Anole
 from zebra_cot.trainers.models.anole.pixels import on_white, to_pixels, to_square
 from zebra_cot.trainers.models.protocol import TrainingExample
+from zebra_cot.trainers.models.sampling import TokenSampler
 
 pytestmark = pytest.mark.parity
 
@@ -141,9 +141,9 @@ def check_drawing(model, rows, mix, ids_name, logits_name=None):
     if logits_name:
         close(guided_logits([Context(model, row) for row in rows], weights), logits_name)
     contexts = [Context(model, row) for row in rows]
-    codes = draw(contexts, weights, Sampler(temperature=0))
+    codes = sample_codes(contexts, weights, TokenSampler(temperature=0))
     ids = [model.vocabulary.code_ids[code] for code in codes]
-    same([*ids, contexts[0].waiting[-1]], ids_name)
+    same([*ids, contexts[0].pending[-1]], ids_name)
 
 
 def test_drawing_without_guidance(model):

@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 
 from tests.support import DATA
 from zebra_cot import Trace
-from zebra_cot.trainers.models.bagel.contexts import History
+from zebra_cot.trainers.models.bagel.contexts import CFGContexts
 from zebra_cot.trainers.models.bagel.pictures import Resize
 from zebra_cot.trainers.models.bagel.segments import SegmentKind
 
@@ -56,7 +56,7 @@ def trace(row):
 
 def history(model, context):
     """A context that is listed segment by segment, with latents at their posterior mean."""
-    processor, found = model.processor, History()
+    processor, found = model.processor, CFGContexts()
     for item in context:
         if item["kind"] == "text":
             found.add_text(processor.text_segment(item["text"]))

@@ -7,7 +7,7 @@ import torch
 from tests.trainers.models.bagel.support import mixed_traces, picture
 from zebra_cot import Trace
 from zebra_cot.errors import InputError
-from zebra_cot.trainers.models.bagel.contexts import read, velocities
+from zebra_cot.trainers.models.bagel.contexts import prefill, velocities
 from zebra_cot.trainers.models.bagel.decoding import BagelDecodingOptions, DecodeState
 from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
 from zebra_cot.trainers.models.bagel.packs import Collator
@@ -32,11 +32,9 @@ def script(monkeypatch, tiny):
         labels = [x for s in processor.lay_out(trace) for x in s.labels if x != NO_LABEL]
         advance, wanted = DecodeState.advance, iter(labels)
 
-        def forced(thread, logits, unwritable):
+        def forced(state, logits, banned):
             real_logits.append(logits)
-            return advance(
-                thread, logits.index_fill(0, torch.tensor(next(wanted)), 1e4), unwritable
-            )
+            return advance(state, logits.index_fill(0, torch.tensor(next(wanted)), 1e4), banned)
 
         monkeypatch.setattr(DecodeState, "advance", forced)
         return real_logits
@@ -71,9 +69,9 @@ def test_dropout_trains_exactly_the_contexts_that_guidance_uses(tiny, branch, ra
     latents, noise, time = pack.latents[last], pack.noise[last], float(pack.times[last[0]])
 
     history = DecodeState(
-        tiny, replace(trace, steps=trace.steps[:-1]), BagelDecodingOptions()
-    ).history
-    read(tiny, [history.whole])
+        tiny, tiny.processor, replace(trace, steps=trace.steps[:-1]), BagelDecodingOptions()
+    ).contexts
+    prefill(tiny, [history.full])
     (found,) = velocities(tiny, [history], [segments[-3]])([latents.lerp(noise, time)], time, 3)
     errors = (found - (noise - latents)).square().mean(-1)
     matches = [torch.allclose(x, tiny(pack)["flow"][-count:], atol=1e-4) for x in errors]

@@ -7,7 +7,7 @@ from tests.trainers.models.bagel.support import mixed_traces, picture
 from zebra_cot import Trace
 from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
 from zebra_cot.trainers.models.bagel.pictures import from_patches, to_patches
-from zebra_cot.trainers.models.bagel.processing import MARKERS, BagelProcessor, read_text
+from zebra_cot.trainers.models.bagel.processing import MARKERS, BagelProcessor, split_answer
 from zebra_cot.trainers.models.bagel.segments import SegmentKind, count_tokens
 
 
@@ -53,7 +53,7 @@ def test_text_that_spells_a_marker_stays_text(tiny):
     ],
 )
 def test_reading_what_the_model_wrote(text, parts):
-    assert read_text(text) == parts
+    assert split_answer(text) == parts
 
 
 def test_the_processor_survives_saving(tiny, tmp_path):
@@ -78,7 +78,7 @@ def test_dropout_keeps_every_label_and_picture(tiny, trace):
             assert sum(one is segment for one in kept) == 1
         assert sum(bool(one.labels) for one in kept) == sum(bool(one.labels) for one in segments)
         lengths.add(count_tokens(kept))
-    assert max(lengths) == dropout.most_tokens(segments)
+    assert max(lengths) == dropout.max_tokens(segments)
 
 
 def test_the_authors_dropout_removes_segments_at_their_rates(tiny):

@@ -13,9 +13,10 @@ from zebra_cot.errors import InputError
 from zebra_cot.trainers import is_reasoner
 from zebra_cot.trainers.models import checkpoint
 from zebra_cot.trainers.models.bagel import authors_layout
-from zebra_cot.trainers.models.bagel.loading import check_tensors
+from zebra_cot.trainers.models.bagel.loading import tensor_shapes
 from zebra_cot.trainers.models.bagel.model import Bagel
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
+from zebra_cot.trainers.models.checkpoint import check_tensors
 from zebra_cot.trainers.models.lineage import TrainingRun
 from zebra_cot.trainers.models.protocol import TrainingExample
 
@@ -45,7 +46,7 @@ def test_the_full_size_model_takes_every_published_tensor(tmp_path):
     shapes = listed["model"] | {f"vae.{name}": shape for name, shape in listed["vae"].items()}
     assert sum(map(math.prod, shapes.values())) == 14_607_260_128 + 83_819_683
     config = authors_layout.read_config(checkpoint.Checkpoint(str(tmp_path)))
-    check_tensors(config, shapes, "BAGEL-7B-MoT")
+    check_tensors("BAGEL-7B-MoT", shapes, tensor_shapes(config))
     with torch.device("meta"):
         model = Bagel(BagelConfig())
         model.load_state_dict({name: torch.empty(shape) for name, shape in shapes.items()})
@@ -66,7 +67,7 @@ def test_other_weight_file_names_and_an_unrelated_config_json(tiny, folder, name
     [
         ("ema", f"{LAYER}.mlp_moe_gen.up_proj.weight", None, "is missing"),
         ("ema", "llm2vae.bias", torch.zeros(3), r"has shape \[3\] instead of \[64\]"),
-        ("ema", f"{LAYER}.extra.weight", torch.zeros(3), "has no place"),
+        ("ema", f"{LAYER}.extra.weight", torch.zeros(3), "is unexpected"),
         ("ae", "decoder.conv_out.weight", None, "is missing"),
     ],
 )

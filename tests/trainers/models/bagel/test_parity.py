@@ -11,12 +11,12 @@ from PIL import Image
 from tests.trainers.models.bagel import reference
 from tests.trainers.models.bagel.reference import CASE, check, picture, vectors
 from zebra_cot import load_model
-from zebra_cot.trainers.models.bagel.contexts import read, velocities
+from zebra_cot.trainers.models.bagel.contexts import prefill, velocities
 from zebra_cot.trainers.models.bagel.flow import FlowSampler
 from zebra_cot.trainers.models.bagel.pictures import Picture, Resize
 from zebra_cot.trainers.models.bagel.processing import MARKERS
 from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind
-from zebra_cot.trainers.models.bagel.tokens import Tokens
+from zebra_cot.trainers.models.bagel.tokens import PackedTokens
 
 pytestmark = pytest.mark.parity
 
@@ -46,7 +46,7 @@ def test_stage_1_pixels(name):
 
 def test_stage_2_vit(model):
     segment = model.processor.picture_segment(SegmentKind.VIT, picture(**CASE["vit"]))
-    tokens = Tokens.of([[segment]], model.config)
+    tokens = PackedTokens.of([[segment]], model.config)
     check(tokens.patches, "vit.patches")
     check(tokens.patch_grid_ids, "vit.position_ids")
     vit = model.vit_model.vision_model
@@ -80,7 +80,7 @@ def test_recomputed_position_tables_equal_the_stored_ones(model):
 
 
 def test_stage_4_text(model):
-    tokens = Tokens.of([[model.processor.text_segment(CASE["text"]["text"])]], model.config)
+    tokens = PackedTokens.of([[model.processor.text_segment(CASE["text"]["text"])]], model.config)
     check(tokens.ids, "text.ids")
     plain, _ = model.hidden_states(tokens, torch.empty(0, model.config.latent_size), torch.empty(0))
     check(model.get_output_embeddings()(plain), "text.logits")
@@ -90,12 +90,12 @@ def test_stage_4_text(model):
 def test_stage_6_greedy_text(model, name):
     case = CASE["greedy"][name]
     history = reference.history(model, case["context"])
-    assert history.whole.length == case["context_tokens"]
-    assert history.whole.position == case["next_position"]
+    assert history.full.length == case["context_tokens"]
+    assert history.full.position == case["next_position"]
     history.add_text(Segment(SegmentKind.TEXT, [model.processor.text_start]))
     logits = []
     for _ in range(case["new_tokens"]):
-        logits.append(model.get_output_embeddings()(read(model, [history.whole]))[0])
+        logits.append(model.get_output_embeddings()(prefill(model, [history.full]))[0])
         history.add_token(int(logits[-1].argmax()))
     check(torch.stack(logits), f"greedy.{name}.logits")
     check(torch.stack(logits).argmax(1), f"greedy.{name}.ids")
@@ -103,14 +103,14 @@ def test_stage_6_greedy_text(model, name):
 
 def test_stage_6_decision(model):
     history = reference.history(model, CASE["decision"]["context"])
-    check(model.get_output_embeddings()(read(model, [history.whole]))[0], "decision.logits")
+    check(model.get_output_embeddings()(prefill(model, [history.full]))[0], "decision.logits")
 
 
 @pytest.mark.parametrize("name", CASE["sample"])
 def test_stage_7_guided_sampling(model, name):
     case = CASE["sample"][name]
     history = reference.history(model, case["context"])
-    read(model, [history.whole])
+    prefill(model, [history.full])
     size = tuple(reversed(case["height_width"]))
     canvas = Picture(Image.new("1", size), size, model.config.latent_stride)
     predict = velocities(

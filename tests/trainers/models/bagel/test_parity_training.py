@@ -19,17 +19,17 @@ from zebra_cot.trainers.models.layers.attention import AttentionSpans
 pytestmark = pytest.mark.parity
 
 
-def replay_draws(monkeypatch, stage):
+def replay_noise(monkeypatch, stage):
     """Give the collator the authors' noise and times, and latents at their posterior mean."""
     kinds = vectors()[f"{stage}.token_kind"]
     noise = vectors()[f"{stage}.noise"][kinds[kinds >= SegmentKind.CLEAN] == SegmentKind.NOISED]
     noise_rows, logits = iter(noise), iter(vectors()[f"{stage}.timestep_logits"])
 
-    def draw(seen, latent_size, generator):
+    def sample_noise(seen, latent_size, generator):
         rows = torch.stack([next(noise_rows) for _ in range(seen.tokens)])
-        return packs.Draws(torch.zeros_like(rows), rows, next(logits))
+        return packs.NoiseSample(torch.zeros_like(rows), rows, next(logits))
 
-    monkeypatch.setattr(packs, "draw", draw)
+    monkeypatch.setattr(packs, "sample_noise", sample_noise)
 
 
 def check_layout(pack, stage):
@@ -44,7 +44,7 @@ def check_layout(pack, stage):
     check(pack.labels, f"{stage}.labels")
     check(pack.times, f"{stage}.timesteps")
     places = torch.arange(len(tokens.ids))
-    mask = AttentionSpans.of(tokens.spans, places.device).sees(places[:, None], places)
+    mask = AttentionSpans.of(tokens.spans, places.device).attends(places[:, None], places)
     masks = [vectors()[f"{stage}.mask.{row}"] for row in range(len(lengths))]
     assert torch.equal(mask, torch.block_diag(*masks))
 
@@ -72,7 +72,7 @@ class Recorder(TrainerCallback):
 
 @pytest.mark.parametrize("reweight_text", [False, True])
 def test_stage_5_train(tmp_path, monkeypatch, reweight_text):
-    replay_draws(monkeypatch, "train")
+    replay_noise(monkeypatch, "train")
     rows = [as_row(reference.trace(row), place) for place, row in enumerate(CASE["train"]["rows"])]
     trainer = make_trainer(
         tmp_path,
@@ -114,7 +114,7 @@ def test_stage_5_train(tmp_path, monkeypatch, reweight_text):
 def test_stage_5b_train_edge(monkeypatch, reweight_text):
     case = CASE["train_edge"]
     model = load_model(reference.CHECKPOINT, dtype=torch.float32, device_map=None)
-    replay_draws(monkeypatch, "train_edge")
+    replay_noise(monkeypatch, "train_edge")
     chances = iter([0.0 if segment["dropped"] else 0.99 for segment in case["segments"]])
     monkeypatch.setattr(packs, "Random", lambda _: SimpleNamespace(random=chances.__next__))
     hiding = dropout.GuidanceDropout(0.1, 0.3, "segments")

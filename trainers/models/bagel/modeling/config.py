@@ -1,10 +1,10 @@
-"""Bagel's sizes. The defaults are those of BAGEL-7B-MoT."""
+"""Bagel's configs. The defaults are those of BAGEL-7B-MoT."""
 
 from typing import Any, ClassVar
 
 from transformers import PreTrainedConfig, Qwen2Config, SiglipVisionConfig
 
-from zebra_cot.trainers.models.bagel.family import MODEL_TYPE
+from zebra_cot.trainers.models.bagel import MODEL_TYPE
 
 
 class BagelTextConfig(Qwen2Config):

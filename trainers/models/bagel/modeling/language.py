@@ -1,7 +1,8 @@
-"""Qwen2 with two experts: VAE latents have weights of their own, and all tokens share attention.
+"""Qwen2 as a Mixture of Transformers: two experts with separate weights and joint attention.
 
-The two kinds of token travel as separate tensors and are interleaved only to attend.
-Attribute names are the checkpoints' tensor names, where `_moe_gen` marks the drawing expert.
+The generation expert takes the VAE latents (`latent`), and the understanding expert takes text and
+ViT tokens (`text`). The two tensors are interleaved only for attention. Attribute names are the
+checkpoints' tensor names, where `_moe_gen` marks the generation expert.
 """
 
 from collections.abc import Callable
@@ -19,31 +20,31 @@ from transformers.models.qwen2.modeling_qwen2 import (
 
 from zebra_cot.trainers.models.layers.attention import Attention
 
-DRAWING_EXPERT = "_moe_gen"
+GENERATION_EXPERT = "_moe_gen"
 
 
-class _Twinned(nn.Module):
-    def add_twins(self, **builders: Callable[[], nn.Module]) -> None:
+class _TwoExperts(nn.Module):
+    def add_per_expert(self, **builders: Callable[[], nn.Module]) -> None:
         for name, build in builders.items():
             self.add_module(name, build())
-            self.add_module(name + DRAWING_EXPERT, build())
+            self.add_module(name + GENERATION_EXPERT, build())
 
 
-def _is_idle(tokens: Tensor) -> bool:
+def _can_skip(tokens: Tensor) -> bool:
     # In training an expert runs even on no tokens, so that all ranks have the same gradients.
     return len(tokens) == 0 and not torch.is_grad_enabled()
 
 
-class TwoExpertAttention(_Twinned):
+class TwoExpertAttention(_TwoExperts):
     def __init__(self, config: Qwen2Config) -> None:
         super().__init__()
         width = config.hidden_size
         self.head_size = width // config.num_attention_heads
-        shared_width = config.num_key_value_heads * self.head_size
-        self.add_twins(
+        kv_width = config.num_key_value_heads * self.head_size
+        self.add_per_expert(
             q_proj=lambda: nn.Linear(width, width),
-            k_proj=lambda: nn.Linear(width, shared_width),
-            v_proj=lambda: nn.Linear(width, shared_width),
+            k_proj=lambda: nn.Linear(width, kv_width),
+            v_proj=lambda: nn.Linear(width, kv_width),
             o_proj=lambda: nn.Linear(width, width, bias=False),
             q_norm=lambda: Qwen2RMSNorm(self.head_size, config.rms_norm_eps),
             k_norm=lambda: Qwen2RMSNorm(self.head_size, config.rms_norm_eps),
@@ -57,12 +58,12 @@ class TwoExpertAttention(_Twinned):
         return getattr(self, "q_norm" + expert)(q), getattr(self, "k_norm" + expert)(k), v
 
 
-class BagelDecoderLayer(_Twinned, GradientCheckpointingLayer):
+class BagelDecoderLayer(_TwoExperts, GradientCheckpointingLayer):
     def __init__(self, config: Qwen2Config, index: int) -> None:
         super().__init__()
         self.index = index
         self.self_attn = TwoExpertAttention(config)
-        self.add_twins(
+        self.add_per_expert(
             input_layernorm=lambda: Qwen2RMSNorm(config.hidden_size, config.rms_norm_eps),
             post_attention_layernorm=lambda: Qwen2RMSNorm(config.hidden_size, config.rms_norm_eps),
             mlp=lambda: Qwen2MLP(config),
@@ -70,34 +71,34 @@ class BagelDecoderLayer(_Twinned, GradientCheckpointingLayer):
 
     def forward(
         self,
-        plain: Tensor,
+        text: Tensor,
         latent: Tensor,
-        rotation: tuple[Tensor, Tensor],
+        rope: tuple[Tensor, Tensor],
         order: tuple[Tensor, Tensor],
         attention: Attention,
     ) -> tuple[Tensor, Tensor]:
-        """`order` holds the indices that interleave the two kinds of token, and that part them."""
-        streams = {"": plain, DRAWING_EXPERT: latent}
-        busy = {expert: hidden for expert, hidden in streams.items() if not _is_idle(hidden)}
+        """`order` holds the indices that interleave the two experts' tokens, and their inverse."""
+        streams = {"": text, GENERATION_EXPERT: latent}
+        active = {expert: hidden for expert, hidden in streams.items() if not _can_skip(hidden)}
         projected = [
             self.self_attn.project(getattr(self, "input_layernorm" + expert)(hidden), expert)
-            for expert, hidden in busy.items()
+            for expert, hidden in active.items()
         ]
-        interleave, part = order
+        interleave, separate = order
         q, k, v = (
-            torch.cat(halves).index_select(0, interleave).transpose(0, 1)[None]
-            for halves in zip(*projected, strict=True)
+            torch.cat(per_expert).index_select(0, interleave).transpose(0, 1)[None]
+            for per_expert in zip(*projected, strict=True)
         )
-        q, k = apply_rotary_pos_emb(q, k, *rotation)
-        # Under autocast the norms give float32, and the kernels want one type.
+        q, k = apply_rotary_pos_emb(q, k, *rope)
+        # Under autocast the norms give float32, and the kernels need one dtype.
         attended = attention(self.index, q.to(v.dtype), k.to(v.dtype), v)
-        attended = attended[0].transpose(0, 1).flatten(1).index_select(0, part)
-        shares = attended.split([len(hidden) for hidden in busy.values()])
-        for (expert, hidden), share in zip(busy.items(), shares, strict=True):
-            hidden = hidden + getattr(self.self_attn, "o_proj" + expert)(share)
+        attended = attended[0].transpose(0, 1).flatten(1).index_select(0, separate)
+        outputs = attended.split([len(hidden) for hidden in active.values()])
+        for (expert, hidden), output in zip(active.items(), outputs, strict=True):
+            hidden = hidden + getattr(self.self_attn, "o_proj" + expert)(output)
             normed = getattr(self, "post_attention_layernorm" + expert)(hidden)
             streams[expert] = hidden + getattr(self, "mlp" + expert)(normed)
-        return streams[""], streams[DRAWING_EXPERT]
+        return streams[""], streams[GENERATION_EXPERT]
 
 
 class BagelDecoder(nn.Module):
@@ -113,16 +114,16 @@ class BagelDecoder(nn.Module):
 
     def forward(
         self,
-        plain: Tensor,
+        text: Tensor,
         latent: Tensor,
         positions: Tensor,
         order: tuple[Tensor, Tensor],
         attention: Attention,
     ) -> tuple[Tensor, Tensor]:
-        rotation = self.rotary_emb(plain, positions[None])
+        rope = self.rotary_emb(text, positions[None])
         for layer in self.layers:
-            plain, latent = layer(plain, latent, rotation, order, attention)
-        return self.norm(plain), self.norm_moe_gen(latent)
+            text, latent = layer(text, latent, rope, order, attention)
+        return self.norm(text), self.norm_moe_gen(latent)
 
 
 class BagelLanguageModel(nn.Module):

@@ -17,10 +17,11 @@ from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.modeling.language import BagelLanguageModel
 from zebra_cot.trainers.models.bagel.modeling.vae import BagelVAE
 from zebra_cot.trainers.models.bagel.modeling.vision import BagelVisionTransformer
-from zebra_cot.trainers.models.bagel.pictures import Picture, from_patches, to_image, to_patches
+from zebra_cot.trainers.models.bagel.pictures import Picture, from_patches, to_patches
 from zebra_cot.trainers.models.bagel.segments import SegmentKind
-from zebra_cot.trainers.models.bagel.tokens import Tokens
+from zebra_cot.trainers.models.bagel.tokens import PackedTokens
 from zebra_cot.trainers.models.layers.attention import KVCache, packed_attention
+from zebra_cot.trainers.models.layers.autoencoder import to_image
 
 TIME_FEATURES = 256
 # Pictures of one size go through the VAE together, up to this many pixels.
@@ -32,7 +33,7 @@ def _frequencies(count: int, device: torch.device | None = None) -> Tensor:
 
 
 class GridPositions(nn.Module):
-    """A frozen table of sines and cosines: a patch's column, then its row."""
+    """Frozen 2D sinusoidal position embeddings: a patch's column, then its row."""
 
     def __init__(self, grid: int, width: int) -> None:
         super().__init__()
@@ -113,43 +114,43 @@ class BagelNetwork(PreTrainedModel):
 
     @property
     def device(self) -> torch.device:
-        """Where inputs go. Weights may be offloaded to the meta device, but buffers are not."""
+        """The device for inputs. Read from a buffer, since weights may be offloaded to meta."""
         return self.language_model.model.rotary_emb.inv_freq.device
 
     @property
     def dtype(self) -> torch.dtype:
-        """That of the transformer, not of the VAE."""
+        """The transformer's dtype, not the VAE's."""
         return self.vae2llm.weight.dtype
 
     def hidden_states(
         self,
-        tokens: Tokens,
+        tokens: PackedTokens,
         latents: Tensor,
         times: Tensor,
         caches: Sequence[KVCache] | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """The final states of all other tokens, and those of the latent tokens, each in order.
+        """The last hidden states of the text and ViT tokens, and those of the latent tokens.
 
-        `latents` and `times` have one row for each latent token. With `caches`, each sequence goes
-        on from its own, which is extended by all but noised segments.
+        `latents` and `times` have one row per latent token. With `caches`, each sequence continues
+        from its KV cache and extends it with all but its noised segments.
         """
         device = self.device
         tokens = tokens.to(device)
         is_latent = tokens.kinds >= SegmentKind.CLEAN
-        plain = self.get_input_embeddings()(tokens.ids[~is_latent].clamp(min=0)).to(device)
+        text = self.get_input_embeddings()(tokens.ids[~is_latent].clamp(min=0)).to(device)
         # In training the ViT runs even on no patches, so that all ranks have the same gradients.
         if tokens.patch_counts or torch.is_grad_enabled():
             is_patch = tokens.kinds[~is_latent] == SegmentKind.VIT
-            plain = plain.index_put((is_patch,), self.embed_patches(tokens).to(plain))
+            text = text.index_put((is_patch,), self.embed_patches(tokens).to(text))
         latent = self.embed_latents(latents.to(device), times.to(device), tokens.latent_grid_ids)
         attention = packed_attention(tokens.spans, device, caches)
-        part = is_latent.int().argsort(stable=True)
-        plain, latent = self.language_model.model(
-            plain, latent.to(plain), tokens.positions, (part.argsort(), part), attention
+        separate = is_latent.int().argsort(stable=True)
+        text, latent = self.language_model.model(
+            text, latent.to(text), tokens.positions, (separate.argsort(), separate), attention
         )
-        return plain.to(device), latent.to(device)
+        return text.to(device), latent.to(device)
 
-    def embed_patches(self, tokens: Tokens) -> Tensor:
+    def embed_patches(self, tokens: PackedTokens) -> Tensor:
         grid_ids = tokens.patch_grid_ids
         features = self.vit_model.vision_model(tokens.patches, grid_ids, tokens.patch_counts)
         embeds = self.connector(features)
@@ -157,11 +158,11 @@ class BagelNetwork(PreTrainedModel):
 
     def embed_latents(self, latents: Tensor, times: Tensor, grid_ids: Tensor) -> Tensor:
         embeds = self.vae2llm(latents.to(self.dtype))
-        # A picture's tokens share one time, which need be embedded only once.
-        distinct, places = times.unique_consecutive(return_inverse=True)
-        timing = F.embedding(places, self.time_embedder(distinct).to(places.device))
+        # A picture's tokens share one timestep, so embed it once.
+        distinct, indices = times.unique_consecutive(return_inverse=True)
+        time_embeds = F.embedding(indices, self.time_embedder(distinct).to(indices.device))
         positions = self.latent_pos_embed(grid_ids)
-        return embeds + timing.to(embeds.device) + positions.to(embeds.device)
+        return embeds + time_embeds.to(embeds.device) + positions.to(embeds.device)
 
     @torch.no_grad()
     def encode_pictures(
@@ -174,7 +175,7 @@ class BagelNetwork(PreTrainedModel):
         posteriors = cache.fetch(
             self.vae,
             [(picture.image, (picture.size, side)) for picture in pictures],
-            lambda places: self._posteriors([pictures[place] for place in places]),
+            lambda indices: self._posteriors([pictures[index] for index in indices]),
             torch.float32,
         )
         by_token = [posterior.view(2, -1, self.config.latent_size) for posterior in posteriors]
@@ -185,10 +186,10 @@ class BagelNetwork(PreTrainedModel):
     def _posteriors(self, pictures: Sequence[Picture]) -> Iterator[Tensor]:
         """Each picture's mean and log-variance, as [2, tokens, latent size]."""
         side = self.config.latent_patch_size
-        for (width, height), run in groupby(pictures, key=lambda picture: picture.size):
-            alike, count = list(run), max(1, MAX_VAE_PIXELS // (width * height))
-            for start in range(0, len(alike), count):
-                pixels = torch.stack([picture.pixels() for picture in alike[start : start + count]])
+        for (width, height), group in groupby(pictures, key=lambda picture: picture.size):
+            batch, count = list(group), max(1, MAX_VAE_PIXELS // (width * height))
+            for start in range(0, len(batch), count):
+                pixels = torch.stack([picture.pixels() for picture in batch[start : start + count]])
                 for pair in zip(*self.vae.posterior(pixels.to(self.device)), strict=True):
                     yield torch.stack([to_patches(maps, side) for maps in pair])
 

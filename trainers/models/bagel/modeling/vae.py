@@ -26,7 +26,7 @@ class BagelVAE(nn.Module):
         return mean, log_variance
 
     def encode(self, pixels: Tensor, noise: Tensor) -> Tensor:
-        """A sample of the posterior, chosen by standard normal `noise`."""
+        """Sample the posterior by reparameterisation, with standard normal `noise`."""
         return self.sample(*self.posterior(pixels), noise)
 
     def sample(self, mean: Tensor, log_variance: Tensor, noise: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""SigLIP at native resolution: the patches of many pictures, of any sizes, end to end."""
+"""SigLIP at native resolution: it takes the packed patches of pictures of any sizes."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -16,8 +16,8 @@ class _AttentionByPicture(SiglipAttention):
     def forward(
         self, hidden_states: Tensor, attention_mask: None, lengths: Sequence[int]
     ) -> tuple[Tensor, None]:
-        # Neighbours of one size make a batch. With none, an empty batch keeps the graph whole.
-        batches = [(len(list(run)), length) for length, run in groupby(lengths)] or [(0, 1)]
+        # Batch adjacent pictures of one size. With none, an empty batch keeps the gradients.
+        batches = [(len(list(same)), length) for length, same in groupby(lengths)] or [(0, 1)]
         pieces = (
             project(hidden_states).split([count * length for count, length in batches])
             for project in (self.q_proj, self.k_proj, self.v_proj)
