@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import pytest
 
 from tests.builders.refine.curator import honest, toy_dataset
-from tests.eval_harness.support import scripted, ten_rows
-from tests.support import folder_bytes
+from tests.eval_harness.support import scripted, ten_rows, write_dataset
+from tests.support import folder_bytes, plain_row
 from tests.trainers.support import make_trainer
 from zebra_cot.builders.published import export_published, import_published
 from zebra_cot.builders.published.export_folder import ExportFolder
@@ -78,7 +78,9 @@ KINDS = {
 @pytest.fixture(scope="module")
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
-    export_published(toy_dataset(folder / "toy", 2), folder / "export")
+    toy_dataset(folder / "toy", 2)
+    write_dataset(folder / "two", test=[plain_row("a"), plain_row("b")])
+    export_published(folder / "two", folder / "export")
     ten_rows(folder / "ten")
     return folder
 
