@@ -1,4 +1,4 @@
-"""`zebra-cot compare`: runs side by side, on the rows that all of them were asked."""
+"""`zebra-cot compare`: runs side by side, on the rows that they have in common."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ def compare(
 ) -> dict[str, Any]:
     """Measure each run against the first, write the folder `out`, and return its results.json."""
     folders, target = [Path(run).expanduser() for run in runs], Path(out).expanduser()
-    labelled = _labelled(folders, names)
+    labelled = _label_runs(folders, names)
     output = run_folder.ComparisonFolder(target)
     output.check()
     described = {label: _describe(folder) for label, folder in labelled.items()}
@@ -33,7 +33,7 @@ def compare(
     ]
     if not conditions:
         raise InputError("The runs share no condition. Evaluate them with the same --conditions.")
-    outcomes, dropped = _aligned(labelled, conditions)
+    rows, dropped = _common_rows(labelled, conditions)
     references = {
         column_name(label, condition): [] if label == first else [column_name(first, condition)]
         for condition in conditions
@@ -45,7 +45,7 @@ def compare(
         "runs": described,
         "shared_conditions": conditions,
         "dropped": dropped,
-        **summarise(outcomes, references, defaultdict(dict, sources)),
+        **summarise(rows, references, defaultdict(dict, sources)),
         "sources": sources,
     }
     with output.locked(), output.replacing() as staging:
@@ -54,9 +54,9 @@ def compare(
     return results
 
 
-def _labelled(folders: list[Path], names: Sequence[str]) -> dict[str, Path]:
+def _label_runs(folders: list[Path], names: Sequence[str]) -> dict[str, Path]:
     if len(folders) < 2:
-        raise InputError("Give two or more runs. The first is the one the others are measured by.")
+        raise InputError("Give two or more runs. The first is the baseline for the others.")
     labels = list(names) or [folder.resolve().name for folder in folders]
     if not names and len(set(labels)) < len(labels):
         labels = [str(folder) for folder in folders]
@@ -80,25 +80,25 @@ def _describe(folder: Path) -> dict[str, Any]:
         }
 
 
-def _aligned(
+def _common_rows(
     runs: Mapping[str, Path], conditions: Sequence[str]
 ) -> tuple[list[RowSamples], dict[str, int]]:
-    """The rows of all runs, and counts of the others. One id may name two different questions."""
+    """The rows with the same id, prompt and answer in every run, and counts of the rest."""
     rows: defaultdict[tuple[str, str], dict[str, Sample]] = defaultdict(dict)
     for label, folder in runs.items():
         for sample in read_samples(folder / run_folder.SAMPLES_NAME):
             if sample.condition in conditions:
                 row = rows[sample.config, sample.id]
-                row[column_name(label, sample.condition)] = sample.light()
-    everywhere = [row for row in rows.values() if len(row) == len(runs) * len(conditions)]
+                row[column_name(label, sample.condition)] = sample.without_text()
+    in_every_run = [row for row in rows.values() if len(row) == len(runs) * len(conditions)]
     same: list[RowSamples] = [
         row
-        for row in everywhere
+        for row in in_every_run
         if len({(s.condition, s.prompt_digest, s.answer) for s in row.values()}) == len(conditions)
     ]
     dropped = {
-        "not_in_every_run": len(rows) - len(everywhere),
-        "other_question": len(everywhere) - len(same),
+        "not_in_every_run": len(rows) - len(in_every_run),
+        "other_question": len(in_every_run) - len(same),
     }
     if not same:
         raise InputError(

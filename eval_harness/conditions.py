@@ -1,4 +1,4 @@
-"""Conditions: how much of a trace a model is shown before it has to finish."""
+"""Conditions: how much of a row's trace, the scaffold, is put in the prompt."""
 
 import re
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from itertools import cycle
 from zebra_cot.clients.prompts import Prompt, pictures, texts
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.eval_sets import Example
+from zebra_cot.trace import cut_after_image
 
 DEFAULT_CONDITIONS = "q,1mt,2mt,2mt-text"
 
@@ -41,22 +42,21 @@ class Condition:
         return _DESCRIPTIONS[self.variant].format(given)
 
     def steps_given(self, solution: Prompt) -> int:
-        """Counted as `reveal_step` is: the closing thought is one step more than the pictures."""
+        """Counted like `reveal_step`: one per picture, plus one for the closing thought."""
         count = len(pictures(solution.steps))
         return count + 1 if self.steps is None else min(self.steps, count)
 
-    def prompt(self, item: Example) -> Prompt:
-        question, steps = item.solution.question, item.solution.steps
+    def prompt(self, example: Example) -> Prompt:
+        question, steps = example.solution.question, example.solution.steps
         if self.steps is not None:
-            ends = [place + 1 for place, piece in enumerate(steps) if isinstance(piece, bytes)]
-            steps = steps[: max(ends[: self.steps], default=0)]
+            steps = cut_after_image(steps, self.steps)
         match self.variant:
             case "text":
                 steps = texts(steps)
             case "images":
                 steps = pictures(steps)
             case "swapped":
-                swapped_images = cycle(item.swapped_images)
+                swapped_images = cycle(example.swapped_images)
                 steps = tuple(p if isinstance(p, str) else next(swapped_images) for p in steps)
             case "blind":
                 question = texts(question)
@@ -76,16 +76,16 @@ def split_names(names: str | Iterable[str]) -> list[str]:
 
 
 def references(conditions: list[Condition]) -> dict[str, list[str]]:
-    """What each condition is measured against: q, and the controls made from it."""
-    found: dict[str, list[str]] = {}
-    for condition in conditions:
-        found[condition.name] = [
+    """The conditions that each one is compared with: q, and its own controls."""
+    return {
+        condition.name: [
             other.name
             for other in conditions
             if (other == Condition(0) and condition.steps != 0)
             or (other.steps == condition.steps and other.variant and not condition.variant)
         ]
-    return found
+        for condition in conditions
+    }
 
 
 def _parse(name: str) -> Condition:

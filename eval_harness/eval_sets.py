@@ -1,8 +1,8 @@
-"""What a run asks about."""
+"""The rows that an evaluation asks about."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.splits import SplitMethod
@@ -10,25 +10,30 @@ from zebra_cot.splits import SplitMethod
 
 @dataclass(frozen=True)
 class Example:
-    """One row, ready to ask.
+    """One row to evaluate. `solution` is its question and all its steps.
 
-    `rank` is its turn when rows are limited, `guess` its task's commonest answer, `swapped_images`
-    the reasoning pictures of another row.
+    `position` is its index in the order from which `--limit` takes rows. `majority_answer` is its
+    task's most frequent answer. `swapped_images` are another row's reasoning pictures.
     """
 
     row: Mapping[str, Any]
     solution: Prompt
-    rank: int
-    guess: str
+    position: int
+    majority_answer: str
     swapped_images: tuple[bytes, ...] = ()
+
+    def without_trace(self) -> Self:
+        """Enough to score a reply, and small enough to wait in a queue."""
+        row = {**self.row, "messages": None, "images": None, "original": None}
+        return replace(self, row=row, solution=Prompt(()), swapped_images=())
 
 
 @dataclass(frozen=True)
 class EvalSet:
-    """The chosen rows of one config or benchmark. `source` says exactly where they came from."""
+    """The selected rows of one config or benchmark. `source` identifies the data they came from."""
 
     name: str
     size: int
-    items: Callable[[], Iterator[Example]]
+    examples: Callable[[], Iterator[Example]]
     source: dict[str, Any]
     placements: frozenset[SplitMethod] = frozenset()

@@ -57,7 +57,7 @@ def evaluate(
     """Write a run to the folder `out`, and return what its results.json holds.
 
     `model` is a name as the command line takes it, what `load_model` returned, or a function from
-    a `Trace` that stops short to the rest of it, as a string or a `Trace`. The last two resume an
+    an unfinished `Trace` to its continuation, a string or a `Trace`. The last two resume an
     earlier run only if given a `name`. The other arguments are the options of `zebra-cot eval`.
     A dry run returns counts of what would be sent.
     """
@@ -92,7 +92,7 @@ def evaluate(
     judging = _open_judge(judge, timeout, concurrency)
     opened = open_model(model, settings)
     exposed = exposure(opened, eval_sets, split)
-    for notice in exposure_notices(exposed):  # before the hours that a run may take
+    for notice in exposure_notices(exposed):  # warn before the run, which may take hours
         logger.warning(notice)
     run = EvalRun(folder, plan, eval_sets, skipped, opened, *judging, retry_policy, exposed)
     return run.count_calls() if dry_run else run.run()
@@ -110,8 +110,8 @@ def rescore(
 ) -> dict[str, Any]:
     """Score a run's saved replies again, in place, without its model.
 
-    The rules and the dataset's answers are today's. A judge's saved verdicts stand unless there is
-    a new `judge` or `rules_only` is set. `dataset` is for a folder that has moved.
+    This uses the current scorer and the dataset's current answers. A judge's saved verdicts are
+    kept, unless `judge` or `rules_only` is given. `dataset` is for a folder that has moved.
     """
     if rules_only and judge is not None:
         raise InputError("Give either --judge or --rules-only.")

@@ -1,4 +1,4 @@
-"""`score` as a metric of Hugging Face's `evaluate` library."""
+"""An adapter from `score` to Hugging Face's `evaluate` library. The harness does not use it."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from zebra_cot.eval_harness.analysis.statistics import tally
+from zebra_cot.eval_harness.analysis.statistics import accuracy
 from zebra_cot.scoring.verdict import question_unit
 from zebra_cot.verifiers.answers import score
 
@@ -21,7 +21,7 @@ class ZebraAccuracy(evaluate.Metric):
     def _info(self) -> evaluate.MetricInfo:
         text = datasets.Value("large_string")
         return evaluate.MetricInfo(
-            description="The share of replies whose final answer is right, judged by rules.",
+            description="The share of replies whose final answer is right, by `zebra_cot.score`.",
             citation="Zebra-CoT: A Dataset for Interleaved Vision-Language Reasoning, "
             "arXiv 2507.16746",
             inputs_description="predictions are replies, and references are dataset rows. Returns "
@@ -32,8 +32,8 @@ class ZebraAccuracy(evaluate.Metric):
     def add_batch(
         self, *, predictions: Iterable[str | None], references: Iterable[Mapping[str, Any]]
     ) -> None:
-        """Add replies and their rows. A row with `truncated` says that its reply was cut off."""
-        # As JSON, None and broken Unicode survive Arrow, and a row may lack optional fields.
+        """Add replies and their rows. Set a row's `truncated` if its reply was cut off."""
+        # Encode as JSON so that None, invalid Unicode and missing fields survive Arrow.
         super().add_batch(
             predictions=[json.dumps(reply) for reply in predictions],
             references=[json.dumps(_reference(row)) for row in references],
@@ -48,7 +48,12 @@ class ZebraAccuracy(evaluate.Metric):
             score(json.loads(reply), row, truncated=row["truncated"])
             for reply, row in zip(predictions, map(json.loads, references), strict=True)
         ]
-        return {**tally(verdicts), "verdicts": [asdict(verdict) for verdict in verdicts]}
+        graded = [verdict.correct for verdict in verdicts if verdict.correct is not None]
+        return accuracy(graded) | {
+            "unparsed": sum(verdict.route == "unparsed" for verdict in verdicts),
+            "open": len(verdicts) - len(graded),
+            "verdicts": [asdict(verdict) for verdict in verdicts],
+        }
 
 
 def _reference(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -48,8 +48,8 @@ class Sample:
     def to_json(self) -> str:
         return json.dumps({field.name: getattr(self, field.name) for field in fields(self)})
 
-    def light(self) -> Self:
-        """Without the long texts, which the totals do not need and a long run cannot keep."""
+    def without_text(self) -> Self:
+        """A small copy for the totals, so that a long run does not hold every reply in memory."""
         return replace(
             self,
             reply=None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from PIL.Image import Image
 
@@ -12,6 +12,7 @@ from zebra_cot.io.images import as_image, check_row_pixels
 ANSWER_PREFIX = "Final Answer:"
 
 Part = str | Image
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,7 @@ class Trace:
 
     def up_to_image(self, count: int) -> Self:
         """Cut after the `count`-th reasoning image, or after the last if there are fewer."""
-        ends = [index + 1 for index, part in enumerate(self.steps) if not isinstance(part, str)]
-        return replace(self, steps=self.steps[: max(ends[:count], default=0)], answer=None)
+        return replace(self, steps=cut_after_image(self.steps, count), answer=None)
 
     def without_reasoning_images(self) -> Self:
         return replace(self, steps=self.thoughts)
@@ -101,6 +101,12 @@ class Trace:
         from zebra_cot.display import render_html  # Jinja is slow to import
 
         return render_html("zebra_cot", "fragment.html.jinja", trace=self)
+
+
+def cut_after_image(steps: Sequence[T], count: int) -> tuple[T, ...]:
+    """The first `count` steps. Any part that is not a string is an image, decoded or not."""
+    ends = [index + 1 for index, part in enumerate(steps) if not isinstance(part, str)]
+    return tuple(steps[: max(ends[:count], default=0)])
 
 
 def _as_parts(parts: Iterable[Any] | Part) -> tuple[Part, ...]:

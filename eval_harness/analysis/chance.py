@@ -1,4 +1,4 @@
-"""What guessing would score, and what a scaffold gives away."""
+"""Chance level, and whether a scaffold reveals the answer."""
 
 import json
 from collections.abc import Mapping
@@ -15,15 +15,15 @@ from zebra_cot.scoring.checkers import ANSWER_COUNTS
 
 # Where MathVision and EMMA list no options, the picture has A to E.
 _OPTIONS_IN_PICTURE = 5
-# Each of the rows in flight is asked about once for each condition.
+# Enough for the rows in progress, each of which is looked up once per condition.
 _ROWS_CACHED = 512
 
 
 class ChanceLevels(NamedTuple):
     """`chance` is among all possible answers, and `chance_left` among those not yet ruled out.
 
-    Both are 0 for a free answer, until a scaffold makes a shortlist. `revealed` is None where the
-    row has no `reveal_step`.
+    Both are 0 for a free-form answer, unless the scaffold has a shortlist. `revealed` is None if
+    the row has no `reveal_step`.
     """
 
     revealed: bool | None
@@ -31,12 +31,12 @@ class ChanceLevels(NamedTuple):
     chance_left: float
 
 
-def odds(row: Mapping[str, Any], steps_given: int) -> ChanceLevels:
+def chance_levels(row: Mapping[str, Any], steps_given: int) -> ChanceLevels:
     right, possible = _answer_counts(row)
     state = json.loads(row["state"]) if steps_given and row.get("state") else {}
     ruled_out = set().union(*state.get("ruled_out", [])[:steps_given])
     if "shortlist" in state:
-        # A trace's candidates are the answer and rivals that fail.
+        # A shortlist holds exactly one right answer.
         right_left, left = 1, len(set(state["shortlist"]) - ruled_out)
     else:
         right_left, left = right, max(right, possible - len(ruled_out))
@@ -49,13 +49,13 @@ def odds(row: Mapping[str, Any], steps_given: int) -> ChanceLevels:
 
 
 def _answer_counts(row: Mapping[str, Any]) -> tuple[int, int]:
-    """How many answers are right, and how many are possible. Both are 0 for a free answer."""
+    """How many answers are right, and how many are possible. Both are 0 for a free-form one."""
     if has_problem(row) and (counts := _from_task(row["task"], row["config"], row["state"])):
         return counts
     answer, choices = row["answer"], row["choices"]
     if row["answer_type"] == "choice" and choices:
         letters = option_letters(choices)
-        # A key that is an option's text, as in RPM's numbered options, names no letter.
+        # An answer stored as an option's text, as in RPM, matches no letter: count one.
         return sum(same_option(x, answer, choices) for x in letters) or 1, len(letters)
     if choices:
         return 1, len(set(choices))
@@ -71,7 +71,7 @@ def _from_task(task: str, config: str, state: str) -> tuple[int, int] | None:
     if ANSWER_COUNTS in problem:
         right, possible = problem[ANSWER_COUNTS]
         return right, possible
-    # A built-in task that counts its answers needs no extra, or needs it for grading as well.
+    # If counting needed a missing extra, grading would already have failed for it.
     with suppress(MissingExtraError):
         if counter := find_answer_counter(task, config):
             return counter(problem)

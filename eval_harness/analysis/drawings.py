@@ -14,25 +14,18 @@ from zebra_cot.eval_harness.samples import Sample
 from zebra_cot.verifiers.drawings import has_reader, score_drawings
 
 
-def judge_drawings(
-    item: Example, condition: Condition, reply: Reply
+def drawing_verdicts(
+    example: Example, condition: Condition, reply: Reply
 ) -> list[dict[str, Any]] | None:
-    """None where they cannot be judged.
-
-    After thoughts whose pictures were taken out, nothing says which picture should come next.
-    """
+    """None if the task has no picture reader, or if `-text` leaves the next picture undefined."""
     if condition.variant == "text":
         return None
     if not (drawn := pictures(reply.parts)):
-        # A model that only writes should not need the extra that reading takes.
+        # A text-only model should not need the extra that picture readers depend on.
         with suppress(MissingExtraError):
-            return [] if has_reader(item.row) else None
+            return [] if has_reader(example.row) else None
         return None
-    question, steps = pictures(item.solution.question), pictures(item.solution.steps)
-    turns = [("user", question), ("assistant", steps)]
-    messages = [{"role": role, "content": [{"type": "image"}] * len(own)} for role, own in turns]
-    row = {**item.row, "messages": messages, "images": [*question, *steps]}
-    verdicts = score_drawings(drawn, row, condition.steps_given(item.solution))
+    verdicts = score_drawings(drawn, example.row, condition.steps_given(example.solution))
     if verdicts is None:
         return None
     return [
@@ -41,17 +34,17 @@ def judge_drawings(
 
 
 def drawing_totals(samples: Sequence[Sample]) -> dict[str, Any]:
-    """`n` counts drawings. `rows` counts those whose drawings can be judged, drawn on or not."""
-    judged = [sample for sample in samples if sample.drawings is not None]
-    counts = [_counts(sample) for sample in judged]
+    """`n` counts drawings. `rows` counts the rows that can be scored, even without a drawing."""
+    scored = [sample for sample in samples if sample.drawings is not None]
+    counts = [_counts(sample) for sample in scored]
     legal, n = sum(legal for legal, _ in counts), sum(drawn for _, drawn in counts)
     return {
         "accuracy": legal / n if n else None,
         "interval": clustered_interval(counts) if n else None,
         "n": n,
         "legal": legal,
-        "matches_gold": sum(bool(v["matches_gold"]) for s in judged for v in s.drawings or ()),
-        "rows": len(judged),
+        "matches_gold": sum(bool(v["matches_gold"]) for s in scored for v in s.drawings or ()),
+        "rows": len(scored),
         "rows_without_drawing": sum(not drawn for _, drawn in counts),
         "rows_all_legal": sum(0 < legal == drawn for legal, drawn in counts),
         "unscored": sum(sample.images_drawn for sample in samples if sample.drawings is None),
@@ -59,13 +52,13 @@ def drawing_totals(samples: Sequence[Sample]) -> dict[str, Any]:
 
 
 def drawing_gain(pairs: Sequence[tuple[Sample, Sample]]) -> dict[str, Any] | None:
-    """The first's share of legal drawings less the second's, if both drew."""
-    judged = [pair for pair in pairs if all(sample.drawings is not None for sample in pair)]
-    ours, theirs = ([_counts(pair[side]) for pair in judged] for side in (0, 1))
+    """The difference in the share of legal drawings, or None unless both sides drew."""
+    scored = [pair for pair in pairs if all(sample.drawings is not None for sample in pair)]
+    ours, theirs = ([_counts(pair[side]) for pair in scored] for side in (0, 1))
     if not all(any(drawn for _, drawn in counts) for counts in (ours, theirs)):
         return None
     gain, interval = clustered_difference(ours, theirs)
-    return {"gain": gain, "interval": interval, "rows": len(judged)}
+    return {"gain": gain, "interval": interval, "rows": len(scored)}
 
 
 def _counts(sample: Sample) -> tuple[int, int]:

@@ -1,105 +1,107 @@
 """Accuracies and their differences, with 95% intervals and paired tests."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import sqrt
 from typing import Any
 
-from zebra_cot.scoring import Verdict
+import scipy  # loads scipy.stats, which takes a second, on first use
+
+# (successes, trials) for each row or group.
+Counts = Sequence[tuple[int, int]]
 
 _Z_95 = 1.959964
 
 
-def tally(verdicts: Sequence[Verdict]) -> dict[str, Any]:
-    """`n` counts graded replies. An unparsed one is wrong, and an open one is not graded."""
-    graded = [verdict.correct for verdict in verdicts if verdict.correct is not None]
-    correct, n = sum(graded), len(graded)
+def accuracy(marks: Sequence[bool | None]) -> dict[str, Any]:
+    correct, n = sum(map(bool, marks)), len(marks)
     return {
         "accuracy": correct / n if n else None,
         "interval": wilson_interval(correct, n) if n else None,
         "n": n,
         "correct": correct,
-        "unparsed": sum(verdict.route == "unparsed" for verdict in verdicts),
-        "open": len(verdicts) - n,
     }
 
 
-def wilson_interval(correct: float, n: float) -> list[float]:
-    """The 95% score interval, which stays honest at 0%, at 100% and on few rows."""
-    centre = correct + _Z_95**2 / 2
-    spread = _Z_95 * sqrt(correct * (n - correct) / n + _Z_95**2 / 4)
-    return [round(abs(centre + sign * spread) / (n + _Z_95**2), 6) for sign in (-1, 1)]
-
-
-def paired_interval(better: int, worse: int, n: int) -> list[float]:
-    """Bonett and Price's interval for the difference of two accuracies on the same `n` rows.
-
-    `better` and `worse` count the rows that only the one or only the other got right.
-    """
-    up, down = (better + 1) / (n + 2), (worse + 1) / (n + 2)
-    spread = _Z_95 * sqrt((up + down - (up - down) ** 2) / (n + 2))
-    return [round(max(-1.0, up - down - spread), 6), round(min(1.0, up - down + spread), 6)]
+def wilson_interval(correct: int, n: int) -> list[float]:
+    """The Wilson score interval, which is also valid at 0%, at 100% and on few rows."""
+    return _rounded(*_binomial_test(correct, n).proportion_ci(method="wilson"))
 
 
 def mcnemar(better: int, worse: int) -> float:
-    """The exact two-sided p-value for the claim that neither side is the more accurate."""
-    changed = better + worse
-    ways = tail = 1
-    for count in range(min(better, worse)):
-        ways = ways * (changed - count) // (count + 1)
-        tail += ways
-    return min(1.0, 2 * tail / 2**changed)
+    """The two-sided p-value of McNemar's exact test.
+
+    `better` and `worse` are the discordant pairs: rows that only one side got right.
+    """
+    return float(_binomial_test(better, better + worse).pvalue) if better + worse else 1.0
 
 
-def mean_interval(groups: Sequence[tuple[int, int]]) -> list[float]:
-    """For the unweighted mean of the accuracies of (correct, n) groups, after Price and Bonett.
+def paired_interval(better: int, worse: int, n: int) -> list[float]:
+    """Bonett and Price's interval for the difference of two accuracies on the same `n` rows."""
+    up, down = (better + 1) / (n + 2), (worse + 1) / (n + 2)
+    margin = _Z_95 * sqrt((up + down - (up - down) ** 2) / (n + 2))
+    return _rounded(max(-1.0, up - down - margin), min(1.0, up - down + margin))
+
+
+def mean_interval(groups: Counts) -> list[float]:
+    """Price and Bonett's interval for the unweighted mean of the groups' accuracies.
 
     Two successes and two failures are added, shared among the groups.
     """
     added = 2 / len(groups)
     shares = [((correct + added) / (n + 2 * added), n + 2 * added) for correct, n in groups]
     centre = sum(share for share, _ in shares) / len(groups)
-    spread = _Z_95 * sqrt(sum(share * (1 - share) / n for share, n in shares)) / len(groups)
-    return [round(max(0.0, centre - spread), 6), round(min(1.0, centre + spread), 6)]
+    margin = _Z_95 * sqrt(sum(share * (1 - share) / n for share, n in shares)) / len(groups)
+    return _rounded(max(0.0, centre - margin), min(1.0, centre + margin))
 
 
-def clustered_interval(rows: Sequence[tuple[int, int]]) -> list[float]:
-    """For the share of successes over (successes, trials) rows, whose trials go together.
+def clustered_interval(rows: Counts) -> list[float]:
+    """The interval of a success rate whose trials are correlated within a row.
 
-    After Korn and Graubard: Wilson's interval on as many independent trials as would vary as much
-    as these rows do. Where the rows do not vary, each is taken to be one repeated trial.
+    It is Wilson's, at Korn and Graubard's effective sample size. If the rows have no variance,
+    each counts as one repeated trial.
     """
     rows = [(hits, trials) for hits, trials in rows if trials]
     total = sum(trials for _, trials in rows)
-    share, influences = _influences(rows)
-    effective = total**2 / sum(trials**2 for _, trials in rows)
-    if (variance := sum(value**2 for value in influences)) > 1e-12:
-        freedom = len(rows) - 1
-        # Few rows give a poor variance. This is Student's t over z, to second order.
-        caution = 1 + 1.21 / freedom + 1.44 / freedom**2
-        measured = share * (1 - share) * freedom / (variance * len(rows))
-        effective = max(min(measured, total) / caution**2, 1)
-    return wilson_interval(share * effective, effective)
+    rate, residuals = _rate_and_residuals(rows)
+    n = total**2 / sum(trials**2 for _, trials in rows)
+    if (variance := sum(value**2 for value in residuals)) > 1e-12:
+        degrees = len(rows) - 1
+        n = min(rate * (1 - rate) * degrees / (variance * len(rows)), total)
+        # Student's t allows for a variance that was estimated from few rows.
+        n = max(n * (_Z_95 / scipy.stats.t.ppf(0.975, degrees)) ** 2, 1)
+    # SciPy's Wilson interval takes whole counts only.
+    centre = rate * n + _Z_95**2 / 2
+    margin = _Z_95 * sqrt(rate * (1 - rate) * n + _Z_95**2 / 4)
+    return _rounded(abs(centre - margin) / (n + _Z_95**2), (centre + margin) / (n + _Z_95**2))
 
 
-def clustered_difference(
-    ours: Sequence[tuple[int, int]], theirs: Sequence[tuple[int, int]]
-) -> tuple[float, list[float]]:
-    """The difference of two such shares on the same rows, and Newcombe's interval for it."""
-    (a, moves_a), (b, moves_b) = _influences(ours), _influences(theirs)
-    scale = sqrt(sum(x**2 for x in moves_a) * sum(y**2 for y in moves_b))
-    shared = sum(x * y for x, y in zip(moves_a, moves_b, strict=True))
-    correlation = shared / scale if scale > 1e-12 else 0
+def clustered_difference(ours: Counts, theirs: Counts) -> tuple[float, list[float]]:
+    """The difference of two clustered rates on the same rows, and Newcombe's interval for it."""
+    (a, residuals_a), (b, residuals_b) = _rate_and_residuals(ours), _rate_and_residuals(theirs)
+    scale = sqrt(sum(x**2 for x in residuals_a) * sum(y**2 for y in residuals_b))
+    covariance = sum(x * y for x, y in zip(residuals_a, residuals_b, strict=True))
+    correlation = covariance / scale if scale > 1e-12 else 0
     (low_a, high_a), (low_b, high_b) = clustered_interval(ours), clustered_interval(theirs)
 
-    def reach(x: float, y: float) -> float:
+    def margin(x: float, y: float) -> float:
         return sqrt(max(0, x**2 + y**2 - 2 * correlation * x * y))
 
-    ends = a - b - reach(a - low_a, high_b - b), a - b + reach(high_a - a, b - low_b)
-    return a - b, [round(end, 6) for end in ends]
+    low, high = a - b - margin(a - low_a, high_b - b), a - b + margin(high_a - a, b - low_b)
+    return a - b, _rounded(low, high)
 
 
-def _influences(rows: Sequence[tuple[int, int]]) -> tuple[float, list[float]]:
-    """The share of successes, and how far each row moves it."""
+@lru_cache(4096)  # a call takes 0.4 ms, and a run's many small tables repeat the same counts
+def _binomial_test(successes: int, trials: int) -> Any:
+    return scipy.stats.binomtest(successes, trials)
+
+
+def _rate_and_residuals(rows: Counts) -> tuple[float, list[float]]:
+    """The overall success rate, and each row's linearised contribution to its error."""
     total = sum(trials for _, trials in rows)
-    share = sum(hits for hits, _ in rows) / total
-    return share, [(hits - share * trials) / total for hits, trials in rows]
+    rate = sum(hits for hits, _ in rows) / total
+    return rate, [(hits - rate * trials) / total for hits, trials in rows]
+
+
+def _rounded(low: float, high: float) -> list[float]:
+    return [round(float(low), 6), round(float(high), 6)]

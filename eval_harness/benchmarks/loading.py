@@ -1,10 +1,9 @@
-"""The seven benchmarks of the paper, from the Hub or a local copy."""
+"""Loading the benchmarks that `--benchmarks` names, from the Hub or a local copy."""
 
 import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,44 +24,44 @@ ABSENT = "published questions that this copy lacks, so its score is on a part"
 
 
 def normalise_requests(requests: str | Sequence[str]) -> list[str]:
-    """Each of NAME, NAME@REVISION and NAME=FOLDER in one spelling. "all" adds those not named."""
+    """Canonical NAME, NAME@REVISION or NAME=FOLDER strings. "all" adds those not named."""
     chosen: dict[str, str] = {}
     for entry in [requests] if isinstance(requests, str) else requests:
         for request in [entry] if "=" in entry else split_names(entry):
-            name, sign, where = _parse(request)
+            name, sign, location = _parse(request)
             if name == "all" and not sign:
                 chosen = {known: chosen.get(known, known) for known in BENCHMARKS}
                 continue
             check_known("benchmark", name, BENCHMARKS)
-            where = str(Path(where).expanduser().absolute()) if sign == "=" else where
-            chosen[name] = name + sign + where
+            location = str(Path(location).expanduser().absolute()) if sign == "=" else location
+            chosen[name] = name + sign + location
     return list(chosen.values())
 
 
 def benchmark_eval_sets(requests: Sequence[str], limit: int | None) -> list[EvalSet]:
     eval_sets = []
-    for name, sign, where in map(_parse, requests):
+    for name, sign, location in map(_parse, requests):
         benchmark = BENCHMARKS[name]
         if sign != "=":
-            folder = download(benchmark, where or None)
+            folder = download(benchmark, location or None)
             origin = {"repository": benchmark.repository, "revision": folder.name}
-        elif (folder := Path(where)).is_dir():
-            origin = {"folder": where}
+        elif (folder := Path(location)).is_dir():
+            origin = {"folder": location}
         else:
             raise InputError(f"{folder} is not a folder. Give a copy of {benchmark.repository}.")
-        eval_sets.append(_section(benchmark, folder, limit, origin))
+        eval_sets.append(_eval_set(benchmark, folder, limit, origin))
     return eval_sets
 
 
 def _parse(request: str) -> tuple[str, str, str]:
-    name, sign, where = [*re.split("([=@])", request, maxsplit=1), "", ""][:3]
-    return name.strip().lower().replace("*", "star").replace("-", ""), sign, where
+    name, sign, location = [*re.split("([=@])", request, maxsplit=1), "", ""][:3]
+    return name.strip().lower().replace("*", "star").replace("-", ""), sign, location
 
 
-def _section(benchmark: Benchmark, folder: Path, limit: int | None, origin: Any) -> EvalSet:
+def _eval_set(benchmark: Benchmark, folder: Path, limit: int | None, origin: Any) -> EvalSet:
     rejected: Counter[str] = Counter()
     rows, digests = [], []
-    for row, prompt in _usable(benchmark, folder, rejected):
+    for row, prompt in _valid_rows(benchmark, folder, rejected):
         rows.append(row)
         digests.append((row["id"], row["answer"], prompt.digest))
     reasons = ", ".join(f"{count} {reason}" for reason, count in rejected.items())
@@ -71,7 +70,7 @@ def _section(benchmark: Benchmark, folder: Path, limit: int | None, origin: Any)
             f"{folder} has no usable {benchmark.title} question: {reasons or 'it lists none'}. "
             f"Give a whole copy of {benchmark.repository}."
         )
-    # Reports list what is left out, so a score on a part cannot pass for one on the whole.
+    # Count missing questions too, so that reports show when a score is on a subset.
     if (absent := benchmark.size - len(rows) - rejected.total()) > 0:
         rejected[ABSENT] = absent
     if rejected or len(rows) != benchmark.size:
@@ -79,7 +78,7 @@ def _section(benchmark: Benchmark, folder: Path, limit: int | None, origin: Any)
             "%s has %d usable questions here, and %d as published.%s",
             *(benchmark.title, len(rows), benchmark.size, reasons and f" Left out: {reasons}."),
         )
-    ranks = _ranks(rows, limit)
+    positions = _positions(rows, limit)
     source = {
         **origin,
         "aggregation": benchmark.aggregation,
@@ -88,31 +87,29 @@ def _section(benchmark: Benchmark, folder: Path, limit: int | None, origin: Any)
         "rejected": dict(rejected),
         "content_digest": digest(digests),
     }
-    items = partial(_items, benchmark, folder, ranks, majority_answers(rows))
-    return EvalSet(benchmark.name, len(ranks), items, source)
+    majority = majority_answers(rows)
+
+    def examples() -> Iterator[Example]:
+        for row, prompt in _valid_rows(benchmark, folder, Counter()):
+            if row["id"] in positions:
+                yield Example(row, prompt, positions[row["id"]], majority[row["task"]])
+
+    return EvalSet(benchmark.name, len(positions), examples, source)
 
 
-def _ranks(rows: list[dict[str, Any]], limit: int | None) -> dict[str, int]:
-    """By id. A group is taken whole, so a limit may be passed by one question."""
+def _positions(rows: list[dict[str, Any]], limit: int | None) -> dict[str, int]:
+    """The selected ids. A group is never split, so `limit` may be exceeded by one question."""
     members = defaultdict(list)
     for row in rows:
         members[row["group"], row["task"]].append(row["id"])
-    groups, ranks = list(members), dict[str, int]()
-    for place in round_robin_order(groups):
-        if limit is None or len(ranks) < limit:
-            ranks |= {name: len(ranks) + n for n, name in enumerate(members[groups[place]])}
-    return ranks
+    groups, positions = list(members), dict[str, int]()
+    for index in round_robin_order(groups):
+        if limit is None or len(positions) < limit:
+            positions |= {name: len(positions) + n for n, name in enumerate(members[groups[index]])}
+    return positions
 
 
-def _items(
-    benchmark: Benchmark, folder: Path, ranks: dict[str, int], guesses: dict[str, str]
-) -> Iterator[Example]:
-    for row, prompt in _usable(benchmark, folder, Counter()):
-        if row["id"] in ranks:
-            yield Example(row, prompt, ranks[row["id"]], guesses[row["task"]])
-
-
-def _usable(
+def _valid_rows(
     benchmark: Benchmark, folder: Path, rejected: Counter[str]
 ) -> Iterator[tuple[dict[str, Any], Prompt]]:
     seen = set()

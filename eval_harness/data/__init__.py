@@ -1,1 +1,1 @@
-"""Choosing and reading the rows of a dataset folder that an evaluation asks about."""
+"""Selecting and reading the rows of a dataset folder for an evaluation."""

@@ -1,16 +1,15 @@
-"""Choosing the rows of a dataset folder that a run asks about."""
+"""Selecting the configs and rows of a dataset folder to evaluate."""
 
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.eval_harness.data.shards import read_columns, read_rows_at
-from zebra_cot.eval_harness.data.swapped_images import borrowed_pictures, choose_donors
+from zebra_cot.eval_harness.data.swapped_images import choose_swaps, spooled_pictures
 from zebra_cot.eval_harness.eval_sets import EvalSet, Example
 from zebra_cot.hashing import digest
 from zebra_cot.io.limits import parse_json
@@ -26,7 +25,7 @@ _GRADING_COLUMNS = ["id", "config", "task", "answer", "answer_type", "choices", 
 def choose_configs(
     folder: Path, configs: Sequence[str], split: str
 ) -> tuple[dict[str, ConfigEntry], dict[str, list[str]]]:
-    """The configs to ask about, and those that lack the split, each with the splits it has."""
+    """The configs to evaluate, and the skipped ones, each with the splits that it has."""
     check_known("split", split, SPLITS)
     entries = Manifest.read(folder).configs
     named = [name for name in dict.fromkeys(configs) if name != ALL_CONFIGS]
@@ -47,42 +46,49 @@ def choose_configs(
 
 
 def config_eval_set(
-    folder: Path, entry: ConfigEntry, split: str, limit: int | None, borrow: int = 0
+    folder: Path, entry: ConfigEntry, split: str, limit: int | None, swap_count: int = 0
 ) -> EvalSet:
-    """Up to `limit` rows of the config in `folder`, each with `borrow` pictures of another row."""
+    """Up to `limit` rows of the config in `folder`, each with `swap_count` swapped pictures."""
     files = _files(folder, entry, split)
     keys = [(row["id"], row["task"]) for row in read_columns(files, ["id", "task"])]
-    ranks = {place: rank for rank, place in enumerate(round_robin_order(keys)[:limit])}
+    positions = {index: position for position, index in enumerate(round_robin_order(keys)[:limit])}
     # A row that cannot be graded should stop the run before a model is loaded.
-    for place, row in enumerate(read_columns(files, _GRADING_COLUMNS)):
-        if place in ranks:
+    for index, row in enumerate(read_columns(files, _GRADING_COLUMNS)):
+        if index in positions:
             try:
                 parse_json(row["state"] or "{}")
                 score(None, row)
             except ValueError as error:
                 raise InputError(f"Row {row['id']}: {error}") from error
-    # Counted on the chosen rows themselves, the commonest answer would win every small run.
-    guesses: dict[str, str] = {}
+    # Prefer the train split: counted on the evaluated rows, the baseline would be inflated.
+    majority: dict[str, str] = {}
     for shards in (files, _files(folder, entry, "train")):
-        guesses |= majority_answers(read_columns(shards, ["task", "answer"]))
-    donors = choose_donors(files, ranks) if borrow else {}
-    items = partial(_items, files, ranks, guesses, donors, borrow)
+        majority |= majority_answers(read_columns(shards, ["task", "answer"]))
+    swaps = choose_swaps(files, positions) if swap_count else {}
+
+    def examples() -> Iterator[Example]:
+        with spooled_pictures(files, set(swaps.values()), swap_count) as pictures_of:
+            for index, row in read_rows_at(files, positions.keys()):
+                swapped = pictures_of(swaps[index]) if index in swaps else ()
+                solution = Prompt.from_row(row)
+                yield Example(row, solution, positions[index], majority[row["task"]], swapped)
+
     placements = frozenset(map(SplitMethod.of, read_columns(files, SPLIT_METHOD_COLUMNS)))
     source = {"content_digest": entry.content_digest}
-    return EvalSet(folder.name, len(ranks), items, source, placements)
+    return EvalSet(folder.name, len(positions), examples, source, placements)
 
 
 def round_robin_order(keys: Sequence[tuple[str, str]]) -> list[int]:
-    """The places of (id, task) pairs, shuffled by id, with the tasks taking turns.
+    """The indices of (id, task) pairs, shuffled by a hash of the id, round-robin over the tasks.
 
-    Any prefix is balanced, and is part of every longer one.
+    Every prefix is balanced across tasks, so a larger `--limit` only adds rows.
     """
     taken: Counter[str] = Counter()
-    turns = {}
-    for place in sorted(range(len(keys)), key=lambda place: digest("eval", keys[place][0])):
-        taken[keys[place][1]] += 1
-        turns[place] = taken[keys[place][1]]
-    return sorted(turns, key=turns.__getitem__)
+    rounds = {}
+    for index in sorted(range(len(keys)), key=lambda index: digest("eval", keys[index][0])):
+        taken[keys[index][1]] += 1
+        rounds[index] = taken[keys[index][1]]
+    return sorted(rounds, key=rounds.__getitem__)
 
 
 def majority_answers(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
@@ -90,24 +96,6 @@ def majority_answers(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     for row in rows:
         counts[row["task"]][row["answer"]] += 1
     return {task: answers.most_common(1)[0][0] for task, answers in counts.items()}
-
-
-def _items(
-    files: list[Path],
-    ranks: dict[int, int],
-    guesses: dict[str, str],
-    donors: dict[int, int],
-    borrow: int,
-) -> Iterator[Example]:
-    with borrowed_pictures(files, set(donors.values()), borrow) as pictures_of:
-        for place, row in read_rows_at(files, ranks.keys()):
-            yield Example(
-                {name: row[name] for name in (*_GRADING_COLUMNS, "reveal_step", "group")},
-                Prompt.from_row(row),
-                ranks[place],
-                guesses[row["task"]],
-                pictures_of(donors[place]) if place in donors else (),
-            )
 
 
 def _files(folder: Path, entry: ConfigEntry, split: str) -> list[Path]:

@@ -1,4 +1,4 @@
-"""The other row whose pictures stand in for a row's own under `kmt-swapped`."""
+"""The `kmt-swapped` control: choosing the other row whose pictures replace a row's own."""
 
 import tempfile
 from bisect import bisect
@@ -14,60 +14,60 @@ from zebra_cot.eval_harness.data.shards import read_columns, read_rows_at
 from zebra_cot.hashing import digest
 
 
-class _Row(NamedTuple):
-    order: str
-    place: int
+class _Candidate(NamedTuple):
+    shuffle_key: str
+    row_index: int
     task: str
     group: str
 
 
-def choose_donors(files: Sequence[Path], places: Iterable[int]) -> dict[int, int]:
-    """For each place, the next row of another group in a fixed shuffle, of its task if possible.
+def choose_swaps(files: Sequence[Path], indices: Iterable[int]) -> dict[int, int]:
+    """Map each row index to the next row of another group in a fixed shuffle, same task first.
 
-    The choice ignores the answers, so swapped_images pictures are neither a hint nor a trap, and it
-    ignores which rows a run asks about, so a larger run can reuse a smaller one's replies.
+    The choice ignores the answers, so swapped pictures neither help nor mislead on purpose. It
+    also ignores which rows are selected, so a larger run can reuse a smaller one's replies.
     """
-    illustrated = {
-        place: _Row(digest("donor", row["id"]), place, row["task"], row["group"])
-        for place, row in enumerate(read_columns(files, ["id", "task", "group", "messages"]))
+    with_pictures = {
+        index: _Candidate(digest("donor", row["id"]), index, row["task"], row["group"])
+        for index, row in enumerate(read_columns(files, ["id", "task", "group", "messages"]))
         if any(part["type"] == "image" for turn in row["messages"][1:] for part in turn["content"])
     }
-    everyone = sorted(illustrated.values())
+    shuffled = sorted(with_pictures.values())
     by_task = defaultdict(list)
-    for row in everyone:
+    for row in shuffled:
         by_task[row.task].append(row)
-    donors = {}
-    for row in (illustrated[place] for place in places if place in illustrated):
-        donor = _next_after(row, by_task[row.task]) or _next_after(row, everyone)
-        if donor is None:
+    swaps = {}
+    for row in (with_pictures[index] for index in indices if index in with_pictures):
+        other = _next_of_other_group(row, by_task[row.task]) or _next_of_other_group(row, shuffled)
+        if other is None:
             raise InputError(
                 f"{files[0].parent.name} has no second problem in this split to take pictures "
                 "from. Leave out that config, or the -swapped conditions."
             )
-        donors[row.place] = donor.place
-    return donors
+        swaps[row.row_index] = other.row_index
+    return swaps
 
 
 @contextmanager
-def borrowed_pictures(
-    files: Sequence[Path], places: Set[int], count: int
+def spooled_pictures(
+    files: Sequence[Path], indices: Set[int], count: int
 ) -> Iterator[Callable[[int], tuple[bytes, ...]]]:
-    """Look up the first `count` reasoning pictures of the rows at `places`, kept on disk."""
+    """A lookup of the first `count` reasoning pictures by row index, backed by a temporary file."""
     with tempfile.TemporaryFile() as spool:
-        index = {}
-        for place, row in read_rows_at(files, places) if places else ():
+        offsets = {}
+        for index, row in read_rows_at(files, indices) if indices else ():
             start, taken = spool.tell(), pictures(Prompt.from_row(row).steps)[:count]
-            index[place] = start, [spool.write(picture) for picture in taken]
+            offsets[index] = start, [spool.write(picture) for picture in taken]
 
-        def pictures_of(place: int) -> tuple[bytes, ...]:
-            start, sizes = index[place]
+        def pictures_of(index: int) -> tuple[bytes, ...]:
+            start, sizes = offsets[index]
             spool.seek(start)
             return tuple(spool.read(size) for size in sizes)
 
         yield pictures_of
 
 
-def _next_after(row: _Row, rows: list[_Row]) -> _Row | None:
+def _next_of_other_group(row: _Candidate, rows: list[_Candidate]) -> _Candidate | None:
     start = bisect(rows, row)
     following = (rows[(start + step) % len(rows)] for step in range(len(rows)))
     return next((other for other in following if other.group != row.group), None)

@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass
 
-from zebra_cot.eval_harness.conditions import Condition, parse_conditions
+from zebra_cot.eval_harness.conditions import Condition
 from zebra_cot.eval_harness.reporting import paper
-from zebra_cot.eval_harness.reporting.tables import Results, Totals, column_name, percent, span
+from zebra_cot.eval_harness.reporting.tables import (
+    Results,
+    Totals,
+    column_name,
+    conditions_of,
+    interval_text,
+    percent,
+)
 
 WIDTH, HEIGHT = 340, 230
 LEFT, RIGHT, TOP, BOTTOM = 38, 332, 10, 204
@@ -33,7 +40,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Point:
+class ChartPoint:
     x: float
     y: float
     low: float = 0
@@ -45,8 +52,8 @@ class Point:
 class Panel:
     title: str
     ticks: list[tuple[float, str]]
-    lines: list[tuple[Series, list[Point]]]
-    paper_lines: list[tuple[str, list[Point]]]
+    lines: list[tuple[Series, list[ChartPoint]]]
+    paper_lines: list[tuple[str, list[ChartPoint]]]
     chance: float | None
 
 
@@ -56,7 +63,7 @@ def height_of(share: float) -> float:
 
 def chart(results: Results) -> tuple[list[Series], list[Panel]]:
     """The legend, and a panel for each config. Both are empty if no scaffold was given."""
-    conditions = parse_conditions(results.get("shared_conditions") or results["conditions"])
+    conditions = conditions_of(results)
     steps = sorted({c.steps for c in conditions}, key=lambda k: float("inf") if k is None else k)
     if steps == [0]:
         return [], []
@@ -68,9 +75,9 @@ def chart(results: Results) -> tuple[list[Series], list[Panel]]:
 
 
 def _series(conditions: list[Condition], runs: list[str]) -> list[Series]:
-    """Colour tells the runs of a comparison apart, and otherwise the kinds of scaffold."""
+    """Lines are coloured by run in a comparison, and otherwise by scaffold variant."""
     found = []
-    for turn, run in enumerate(runs or [""]):
+    for index, run in enumerate(runs or [""]):
         for kind, (variant, (label, dashes)) in enumerate(_VARIANTS.items()):
             own = [condition for condition in conditions if condition.variant == variant]
             if not own:
@@ -78,38 +85,39 @@ def _series(conditions: list[Condition], runs: list[str]) -> list[Series]:
             if variant != "blind" and Condition(0) in conditions:
                 own.insert(0, Condition(0))
             columns = {c.steps: column_name(run, c.name) if run else c.name for c in own}
-            colour = _COLOURS[(turn if runs else kind) % len(_COLOURS)]
+            colour = _COLOURS[(index if runs else kind) % len(_COLOURS)]
             found.append(Series(f"{run}: {label}" if run else label, colour, dashes, columns))
     return found
 
 
 def _panel(title: str, totals: Totals, steps: list[int | None], series: list[Series]) -> Panel:
     gap = (RIGHT - LEFT - 2 * _INSET) / max(1, len(steps) - 1)
-    places = {k: round(LEFT + _INSET + turn * gap, 1) for turn, k in enumerate(steps)}
+    x_of = {k: round(LEFT + _INSET + index * gap, 1) for index, k in enumerate(steps)}
     lines = []
-    for turn, one in enumerate(series):
-        # Side by side, so that the whiskers of one step do not hide each other.
-        shift = _DODGE * (turn - (len(series) - 1) / 2)
-        shown = [(k, one.columns[k]) for k in steps if k in one.columns]
+    for index, line_series in enumerate(series):
+        # Dodge the series sideways, so that their error bars do not overlap.
+        shift = _DODGE * (index - (len(series) - 1) / 2)
+        shown = [(k, line_series.columns[k]) for k in steps if k in line_series.columns]
         points = [
-            _point(places[k] + shift, name, total)
+            _point(x_of[k] + shift, name, total)
             for k, name in shown
             if (total := totals["conditions"][name])["n"]
         ]
-        lines.append((one, points))
+        lines.append((line_series, points))
     paper_lines = [
         (
             model,
-            [Point(places[k], height_of(a / 100)) for k, a in enumerate(figures) if k in places],
+            [ChartPoint(x_of[k], height_of(a / 100)) for k, a in enumerate(figures) if k in x_of],
         )
         for model, figures in zip(paper.MODELS, paper.SCAFFOLDING.get(title, ()), strict=False)
     ]
     chance = max((total["chance"] or 0) for total in totals["conditions"].values())
-    ticks = [(x, Condition(k).name) for k, x in places.items()]
+    ticks = [(x, Condition(k).name) for k, x in x_of.items()]
     return Panel(title, ticks, lines, paper_lines, height_of(chance) if chance else None)
 
 
-def _point(x: float, name: str, total: Totals) -> Point:
+def _point(x: float, name: str, total: Totals) -> ChartPoint:
     low, high = map(height_of, total["interval"])
-    caption = f"{name}: {percent(total['accuracy'])} ({span(total['interval'])}), n = {total['n']}"
-    return Point(x, height_of(total["accuracy"]), low, high, caption)
+    accuracy, interval = percent(total["accuracy"]), interval_text(total["interval"])
+    caption = f"{name}: {accuracy} ({interval}), n = {total['n']}"
+    return ChartPoint(x, height_of(total["accuracy"]), low, high, caption)

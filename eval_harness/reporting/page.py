@@ -1,15 +1,14 @@
-"""report.html: one page that needs no other file."""
+"""report.html: one self-contained page."""
 
 import shutil
 from pathlib import Path
 
 from zebra_cot.display import render_html
-from zebra_cot.eval_harness.conditions import parse_conditions
 from zebra_cot.eval_harness.reporting import cards, curves, tables, text
 from zebra_cot.eval_harness.reporting.tables import Results, ResultTable, Totals
 from zebra_cot.io.atomic import atomic_path
 
-# Escaping keeps any other text from spelling this.
+# All values are HTML-escaped, so none can contain this marker.
 _CARDS_GO_HERE = b"<!-- cards -->"
 
 
@@ -22,7 +21,7 @@ def write_page(path: Path, results: Results, gallery: cards.CardWriter | None) -
         title=text.title(results),
         warnings=text.warnings(results),
         remarks=text.remarks(results),
-        conditions=parse_conditions(results.get("shared_conditions") or results["conditions"]),
+        conditions=tables.conditions_of(results),
         tables=tables.main_tables(results),
         paper=tables.paper_table(results),
         details={name: _details(totals, results) for name, totals in results["configs"].items()},

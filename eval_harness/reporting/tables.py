@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from zebra_cot.eval_harness.conditions import Condition, parse_conditions
 from zebra_cot.eval_harness.reporting import paper
 
 Results = Mapping[str, Any]
 Totals = Mapping[str, Any]
 
-# Shown only where they occur.
+# Columns that are shown only if some count is not zero.
 _RARE_COUNTS = {
     "revealed": "given away",
     "open": "open",
@@ -37,6 +38,10 @@ def column_name(run: str, condition: str) -> str:
     return f"{run} · {condition}"
 
 
+def conditions_of(results: Results) -> list[Condition]:
+    return parse_conditions(results.get("shared_conditions") or results["conditions"])
+
+
 def scopes(results: Results) -> Iterator[tuple[str, str, Totals]]:
     """Each config and task with its totals. "all" stands for every config or task together."""
     yield "all", "all", results
@@ -60,12 +65,12 @@ def accuracy_table(title: str, parts: Mapping[str, Totals], note: str = "") -> R
     for label, totals in parts.items():
         for name, total in totals["conditions"].items():
             gain = _main_gain(name, total) or {"gain": None, "p_value": None}
-            row = [label, name, percent(total["accuracy"]), span(total["interval"])]
+            row = [label, name, percent(total["accuracy"]), interval_text(total["interval"])]
             row += [points(gain["gain"]), p_value(gain["p_value"])] * has_gains
             row += [percent(total["drawings"]["accuracy"])] * has_drawings
             counts = (total[key] for key in ("n", "unparsed", "errors", *rare))
             rows.append([*row, percent(total["chance"]), *map(str, counts)])
-    return _labelled(ResultTable(title, header, rows, 2, note), len(parts))
+    return _with_label_column(ResultTable(title, header, rows, 2, note), len(parts))
 
 
 def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
@@ -77,7 +82,7 @@ def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> Resu
                 for kind, gain in (("all", gains), ("unrevealed", gains["unrevealed"])):
                     if gain["n"] or (gains["n"] and total["revealed"]):
                         rows.append([label, name, reference, kind, *_gain_cells(gain)])
-    return _labelled(ResultTable(title, [*header, "chance"], rows, 4, note), len(parts))
+    return _with_label_column(ResultTable(title, [*header, "chance"], rows, 4, note), len(parts))
 
 
 def drawings_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
@@ -91,14 +96,16 @@ def drawings_table(title: str, parts: Mapping[str, Totals], note: str = "") -> R
             if not own["rows"]:
                 continue
             judged += own["n"]
-            row = [label, name, percent(own["accuracy"]), span(own["interval"])]
-            row += [points(gain["gain"]), _range(gain)] if gain else ["", ""]
+            row = [label, name, percent(own["accuracy"]), interval_text(own["interval"])]
+            row += [points(gain["gain"]), _gain_interval(gain)] if gain else ["", ""]
             row += [str(own["n"]), percent(own["matches_gold"] / own["n"] if own["n"] else None)]
             counts = ("rows", "rows_all_legal", "rows_without_drawing", "unscored")
             rows.append([*row, *(str(own[key]) for key in counts)])
     if not any(row[4] for row in rows):
         header, *rows = ([*row[:4], *row[6:]] for row in (header, *rows))
-    return _labelled(ResultTable(title, header, rows if judged else [], 2, note), len(parts))
+    return _with_label_column(
+        ResultTable(title, header, rows if judged else [], 2, note), len(parts)
+    )
 
 
 def official_table(results: Results) -> ResultTable:
@@ -110,10 +117,10 @@ def official_table(results: Results) -> ResultTable:
                 rows.append(
                     [
                         *(config, name, official["aggregation"], percent(official["score"])),
-                        *(span(official["interval"]), percent(official["chance"])),
+                        *(interval_text(official["interval"]), percent(official["chance"])),
                         f"{total['n']} of {source['published_questions']}",
                         *(str(total["unparsed"]), str(total["errors"]), percent(total["accuracy"])),
-                        "{:.2f} → {:.2f}".format(*paper.ANOLE[config]),
+                        " → ".join(f"{figure:.2f}" for figure in paper.ANOLE.get(config, ())),
                     ]
                 )
     header = ["benchmark", "condition", "aggregation", "score", "95% interval", "chance"]
@@ -143,19 +150,19 @@ def main_tables(results: Results) -> list[ResultTable]:
     """Accuracy, drawings, gains and benchmark scores over the whole run, where there are any."""
     against = "the first run" if "runs" in results else "q"
     accuracy_note = (
-        f"Every line stands on the same rows. A gain is in points over {against}, with the p of "
+        f"Every line uses the same rows. A gain is in points over {against}, with the p of "
         "McNemar's exact test. Unparsed replies are wrong. Failed calls are not graded, and their "
         "rows are left out of the other lines too. Always giving each task's commonest answer "
         f"scores {percent(results['baseline']['accuracy'])}."
     )
     gains_note = (
-        "Unrevealed rows are those on which the scaffold stops short of giving the answer away. "
+        "Unrevealed rows are those on which the scaffold does not give the answer away. "
         "Chance is a guess among the options, or the scaffold's own candidates, that it has not "
-        "ruled out, and otherwise 0. The p-values are not corrected for their number."
+        "ruled out, and otherwise 0. The p-values are not corrected for multiple comparisons."
     )
     drawings_note = (
         "A drawing is legal if it shows a next step that the rules allow, whether or not it is the "
-        "dataset's. The intervals allow for a row's drawings going right or wrong together. Rows "
+        "dataset's. The intervals allow for correlation between a row's drawings. Rows "
         "with no drawing do not lower the share, so read it with their count. Drawings are not "
         "judged in tasks that have no reader, nor under the -text conditions."
     )
@@ -172,7 +179,7 @@ def percent(share: float | None) -> str:
     return "n/a" if share is None else f"{share:.1%}"
 
 
-def span(interval: Sequence[float] | None) -> str:
+def interval_text(interval: Sequence[float] | None) -> str:
     return "" if interval is None else f"{100 * interval[0]:.1f}-{100 * interval[1]:.1f}"
 
 
@@ -185,7 +192,7 @@ def p_value(p: float | None) -> str:
 
 
 def _main_gain(name: str, total: Totals) -> Totals | None:
-    """Over q in a run, and over the first run in a comparison."""
+    """The gain over q in a run, or over the first run in a comparison."""
     gains = total["gains"]
     return next(iter(gains.values()), None) if " · " in name else gains.get("q")
 
@@ -197,17 +204,17 @@ def _gain_cells(gain: Totals) -> list[str]:
         str(gain["n"]),
         f"{percent(gain['reference_accuracy'])} → {percent(gain['accuracy'])}",
         points(gain["gain"]),
-        _range(gain),
+        _gain_interval(gain),
         p_value(gain["p_value"]),
         f"{percent(gain['reference_chance'])} → {percent(gain['chance'])}",
     ]
 
 
-def _range(gain: Totals) -> str:
+def _gain_interval(gain: Totals) -> str:
     return " to ".join(map(points, gain["interval"]))
 
 
-def _labelled(table: ResultTable, parts: int) -> ResultTable:
+def _with_label_column(table: ResultTable, parts: int) -> ResultTable:
     if parts > 1:
         return table
     rows = [row[1:] for row in table.rows]

@@ -9,7 +9,7 @@ from zebra_cot.eval_harness.reporting.tables import Results, ResultTable
 
 
 def describe(results: Results) -> str:
-    """ASCII where the names allow it, since a redirected terminal may take nothing else."""
+    """For the terminal. Adds no non-ASCII characters, which redirected output may reject."""
     blocks = ["\n".join(_aligned(table)) for table in tables.main_tables(results)]
     baseline = tables.percent(results["baseline"]["accuracy"])
     lines = [f"Always giving each task's commonest answer: {baseline}", *remarks(results)]
@@ -32,7 +32,11 @@ def markdown(results: Results) -> str:
     for table in (*chosen, tables.paper_table(results)):
         if table.rows:
             rule = ["---"] * table.labels + ["--:"] * (len(table.header) - table.labels)
-            lines = [_pipes(table.header), f"|{'|'.join(rule)}|", *map(_pipes, table.rows)]
+            lines = [
+                _markdown_row(table.header),
+                f"|{'|'.join(rule)}|",
+                *map(_markdown_row, table.rows),
+            ]
             blocks += [f"## {table.title}", "\n".join(lines), table.note]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -42,7 +46,7 @@ def title(results: Results) -> str:
 
 
 def warnings(results: Results) -> list[str]:
-    """Why the figures may not measure what they seem to."""
+    """Warnings of possible train-test contamination."""
     if "runs" not in results:
         return exposure_notices(results["exposure"])
     runs = results["runs"].items()
@@ -60,7 +64,7 @@ def exposure_notices(exposure: Mapping[str, str], who: str = "The model") -> lis
 
 
 def remarks(results: Results) -> list[str]:
-    """What a reader of the tables has to know, a sentence or two at a time."""
+    """Notes that go with the tables: usage, failures and rows left out."""
     return _comparison_remarks(results) if "runs" in results else _run_remarks(results)
 
 
@@ -101,7 +105,7 @@ def _comparison_remarks(results: Results) -> list[str]:
 
 
 def _counted_wrong(results: Results) -> list[str]:
-    """What may have lowered an accuracy through no fault of the model's reasoning."""
+    """Replies that count as wrong because of a token limit or a scoring timeout."""
     totals, found = results["conditions"].values(), []
     if cut := sum(total["truncated"] for total in totals):
         found.append(
@@ -134,14 +138,14 @@ def _aligned(table: ResultTable) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
-            cell.ljust(width) if place < table.labels else cell.rjust(width)
-            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+            cell.ljust(width) if index < table.labels else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         ).rstrip()
         for row in rows
     ]
 
 
-def _pipes(cells: Sequence[str]) -> str:
+def _markdown_row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(map(_escaped, cells))} |"
 
 

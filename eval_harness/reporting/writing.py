@@ -1,4 +1,4 @@
-"""Results as a page, as Markdown, as CSV and for the terminal."""
+"""Writing every report file of a run or a comparison."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""Running an evaluation: planning it, asking the model and grading its replies."""
+"""Running an evaluation: planning it, calling the model and grading its replies."""

@@ -1,26 +1,22 @@
-"""One row under every condition: asking, judging and scoring."""
+"""Evaluating one row under every condition: the model's reply, the judge and the scorer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING
 
 from zebra_cot.clients.base import CallError, Reply
 from zebra_cot.clients.client import ModelClient
-from zebra_cot.clients.prompts import Prompt, pictures
-from zebra_cot.eval_harness.analysis.chance import odds
-from zebra_cot.eval_harness.analysis.drawings import judge_drawings
+from zebra_cot.clients.prompts import Prompt, pictures, texts
+from zebra_cot.eval_harness.analysis.chance import chance_levels
+from zebra_cot.eval_harness.analysis.drawings import drawing_verdicts
 from zebra_cot.eval_harness.conditions import Condition
 from zebra_cot.eval_harness.eval_sets import Example
-from zebra_cot.eval_harness.running.judge import judge_prompt, read_verdict
+from zebra_cot.eval_harness.running.judge import judge_prompt, parse_verdict
 from zebra_cot.eval_harness.samples import Sample
 from zebra_cot.hashing import derive_seed
 from zebra_cot.scoring.verdict import question_unit
 from zebra_cot.trace import ANSWER_PREFIX
 from zebra_cot.verifiers.answers import score
-
-if TYPE_CHECKING:
-    from zebra_cot.eval_harness.metric import ZebraAccuracy
 
 _COPIED = ("id", "config", "task", "group", "answer", "answer_type", "reveal_step")
 
@@ -29,104 +25,91 @@ _COPIED = ("id", "config", "task", "group", "answer", "answer_type", "reveal_ste
 class Evaluator:
     conditions: Sequence[Condition]
     seed: int
-    model: ModelClient
+    client: ModelClient
     judge: ModelClient | None = None
     judge_scope: str = "open"
 
-    def seed_for(self, item: Example) -> int:
-        """One seed for all of a row's conditions, so that they differ by their prompts alone."""
-        return derive_seed("eval", self.seed, item.row["id"])
+    @property
+    def clients(self) -> list[ModelClient]:
+        return [self.client, self.judge] if self.judge else [self.client]
 
-    def judges(self, item: Example) -> bool:
-        is_in_scope = self.judge_scope == "all" or item.row["answer_type"] == "open"
-        return self.judge is not None and is_in_scope
+    def seed_for(self, example: Example) -> int:
+        """A row's conditions share one seed, so that only their prompts differ."""
+        return derive_seed("eval", self.seed, example.row["id"])
 
-    def examine(self, item: Example) -> Iterator[tuple[Sample, Reply]]:
-        """Each condition's sample, not yet scored by the rules.
+    def judge_for(self, example: Example) -> ModelClient | None:
+        is_in_scope = self.judge_scope == "all" or example.row["answer_type"] == "open"
+        return self.judge if is_in_scope else None
 
-        Conditions that come to the same prompt, as 1mt and 2mt do on a short trace, share a call.
+    def collect_replies(self, example: Example) -> Iterator[tuple[Sample, Reply]]:
+        """One sample for each condition, ready for `score_samples`.
+
+        Conditions with the same prompt, such as 1mt and 2mt on a short trace, share a call.
         """
 
         @cache
-        def ask(caller: ModelClient, prompt: Prompt) -> Reply | CallError:
+        def ask(client: ModelClient, prompt: Prompt) -> Reply | CallError:
             try:
-                return caller.ask(prompt, self.seed_for(item))
+                return client.ask(prompt, self.seed_for(example))
             except CallError as error:
-                # Its traceback could keep the tensors of a call that ran out of memory.
+                # Drop the traceback, which could keep the tensors of an out-of-memory error alive.
                 return CallError(str(error))
 
         for condition in self.conditions:
-            prompt = condition.prompt(item)
-            reply, sample = ask(self.model, prompt), _unanswered(item, condition, prompt)
+            prompt = condition.prompt(example)
+            reply, sample = ask(self.client, prompt), _new_sample(example, condition, prompt)
             if isinstance(reply, CallError):
                 yield replace(sample, error=str(reply)), Reply([])
                 continue
-            sample = _answered(sample, reply)
-            sample = replace(sample, drawings=judge_drawings(item, condition, reply))
-            if self.judge and self.judges(item) and not _lacks_answer(reply, item):
-                sample = _judged(sample, ask(self.judge, judge_prompt(item, reply.text)))
+            sample = replace(
+                sample,
+                reply=reply.text,
+                images_drawn=len(pictures(reply.parts)),
+                drawings=drawing_verdicts(example, condition, reply),
+                images_resized=reply.images_resized,
+                truncated=reply.truncated,
+                input_tokens=reply.input_tokens,
+                output_tokens=reply.output_tokens,
+            )
+            if (judge := self.judge_for(example)) and not _is_cut_before_answer(reply, example):
+                sample = _with_judgement(sample, ask(judge, judge_prompt(example, reply.text)))
             yield sample, reply
 
 
-def scored(
-    rows: Sequence[tuple[Example, list[Sample]]], metric: "ZebraAccuracy"
-) -> list[list[Sample]]:
-    """Add the rules' verdicts to several rows at once, since the metric is slow to start."""
-    replies, references = [], []
-    for item, samples in rows:
-        replies += [f"{ANSWER_PREFIX} {item.guess}", *(sample.reply for sample in samples)]
-        references.append(item.row)
-        references += ({**item.row, "unit": s.unit, "truncated": s.truncated} for s in samples)
-    verdicts = iter(metric.compute(predictions=replies, references=references)["verdicts"])
-    finished: list[list[Sample]] = []
-    for _, samples in rows:
-        baseline = bool(next(verdicts)["correct"])
-        finished.append([])
-        for sample in samples:
-            verdict = next(verdicts)
+def score_samples(example: Example, samples: Sequence[Sample]) -> Iterator[Sample]:
+    """Add the scorer's verdicts. A judge's verdict, or its failure, takes precedence."""
+    baseline = score(f"{ANSWER_PREFIX} {example.majority_answer}", example.row)
+    for sample in samples:
+        verdict = {}
+        if sample.reply is not None:
+            row = {**example.row, "unit": sample.unit}
+            verdict = asdict(score(sample.reply, row, truncated=sample.truncated))
             verdict["rule_correct"] = verdict["correct"]
-            if sample.reply is None:
-                verdict = {}
-            elif sample.error or sample.route == "judge":
+            if sample.error or sample.route == "judge":
                 del verdict["correct"], verdict["route"]
-            finished[-1].append(replace(sample, baseline_correct=baseline, **verdict))
-    return finished
+        yield replace(sample, baseline_correct=bool(baseline.correct), **verdict)
 
 
-def _lacks_answer(reply: Reply, item: Example) -> bool:
-    """A judge could take a value from the working of a reply that was cut off."""
-    as_open = {"answer": item.row["answer"], "answer_type": "open"}
+def _is_cut_before_answer(reply: Reply, example: Example) -> bool:
+    """Such a reply is not judged: the judge could mistake an intermediate value for the answer."""
+    as_open = {"answer": example.row["answer"], "answer_type": "open"}
     return reply.truncated and score(reply.text, as_open, truncated=True).extracted is None
 
 
-def _judged(sample: Sample, ruling: Reply | CallError) -> Sample:
-    if isinstance(ruling, CallError):
-        return replace(sample, error=f"The judge failed. {ruling}")
-    verdict = read_verdict(ruling.text)
-    return replace(sample, correct=verdict, route="judge", judge_reply=ruling.text)
+def _with_judgement(sample: Sample, reply: Reply | CallError) -> Sample:
+    if isinstance(reply, CallError):
+        return replace(sample, error=f"The judge failed. {reply}")
+    return replace(sample, correct=parse_verdict(reply.text), route="judge", judge_reply=reply.text)
 
 
-def _unanswered(item: Example, condition: Condition, prompt: Prompt) -> Sample:
-    steps_given = condition.steps_given(item.solution)
-    question = " ".join(piece for piece in item.solution.question if isinstance(piece, str))
+def _new_sample(example: Example, condition: Condition, prompt: Prompt) -> Sample:
+    steps_given = condition.steps_given(example.solution)
     return Sample(
-        **{name: item.row[name] for name in _COPIED},
-        unit=question_unit(item.row, question),
+        **{name: example.row[name] for name in _COPIED},
+        unit=question_unit(example.row, " ".join(texts(example.solution.question))),
         condition=condition.name,
         prompt_digest=prompt.digest,
         images_given=len(pictures(prompt.steps)),
         short_trace=steps_given < (condition.steps or 0),
-        **odds(item.row, steps_given)._asdict(),
-    )
-
-
-def _answered(sample: Sample, reply: Reply) -> Sample:
-    return replace(
-        sample,
-        reply=reply.text,
-        images_drawn=len(pictures(reply.parts)),
-        images_resized=reply.images_resized,
-        truncated=reply.truncated,
-        input_tokens=reply.input_tokens,
-        output_tokens=reply.output_tokens,
+        **chance_levels(example.row, steps_given)._asdict(),
     )

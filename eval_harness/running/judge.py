@@ -1,4 +1,4 @@
-"""A model that decides whether a reply agrees with the right answer."""
+"""LLM as a judge: a model decides whether a reply agrees with the right answer."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zebra_cot.clients.base import CallError, Model, ModelOptions, Reply
+from zebra_cot.clients.client import ModelClient
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import check_known
 from zebra_cot.eval_harness.eval_sets import Example
@@ -57,34 +58,29 @@ class Judge:
             timeout=timeout,
             concurrency=concurrency,
         )
-        return _Decisive(open_model(self.model, options))
+        return open_model(self.model, options)
 
 
-class _Decisive:
-    """Makes a reply without a verdict a failed call, so that it is neither saved nor scored."""
+class JudgeClient(ModelClient):
+    """Treats a reply without a verdict as a failed call, so it is neither cached nor scored."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self.name, self.settings = model.name, model.settings
-        self.fingerprint, self.concurrency = model.fingerprint, model.concurrency
-
-    def reply(self, prompt: Prompt, seed: int) -> Reply:
-        reply = self._model.reply(prompt, seed)
-        if reply.truncated or read_verdict(reply.text) is None:
+    def _request(self, prompt: Prompt, seed: int) -> Reply:
+        reply = self.model.reply(prompt, seed)
+        if reply.truncated or parse_verdict(reply.text) is None:
             raise CallError(f"No verdict in: {reply.text[-200:]}", paid=reply)
         return reply
 
 
-def judge_prompt(item: Example, reply: str) -> Prompt:
+def judge_prompt(example: Example, reply: str) -> Prompt:
     """The judge sees neither the condition nor the scaffold, so it cannot favour one."""
-    row = item.row
+    row = example.row
     answer = row["answer"]
     options = dict(zip(option_letters(row["choices"]), row["choices"], strict=False))
     if row["answer_type"] == "choice" and options.get(answer, answer) != answer:
         answer = f"{answer}: {options[answer]}"
     case = {
         "question": "\n".join(
-            piece if isinstance(piece, str) else "[picture]" for piece in item.solution.question
+            part if isinstance(part, str) else "[picture]" for part in example.solution.question
         ),
         "right_answer": answer,
         "response": reply[-MAX_REPLY_CHARACTERS:].encode(errors="replace").decode(),
@@ -92,8 +88,8 @@ def judge_prompt(item: Example, reply: str) -> Prompt:
     return Prompt((_TASK.format(case=json.dumps(case, indent=1, ensure_ascii=False)),))
 
 
-def read_verdict(text: str) -> bool | None:
-    """The judge's own yes or no, never one that it repeats from the response or the key."""
+def parse_verdict(text: str) -> bool | None:
+    """The judge's own yes or no. An answer that it only quotes is ignored."""
     own = _QUOTATION.sub(lambda quoted: "" if _MARKER.search(quoted[0]) else quoted[0], text)
     verdict = score(own, _YES)
     if verdict.found_in in ("tag", "box", "label"):

@@ -1,4 +1,4 @@
-"""Which rows a run asks about, and under which conditions. results.json keeps this."""
+"""The rows and conditions of a run. results.json stores them as `plan`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from zebra_cot.eval_harness.data.selection import choose_configs, config_eval_se
 from zebra_cot.eval_harness.eval_sets import EvalSet
 from zebra_cot.manifest import Manifest
 
-# The paper gives its six subdomains and a total of 512, but not the share of each.
+# The paper gives its six subdomains and a total of 512, but not the count of each.
 PRESETS = {
     "paper": {
         "chess": 86,
@@ -48,7 +48,7 @@ class EvalPlan:
                 raise InputError(
                     "--preset chooses the rows. Leave out --configs, --limit and --benchmarks."
                 )
-        has_scaffold = any(condition.steps != 0 for condition in self.asked)
+        has_scaffold = any(condition.steps != 0 for condition in self.parsed_conditions)
         if self.benchmarks and (has_scaffold or self.configs or self.split != "test"):
             raise InputError(
                 "A benchmark has one split, no configs and no traces. Leave out --configs and "
@@ -56,36 +56,39 @@ class EvalPlan:
             )
 
     @property
-    def asked(self) -> list[Condition]:
+    def parsed_conditions(self) -> list[Condition]:
         return parse_conditions(self.conditions)
 
     def eval_sets(self) -> tuple[list[EvalSet], dict[str, list[str]]]:
-        """The rows, and the configs left out for lack of the split."""
+        """The selected rows, and the configs that were skipped because they lack the split."""
         if self.dataset is None:
             return benchmark_eval_sets(self.benchmarks, self.limit), {}
         folder = Path(self.dataset)
-        shares = self._preset_shares(folder, self.preset) if self.preset else {}
-        entries, skipped = choose_configs(folder, list(shares) or self.configs, self.split)
-        borrow = max((c.steps or 0 for c in self.asked if c.variant == "swapped"), default=0)
+        counts = self._preset_counts(folder, self.preset) if self.preset else {}
+        entries, skipped = choose_configs(folder, list(counts) or self.configs, self.split)
+        swapped = [c.steps or 0 for c in self.parsed_conditions if c.variant == "swapped"]
+        swap_count = max(swapped, default=0)
         eval_sets = [
-            config_eval_set(folder / name, entry, self.split, shares.get(name, self.limit), borrow)
+            config_eval_set(
+                folder / name, entry, self.split, counts.get(name, self.limit), swap_count
+            )
             for name, entry in entries.items()
         ]
         return eval_sets, skipped
 
-    def _preset_shares(self, folder: Path, preset: str) -> dict[str, int]:
-        shares = PRESETS[preset]
+    def _preset_counts(self, folder: Path, preset: str) -> dict[str, int]:
+        counts = PRESETS[preset]
         sizes = {
             name: entry.splits.get(self.split, 0)
             for name, entry in Manifest.read(folder).configs.items()
         }
-        short = [name for name, share in shares.items() if sizes.get(name, 0) < share]
+        short = [name for name, count in counts.items() if sizes.get(name, 0) < count]
         if short:
-            counts = ", ".join(
-                f"{name} has {sizes.get(name, 0)} of {shares[name]}" for name in short
+            shortfalls = ", ".join(
+                f"{name} has {sizes.get(name, 0)} of {counts[name]}" for name in short
             )
             raise InputError(
-                f"--preset {preset} needs more {self.split} rows: {counts}. "
+                f"--preset {preset} needs more {self.split} rows: {shortfalls}. "
                 f"Run `zebra-cot build {' '.join(short)} --rows 2000 --out {folder}`."
             )
-        return shares
+        return counts

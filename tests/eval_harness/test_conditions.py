@@ -38,13 +38,13 @@ def test_unknown_names_are_refused(names):
         parse_conditions(names)
 
 
-def lenders(folder, limit=None):
+def swap_sources(folder, limit=None):
     (eval_set,), _ = EvalPlan(
         str(folder), [], [], ["2mt-swapped"], "test", limit, None, 0
     ).eval_sets()
     return {
         int(i.row["answer"]): label(i.swapped_images[0])[0]
-        for i in eval_set.items()
+        for i in eval_set.examples()
         if i.swapped_images
     }
 
@@ -52,12 +52,12 @@ def lenders(folder, limit=None):
 def test_pictures_are_borrowed_from_another_problem_of_the_same_task(tmp_path):
     rows = [toy_row(n, task=f"task{n % 2}", group=str(n // 4)) for n in range(16)]
     rows += [toy_row(16, task="task0", pictures=0), toy_row(17, task="alone")]
-    found = lenders(write_dataset(tmp_path, test=rows))
+    found = swap_sources(write_dataset(tmp_path, test=rows))
     assert sorted(found) == [*range(16), 17]
     assert all(found[n] % 2 == n % 2 and found[n] // 4 != n // 4 for n in range(16))
-    assert lenders(tmp_path, limit=5).items() <= found.items()
+    assert swap_sources(tmp_path, limit=5).items() <= found.items()
 
 
 def test_a_lone_problem_has_nobody_to_borrow_from(tmp_path):
     with pytest.raises(InputError, match="toy has no second problem"):
-        lenders(write_dataset(tmp_path, test=[toy_row(1, group="g"), toy_row(2, group="g")]))
+        swap_sources(write_dataset(tmp_path, test=[toy_row(1, group="g"), toy_row(2, group="g")]))

@@ -15,7 +15,7 @@ def compare(
     ] = None,
     out: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("comparison"),
 ) -> None:
-    """Set evaluations side by side, on the rows and conditions that they share."""
+    """Compare evaluations on the rows and conditions that they share."""
     from zebra_cot import eval_harness
     from zebra_cot.eval_harness.reporting.text import describe
     from zebra_cot.eval_harness.run_folder import REPORT_NAME

@@ -1,8 +1,5 @@
 """`zebra-cot eval` and `zebra-cot rescore`."""
 
-import gc
-import sys
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +11,9 @@ from zebra_cot.errors import InputError, ZebraError
 if TYPE_CHECKING:
     from zebra_cot.eval_harness import Judge
 
-JudgeModel = Annotated[str | None, typer.Option(help="A model that grades, named as --model is.")]
+JudgeModel = Annotated[
+    str | None, typer.Option(help="A model that grades the replies, named like --model.")
+]
 JudgeScope = Annotated[
     str | None,
     typer.Option(help="open: the rows that no rule can grade (default). all: as in the paper."),
@@ -22,9 +21,9 @@ JudgeScope = Annotated[
 JudgeUrl = Annotated[str | None, typer.Option(help="--base-url for the judge.")]
 JudgeKey = Annotated[str | None, typer.Option(help="--api-key-env for the judge.")]
 JudgeOption = Annotated[list[str] | None, typer.Option(help="--option for the judge.")]
-Concurrency = Annotated[int | None, typer.Option(help="Open calls to an API. Default: 8.")]
+Concurrency = Annotated[int | None, typer.Option(help="Concurrent API calls. Default: 8.")]
 Timeout = Annotated[float, typer.Option(help="Seconds to wait for an API's reply.")]
-Retries = Annotated[int, typer.Option(help="Further attempts after a passing failure.")]
+Retries = Annotated[int, typer.Option(help="Retries after a transient error.")]
 
 
 def evaluate(
@@ -58,7 +57,7 @@ def evaluate(
     ] = None,
     split: Annotated[str, typer.Option(help="train, validation or test.")] = "test",
     limit: Annotated[
-        int | None, typer.Option(help="Rows a config, spread over its tasks. Default: all.")
+        int | None, typer.Option(help="Rows per config, spread over its tasks. Default: all.")
     ] = None,
     preset: Annotated[
         str | None, typer.Option(help="paper: 512 rows over the paper's six subdomains.")
@@ -71,10 +70,10 @@ def evaluate(
     ] = False,
     name: Annotated[
         str | None,
-        typer.Option(help="A label. On your own server, replies are saved under it, not the URL."),
+        typer.Option(help="A label. For your own server it replaces the URL in the cache key."),
     ] = None,
     max_new_tokens: Annotated[
-        int | None, typer.Option(help="Text tokens a reply. The default depends on the model.")
+        int | None, typer.Option(help="Text tokens per reply. The default depends on the model.")
     ] = None,
     max_images: Annotated[
         int | None, typer.Option(help="Pictures that a model may draw in a reply. 0 forbids it.")
@@ -99,7 +98,7 @@ def evaluate(
         str | None, typer.Option(help="The API's address, such as http://localhost:8000/v1.")
     ] = None,
     api_key_env: Annotated[
-        str | None, typer.Option(help="The variable with the key. Default: the service's usual.")
+        str | None, typer.Option(help="The variable with the API key. Default: the provider's.")
     ] = None,
     concurrency: Concurrency = None,
     timeout: Timeout = 600,
@@ -113,11 +112,9 @@ def evaluate(
     judge_api_key_env: JudgeKey = None,
     judge_option: JudgeOption = None,
 ) -> None:
-    """Give a model the start of each trace, and measure how often it finishes it rightly."""
+    """Give a model the start of each trace, and measure how often it reaches the right answer."""
     from zebra_cot import eval_harness
 
-    if not dry_run:
-        _import_evaluate_alone()
     results = eval_harness.evaluate(
         dataset,
         model,
@@ -159,7 +156,7 @@ def rescore(
     run: Annotated[Path, typer.Argument(help="The --out folder of a finished evaluation.")],
     dataset: Annotated[Path | None, typer.Option(help="The dataset, if it has moved.")] = None,
     rules_only: Annotated[
-        bool, typer.Option("--rules-only", help="Set the judge's verdicts aside.")
+        bool, typer.Option("--rules-only", help="Ignore the judge's saved verdicts.")
     ] = False,
     judge: JudgeModel = None,
     judge_scope: JudgeScope = None,
@@ -173,7 +170,6 @@ def rescore(
     """Score a run's saved replies again, without calling its model."""
     from zebra_cot import eval_harness
 
-    _import_evaluate_alone()
     results = eval_harness.rescore(
         run,
         dataset=dataset,
@@ -206,22 +202,3 @@ def _finish(results: dict[str, Any], out: Path) -> None:
     typer.echo(f"Report: {out / REPORT_NAME}")
     if all(total["errors"] == results["rows"] for total in results["conditions"].values()):
         raise ZebraError(f"Every call failed. The reasons are in {out / SAMPLES_NAME}.")
-
-
-def _import_evaluate_alone() -> None:
-    """Import the `evaluate` library as if transformers were not installed.
-
-    It would load torch and every pipeline, five seconds' work, for evaluators that no command
-    uses. The Python API leaves this alone, since its caller may want them.
-    """
-    if "transformers" in sys.modules:
-        return
-    sys.modules["transformers"] = None  # type: ignore[assignment]
-    # Modules are never garbage, yet looking through them takes a second, half of it at exit.
-    gc.disable()
-    try:
-        import_module("evaluate")
-    finally:
-        gc.freeze()
-        gc.enable()
-        del sys.modules["transformers"]

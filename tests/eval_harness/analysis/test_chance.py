@@ -14,7 +14,7 @@ from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import COLOUR_NAMES, SHAPES
 from zebra_cot.errors import InputError
-from zebra_cot.eval_harness.analysis.chance import odds
+from zebra_cot.eval_harness.analysis.chance import chance_levels
 
 
 def row_of(answer, answer_type, choices=(), state=None, **fields):
@@ -82,21 +82,21 @@ GUESSES = [
 def test_chance_is_the_mean_score_of_every_possible_answer(config, name, guesses):
     state, row = sampled(config, name)
     marks = [score(f"Final Answer: {guess}", row).correct for guess in guesses(state)]
-    assert 0 < odds(row, 0).chance == pytest.approx(sum(marks) / len(marks))
+    assert 0 < chance_levels(row, 0).chance == pytest.approx(sum(marks) / len(marks))
 
 
 def test_answers_too_many_to_try_are_counted():
     state, row = sampled("graph_algorithms", "topological_order")
     orders = list(nx.all_topological_sorts(nx.DiGraph(map(tuple, state["edges"]))))
-    assert odds(row, 0).chance == len(orders) / factorial(len(state["nodes"]))
+    assert chance_levels(row, 0).chance == len(orders) / factorial(len(state["nodes"]))
     # The question lists 14 groups.
-    assert odds(sampled("chemistry", "functional_groups")[1], 0).chance == 1 / (2**14 - 1)
+    assert chance_levels(sampled("chemistry", "functional_groups")[1], 0).chance == 1 / (2**14 - 1)
 
 
 def test_a_puzzle_with_two_mates_counts_both():
     state = {"fen": "6k1/5ppp/8/8/8/8/8/RR2K3 w - - 0 1", "move": "a1a8", "line": ["a1a8"]}
     row = row_of("Ra8#", "move", (), state, config="chess", task="lichess_puzzle")
-    assert odds(row, 0).chance == 2 / len(chess_moves(state))
+    assert chance_levels(row, 0).chance == 2 / len(chess_moves(state))
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_puzzle_with_two_mates_counts_both():
     ],
 )
 def test_rows_that_state_their_own_options(row, chance):
-    assert odds(row, 0) == (None, chance, chance)
+    assert chance_levels(row, 0) == (None, chance, chance)
 
 
 class Weekday(Task):
@@ -134,7 +134,7 @@ class Weekday(Task):
 
 
 def test_a_users_task_has_its_chance_without_its_plugin(monkeypatch):
-    assert odds(generate_row(Weekday(), "easy", "train", 0, Recipe()), 0).chance == 1 / 7
+    assert chance_levels(generate_row(Weekday(), "easy", "train", 0, Recipe()), 0).chance == 1 / 7
     for counts in (7, (7, 1), (0, 7)):
         monkeypatch.setattr(Weekday, "counts", counts)
         with pytest.raises(InputError, match="`count_answers` of 'weekday' gave"):
@@ -144,7 +144,7 @@ def test_a_users_task_has_its_chance_without_its_plugin(monkeypatch):
 def test_a_shortlist_turns_a_free_answer_into_a_choice():
     state = {"shortlist": ["Bh2+", "Re1#", "Rg2+"], "ruled_out": [[], ["Bh2+"], ["Bh2+", "Rg2+"]]}
     row = row_of("Re1#", "move", (), state, reveal_step=4)
-    assert [odds(row, steps) for steps in range(4)] == [
+    assert [chance_levels(row, steps) for steps in range(4)] == [
         *((False, 0, 0), (False, 0, 1 / 3), (False, 0, 1 / 2), (True, 0, 1))
     ]
 
@@ -153,11 +153,11 @@ def test_answers_are_ruled_out_without_a_shortlist_too():
     state, row = sampled("checkers", "longest_capture")
     rivals = [str(move) for move in draughts_moves(state) if str(move) != row["answer"]]
     row |= {"state": json.dumps(state | {"ruled_out": [rivals[:1], rivals]}), "reveal_step": 3}
-    found = [odds(row, steps) for steps in (1, 2)]
+    found = [chance_levels(row, steps) for steps in (1, 2)]
     assert [(o.revealed, o.chance_left) for o in found] == [(False, 1 / len(rivals)), (True, 1)]
 
 
 @pytest.mark.parametrize("config", ["chess", "connect_four"])
 def test_a_built_trace_that_names_its_candidates_has_raised_the_odds(config):
     for row in ZebraCoT(config_name=config).as_streaming_dataset(split="train").take(4):
-        assert odds(row, 1).chance_left >= max(1 / 8, odds(row, 0).chance)
+        assert chance_levels(row, 1).chance_left >= max(1 / 8, chance_levels(row, 0).chance)

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pyarrow.parquet as pq
 import pytest
@@ -32,7 +33,7 @@ def load(folder, limit=None):
 
 
 def prompts(folder):
-    return [list(map(label, item.solution.question)) for item in load(folder).items()]
+    return [list(map(label, item.solution.question)) for item in load(folder).examples()]
 
 
 # For each question in turn: replies that are right, and replies that are wrong.
@@ -64,7 +65,7 @@ VERDICTS = {
 
 @pytest.mark.parametrize("name", BENCHMARKS)
 def test_replies_get_their_verdicts(name, written):
-    items = load(written(name)).items()
+    items = load(written(name)).examples()
     for item, (right, wrong) in zip(items, VERDICTS[name], strict=True):
         assert [reply for reply in right + wrong if score(reply, item.row).correct] == right
 
@@ -214,3 +215,9 @@ def test_requests_are_spelled_freely(tmp_path):
 def test_a_benchmark_has_no_scaffold(written, tmp_path):
     with pytest.raises(InputError, match="only the conditions q and q-blind"):
         evaluate(None, str, benchmarks=f"mmvp={written('mmvp')}", conditions="1mt", out=tmp_path)
+
+
+def test_a_benchmark_that_the_paper_lacks_needs_only_its_adapter(written, tmp_path, monkeypatch):
+    monkeypatch.setitem(BENCHMARKS, "mine", replace(BENCHMARKS["vstar"], name="mine"))
+    evaluate(None, lambda _: "A", benchmarks=f"mine={written('vstar')}", out=tmp_path / "run")
+    assert "| mine | q | mean over questions |" in (tmp_path / "run" / "tables.md").read_text()

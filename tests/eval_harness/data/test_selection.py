@@ -24,7 +24,7 @@ def select_rows(folder, configs, split, limit):
 
 def chosen(folder, limit):
     (eval_set,), _ = select_rows(folder, ["toy"], "test", limit)
-    return [item.row for item in sorted(eval_set.items(), key=lambda item: item.rank)]
+    return [item.row for item in sorted(eval_set.examples(), key=lambda item: item.position)]
 
 
 def test_a_limit_is_shared_among_tasks_and_a_larger_one_adds_to_it(folder):

@@ -22,7 +22,7 @@ def full_at(size):
 
 
 # In the first line of calls.jsonl, among its replies, and once every reply is saved.
-@pytest.mark.parametrize(("size", "saved"), [(20, 0), (700, 3), (4000, 10)])
+@pytest.mark.parametrize(("size", "saved"), [(20, 0), (700, 3), (20_000, 10)])
 def test_a_full_disk_is_explained_and_the_run_goes_on(
     size, saved, dataset, tmp_path, capsys, caplog
 ):

@@ -7,7 +7,7 @@ from tests.eval_harness.support import asked_number, column, read_samples, toy_r
 from tests.support import folder_bytes
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.eval_harness import Judge, evaluate, rescore
-from zebra_cot.eval_harness.running.judge import read_verdict
+from zebra_cot.eval_harness.running.judge import parse_verdict
 
 OPEN = {"answer": "Walk home.", "answer_type": "open"}
 ROWS = [toy_row(0), toy_row(1), toy_row(2, **OPEN), toy_row(3, **OPEN)]
@@ -89,7 +89,7 @@ def test_a_judge_without_a_verdict_has_failed_and_is_asked_again(run, service, t
     ],
 )
 def test_an_answer_that_the_judge_repeats_is_not_its_verdict(words, verdict):
-    assert read_verdict(words) is verdict
+    assert parse_verdict(words) is verdict
 
 
 def test_rescoring_calls_no_model_and_keeps_failures_and_verdicts(run, tmp_path):
