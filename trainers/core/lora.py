@@ -30,7 +30,7 @@ def choose_adapter(args: TrainerOptions, given: PeftConfig | None) -> PeftConfig
         if getattr(args, name) is not None and not args.lora_rank:
             raise InputError(f"{name} has no effect without lora_rank. Set both, or neither.")
     has_targets = bool(args.lora_target_modules or getattr(given, "target_modules", None))
-    enabled = given is not None or args.lora_rank > 0
+    enabled = given is not None or bool(args.lora_rank)
     for family in families():
         args.options_for(family).check_lora(enabled=enabled, has_targets=has_targets)
     if args.lora_rank:
