@@ -1,4 +1,4 @@
-"""ARC grids as rows of digits, and what can be measured on them."""
+"""ARC grids as rows of digits, with basic transforms and measurements."""
 
 import json
 from collections import Counter
@@ -63,7 +63,7 @@ def coloured(board: Board) -> dict[Cell, str]:
 
 
 def tally(board: Board) -> Counter[str]:
-    """How many cells each colour but black has."""
+    """The number of cells of each colour except black."""
     return Counter("".join(board).replace(BLACK, ""))
 
 
@@ -108,7 +108,7 @@ def box_cells(cells: Collection[Cell]) -> list[Cell]:
 
 @lru_cache(maxsize=512)
 def objects(board: Board) -> tuple[Shape, ...]:
-    """An object is coloured cells joined by sides, whatever their colours."""
+    """The 4-connected components of the non-black cells, whatever their colours."""
     return tuple(connected_components(coloured(board)))
 
 

@@ -1,4 +1,4 @@
-"""Colour: even out each object's colours, paint some objects, then paint a part of each."""
+"""The colour family: merge or swap each object's colours, paint objects, then paint parts."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from zebra_cot.builders.games.arc_agi.boards import (
     painted,
     same_silhouette,
 )
-from zebra_cot.builders.games.arc_agi.rules import Stage, Step
+from zebra_cot.builders.games.arc_agi.rules import RuleStep, Stage
 from zebra_cot.builders.games.arc_agi.selections import AT_EDGE, LARGEST, RECTANGLES, SMALLEST
 from zebra_cot.builders.games.cells import CORNERS, SIDES, neighbours
 
@@ -22,7 +22,7 @@ OUTER_LINES = ("top row", "left column", "bottom row", "right column")
 
 
 def _recolour(exchange: Callable[[str, str], dict[str, str]], board: Board) -> Board:
-    """Only objects of two colours, one commoner than the other, are changed."""
+    """Changes only objects with exactly two colours, one more common than the other."""
     paint = coloured(board)
     for shape in objects(board):
         counts = Counter(paint[cell] for cell in shape).most_common()
@@ -42,37 +42,37 @@ def _interior(board: Board, offsets: Sequence[Cell] = SIDES + CORNERS) -> list[C
     return [cell for cell in cells if all(near in cells for near in neighbours(cell, offsets))]
 
 
-def _is_interior_plain(board: Board) -> bool:
-    """Whether it makes no difference if corners count towards being surrounded."""
+def _is_interior_unambiguous(board: Board) -> bool:
+    """Whether the interior is the same under 4- and 8-connectivity."""
     return _interior(board) == _interior(board, SIDES)
 
 
-BLENDS = (
-    Step(
+RECOLOURS = (
+    RuleStep(
         "spread_rare",
         "paint each object in the rarer of its two colours",
         partial(_recolour, lambda common, rare: {common: rare}),
-        place="where an object has its commoner colour",
+        location="where an object has its commoner colour",
     ),
-    Step(
+    RuleStep(
         "spread_common",
         "paint each object in the commoner of its two colours",
         partial(_recolour, lambda common, rare: {rare: common}),
-        place="where an object has its rarer colour",
+        location="where an object has its rarer colour",
     ),
-    Step(
+    RuleStep(
         "swap_colours",
         "swap the two colours within each object",
         partial(_recolour, lambda common, rare: {common: rare, rare: common}),
-        place="in objects of two colours",
+        location="in objects of two colours",
     ),
 )
-WHOLES = tuple(
-    Step(
+PAINT_OBJECTS = tuple(
+    RuleStep(
         name,
         f"paint {chosen.noun} {{colour}}",
         paints=chosen.cells,
-        place=f"in {chosen.noun}",
+        location=f"in {chosen.noun}",
         survey=chosen.survey,
         selects=chosen.cells,
     )
@@ -83,27 +83,27 @@ WHOLES = tuple(
         "paint_rectangles": RECTANGLES,
     }.items()
 )
-PARTS = (
+PAINT_PARTS = (
     *(
-        Step(
+        RuleStep(
             f"paint_{line.split()[0]}",
             f"paint the {line} of each object {{colour}}",
             paints=partial(_outer_line, side),
-            place=f"in the {line} of an object",
+            location=f"in the {line} of an object",
         )
         for side, line in enumerate(OUTER_LINES)
     ),
-    Step(
+    RuleStep(
         "paint_interior",
         "paint every fully surrounded cell of an object {colour}",
         paints=_interior,
-        suits=_is_interior_plain,
-        place="in the interior of an object",
+        applies=_is_interior_unambiguous,
+        location="in the interior of an object",
     ),
 )
-# No step changes the silhouette, so the first stage's test of it holds for the others.
+# No step changes which cells are coloured, so only the first stage needs to test that.
 COLOUR = (
-    Stage(BLENDS, same_silhouette),
-    Stage(WHOLES, lambda board, target: True),
-    Stage(PARTS, lambda board, target: True),
+    Stage(RECOLOURS, same_silhouette),
+    Stage(PAINT_OBJECTS, lambda board, target: True),
+    Stage(PAINT_PARTS, lambda board, target: True),
 )

@@ -1,4 +1,4 @@
-"""The trace of a real task that no rule of ours explains: measurements, then the known output."""
+"""The trace for a real task that no rule here solves: measurements, then the published output."""
 
 from random import Random
 
@@ -16,42 +16,46 @@ from zebra_cot.builders.games.arc_agi.boards import (
 )
 from zebra_cot.builders.games.arc_agi.facts import changes, dimensions, extent, find, shared_facts
 from zebra_cot.builders.games.arc_agi.picture import Panel, arranged, draw, draw_tallies
-from zebra_cot.builders.games.arc_agi.puzzle import Puzzle
+from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import overview
 from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.trace import Part
 
-MOST_COMPARED = 3
-MOST_COLOURS = 4
+MAX_COMPARED = 3
+MAX_COLOURS = 4
 
 
-def explain_by_comparison(puzzle: Puzzle, output: Board, rng: Random, style: Style) -> Explanation:
-    """Nothing derives the output, so the first picture that draws on it counts as revealing."""
+def explain_by_comparison(
+    puzzle: ArcPuzzle, output: Board, rng: Random, style: Style
+) -> Explanation:
+    """The output is not derived, so `reveal_step` is the first picture that uses it."""
     steps: list[Part] = []
-    seen = pick(
+    finding = pick(
         rng,
         "I start by measuring what happens to each input.",
         "Comparing inputs with their outputs should show what changes and what stays.",
     )
-    for number, pair in enumerate(puzzle.examples[:MOST_COMPARED], 1):
-        intent, picture, finding = _compare(style, f"example {number}", pair)
-        steps += [sentences(seen, intent), picture]
-        seen = finding
+    for number, pair in enumerate(puzzle.examples[:MAX_COMPARED], 1):
+        intent, picture, outcome = _compare(style, f"example {number}", pair)
+        steps += [sentences(finding, intent), picture]
+        finding = outcome
     reveal_step = len(steps) // 2 + 1
-    seen = sentences(
-        seen,
+    finding = sentences(
+        finding,
         overview(rng, shared_facts(puzzle.examples)),
         f"These measurements do not amount to a full rule. The test input is "
         f"{dimensions(puzzle.test)}.",
     )
     if size(output) == size(puzzle.test) and (changed := differences(puzzle.test, output)):
         steps += [
-            sentences(seen, "I mark the cells of it that change."),
+            sentences(finding, "I mark the cells of it that change."),
             draw(style, "Test: what changes", [[Panel("New colours", output, focus=changed)]]),
         ]
-        seen = f"Within {extent(changed)}, {changes(puzzle.test, output)}. The rest stays as it is."
+        finding = (
+            f"Within {extent(changed)}, {changes(puzzle.test, output)}. The rest stays as it is."
+        )
     steps += [
-        sentences(seen, pick(rng, "I draw the whole output.", "Now I draw the output in full.")),
+        sentences(finding, pick(rng, "I draw the whole output.", "Now I draw the output in full.")),
         draw(style, "Test", [[Panel("Test output", output)]]),
         f"The output is {dimensions(output)}, and I read it off row by row.",
     ]
@@ -59,22 +63,22 @@ def explain_by_comparison(puzzle: Puzzle, output: Board, rng: Random, style: Sty
 
 
 def _compare(style: Style, name: str, pair: Pair) -> tuple[str, Image, str]:
-    """What is about to be drawn, the picture, and what it shows."""
+    """The thought before the picture, the picture, and the finding after it."""
     given, wanted = pair
     caption = name.capitalize()
     if size(given) == size(wanted):
         changed = differences(given, wanted)
         panels = [Panel("Before", given, focus=changed), Panel("After", wanted, focus=changed)]
         picture = draw(style, f"{caption}: what changes", arranged(style, panels), [panels[1:]])
-        finding = f"Within {extent(changed)}, {changes(*pair)}." if changed else "Nothing changes."
-        return f"In {name} I fade every cell that stays the same.", picture, finding
+        outcome = f"Within {extent(changed)}, {changes(*pair)}." if changed else "Nothing changes."
+        return f"In {name} I fade every cell that stays the same.", picture, outcome
 
     resized = f"In {name} the grid goes from {dimensions(given)} to {dimensions(wanted)}"
     for part, whole, inner, outer in (
         (wanted, given, "output", "input"),
         (given, wanted, "input", "output"),
     ):
-        # A patch of one colour is found almost anywhere, which says nothing.
+        # A single-colour patch matches almost anywhere, so it is not informative.
         if len(set("".join(part))) > 1 and (corner := find(part, whole)):
             cells = box_cells([corner, (corner[0] + len(part) - 1, corner[1] + len(part[0]) - 1)])
             panels = [
@@ -97,10 +101,8 @@ def _recount(pair: Pair) -> str:
     if not digits:
         return "Every colour but black keeps its number of cells."
     digits.sort(key=lambda digit: -abs(before[digit] - after[digit]))
-    moves = [f"{COLOUR_NAMES[d]} from {before[d]} to {after[d]}" for d in digits[:MOST_COLOURS]]
-    lead = (
-        "The largest changes in count" if len(digits) > MOST_COLOURS else "The counts that change"
-    )
+    moves = [f"{COLOUR_NAMES[d]} from {before[d]} to {after[d]}" for d in digits[:MAX_COLOURS]]
+    lead = "The largest changes in count" if len(digits) > MAX_COLOURS else "The counts that change"
     if len(digits) == 1:
         return f"One count changes: {moves[0]}."
     return f"{lead} are {listed(moves)}."

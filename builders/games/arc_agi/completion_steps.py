@@ -1,4 +1,4 @@
-"""Completion: draw lines from lone cells, restore a symmetry, then fill or outline."""
+"""The completion family: draw lines from single cells, restore a symmetry, then fill or outline."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,7 +18,7 @@ from zebra_cot.builders.games.arc_agi.boards import (
     touches_edge,
     upside_down,
 )
-from zebra_cot.builders.games.arc_agi.rules import Stage, Step
+from zebra_cot.builders.games.arc_agi.rules import RuleStep, Stage
 from zebra_cot.builders.games.arc_agi.selections import LONE
 from zebra_cot.builders.games.cells import CORNERS, SIDES, connected_components, neighbours
 
@@ -73,7 +73,7 @@ def _beams(by: Cell, board: Board) -> Board:
 
 
 def _can_mirror(reflect: Callable[[Board], Board], board: Board) -> bool:
-    """No cell's image lands on another colour."""
+    """Whether no cell's mirror image lands on a different colour."""
     whole = _symmetric(reflect, board)
     return reflect(whole) == whole
 
@@ -95,18 +95,18 @@ def _box_gaps(board: Board) -> list[Cell]:
     return [(r, c) for shape in objects(board) for r, c in box_cells(shape) if board[r][c] == BLACK]
 
 
-def _halo(board: Board) -> list[Cell]:
+def _outline_cells(board: Board) -> list[Cell]:
     near = {near for cell in coloured(board) for near in neighbours(cell, SIDES + CORNERS)}
     return [cell for cell in _black_cells(board) if cell in near]
 
 
 LINES = (
     *(
-        Step(
+        RuleStep(
             name,
             f"join lone cells of one colour that face each other along {line}",
             partial(_join, directions),
-            place="between two lone cells of one colour",
+            location="between two lone cells of one colour",
             survey=LONE.survey,
         )
         for name, line, directions in (
@@ -116,53 +116,53 @@ LINES = (
         )
     ),
     *(
-        Step(
+        RuleStep(
             f"{kind}_{way}",
             f"extend each lone cell {way} {how_far}",
             partial(extend, by),
-            place=place,
+            location=location,
             survey=LONE.survey,
         )
         for kind, extend, how_far in (
             ("ray", _rays, "until it meets something or the border"),
             ("beam", _beams, "to the border, passing behind anything in its way"),
         )
-        for way, by, place in (
+        for way, by, location in (
             ("right", RIGHT, "to the right of a lone cell"),
             ("down", DOWN, "below a lone cell"),
         )
     ),
 )
 SYMMETRIES = tuple(
-    Step(
+    RuleStep(
         name,
         f"complete the picture's {kind} symmetry",
         partial(_symmetric, reflect),
-        suits=partial(_can_mirror, reflect),
-        place=f"at the {kind} image of a coloured cell",
+        applies=partial(_can_mirror, reflect),
+        location=f"at the {kind} image of a coloured cell",
     )
     for (name, reflect), kind in zip(
         REFLECTIONS.items(), ("left-right", "top-bottom", "half-turn"), strict=True
     )
 )
 FILLS = (
-    Step(
+    RuleStep(
         "fill_enclosed",
         "fill every enclosed black area with {colour}",
         paints=_enclosed,
-        place="in an enclosed area",
+        location="in an enclosed area",
     ),
-    Step(
+    RuleStep(
         "fill_boxes",
         "complete each object to a rectangle with {colour}",
         paints=_box_gaps,
-        place="in the gaps of an object's bounding box",
+        location="in the gaps of an object's bounding box",
     ),
-    Step(
+    RuleStep(
         "outline",
         "outline every object in {colour}",
-        paints=_halo,
-        place="right beside an object, by a side or a corner",
+        paints=_outline_cells,
+        location="right beside an object, by a side or a corner",
     ),
 )
 COMPLETION = (Stage(LINES, only_adds), Stage(SYMMETRIES, only_adds), Stage(FILLS, only_adds))

@@ -1,5 +1,6 @@
-"""True statements about boards, in words."""
+"""Computes true statements about grids, for the thoughts."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from zebra_cot.builders.drawing import Cell
@@ -18,7 +19,7 @@ from zebra_cot.builders.games.arc_agi.boards import (
 )
 from zebra_cot.builders.wording import counted, listed
 
-MOST_CHANGES = 3
+MAX_CHANGES = 3
 
 
 def dimensions(board: Board) -> str:
@@ -37,24 +38,20 @@ def extent(cells: Collection[Cell]) -> str:
 
 def changes(before: Board, after: Board) -> str:
     """As in "3 cells turn from black to red", for boards of one size that differ."""
-    kinds: dict[tuple[str, str], int] = {}
-    for cell in differences(before, after):
-        kind = colour_at(before, cell), colour_at(after, cell)
-        kinds[kind] = kinds.get(kind, 0) + 1
-    total = sum(kinds.values())
+    kinds = Counter((colour_at(before, c), colour_at(after, c)) for c in differences(before, after))
+    total = kinds.total()
     if len(kinds) == 1:
         ((old, new),) = kinds
         return f"{counted(total, 'cell turns', 'cells turn')} from {old} to {new}"
     if len({new for _, new in kinds}) == 1:
         return f"{total} cells turn {next(iter(kinds))[1]}"
-    ranked = sorted(kinds.items(), key=lambda entry: -entry[1])
-    parts = [f"{count} from {old} to {new}" for (old, new), count in ranked[:MOST_CHANGES]]
-    joint = ", among them" if len(kinds) > MOST_CHANGES else ":"
+    parts = [f"{n} from {old} to {new}" for (old, new), n in kinds.most_common(MAX_CHANGES)]
+    joint = ", among them" if len(kinds) > MAX_CHANGES else ":"
     return f"{total} cells change{joint} {listed(parts)}"
 
 
 def find(part: Board, whole: Board) -> Cell | None:
-    """The first place where `part` lies in `whole`."""
+    """The top left cell of the first occurrence of `part` in `whole`."""
     rows, columns = size(part)
     for top in range(len(whole) - rows + 1):
         for left in range(len(whole[0]) - columns + 1):
@@ -64,7 +61,7 @@ def find(part: Board, whole: Board) -> Cell | None:
 
 
 def shared_facts(pairs: Sequence[Pair]) -> list[str]:
-    """The most telling clauses that hold of every pair, at most one on each topic."""
+    """The strongest clause on each topic that is true of every pair."""
     first, *others = (list(_facts(*pair)) for pair in pairs)
     topics: dict[str, str] = {}
     for fact in first:
@@ -82,7 +79,7 @@ def _span(noun: str, first: int, last: int) -> str:
 
 
 def _facts(given: Board, wanted: Board) -> Iterator[tuple[str, str]]:
-    """Topics with their clauses, the stronger first."""
+    """(topic, clause) pairs that are true of the pair, strongest first."""
     yield from (("size", clause) for clause in _sizes(given, wanted))
     before, after = tally(given), tally(wanted)
     if size(given) == size(wanted):

@@ -1,4 +1,4 @@
-"""Geometry: cut a part out, turn it, then enlarge or repeat it."""
+"""The geometry family: crop, rotate or flip, then enlarge or tile."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from zebra_cot.builders.games.arc_agi.boards import (
     upside_down,
 )
 from zebra_cot.builders.games.arc_agi.facts import extent
-from zebra_cot.builders.games.arc_agi.rules import Stage, Step
+from zebra_cot.builders.games.arc_agi.rules import RuleStep, Stage
 
 
 def _crop(board: Board) -> Board:
@@ -81,7 +81,7 @@ def _divides(board: Board, target: Board) -> bool:
     return len(target) % len(board) == len(target[0]) % len(board[0]) == 0
 
 
-CROP = Step(
+CROP = RuleStep(
     "crop",
     "crop the grid to its coloured cells",
     _crop,
@@ -89,44 +89,46 @@ CROP = Step(
 )
 CUTS = (
     CROP,
-    Step("top_half", "keep the top half", _top_half, suits=_has_even_height),
-    Step("bottom_half", "keep the bottom half", _bottom_half, suits=_has_even_height),
-    Step("left_half", "keep the left half", _sideways(_top_half), suits=_has_even_width),
-    Step("right_half", "keep the right half", _sideways(_bottom_half), suits=_has_even_width),
+    RuleStep("top_half", "keep the top half", _top_half, applies=_has_even_height),
+    RuleStep("bottom_half", "keep the bottom half", _bottom_half, applies=_has_even_height),
+    RuleStep("left_half", "keep the left half", _sideways(_top_half), applies=_has_even_width),
+    RuleStep("right_half", "keep the right half", _sideways(_bottom_half), applies=_has_even_width),
 )
 TURNS = (
-    Step("flip_across", "flip the grid left to right", left_right),
-    Step("flip_down", "flip the grid top to bottom", upside_down),
-    Step("half_turn", "rotate the grid by half a turn", half_turn),
-    Step("clockwise", "rotate the grid a quarter turn clockwise", lambda b: transposed(b[::-1])),
-    Step(
+    RuleStep("flip_across", "flip the grid left to right", left_right),
+    RuleStep("flip_down", "flip the grid top to bottom", upside_down),
+    RuleStep("half_turn", "rotate the grid by half a turn", half_turn),
+    RuleStep(
+        "clockwise", "rotate the grid a quarter turn clockwise", lambda b: transposed(b[::-1])
+    ),
+    RuleStep(
         "anticlockwise",
         "rotate the grid a quarter turn anticlockwise",
         lambda b: transposed(b)[::-1],
     ),
-    Step("transpose", "swap the grid's rows and columns", transposed),
+    RuleStep("transpose", "swap the grid's rows and columns", transposed),
 )
-GROWTHS = (
-    Step("double", "enlarge every cell to a 2 by 2 block", lambda b: _scale(b, 2)),
-    Step("triple", "enlarge every cell to a 3 by 3 block", lambda b: _scale(b, 3)),
-    Step("repeat_right", "add a copy on the right", lambda b: tuple(line * 2 for line in b)),
-    Step("repeat_below", "add a copy below", lambda b: b * 2),
-    Step("mirror_right", "add a mirror image on the right", _mirror_right),
-    Step("mirror_below", "add a mirror image below", _mirror_below),
-    Step(
+EXPANSIONS = (
+    RuleStep("double", "enlarge every cell to a 2 by 2 block", lambda b: _scale(b, 2)),
+    RuleStep("triple", "enlarge every cell to a 3 by 3 block", lambda b: _scale(b, 3)),
+    RuleStep("repeat_right", "add a copy on the right", lambda b: tuple(line * 2 for line in b)),
+    RuleStep("repeat_below", "add a copy below", lambda b: b * 2),
+    RuleStep("mirror_right", "add a mirror image on the right", _mirror_right),
+    RuleStep("mirror_below", "add a mirror image below", _mirror_below),
+    RuleStep(
         "kaleidoscope",
         "unfold the grid into four mirrored quarters",
         lambda b: _mirror_below(_mirror_right(b)),
     ),
-    Step(
+    RuleStep(
         "nest",
         "replace every coloured cell with a copy of the whole grid",
         _nest,
-        suits=lambda board: _nest(board) != board,
+        applies=lambda board: _nest(board) != board,
     ),
 )
 GEOMETRY = (
     Stage(CUTS, has_its_colours),
     Stage(TURNS, _has_same_colours),
-    Stage(GROWTHS, _divides),
+    Stage(EXPANSIONS, _divides),
 )

@@ -1,4 +1,4 @@
-"""The space of all rules, which of them fit some examples, and which nearly do."""
+"""The hypothesis space: finds the rules that fit the examples, and the near misses."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,7 @@ from zebra_cot.builders.games.arc_agi.colour_steps import COLOUR
 from zebra_cot.builders.games.arc_agi.completion_steps import COMPLETION
 from zebra_cot.builders.games.arc_agi.geometry_steps import GEOMETRY
 from zebra_cot.builders.games.arc_agi.object_steps import OBJECTS
-from zebra_cot.builders.games.arc_agi.rules import Rule, fitting_rules, result, run, suits
+from zebra_cot.builders.games.arc_agi.rules import Rule, applies, fitting_rules, result, run
 
 FAMILIES = (GEOMETRY, OBJECTS, COLOUR, COMPLETION)
 STEPS = {step.name: step for family in FAMILIES for stage in family for step in stage.steps}
@@ -31,15 +31,15 @@ def first_failure(rule: Rule, examples: Sequence[Pair]) -> int | None:
 
 
 def wrong_guesses(rule: Rule, examples: Sequence[Pair], count: int) -> list[Rule]:
-    """Up to `count` refutable rules that lead to `rule`, each one change away from the next.
+    """Up to `count` wrong rules that lead to `rule`, each one edit away from the next.
 
-    Each change is an improvement on the example that refuted the guess before it.
+    Each edit lowers the error on the example that refuted the previous guess.
     """
     guesses: list[Rule] = []
     goal = rule
     for _ in range(count):
-        # Exchanges come last in the telling, as the nearer misses.
-        kinds = [_exchanges(goal), _omissions(goal)] if goal == rule else [_omissions(goal)]
+        # Substitutions are nearer misses than omissions, so they come last in the trace.
+        kinds = [_substitutions(goal), _omissions(goal)] if goal == rule else [_omissions(goal)]
         found = (_nearest(kind, goal, examples) for kind in kinds)
         if (guess := next(filter(None, found), None)) is None:
             break
@@ -47,27 +47,27 @@ def wrong_guesses(rule: Rule, examples: Sequence[Pair], count: int) -> list[Rule
     return guesses
 
 
-def _exchanges(rule: Rule) -> Iterator[Rule]:
+def _substitutions(rule: Rule) -> Iterator[Rule]:
     names = {step.name for step in rule}
     stages = next(
         family
         for family in FAMILIES
         if names <= {step.name for stage in family for step in stage.steps}
     )
-    for place, step in enumerate(rule):
+    for index, step in enumerate(rule):
         peers = next(stage.steps for stage in stages if STEPS[step.name] in stage.steps)
         for peer in peers:
             if peer.name != step.name:
-                yield (*rule[:place], peer.in_colour(step.colour), *rule[place + 1 :])
+                yield (*rule[:index], peer.in_colour(step.colour), *rule[index + 1 :])
 
 
 def _omissions(rule: Rule) -> Iterator[Rule]:
     if len(rule) > 1:
-        yield from (rule[:place] + rule[place + 1 :] for place in range(len(rule)))
+        yield from (rule[:index] + rule[index + 1 :] for index in range(len(rule)))
 
 
 def _nearest(rules: Iterator[Rule], better: Rule, examples: Sequence[Pair]) -> Rule | None:
-    """Of the rules worse than `better`, the one that lasts longest, then misses by least."""
+    """Of the rules worse than `better`, the one that fits most examples, then has least error."""
     ranked = []
     for rule in rules:
         if (failure := first_failure(rule, examples)) is None:
@@ -76,11 +76,11 @@ def _nearest(rules: Iterator[Rule], better: Rule, examples: Sequence[Pair]) -> R
         boards = run(rule, given)
         error = _error(boards[-1], wanted)
         if (
-            # A step that does nothing to the example is not one that the example suggests.
+            # A step with no effect on the example would be an implausible guess.
             len(set(boards)) == len(boards)
             and max(size(boards[-1])) <= min(MAX_SIDE, 2 * max(size(wanted)))
             and error > _error(result(better, given), wanted)
-            and all(suits(rule, board) for board, _ in examples[: failure + 1])
+            and all(applies(rule, board) for board, _ in examples[: failure + 1])
         ):
             ranked.append(((-failure, error), rule))
     return min(ranked, key=lambda entry: entry[0])[1] if ranked else None

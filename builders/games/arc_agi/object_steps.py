@@ -1,4 +1,4 @@
-"""Objects: drop some of them, reshape the rest, then move them."""
+"""The objects family: filter the objects, reshape them, then move them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +18,7 @@ from zebra_cot.builders.games.arc_agi.boards import (
     transposed,
 )
 from zebra_cot.builders.games.arc_agi.geometry_steps import CROP, has_its_colours
-from zebra_cot.builders.games.arc_agi.rules import Stage, Step
+from zebra_cot.builders.games.arc_agi.rules import RuleStep, Stage
 from zebra_cot.builders.games.arc_agi.selections import (
     AT_EDGE,
     LARGEST,
@@ -34,20 +34,20 @@ def _erase(pick: Callable[[Board], list[Cell]], board: Board) -> Board:
     return painted(board, dict.fromkeys(pick(board), BLACK))
 
 
-def _filter(name: str, chosen: Selection) -> Step:
+def _filter(name: str, chosen: Selection) -> RuleStep:
     keeps = name.startswith("keep")
-    return Step(
+    return RuleStep(
         name,
         f"{'keep only' if keeps else 'erase'} {chosen.noun}",
         partial(_erase, chosen.other_cells if keeps else chosen.cells),
-        place=f"in {'objects other than ' * keeps}{chosen.noun}",
+        location=f"in {'objects other than ' * keeps}{chosen.noun}",
         survey=chosen.survey,
         selects=chosen.cells,
     )
 
 
 def _square_off(board: Board) -> Board:
-    """Each object spreads the colour of its first cell. Where boxes overlap the earlier wins."""
+    """Fill each bounding box with the object's first colour. In overlaps the earlier wins."""
     paint = coloured(board)
     for shape in objects(board):
         digit = paint[min(shape)]
@@ -79,7 +79,7 @@ def _can_shift(board: Board, by: Cell) -> bool:
 
 
 def _pour(board: Board, by: Cell) -> Board:
-    """Cells fall one by one, so objects lose their shapes."""
+    """Gravity on single cells, so objects lose their shapes."""
     lines = transposed(board) if by[0] else board
     pad = str.rjust if sum(by) > 0 else str.ljust
     piled = tuple(pad(line.replace(BLACK, ""), len(line), BLACK) for line in lines)
@@ -87,7 +87,7 @@ def _pour(board: Board, by: Cell) -> Board:
 
 
 def _slide(board: Board, by: Cell) -> Board:
-    """Objects stay rigid. One's move never blocks another's, so their order does not matter."""
+    """Gravity on rigid objects. One's move never blocks another's, so the order is irrelevant."""
     rows, columns = size(board)
     paint = coloured(board)
     shapes = [set(shape) for shape in objects(board)]
@@ -123,32 +123,34 @@ FILTERS = (
     _filter("erase_rectangles", RECTANGLES),
 )
 RESHAPES = (
-    Step(
+    RuleStep(
         "square_off",
         "fill out each object to a solid rectangle",
         _square_off,
-        place="in the gaps of an object's bounding box",
+        location="in the gaps of an object's bounding box",
     ),
-    Step(
+    RuleStep(
         "flip_each_across",
         "flip each object left to right where it stands",
         partial(_flip_each, across=True),
-        place="where an object differs from its left-right mirror image",
+        location="where an object differs from its left-right mirror image",
     ),
-    Step(
+    RuleStep(
         "flip_each_down",
         "flip each object top to bottom where it stands",
         partial(_flip_each, across=False),
-        place="where an object differs from its upside-down image",
+        location="where an object differs from its upside-down image",
     ),
 )
 MOVES = (
     *(
-        Step(f"slide_{way}", f"slide each object {way} as far as it goes", partial(_slide, by=by))
+        RuleStep(
+            f"slide_{way}", f"slide each object {way} as far as it goes", partial(_slide, by=by)
+        )
         for way, by in DIRECTIONS.items()
     ),
     *(
-        Step(
+        RuleStep(
             f"pour_{way}",
             f"push every cell {way} on its own, closing all gaps",
             partial(_pour, by=by),
@@ -156,11 +158,11 @@ MOVES = (
         for way, by in DIRECTIONS.items()
     ),
     *(
-        Step(
+        RuleStep(
             f"shift_{way}",
             f"move everything one cell {way}",
             partial(_shift, by=by),
-            suits=partial(_can_shift, by=by),
+            applies=partial(_can_shift, by=by),
         )
         for way, by in DIRECTIONS.items()
     ),

@@ -1,4 +1,4 @@
-"""Boards side by side on one picture, with cells as large as they can be."""
+"""Lays out several grids on one picture, with cells as large as possible."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
@@ -21,10 +21,10 @@ from zebra_cot.builders.drawing import (
 from zebra_cot.builders.games.arc_agi.boards import BLACK, COLOUR_NAMES, Board, Pair, size, tally
 
 PALETTE = {digit: COLOURS[name] for digit, name in COLOUR_NAMES.items()}
-LATTICE = (85, 85, 85)
-# In units. Boards that would get smaller cells than this go on several pictures.
-LEGIBLE_PITCH = 12
-LARGEST_PITCH = 56
+GRID_COLOUR = (85, 85, 85)
+# The smallest cell side, in canvas units. Grids that need less are split over several pictures.
+MIN_PITCH = 12
+MAX_PITCH = 56
 TITLE_SIZE = 14
 CAPTION_HEIGHT = 40
 # Room around a board for its title and numbers: left, top, right, bottom.
@@ -84,7 +84,7 @@ def paired(style: Style, pairs: Sequence[tuple[Panel, Panel]]) -> Table:
 
 
 def is_legible(style: Style, table: Table) -> bool:
-    return _pitch(style, table) >= LEGIBLE_PITCH
+    return _pitch(style, table) >= MIN_PITCH
 
 
 def problem_pictures(style: Style, examples: Sequence[Pair], test: Board) -> list[Image]:
@@ -139,14 +139,14 @@ def _spans(style: Style, table: Table, pitch: float) -> tuple[list[float], list[
 
 
 def _pitch(style: Style, table: Table) -> float:
-    """The largest cell, in units, that is whole pixels wide and lets the table fit. May be 0."""
+    """The largest whole-pixel cell side, in canvas units, at which the table fits. May be 0."""
     room = DESIGN_SIZE - (0 if style.tiny else CAPTION_HEIGHT)
 
     def overflows(pixels: int) -> bool:
         widths, heights = _spans(style, table, pixels / style.scale)
         return sum(widths) > DESIGN_SIZE or sum(heights) > room
 
-    sizes = range(1, int(LARGEST_PITCH * style.scale) + 1)
+    sizes = range(1, int(MAX_PITCH * style.scale) + 1)
     return bisect_left(sizes, True, key=overflows) / style.scale
 
 
@@ -161,7 +161,7 @@ def _draw_panel(canvas: Canvas, grid: Grid, panel: Panel) -> None:
             grid.fill(canvas, cell, PALETTE[digit])
     if grid.style.tiny:
         return
-    grid.rule(canvas, LATTICE)
+    grid.rule(canvas, GRID_COLOUR)
     for row, column in panel.crosses:
         ink = readable_on(PALETTE[panel.board[row][column]])
         canvas.glyph(grid.centre((row, column)), "✕", grid.pitch * 0.9, ink, bold=True)

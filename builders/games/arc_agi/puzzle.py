@@ -1,4 +1,4 @@
-"""A puzzle as it is posed: examples, a test input and the question."""
+"""An ARC puzzle: the examples, the test input and the question."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ LEGEND = ", ".join(f"{digit} {name}" for digit, name in COLOUR_NAMES.items())
 
 
 @dataclass(frozen=True)
-class Puzzle:
+class ArcPuzzle:
     examples: Sequence[Pair]
     test: Board
 

@@ -1,4 +1,4 @@
-"""The pictures in which a rule is tried on the examples."""
+"""Draws the result of applying a rule to the examples."""
 
 from collections.abc import Sequence
 
@@ -26,7 +26,7 @@ def draw_run(style: Style, caption: str, boards: Sequence[Board]) -> Image:
 
 
 def draw_checks(style: Style, rule: Rule, examples: Sequence[Pair], others: list[int]) -> Image:
-    """As many of the other examples as stay legible."""
+    """Draw the rule's result on as many of the `others` as fit legibly."""
     pairs = [
         (Panel(f"Input {n + 1}", examples[n][0]), Panel("My result", result(rule, examples[n][0])))
         for n in others

@@ -1,4 +1,4 @@
-"""The trace of a rule: guesses tried and refuted, the right one confirmed, then applied."""
+"""The trace for a rule: refute wrong guesses, confirm the right one, then apply it to the test."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,51 +16,51 @@ from zebra_cot.builders.games.arc_agi.facts import (
 )
 from zebra_cot.builders.games.arc_agi.hypotheses import first_failure, wrong_guesses
 from zebra_cot.builders.games.arc_agi.picture import Panel, draw
-from zebra_cot.builders.games.arc_agi.puzzle import Puzzle
+from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_pictures import draw_attempt, draw_checks, draw_run
-from zebra_cot.builders.games.arc_agi.rules import Rule, Step, result, run
+from zebra_cot.builders.games.arc_agi.rules import Rule, RuleStep, result, run
 from zebra_cot.builders.wording import cell_name, counted, listed, pick, sentences
 from zebra_cot.trace import Part
 
 NAMED_CELLS = 2
-MOST_WRONG_GUESSES = 2
-MOST_FACTS = 3
-LONGEST_READ_ROW = 6
+MAX_WRONG_GUESSES = 2
+MAX_FACTS = 3
+MAX_READ_WIDTH = 6
 
 
-def explain_rule(puzzle: Puzzle, rule: Rule, rng: Random, style: Style) -> Explanation:
+def explain_rule(puzzle: ArcPuzzle, rule: Rule, rng: Random, style: Style) -> Explanation:
     """`rule` fits every example and changes the test input."""
     examples = puzzle.examples
-    # Nobody hits on a rule of several steps at the first try.
+    # A rule of several steps gets at least one wrong guess first, if there is one.
     fewest = min(1, len(rule) - 1)
-    guesses = wrong_guesses(rule, examples, rng.randint(fewest, MOST_WRONG_GUESSES))
+    guesses = wrong_guesses(rule, examples, rng.randint(fewest, MAX_WRONG_GUESSES))
     first = [*guesses, rule][0]
-    # What the first guess would contradict is noticed later, and serves as a clue.
+    # Facts that contradict the first guess are held back, to serve later as clues.
     facts = shared_facts(examples)
     noticed = [f for f in facts if all(holds(f, b, result(first, b)) for b, _ in examples)]
     steps: list[Part] = []
-    seen = sentences(overview(rng, noticed), _first_idea(rng, first))
+    finding = sentences(overview(rng, noticed), _first_idea(rng, first))
     shown = 0
     for number, (guess, better) in enumerate(pairwise([*guesses, rule]), 1):
         shown = first_failure(guess, examples) or 0
         pair = examples[shown]
         steps += [
-            sentences(seen, _survival(shown) or _trial(rng, shown)),
+            sentences(finding, _passed_examples(shown) or _trial(rng, shown)),
             draw_attempt(style, f"Guess {number} on example {shown + 1}", guess, pair),
         ]
-        seen = sentences(
+        finding = sentences(
             _refutation(rng, result(guess, pair[0]), pair[1]),
             _overlooked(facts, guess, better, pair) or _clue(guess, better, pair),
             _revision(rng, guess, better),
         )
 
     steps += [
-        sentences(seen, _trial(rng, shown)),
+        sentences(finding, _trial(rng, shown)),
         draw_run(
             style, f"Guess {len(guesses) + 1} on example {shown + 1}", run(rule, examples[shown][0])
         ),
     ]
-    seen = pick(
+    finding = pick(
         rng,
         f"The result matches output {shown + 1} in every cell.",
         f"That is exactly output {shown + 1}.",
@@ -69,24 +69,24 @@ def explain_rule(puzzle: Puzzle, rule: Rule, rng: Random, style: Style) -> Expla
         doubt = pick(rng, "One match could be luck", "A rule has to fit every example")
         which = f"example{'s' * (len(others) > 1)} {listed(n + 1 for n in others)}"
         steps += [
-            sentences(seen, f"{doubt}, so I check {which}."),
+            sentences(finding, f"{doubt}, so I check {which}."),
             draw_checks(style, rule, examples, others),
         ]
-        seen = pick(rng, "No cell differs there either.", "The rule holds there too.")
-    seen += f" {pick(rng, 'So the rule is', 'That settles the rule')}: {_spelled_out(rule)}."
+        finding = pick(rng, "No cell differs there either.", "The rule holds there too.")
+    finding += f" {pick(rng, 'So the rule is', 'That settles the rule')}: {_spelled_out(rule)}."
 
     boards = run(rule, puzzle.test)
     reveal_step = None
     for number, (step, (before, after)) in enumerate(zip(rule, pairwise(boards), strict=True), 1):
         if before == after:
-            seen += f" On the test grid, step {number} changes nothing."
+            finding += f" On the test grid, step {number} changes nothing."
             continue
         title = "Test output" if after == boards[-1] else "So far"
         steps += [
-            sentences(seen, _application(step, before, number, len(rule))),
+            sentences(finding, _application(step, before, number, len(rule))),
             draw(style, f"Test, step {number} of {len(rule)}", [[Panel(title, after)]]),
         ]
-        seen = _effect(before, after)
+        finding = _effect(before, after)
         if after == boards[-1]:
             reveal_step = reveal_step or len(steps) // 2
     closing = pick(
@@ -94,14 +94,14 @@ def explain_rule(puzzle: Puzzle, rule: Rule, rng: Random, style: Style) -> Expla
         "No step is left, so I read this grid off row by row.",
         "That completes the rule, and this grid is the output.",
     )
-    steps.append(sentences(seen, closing))
+    steps.append(sentences(finding, closing))
     return Explanation(puzzle.question(rng, style), steps, reveal_step or 1)
 
 
 def overview(rng: Random, facts: Sequence[str]) -> str:
     if not facts:
         return ""
-    *most, last = facts[:MOST_FACTS]
+    *most, last = facts[:MAX_FACTS]
     clauses = f"{', '.join(most)}, and {last}" if most else last
     return f"{pick(rng, 'In every example', 'Across the examples')}, {clauses}."
 
@@ -115,7 +115,7 @@ def _first_idea(rng: Random, rule: Rule) -> str:
     return f"{opening} {_spelled_out(rule)}."
 
 
-def _survival(shown: int) -> str:
+def _passed_examples(shown: int) -> str:
     passed = f"example{'s' * (shown > 1)} {listed(range(1, shown + 1))}" if shown else ""
     return passed and f"That reproduces {passed}, so I try it on example {shown + 1}."
 
@@ -143,7 +143,7 @@ def _refutation(rng: Random, attempt: Board, wanted: Board) -> str:
 
 
 def _overlooked(facts: Sequence[str], guess: Rule, better: Rule, pair: Pair) -> str:
-    """A fact about the examples that `guess` goes against and `better` respects."""
+    """A fact about the examples that `guess` violates and `better` satisfies."""
     given = pair[0]
     attempt, improved = result(guess, given), result(better, given)
     for fact in facts if size(attempt) == size(pair[1]) else ():
@@ -153,23 +153,23 @@ def _overlooked(facts: Sequence[str], guess: Rule, better: Rule, pair: Pair) -> 
 
 
 def _clue(guess: Rule, better: Rule, pair: Pair) -> str:
-    """What about the mistakes points to the step that `better` brings in."""
+    """An observation about the wrong cells that points to the step that `better` adds."""
     given, wanted = pair
     attempt = result(guess, given)
     if size(attempt) != size(wanted):
         return ""
     wrong = set(differences(attempt, wanted))
-    place = next(n for n, step in enumerate(better) if step not in guess)
+    index = next(n for n, step in enumerate(better) if step not in guess)
     boards = run(better, given)
-    # Cells can be located by a step's work only if no later step moves them.
-    if all(step.place for step in better[place:]):
-        hits = len(wrong.intersection(differences(*boards[place : place + 2])))
+    # A step's changed cells locate the errors only if no later step moves them.
+    if all(step.location for step in better[index:]):
+        hits = len(wrong.intersection(differences(*boards[index : index + 2])))
         if 2 * hits >= len(wrong):
             if hits < len(wrong):
                 share = f"{hits} of the {len(wrong)} {'lies' if hits == 1 else 'lie'}"
             else:
                 share = {1: "It lies", 2: "Both lie"}.get(hits, "All of them lie")
-            return f"{share} {better[place].place}."
+            return f"{share} {better[index].location}."
     ours, theirs = tally(attempt), tally(wanted)
     if ours == theirs == tally(boards[-1]):
         return "Each colour has the right number of cells, so only their arrangement is off."
@@ -181,20 +181,20 @@ def _clue(guess: Rule, better: Rule, pair: Pair) -> str:
 
 
 def _revision(rng: Random, guess: Rule, better: Rule) -> str:
-    place, new = next((n, step) for n, step in enumerate(better) if step not in guess)
+    index, new = next((n, step) for n, step in enumerate(better) if step not in guess)
     if len(guess) < len(better):
-        when = "first" if place == 0 else "afterwards" if place == len(guess) else "in between"
+        when = "first" if index == 0 else "afterwards" if index == len(guess) else "in between"
         return f"{pick(rng, 'A step may be missing', 'I add a step')}: {when}, {new}."
     if len(guess) == 1:
         return f"{pick(rng, 'A better idea is to', 'Instead, the rule may be to')} {new}."
     return pick(
         rng,
-        f"I suspect step {place + 1}, and change it to: {new}.",
-        f"Step {place + 1} may instead be to {new}.",
+        f"I suspect step {index + 1}, and change it to: {new}.",
+        f"Step {index + 1} may instead be to {new}.",
     )
 
 
-def _application(step: Step, board: Board, number: int, total: int) -> str:
+def _application(step: RuleStep, board: Board, number: int, total: int) -> str:
     opening = "I turn to the test input." if number == 1 else ""
     lead = "Here" if total == 1 else ("First", "Next", "Now")[number - 1]
     return sentences(opening, step.survey(board) if step.survey else "", f"{lead} I {step}.")
@@ -202,7 +202,7 @@ def _application(step: Step, board: Board, number: int, total: int) -> str:
 
 def _effect(before: Board, after: Board) -> str:
     reads = ""
-    if len(after[0]) <= LONGEST_READ_ROW and after[0] != before[0]:
+    if len(after[0]) <= MAX_READ_WIDTH and after[0] != before[0]:
         names = (colour_at(after, (0, column)) for column in range(len(after[0])))
         reads = f"The top row now reads {', '.join(names)}."
     if size(before) != size(after):

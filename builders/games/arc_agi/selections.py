@@ -1,4 +1,4 @@
-"""Ways to single out some of a board's objects."""
+"""Predicates that select some of a board's objects."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.arc_agi.boards import Board, Shape, box_cells, objects, touches_edge
 from zebra_cot.builders.wording import cell_name, counted, listed
 
-MOST_NAMED = 5
+MAX_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Selection:
-    """`test` sees an object and its board. `verbs` say that one, or several, pass it."""
+    """`test` takes an object and its board. `verbs` are its singular and plural wordings."""
 
     noun: str
     test: Callable[[Shape, Board], bool]
@@ -28,13 +28,13 @@ class Selection:
     def survey(self, board: Board) -> str:
         shapes = objects(board)
         chosen = [cell_name(min(shape)) for shape in shapes if self.test(shape, board)]
-        if len(shapes) > 2 * MOST_NAMED or not 0 < len(chosen) <= MOST_NAMED or len(shapes) == 1:
+        if len(shapes) > 2 * MAX_NAMED or not 0 < len(chosen) <= MAX_NAMED or len(shapes) == 1:
             return f"The grid holds {counted(len(shapes), 'object')}."
-        census = f"There are {len(shapes)} objects"
+        summary = f"There are {len(shapes)} objects"
         if self.by_size:
-            census += f", of {listed(sorted(map(len, shapes)))} cells"
+            summary += f", of {listed(sorted(map(len, shapes)))} cells"
         subject, verb = ("one", self.verbs[0]) if len(chosen) == 1 else ("ones", self.verbs[1])
-        return f"{census}, and the {subject} at {listed(chosen)} {verb}."
+        return f"{summary}, and the {subject} at {listed(chosen)} {verb}."
 
 
 LARGEST = Selection(

@@ -10,10 +10,10 @@ from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.games.arc_agi.boards import Board, as_answer, size
 from zebra_cot.builders.games.arc_agi.comparison_trace import explain_by_comparison
 from zebra_cot.builders.games.arc_agi.hypotheses import all_fitting
-from zebra_cot.builders.games.arc_agi.likeness import likeness
-from zebra_cot.builders.games.arc_agi.puzzle import Puzzle
+from zebra_cot.builders.games.arc_agi.identity import canonicalise
+from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import explain_rule
-from zebra_cot.builders.games.arc_agi.rules import Rule, result, suits
+from zebra_cot.builders.games.arc_agi.rules import Rule, applies, result
 from zebra_cot.builders.games.arc_agi.task_files import TaskFile, read_task, task_paths
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import digest
@@ -58,7 +58,10 @@ class ArcSource(Source):
             answered = [test for test in task.tests if test[1] is not None]
             content = digest(pairs)
             key = name or content[:12]
-            marks = [*pairs, *(digest(likeness(given, out)) for given, out in task.tests if out)]
+            marks = [
+                *pairs,
+                *(digest(canonicalise(given, out)) for given, out in task.tests if out),
+            ]
             own = digest(self.config, key), names.get(name, stated[file])
             known = [*(homes[mark] for mark in marks if mark in homes), own]
             group, split = min(known, key=lambda home: READING_ORDER.index(home[1]))
@@ -83,7 +86,7 @@ class ArcSource(Source):
         for test, output in dict.fromkeys(task.tests):
             if output is None:
                 continue
-            puzzle = Puzzle(task.examples, test)
+            puzzle = ArcPuzzle(task.examples, test)
             state = {**puzzle.to_state(), "id": record.key, "output": list(output)}
             if rule := _proven_rule(rules, puzzle, output):
                 name, explanation = "arc_real_solved", explain_rule(puzzle, rule, rng, style)
@@ -94,10 +97,10 @@ class ArcSource(Source):
             yield Example(name, None, state, explanation, as_answer(output), "grid")
 
 
-def _proven_rule(rules: list[Rule], puzzle: Puzzle, output: Board) -> Rule | None:
+def _proven_rule(rules: list[Rule], puzzle: ArcPuzzle, output: Board) -> Rule | None:
     """The simplest rule that fits, chosen blind to the output, if it then gives that output."""
     inputs = [puzzle.test, *(given for given, _ in puzzle.examples)]
-    rule = next((rule for rule in rules if all(suits(rule, board) for board in inputs)), None)
+    rule = next((rule for rule in rules if all(applies(rule, board) for board in inputs)), None)
     return rule if rule and puzzle.test != output == result(rule, puzzle.test) else None
 
 

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
-from zebra_cot.builders.games.arc_agi import scenes
+from zebra_cot.builders.games.arc_agi import inputs
 from zebra_cot.builders.games.arc_agi.boards import (
     BLACK,
     COLOUR_NAMES,
@@ -15,24 +15,24 @@ from zebra_cot.builders.games.arc_agi.boards import (
     size,
     tally,
 )
-from zebra_cot.builders.games.arc_agi.coincidences import misleads
 from zebra_cot.builders.games.arc_agi.colour_steps import COLOUR
 from zebra_cot.builders.games.arc_agi.completion_steps import COMPLETION
+from zebra_cot.builders.games.arc_agi.confounds import is_confounded
 from zebra_cot.builders.games.arc_agi.geometry_steps import CROP, CUTS, GEOMETRY
 from zebra_cot.builders.games.arc_agi.hypotheses import all_fitting, read_rule
-from zebra_cot.builders.games.arc_agi.likeness import likeness
+from zebra_cot.builders.games.arc_agi.identity import canonicalise
 from zebra_cot.builders.games.arc_agi.object_steps import OBJECTS
-from zebra_cot.builders.games.arc_agi.puzzle import Puzzle
+from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import explain_rule
-from zebra_cot.builders.games.arc_agi.rules import Family, Rule, result, run, suits
+from zebra_cot.builders.games.arc_agi.rules import Family, Rule, applies, result, run
 
 STEP_COUNTS = {"easy": 1, "medium": 2, "hard": 3}
 SIDES_BY_DIFFICULTY = {"easy": 8, "medium": 9, "hard": 10}
-LONGEST_SIDE = 10
+MAX_GENERATED_SIDE = 10
 EXAMPLES = 3
 TRIES_PER_BOARD = 40
-# Scenes keep objects apart, but these last steps meet objects that earlier steps have drawn.
-READ_OUTLINES = ("fill_enclosed", "fill_boxes")
+# Inputs keep objects apart, but these steps also see objects that earlier steps have drawn.
+FILL_STEPS = ("fill_enclosed", "fill_boxes")
 
 
 class RuleTask(Task):
@@ -40,75 +40,75 @@ class RuleTask(Task):
     answer_type = "grid"
     draws_tiny = True
     family: ClassVar[Family]
-    scene: ClassVar[scenes.Scene]
+    sample_input: ClassVar[inputs.InputSampler]
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         return retry(lambda: self._attempt(rng, difficulty, split))
 
     def identity(self, state: State) -> Any:
-        """The coloured part of the test input, without any half that the rule throws away."""
+        """The test input cropped to its coloured cells, without any half that the rule discards."""
         board, first = tuple(state["test"]), state["rule"][0]
         board = next((cut(board) for cut in CUTS if cut.name == first), board)
-        return likeness(CROP(board))
+        return canonicalise(CROP(board))
 
     def answer(self, state: State) -> str:
         return as_answer(result(read_rule(state["rule"]), tuple(state["test"])))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        return explain_rule(Puzzle.from_state(state), read_rule(state["rule"]), rng, style)
+        return explain_rule(ArcPuzzle.from_state(state), read_rule(state["rule"]), rng, style)
 
     def _attempt(self, rng: Random, difficulty: str, split: str) -> State | None:
         palette = rng.sample([digit for digit in COLOUR_NAMES if digit != BLACK], 9)
         depths = sorted(rng.sample(range(len(self.family)), STEP_COUNTS[difficulty]))
         rule = tuple(rng.choice(self.family[n].steps).in_colour(palette[n]) for n in depths)
-        # A colour that the rule paints is in no input, so that it plainly comes from the rule.
+        # The colours that the rule paints appear in no input, so they clearly come from the rule.
         palette = [digit for digit in palette if all(digit != step.colour for step in rule)]
 
-        def draw() -> Pair | None:
+        def sample_pair() -> Pair | None:
             names, side = [step.name for step in rule], SIDES_BY_DIFFICULTY[difficulty]
             for _ in range(TRIES_PER_BOARD):
-                board = type(self).scene(rng, names, palette, side)
+                board = type(self).sample_input(rng, names, palette, side)
                 if board is not None and _shows_every_step(rule, board):
                     return board, result(rule, board)
             return None
 
-        # The examples play no part in the split, so they come last.
+        # The split depends only on the test input, so sample that first.
         codes = [step.code for step in rule]
         for _ in range(TRIES_PER_BOARD):
-            if (test := draw()) is None:
+            if (test := sample_pair()) is None:
                 return None
             if self.belongs({"test": test[0], "rule": codes}, split):
                 break
         else:
             return None
-        examples = [pair for _ in range(EXAMPLES) if (pair := draw())]
+        examples = [pair for _ in range(EXAMPLES) if (pair := sample_pair())]
         if len({wanted for _, wanted in [*examples, test]}) <= EXAMPLES:
             return None
-        if misleads(rule, [given for given, _ in examples], test[0]):
+        if is_confounded(rule, [given for given, _ in examples], test[0]):
             return None
-        rivals = all_fitting(examples)
-        if len(rivals[0]) < len(rule) or any(result(rival, test[0]) != test[1] for rival in rivals):
+        rules = all_fitting(examples)
+        if len(rules[0]) < len(rule) or any(result(other, test[0]) != test[1] for other in rules):
             return None
-        return {**Puzzle(examples, test[0]).to_state(), "rule": codes}
+        return {**ArcPuzzle(examples, test[0]).to_state(), "rule": codes}
 
 
 def _shows_every_step(rule: Rule, board: Board) -> bool:
-    """Each step changes the board and leaves its mark on the result, which is of a fair size."""
+    """Whether every step changes the board and affects the result, within the size limit."""
     boards = run(rule, board)
     last = boards[-1]
-    if len(set(boards)) < len(boards) or max(*size(board), *size(last)) > LONGEST_SIDE:
+    if len(set(boards)) < len(boards) or max(*size(board), *size(last)) > MAX_GENERATED_SIDE:
         return False
-    if any(step.name in READ_OUTLINES for step in rule) and _touches_by_corner_only(boards[-2]):
+    if any(step.name in FILL_STEPS for step in rule) and _touches_by_corner_only(boards[-2]):
         return False
     return (
         tally(last).total() > 2
-        and suits(rule, board)
-        and all(result(rule[place + 1 :], boards[place]) != last for place in range(len(rule)))
+        and applies(rule, board)
+        and all(result(rule[n + 1 :], boards[n]) != last for n in range(len(rule)))
     )
 
 
 def _touches_by_corner_only(board: Board) -> bool:
-    """Such cells would leave it open what counts as one object, or as enclosed."""
+    """Diagonal contacts would make "one object" and "enclosed" ambiguous."""
     return any(
         (a == BLACK) == (d == BLACK) != (b == BLACK) == (c == BLACK)
         for upper, lower in pairwise(board)
@@ -122,7 +122,7 @@ class GeometryRule(RuleTask):
 
     name = "arc_geometry"
     family = GEOMETRY
-    scene = scenes.pattern
+    sample_input = inputs.pattern
 
 
 @register_task
@@ -131,7 +131,7 @@ class ObjectRule(RuleTask):
 
     name = "arc_objects"
     family = OBJECTS
-    scene = scenes.plain_objects
+    sample_input = inputs.plain_objects
 
 
 @register_task
@@ -140,7 +140,7 @@ class ColourRule(RuleTask):
 
     name = "arc_colour"
     family = COLOUR
-    scene = scenes.spotted_objects
+    sample_input = inputs.spotted_objects
 
 
 @register_task
@@ -149,4 +149,4 @@ class CompletionRule(RuleTask):
 
     name = "arc_completion"
     family = COMPLETION
-    scene = scenes.fragments
+    sample_input = inputs.fragments

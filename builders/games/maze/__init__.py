@@ -1,1 +1,1 @@
-"""Mazes on a square grid: paths, regions and coverage."""
+"""Mazes on a square grid: shortest paths, connected regions and tours."""

@@ -1,4 +1,4 @@
-"""What the maze tasks share."""
+"""The base class of the maze tasks, and the wording that their questions share."""
 
 from random import Random
 from typing import Any
@@ -17,10 +17,7 @@ class MazeTask(Task):
     draws_tiny = True
 
     def identity(self, state: State) -> Any:
-        """The shape of the start's region, wherever the start and marks lie in it.
-
-        Cells that cannot be reached play no part.
-        """
+        """The shape of the region reachable from the start, wherever the start and marks are."""
         maze = Maze.from_state(state)
         return canonical_shape(bfs_distances(maze.open_cells, maze.origin))
 
@@ -36,5 +33,5 @@ def moving_rules(rng: Random) -> str:
 
 
 def mark_names(maze: Maze, style: Style) -> str:
-    """Tiny pictures have no letters, so their questions give the colours."""
+    """Tiny pictures have no letters, so their questions name each mark's colour."""
     return listed(f"{name} ({MARK_COLOURS[name]})" if style.tiny else name for name in maze.marks)

@@ -1,7 +1,8 @@
-"""A maze, and the searches that solve its tasks."""
+"""A maze, its form in `state`, and shortest paths through it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from random import Random
 from typing import Self
 
 from zebra_cot.builders.drawing import Cell
@@ -13,7 +14,7 @@ MOVES = {name[0].upper(): offset for name, offset in DIRECTIONS.items()}
 
 @dataclass(frozen=True)
 class Maze:
-    """`marks` are lettered cells, such as exits. Cells count from 0 here and from 1 in words."""
+    """`marks` are lettered cells, such as exits. Indices start at 0 here, and at 1 in text."""
 
     side: int
     open_cells: frozenset[Cell]
@@ -23,28 +24,30 @@ class Maze:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        signs = {
-            (row, column): sign
+        symbols = {
+            (row, column): symbol
             for row, line in enumerate(state["grid"])
-            for column, sign in enumerate(line)
+            for column, symbol in enumerate(line)
         }
-        places = {sign: cell for cell, sign in signs.items()}
+        cell_of = {symbol: cell for cell, symbol in symbols.items()}
         return cls(
             side=len(state["grid"]),
-            open_cells=frozenset(cell for cell, sign in signs.items() if sign != "#"),
-            start=places.get("S"),
-            goal=places.get("G"),
+            open_cells=frozenset(cell for cell, symbol in symbols.items() if symbol != "#"),
+            start=cell_of.get("S"),
+            goal=cell_of.get("G"),
             marks={name: (row, column) for name, (row, column) in state.get("marks", {}).items()},
         )
 
     def to_state(self) -> State:
-        signs = dict.fromkeys(self.open_cells, ".")
-        signs.update({cell: sign for cell, sign in ((self.start, "S"), (self.goal, "G")) if cell})
+        symbols = dict.fromkeys(self.open_cells, ".") | {self.start: "S", self.goal: "G"}
         span = range(self.side)
-        state: State = {"grid": ["".join(signs.get((r, c), "#") for c in span) for r in span]}
+        state: State = {"grid": ["".join(symbols.get((r, c), "#") for c in span) for r in span]}
         if self.marks:
             state["marks"] = {name: list(cell) for name, cell in self.marks.items()}
         return state
+
+    def with_random_start(self, rng: Random) -> Self:
+        return replace(self, start=rng.choice(sorted(self.open_cells)))
 
     @property
     def walls(self) -> frozenset[Cell]:
@@ -74,7 +77,7 @@ def manhattan(a: Cell, b: Cell) -> int:
 
 
 def path_to(target: Cell, distance: Mapping[Cell, int]) -> list[Cell]:
-    """A shortest path from the source of `distance` to `target`."""
+    """A shortest path to `target`, traced back through the BFS `distance` map."""
     path = [target]
     for wanted in reversed(range(distance[target])):
         path.append(next(cell for cell in neighbours(path[-1]) if distance.get(cell) == wanted))

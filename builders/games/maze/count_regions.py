@@ -1,4 +1,4 @@
-"""How many connected regions there are, found by colouring them one at a time."""
+"""Count the connected regions by flood filling them one at a time."""
 
 from random import Random
 
@@ -14,8 +14,8 @@ from zebra_cot.builders.wording import COORDINATES, cell_name, counted, pick, se
 from zebra_cot.trace import Part
 
 COUNTS = {"easy": (2, 6), "medium": (4, 9), "hard": (8, 15)}
-# Shares of wall at which regions are many, yet not all single cells.
-WALL_SHARES = {"light": (0.35, 0.52), "dark": (0.2, 0.38)}
+# The wall densities that give many regions, not all of them single cells.
+WALL_DENSITIES = {"light": (0.35, 0.52), "dark": (0.2, 0.38)}
 
 
 @register_task
@@ -26,13 +26,13 @@ class CountRegions(MazeTask):
     answer_type = "integer"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        count, shade = rng.randint(*COUNTS[difficulty]), rng.choice(list(WALL_SHARES))
+        count, shade = rng.randint(*COUNTS[difficulty]), rng.choice(list(WALL_DENSITIES))
         side = SIDES_BY_DIFFICULTY[difficulty]
 
         def attempt() -> State | None:
-            maze = scattered(rng, side, rng.uniform(*WALL_SHARES[shade]))
+            maze = scattered(rng, side, rng.uniform(*WALL_DENSITIES[shade]))
             state = {**maze.to_state(), "shade": shade}
-            if not self.belongs(state, split) or len(found := _regions(state)) != count:
+            if not self.belongs(state, split) or len(found := regions_of(state)) != count:
                 return None
             return state if difficulty == "easy" or _reveal_step(found) > 2 else None
 
@@ -43,30 +43,30 @@ class CountRegions(MazeTask):
         return canonical_shape(maze.open_cells if state["shade"] == "light" else maze.walls)
 
     def answer(self, state: State) -> str:
-        return str(len(_regions(state)))
+        return str(len(regions_of(state)))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         shade = state["shade"]
         painter = MazePainter(Maze.from_state(state), style, light_margin=shade == "dark")
-        found = _regions(state)
+        found = regions_of(state)
         tints: dict[Cell, Colour] = {}
         numbers: dict[Cell, int] = {}
         steps: list[Part] = []
-        seen = _plan(rng, shade)
+        finding = _plan(rng, shade)
         for number, region in enumerate(found, 1):
             tints |= dict.fromkeys(region, region_colour(number - 1))
             numbers |= dict.fromkeys(region, number)
             steps += [
-                sentences(seen, _next_region(rng, shade, cell_name(min(region)), number)),
+                sentences(finding, _next_region(rng, shade, cell_name(min(region)), number)),
                 painter.draw(f"Region {number}", tints=tints, numbers=numbers),
             ]
-            seen = sentences(
+            finding = sentences(
                 f"Region {number} covers {counted(len(region), 'cell')}.",
-                _corner_link(region) if shade == "dark" else _corner_miss(region, found),
+                _corner_link(region) if shade == "dark" else _corner_gap(region, found),
             )
         steps.append(
             sentences(
-                seen, f"No {shade} cell is left uncoloured, so there are {len(found)} regions."
+                finding, f"No {shade} cell is left uncoloured, so there are {len(found)} regions."
             )
         )
         return Explanation(
@@ -76,7 +76,7 @@ class CountRegions(MazeTask):
         )
 
 
-def _regions(state: State) -> list[frozenset[Cell]]:
+def regions_of(state: State) -> list[frozenset[Cell]]:
     maze = Maze.from_state(state)
     if state["shade"] == "light":
         return connected_components(maze.open_cells)
@@ -84,7 +84,7 @@ def _regions(state: State) -> list[frozenset[Cell]]:
 
 
 def _reveal_step(found: list[frozenset[Cell]]) -> int:
-    """What is left can be counted at a glance once it is one region, or lone cells only."""
+    """The answer is evident once only one region, or only single cells, are uncoloured."""
     return next(
         done
         for done in range(1, len(found))
@@ -122,8 +122,8 @@ def _next_region(rng: Random, shade: str, first: str, number: int) -> str:
     )
 
 
-def _corner_miss(region: frozenset[Cell], found: list[frozenset[Cell]]) -> str:
-    """Where the region only seems to go on."""
+def _corner_gap(region: frozenset[Cell], found: list[frozenset[Cell]]) -> str:
+    """Point out a diagonal contact with another region, which does not connect them."""
     others = frozenset().union(*found) - region
     for cell in sorted(region):
         for corner in neighbours(cell, CORNERS):
@@ -134,7 +134,7 @@ def _corner_miss(region: frozenset[Cell], found: list[frozenset[Cell]]) -> str:
 
 
 def _corner_link(region: frozenset[Cell]) -> str:
-    """Where the region only seems to stop."""
+    """Point out a diagonal contact that does connect two parts of the region."""
     pieces = connected_components(region)
     for cell in sorted(pieces[0]):
         for corner in neighbours(cell, CORNERS):

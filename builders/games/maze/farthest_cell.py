@@ -1,6 +1,5 @@
-"""The cell that takes the most steps to reach: where the flood ends."""
+"""Find the cell with the greatest BFS distance from the start."""
 
-from dataclasses import replace
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
@@ -12,8 +11,8 @@ from zebra_cot.builders.games.maze.picture import MazePainter
 from zebra_cot.builders.wording import cell_name, listed, pick, sentences
 from zebra_cot.trace import Part
 
-# Another branch ends this close to the winner's depth, so the race is open until late.
-WINNING_MARGIN = 3
+# Some other branch must end within this many steps of the farthest cell.
+MAX_MARGIN = 3
 
 
 @register_task
@@ -25,25 +24,24 @@ class FarthestCell(MazeTask):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
-            maze = winding(rng, difficulty)
-            maze = replace(maze, start=rng.choice(sorted(maze.open_cells)))
+            maze = winding(rng, difficulty).with_random_start(rng)
             flood = Flood(maze)
-            farthest = flood.front(flood.depth)
+            farthest = flood.frontier(flood.depth)
             if flood.depth <= maze.side or len(farthest) > 1:
                 return None
-            if not flood.ends(flood.depth - WINNING_MARGIN - 1, flood.depth - 1):
+            if not flood.ends(flood.depth - MAX_MARGIN - 1, flood.depth - 1):
                 return None
-            by_eye = max(manhattan(maze.origin, cell) for cell in flood.distance)
-            is_subtle = (
-                manhattan(maze.origin, farthest[0]) < by_eye and _reveal_step(maze, flood) > 2
+            max_manhattan = max(manhattan(maze.origin, cell) for cell in flood.distance)
+            is_non_obvious = (
+                manhattan(maze.origin, farthest[0]) < max_manhattan
+                and _reveal_step(maze, flood) > 2
             )
-            return maze.to_state() if is_subtle or difficulty == "easy" else None
+            return maze.to_state() if is_non_obvious or difficulty == "easy" else None
 
         return retry(attempt)
 
     def answer(self, state: State) -> str:
-        flood = Flood(Maze.from_state(state))
-        return cell_name(flood.front(flood.depth)[0])
+        return _farthest(Flood(Maze.from_state(state)))
 
     def count_answers(self, state: State) -> tuple[int, int]:
         """Any open cell but the start."""
@@ -76,8 +74,12 @@ class FarthestCell(MazeTask):
         )
 
 
+def _farthest(flood: Flood) -> str:
+    return cell_name(flood.frontier(flood.depth)[0])
+
+
 def _reveal_step(maze: Maze, flood: Flood) -> int:
-    """Once a single branch is left, its end can be seen without drawing the rest."""
+    """The answer is evident once only one branch of the BFS is still growing."""
     stages = enumerate(even_stages(flood.depth, maze.side // 2), 1)
     return next(n for n, depth in stages if len(flood.ends(depth, flood.depth)) <= 1)
 
@@ -105,5 +107,5 @@ def _conclusion(flood: Flood) -> str:
     branch = "branch ends" if len(rivals) == 1 else "branches end"
     return (
         f"The flood is complete. The next longest {branch} at {listed(map(cell_name, rivals))}, "
-        f"after {second} steps. Only {cell_name(flood.front(flood.depth)[0])} needs {flood.depth}."
+        f"after {second} steps. Only {_farthest(flood)} needs {flood.depth}."
     )

@@ -1,4 +1,4 @@
-"""A breadth-first flood, told in stages: the reasoning behind several tasks."""
+"""BFS from the start, drawn as a flood fill in stages. Several tasks' traces use it."""
 
 import math
 from collections.abc import Sequence
@@ -9,27 +9,29 @@ from PIL.Image import Image
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.cells import bfs_distances, neighbours
 from zebra_cot.builders.games.maze.board import Maze
-from zebra_cot.builders.games.maze.picture import FRONT, PATH, REACHED, MazePainter
+from zebra_cot.builders.games.maze.picture import FRONTIER, PATH, REACHED, MazePainter
 from zebra_cot.builders.wording import cell_name, counted, listed, pick, sentences
 
-MOST_CELLS_NAMED = 3
+MAX_CELLS_NAMED = 3
 
 
 def even_stages(depth: int, count: int) -> list[int]:
-    """The depths at which to draw, about evenly spaced and ending at `depth`."""
+    """The BFS depths to draw: ceil(depth * i / count) for i = 1..count, without duplicates."""
     return sorted({math.ceil(depth * stage / count) for stage in range(1, count + 1)})
 
 
 class Flood:
+    """`distance` is each reachable cell's BFS distance from the start, and `depth` the largest."""
+
     def __init__(self, maze: Maze) -> None:
         self.distance = bfs_distances(maze.open_cells, maze.origin)
         self.depth = max(self.distance.values())
 
-    def front(self, depth: int) -> list[Cell]:
+    def frontier(self, depth: int) -> list[Cell]:
         return sorted(cell for cell, steps in self.distance.items() if steps == depth)
 
     def ends(self, after: int, until: int) -> list[Cell]:
-        """The cells, deeper than `after` and up to `until`, where a branch runs out."""
+        """The BFS leaves (no deeper neighbour) with `after` < distance <= `until`."""
         return sorted(
             cell
             for cell, steps in self.distance.items()
@@ -39,7 +41,7 @@ class Flood:
 
     def draw(self, painter: MazePainter, depth: int, path: Sequence[Cell] = ()) -> Image:
         reached = {cell: steps for cell, steps in self.distance.items() if steps <= depth}
-        tints = {cell: FRONT if steps == depth else REACHED for cell, steps in reached.items()}
+        tints = {cell: FRONTIER if steps == depth else REACHED for cell, steps in reached.items()}
         return painter.draw(
             f"Within {counted(depth, 'step')} of the start",
             tints=tints | dict.fromkeys(path, PATH),
@@ -47,9 +49,9 @@ class Flood:
         )
 
     def describe(self, rng: Random, after: int, depth: int) -> str:
-        """What the picture at `depth` adds to the one at `after`: its front and its dead ends."""
-        front, ends = self.front(depth), self.ends(after, depth)
-        where = _some(front, "cells")
+        """Describe the frontier at `depth`, and the dead ends found since depth `after`."""
+        frontier, ends = self.frontier(depth), self.ends(after, depth)
+        where = _name_or_count(frontier, "cells")
         reached = pick(
             rng,
             f"The front now consists of {where}.",
@@ -58,7 +60,7 @@ class Flood:
         )
         if not ends:
             return reached
-        where = _some(ends, "places")
+        where = _name_or_count(ends, "places")
         return sentences(
             reached,
             pick(
@@ -79,9 +81,7 @@ def spread_to(rng: Random, depth: int) -> str:
     )
 
 
-def _some(cells: Sequence[Cell], plural: str) -> str:
+def _name_or_count(cells: Sequence[Cell], plural: str) -> str:
     return (
-        listed(map(cell_name, cells))
-        if len(cells) <= MOST_CELLS_NAMED
-        else f"{len(cells)} {plural}"
+        listed(map(cell_name, cells)) if len(cells) <= MAX_CELLS_NAMED else f"{len(cells)} {plural}"
     )

@@ -1,4 +1,4 @@
-"""The size of the largest open region: set the pockets aside, then count the contenders."""
+"""Find the size of the largest region: cross out the small ones (pockets), then count the rest."""
 
 from random import Random
 
@@ -14,8 +14,8 @@ from zebra_cot.builders.wording import COORDINATES, cell_name, counted, listed, 
 from zebra_cot.trace import Part
 
 CONTENDERS = {"easy": range(2, 4), "medium": range(3, 5), "hard": range(4, 7)}
-# The runner-up is at least this share of the winner, so that the eye cannot settle it.
-CLOSENESS = 0.7
+# The minimum size of the second largest region relative to the largest, so counting is needed.
+MIN_SIZE_RATIO = 0.7
 
 
 @register_task
@@ -32,11 +32,11 @@ class LargestRegion(MazeTask):
             maze = scattered(rng, side, rng.uniform(0.4, 0.5))
             if not self.belongs(maze.to_state(), split):
                 return None
-            pockets, contenders = sort_regions(maze)
+            pockets, contenders = split_regions(maze)
             if not pockets or len(contenders) not in CONTENDERS[difficulty]:
                 return None
             second, first = sorted(map(len, contenders))[-2:]
-            return maze.to_state() if CLOSENESS * first <= second < first else None
+            return maze.to_state() if MIN_SIZE_RATIO * first <= second < first else None
 
         return retry(attempt)
 
@@ -49,7 +49,7 @@ class LargestRegion(MazeTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         painter = MazePainter(maze, style)
-        pockets, contenders = sort_regions(maze)
+        pockets, contenders = split_regions(maze)
         rng.shuffle(contenders)
         crosses = [cell for pocket in pockets for cell in pocket]
         names = REGION_COLOURS[: len(contenders)]
@@ -69,22 +69,24 @@ class LargestRegion(MazeTask):
             painter.draw("Regions that remain", tints=tints, crosses=crosses),
         ]
 
-        seen = f"These {len(contenders)} regions take up all that is left. I count them in turn."
+        finding = f"These {len(contenders)} regions take up all that is left. I count them in turn."
         numbers: dict[Cell, int] = {}
         best = 0
         for number, (name, region) in enumerate(zip(names, contenders, strict=True)):
             tints |= dict.fromkeys(region, region_colour(number))
             numbers |= {cell: count for count, cell in enumerate(sorted(region), 1)}
             steps += [
-                sentences(seen, pick(rng, f"I number the {name} cells.", f"Now the {name} one.")),
+                sentences(
+                    finding, pick(rng, f"I number the {name} cells.", f"Now the {name} one.")
+                ),
                 painter.draw(
                     f"Counting the {name} region", tints=tints, numbers=numbers, crosses=crosses
                 ),
             ]
-            seen = f"The {name} region has {len(region)} cells{_against(len(region), best)}."
+            finding = f"The {name} region has {len(region)} cells{_versus(len(region), best)}."
             best = max(best, len(region))
         winner = [len(region) for region in contenders].index(best)
-        steps.append(f"{seen} All are counted, and {names[winner]} is the largest with {best}.")
+        steps.append(f"{finding} All are counted, and {names[winner]} is the largest with {best}.")
 
         question = pick(
             rng,
@@ -95,7 +97,7 @@ class LargestRegion(MazeTask):
         return Explanation(
             question=[painter.draw(), sentences(question, rule, COORDINATES)],
             steps=steps,
-            # Two pictures come before the counting, and the winner's shows its size.
+            # Two pictures precede the counting, and the winner's picture shows its size.
             reveal_step=3 + winner,
         )
 
@@ -104,8 +106,8 @@ def _pocket_limit(maze: Maze) -> int:
     return maze.side // 2 - 1
 
 
-def sort_regions(maze: Maze) -> tuple[list[frozenset[Cell]], list[frozenset[Cell]]]:
-    """The pockets, and the regions worth counting."""
+def split_regions(maze: Maze) -> tuple[list[frozenset[Cell]], list[frozenset[Cell]]]:
+    """Split the regions into pockets, which are too small to win, and contenders."""
     found, limit = connected_components(maze.open_cells), _pocket_limit(maze)
     return [r for r in found if len(r) <= limit], [r for r in found if len(r) > limit]
 
@@ -118,7 +120,7 @@ def _set_pockets_aside(rng: Random, limit: int) -> str:
     )
 
 
-def _against(size: int, best: int) -> str:
+def _versus(size: int, best: int) -> str:
     if best == 0:
         return ", the figure to beat"
     if size == best:

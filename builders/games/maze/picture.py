@@ -1,4 +1,4 @@
-"""Drawing a maze, and a step of reasoning on top of it."""
+"""Draws a maze, and a reasoning step on top of it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,7 +10,7 @@ from zebra_cot.builders.games.maze.board import Maze
 MARK_COLOURS = {"A": "yellow", "B": "purple", "C": "cyan", "D": "pink"}
 REGION_COLOURS = ("blue", "orange", "green", "purple", "yellow", "pink", "cyan", "red", "brown")
 REACHED = mix(COLOURS["white"], COLOURS["blue"], 0.4)
-FRONT = mix(COLOURS["white"], COLOURS["orange"], 0.85)
+FRONTIER = mix(COLOURS["white"], COLOURS["orange"], 0.85)
 PATH = mix(COLOURS["white"], COLOURS["green"], 0.55)
 
 Route = tuple[Sequence[Cell], Colour]
@@ -23,8 +23,8 @@ def region_colour(number: int) -> Colour:
 class MazePainter:
     """Draws the walls once, and each step on a copy of them.
 
-    A tiny picture has no lines, so the pixels left over round the grid are dark, or they would
-    read as a way round the outside. Where dark cells are the ones that join, they are light.
+    A tiny picture has no grid lines, so its margin is dark, or it would look like a path around the
+    outside. `light_margin` is for counting dark regions, which a dark margin would join.
     """
 
     def __init__(self, maze: Maze, style: Style, *, light_margin: bool = False) -> None:
@@ -57,7 +57,7 @@ class MazePainter:
         if self._style.tiny:
             return self._finish_tiny(canvas, tints, routes, crosses)
         for number, (cells, colour) in enumerate(routes):
-            # Side by side, so that a way out and a way back can both be seen.
+            # Offset the routes, so that overlapping ones are all visible.
             shift = (number - (len(routes) - 1) / 2) * grid.pitch * 0.17
             points = [(x + shift, y + shift) for x, y in map(grid.centre, cells)]
             canvas.line(points, colour, grid.pitch * 0.13)
@@ -82,7 +82,7 @@ class MazePainter:
         routes: Sequence[Route],
         crosses: Sequence[Cell],
     ) -> Image:
-        """A cell has one colour. A tint hides a token, which shows that it has been reached."""
+        """A tiny cell has one colour. A tint replaces a token, to show that it was reached."""
         colours = {cell: colour for cells, colour in routes for cell in cells if cell not in tints}
         colours.update(dict.fromkeys(crosses, COLOURS["brown"]))
         for cell, (_, colour) in self._tokens.items():

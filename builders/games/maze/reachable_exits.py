@@ -1,4 +1,4 @@
-"""Which exits can be reached, found by flooding until nothing new is entered."""
+"""Find which exits are reachable, by flood fill from the start."""
 
 from dataclasses import replace
 from random import Random
@@ -15,8 +15,8 @@ from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.trace import Part
 
 EXITS = {"easy": "ABC", "medium": "ABCD", "hard": "ABCD"}
-# An exit walled in alone would be dismissed at a glance.
-SMALLEST_SEALED_REGION = 3
+# An exit in a smaller enclosed region would be obviously unreachable.
+MIN_SEALED_REGION = 3
 
 
 @register_task
@@ -36,24 +36,21 @@ class ReachableExits(MazeTask):
             return corridors(rng, side, closed=side // 2)
 
         def attempt() -> State | None:
-            maze = layout()
-            maze = replace(maze, start=rng.choice(sorted(maze.open_cells)))
+            maze = layout().with_random_start(rng)
             if not self.belongs(maze.to_state(), split):
                 return None
-            inside, sealed = _exit_places(maze)
-            # Both kinds must exist whatever the answer, or the walls alone would hint at it.
+            inside, sealed = _exit_candidates(maze)
+            # Require both kinds of cell whatever the answer, so the walls do not predict it.
             if min(len(inside), len(sealed)) < len(names):
                 return None
-            places = zip(
-                rng.sample(inside, len(names)), rng.sample(sealed, len(names)), strict=True
-            )
+            pairs = zip(rng.sample(inside, len(names)), rng.sample(sealed, len(names)), strict=True)
             marks = {
-                name: open_place if name in reachable else sealed_place
-                for name, (open_place, sealed_place) in zip(names, places, strict=True)
+                name: open_cell if name in reachable else sealed_cell
+                for name, (open_cell, sealed_cell) in zip(names, pairs, strict=True)
             }
             maze = replace(maze, marks=marks)
-            is_drawn_out = difficulty == "easy" or _reveal_step(maze, Flood(maze)) > 2
-            return maze.to_state() if is_drawn_out else None
+            is_late = difficulty == "easy" or _reveal_step(maze, Flood(maze)) > 2
+            return maze.to_state() if is_late else None
 
         return retry(attempt)
 
@@ -102,19 +99,19 @@ class ReachableExits(MazeTask):
         )
 
 
-def _exit_places(maze: Maze) -> tuple[list[Cell], list[Cell]]:
-    """Border cells a good way into the start's region, and those in other regions."""
+def _exit_candidates(maze: Maze) -> tuple[list[Cell], list[Cell]]:
+    """Candidate exits on the border: reachable ones far from the start, and unreachable ones."""
     distance = Flood(maze).distance
     edges = (0, maze.side - 1)
     border = [cell for cell in sorted(maze.open_cells) if cell[0] in edges or cell[1] in edges]
-    roomy = {
+    in_large_region = {
         cell
         for region in connected_components(maze.open_cells)
-        if len(region) >= SMALLEST_SEALED_REGION
+        if len(region) >= MIN_SEALED_REGION
         for cell in region
     }
     inside = [cell for cell in border if distance.get(cell, 0) >= maze.side // 2]
-    return inside, [cell for cell in border if cell in roomy and cell not in distance]
+    return inside, [cell for cell in border if cell in in_large_region and cell not in distance]
 
 
 def _exit_distances(maze: Maze, flood: Flood) -> dict[str, int]:
@@ -128,7 +125,7 @@ def _stages(maze: Maze, flood: Flood) -> list[int]:
 
 
 def _reveal_step(maze: Maze, flood: Flood) -> int:
-    """Once the last reachable exit is covered, naming the covered ones is the answer."""
+    """The answer can be read off once the last reachable exit is covered."""
     last = max(_exit_distances(maze, flood).values())
     return next(n for n, depth in enumerate(_stages(maze, flood), 1) if depth >= last)
 

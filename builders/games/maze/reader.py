@@ -1,7 +1,8 @@
-"""Reading a drawn maze, and judging the floods and routes on it.
+"""Reads a drawn maze, and checks the flood fills and routes on it.
 
-Signs: `#` wall, `.` open, `S`, `G` and `A` to `D` as in the maze, `o` reached, `*` the front,
-`+` walked, `x` crossed, and a digit or a small letter for a region's full or pale colour.
+Symbols: `#` wall, `.` open, `S`, `G` and `A` to `D` as in the maze, `o` visited, `*` the BFS
+frontier, `+` on a path, `x` crossed out, and a digit or lower-case letter for a region's full or
+pale colour.
 """
 
 import math
@@ -21,7 +22,7 @@ from zebra_cot.builders.drawing.reading import TOLERANCE, CellReader, Reading, S
 from zebra_cot.builders.games.maze.board import Maze, all_cells, manhattan
 from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY
-from zebra_cot.builders.games.maze.picture import FRONT, PATH, REACHED, MazePainter
+from zebra_cot.builders.games.maze.picture import FRONTIER, PATH, REACHED, MazePainter
 from zebra_cot.builders.games.maze.valid_route import walk
 from zebra_cot.builders.picture_reader import (
     COPIES_PROBLEM,
@@ -35,16 +36,17 @@ from zebra_cot.builders.picture_reader import (
 
 Tints = tuple[tuple[str, Colour], ...]
 
-# A cell has a line or a number on it if its levels span more than this.
+# A cell contains a line or a number if its pixel values span more than this.
 INK_CONTRAST = 40
-# In units. Against sharp specimens, a blurred purple token is nearer the pink one.
-SOFTENING = 2
-# A cell full of coloured lines is a little like a token, and a token much more so.
-TOKEN_HANDICAP = 0.2
+# The blur radius of the extra templates, in canvas units. With only sharp templates, a blurred
+# purple token reads as pink.
+BLUR_RADIUS = 2
+# A penalty on token templates, because a cell full of coloured lines slightly resembles one.
+TOKEN_PENALTY = 0.2
 
 
 class MazeReader(GridPictureReader):
-    # The colours that the task's steps give to whole cells, at full size and in tiny pictures.
+    # The (symbol, colour) fills that the task draws, and the extra ones in tiny pictures.
     tints: ClassVar[Tints] = ()
     tiny_tints: ClassVar[Tints] = ()
     has_crosses: ClassVar[bool] = False
@@ -55,9 +57,9 @@ class MazeReader(GridPictureReader):
         self.maze = Maze.from_state(state)
         self.blank = as_rows({cell: name for name, cell in self.maze.marks.items()}, state["grid"])
         self.tokens = {
-            (r, c): sign
+            (r, c): symbol
             for r, c in all_cells(self.maze.side)
-            if (sign := self.blank[r][c]).isalpha()
+            if (symbol := self.blank[r][c]).isalpha()
         }
 
     def cell_reader(self) -> CellReader:
@@ -65,26 +67,26 @@ class MazeReader(GridPictureReader):
 
     @cached_property
     def _cell_reader(self) -> CellReader:
-        """Tokens are cut from the problem, as a shift of under a pixel spoils their match."""
+        """Token templates are cropped from the problem, as a sub-pixel shift spoils the match."""
         tints = self.tints + (self.tiny_tints if self.style.tiny else ())
-        grid, specimens = _grounds(self.style, self.maze.side, tints, self.has_crosses)
-        views, handicap = [self.problem], 0.0
+        grid, specimens = _templates(self.style, self.maze.side, tints, self.has_crosses)
+        views, penalty = [self.problem], 0.0
         if not self.style.tiny:
-            blur = ImageFilter.GaussianBlur(SOFTENING * self.style.scale)
-            views, handicap = [self.problem, *self._on_front()], TOKEN_HANDICAP
+            blur = ImageFilter.GaussianBlur(BLUR_RADIUS * self.style.scale)
+            views, penalty = [self.problem, *self._on_frontier()], TOKEN_PENALTY
             views += [view.filter(blur) for view in views]
         tokens = [
-            Specimen(sign, view, cell, handicap)
-            for cell, sign in self.tokens.items()
+            Specimen(symbol, view, cell, penalty)
+            for cell, symbol in self.tokens.items()
             for view in views
         ]
         return CellReader(grid, [*specimens, *tokens], tolerance=self.tolerance)
 
-    def _on_front(self) -> list[Image]:
-        """The tokens on a flood's front, where a yellow one could pass for bare orange."""
-        if ("*", FRONT) not in self.tints:
+    def _on_frontier(self) -> list[Image]:
+        """The tokens drawn on the frontier, where a yellow one could be read as plain orange."""
+        if ("*", FRONTIER) not in self.tints:
             return []
-        return [MazePainter(self.maze, self.style).draw(tints=dict.fromkeys(self.tokens, FRONT))]
+        return [MazePainter(self.maze, self.style).draw(tints=dict.fromkeys(self.tokens, FRONTIER))]
 
     def inked(self, reading: Reading) -> list[Cell]:
         """The cells with a line or a number. Tiny pictures have neither, and tokens hide both."""
@@ -94,12 +96,12 @@ class MazeReader(GridPictureReader):
         return [cell for cell in reading.where(".#o") if contrast[cell] > INK_CONTRAST]
 
     def check_maze(self, reading: Reading, on_open: str, on_walls: str = "") -> None:
-        """Nothing has changed but by these signs. In a tiny picture they may hide a token."""
+        """Allow only the changes `on_open` and `on_walls`. In tiny pictures they may hide tokens."""
         changed = []
-        for (row, column), sign in reading.items():
+        for (row, column), symbol in reading.items():
             was = self.blank[row][column]
             can_hide = was == "." or (self.style.tiny and was not in "#S")
-            if sign != was and sign not in (on_walls if was == "#" else on_open * can_hide):
+            if symbol != was and symbol not in (on_walls if was == "#" else on_open * can_hide):
                 changed.append((row, column))
         refuse_any(changed, "The walls or marks are not the problem's at {}.")
         if reading.cells == self.blank:
@@ -108,23 +110,24 @@ class MazeReader(GridPictureReader):
 
 @reads("farthest_cell", "reachable_exits")
 class FloodReader(MazeReader):
-    tints: ClassVar[Tints] = (("o", REACHED), ("*", FRONT))
+    tints: ClassVar[Tints] = (("o", REACHED), ("*", FRONTIER))
 
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self.flood, self._depth = Flood(self.maze), 0
 
     def limits(self) -> tuple[int, int]:
-        """How many waves one picture may add, and the last wave."""
+        """The most BFS layers that one picture may add, and the last layer."""
         return math.ceil(self.flood.depth / (self.maze.side // 2)), self.flood.depth
 
     def check(self, reading: Reading, max_steps: int) -> None:
         self.check_maze(reading, "o*+")
         stride, end = self.limits()
-        faults = {depth: self.faults(reading, depth) for depth in range(1, self.flood.depth + 1)}
-        refuse_any(min(faults.values(), key=len), "No flood from the start looks like this at {}.")
-        # A wave that only enters a token leaves the cells as they were.
-        depths = [depth for depth, cells in faults.items() if not cells]
+        mismatches = {n: self.mismatches(reading, n) for n in range(1, self.flood.depth + 1)}
+        closest = min(mismatches.values(), key=len)
+        refuse_any(closest, "No flood from the start looks like this at {}.")
+        # A layer that reaches only a token changes no cell, so several depths may fit.
+        depths = [depth for depth, cells in mismatches.items() if not cells]
         depth = next((depth for depth in depths if depth > self._depth), depths[-1])
         self.refuse_duplicate(reading)
         if depth > end:
@@ -132,17 +135,17 @@ class FloodReader(MazeReader):
         check_progress(depth, self._depth, stride * max_steps)
         self._depth = depth
 
-    def faults(self, reading: Reading, depth: int) -> list[Cell]:
-        """Where the picture differs from the flood to `depth`."""
-        signs = {
+    def mismatches(self, reading: Reading, depth: int) -> list[Cell]:
+        """The cells where the picture differs from the BFS at `depth`."""
+        symbols = {
             cell: "*" if steps == depth else "o"
             for cell, steps in self.flood.distance.items()
             if 0 < steps <= depth and (self.style.tiny or cell not in self.tokens)
         }
-        wanted = as_rows({**signs, **self.path_signs(reading, depth)}, self.blank)
-        return [(r, c) for (r, c), sign in reading.items() if sign != wanted[r][c]]
+        wanted = as_rows({**symbols, **self.path_symbols(reading, depth)}, self.blank)
+        return [(r, c) for (r, c), symbol in reading.items() if symbol != wanted[r][c]]
 
-    def path_signs(self, reading: Reading, depth: int) -> Mapping[Cell, str]:
+    def path_symbols(self, reading: Reading, depth: int) -> Mapping[Cell, str]:
         return {}
 
 
@@ -154,7 +157,7 @@ class ShortestPathReader(FloodReader):
         stride = 1 if self.maze.side <= SIDES_BY_DIFFICULTY["easy"] else 2
         return stride, self.flood.distance[self.maze.target]
 
-    def path_signs(self, reading: Reading, depth: int) -> Mapping[Cell, str]:
+    def path_symbols(self, reading: Reading, depth: int) -> Mapping[Cell, str]:
         """The flood that reaches the goal may show any one shortest path."""
         between = sorted(reading.where("+"), key=lambda cell: self.flood.distance.get(cell, 0))
         path = [self.maze.origin, *between, self.maze.target]
@@ -170,8 +173,8 @@ class RouteReader(MazeReader):
     def read(self, picture: Image) -> Reading:
         reading = super().read(picture)
         walls = reading.where("#")
-        signs = {cell: "x" if cell in walls else "+" for cell in self.inked(reading)}
-        return replace(reading, cells=as_rows(signs, reading.cells))
+        symbols = {cell: "x" if cell in walls else "+" for cell in self.inked(reading)}
+        return replace(reading, cells=as_rows(symbols, reading.cells))
 
     def check(self, reading: Reading, max_steps: int) -> None:
         self.check_maze(reading, "+", "x")
@@ -182,19 +185,19 @@ class RouteReader(MazeReader):
 
     def _walked(self, route: str) -> tuple[str, ...]:
         path, wall = walk(self.maze, route)
-        signs = dict.fromkeys(path, "+") | ({wall: "x"} if wall else {})
-        return as_rows(signs | self.tokens, self.blank)
+        symbols = dict.fromkeys(path, "+") | ({wall: "x"} if wall else {})
+        return as_rows(symbols | self.tokens, self.blank)
 
 
 @cache
-def _grounds(style: Style, side: int, tints: Tints, crosses: bool) -> tuple[Grid, list[Specimen]]:
-    """Every kind of cell but the tokens."""
+def _templates(style: Style, side: int, tints: Tints, crosses: bool) -> tuple[Grid, list[Specimen]]:
+    """Templates of every kind of cell except the tokens."""
     cells = iter(all_cells(side))
-    places = {sign: next(cells) for sign in ("#", ".", *"x" * crosses)}
-    tinted = [(sign, next(cells), colour) for sign, colour in tints]
-    painter = MazePainter(Maze(side, frozenset(all_cells(side)) - {places["#"]}), style)
+    basic = {symbol: next(cells) for symbol in ("#", ".", *"x" * crosses)}
+    tinted = [(symbol, next(cells), colour) for symbol, colour in tints]
+    painter = MazePainter(Maze(side, frozenset(all_cells(side)) - {basic["#"]}), style)
     picture = painter.draw(
-        tints={cell: colour for _, cell, colour in tinted}, crosses=[places["x"]] if crosses else []
+        tints={cell: colour for _, cell, colour in tinted}, crosses=[basic["x"]] if crosses else []
     )
-    found = [*places.items(), *((sign, cell) for sign, cell, _ in tinted)]
-    return painter.grid, [Specimen(sign, picture, cell) for sign, cell in found]
+    found = [*basic.items(), *((symbol, cell) for symbol, cell, _ in tinted)]
+    return painter.grid, [Specimen(symbol, picture, cell) for symbol, cell in found]

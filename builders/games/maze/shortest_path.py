@@ -1,4 +1,4 @@
-"""The length of a shortest path, found wave by wave."""
+"""Find the length of a shortest path, by BFS one layer at a time."""
 
 from dataclasses import replace
 from random import Random
@@ -27,11 +27,10 @@ class ShortestPath(MazeTask):
         length = rng.randint(*LENGTHS[difficulty])
 
         def attempt() -> State | None:
-            maze = winding(rng, difficulty)
-            maze = replace(maze, start=rng.choice(sorted(maze.open_cells)))
-            goals = Flood(maze).front(length)
+            maze = winding(rng, difficulty).with_random_start(rng)
+            goals = Flood(maze).frontier(length)
             if difficulty != "easy":
-                # Otherwise counting rows and columns would give the answer.
+                # Otherwise the Manhattan distance would be the answer.
                 goals = [goal for goal in goals if manhattan(maze.origin, goal) < length]
             if not goals:
                 return None
@@ -41,7 +40,7 @@ class ShortestPath(MazeTask):
         return retry(attempt)
 
     def identity(self, state: State) -> list[str]:
-        """The flood as it stands on meeting the goal. What lies beyond it plays no part."""
+        """The cells that the BFS has visited when it reaches the goal, up to symmetry."""
         maze = Maze.from_state(state)
         distance = Flood(maze).distance
         covered = {cell: "." for cell, steps in distance.items() if steps <= distance[maze.target]}
@@ -65,9 +64,9 @@ class ShortestPath(MazeTask):
                 thought = sentences(_plan(rng), spread_to(rng, depth))
             else:
                 drawn = depths[number - 1]
-                seen = flood.describe(rng, drawn - stride, drawn)
-                # A fixed stride, so that a short last wave does not announce the goal.
-                thought = sentences(seen, _not_there_yet(rng), spread_to(rng, drawn + stride))
+                finding = flood.describe(rng, drawn - stride, drawn)
+                # Always announce a full stride, so a shorter last one does not reveal the goal.
+                thought = sentences(finding, _not_there_yet(rng), spread_to(rng, drawn + stride))
             # A tiny picture has no numbers, and needs its colours for the flood.
             shows_path = depth == length and not style.tiny
             steps += [thought, flood.draw(painter, depth, path if shows_path else ())]
@@ -75,7 +74,7 @@ class ShortestPath(MazeTask):
         return Explanation(
             question=[painter.draw(), sentences(_question(rng), moving_rules(rng))],
             steps=steps,
-            # A numbered cell beside the goal already gives the answer away.
+            # A numbered cell next to the goal already reveals the answer.
             reveal_step=next(n for n, depth in enumerate(depths, 1) if depth >= length - 1),
         )
 

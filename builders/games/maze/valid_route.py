@@ -1,4 +1,4 @@
-"""Which of four routes gets through, found by walking each."""
+"""Multiple choice: which of four routes avoids the walls. The trace walks each one."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,7 +6,7 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Cell
-from zebra_cot.builders.games.cells import neighbours
+from zebra_cot.builders.games.cells import DIRECTIONS, neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
 from zebra_cot.builders.games.maze.board import MOVES, Maze, all_cells, manhattan
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
@@ -16,9 +16,9 @@ from zebra_cot.builders.wording import COORDINATES, cell_name, listed, option_li
 from zebra_cot.trace import Part
 
 LENGTHS = {"easy": (6, 8), "medium": (10, 14), "hard": (17, 22)}
-DIRECTIONS = {"U": "up", "D": "down", "L": "left", "R": "right"}
-# What each turn or mirror of the maze makes of the moves.
-TURNS = [
+MOVE_NAMES = dict(zip(MOVES, DIRECTIONS, strict=True))
+# How each of the eight rotations and reflections maps the move letters.
+SYMMETRIES = [
     str.maketrans("UDLR", moves)
     for moves in ("UDLR", "UDRL", "DULR", "DURL", "LRUD", "LRDU", "RLUD", "RLDU")
 ]
@@ -33,24 +33,26 @@ class ValidRoute(MazeTask):
     examines_options = True
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        """The routes are drawn alike before any is chosen, so their text cannot betray it."""
+        """All four routes are sampled before one is chosen as right, so their text is no clue."""
         side = SIDES_BY_DIFFICULTY[difficulty]
 
         def attempt() -> list[list[Cell]] | None:
-            paths = _rival_paths(rng, side, rng.randint(*LENGTHS[difficulty]))
+            paths = _sample_paths(rng, side, rng.randint(*LENGTHS[difficulty]))
             return paths if paths and self.belongs({"routes": _as_routes(paths)}, split) else None
 
         paths = retry(attempt)
         right = rng.choice(paths)
         walked = {cell for path in paths for cell in path}
-        blocks = {rng.choice(_own_cells(path, paths)) for path in paths if path != right}
+        blocks = {rng.choice(_unique_cells(path, paths)) for path in paths if path != right}
         open_cells = (scattered(rng, side, 0.42).open_cells | walked) - blocks
         maze = Maze(side, open_cells, right[0], right[-1])
         return {**maze.to_state(), "routes": _as_routes(paths)}
 
     def identity(self, state: State) -> list[str]:
-        """The routes, in any order and orientation. Most walls lie off them and stop nothing."""
-        return min(sorted(route.translate(turn) for route in state["routes"]) for turn in TURNS)
+        """The set of routes, up to symmetry. Most walls are off the routes and do not matter."""
+        return min(
+            sorted(route.translate(table) for route in state["routes"]) for table in SYMMETRIES
+        )
 
     def choices(self, state: State) -> Sequence[str]:
         return [" ".join(route) for route in state["routes"]]
@@ -65,7 +67,7 @@ class ValidRoute(MazeTask):
         steps: list[Part] = []
         failed: list[str] = []
         ruled_out = []
-        seen = _plan(rng, cell_name(maze.origin))
+        finding = _plan(rng, cell_name(maze.origin))
         for letter, route in zip(FOUR_LETTERS, state["routes"], strict=True):
             path, wall = walk(maze, route)
             picture = painter.draw(
@@ -74,15 +76,17 @@ class ValidRoute(MazeTask):
                 crosses=[wall] if wall else [],
             )
             intent = pick(rng, f"I walk route {letter}.", f"I trace {letter} move by move.")
-            steps += [sentences(seen, intent), picture]
+            steps += [sentences(finding, intent), picture]
             if wall is None:
-                seen = f"Route {letter} stays on light cells for all {len(route)} moves, up to G."
+                finding = (
+                    f"Route {letter} stays on light cells for all {len(route)} moves, up to G."
+                )
             else:
-                seen = _crash(rng, letter, path, route, wall)
+                finding = _describe_collision(rng, letter, path, route, wall)
                 failed.append(letter)
             ruled_out.append(list(failed))
         answer = self.answer(state)
-        steps.append(f"{seen} {listed(failed)} each hit a wall, so only {answer} gets through.")
+        steps.append(f"{finding} {listed(failed)} each hit a wall, so only {answer} gets through.")
 
         question = pick(
             rng,
@@ -99,7 +103,7 @@ class ValidRoute(MazeTask):
         )
 
 
-def _rival_paths(rng: Random, side: int, length: int) -> list[list[Cell]] | None:
+def _sample_paths(rng: Random, side: int, length: int) -> list[list[Cell]] | None:
     """Four paths with the same ends and length, each with a cell that no other has."""
     cells = all_cells(side)
     start = rng.choice(cells)
@@ -108,18 +112,19 @@ def _rival_paths(rng: Random, side: int, length: int) -> list[list[Cell]] | None
     if not goals:
         return None
     goal = rng.choice(goals)
-    tries = (_wander(rng, side, start, goal, length) for _ in range(40))
+    tries = (_random_walk(rng, side, start, goal, length) for _ in range(40))
     paths = [path for _, path in zip(FOUR_LETTERS, filter(None, tries), strict=False)]
-    distinct = all(_own_cells(path, paths) for path in paths)
+    distinct = all(_unique_cells(path, paths) for path in paths)
     return paths if len(paths) == len(FOUR_LETTERS) and distinct else None
 
 
-def _own_cells(path: list[Cell], paths: list[list[Cell]]) -> list[Cell]:
-    """Where a wall stops this path alone, so that each route fails in its own way."""
+def _unique_cells(path: list[Cell], paths: list[list[Cell]]) -> list[Cell]:
+    """The cells on this path only. A wall there blocks no other route."""
     return sorted(set(path).difference(*(other for other in paths if other is not path)))
 
 
-def _wander(rng: Random, side: int, start: Cell, goal: Cell, length: int) -> list[Cell] | None:
+def _random_walk(rng: Random, side: int, start: Cell, goal: Cell, length: int) -> list[Cell] | None:
+    """A random self-avoiding walk of exactly `length` steps to `goal`, or None if it is stuck."""
     path = [start]
     for left in reversed(range(length)):
         onward = [
@@ -130,7 +135,7 @@ def _wander(rng: Random, side: int, start: Cell, goal: Cell, length: int) -> lis
         ]
         if not onward:
             return None
-        # Leaning towards the goal spreads the detours along the path instead of bunching them.
+        # A bias towards the goal spreads the detours along the path.
         weights = [3 if manhattan(c, goal) < manhattan(path[-1], goal) else 1 for c in onward]
         path += rng.choices(onward, weights)
     return path
@@ -162,8 +167,8 @@ def _plan(rng: Random, start: str) -> str:
     )
 
 
-def _crash(rng: Random, letter: str, path: list[Cell], route: str, wall: Cell) -> str:
-    number, direction = len(path), DIRECTIONS[route[len(path) - 1]]
+def _describe_collision(rng: Random, letter: str, path: list[Cell], route: str, wall: Cell) -> str:
+    number, direction = len(path), MOVE_NAMES[route[len(path) - 1]]
     return pick(
         rng,
         f"Move {number} of {letter} goes {direction} from {cell_name(path[-1])} into the wall at "

@@ -1,4 +1,4 @@
-"""The shortest walk through all the marks: measure the legs, then compare the orders."""
+"""The shortest walk through all marks (an open TSP): BFS each distance, then compare the orders."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,27 +18,29 @@ from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.trace import Part
 
 MARKS = {"easy": "AB", "medium": "ABC", "hard": "ABCD"}
-# Left to chance, going to the nearest mark first would nearly always be right.
-GREEDY_FAILS_SHARE = 0.6
+# The fraction of problems where nearest-first is not optimal. Unforced, it nearly always is.
+GREEDY_FAILURE_RATE = 0.6
 
 
 class Legs:
     """Shortest paths between the start, S, and the marks. An order is a string such as "SBA"."""
 
     def __init__(self, maze: Maze) -> None:
-        self.places = {"S": maze.origin, **maze.marks}
+        self.stops = {"S": maze.origin, **maze.marks}
         self.marks = "".join(maze.marks)
-        self.floods = {name: bfs_distances(maze.open_cells, at) for name, at in self.places.items()}
+        self.distances = {
+            name: bfs_distances(maze.open_cells, at) for name, at in self.stops.items()
+        }
 
     def length(self, a: str, b: str) -> int:
-        return self.floods[a][self.places[b]]
+        return self.distances[a][self.stops[b]]
 
     def total(self, order: str) -> int:
         return sum(self.length(a, b) for a, b in pairwise(order))
 
-    def best(self, opening: str = "S") -> str:
-        rest = [mark for mark in self.marks if mark not in opening]
-        return min((opening + "".join(order) for order in permutations(rest)), key=self.total)
+    def best(self, prefix: str = "S") -> str:
+        rest = [mark for mark in self.marks if mark not in prefix]
+        return min((prefix + "".join(order) for order in permutations(rest)), key=self.total)
 
     def greedy(self) -> str:
         order = "S"
@@ -61,21 +63,20 @@ class VisitMarks(MazeTask):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         names = MARKS[difficulty]
         # With two marks the nearer one is always the better first stop.
-        greedy_fails = len(names) > 2 and rng.random() < GREEDY_FAILS_SHARE
+        greedy_fails = len(names) > 2 and rng.random() < GREEDY_FAILURE_RATE
 
         def attempt() -> State | None:
-            maze = winding(rng, difficulty)
-            start = rng.choice(sorted(maze.open_cells))
-            reachable = sorted(set(bfs_distances(maze.open_cells, start)) - {start})
+            maze = winding(rng, difficulty).with_random_start(rng)
+            reachable = sorted(set(bfs_distances(maze.open_cells, maze.origin)) - {maze.origin})
             if len(reachable) < len(maze.open_cells) // 2:
                 return None
-            if not self.belongs(replace(maze, start=start).to_state(), split):
+            if not self.belongs(maze.to_state(), split):
                 return None
             marks = dict(zip(names, rng.sample(reachable, len(names)), strict=True))
-            maze = replace(maze, start=start, marks=marks)
+            maze = replace(maze, marks=marks)
             legs = Legs(maze)
             fails = legs.total(legs.greedy()) > legs.total(legs.best())
-            apart = all(legs.length(a, b) > 1 for a, b in permutations(legs.places, 2))
+            apart = all(legs.length(a, b) > 1 for a, b in permutations(legs.stops, 2))
             return maze.to_state() if apart and fails == greedy_fails else None
 
         return retry(attempt)
@@ -87,28 +88,29 @@ class VisitMarks(MazeTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         legs, painter = Legs(maze), MazePainter(maze, style)
-        stops = list(legs.places)
+        stops = list(legs.stops)
         steps: list[Part] = []
-        seen = _plan(rng)
-        # A leg is as long in both directions, so the last mark needs no flood of its own.
+        finding = _plan(rng)
+        # Distances are symmetric, so the last mark needs no BFS of its own.
         for number, source in enumerate(stops[:-1]):
             later = stops[number + 1 :]
             intent = pick(rng, f"I flood from {source}.", f"I measure outwards from {source}.")
-            steps += [sentences(seen, intent), _draw_flood(painter, legs, source, later)]
-            seen = (
+            steps += [sentences(finding, intent), _draw_flood(painter, legs, source, later)]
+            finding = (
                 f"From {source} it is {listed(f'{legs.length(source, m)} to {m}' for m in later)}."
             )
 
         greedy, best = legs.greedy(), legs.best()
         greedy_is_best = legs.total(greedy) == legs.total(best)
         steps += [
-            f"{seen} Now all legs are known. It is tempting always to go to the nearest mark left.",
+            f"{finding} Now all legs are known. It is tempting always to go to the nearest mark "
+            "left.",
             _draw_walk(painter, legs, greedy),
         ]
-        rivals = "; ".join(legs.added_up(legs.best(f"S{mark}")) for mark in legs.marks)
+        orders = "; ".join(legs.added_up(legs.best(f"S{mark}")) for mark in legs.marks)
         comparison = (
             f"That way, {legs.added_up(greedy)}. It need not be the least, so I take the best "
-            f"order for each first stop: {rivals}."
+            f"order for each first stop: {orders}."
         )
         if greedy_is_best:
             steps.append(
@@ -149,8 +151,8 @@ def _plan(rng: Random) -> str:
 
 def _draw_flood(painter: MazePainter, legs: Legs, source: str, targets: Sequence[str]) -> Image:
     depth = max(legs.length(source, target) for target in targets)
-    reached = {cell: steps for cell, steps in legs.floods[source].items() if steps <= depth}
-    stops = set(legs.places.values())
+    reached = {cell: steps for cell, steps in legs.distances[source].items() if steps <= depth}
+    stops = set(legs.stops.values())
     tints = {
         cell: mix(REACHED, COLOURS["white"], 0.8 * steps / depth)
         for cell, steps in reached.items()
@@ -163,7 +165,7 @@ def _draw_flood(painter: MazePainter, legs: Legs, source: str, targets: Sequence
 def _draw_walk(painter: MazePainter, legs: Legs, order: str) -> Image:
     routes = [
         (
-            path_to(legs.places[b], legs.floods[a]),
+            path_to(legs.stops[b], legs.distances[a]),
             mix(COLOURS[MARK_COLOURS[b]], COLOURS["black"], 0.2),
         )
         for a, b in pairwise(order)

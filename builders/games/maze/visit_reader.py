@@ -1,4 +1,4 @@
-"""Judging the floods that measure the legs between marks, and the walks through them all."""
+"""Checks the pictures of `visit_marks`: BFS floods between marks, and walks through them all."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -18,8 +18,8 @@ from zebra_cot.builders.games.maze.visit_marks import Legs
 from zebra_cot.builders.picture_reader import REPEATS, reads, refuse
 
 FADES = (0, 0.2, 0.4, 0.6, 0.8)
-# Cells that offer a leg more shortest paths than this are a blot, not a walk.
-MOST_PATHS = 12
+# The most shortest paths tried for a leg. Cells that allow more are a blob rather than a walk.
+MAX_PATHS = 12
 
 
 def _tint(fade: float) -> Colour:
@@ -32,25 +32,25 @@ class VisitReader(MazeReader):
     tiny_tints: ClassVar[Tints] = tuple(
         ("+", mix(COLOURS[colour], COLOURS["black"], 0.2)) for colour in MARK_COLOURS.values()
     )
-    # The lines of four legs, side by side, leave little of a cell to be seen.
+    # The lines of four legs, side by side, cover most of a cell.
     tolerance = 0.95
 
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self._legs = Legs(self.maze)
-        self._floods: set[tuple[str, int]] = set()
+        self._seen_floods: set[tuple[str, int]] = set()
 
     def read(self, picture: Image) -> Reading:
-        """The palest tint is all but white, so at full size a flood's cells count by their ink."""
+        """The palest tint is almost white, so at full size visited cells are found by their ink."""
         reading = super().read(picture)
         if self.style.tiny:
             return reading
         inked = set(self.inked(reading)) - reading.where("#")
         blueness = _blueness(reading)
         is_flood = any(blueness[cell] > 30 for cell in reading.where("o") & inked)
-        signs = dict.fromkeys(reading.where("o"), ".")
-        signs |= dict.fromkeys(inked, "o" if is_flood else "+")
-        return replace(reading, cells=as_rows(signs, reading.cells))
+        symbols = dict.fromkeys(reading.where("o"), ".")
+        symbols |= dict.fromkeys(inked, "o" if is_flood else "+")
+        return replace(reading, cells=as_rows(symbols, reading.cells))
 
     def check(self, reading: Reading, max_steps: int) -> None:
         self.check_maze(reading, "o+")
@@ -72,23 +72,23 @@ class VisitReader(MazeReader):
             refuse(REPEATS)
 
     def _check_flood(self, reading: Reading, flooded: frozenset[Cell]) -> None:
-        """Two floods can cover the same cells. Each fades with the distance from its own stop."""
+        """Two floods can cover the same cells, so the source is inferred from the fading tint."""
         legs, blueness = self._legs, _blueness(reading)
-        floods = {(a, legs.length(a, b)) for a, b in permutations(legs.places, 2)}
-        misfits = {}
-        for source, depth in sorted(floods):
-            distance = legs.floods[source]
+        distances = {(a, legs.length(a, b)) for a, b in permutations(legs.stops, 2)}
+        errors = {}
+        for source, depth in sorted(distances):
+            distance = legs.distances[source]
             reached = {cell for cell, steps in distance.items() if steps <= depth}
             if reached - self.tokens.keys() == flooded:
                 tints = {cell: _tint(FADES[-1] * distance[cell] / depth) for cell in flooded}
                 gaps = [blueness[cell] - blue + red for cell, (red, _, blue) in tints.items()]
-                misfits[source, depth] = np.var(gaps)
-        if not misfits:
+                errors[source, depth] = np.var(gaps)
+        if not errors:
             refuse("It is no flood from one stop as far as another.")
-        likest = {flood for flood in misfits if misfits[flood] == min(misfits.values())}
-        if likest <= self._floods:
+        best = {flood for flood in errors if errors[flood] == min(errors.values())}
+        if best <= self._seen_floods:
             refuse(REPEATS)
-        self._floods.add(min(likest - self._floods))
+        self._seen_floods.add(min(best - self._seen_floods))
 
     def _is_walk(self, walked: frozenset[Cell], order: str) -> bool:
         if len(walked) > self._legs.total(order):
@@ -96,20 +96,20 @@ class VisitReader(MazeReader):
         cells = walked | self.tokens.keys()
         covers = {frozenset(self.tokens)}
         for a, b in pairwise(order):
-            inside = {cell: n for cell, n in self._legs.floods[a].items() if cell in cells}
-            paths = list(islice(_paths(self._legs.places[b], inside), MOST_PATHS))
+            inside = {cell: n for cell, n in self._legs.distances[a].items() if cell in cells}
+            paths = list(islice(_paths(self._legs.stops[b], inside), MAX_PATHS))
             covers = {cover | path for cover in covers for path in paths}
         return frozenset(cells) in covers
 
 
 def _blueness(reading: Reading) -> np.ndarray:
-    """Of each cell's ground, which is lighter than any ink on it."""
-    ground = reading.patches.max(-1).astype(int)
-    return np.asarray(ground[..., 2] - ground[..., 0])
+    """Blue minus red of each cell's background, which is lighter than any ink on it."""
+    background = reading.patches.max(-1).astype(int)
+    return np.asarray(background[..., 2] - background[..., 0])
 
 
 def _paths(cell: Cell, distance: Mapping[Cell, int]) -> Iterator[frozenset[Cell]]:
-    """Each way down from `cell` to distance 0."""
+    """Every shortest path from `cell` back to the BFS source."""
     if not distance[cell]:
         yield frozenset([cell])
     for before in neighbours(cell):

@@ -7,10 +7,10 @@ from tests.builders.games.arc_agi.checkers import FAMILIES, PAINTERS, STEPS, app
 from tests.builders.games.arc_agi.support import TASKS, problems
 from zebra_cot import score
 from zebra_cot.builders.games.arc_agi import hypotheses
-from zebra_cot.builders.games.arc_agi.coincidences import misleads
+from zebra_cot.builders.games.arc_agi.confounds import is_confounded
 from zebra_cot.builders.games.arc_agi.hypotheses import all_fitting, read_rule
-from zebra_cot.builders.games.arc_agi.puzzle import Puzzle
-from zebra_cot.builders.games.arc_agi.rules import suits
+from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
+from zebra_cot.builders.games.arc_agi.rules import applies
 
 
 def brute_force(pairs):
@@ -38,7 +38,7 @@ def test_every_rule_that_fits_gives_the_answer_and_none_is_shorter(name):
         test = array(state["test"])
         assert {str(apply(rule, test).tolist()) for rule in rules} == {TASKS[name].answer(state)}
         assert min(map(len, rules)) == len(state["rule"])
-        found = all_fitting(Puzzle.from_state(state).examples)
+        found = all_fitting(ArcPuzzle.from_state(state).examples)
         assert {len(rule) for rule in found} >= {len(rule) for rule in rules}
 
 
@@ -52,9 +52,9 @@ def test_the_search_finds_rivals_that_the_examples_leave_open():
 def test_a_coincidence_of_place_is_noticed():
     rule = read_rule(["erase_largest"])
     largest_first = [("1101",), ("222022",), ("33330333",)]
-    assert misleads(rule, largest_first, ("4044",))
-    assert not misleads(rule, largest_first, ("4404",))
-    assert not misleads(rule, [*largest_first, ("5055",)], ("4044",))
+    assert is_confounded(rule, largest_first, ("4044",))
+    assert not is_confounded(rule, largest_first, ("4404",))
+    assert not is_confounded(rule, [*largest_first, ("5055",)], ("4044",))
 
 
 @pytest.mark.parametrize(
@@ -67,8 +67,8 @@ def test_a_coincidence_of_place_is_noticed():
     ],
 )
 def test_a_step_does_not_suit_a_board_on_which_its_wording_fails(step, board):
-    assert not suits(read_rule([step]), board)
-    assert suits(read_rule([step]), ("0100",))
+    assert not applies(read_rule([step]), board)
+    assert applies(read_rule([step]), ("0100",))
 
 
 def test_completed_symmetries_are_symmetric():

@@ -11,7 +11,7 @@ import pytest
 from tests.builders.games.maze.checkers import graph, place, signs
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import COLOURS, THEMES
-from zebra_cot.builders.games.maze.picture import FRONT, REACHED
+from zebra_cot.builders.games.maze.picture import FRONTIER, REACHED
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.rows import DIFFICULTIES
@@ -64,7 +64,7 @@ def test_each_tiny_picture_is_the_next_wave():
             expected = np.array([[colours[sign] for sign in line] for line in state["grid"]])
             for cell, steps in far.items():
                 if 0 < steps <= depth:
-                    expected[cell] = FRONT if steps == depth else REACHED
+                    expected[cell] = FRONTIER if steps == depth else REACHED
             assert np.array_equal(np.asarray(picture), expected.repeat(4, 0).repeat(4, 1))
 
 

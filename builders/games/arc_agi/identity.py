@@ -1,4 +1,4 @@
-"""What grids have in common with their turned, mirrored and recoloured copies."""
+"""A canonical form of grids under rotation, reflection and recolouring."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ from zebra_cot.builders.games.arc_agi.boards import BLACK, Board
 from zebra_cot.builders.games.symmetry import first_occurrences, orientations
 
 
-def likeness(*boards: Board) -> Any:
-    """The boards are moved and recoloured together. Black, the background, stays black."""
+def canonicalise(*boards: Board) -> Any:
+    """One transform and one recolouring apply to all the boards. Black stays black."""
     return min(
         ([len(view) for view in views], first_occurrences(BLACK + "".join(map("".join, views))))
         for views in zip(*map(orientations, boards), strict=True)

@@ -1,4 +1,4 @@
-"""Random inputs on which a given rule has something to do."""
+"""Samples input grids on which a given rule has an effect."""
 
 from collections.abc import Callable, Collection, Sequence
 from random import Random
@@ -16,15 +16,15 @@ from zebra_cot.builders.games.arc_agi.boards import (
 from zebra_cot.builders.games.arc_agi.completion_steps import REFLECTIONS
 from zebra_cot.builders.games.cells import neighbours
 
-# Takes the names of the rule's steps, the colours to use and the longest side allowed.
-Scene = Callable[[Random, Collection[str], Sequence[str], int], Board | None]
+# Arguments: the rng, the names of the rule's steps, the palette and the maximum side.
+InputSampler = Callable[[Random, Collection[str], Sequence[str], int], Board | None]
 Piece = dict[Cell, str]
 
 PLACING_TRIES = 12
 
 
 def pattern(rng: Random, steps: Collection[str], palette: Sequence[str], side: int) -> Board | None:
-    """A small patchwork, on a black margin if it is to be cropped."""
+    """A small random pattern, with a black margin if the rule crops it."""
     longest = 3 if "nest" in steps or "triple" in steps else side // 2
     rows, columns = (rng.randint(2 if longest == 3 else 3, longest) for _ in range(2))
     rows *= 2 if "top_half" in steps or "bottom_half" in steps else 1
@@ -82,7 +82,7 @@ def fragments(
     board = _scatter(rng, _empty(rng, side), pieces, reflect)
     if board is None or reflect is None or len(steps) > 1:
         return board
-    # Alone, a symmetry is a repair: part of the image is there already.
+    # A symmetry step on its own repairs a pattern, so part of the mirror image is already there.
     image = coloured(reflect(board))
     return painted(board, {cell: digit for cell, digit in image.items() if rng.random() < 0.4})
 
@@ -117,7 +117,7 @@ def _shapes(rng: Random, side: int, smallest: int) -> list[list[Cell]]:
 
 
 def _blob(rng: Random, area: int) -> list[Cell]:
-    """Cells joined by sides within a 3 by 3 box, or now and then a rectangle."""
+    """A random polyomino within a 3 by 3 box, or sometimes a rectangle."""
     if area % 2 == 0 and rng.random() < 0.4:
         return _rectangle(*rng.sample([2, area // 2], 2))
     cells = [(1, 1)]
@@ -135,7 +135,7 @@ def _scatter(
     pieces: Sequence[Piece],
     reflect: Callable[[Board], Board] | None = None,
 ) -> Board | None:
-    """Place the pieces with black between their boxes, and between those and their images."""
+    """Place the pieces at random, with a gap between their bounding boxes and mirror images."""
     empty = board
     taken: set[Cell] = set()
     for piece in sorted(pieces, key=lambda piece: -len(box_cells(piece))):

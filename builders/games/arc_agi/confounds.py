@@ -1,4 +1,4 @@
-"""Other ways to single out objects, which no rule uses but which a solver might well think of."""
+"""Rejects problems in which a simple property outside the rule space also explains the examples."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,25 +9,25 @@ from zebra_cot.builders.games.arc_agi.rules import Rule, run
 SIZE_LIMITS = range(1, 12)
 
 
-def misleads(rule: Rule, inputs: Sequence[Board], test: Board) -> bool:
-    """Whether one of them picks the rule's objects in every example, and others in the test."""
+def is_confounded(rule: Rule, inputs: Sequence[Board], test: Board) -> bool:
+    """Whether such a property selects the rule's objects in every example, but not the test."""
     runs = [run(rule, board) for board in [*inputs, test]]
-    for place, step in enumerate(rule):
+    for index, step in enumerate(rule):
         if step.selects is None:
             continue
         agreements = []
         for boards in runs:
-            chosen = set(step.selects(boards[place]))
-            rest = coloured(boards[place]).keys() - chosen
-            readings = _readings(boards[place])
-            agreements.append([cells == side for cells in readings for side in (chosen, rest)])
+            chosen = set(step.selects(boards[index]))
+            rest = coloured(boards[index]).keys() - chosen
+            alternatives = _alternatives(boards[index])
+            agreements.append([cells == side for cells in alternatives for side in (chosen, rest)])
         if any(all(shown) and not last for *shown, last in zip(*agreements, strict=True)):
             return True
     return False
 
 
-def _readings(board: Board) -> Iterator[set[Cell]]:
-    """The objects furthest to a side, those up to a size, and those that hold a colour."""
+def _alternatives(board: Board) -> Iterator[set[Cell]]:
+    """The alternative selections: by outermost position, by maximum size, and by colour."""
     shapes, paint = objects(board), coloured(board)
     boxes = {shape: bounds(shape) for shape in shapes}
     for side, furthest in enumerate(bounds(paint)):
