@@ -69,9 +69,10 @@ class Canvas:
         fill: Colour | None = None,
         outline: Colour | None = None,
         width: float = 2,
+        alpha: int = 255,
     ) -> None:
         if fill is not None:
-            self._paint(points, 0, fill, lambda pen, at, _: pen.polygon(at, fill=255))
+            self._paint(points, 0, fill, lambda pen, at, _: pen.polygon(at, fill=alpha))
         if outline is not None:
             self.line([*points, points[0]], outline, width)
 
@@ -85,10 +86,13 @@ class Canvas:
 
         self._paint(points, width, colour, stroke)
 
-    def arrow(self, start: Point, end: Point, colour: Colour, width: float = 4) -> None:
+    def arrow(
+        self, start: Point, end: Point, colour: Colour, width: float = 4, head: float | None = None
+    ) -> None:
+        """`head` is the length of the arrowhead, which by default grows with the width."""
         length = math.dist(start, end)
         along_x, along_y = (end[0] - start[0]) / length, (end[1] - start[1]) / length
-        head = min(2 * width + 6, 0.6 * length)
+        head = min(head, length) if head else min(2 * width + 6, 0.6 * length)
         x, y = end[0] - along_x * head, end[1] - along_y * head
         side_x, side_y = -along_y * head * 0.55, along_x * head * 0.55
         self.line([start, (x, y)], colour, width)
@@ -164,6 +168,11 @@ def label_boxes(image: Image.Image) -> Sequence[tuple[str, Box]]:
 def text_size(text: str, size: float, bold: bool = False) -> tuple[int, int]:
     """The width and height of a label, in units."""
     return _text_mask(text, round(size), "mm", bold)[0].size
+
+
+def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> int:
+    """The largest font size, up to `largest`, at which `text` fits in `width` units."""
+    return next((s for s in range(largest, 1, -1) if text_size(text, s, bold)[0] <= width), 1)
 
 
 @cache

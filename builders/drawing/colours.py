@@ -16,6 +16,11 @@ COLOURS: dict[str, Colour] = {
     "black": (15, 15, 15),
     "white": (255, 255, 255),
 }
+BLACK = COLOURS["black"]
+# Small print lies on `Theme.cell`, which is light in every theme.
+PRINT = (25, 25, 30)
+# In a scene, the name of the theme's colour for lines and text.
+INK = "ink"
 
 
 def mix(base: Colour, tint: Colour, amount: float) -> Colour:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Self
 
-from zebra_cot.builders.drawing.colours import Colour
+from zebra_cot.builders.drawing.colours import COLOURS, INK, Colour, mix
 
 # Tasks lay pictures out in a square of this many units, whatever the size in pixels.
 DESIGN_SIZE = 512
@@ -22,6 +22,21 @@ class Theme:
     line: Colour
     cell: Colour
     block: Colour
+
+    @property
+    def faded(self) -> Colour:
+        return mix(self.paper, self.ink, 0.2)
+
+    def tint(self, name: str) -> Colour:
+        """A pale fill of a named colour, on which black text is readable."""
+        return mix(self.cell, COLOURS[name], 0.45)
+
+    def colour(self, colour: Colour | str) -> Colour:
+        """RGB as it is, and a named colour made lighter or darker to stand out from the paper."""
+        if not isinstance(colour, str):
+            return colour
+        amount = 0.35 if sum(self.ink) > 384 else 0.12
+        return self.ink if colour == INK else mix(COLOURS[colour], self.ink, amount)
 
 
 THEMES = (

@@ -1,10 +1,13 @@
 """Small everyday objects, which fill the built-in scenes."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from zebra_cot.builders.drawing import COLOURS, Colour
+from zebra_cot.builders.drawing.marks import Mark, View
 
 # A part is its paint, its shape and its coordinates in a square of GRID units. Paint None is the
 # object's own colour. A "cap" is the upper half of an oval.
@@ -82,6 +85,19 @@ KINDS = tuple(SHAPES)
 # Far enough apart to be told from each other on an object of 20 pixels.
 PAINTS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 PATTERNS = ("plain", "striped", "dotted")
+
+
+@dataclass(eq=False, kw_only=True)
+class Sprite(Mark):
+    """An object in a `Scene2D`. `look` is its kind, colour and pattern."""
+
+    look: Sequence[str]
+    tilt: int = 0
+
+    def paint(self, view: View, colour: Colour) -> None:
+        (x, y), scale = view.point(self.points[0]), view.canvas.style.scale
+        (kind, paint, pattern), pixels = self.look, round(self.width * view.zoom * scale)
+        stamp(view.canvas.image, (x * scale, y * scale), pixels, kind, paint, pattern, self.tilt)
 
 
 def stamp(

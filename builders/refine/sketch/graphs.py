@@ -1,10 +1,13 @@
 """The graph, flow network and tree tools: what their arguments must meet, and their layouts."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Mapping, Sequence
+from itertools import combinations, count
 
-from zebra_cot.builders.drawing import DESIGN_SIZE, Canvas
+import numpy as np
+
+from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Canvas, Style, text_size
+from zebra_cot.builders.drawing.graphs import NODE_RADIUS, GraphPainter
 from zebra_cot.builders.refine.sketch import arguments as limits
 from zebra_cot.builders.refine.sketch.arguments import (
     Edge,
@@ -18,19 +21,21 @@ from zebra_cot.builders.refine.sketch.arguments import (
     check_label,
     refusal,
 )
-from zebra_cot.builders.refine.sketch.layout import TOP, arrange
-from zebra_cot.builders.refine.sketch.network import draw_network, node_half
+from zebra_cot.builders.refine.sketch.layout import TOP, arrange, gap_to_node
+from zebra_cot.builders.refine.sketch.routing import CROWDED, route
 
 MAX_LEVELS = 8
+# The least gaps between two nodes, and round an edge's label.
+NODE_GAP, LABEL_GAP = 4, 2
 WIDEST_PITCH, TALLEST_LEVEL = 150, 130
 
 
-def draw_graph(canvas: Canvas, graph: Graph) -> None:
+def draw_graph(style: Style, graph: Graph) -> Canvas:
     _check_size(graph)
-    _draw_freely(canvas, graph.nodes, graph.edges, graph.directed)
+    return _lay_out_and_draw(style, graph.nodes, graph.edges, graph.directed)
 
 
-def draw_flow_network(canvas: Canvas, network: FlowNetwork) -> None:
+def draw_flow_network(style: Style, network: FlowNetwork) -> Canvas:
     _check_size(network)
     ends = (network.source, network.sink)
     if network.source == network.sink:
@@ -42,10 +47,10 @@ def draw_flow_network(canvas: Canvas, network: FlowNetwork) -> None:
         leaves = sum(pipe.flow or 0 for pipe in network.edges if pipe.start == node.name)
         if node.name not in ends and enters != leaves:
             raise refusal(f"A flow of {enters} enters {node.name[:60]!a}, but {leaves} leaves it.")
-    _draw_freely(canvas, network.nodes, edges, directed=True, ends=ends)
+    return _lay_out_and_draw(style, network.nodes, edges, directed=True, ends=ends)
 
 
-def draw_tree(canvas: Canvas, tree: Tree) -> None:
+def draw_tree(style: Style, tree: Tree) -> Canvas:
     check_count("nodes", tree.nodes, limits.MAX_TREE_NODES)
     edges = [
         Edge(start=node.parent, end=node.name, label=node.edge_label)
@@ -60,37 +65,71 @@ def draw_tree(canvas: Canvas, tree: Tree) -> None:
     columns, depths = zip(*slots.values(), strict=True)
     if max(depths) >= MAX_LEVELS:
         raise refusal(f"Give at most {MAX_LEVELS} levels, not {max(depths) + 1}.")
-    half = node_half(tree.nodes)
+    half = _node_half(tree.nodes)
     pitch = min(
         WIDEST_PITCH, (DESIGN_SIZE - 2 * half.real - 12) / (max(columns) - min(columns) or 1)
     )
     drop = min(TALLEST_LEVEL, (DESIGN_SIZE - TOP - 2 * half.imag) / (max(depths) or 1))
-    places = {
+    positions = {
         name: complex(
             DESIGN_SIZE / 2 + pitch * (column - (max(columns) + min(columns)) / 2),
             (DESIGN_SIZE + TOP) / 2 - 12 + drop * (depth - max(depths) / 2),
         )
         for name, (column, depth) in slots.items()
     }
-    draw_network(canvas, tree.nodes, edges, places, directed=False)
+    return _draw(style, tree.nodes, edges, positions, directed=False)
 
 
-def _draw_freely(
-    canvas: Canvas,
+def _lay_out_and_draw(
+    style: Style,
     nodes: Sequence[Node],
     edges: Sequence[Edge],
     directed: bool,
     ends: tuple[str, str] | None = None,
-) -> None:
+) -> Canvas:
     _check(nodes, edges, ends or ())
     index = {name: number for number, name in enumerate(sorted(node.name for node in nodes))}
     links = tuple(sorted({(index[edge.start], index[edge.end]) for edge in edges}))
     # In two steps only, so that relabelling an edge seldom moves the nodes.
-    reach = 130 if any(len(edge.label or "") > 5 for edge in edges) else 70
+    min_length = 130 if any(len(edge.label or "") > 5 for edge in edges) else 70
     pinned = ends and (index[ends[0]], index[ends[1]])
-    places = arrange(len(index), links, node_half(nodes), reach, pinned)
+    positions = arrange(len(index), links, _node_half(nodes), min_length, pinned)
     edges = sorted(edges, key=lambda edge: (edge.start, edge.end))
-    draw_network(canvas, nodes, edges, dict(zip(index, places, strict=True)), directed)
+    return _draw(style, nodes, edges, dict(zip(index, positions, strict=True)), directed)
+
+
+def _draw(
+    style: Style,
+    nodes: Sequence[Node],
+    edges: Sequence[Edge],
+    positions: Mapping[str, complex],
+    directed: bool,
+) -> Canvas:
+    """A graph that would be illegible is refused."""
+    half = _node_half(nodes)
+    apart = np.array([a - b for a, b in combinations(positions.values(), 2)])
+    if (gap_to_node(apart, 2 * half) < NODE_GAP).any():
+        raise refusal(CROWDED)
+    paths = route(edges, positions, half)
+    labels = {n: text for n, edge in enumerate(edges) if (text := (edge.label or "").strip())}
+    painter = GraphPainter(
+        style, positions, paths, labels, directed=directed, half=half, inline=True
+    )
+    if any(placed.clearance < LABEL_GAP for placed in painter.placements.values()):
+        raise refusal(CROWDED)
+    scene = painter.scene(
+        {node.name: style.theme.tint(node.colour) for node in nodes if node.colour},
+        {index: COLOURS[edge.colour] for index, edge in enumerate(edges) if edge.colour},
+        {node.name: node.note for node in nodes if node.note},
+    )
+    return scene.view().canvas
+
+
+def _node_half(nodes: Sequence[Node]) -> complex:
+    """Half the size that all the nodes share: a circle, or a pill if the text needs one."""
+    names = [text_size(node.name, 13 if node.note else 14, bold=True)[0] for node in nodes]
+    notes = [text_size(node.note, 13)[0] for node in nodes if node.note]
+    return complex(max(NODE_RADIUS, max(names + notes) // 2 + 8), NODE_RADIUS)
 
 
 def _check_size(graph: Graph | FlowNetwork) -> None:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from zebra_cot.builders.drawing import COLOURS, Canvas, Grid, text_size
+from zebra_cot.builders.drawing import COLOURS, Canvas, Grid, Style, text_size
+from zebra_cot.builders.drawing.canvas import fitting_size
+from zebra_cot.builders.drawing.colours import BLACK
 from zebra_cot.builders.refine.sketch.arguments import (
     MAX_GRID_SIDE,
     MAX_NAME,
@@ -12,16 +14,15 @@ from zebra_cot.builders.refine.sketch.arguments import (
     check_label,
     refusal,
 )
-from zebra_cot.builders.science.competitive_programming.base import INK, tint
 
 LARGEST_CELL = 96
 LARGEST_TEXT, SMALLEST_TEXT, LABEL_TEXT = 24, 11, 15
 MAX_PATH = 100
 
 
-def draw_table(canvas: Canvas, table: Table) -> None:
+def draw_table(style: Style, table: Table) -> Canvas:
     _check(table)
-    style, rows, columns = canvas.style, len(table.cells), len(table.cells[0])
+    canvas, rows, columns = Canvas(style), len(table.cells), len(table.cells[0])
     left = 12 + max(
         (text_size(name, LABEL_TEXT)[0] + 7 for name in table.row_labels or ()), default=0
     )
@@ -29,9 +30,11 @@ def draw_table(canvas: Canvas, table: Table) -> None:
     grid = Grid.fit(style, rows, columns, (left + spare, 66, 500 - spare, 500))
     colours = {(mark.row, mark.column): mark.colour for mark in table.marks or ()}
     for cell in grid.cells():
-        grid.fill(canvas, cell, tint(style, colours[cell]) if cell in colours else style.theme.cell)
+        grid.fill(
+            canvas, cell, style.theme.tint(colours[cell]) if cell in colours else style.theme.cell
+        )
     grid.rule(canvas)
-    for start, end in pairwise((place.row, place.column) for place in table.path or ()):
+    for start, end in pairwise((cell.row, cell.column) for cell in table.path or ()):
         # An arrow stops short of both centres, which leaves their text readable.
         here, there = complex(*grid.centre(start)), complex(*grid.centre(end))
         inset = (there - here) / abs(there - here) * grid.pitch
@@ -39,21 +42,22 @@ def draw_table(canvas: Canvas, table: Table) -> None:
         there -= inset * (0.3 if table.cells[end[0]][end[1]] else 0.08)
         canvas.arrow((here.real, here.imag), (there.real, there.imag), COLOURS["red"], 3)
     room = grid.pitch * (0.6 if table.path else 0.78)
-    size = _fitting_size([text for row in table.cells for text in row], room, LARGEST_TEXT)
+    size = _text_size_or_refuse([text for row in table.cells for text in row], room, LARGEST_TEXT)
     for row, column in grid.cells():
         if text := table.cells[row][column].strip():
-            canvas.text(grid.centre((row, column)), text, size, INK)
+            canvas.text(grid.centre((row, column)), text, size, BLACK)
     for row, name in enumerate(table.row_labels or ()):
         canvas.text((grid.left - 7, grid.centre((row, 0))[1]), name, LABEL_TEXT, anchor="rm")
-    size = _fitting_size(table.column_labels or (), grid.pitch - 3, LABEL_TEXT)
+    size = _text_size_or_refuse(table.column_labels or (), grid.pitch - 3, LABEL_TEXT)
     for column, name in enumerate(table.column_labels or ()):
         canvas.text((grid.centre((0, column))[0], grid.top - 13), name, size)
+    return canvas
 
 
-def _fitting_size(texts: Sequence[str], room: float, largest: int) -> int:
-    for size in range(largest, SMALLEST_TEXT - 1, -1):
-        if all(max(text_size(text, size)[0], size) <= room for text in set(texts)):
-            return size
+def _text_size_or_refuse(texts: Sequence[str], room: float, largest: int) -> int:
+    size = min((fitting_size(t, room, min(largest, int(room))) for t in texts), default=largest)
+    if size >= SMALLEST_TEXT:
+        return size
     raise refusal(f"{max(texts, key=len)!a} does not fit a cell. Shorten it, or shrink the grid.")
 
 
@@ -72,8 +76,8 @@ def _check(table: Table) -> None:
     check_count("marks", table.marks or (), MAX_GRID_SIDE**2, least=0)
     if table.path:
         check_count("cells in the path", table.path, MAX_PATH, least=2)
-    for place in (*(table.marks or ()), *(table.path or ())):
-        if not (0 <= place.row < rows and 0 <= place.column < columns):
+    for cell in (*(table.marks or ()), *(table.path or ())):
+        if not (0 <= cell.row < rows and 0 <= cell.column < columns):
             raise refusal(f"Rows run from 0 to {rows - 1}, and columns from 0 to {columns - 1}.")
     if any(here == there for here, there in pairwise(table.path or ())):
         raise refusal("The path names one cell twice in a row.")

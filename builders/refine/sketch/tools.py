@@ -2,7 +2,8 @@
 
 from PIL.Image import Image
 
-from zebra_cot.builders.drawing import DESIGN_SIZE, Canvas, Style, text_size
+from zebra_cot.builders.drawing import DESIGN_SIZE, Style
+from zebra_cot.builders.drawing.canvas import fitting_size
 from zebra_cot.builders.refine.sketch.arguments import (
     MAX_CAPTION,
     FlowNetwork,
@@ -16,23 +17,23 @@ from zebra_cot.builders.refine.sketch.graphs import draw_flow_network, draw_grap
 from zebra_cot.builders.refine.sketch.table import draw_table
 
 Drawing = Graph | FlowNetwork | Tree | Table
+SMALLEST_CAPTION = 14
 
 
 def draw(drawing: Drawing, style: Style) -> Image:
     """Raises UnusableError, with a remedy for the model, if the arguments cannot be drawn."""
     check_label("caption", drawing.caption, MAX_CAPTION)
-    canvas = Canvas(style)
     match drawing:
         case Graph():
-            draw_graph(canvas, drawing)
+            canvas = draw_graph(style, drawing)
         case FlowNetwork():
-            draw_flow_network(canvas, drawing)
+            canvas = draw_flow_network(style, drawing)
         case Tree():
-            draw_tree(canvas, drawing)
+            canvas = draw_tree(style, drawing)
         case Table():
-            draw_table(canvas, drawing)
-    for size in range(19, 13, -1):
-        if text_size(drawing.caption, size, bold=True)[0] <= DESIGN_SIZE - 16:
-            canvas.text((DESIGN_SIZE / 2, 21), drawing.caption, size, bold=True)
-            return canvas.image
-    raise refusal("The caption is too wide. Shorten it.")
+            canvas = draw_table(style, drawing)
+    size = fitting_size(drawing.caption, DESIGN_SIZE - 16, 19, bold=True)
+    if size < SMALLEST_CAPTION:
+        raise refusal("The caption is too wide. Shorten it.")
+    canvas.text((DESIGN_SIZE / 2, 21), drawing.caption, size, bold=True)
+    return canvas.image

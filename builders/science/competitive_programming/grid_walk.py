@@ -7,7 +7,8 @@ from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Canvas, Cell, Grid
-from zebra_cot.builders.science.competitive_programming.base import INK, ContestTask, added, tint
+from zebra_cot.builders.drawing.colours import BLACK
+from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -144,12 +145,12 @@ def _draw(
     for cell in grid.cells():
         value, (x, y) = values[cell[0]][cell[1]], grid.centre(cell)
         plain = style.theme.block if value is None else style.theme.cell
-        grid.fill(canvas, cell, tint(style, colour) if cell in marked else plain)
+        grid.fill(canvas, cell, style.theme.tint(colour) if cell in marked else plain)
         if cell in totals:
-            canvas.text(grid.box(cell, 7)[:2], str(value), 16, INK, anchor="lt")
-            canvas.text((x, y + 6), str(totals[cell]), 27, INK, bold=True)
+            canvas.text(grid.box(cell, 7)[:2], str(value), 16, BLACK, anchor="lt")
+            canvas.text((x, y + 6), str(totals[cell]), 27, BLACK, bold=True)
         elif value is not None:
-            canvas.text((x, y), str(value), 25, INK)
+            canvas.text((x, y), str(value), 25, BLACK)
     grid.rule(canvas)
     grid.label(canvas)
     if caption:

@@ -8,7 +8,8 @@ from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Canvas
-from zebra_cot.builders.science.competitive_programming.base import INK, ContestTask, added, tint
+from zebra_cot.builders.drawing.colours import BLACK
+from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
 from zebra_cot.builders.science.graph_algorithms.graph import NAMES
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
@@ -178,9 +179,9 @@ def _draw(
     canvas.text((left + 200, 498), "hour", 15)
     for row, job in enumerate(jobs):
         y, start, end = top + pitch * (row + 0.5), left + job.start * hour, left + job.end * hour
-        fill = tint(style, colour if job in marked else "blue")
+        fill = style.theme.tint(colour if job in marked else "blue")
         canvas.rectangle((start, y - 13, end + 1, y + 13), fill, theme.ink, 1)
-        canvas.text(((start + end) / 2, y), str(job.pay), 17, INK, bold=True)
+        canvas.text(((start + end) / 2, y), str(job.pay), 17, BLACK, bold=True)
         canvas.text((20, y), job.name, 19, bold=True)
         if row < len(best):
             canvas.text((480, y), str(best[row]), 19, bold=True)

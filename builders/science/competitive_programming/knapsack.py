@@ -6,7 +6,8 @@ from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Canvas, Cell, Grid
-from zebra_cot.builders.science.competitive_programming.base import INK, ContestTask, added, tint
+from zebra_cot.builders.drawing.colours import BLACK
+from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.task import OPTION_LETTERS as NAMES
 from zebra_cot.builders.wording import listed, pick
@@ -136,8 +137,8 @@ def _draw_items(style: Style, items: Items) -> Image:
         y = 65 + pitch * (row + 0.5)
         canvas.text((38, y), NAMES[row], 23, bold=True)
         box = (70, y - 22, 70 + 40 * weight, y + 22)
-        canvas.rectangle(box, tint(style, "blue"), style.theme.ink)
-        canvas.text((70 + 20 * weight, y), f"{weight} kg", 20, INK)
+        canvas.rectangle(box, style.theme.tint("blue"), style.theme.ink)
+        canvas.text((70 + 20 * weight, y), f"{weight} kg", 20, BLACK)
         canvas.text((450, y), str(value), 23)
     return canvas.image
 
@@ -152,10 +153,10 @@ def _draw_table(
 ) -> Image:
     canvas, grid = Canvas(style), Grid.fit(style, len(items), len(rows[0]), (100, 70, 506, 440))
     for row, limit in grid.cells():
-        fill = tint(style, colour) if (row, limit) in marked else style.theme.cell
+        fill = style.theme.tint(colour) if (row, limit) in marked else style.theme.cell
         grid.fill(canvas, (row, limit), fill)
         if row < len(rows):
-            canvas.text(grid.centre((row, limit)), str(rows[row][limit]), grid.pitch / 2, INK)
+            canvas.text(grid.centre((row, limit)), str(rows[row][limit]), grid.pitch / 2, BLACK)
     grid.rule(canvas)
     names = [f"{NAMES[row]}: {weight} kg, {value}" for row, (weight, value) in enumerate(items)]
     for row, name in enumerate(names):

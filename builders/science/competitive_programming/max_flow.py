@@ -6,9 +6,17 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
-from zebra_cot.builders.science.graph_algorithms.graph import NAMES, Edge, Graph, joined, path_to
-from zebra_cot.builders.science.graph_algorithms.layout import Sketch, label_places
-from zebra_cot.builders.science.graph_algorithms.picture import BLUE, RED, YELLOW, GraphPainter
+from zebra_cot.builders.science.graph_algorithms.graph import (
+    BLUE,
+    NAMES,
+    RED,
+    YELLOW,
+    Edge,
+    Graph,
+    joined,
+    path_to,
+)
+from zebra_cot.builders.science.graph_algorithms.layout import Sketch, has_room_for_weights
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -75,7 +83,7 @@ class MaxFlow(ContestTask):
 
         def attempt() -> State | None:
             bare = _network(rng, COLUMNS[difficulty])
-            if bare is None or not label_places(bare):
+            if bare is None or not has_room_for_weights(bare):
                 return None
             return next(filter(None, (weigh(bare) for _ in range(WEIGHTINGS_PER_NETWORK))), None)
 
@@ -90,7 +98,7 @@ class MaxFlow(ContestTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph, (story, unit) = Graph.from_state(state), rng.choice(STORIES)
-        (pushes, reached), painter = augment(graph), GraphPainter(graph, style)
+        (pushes, reached), painter = augment(graph), graph.painter(style)
         board = Storyboard(
             pick(
                 rng,

@@ -7,8 +7,8 @@ from statistics import mean
 from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.drawing import Canvas
-from zebra_cot.builders.science.competitive_programming.base import INK, ContestTask, added, tint
+from zebra_cot.builders.drawing.graphs import GraphPainter
+from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
 from zebra_cot.builders.science.graph_algorithms.graph import NAMES
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
@@ -16,6 +16,7 @@ from zebra_cot.builders.wording import listed, pick
 NODE_COUNTS = {"easy": 7, "medium": 10, "hard": 13}
 LEVELS = {"easy": 3, "medium": 4, "hard": 5}
 MAX_LEAVES = 6
+HALF_NODE = 39 + 23j
 STORIES = (
     "The chart shows a firm's staff, and how much each would add to a party. Nobody will come "
     "together with their direct manager.",
@@ -137,23 +138,17 @@ def _draw(
     marked: Collection[int] = (),
     colour: str = "yellow",
 ) -> Image:
-    canvas, theme, leaves = Canvas(style), style.theme, tree.leaves()
-    places = [
-        (
+    leaves, titles = tree.leaves(), [f"{NAMES[n]}: {tree.values[n]}" for n in tree.nodes]
+    at = [
+        complex(
             6 + 500 * (mean(map(leaves.index, tree.leaves(node))) + 0.5) / len(leaves),
             80 + 390 * tree.depth[node] / tree.depth[-1],
         )
         for node in tree.nodes
     ]
-    for node, (x, y) in enumerate(places):
-        for child in tree.children[node]:
-            canvas.line([(x, y + 24), (places[child][0], places[child][1] - 24)], theme.ink)
-        fill = tint(style, colour) if node in marked else theme.cell
-        canvas.rectangle((x - 37, y - 25, x + 37, y + 25), fill, theme.ink)
-        title = f"{NAMES[node]}: {tree.values[node]}"
-        canvas.text((x, y - 11 * (node in done)), title, 18, INK, bold=True)
-        if node in done:
-            canvas.text((x, y + 11), "{} | {}".format(*tree.best[node]), 16, INK)
-    if caption:
-        canvas.caption(caption)
-    return canvas.image
+    down = 1j * (HALF_NODE.imag - 1)
+    paths = {node: [at[tree.parents[node]] + down, at[node] - down] for node in tree.nodes[1:]}
+    painter = GraphPainter(style, dict(zip(titles, at, strict=True)), paths, half=HALF_NODE)
+    fills = {titles[node]: style.theme.tint(colour) for node in marked}
+    notes = {titles[node]: "{} | {}".format(*tree.best[node]) for node in done}
+    return painter.draw(caption, fills, notes=notes)

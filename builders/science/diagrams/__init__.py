@@ -1,1 +1,1 @@
-"""Textbook diagrams, drawn to scale and built up a step at a time."""
+"""Textbook diagrams for geometry and physics, drawn to scale and built up step by step."""

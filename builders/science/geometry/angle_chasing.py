@@ -28,6 +28,6 @@ class AngleChasing(GeometryTask):
         return str(KINDS[state["problem"]["kind"]].solve(state))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work = Construction(rng=rng, state=state)
+        work = Construction(style, rng=rng, state=state)
         KINDS[state["problem"]["kind"]].explain(work)
-        return work.explanation(style)
+        return work.explanation()

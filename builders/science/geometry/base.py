@@ -8,10 +8,11 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from zebra_cot.builders import Explanation, State, Style, Task
-from zebra_cot.builders.science.diagrams.figure import INK, Item
-from zebra_cot.builders.science.diagrams.plane import polar, unit
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders import Explanation, State, Task
+from zebra_cot.builders.drawing.colours import INK
+from zebra_cot.builders.drawing.marks import SceneItem
+from zebra_cot.builders.drawing.plane import polar, unit
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 
 # Figures are built with the first row of letters, and shown with any. O is always the centre.
 ALPHABETS = ("ABCDEFGHJK", "PQRSTUVWYZ", "KLMNPQRSTU", "DEFGHJKLMN")
@@ -54,14 +55,14 @@ def posed(
 
 
 @dataclass(kw_only=True)
-class Construction(Working):
+class Construction(WorkedSolution):
     """A working whose points go by their letters. No sentence may open with the point A."""
 
     state: State
 
     def __post_init__(self) -> None:
         self.points = {name: complex(*point) for name, point in self.state["points"].items()}
-        self._given_marks: dict[str, list[Item]] = {}
+        self._given_marks: dict[str, list[SceneItem]] = {}
         self._middle = sum(self.points.values()) / len(self.points)
 
     def at(self, names: Iterable[str]) -> list[complex]:
@@ -103,10 +104,10 @@ class Construction(Working):
             start, end = self.at(segment)
             self.chevron(start, end, share, colour)
 
-    def explanation(self, style: Style) -> Explanation:
+    def explanation(self) -> Explanation:
         self.question = self._relettered(self.question)
         self.thoughts = [self._relettered(thought) for thought in self.thoughts]
-        return super().explanation(style)
+        return super().explanation()
 
     def _relettered(self, text: str) -> str:
         letters = str.maketrans(ALPHABETS[0], self.state["letters"])
@@ -115,7 +116,7 @@ class Construction(Working):
 
 def ask_for_angle(work: Construction) -> str:
     name = work.state["asked"]
-    return work.any_of(
+    return work.pick(
         f"Find x, the size of ∠{name}, in degrees.",
         f"How many degrees is ∠{name}, marked x?",
         f"Work out the angle x = ∠{name}. Give it in degrees.",

@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.diagrams.figure import STEP_COLOURS
-from zebra_cot.builders.science.diagrams.plane import arc, cos, polar, turn
+from zebra_cot.builders.drawing.plane import arc, cos, polar, signed_angle
+from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
 from zebra_cot.builders.science.geometry.base import (
     Construction,
     GeometryTask,
@@ -62,10 +62,10 @@ class CircleTheorems(GeometryTask):
         return str(last.angle(360 - sum(clue.arc(state["givens"][clue.name]) for clue in known)))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work = Construction(rng=rng, state=state)
+        work = Construction(style, rng=rng, state=state)
         *known, last = clues = _clues(state)
         _pose(work, clues)
-        lead = work.any_of(
+        lead = work.pick(
             f"The angle x depends on the arc {last.ends}, so I find all the other arcs first.",
             f"Each marked angle fixes one arc, and what they leave is the arc {last.ends}, which "
             "fixes x.",
@@ -78,7 +78,7 @@ class CircleTheorems(GeometryTask):
             arcs.append(clue.arc(angle))
             work.think(lead, _draw_radii(work, clue), _arc_from_angle(clue, angle))
             _show_arc(work, clue, arcs[-1], colour)
-            lead = work.any_of(
+            lead = work.pick(
                 f"So the {colour} arc {clue.ends} is {arcs[-1]}°.",
                 f"That settles the arc {clue.ends}, in {colour}.",
             )
@@ -90,7 +90,7 @@ class CircleTheorems(GeometryTask):
         )
         _show_arc(work, last, rest, "red")
         work.conclude(_angle_from_arc(last, rest))
-        return work.explanation(style)
+        return work.explanation()
 
 
 def _attempt(rng: Random, names: str) -> State | None:
@@ -133,9 +133,9 @@ def _is_tidy(clues: list[Clue], points: dict[str, complex]) -> bool:
     lines = _lines(clues)
     for start, vertex, end in (tuple(clue.name) for clue in clues):
         arm = points[start] - points[vertex]
-        sweep = turn(arm, points[end] - points[vertex])
+        sweep = signed_angle(arm, points[end] - points[vertex])
         for other in {line.replace(vertex, "") for line in lines if vertex in line} - {start, end}:
-            if 0 < turn(arm, points[other] - points[vertex]) / sweep < 1:
+            if 0 < signed_angle(arm, points[other] - points[vertex]) / sweep < 1:
                 return False
     touched = [name for line in lines if {"F", "G"} & set(line) for name in line if name < "F"]
     return (
@@ -175,7 +175,7 @@ def _pose(work: Construction, clues: list[Clue]) -> None:
 
 def _draw_radii(work: Construction, clue: Clue) -> str:
     first, second = tuple(clue.ends)
-    return work.any_of(
+    return work.pick(
         f"For ∠{clue.name} I use the radii O{first} and O{second}.",
         f"To use ∠{clue.name}, I look at the sector from {first} to {second}.",
     )
@@ -183,12 +183,12 @@ def _draw_radii(work: Construction, clue: Clue) -> str:
 
 def _show_arc(work: Construction, clue: Clue, size: int, colour: str) -> None:
     start, end = work.at(clue.ends)
-    curve = arc(0, start, turn(start, end))
-    middle = start * polar(turn(start, end) / 2)
+    curve = arc(0, start, signed_angle(start, end))
+    middle = start * polar(signed_angle(start, end) / 2)
     work.line(*curve, colour=colour, width=4)
     work.label(middle, f"{size}°", middle, colour)
-    with work.briefly():
-        work.wash([0, *curve], colour)
+    with work.this_frame_only():
+        work.shade([0, *curve], colour)
         work.dashes(start, 0, end, colour=colour)
         work.angle(start, 0, end, colour=colour)
         if clue.theorem.startswith("tangent"):

@@ -5,9 +5,9 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.diagrams.figure import STEP_COLOURS
-from zebra_cot.builders.science.diagrams.plane import arc, turn
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.drawing.plane import arc, signed_angle
+from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.builders.science.geometry.base import GeometryTask
 from zebra_cot.builders.science.geometry.exact import Area, as_latex
 from zebra_cot.builders.wording import sentences
@@ -68,7 +68,7 @@ class Shape:
         start, end = self.end(corner, 1 - corner % 2), self.end(corner, corner % 2)
         if cut.kind in CURVED:
             centre = self.centre(cut)
-            return arc(centre, start, turn(start - centre, end - centre))
+            return arc(centre, start, signed_angle(start - centre, end - centre))
         return [start, self.inner(corner), end] if cut.kind == "notch" else [start, end]
 
     def measured_along(self, cut: Cut) -> list[int] | None:
@@ -115,11 +115,11 @@ class CompositeArea(GeometryTask):
         return as_latex(Shape(state["problem"]).area())
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work, shape = Working(rng=rng), Shape(state["problem"])
+        work, shape = WorkedSolution(style, rng=rng), Shape(state["problem"])
         width, height = shape.size
         _pose(work, shape)
         work.think(
-            work.any_of(
+            work.pick(
                 "The shape is a rectangle with something missing, so subtracting is quickest.",
                 "Rather than cut the shape up, I fill it out and take the extra away again.",
             ),
@@ -140,7 +140,7 @@ class CompositeArea(GeometryTask):
             f"Nothing else is missing, so the area is {width * height} − {' − '.join(parts)} = "
             f"{shape.area()}.",
         )
-        return work.explanation(style)
+        return work.explanation()
 
 
 def _attempt(rng: Random, count: int) -> State | None:
@@ -166,7 +166,7 @@ def _attempt(rng: Random, count: int) -> State | None:
     return {"problem": problem, "outline": shape.outline()}
 
 
-def _pose(work: Working, shape: Shape) -> None:
+def _pose(work: WorkedSolution, shape: Shape) -> None:
     (width, height), middle = shape.size, shape.corners[2] / 2
     work.body([point for corner in range(4) for point in shape.edge(corner)])
     gap = width * 0.09
@@ -187,7 +187,7 @@ def _pose(work: Working, shape: Shape) -> None:
         work.dot(point, radius=3)
     is_curved = any(cut.kind in CURVED for cut in shape.cuts)
     work.question = sentences(
-        work.any_of("Find the area of the shaded shape.", "What area does the shaded shape cover?"),
+        work.pick("Find the area of the shaded shape.", "What area does the shaded shape cover?"),
         "Edges that look horizontal or vertical are so.",
         "Each curve is a quarter circle, whose end radii are horizontal and vertical." * is_curved,
         "The numbers outside are the overall width and height, and the others are the lengths of "
@@ -214,9 +214,9 @@ def _measure(shape: Shape, cut: Cut) -> str:
     return f"At the {where} {what}. The radius is what is left of the {side}: {sums[0]}."
 
 
-def _show(work: Working, shape: Shape, cut: Cut, colour: str) -> None:
+def _show(work: WorkedSolution, shape: Shape, cut: Cut, colour: str) -> None:
     corner, edge = shape.corners[cut.corner], shape.edge(cut.corner)
-    work.wash([corner, *edge], colour)
+    work.shade([corner, *edge], colour)
     work.line(corner, *edge, corner, colour=colour)
     if cut.kind == "rounding":
         work.dashes(edge[0], shape.centre(cut), edge[-1], colour=colour)

@@ -7,8 +7,8 @@ the base line.
 from random import Random
 
 from zebra_cot.builders import State, retry
-from zebra_cot.builders.science.diagrams.figure import STEP_COLOURS
-from zebra_cot.builders.science.diagrams.plane import meet, polar
+from zebra_cot.builders.drawing.plane import intersection, polar
+from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
 from zebra_cot.builders.science.geometry.base import Construction, ask_for_angle, posed
 from zebra_cot.builders.wording import listed, sentences
 
@@ -47,7 +47,9 @@ def _attempt(rng: Random, count: int, steepest: int) -> State | None:
     equal = [side for n, clue in enumerate(clues) for side in _equal_sides(n, clue)]
     if rises is None or not {"given"} < set(clues) or len(set(equal)) < len(equal):
         return None
-    points = {"A": 1j} | {FEET[n]: meet(1j, polar(rise), 0, 1) for n, rise in enumerate(rises)}
+    points = {"A": 1j} | {
+        FEET[n]: intersection(1j, polar(rise), 0, 1) for n, rise in enumerate(rises)
+    }
     givens = {"ABC": rises[0]} | {_apex(n): size for n, size in enumerate(apexes) if size}
     asked = f"A{FEET[count]}{FEET[count - 1]}"
     if rise < steepest - 2 or 180 - rise in givens.values():
@@ -87,7 +89,7 @@ def explain(work: Construction) -> None:
         *facts,
         ask_for_angle(work),
     )
-    lead = work.any_of(
+    lead = work.pick(
         "The triangle that holds x has too little known, so I start from the other end, at B.",
         "I work across from B, since each triangle hands an angle on to the next.",
         "Only the triangle at B has enough known to be solved, so I begin there.",
@@ -105,14 +107,14 @@ def explain(work: Construction) -> None:
                 f"∠{outer} = {rise}° + {apex}° = {rise + apex}°.",
             )
             work.mark(outer, rise + apex, colour)
-            lead = work.any_of(
+            lead = work.pick(
                 f"That {rise + apex}° is an angle of the next triangle, A{far}{feet[n + 2]}.",
                 f"Now triangle A{far}{feet[n + 2]} has {rise + apex}° at {far}.",
             )
         else:
             work.think(lead, reason, "I shade this last triangle, which holds x.")
-        with work.briefly():
-            work.wash(work.at(f"A{near}{far}"), colour)
+        with work.this_frame_only():
+            work.shade(work.at(f"A{near}{far}"), colour)
         if clue != "given":
             work.mark(_apex(n), apex, colour)
     work.shows_answer = clues[-1] in ("legs", "near")
@@ -129,7 +131,7 @@ def _apex_reason(work: Construction, n: int, clue: str, rise: int, apex: int) ->
     if clue == "bisected":
         return f"Because A{near} is a bisector, ∠{name} = ∠{_apex(n - 1)} = {apex}°."
     equal = " = ".join(_equal_sides(n, clue))
-    since = work.any_of(f"The ticks say that {equal}, so", f"Since {equal},")
+    since = work.pick(f"The ticks say that {equal}, so", f"Since {equal},")
     if clue == "legs":
         return (
             f"{since} the angles at {near} and {far} are equal, and ∠{name} = 180° − 2 × {rise}° = "

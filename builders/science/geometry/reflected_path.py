@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.diagrams.plane import meet
+from zebra_cot.builders.drawing.plane import intersection
 from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, posed
 from zebra_cot.builders.science.geometry.exact import as_latex, root
 from zebra_cot.builders.wording import sentences
@@ -42,10 +42,10 @@ class ReflectedPath(GeometryTask):
         return as_latex(root(across**2 + down**2))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work = Construction(rng=rng, state=state, zooms_out=True)
+        work = Construction(style, rng=rng, state=state, zooms_out=True)
         problem, walls = state["problem"], state["walls"]
         _pose(work)
-        lead = work.any_of(
+        lead = work.pick(
             "The touching points are unknown, but mirroring part of a path keeps its length.",
             "Bent paths are hard to compare, so I use mirror images to straighten them.",
         )
@@ -89,7 +89,7 @@ class ReflectedPath(GeometryTask):
             f"The red path touches {', then '.join(walls)}, as required, and is as long as the "
             f"green line. By Pythagoras that is √({across}² + {down}²) = √{square}{simplest}."
         )
-        return work.explanation(style)
+        return work.explanation()
 
 
 def _legs(problem: State) -> tuple[int, int]:
@@ -120,7 +120,7 @@ def _attempt(rng: Random, sides: tuple[str, ...]) -> State | None:
 def _touches(points: dict[str, complex], first: complex, last: complex) -> list[complex]:
     """Where the straight line between the mirror images meets the walls, once folded back."""
     walls = [("C", 1j)] * ("E" in points) + [("C", 1)] + [("D", 1j)] * ("F" in points)
-    crossings = [meet(first, last - first, points[name], way) for name, way in walls]
+    crossings = [intersection(first, last - first, points[name], way) for name, way in walls]
     return [complex(point.real, abs(point.imag)) for point in crossings]
 
 
@@ -143,7 +143,7 @@ def _pose(work: Construction) -> None:
         "The number along CD is the distance between them."
         if len(walls) == 1
         else "The numbers along CD give the distances between neighbouring lines that meet it.",
-        work.any_of("How long is the shortest path", "What is the least length of a path"),
+        work.pick("How long is the shortest path", "What is the least length of a path"),
         f"from A to B that touches {', then '.join(walls)}?",
         "Give the exact value, with a square root if needed.",
     )
@@ -156,7 +156,7 @@ def _reflect(work: Construction, lead: str, name: str, wall: str) -> str:
     work.points[image] = mirrored
     work.think(
         lead,
-        work.any_of(f"I reflect {name} in {wall} to get", f"The image of {name} in {wall} is"),
+        work.pick(f"I reflect {name} in {wall} to get", f"The image of {name} in {wall} is"),
         f"{image}. Any point of that wall is as far from {image} as from {name}.",
     )
     foot = (point + mirrored) / 2

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
-from zebra_cot.builders.science.diagrams.plane import between, meet, polar
+from zebra_cot.builders.drawing.plane import between, intersection, polar
 
 Lengths = dict[str, int]
 Points = dict[str, complex]
@@ -79,8 +79,15 @@ def _cevians(given: Lengths, rng: Random) -> Points | None:
         return None
     a, d = apex + given["BD"], complex(given["BD"])
     e = between(a, base, given["AE"] / side)
-    points = {"A": a, "B": 0j, "C": complex(base), "D": d, "E": e, "F": meet(a, d - a, 0, e)}
-    return points | {"G": meet(d, e, a, base - a)}
+    points = {
+        "A": a,
+        "B": 0j,
+        "C": complex(base),
+        "D": d,
+        "E": e,
+        "F": intersection(a, d - a, 0, e),
+    }
+    return points | {"G": intersection(d, e, a, base - a)}
 
 
 def _lower_part(given: Lengths) -> Fraction:

@@ -55,7 +55,7 @@ class SimilarTriangles(GeometryTask):
         return not answer.endswith("%") and as_fraction(answer) == Fraction(self.answer(state))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work, kind = Construction(rng=rng, state=state), state["problem"]["kind"]
+        work, kind = Construction(style, rng=rng, state=state), state["problem"]["kind"]
         layout = LAYOUTS[kind]
         work.join(*layout.lines)
         work.mark_givens()
@@ -66,10 +66,10 @@ class SimilarTriangles(GeometryTask):
             "Each number is the length between two neighbouring lettered points.",
             # It stands in a narrow triangle, and could be taken for the length of another side.
             "The one inside the triangle is the length of AF." if kind == "cevians" else "",
-            work.any_of(f"Find x = {layout.asked}.", f"How long is {layout.asked}, marked x?"),
+            work.pick(f"Find x = {layout.asked}.", f"How long is {layout.asked}, marked x?"),
             "Give a whole number or an exact fraction.",
         )
-        return work.explanation(style)
+        return work.explanation()
 
 
 def _equal_angles(work: Construction, colour: str, *names: str) -> None:
@@ -78,9 +78,9 @@ def _equal_angles(work: Construction, colour: str, *names: str) -> None:
 
 
 def _shade(work: Construction, first: str, second: str) -> None:
-    with work.briefly():
-        work.wash(work.at(first), "orange")
-        work.wash(work.at(second), "cyan")
+    with work.this_frame_only():
+        work.shade(work.at(first), "orange")
+        work.shade(work.at(second), "cyan")
 
 
 def _auxiliary(work: Construction, path: str, new: str) -> None:
@@ -89,7 +89,7 @@ def _auxiliary(work: Construction, path: str, new: str) -> None:
 
 
 def _similar(work: Construction, first: str, second: str) -> str:
-    return work.any_of(
+    return work.pick(
         f"triangles {first} and {second} are similar",
         f"triangle {first} is a scaled copy of triangle {second}",
     )
@@ -99,7 +99,7 @@ def _nested(work: Construction, given: Lengths, x: Fraction) -> None:
     work.question = "In triangle ABC, DE is parallel to BC."
     work.parallel("DE", "BC", share=0.75)
     work.think(
-        work.any_of("Parallels suggest similar triangles.", "I look for equal angles first."),
+        work.pick("Parallels suggest similar triangles.", "I look for equal angles first."),
         "As DE ∥ BC, the corresponding angles at D and B are equal, as are those at E and C.",
     )
     _equal_angles(work, "blue", "ADE", "ABC")
@@ -123,7 +123,7 @@ def _hourglass(work: Construction, given: Lengths, x: Fraction) -> None:
     work.question = "AB is parallel to CD, and AD meets BC at E."
     work.parallel("AB", "CD", share=0.75)
     work.think(
-        work.any_of("Parallels suggest similar triangles.", "I look for equal angles first."),
+        work.pick("Parallels suggest similar triangles.", "I look for equal angles first."),
         "As AB ∥ CD, the alternate angles at A and D are equal, as are those at B and C.",
     )
     _equal_angles(work, "blue", "BAE", "CDE")
@@ -145,7 +145,7 @@ def _trapezium(work: Construction, given: Lengths, x: Fraction) -> None:
     work.parallel("AB", "EF", "DC", share=0.22)
     top, rest, leg = given["AB"], given["DC"] - given["AB"], given["AE"] + given["ED"]
     work.think(
-        work.any_of(
+        work.pick(
             "The figure has no triangle yet, so I make one.",
             "The two trapezia need not be similar, but triangles cut from them will be.",
         ),
@@ -175,7 +175,7 @@ def _bisector(work: Construction, given: Lengths, x: Fraction) -> None:
     work.zooms_out = True
     _equal_angles(work, "green", "BAD", "DAC")
     work.think(
-        work.any_of(
+        work.pick(
             "Triangles ABD and ACD are not similar, so I build a pair that is.",
             "The bisector gives equal angles but no similar triangles yet.",
         ),
@@ -202,7 +202,7 @@ def _cevians(work: Construction, given: Lengths, x: Fraction) -> None:
     base = given["BD"] + given["DC"]
     carried = Fraction(given["EC"] * given["BD"], base)
     work.think(
-        work.any_of(
+        work.pick(
             "The known ratios lie on different sides, and a parallel can carry one to the other.",
             "No two triangles here need be similar, so I add a parallel that makes two pairs.",
         ),

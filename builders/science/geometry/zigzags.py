@@ -8,8 +8,8 @@ from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import State
-from zebra_cot.builders.science.diagrams.figure import STEP_COLOURS
-from zebra_cot.builders.science.diagrams.plane import cos, polar, sin
+from zebra_cot.builders.drawing.plane import cos, polar, sin
+from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
 from zebra_cot.builders.science.geometry.base import Construction, ask_for_angle, posed
 
 BENDS = {"easy": (1,), "medium": (2, 3), "hard": (4,)}
@@ -61,7 +61,7 @@ def explain(work: Construction) -> None:
     work.mark_givens()
     work.letter(work.points)
 
-    opening = work.any_of(
+    opening = work.pick(
         "No single line crosses both parallels, so I need more parallels to carry angles across.",
         "The zigzag bends between the parallels. Each bend can be split by one more parallel.",
         "Alternate angles need a straight crossing, so I take the zigzag one leg at a time.",
@@ -78,7 +78,7 @@ def explain(work: Construction) -> None:
         colour, leg = STEP_COLOURS[n % 4], path[n : n + 2]
         work.think(
             opening or f"So {leg} makes {slopes[n]}° with the parallels.",
-            work.any_of(
+            work.pick(
                 f"I draw a parallel to AJ through {bend}.",
                 f"Through {bend} I add a line parallel to AJ.",
             ),

@@ -5,7 +5,10 @@ from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders.science.graph_algorithms.graph import Graph, Waves, shape
-from zebra_cot.builders.science.graph_algorithms.layout import connected_sketch, label_places
+from zebra_cot.builders.science.graph_algorithms.layout import (
+    connected_sketch,
+    has_room_for_weights,
+)
 from zebra_cot.builders.task import State, Task, retry
 from zebra_cot.builders.wording import listed
 
@@ -51,7 +54,7 @@ class WeightedTask(GraphTask):
 
         def attempt() -> Graph | None:
             sketch = connected_sketch(rng, count, count * 3 // 2 + rng.randint(0, 1))
-            return sketch.graph if sketch and label_places(sketch.graph) else None
+            return sketch.graph if sketch and has_room_for_weights(sketch.graph) else None
 
         return retry(attempt)
 

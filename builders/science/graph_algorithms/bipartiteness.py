@@ -5,9 +5,17 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask, discoveries
-from zebra_cot.builders.science.graph_algorithms.graph import Edge, Graph, Waves, joined, path_to
+from zebra_cot.builders.science.graph_algorithms.graph import (
+    BLUE,
+    ORANGE,
+    RED,
+    Edge,
+    Graph,
+    Waves,
+    joined,
+    path_to,
+)
 from zebra_cot.builders.science.graph_algorithms.layout import Sketch, scattered
-from zebra_cot.builders.science.graph_algorithms.picture import BLUE, ORANGE, RED, GraphPainter
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -53,7 +61,7 @@ class Bipartiteness(UnweightedTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
-        waves, painter = Waves(graph, "A"), GraphPainter(graph, style)
+        waves, painter = Waves(graph, "A"), graph.painter(style)
         clash = _clash(graph, waves)
         last = waves.depth[clash[0]] if clash else len(waves.layers) - 1
         board = Storyboard(

@@ -4,9 +4,8 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask, discoveries
-from zebra_cot.builders.science.graph_algorithms.graph import Graph, Waves
+from zebra_cot.builders.science.graph_algorithms.graph import BLUE, YELLOW, Graph, Waves
 from zebra_cot.builders.science.graph_algorithms.layout import Sketch, scattered
-from zebra_cot.builders.science.graph_algorithms.picture import BLUE, YELLOW, GraphPainter
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -46,7 +45,7 @@ class Connectivity(UnweightedTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
-        waves, painter = Waves(graph, "A"), GraphPainter(graph, style)
+        waves, painter = Waves(graph, "A"), graph.painter(style)
         board = Storyboard(
             pick(
                 rng,

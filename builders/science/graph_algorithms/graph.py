@@ -5,13 +5,18 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from zebra_cot.builders.drawing import Point
+from zebra_cot.builders.drawing import COLOURS, Point, Style
+from zebra_cot.builders.drawing.graphs import NODE_RADIUS, GraphPainter
+from zebra_cot.builders.drawing.plane import unit
 from zebra_cot.builders.task import State
 
 Edge = tuple[str, str]
 # Without I and O, which a reply would use as words.
 NAMES = "ABCDEFGHJKLMNPQR"
 REFINEMENT_ROUNDS = 3
+BLUE, GREEN, ORANGE, RED, YELLOW = (
+    COLOURS[name] for name in ("blue", "green", "orange", "red", "yellow")
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,14 @@ class Graph:
     def edge(self, a: str, b: str) -> Edge:
         """The edge between two nodes, as `edges` spells it."""
         return (a, b) if (a, b) in self.edges else (b, a)
+
+    def painter(self, style: Style) -> GraphPainter:
+        at = {name: complex(*point) for name, point in self.places.items()}
+        inset = NODE_RADIUS if self.directed else 0
+        paths = {
+            (a, b): [at[a], at[b] - inset * unit(at[b] - at[a])] for a, b in sorted(self.edges)
+        }
+        return GraphPainter(style, at, paths, self.weights, directed=self.directed)
 
 
 class Waves:

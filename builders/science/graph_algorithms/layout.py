@@ -6,9 +6,9 @@ from itertools import combinations
 from random import Random
 
 from zebra_cot.builders.drawing import DESIGN_SIZE, Point
+from zebra_cot.builders.drawing.graphs import NODE_RADIUS
 from zebra_cot.builders.science.graph_algorithms.graph import NAMES, Edge, Graph
 
-NODE_RADIUS = 21
 NODE_CLEARANCE = NODE_RADIUS + 15
 # Edges that share a node or cross must part by this angle, so that the eye can follow each.
 MIN_ANGLE = math.radians(24)
@@ -99,23 +99,24 @@ def connected_sketch(
     return sketch if sketch.span(pairs) == 1 and sketch.fill(pairs, edges) else None
 
 
-def label_places(graph: Graph) -> dict[Edge, Point] | None:
-    """Where each weight goes, beside its edge, or None if one of them has no clear place."""
-    placed: dict[Edge, Point] = {}
-    ends = {edge: (graph.places[edge[0]], graph.places[edge[1]]) for edge in sorted(graph.edges)}
-    for edge, (start, end) in ends.items():
-        others = [segment for other, segment in ends.items() if other != edge]
+def has_room_for_weights(graph: Graph) -> bool:
+    """Whether every edge has space beside it for a weight, which `GraphPainter` then finds.
+
+    Sampling rejects graphs by this rule, so any change to its arithmetic changes the rows.
+    """
+    ends = [(graph.places[a], graph.places[b]) for a, b in sorted(graph.edges)]
+    # A weight needs as much space as a node.
+    taken = list(graph.places.values())
+    for edge in ends:
+        others = [other for other in ends if other != edge]
         for along in (0.5, 0.42, 0.58, 0.35, 0.65):
-            room, place = max(
-                (_room(place, others, graph.places.values(), placed.values()), place)
-                for place in _beside(start, end, along)
-            )
-            if room >= FOREIGN_GAP:
-                placed[edge] = place
+            gap, point = max((_gap(at, others, taken), at) for at in _beside(*edge, along))
+            if gap >= FOREIGN_GAP:
+                taken.append(point)
                 break
         else:
-            return None
-    return placed
+            return False
+    return True
 
 
 def distance_to(point: Point, start: Point, end: Point) -> float:
@@ -139,17 +140,11 @@ def _extent(dx: float, dy: float) -> float:
     return (abs(dy) * LABEL_HALF_WIDTH + abs(dx) * LABEL_HALF_HEIGHT) / math.hypot(dx, dy)
 
 
-def _room(
-    place: Point,
-    segments: Sequence[tuple[Point, Point]],
-    nodes: Iterable[Point],
-    labels: Iterable[Point],
-) -> float:
+def _gap(point: Point, segments: Sequence[tuple[Point, Point]], taken: Iterable[Point]) -> float:
     return min(
-        *(min(along, DESIGN_SIZE - along) - 2 for along in place),
-        *(distance_to(place, a, b) - _extent(b[0] - a[0], b[1] - a[1]) for a, b in segments),
-        *(math.dist(place, node) - NODE_RADIUS - 5 for node in nodes),
-        *(math.dist(place, label) - 2 * LABEL_HALF_WIDTH for label in labels),
+        *(min(along, DESIGN_SIZE - along) - 2 for along in point),
+        *(distance_to(point, a, b) - _extent(b[0] - a[0], b[1] - a[1]) for a, b in segments),
+        *(math.dist(point, other) - NODE_RADIUS - 5 for other in taken),
     )
 
 

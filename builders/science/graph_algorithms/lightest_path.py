@@ -8,13 +8,15 @@ from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
 from zebra_cot.builders.science.graph_algorithms.counting import path_lengths
 from zebra_cot.builders.science.graph_algorithms.graph import (
+    BLUE,
+    GREEN,
+    YELLOW,
     Graph,
     Waves,
     joined,
     nodes_in,
     path_to,
 )
-from zebra_cot.builders.science.graph_algorithms.picture import BLUE, GREEN, YELLOW, GraphPainter
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -100,7 +102,7 @@ class LightestPath(WeightedTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph, start, goal = Graph.from_state(state), state["start"], state["goal"]
         *rounds, last = dijkstra(graph, start, goal)
-        painter, least = GraphPainter(graph, style), last.distance[goal]
+        painter, least = graph.painter(style), last.distance[goal]
         board = Storyboard(
             pick(
                 rng,

@@ -6,8 +6,15 @@ from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
-from zebra_cot.builders.science.graph_algorithms.graph import Edge, Graph, Waves, joined, path_to
-from zebra_cot.builders.science.graph_algorithms.picture import GREEN, RED, GraphPainter
+from zebra_cot.builders.science.graph_algorithms.graph import (
+    GREEN,
+    RED,
+    Edge,
+    Graph,
+    Waves,
+    joined,
+    path_to,
+)
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, pick
 
@@ -60,7 +67,7 @@ class SpanningTree(WeightedTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
-        painter, needed = GraphPainter(graph, style), len(graph.nodes) - 1
+        painter, needed = graph.painter(style), len(graph.nodes) - 1
         board = Storyboard(
             f"A tree on {needed + 1} nodes has {needed} edges.",
             pick(

@@ -7,9 +7,8 @@ from typing import Any, ClassVar
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask
 from zebra_cot.builders.science.graph_algorithms.counting import count_topological_orders
-from zebra_cot.builders.science.graph_algorithms.graph import Graph, nodes_in, shape
+from zebra_cot.builders.science.graph_algorithms.graph import YELLOW, Graph, nodes_in, shape
 from zebra_cot.builders.science.graph_algorithms.layout import connected_sketch
-from zebra_cot.builders.science.graph_algorithms.picture import YELLOW, GraphPainter
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -80,7 +79,7 @@ class TopologicalOrder(GraphTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
-        painter, rounds = GraphPainter(graph, style), kahn(graph)
+        painter, rounds = graph.painter(style), kahn(graph)
         board = Storyboard(
             pick(
                 rng,
@@ -91,8 +90,8 @@ class TopologicalOrder(GraphTask):
         )
         done: list[str] = []
         for number, free in enumerate(rounds, 1):
-            nodes = dict.fromkeys(done, painter.faded) | dict.fromkeys(free, YELLOW)
-            edges = {edge: painter.faded for edge in graph.edges if edge[0] in done}
+            nodes = dict.fromkeys(done, style.theme.faded) | dict.fromkeys(free, YELLOW)
+            edges = {edge: style.theme.faded for edge in graph.edges if edge[0] in done}
             caption = f"Order: {' '.join(done)}" if done else "Incoming arrows"
             picture = painter.draw(caption, nodes, edges, waiting_for(graph, done))
             # With one round to go, the nodes that are left can only come last.

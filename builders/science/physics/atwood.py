@@ -8,8 +8,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagrams.plane import arc, box, cos, polar, sin
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.drawing.plane import arc, cos, polar, rectangle, sin
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.builders.science.physics.base import (
     GRAVITIES,
     PhysicsTask,
@@ -74,12 +74,12 @@ class AtwoodMachine(PhysicsTask):
         motion = _motion(state)
         return motion.tension if state["asked"] == "tension" else motion.acceleration
 
-    def work_out(self, work: Working, state: State) -> None:
+    def work_out(self, work: WorkedSolution, state: State) -> None:
         motion, (first, second), g = _motion(state), state["masses"], state["g"]
         along, scale = polar(state["angle"]), LONGEST_ARROW / (max(first, second) * g)
         a, b = _pose(work, state)
         work.think(
-            work.any_of(
+            work.pick(
                 "The string makes both blocks move at one rate, so I treat them as one system.",
                 "The string pulls equally on both blocks, so only outside forces drive them.",
             ),
@@ -123,7 +123,7 @@ class AtwoodMachine(PhysicsTask):
         )
 
 
-def _pose(work: Working, state: State) -> tuple[complex, complex]:
+def _pose(work: WorkedSolution, state: State) -> tuple[complex, complex]:
     """Draw the machine round a pulley at 0, and return the centres of the blocks."""
     angle, along = state["angle"], polar(state["angle"])
     radius = 0.17 if angle == 90 else SIDE / 2
@@ -145,7 +145,7 @@ def _pose(work: Working, state: State) -> tuple[complex, complex]:
             work.angle(low + 1, low, corner, f"{angle}°")
         work.label(-along * 1.05, f"μ = {state['mu']}", along * 1j + (-1 if angle else 0))
     for name, centre, way, mass in zip("AB", (a, b), (along, 1), state["masses"], strict=True):
-        work.body(box(centre - way * 0.5j * SIDE, SIDE, SIDE, way), "brown")
+        work.body(rectangle(centre - way * 0.5j * SIDE, SIDE, SIDE, way), "brown")
         work.label(centre, name, 0)
         corner = way * (1 + 1j) if name == "B" or angle < 90 else -1 + 1j
         work.label(centre + corner * SIDE / 2, f"{num(mass)} kg", corner)
@@ -157,12 +157,12 @@ def _pose(work: Working, state: State) -> tuple[complex, complex]:
         "The blocks are joined by a light string that does not stretch, over a light, frictionless "
         "pulley, and are let go from rest.",
         "Static and kinetic friction under A both have the coefficient μ." * bool(state["mu"]),
-        work.any_of(f"Find {asked}.", f"What is {asked}?"),
+        work.pick(f"Find {asked}.", f"What is {asked}?"),
     )
     return a, b
 
 
-def _forces_on_a(work: Working, state: State, a: complex, scale: float) -> None:
+def _forces_on_a(work: WorkedSolution, state: State, a: complex, scale: float) -> None:
     motion, angle, along = _motion(state), state["angle"], polar(state["angle"])
     weight, out = state["masses"][0] * state["g"], along * 1j
     found = f"{num(state['masses'][0])} × {state['g']} {gives(weight, 'N')}"

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.scoring.answer_types.numbers import as_fraction, round_alike
 
 GRAVITIES = (9.8, 9.81)
@@ -38,7 +38,7 @@ class PhysicsTask(Task):
     def solve(self, state: State) -> float: ...
 
     @abstractmethod
-    def work_out(self, work: Working, state: State) -> None: ...
+    def work_out(self, work: WorkedSolution, state: State) -> None: ...
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
@@ -68,16 +68,16 @@ class PhysicsTask(Task):
         return has_two_decimals and exact - slack <= value <= exact + slack
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work = Working(rng=rng)
+        work = WorkedSolution(style, rng=rng)
         self.work_out(work, state)
         gravity = f" Take g = {state['g']} m/s²." if "g" in state else ""
         work.question += f"{gravity} Round to two decimal places."
         rounded = self.answer(state).replace("-", "−")
-        work.thoughts[-1] += work.any_of(
+        work.thoughts[-1] += work.pick(
             f" To two decimal places that is {rounded}.",
             f" Rounded as asked, this is {rounded}.",
         )
-        return work.explanation(style)
+        return work.explanation()
 
 
 def tenths(rng: Random, low: float, high: float) -> float:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from zebra_cot.builders.science.diagrams.figure import INK, Figure
-from zebra_cot.builders.science.diagrams.plane import box
+from zebra_cot.builders.drawing.colours import INK
+from zebra_cot.builders.drawing.plane import rectangle
+from zebra_cot.builders.science.diagrams.diagram import Diagram
 from zebra_cot.builders.science.physics.base import short
 
 # A resistance in ohms, or ["series" or "parallel", part, part].
@@ -59,34 +60,34 @@ def network(tree: Tree) -> Part:
 class Schematic:
     """`merged` pairs are drawn as one resistor. `notes` go under a resistor, in red."""
 
-    figure: Figure
+    diagram: Diagram
     merged: list[Part]
     colours: dict[Part, str]
     notes: dict[Part, str]
 
     def circuit(self, whole: Part, volts: int) -> None:
-        figure, right = self.figure, whole.width + 0.2
+        diagram, right = self.diagram, whole.width + 0.2
         battery = complex(whole.width / 2, -ROW * whole.height - 0.1)
         self._part(whole, 0, whole.width)
-        figure.line(0, -0.2, complex(-0.2, battery.imag), battery - 0.05)
-        figure.line(whole.width, right, complex(right, battery.imag), battery + 0.05)
-        figure.line(battery - 0.05 - 0.18j, battery - 0.05 + 0.18j)
-        figure.line(battery + 0.05 - 0.08j, battery + 0.05 + 0.08j, width=4)
-        figure.label(battery - 0.18j, f"{volts} V", -1j)
+        diagram.line(0, -0.2, complex(-0.2, battery.imag), battery - 0.05)
+        diagram.line(whole.width, right, complex(right, battery.imag), battery + 0.05)
+        diagram.line(battery - 0.05 - 0.18j, battery - 0.05 + 0.18j)
+        diagram.line(battery + 0.05 - 0.08j, battery + 0.05 + 0.08j, width=4)
+        diagram.label(battery - 0.18j, f"{volts} V", -1j)
 
     def _part(self, part: Part, start: complex, width: float) -> None:
-        figure, end = self.figure, start + width
+        diagram, end = self.diagram, start + width
         if not part.parts or part in self.merged:
             middle, colour = start + width / 2, self.colours.get(part, INK)
-            figure.line(start, middle - BODY[0] / 2)
-            figure.line(middle + BODY[0] / 2, end)
-            corners = box(middle - 0.5j * BODY[1], *BODY)
-            figure.line(*corners, corners[0], colour=colour)
+            diagram.line(start, middle - BODY[0] / 2)
+            diagram.line(middle + BODY[0] / 2, end)
+            corners = rectangle(middle - 0.5j * BODY[1], *BODY)
+            diagram.line(*corners, corners[0], colour=colour)
             if colour != INK:
-                figure.wash(corners, colour)
-            figure.label(middle + 0.5j * BODY[1], short(part.ohms, "Ω"), 1j, colour)
+                diagram.shade(corners, colour)
+            diagram.label(middle + 0.5j * BODY[1], short(part.ohms, "Ω"), 1j, colour)
             if part in self.notes:
-                figure.label(middle - 0.5j * BODY[1], self.notes[part], -1j, "red")
+                diagram.label(middle - 0.5j * BODY[1], self.notes[part], -1j, "red")
             return
         first, second = part.parts
         if part.kind == "series":
@@ -97,7 +98,7 @@ class Schematic:
         # Set in from both ends, so that the rails of neighbouring pairs stay apart.
         inset, down = 0.07, -1j * ROW * first.height
         for outer, rail in ((start, start + inset), (end, end - inset)):
-            figure.line(outer, rail, rail + down)
-            figure.dot(rail)
+            diagram.line(outer, rail, rail + down)
+            diagram.dot(rail)
         self._part(first, start + inset, width - 2 * inset)
         self._part(second, start + inset + down, width - 2 * inset)

@@ -4,8 +4,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagrams.plane import arc, box, polar, unit
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.drawing.plane import arc, polar, rectangle, unit
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.builders.science.physics.base import (
     PhysicsTask,
     gives,
@@ -69,13 +69,13 @@ class Collision(PhysicsTask):
             return abs(sum(_momenta(state))) / sum(state["masses"])
         return _after(state)["AB".index(state["asked"])]
 
-    def work_out(self, work: Working, state: State) -> None:
+    def work_out(self, work: WorkedSolution, state: State) -> None:
         work.zooms_out = True
         (_pucks if state["angle"] else _carts)(work, state)
 
 
-def _principle(work: Working) -> str:
-    return work.any_of(
+def _principle(work: WorkedSolution) -> str:
+    return work.pick(
         "No outside force acts along the motion, so the total momentum is kept.",
         "The two only push on each other, which leaves their total momentum as it was.",
     )
@@ -86,21 +86,21 @@ def _momentum_of(state: State, body: int) -> str:
     return f"{'AB'[body]} brings {num(mass)} × {term(velocity)} {gives(mass * velocity, MOMENTUM)}"
 
 
-def _track(work: Working, level: float, places: list[float], texts: list[str]) -> None:
+def _track(work: WorkedSolution, level: float, places: list[float], texts: list[str]) -> None:
     work.ground(complex(0, level), complex(1, level))
     for place, text, colour in zip(places, texts, COLOURS, strict=True):
-        work.body(box(complex(place, level + 0.02), 0.22, 0.1), colour)
+        work.body(rectangle(complex(place, level + 0.02), 0.22, 0.1), colour)
         work.label(complex(place, level + 0.07), text, 0)
         for wheel in (-0.07, 0.07):
             work.dot(complex(place + wheel, level + 0.014), radius=6)
 
 
-def _velocity(work: Working, at: complex, length: float, text: str, colour: str) -> None:
+def _velocity(work: WorkedSolution, at: complex, length: float, text: str, colour: str) -> None:
     work.arrow(at - length / 2, at + length / 2, colour=colour)
     work.length(at - length / 2, at + length / 2, text, 1j, colour)
 
 
-def _carts(work: Working, state: State) -> None:
+def _carts(work: WorkedSolution, state: State) -> None:
     (first, second), (one, other) = state["masses"], state["velocities"]
     restitution, after = state["restitution"], _after(state)
     per_speed = 0.26 / max(map(abs, [one, other, *after]))
@@ -115,7 +115,7 @@ def _carts(work: Working, state: State) -> None:
         "Two carts on a level, frictionless track collide",
         "with the coefficient of restitution e." if restitution else "and stick together.",
         "Rightwards counts as positive.",
-        work.any_of(f"Find {asked}.", f"What is {asked}?"),
+        work.pick(f"Find {asked}.", f"What is {asked}?"),
     )
     stops = [0, first * one, first * one + second * other]
     total, scale = stops[-1], 0.7 / (max(stops) - min(stops))
@@ -148,7 +148,7 @@ def _carts(work: Working, state: State) -> None:
         "Let v be the new velocity of A."
     )
     _track(work, -0.65, [0.25, 0.75], names)
-    with work.briefly():
+    with work.this_frame_only():
         work.label(0.25 - 0.52j, "v", colour="red")
     work.label(0.75 - 0.52j, f"v + {short(parting, 'm/s')}", colour="red")
     work.think(
@@ -165,7 +165,7 @@ def _carts(work: Working, state: State) -> None:
     )
 
 
-def _pucks(work: Working, state: State) -> None:
+def _pucks(work: WorkedSolution, state: State) -> None:
     angle, (first, second) = state["angle"], _momenta(state)
     total = first + second
     with work.layer() as scene:
@@ -186,7 +186,7 @@ def _pucks(work: Working, state: State) -> None:
     work.question = sentences(
         "Two small pucks, seen from above, slide on frictionless ice. They meet at the dot and "
         "stick together.",
-        work.any_of(f"Find {asked}.", f"What is {asked}?"),
+        work.pick(f"Find {asked}.", f"What is {asked}?"),
     )
     work.think(
         _principle(work),
@@ -200,7 +200,7 @@ def _pucks(work: Working, state: State) -> None:
     work.length(
         first, total, short(abs(second), MOMENTUM), second * 1j * unit(second.real), "green"
     )
-    with work.briefly():
+    with work.this_frame_only():
         work.dashes(first, first * 1.35)
         work.angle(first * 2, first, total, f"{angle}°")
     work.think(

@@ -6,8 +6,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagrams.plane import box, cos, polar, sin
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.drawing.plane import cos, polar, rectangle, sin
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.builders.science.physics.base import (
     GRAVITIES,
     PhysicsTask,
@@ -80,7 +80,7 @@ class Incline(PhysicsTask):
         forces = _forces(state)
         return math.copysign(forces.net / state["mass"], forces.up - forces.down)
 
-    def work_out(self, work: Working, state: State) -> None:
+    def work_out(self, work: WorkedSolution, state: State) -> None:
         forces, angle, mass, push = _forces(state), state["angle"], state["mass"], state["push"]
         along = polar(angle)
         foot, out = 0.66 * along, along * 1j
@@ -89,7 +89,7 @@ class Incline(PhysicsTask):
         work.line(0, along, along.real)
         work.ground(-0.12, along.real + 0.12)
         work.angle(1, 0, along, f"{angle}°")
-        work.body(box(foot, BLOCK * 1.15, BLOCK, along), "brown")
+        work.body(rectangle(foot, BLOCK * 1.15, BLOCK, along), "brown")
         with work.layer() as mass_label:
             work.label(centre, f"{num(mass)} kg", 0)
         back = centre - along * BLOCK * 0.575
@@ -106,18 +106,18 @@ class Incline(PhysicsTask):
             if state["mu"]
             else "There is no friction.",
             "Up the slope counts as positive.",
-            work.any_of("What is its acceleration, in m/s²?", "Find its acceleration in m/s²."),
+            work.pick("What is its acceleration, in m/s²?", "Find its acceleration in m/s²."),
         )
 
         work.think(
-            work.any_of("The push is not the only force.", "I need every force on the block."),
+            work.pick("The push is not the only force.", "I need every force on the block."),
             f"The weight acts straight down, and is {num(mass)} × {state['g']} "
             f"{gives(forces.weight, 'N')}.",
         )
         work.erase(mass_label)
         work.dot(centre)
         tip = centre - 1j * forces.weight * scale
-        with work.briefly():
+        with work.this_frame_only():
             work.arrow(centre, tip, short(forces.weight, "N"), "blue")
         work.think(
             "The block can only move along the slope, so I split the blue arrow into "

@@ -7,8 +7,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagrams.plane import meet
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.drawing.plane import intersection
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.builders.science.physics.base import PhysicsTask, gives, num, short, tenths, term
 from zebra_cot.builders.wording import sentences
 
@@ -69,14 +69,14 @@ class ThinLens(PhysicsTask):
         image = _tips(state)[-1]
         return abs(image.imag) if state["asked"] == "height" else image.real - state["gap"]
 
-    def work_out(self, work: Working, state: State) -> None:
+    def work_out(self, work: WorkedSolution, state: State) -> None:
         tips, lenses = _tips(state), _lenses(state)
         work.zooms_out = True
         # The problem is sized by its givens alone, so that its frame says nothing of the answer.
         with work.layer() as first_view:
             _bench(work, state, tips[:1])
         _ask(work, state)
-        lead = work.any_of(
+        lead = work.pick(
             "Two rays from the tip are enough to find its image.",
             "I trace two rays from the tip, to see what kind of image to expect.",
         )
@@ -133,16 +133,21 @@ class ThinLens(PhysicsTask):
 
 
 def _ray(
-    work: Working, source: complex, hit: complex, onwards: complex, image: complex, colour: str
+    work: WorkedSolution,
+    source: complex,
+    hit: complex,
+    onwards: complex,
+    image: complex,
+    colour: str,
 ) -> None:
     work.line(source, hit, hit + onwards, colour=colour, width=1.6)
     work.chevron(source, hit, 0.55, colour)
     if image.real < hit.real:
-        focus = meet(hit, onwards, 0, 1)
+        focus = intersection(hit, onwards, 0, 1)
         work.dashes(hit, min(image, focus, key=lambda point: point.real), colour=colour)
 
 
-def _bench(work: Working, state: State, tips: list[complex]) -> float:
+def _bench(work: WorkedSolution, state: State, tips: list[complex]) -> float:
     """Draw the axis, the lenses and the object. Returns the level of the measuring lines."""
     lenses, source = _lenses(state), tips[0]
     xs = [tip.real for tip in tips] + [x + side * f for x, f in lenses for side in (1, -1)]
@@ -165,7 +170,7 @@ def _bench(work: Working, state: State, tips: list[complex]) -> float:
     return floor
 
 
-def _ask(work: Working, state: State) -> None:
+def _ask(work: WorkedSolution, state: State) -> None:
     if state["gap"]:
         asked = "the distance from the second lens to the final image"
     else:
@@ -175,5 +180,5 @@ def _ask(work: Working, state: State) -> None:
         "The arrow is an object in front of",
         "two thin lenses." if state["gap"] else "a thin lens.",
         "A convex lens converges light and a concave one diverges it, and the dots are the foci.",
-        work.any_of(f"Find {asked}, in centimetres.", f"What is {asked}, in centimetres?"),
+        work.pick(f"Find {asked}, in centimetres.", f"What is {asked}, in centimetres?"),
     )

@@ -9,8 +9,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagrams.plane import arc, cos, polar
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.drawing.plane import arc, cos, polar
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.builders.science.physics.base import (
     GRAVITIES,
     PhysicsTask,
@@ -67,12 +67,12 @@ class Pendulum(PhysicsTask):
     def solve(self, state: State) -> float:
         return math.sqrt(_speed_squared(state)) if state["asked"] == "speed" else _tension(state)
 
-    def work_out(self, work: Working, state: State) -> None:
+    def work_out(self, work: WorkedSolution, state: State) -> None:
         length, peg, angle, g = state["length"], state["peg"], state["angle"], state["g"]
         (start, _, end), radius = _positions(state), length - peg
         _pose(work, state)
         work.think(
-            work.any_of(
+            work.pick(
                 "The string does no work, so the speed at P depends only on how far the bob drops.",
                 "Energy is conserved, so I need the difference in height between the start and P.",
             ),
@@ -127,7 +127,7 @@ class Pendulum(PhysicsTask):
         )
 
 
-def _pose(work: Working, state: State) -> None:
+def _pose(work: WorkedSolution, state: State) -> None:
     (start, centre, end), length, peg = _positions(state), state["length"], state["peg"]
     bottom = -1j * length
     work.ground(0.2 * length, -0.12 * length)
@@ -149,5 +149,5 @@ def _pose(work: Working, state: State) -> None:
     work.question = sentences(
         "The small brown bob hangs on a light string and is let go from rest. Ignore the air.",
         "The string catches on a thin peg, at the marked distance below the pivot." * bool(peg),
-        work.any_of(f"Find {asked[state['asked']]}.", f"What is {asked[state['asked']]}?"),
+        work.pick(f"Find {asked[state['asked']]}.", f"What is {asked[state['asked']]}?"),
     )

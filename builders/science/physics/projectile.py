@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagrams.plane import box, polar
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.drawing.plane import polar, rectangle
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.builders.science.physics.base import (
     GRAVITIES,
     PhysicsTask,
@@ -61,7 +61,7 @@ class Projectile(PhysicsTask):
     def solve(self, state: State) -> float:
         return abs(Flight(state).landing)
 
-    def work_out(self, work: Working, state: State) -> None:
+    def work_out(self, work: WorkedSolution, state: State) -> None:
         flight, speed, angle = Flight(state), state["speed"], state["angle"]
         start, velocity, landing = flight.start, flight.velocity, flight.landing
         work.zooms_out = True
@@ -70,7 +70,7 @@ class Projectile(PhysicsTask):
             _ground(work, state, 1.5 * state["height"])
             _launch(work, state, 0.45 * state["height"])
         _pose(work, state)
-        lead = work.any_of(
+        lead = work.pick(
             "Gravity changes only the vertical motion, so I treat the two directions apart.",
             "The time in the air links the steady motion across to the fall.",
         )
@@ -86,7 +86,7 @@ class Projectile(PhysicsTask):
             work.arrow(start, start + tip.real, colour="blue")
             work.length(start, start + tip.real, short(velocity.real, "m/s"), -1j, "blue")
             work.arrow(start, start + 1j * tip.imag, short(velocity.imag, "m/s"), "blue")
-            with work.briefly():
+            with work.this_frame_only():
                 work.arrow(start, start + tip, f"{num(speed)} m/s")
                 work.dashes(start + tip.real, start + tip, start + 1j * tip.imag)
         else:
@@ -119,18 +119,18 @@ class Projectile(PhysicsTask):
         )
 
 
-def _ground(work: Working, state: State, length: float) -> None:
+def _ground(work: WorkedSolution, state: State, length: float) -> None:
     end = polar(state["slope"], length)
     if state["slope"]:
         work.line(0, end)
-        work.wash([0, end, end.real], "green")
+        work.shade([0, end, end.real], "green")
         work.dashes(0, end.real)
         work.angle(1, 0, end, f"{state['slope']}°")
     else:
         work.ground(0, end)
 
 
-def _launch(work: Working, state: State, length: float) -> None:
+def _launch(work: WorkedSolution, state: State, length: float) -> None:
     start, way = 1j * state["height"], polar(state["angle"], length)
     work.arrow(start, start + way, f"{num(state['speed'])} m/s")
     if state["angle"]:
@@ -138,10 +138,10 @@ def _launch(work: Working, state: State, length: float) -> None:
         work.angle(start + 1, start, start + way, f"{state['angle']}°")
 
 
-def _pose(work: Working, state: State) -> None:
+def _pose(work: WorkedSolution, state: State) -> None:
     height = state["height"]
     width = 0.14 * height
-    work.body(box(-width / 2, width, height))
+    work.body(rectangle(-width / 2, width, height))
     work.length(0, 1j * height, f"{num(height)} m", 1)
     work.dot(1j * height, "brown", 6)
     work.question = sentences(
@@ -151,12 +151,12 @@ def _pose(work: Working, state: State) -> None:
         if state["slope"]
         else "The ground is level.",
         "Ignore the air.",
-        work.any_of("How many metres", "At what distance in metres"),
+        work.pick("How many metres", "At what distance in metres"),
         f"from the tower's foot does it land{', measured along the hill' * bool(state['slope'])}?",
     )
 
 
-def _over_the_top(work: Working, state: State, flight: Flight) -> None:
+def _over_the_top(work: WorkedSolution, state: State, flight: Flight) -> None:
     rising = flight.velocity.imag / flight.g
     top = flight.at(rising)
     work.think(
@@ -175,7 +175,7 @@ def _over_the_top(work: Working, state: State, flight: Flight) -> None:
     )
 
 
-def _onto_hill(work: Working, state: State, flight: Flight) -> None:
+def _onto_hill(work: WorkedSolution, state: State, flight: Flight) -> None:
     velocity, climb, height = flight.velocity, num(flight.climb), num(state["height"])
     work.think(
         "The ground below the ball rises as it moves across, so at first it gains on the hill at "

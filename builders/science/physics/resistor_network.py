@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagrams.figure import STEP_COLOURS
-from zebra_cot.builders.science.diagrams.working import Working
+from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
+from zebra_cot.builders.science.diagrams.solution import WorkedSolution
 from zebra_cot.builders.science.physics.base import PhysicsTask, gives, num, short
 from zebra_cot.builders.science.physics.circuits import Part, Schematic, network, random_tree
 
@@ -57,23 +57,23 @@ class ResistorNetwork(PhysicsTask):
     def solve(self, state: State) -> float:
         return _currents(state["volts"], _chain(state, network(state["network"])))[-1]
 
-    def work_out(self, work: Working, state: State) -> None:
+    def work_out(self, work: WorkedSolution, state: State) -> None:
         whole, volts = network(state["network"]), state["volts"]
         chain, pairs = _chain(state, whole), list(whole.pairs())
         currents, is_inner = _currents(volts, chain), len(chain) > 1
 
         def draw(merged: list[Part], colours: dict[Part, str], notes: dict[Part, str]) -> None:
-            with work.briefly():
+            with work.this_frame_only():
                 Schematic(work, merged, colours, notes).circuit(whole, volts)
 
         draw([], {chain[-1]: "red"} if is_inner else {}, {})
         asked = (
             f"the current through {'the red resistor' if is_inner else 'the battery'}, in amperes"
         )
-        work.question = "The battery and the wires have no resistance. " + work.any_of(
+        work.question = "The battery and the wires have no resistance. " + work.pick(
             f"Find {asked}.", f"What is {asked}?"
         )
-        lead = work.any_of(
+        lead = work.pick(
             "The battery's current depends on the total resistance, so I merge resistors in pairs.",
             "I simplify the network from the inside out, until one resistor is left.",
         )
@@ -81,7 +81,7 @@ class ResistorNetwork(PhysicsTask):
             work.think(lead, _merging(pair))
             colour = STEP_COLOURS[n % len(STEP_COLOURS)]
             draw(pairs[: n + 1], {pair: colour}, {})
-            lead = work.any_of(
+            lead = work.pick(
                 f"The {colour} resistor now stands for both.", f"That pair is now one, in {colour}."
             )
         lead += f" It is all that is left, so the battery drives {volts} / {num(whole.ohms)} "

@@ -6,8 +6,13 @@ from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Box, mix
-from zebra_cot.builders.visual_2d.visual_search.page import Page
-from zebra_cot.builders.visual_2d.visual_search.tour import Look, SearchTask, tell, where
+from zebra_cot.builders.drawing.scene import Scene2D
+from zebra_cot.builders.visual_2d.visual_search.tour import (
+    Look,
+    SearchTask,
+    tell,
+    where,
+)
 from zebra_cot.builders.visual_2d.visual_search.vocabulary import PARTS, PLANTS, TOWNS
 from zebra_cot.builders.wording import pick
 
@@ -86,10 +91,10 @@ def _chain(state: State) -> list[int]:
     return chain
 
 
-def _draw(state: State, style: Style) -> tuple[Page, list[Box]]:
+def _draw(state: State, style: Style) -> tuple[Scene2D, list[Box]]:
     theme, subject, size = style.theme, SUBJECTS[state["subject"]], state["print"]
-    page = Page(style, theme.paper)
-    page.text((256, 18), subject.title, 15, theme.ink, "mm", bold=True)
+    page = Scene2D(style, theme.paper)
+    page.text(complex(256, 18), subject.title, 15, theme.ink, "mm", bold=True)
     length = len(state["rows"]) // BLOCKS
     pitch = (506 - TOP) / (length + 1)
     boxes: list[Box] = []
@@ -101,7 +106,9 @@ def _draw(state: State, style: Style) -> tuple[Page, list[Box]]:
             shade = 0.7 if line == 0 else 0.2 * (line % 2 == 0)
             page.rectangle(box, mix(theme.cell, theme.line, shade))
             for x, cell in zip(COLUMNS, cells, strict=False):
-                page.text((left + x + 4, box[1] + pitch / 2), str(cell), size, bold=line == 0)
+                page.text(
+                    complex(left + x + 4, box[1] + pitch / 2), str(cell), size, bold=line == 0
+                )
             if line:
                 boxes.append(box)
         page.rectangle((left, TOP, left + BLOCK_WIDTH, 506), outline=theme.line)

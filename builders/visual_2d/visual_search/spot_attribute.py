@@ -6,10 +6,11 @@ from typing import Any
 from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, Style, register_task
-from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, mix
+from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Canvas, mix
+from zebra_cot.builders.drawing.plane import around
+from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.places import turned_and_mirrored
-from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS
-from zebra_cot.builders.visual_2d.visual_search.page import Page, around
+from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite
 from zebra_cot.builders.visual_2d.visual_search.tour import (
     Look,
     SearchTask,
@@ -73,7 +74,7 @@ class SpotAttribute(SearchTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         page, kind, wanted = _draw(state, style), state["kind"], state["pattern"]
-        posed, candidates = page.view().canvas.image, _candidates(state)
+        whole, candidates = page.view().canvas, _candidates(state)
         by_box = rng.random() < 0.5
         plural = kind if kind == "fish" else f"{kind}s"
         opening = pick(
@@ -81,7 +82,7 @@ class SpotAttribute(SearchTask):
             f"Patterns are hard to make out at this size, so I first mark every {kind}.",
             f"The shape is easier to spot than the pattern. I box all the {plural}.",
         )
-        steps: list[StoredPart] = [opening, _overview(page, state)]
+        steps: list[StoredPart] = [opening, _overview(whole.copy(), state)]
         seen = f"There are {len(candidates)} {plural}, no two of one colour. I take them in turn."
         failed: list[str] = []
         ruled_out: list[list[str]] = [[]]
@@ -96,7 +97,7 @@ class SpotAttribute(SearchTask):
             if by_box:
                 steps.append(sentences(seen, lead, pick(rng, "I enlarge its box.", "I zoom in.")))
             else:
-                before, picture, after = approach(page, look, False, rng)
+                before, picture, after = approach(page, look, rng)
                 steps += [sentences(seen, lead, before), picture, after]
                 ruled_out.append(list(failed))
             steps.append(close_up(page, look))
@@ -115,7 +116,7 @@ class SpotAttribute(SearchTask):
             )
         closing = f"This {kind} is {wanted}, and its colour is {self.answer(state)}."
         return Explanation(
-            [posed, _question(state, rng)], [*steps, closing], reveal_step, ruled_out, PAINTS
+            [whole.image, _question(state, rng)], [*steps, closing], reveal_step, ruled_out, PAINTS
         )
 
 
@@ -123,20 +124,19 @@ def _candidates(state: State) -> list[list[Any]]:
     return [thing for thing in state["objects"] if thing[0] == state["kind"]]
 
 
-def _draw(state: State, style: Style) -> Page:
+def _draw(state: State, style: Style) -> Scene2D:
     """The objects lie on a patchwork of pale cloths."""
-    page, cloths = Page(style, style.theme.cell), Random(str(state["objects"][:4]))
+    page, cloths = Scene2D(style, style.theme.cell), Random(str(state["objects"][:4]))
     for _ in range(14):
         x, y, tint = cloths.uniform(-60, 460), cloths.uniform(-60, 460), cloths.choice(PAINTS)
         box = (x, y, x + cloths.uniform(90, 220), y + cloths.uniform(90, 220))
         page.rectangle(box, *(mix(style.theme.cell, COLOURS[tint], a) for a in (0.12, 0.25)))
     for *look, x, y, tilt in state["objects"]:
-        page.sprite((x, y), state["size"], look, tilt)
+        page.add(Sprite([complex(x, y)], state["size"], look=look, tilt=tilt))
     return page
 
 
-def _overview(page: Page, state: State) -> Image:
-    canvas = page.view().canvas
+def _overview(canvas: Canvas, state: State) -> Image:
     for *_, x, y, _ in _candidates(state):
         frame(canvas, around((x, y), 0.62 * state["size"]))
     return canvas.image

@@ -7,10 +7,16 @@ from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Box, Cell, mix
+from zebra_cot.builders.drawing.plane import around, union
+from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.places import turned_and_mirrored
-from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS
-from zebra_cot.builders.visual_2d.visual_search.page import Page, around, union
-from zebra_cot.builders.visual_2d.visual_search.tour import Look, SearchTask, tell, where
+from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite
+from zebra_cot.builders.visual_2d.visual_search.tour import (
+    Look,
+    SearchTask,
+    tell,
+    where,
+)
 from zebra_cot.builders.wording import listed, pick
 from zebra_cot.scoring.answer_types.texts import same_text
 
@@ -67,15 +73,15 @@ class SpotRelation(SearchTask):
         def box(cell: Cell) -> Box:
             return around((4 + (cell[1] + 0.5) * pitch, 4 + (cell[0] + 0.5) * pitch), pitch / 2 - 1)
 
-        page = Page(style, mix(style.theme.block, (170, 125, 80), 0.6))
+        page = Scene2D(style, mix(style.theme.block, (170, 125, 80), 0.6))
         for row, shelf in enumerate(state["shelves"]):
             for column, sort in enumerate(shelf):
                 left, top, right, bottom = box((row, column))
                 page.rectangle((left, top, right, bottom - 1), style.theme.cell)
                 if sort:
                     paint, kind = sort.split()
-                    at = ((left + right) / 2, bottom - 1 - 0.31 * pitch)
-                    page.sprite(at, 0.6 * pitch, (kind, paint, "plain"))
+                    at = complex((left + right) / 2, bottom - 1 - 0.31 * pitch)
+                    page.add(Sprite([at], 0.6 * pitch, look=(kind, paint, "plain")))
         looks = []
         for hop, (stop, neighbour) in enumerate(_route(state)):
             sort, found, move = (

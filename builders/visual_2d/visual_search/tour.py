@@ -9,12 +9,14 @@ from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, Task
 from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Box, Canvas
+from zebra_cot.builders.drawing.marks import View
+from zebra_cot.builders.drawing.plane import WHOLE, window_on
+from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.places import place_of
-from zebra_cot.builders.visual_2d.visual_search.page import WHOLE, Page, window_on
 from zebra_cot.builders.wording import pick, sentences
 from zebra_cot.rows import StoredPart
 
-MARKER = (230, 0, 120)
+MARKER, FAINT_PRINT = (230, 0, 120), (85, 85, 95)
 
 
 class SearchTask(Task):
@@ -51,21 +53,23 @@ def frame(canvas: Canvas, box: Box) -> None:
         canvas.rectangle((left, top, right, bottom), outline=colour, width=margin)
 
 
-def close_up(page: Page, look: Look) -> Image:
+def close_up(page: Scene2D, look: Look) -> Image:
     view = page.view(window_on(look.region, look.side))
     for detail in look.details:
         frame(view.canvas, view.box(detail))
     return view.canvas.image
 
 
-def approach(page: Page, look: Look, by_box: bool, rng: Random) -> tuple[str, Image, str]:
+def approach(
+    page: Scene2D, look: Look, rng: Random, whole: Canvas | None = None
+) -> tuple[str, Image, str]:
     """The picture before a close-up, with the sentences on either side of it."""
     # Two equal steps of magnification lead to the close-up.
     halfway = window_on(look.region, math.sqrt(DESIGN_SIZE * look.side))
-    view = page.view(WHOLE if by_box else halfway)
+    view = View(whole.copy()) if whole else page.view(halfway)
     shown = view.box(look.region)
     frame(view.canvas, shown)
-    if by_box:
+    if whole:
         before = pick(rng, "I draw a box round it.", "I mark it with a box.", "I box it.")
         after = pick(
             rng,
@@ -85,14 +89,14 @@ def approach(page: Page, look: Look, by_box: bool, rng: Random) -> tuple[str, Im
     return before, view.canvas.image, after
 
 
-def tell(page: Page, question: str, looks: Sequence[Look], rng: Random) -> Explanation:
+def tell(page: Scene2D, question: str, looks: Sequence[Look], rng: Random) -> Explanation:
     by_box = rng.random() < 0.5
-    posed = page.view().canvas.image
+    whole = page.view().canvas
     steps: list[StoredPart] = []
     seen = ""
     for look in looks:
-        before, picture, after = approach(page, look, by_box, rng)
+        before, picture, after = approach(page, look, rng, whole if by_box else None)
         steps += [sentences(seen, look.lead, before), picture, after, close_up(page, look)]
         seen = look.finding
     # Framing the last place already singles the answer out, small as it is.
-    return Explanation([posed, question], [*steps, seen], reveal_step=2 * len(looks) - 1)
+    return Explanation([whole.image, question], [*steps, seen], reveal_step=2 * len(looks) - 1)

@@ -5,7 +5,7 @@ from io import BytesIO
 from PIL import ExifTags, Image
 
 from zebra_cot.builders.drawing import Box, Point
-from zebra_cot.builders.visual_2d.visual_search.page import union
+from zebra_cot.builders.drawing.plane import union
 from zebra_cot.io.images import FORMATS
 from zebra_cot.io.rejects import UnusableError
 

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw
 from zebra_cot.builders import Explanation, Style
 from zebra_cot.builders.drawing import Box
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
+from zebra_cot.builders.drawing.plane import window_on
 from zebra_cot.builders.visual_2d.places import place_of
-from zebra_cot.builders.visual_2d.visual_search.page import window_on
 from zebra_cot.builders.visual_2d.visual_search.tour import MARKER
 from zebra_cot.builders.wording import pick
 from zebra_cot.rows import StoredPart

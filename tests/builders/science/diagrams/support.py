@@ -5,15 +5,14 @@ import re
 from functools import cache
 from itertools import combinations, pairwise
 from random import Random
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 
 from zebra_cot.builders import Style
-from zebra_cot.builders.drawing import label_boxes
+from zebra_cot.builders.drawing import label_boxes, scene
 from zebra_cot.builders.generation import sample_problem
-from zebra_cot.builders.science.diagrams import working
-from zebra_cot.builders.science.diagrams.rendering import DiagramCanvas
+from zebra_cot.builders.science.diagrams.diagram import Diagram
 from zebra_cot.rows import DIFFICULTIES
 
 TERM = r"(?:(?:sin|cos|tan) \d[\d.]*°|[\d(√π−][\d.()√π²°/−]*)"
@@ -32,7 +31,10 @@ def problems(task, count):
 @cache
 def words(task, count=25):
     """(state, question, thoughts) of many problems, which is cheap with no pictures drawn."""
-    with patch.object(working, "render", lambda figure, frames, style: [None] * len(frames)):
+    blank = Mock()
+    with patch.object(
+        Diagram, "fitted", lambda _, frames: Mock(render=lambda _: [blank] * len(frames))
+    ):
         told = [
             (s, task.explain(s, Random(n), Style())) for n, s in enumerate(problems(task, count))
         ]
@@ -59,7 +61,7 @@ def crowded_labels(task, count):
     faults = []
     for state in problems(task, count):
         labelled = task.explain(state, Random(0), Style())
-        with patch.object(DiagramCanvas, "label", lambda *_: None):
+        with patch.object(scene, "_label_marks", lambda _: []):
             bare = task.explain(state, Random(0), Style())
         pictures = ([it.question[0], *it.steps[1::2]] for it in (labelled, bare))
         for picture, lines in zip(*pictures, strict=True):

@@ -1,0 +1,46 @@
+"""A worked solution: a diagram, and the thought that leads to each of its frames."""
+
+from dataclasses import dataclass, field
+from random import Random
+
+from zebra_cot.builders import Explanation
+from zebra_cot.builders.science.diagrams.diagram import Diagram
+from zebra_cot.builders.wording import pick, sentences
+from zebra_cot.trace import Part
+
+
+@dataclass(kw_only=True)
+class WorkedSolution(Diagram):
+    """Frame 0 is the problem. Each `think` starts a new frame, which gets what is drawn next."""
+
+    rng: Random
+    question: str = ""
+    thoughts: list[str] = field(default_factory=list)
+    # Fit the problem's picture separately, because the solution extends far beyond it.
+    zooms_out: bool = False
+    # The last picture shows the answer, or something equal to it.
+    shows_answer: bool = False
+
+    def pick(self, *wordings: str) -> str:
+        return pick(self.rng, *wordings)
+
+    def think(self, *parts: str) -> None:
+        self.thoughts.append(sentences(*parts))
+        self.frame += 1
+
+    def conclude(self, *parts: str) -> None:
+        self.thoughts.append(sentences(*parts))
+
+    def explanation(self) -> Explanation:
+        frames = range(self.frame + 1)
+        groups = [frames[:1], frames[1:]] if self.zooms_out else [frames]
+        views = [view for group in groups for view in self.fitted(group).render(group)]
+        problem, *pictures = (view.canvas.image for view in views)
+        steps: list[Part] = []
+        for thought, picture in zip(self.thoughts[:-1], pictures, strict=True):
+            steps += [thought, picture]
+        return Explanation(
+            question=[problem, self.question],
+            steps=[*steps, self.thoughts[-1]],
+            reveal_step=len(pictures) + (not self.shows_answer),
+        )
