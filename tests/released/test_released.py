@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import torch
 from datasets import load_dataset
 
 from tests.builders.refine.curator import honest
@@ -65,6 +66,18 @@ def test_a_checkpoint_gives_the_same_losses(stored, expected, name):
     assert found == pytest.approx(expected[name], rel=1e-4)
     runs = load_model(stored / name).lineage.runs
     assert [run.data["config"] for run in runs] == [{"maze": 4}] * (1 + name.startswith("lora"))
+
+
+def test_pickled_training_arguments_open_with_their_values(stored):
+    bagel, lora = (
+        torch.load(stored / name / "training_args.bin", weights_only=False)
+        for name in ("bagel", "lora")
+    )
+    assert type(bagel) is type(lora) is ZebraSFTConfig
+    assert (bagel.nano_fit_steps, bagel.max_length, bagel.learning_rate) == (5, 60_000, 1e-3)
+    assert (bagel.guidance_dropout, bagel.guidance_text_dropout) == ("contexts", 0.0)
+    assert (lora.lora_rank, lora.learning_rate, lora.time_shift) == (1, 0.05, None)
+    assert lora.to_dict()["max_steps"] == 2
 
 
 def test_a_run_resumes_from_its_checkpoint(stored):

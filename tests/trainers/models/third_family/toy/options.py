@@ -1,0 +1,11 @@
+from dataclasses import dataclass
+
+from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, setting
+
+
+@dataclass
+class ToyOptions(FamilyOptions):
+    toy_smoothing: float = setting(0.1, "Toy's label smoothing.")
+
+    def __post_init__(self):
+        check_fraction(self, "toy_smoothing")
