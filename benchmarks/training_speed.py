@@ -87,7 +87,7 @@ class Bench:
         trainer, watch = self.trainer(**settings), Stopwatch()
         trainer.add_callback(watch)
         trainer.remove_callback(PrinterCallback)
-        trainer._save_run = lambda _: None
+        trainer._save_final = lambda _: None
         if not trainer.args.packing and hasattr(self.model, "collator"):
             trainer.reasoner.collator = PaddingCollator()
         trainer.train()

@@ -36,7 +36,7 @@ from zebra_cot.io import parquet
 from zebra_cot.io.limits import LimitError, parse_json
 from zebra_cot.manifest import Manifest
 from zebra_cot.trainers.data.sources import Sources
-from zebra_cot.trainers.data.traces import TraceSample
+from zebra_cot.trainers.data.traces import TraceSubset
 
 pytestmark = pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 
@@ -119,7 +119,7 @@ def run_eval(data, out, model=lambda trace: "4", **options):
 
 
 def read_for_training(data, _):
-    return TraceSample(Sources(dataset=str(data)).train_rows(), 9)[:]
+    return TraceSubset(Sources(dataset=str(data)).train_rows(), 9)[:]
 
 
 FOLDER_READERS = {

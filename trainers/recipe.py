@@ -20,8 +20,8 @@ from zebra_cot.errors import InputError
 from zebra_cot.io.limits import LimitError, check_yaml, read_at_most
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.core.output_folder import TrainingFolder, locked_for_all_ranks, on_writers
-from zebra_cot.trainers.core.resuming import check_resumable, last_checkpoint
-from zebra_cot.trainers.core.run_lifecycle import check_unused
+from zebra_cot.trainers.core.overwrite_guard import check_unused
+from zebra_cot.trainers.core.resuming import find_checkpoint
 from zebra_cot.trainers.data.sources import Sources
 from zebra_cot.trainers.sft.trainer import ZebraSFTTrainer
 
@@ -43,6 +43,21 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
 )
+
+
+class _Parser(HfArgumentParser):
+    """Corrects the types that `HfArgumentParser` infers for some flags."""
+
+    def add_argument(self, *flags: Any, **options: Any) -> Any:
+        action = super().add_argument(*flags, **options)
+        if action.dest == "fsdp":
+            action.type = string_to_bool  # it is declared as text, where "True" is an error
+        if action.dest in MAPPINGS:
+            action.type = _mapping
+        if action.type is string_to_bool:
+            # Otherwise a switch that defaults to None, such as --bf16, would need a value.
+            action.nargs, action.const = "?", True
+        return action
 
 
 def run(recipe: Path | None, flags: Sequence[str]) -> ZebraSFTTrainer:
@@ -67,19 +82,11 @@ def _check_output(args: ZebraSFTConfig, resume: str | bool | None) -> None:
         if not resume:
             check_unused(args)
         else:
-            check_resumable(last_checkpoint(output) if resume is True else Path(resume))
+            find_checkpoint(output, resume)
 
 
 def parse(recipe: Path | None, flags: Sequence[str]) -> tuple[Sources, ZebraSFTConfig]:
-    parser = HfArgumentParser((Sources, ZebraSFTConfig), exit_on_error=False, allow_abbrev=False)
-    for action in parser._actions:
-        if action.dest == "fsdp":
-            action.type = string_to_bool  # it is declared as text, where "True" is an error
-        if action.dest in MAPPINGS:
-            action.type = _mapping
-        if action.type is string_to_bool:
-            # Else a switch that defaults to None, such as --bf16, would demand a value.
-            action.nargs, action.const = "?", True
+    parser = _Parser((Sources, ZebraSFTConfig), exit_on_error=False, allow_abbrev=False)
     try:
         known, unknown = parser.parse_known_args([*(_read(recipe) if recipe else ()), *flags])
     except ArgumentError as error:

@@ -11,7 +11,7 @@ from tests.trainers.support import TINY_ANOLE, fsdp_variables, logged, toy_datas
 from zebra_cot.cli import app
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.bundled_recipes import ACCELERATE_CONFIGS, RECIPES, recipe_file
-from zebra_cot.trainers.core import sharding
+from zebra_cot.trainers.core import fsdp
 from zebra_cot.trainers.recipe import parse, run
 
 RECIPE = """\
@@ -161,7 +161,7 @@ def test_an_included_accelerate_config_asks_for_sharding_that_we_take(monkeypatc
     for variable, value in fsdp_variables(name).items():
         monkeypatch.setenv(variable, value)
     plugin = FullyShardedDataParallelPlugin()
-    sharding._check(plugin)
+    fsdp._check(plugin)
     assert isinstance(plugin.cpu_offload, CPUOffloadPolicy) == name.endswith("offload")
 
 

@@ -1,5 +1,7 @@
-"""An exponential moving average of the weights that are trained."""
+"""An exponential moving average (EMA) of the trainable weights."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +15,14 @@ from zebra_cot.io.atomic import atomic_path
 
 # The averaged model, inside the output folder.
 EMA_FOLDER = "ema"
-# The averaged tensors, beside the optimiser's state in each checkpoint.
+# The averaged tensors, beside the optimiser state in each checkpoint.
 EMA_STATE = "ema_state.safetensors"
 
 
 class MovingAverage(TrainerCallback):
-    """The weights after each step count `decay` times as much as those after the next.
+    """An EMA with bias correction, as in Adam, so the initial weights do not count.
 
-    The starting weights do not count. In a plain EMA at 0.9999 they would still be 90% of the
-    result after 1,000 steps.
+    Without it, at a decay of 0.9999 they would still be 90% of the result after 1,000 steps.
     """
 
     def __init__(self, model: nn.Module, decay: float) -> None:
@@ -30,18 +31,22 @@ class MovingAverage(TrainerCallback):
 
     @torch.no_grad()
     def on_step_end(self, args: Any, state: TrainerState, control: Any, **_: Any) -> None:
-        share = (1 - self.decay) / (1 - self.decay**state.global_step)
-        for name, value in self._trained().items():
+        rate = (1 - self.decay) / (1 - self.decay**state.global_step)
+        for name, value in self._trainable().items():
             if name in self.weights:
-                self.weights[name].lerp_(value.float(), share)
+                self.weights[name] = self.weights[name].to(value.device).lerp_(value.float(), rate)
             else:
-                # In bfloat16 a step's share would round to nothing.
+                # In bfloat16, small updates would round to zero.
                 self.weights[name] = value.to(torch.float32, copy=True)
 
-    def state_dict(self) -> dict[str, Tensor]:
-        """That of the model, with averages in place of the trained tensors."""
-        state = self.model.state_dict()
-        return state | {name: x.to("cpu", state[name].dtype) for name, x in self.weights.items()}
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        """Swap the averages into the model for the block."""
+        with ExitStack() as stack:
+            for name, value in self._trainable().items():
+                stack.callback(setattr, value, "data", value.data)
+                value.data = self.weights.get(name, value.data).to(value)
+            yield
 
     def save(self, checkpoint: Path) -> None:
         with atomic_path(checkpoint / EMA_STATE) as scratch:
@@ -54,7 +59,7 @@ class MovingAverage(TrainerCallback):
                 "unset, or start a new run with that checkpoint as the model."
             )
         saved = load_file(checkpoint / EMA_STATE)
-        self.weights = {name: saved[name].to(x.device) for name, x in self._trained().items()}
+        self.weights = {name: saved[name] for name in self._trainable()}
 
-    def _trained(self) -> dict[str, nn.Parameter]:
+    def _trainable(self) -> dict[str, nn.Parameter]:
         return {name: x for name, x in self.model.named_parameters() if x.requires_grad}

@@ -1,4 +1,4 @@
-"""Sums and counts, added up over steps and ranks."""
+"""Loss sums and counts, accumulated over steps and reduced over ranks."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +8,8 @@ from accelerate import Accelerator
 from torch import Tensor
 
 
-class Tally:
-    """Named totals on this rank, until they are added up over all ranks."""
+class RunningSums:
+    """This rank's totals, by name."""
 
     def __init__(self) -> None:
         self.totals: dict[str, Any] = {}
@@ -19,8 +19,8 @@ class Tally:
             amount = value.detach() if isinstance(value, Tensor) else value
             self.totals[name] = self.totals.get(name, 0) + amount
 
-    def take(self, accelerator: Accelerator) -> dict[str, float]:
-        """Every rank must call this together. Empties the tally."""
+    def reduce(self, accelerator: Accelerator) -> dict[str, float]:
+        """Sum over ranks, and reset. Every rank must call this."""
         totals, self.totals = self.totals, {}
         if not totals:
             return {}

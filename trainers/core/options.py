@@ -1,6 +1,7 @@
 """The options of any trainer, as a mixin for a subclass of `TrainingArguments`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
@@ -67,6 +68,16 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
         for name, value in defaults.items():
             if getattr(self, name) is None:
                 setattr(self, name, value)
+
+    @contextmanager
+    def overriding(self, values: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+        """Set `values` for the block, and yield the earlier ones."""
+        before = {name: getattr(self, name) for name in values}
+        vars(self).update(values)
+        try:
+            yield before
+        finally:
+            vars(self).update(before)
 
     def options_for(self, family: Family) -> FamilyOptions:
         """The family's validated options, with its defaults for those that are None here."""

@@ -1,4 +1,4 @@
-"""One picture of a question, the dataset's trace and the model's."""
+"""Draw a question, its reference trace and the model's trace as one contact sheet."""
 
 import textwrap
 from collections.abc import Sequence
@@ -16,8 +16,12 @@ FONT = ImageFont.load_default(12)
 Card = tuple[list[str], Image.Image | None]
 
 
-def draw_sheet(wanted: Trace, written: Trace, title: str) -> Image.Image:
-    sections = {"Question": wanted.question, "Dataset": wanted.response, title: written.response}
+def draw_sheet(reference: Trace, generated: Trace, title: str) -> Image.Image:
+    sections = {
+        "Question": reference.question,
+        "Dataset": reference.response,
+        title: generated.response,
+    }
     strips = []
     for heading, parts in sections.items():
         strips.append(_heading(heading))
@@ -32,7 +36,7 @@ def draw_sheet(wanted: Trace, written: Trace, title: str) -> Image.Image:
 
 
 def _cards(parts: Sequence[Part]) -> list[Card]:
-    """A picture goes under the text before it. Of a long trace, the start and the end are shown."""
+    """A picture goes under the text before it. A long trace shows only its start and end."""
     cards: list[Card] = []
     for part in parts:
         if isinstance(part, str):

@@ -13,7 +13,7 @@ from tqdm.auto import tqdm
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
 from zebra_cot.trace import Trace
-from zebra_cot.trainers.data.mixing import MixedStream, Mixture, Reshuffled
+from zebra_cot.trainers.data.mixing import DatasetStream, MixedStream, Mixture
 from zebra_cot.trainers.data.stored_images import open_header
 from zebra_cot.trainers.data.traces import UNUSABLE, TrainingData, read_trace, row_id
 
@@ -151,7 +151,7 @@ class Stream(IterableDataset[dict[str, Any]]):
             return
 
 
-class Filled(IterableDataset[dict[str, Any]]):
+class PaddedStream(IterableDataset[dict[str, Any]]):
     """A held-out stream, brought to a `multiple` of rows by copies that are marked as fillers.
 
     Else accelerate would fill the ranks' last batches itself, with copies that cannot be told.
@@ -166,7 +166,7 @@ class Filled(IterableDataset[dict[str, Any]]):
             total += 1
             yield row
         for _ in range(-total % self.multiple):
-            yield {**row, "filler": True}
+            yield {**row, "padding": True}
 
 
 def token_counter(model: Any) -> Callable[[Trace], int]:
@@ -181,4 +181,4 @@ def token_counter(model: Any) -> Callable[[Trace], int]:
 
 
 def _as_stream(part: Any, seed: int | None) -> Any:
-    return Reshuffled(part, seed) if isinstance(part, datasets.Dataset) else part
+    return DatasetStream(part, seed) if isinstance(part, datasets.Dataset) else part

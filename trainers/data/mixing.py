@@ -54,7 +54,7 @@ class Mixture:
                 )
 
 
-class Reshuffled:
+class DatasetStream:
     """A Dataset read as a stream is: in a new order on each pass, shared out among workers.
 
     With a `seed` of None, every pass is in the Dataset's own order.

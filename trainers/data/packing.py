@@ -64,7 +64,7 @@ def plan_packs(
     return sorted(packs) if seed is None else packs
 
 
-class Packs(Dataset[list[Mapping[str, Any]]]):
+class PackedDataset(Dataset[list[Mapping[str, Any]]]):
     """A dataset whose items are the lists of rows that `plan` names."""
 
     def __init__(self, rows: Any, plan: Sequence[Sequence[int]]) -> None:
@@ -77,7 +77,7 @@ class Packs(Dataset[list[Mapping[str, Any]]]):
         return [self.rows[place] for place in self.plan[index]]
 
 
-class PackStream(IterableDataset[list[Mapping[str, Any]]]):
+class PackedStream(IterableDataset[list[Mapping[str, Any]]]):
     """Packs of a stream whose rows give their length as "tokens"."""
 
     def __init__(self, rows: Iterable[Mapping[str, Any]], budget: int, in_order: bool) -> None:

@@ -41,13 +41,13 @@ class LoadedRow:
         return self.columns.get("epoch")
 
     @property
-    def is_filler(self) -> bool:
-        return "filler" in self.columns
+    def is_padding(self) -> bool:
+        return "padding" in self.columns
 
     def trace(self) -> Trace:
         return read_trace(self.columns, open_lazily)
 
-    def check_pictures(self) -> None:
+    def check_images(self) -> None:
         read_trace(self.columns, open_whole)
 
 
@@ -80,7 +80,7 @@ def undecoded(dataset: Any) -> Any:
     return dataset
 
 
-class TraceSample(Sequence[Trace]):
+class TraceSubset(Sequence[Trace]):
     """Rows spread over a dataset, or a stream's first. Large pictures are not kept decoded."""
 
     def __init__(self, dataset: TrainingData | Mapping[str, AnyDataset], size: int) -> None:

@@ -26,6 +26,13 @@ REPLACED = (
 NEVER_SENT = ("_*", ".*", "*/.*", "checkpoint-*")
 
 
+class UnpicklableToken(str):
+    """Pickles as "". Trainer saves its arguments beside the weights, and uploads them."""
+
+    def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
+        return str, ()
+
+
 def upload_model(api: HfApi, folder: Path, repo_id: str, **options: Any) -> Any:
     """The options are those of `upload_folder`."""
     revision = options.get("revision")

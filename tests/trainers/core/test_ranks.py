@@ -19,7 +19,7 @@ from tests.trainers.support import fsdp_variables, logged, make_trainer
 from zebra_cot import load_model
 from zebra_cot.errors import InputError
 from zebra_cot.trainers import ZebraSFTConfig
-from zebra_cot.trainers.core import run_files, sharding
+from zebra_cot.trainers.core import fsdp, run_files
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +135,7 @@ def test_fsdp_without_a_launcher_is_refused(tmp_path, monkeypatch):
 def test_ways_to_shard_that_would_hang_or_lose_weights_are_refused(tmp_path, monkeypatch):
     plugin = FullyShardedDataParallelPlugin(fsdp_version=2, state_dict_type="SHARDED_STATE_DICT")
     with pytest.raises(InputError, match="FULL_STATE_DICT"):
-        sharding.shard(None, None, SimpleNamespace(state=SimpleNamespace(fsdp_plugin=plugin)))
-    monkeypatch.setattr(sharding, "is_deepspeed_zero3_enabled", lambda: True)
+        fsdp.shard(None, None, SimpleNamespace(state=SimpleNamespace(fsdp_plugin=plugin)))
+    monkeypatch.setattr(fsdp, "is_deepspeed_zero3_enabled", lambda: True)
     with pytest.raises(InputError, match="ZeRO-3"):
         make_trainer(tmp_path)

@@ -81,7 +81,7 @@ def test_an_adapter_takes_a_local_base_along_and_each_push_loads(hub, tmp_path, 
     trainer = make_trainer(tmp_path / "lora", base, lora_rank=2, max_steps=1, **settings)
     monkeypatch.setattr(trainer, "push_to_hub", lambda **_: None)  # as if it was killed first
     trainer.train()
-    trainer._finish_current_push()
+    trainer.push_in_progress.wait_until_done()
     shutil.rmtree(base)
     assert_same_model(load_model("me/lora"), load_model(tmp_path / "lora"))
     for name, data in files(hub, "me/lora").items():

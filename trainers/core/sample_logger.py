@@ -1,4 +1,4 @@
-"""Let the model answer a few questions as it trains, and log its traces as pictures."""
+"""Generate sample traces during training, and log them as images."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,18 +18,18 @@ from transformers.integrations import (
 
 from zebra_cot.io.atomic import atomic_path
 from zebra_cot.trace import Trace
+from zebra_cot.trainers.core.fsdp import unsharded
 from zebra_cot.trainers.core.output_folder import explaining_failure
 from zebra_cot.trainers.core.sample_sheet import draw_sheet
-from zebra_cot.trainers.core.sharding import unsharded
 from zebra_cot.trainers.models.protocol import Reasoner
 
 SAMPLES_FOLDER = "samples"
-# An untrained model never stops, and a 7B one takes long over each picture.
+# An untrained model never stops, and a 7B one is slow at each picture.
 LIMITS = {"max_new_tokens": 256, "max_images": 4}
 
 
-class SampleTraces(TrainerCallback):
-    """Every `sample_steps` steps and after the last. Ranks share out the questions.
+class SampleLogger(TrainerCallback):
+    """Runs every `sample_steps` steps and after the last. The questions are split among ranks.
 
     `callbacks` is the trainer's own list, where the trackers are.
     """
@@ -46,32 +46,39 @@ class SampleTraces(TrainerCallback):
         step = state.global_step
         if step % args.sample_steps and step != state.max_steps:
             return
-        places = range(args.process_index, len(self.traces), args.world_size)
+        indices = range(args.process_index, len(self.traces), args.world_size)
         was_training = self.model.training
         devices = [] if args.device.type == "cpu" else [args.device]
         with unsharded(others["model"]), torch.random.fork_rng(devices):
-            questions = [self.traces[place].question for place in places]
-            replies = self.model.eval().reason_batch(questions, **self.options) if places else []
+            questions = [self.traces[index].question for index in indices]
+            replies = self.model.eval().reason_batch(questions, **self.options) if indices else []
         self.model.train(was_training)
-        answered = dict(gather_object(list(zip(places, replies, strict=True))))
+        answered = dict(gather_object(list(zip(indices, replies, strict=True))))
         if not state.is_world_process_zero:
             return
-        for place, trace in enumerate(self.traces):
-            sheet = draw_sheet(trace, answered[place], f"Model, step {step}")
-            path = Path(args.output_dir, SAMPLES_FOLDER, f"question-{place}-step-{step:06}.png")
+        for index, trace in enumerate(self.traces):
+            sheet = draw_sheet(trace, answered[index], f"Model, step {step}")
+            path = Path(args.output_dir, SAMPLES_FOLDER, f"question-{index}-step-{step:06}.png")
             with explaining_failure(Path(args.output_dir)), atomic_path(path) as scratch:
                 sheet.save(scratch, "PNG")
             for callback in self.callbacks:
-                _track(callback, f"question_{place}", sheet, step)
+                _log_image(callback, f"question_{index}", sheet, step)
 
 
-def _track(tracker: Any, name: str, sheet: Image, step: int) -> None:
-    """transformers hands its trackers numbers only, so pictures go through their own clients."""
+def _log_image(tracker: Any, name: str, sheet: Image, step: int) -> None:
+    """transformers' trackers log only numbers, so images go through each library's own API."""
     key = f"{SAMPLES_FOLDER}/{name}"
     if isinstance(tracker, TensorBoardCallback):
         tracker.tb_writer.add_image(key, np.asarray(sheet), step, dataformats="HWC")
-    elif isinstance(tracker, WandbCallback | TrackioCallback):
-        client = tracker._wandb if isinstance(tracker, WandbCallback) else tracker._trackio
-        client.log({key: client.Image(sheet), "train/global_step": step})
+    elif isinstance(tracker, WandbCallback):
+        import wandb
+
+        wandb.log({key: wandb.Image(sheet), "train/global_step": step})
+    elif isinstance(tracker, TrackioCallback):
+        import trackio
+
+        trackio.log({key: trackio.Image(sheet), "train/global_step": step})
     elif isinstance(tracker, MLflowCallback):
-        tracker._ml_flow.log_image(sheet, key=name, step=step)
+        import mlflow
+
+        mlflow.log_image(sheet, key=name, step=step)

@@ -1,19 +1,21 @@
-"""What makes a run the run that it is: its starting weights, its rows and its settings."""
+"""What must be unchanged for a run to resume: its initial weights, its rows and its settings."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 import datasets
+from accelerate.utils import gather_object
 
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.output.formats import check_format_version
-from zebra_cot.trainers.config import ZebraSFTConfig
+from zebra_cot.trainers.core.options import TrainerOptions
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.stored_images import stored_digest
 from zebra_cot.trainers.data.traces import TrainingData
@@ -21,12 +23,12 @@ from zebra_cot.trainers.models.checkpoint import RUN_RECORD, Checkpoint
 from zebra_cot.trainers.models.registry import FAMILY_OPTIONS, families
 
 FORMAT_VERSION = 1
-# Those that decide the updates. The run's length is not among them, so a run can be extended.
+# The options that affect the updates. The run's length is left out, so a run can be extended.
 SETTINGS = (
     *("learning_rate", "lr_scheduler_type", "lr_scheduler_kwargs", "warmup_steps"),
     *("optim", "optim_args", "weight_decay", "adam_beta1", "adam_beta2", "adam_epsilon"),
     *("max_grad_norm", "bf16", "fp16", "ema_decay", "seed", "data_seed"),
-    *("train_sampling_strategy", "dataloader_drop_last", "max_length", "packing", "pack_length"),
+    *("train_sampling_strategy", "dataloader_drop_last", "packing"),
     *("text_loss_weight", "image_loss_weight", "begin_image_loss_weight"),
     *(x for x in FAMILY_OPTIONS if not any(x in f.options.saved_with_model for f in families())),
 )
@@ -36,14 +38,14 @@ ADAPTER_SETTINGS = {
     "lora_dropout": "lora_dropout",
     "lora_target_modules": "target_modules",
 }
-ROWS_WITH_PICTURES = 1000
+HASHED_IMAGE_ROWS = 1000
 
 
 @dataclass(frozen=True)
-class RunIdentity:
-    """Stored with each checkpoint. It holds digests, and no local path.
+class RunFingerprint:
+    """Stored with each checkpoint. It holds hashes, and no local path.
 
-    A stream cannot be read ahead, so `streamed` is the `StreamDigest` of what it has given so far.
+    A stream cannot be hashed in advance, so `streamed` is the `StreamDigest` of its rows so far.
     """
 
     model: str
@@ -65,11 +67,40 @@ class RunIdentity:
     def write(self, folder: Path) -> None:
         write_json(folder / RUN_RECORD, {"format_version": FORMAT_VERSION, **asdict(self)})
 
-    def differences(self, stored: "RunIdentity") -> list[str]:
-        """How `stored` differs, in words that follow "trained with"."""
+    def differences(self, stored: "RunFingerprint") -> list[str]:
+        """How `stored` differs, as phrases after "trained with"."""
         found = changed_settings(stored.settings, self.settings)
         found += ["other rows, or another order of them"] * (stored.rows != self.rows)
         return found + ["other starting weights"] * (stored.model != self.model)
+
+
+class StreamDigest:
+    """A hash of each step's rows so far. It is a sum, so batch size and ranks do not affect it."""
+
+    def __init__(self) -> None:
+        self.total = 0
+
+    def add(self, batches: Iterable[Any], step: int) -> None:
+        rows = (row.columns for batch in batches for row in batch["rows"])
+        self.total += sum(int(digest(step, _row_digest(row)), 16) for row in rows)
+
+    def gather(self) -> str:
+        """Every rank must call this."""
+        return digest(sum(gather_object([self.total])))
+
+    def skip(
+        self, batches: Iterator[Any], count: int, stored: str | None, args: TrainerOptions
+    ) -> Iterator[Any]:
+        """Yield the batches after the first `count`, which must have the `stored` digest."""
+        for index, batch in enumerate(islice(batches, count)):
+            self.add([batch], index // args.gradient_accumulation_steps)
+        if stored not in (None, self.gather()):
+            raise InputError(
+                "Cannot resume: the checkpoint was trained with other rows than this stream "
+                "gives, or another order of them. Give that run's rows. For a stream that "
+                "cannot be repeated, set ignore_data_skip."
+            )
+        yield from batches
 
 
 def changed_settings(stored: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
@@ -78,52 +109,52 @@ def changed_settings(stored: Mapping[str, Any], given: Mapping[str, Any]) -> lis
 
 
 def run_settings(
-    args: ZebraSFTConfig, adapter: Any, is_sharded: bool, is_stream: bool
+    args: TrainerOptions, extra: Iterable[str], adapter: Any, is_sharded: bool, is_stream: bool
 ) -> dict[str, Any]:
-    settings = {name: getattr(args, name) for name in SETTINGS}
+    settings = {name: getattr(args, name) for name in (*SETTINGS, *extra)}
     settings |= {name: getattr(adapter, key, None) for name, key in ADAPTER_SETTINGS.items()}
-    # Only the product counts, so a run can go on with fewer GPUs and more accumulation.
+    # Only the product counts, so a run can resume with fewer GPUs and more accumulation.
     settings["total batch size"] = (
         args.world_size * args.gradient_accumulation_steps * args.per_device_train_batch_size
     )
     settings["fsdp"] = is_sharded  # the optimiser's state has another layout
-    if is_stream:  # workers take turns, so their number decides the order
+    if is_stream:  # workers are read round-robin, so their number affects the order
         settings["dataloader_num_workers"] = max(1, args.dataloader_num_workers)
     return dict(json.loads(json.dumps(settings, default=_as_json)))
 
 
 def base_digest(files: Mapping[str, str]) -> str:
-    """Of the weights among a LoRA base's pinned files. Its configs name the library's version."""
+    """Hash only a LoRA base's weights, since its config files hold the library's version."""
     return digest(sorted(value for name, value in files.items() if name.endswith(".safetensors")))
 
 
 def rows_digest(rows: TrainingData) -> str:
-    """Of undecoded rows' content and order, wherever they are stored.
+    """Hash the content and order of undecoded rows, wherever they are stored.
 
-    It covers all the text of a Dataset, and the pictures of up to `ROWS_WITH_PICTURES` rows spread
-    over it. A stream is not read.
+    This covers all the text of a Dataset, and the images of up to `HASHED_IMAGE_ROWS` evenly
+    spaced rows. A stream is not read.
     """
     if isinstance(rows, Mixture):
         weights = [float(weight) for weight in rows.weights.values()]
         return digest(weights, [(name, rows_digest(part)) for name, part in rows.parts.items()])
     if not isinstance(rows, datasets.Dataset):
         return "stream"
-    sample = range(0, len(rows), -(-len(rows) // ROWS_WITH_PICTURES))
+    sample = range(0, len(rows), -(-len(rows) // HASHED_IMAGE_ROWS))
     text = rows
-    if "messages" in rows.features:  # else a transform makes them
+    if "messages" in rows.features:  # otherwise a transform adds that column
         rows = rows.with_format(None)  # a transform may augment them at random
         text = rows.select_columns([name for name in ("id", "messages") if name in rows.features])
-    return digest(_hash(text), _hash(rows[place] for place in sample))
+    return digest(_hash(text), _hash(rows[index] for index in sample))
 
 
 def _hash(rows: Iterable[Mapping[str, Any]]) -> str:
     content = hashlib.sha256()
     for row in rows:
-        content.update(row_digest(row).encode())
+        content.update(_row_digest(row).encode())
     return content.hexdigest()
 
 
-def row_digest(row: Mapping[str, Any]) -> str:
+def _row_digest(row: Mapping[str, Any]) -> str:
     pictures = [stored_digest(image).hex() for image in row.get("images") or ()]
     # A message may have further fields, of any type.
     text = json.dumps(row.get("messages"), sort_keys=True, default=lambda _: None)

@@ -1,7 +1,7 @@
-"""Spread a model's weights over ranks with FSDP2. A 7B model's optimiser fits on no one GPU.
+"""FSDP2 sharding, since a 7B model's optimiser state does not fit on one GPU.
 
-Ranks must gather the same modules in the same order. Left to itself, accelerate would also shard
-the autoencoder, the ViT and the head, which run as often as a rank's own rows need.
+Ranks must all-gather the same modules in the same order. accelerate's own policy would also wrap
+the autoencoder, the ViT and the LM head, which each rank calls a different number of times.
 """
 
 from collections.abc import Iterator
@@ -22,31 +22,31 @@ from transformers.training_args import ParallelMode
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.models.protocol import Reasoner
 
-COMPUTE_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
+COMPUTE_DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def check_launch(args: TrainingArguments) -> None:
-    """Refuse what cannot work before a large model is read."""
+    """Refuse what cannot work before a large model is loaded."""
     if args.fsdp and args.parallel_mode != ParallelMode.DISTRIBUTED:
         raise InputError("fsdp needs a launcher. Start with torchrun or accelerate, or unset it.")
     if is_deepspeed_zero3_enabled():
         raise InputError(
-            "DeepSpeed ZeRO-3 would hang when ranks hold unlike numbers of pictures. "
+            "DeepSpeed ZeRO-3 would hang when ranks have different numbers of images. "
             "Shard with `fsdp: true` instead."
         )
 
 
 def shard(model: nn.Module, reasoner: Reasoner, accelerator: Accelerator) -> None:
-    """Each decoder layer is a unit, and all else but the frozen autoencoder is one more.
+    """One FSDP unit for each decoder layer, and one for the rest except the frozen autoencoder.
 
     `model` is `reasoner`, or PEFT's wrapper around it.
     """
     plugin = accelerator.state.fsdp_plugin
     _check(plugin)
     autoencoder = reasoner.autoencoder.to(accelerator.device)
-    # Casting inputs would round the noise, the times and the targets of the flow loss.
+    # Casting inputs would round the noise, the timesteps and the targets of the flow loss.
     precision = MixedPrecisionPolicy(
-        COMPUTE_TYPES.get(accelerator.mixed_precision), torch.float32, cast_forward_inputs=False
+        COMPUTE_DTYPES.get(accelerator.mixed_precision), torch.float32, cast_forward_inputs=False
     )
     options: dict[str, Any] = {
         "mp_policy": precision,
@@ -55,7 +55,7 @@ def shard(model: nn.Module, reasoner: Reasoner, accelerator: Accelerator) -> Non
     for layer in reasoner.decoder_layers:
         fully_shard(layer, reshard_after_forward=plugin.reshard_after_forward, **options)
     fully_shard(model, ignored_params=set(autoencoder.parameters()), **options)
-    # Else evaluate() before train() would ask accelerate to shard the model again.
+    # Otherwise evaluate() before train() would ask accelerate to shard the model again.
     accelerator.prepare_model(model, device_placement=False, evaluation_mode=True)
 
 
@@ -72,10 +72,10 @@ def load_weights(model: nn.Module, accelerator: Accelerator, checkpoint: Path) -
 
 @contextmanager
 def unsharded(model: nn.Module) -> Iterator[None]:
-    """Give every rank the whole weights, to run as often as it likes. All must enter together.
+    """Gather the full weights on every rank, for decoding. All ranks must enter together.
 
-    FSDP's hooks are set aside meanwhile. They would gather on every pass, and hang any rank whose
-    trace is longer than another's.
+    FSDP's forward hooks are disabled meanwhile. They would all-gather on every forward pass, and
+    hang when ranks decode traces of different lengths.
     """
     units: list[Any] = [module for module in model.modules() if isinstance(module, FSDPModule)]
     with ExitStack() as stack:
@@ -99,4 +99,4 @@ def _check(plugin: Any) -> None:
     }
     for setting, is_met in needs.items():
         if not is_met:
-            raise InputError(f"ZebraSFTTrainer needs FSDP's {setting}. Set that in fsdp_config.")
+            raise InputError(f"Training needs FSDP's {setting}. Set that in fsdp_config.")
