@@ -57,7 +57,7 @@ def test_a_failed_call_is_never_a_wrong_answer(dataset, tmp_path, capsys):
     assert (column(results, "n"), column(results, "errors")) == ([6, 0], [4, 10])
     failed = read_samples(tmp_path)[0]
     assert (failed["error"], failed["correct"]) == ("RuntimeError: out of memory", None)
-    assert "A call failed, and the run goes on. RuntimeError" in capsys.readouterr().err
+    assert "A call failed, and the run continues. RuntimeError" in capsys.readouterr().err
 
 
 def test_conditions_are_compared_on_the_same_rows(dataset, tmp_path):

@@ -1,1 +1,1 @@
-"""Asking models: the services' clients, bounded retries, and a store of what was paid for."""
+"""Calling models: the providers' API clients, retries, and the reply cache."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from zebra_cot.clients.api import HTTP_HOOKS, TOOL_CALL, ApiModel, given
+from zebra_cot.clients.api_model import TOOL_CALL, ApiModel, sdk_arguments
 from zebra_cot.clients.attachments import Attachment, ImageLimits
 from zebra_cot.clients.base import CallError, ModelOptions, Reply
 from zebra_cot.clients.endpoint import Provider
@@ -14,23 +14,28 @@ with needs_extra("api"):
 
 # The API has no default of its own, and counts hidden thinking against the cap.
 DEFAULT_MAX_TOKENS = 32_000
-# The default in runs stored by version 0.1.0.
+# The default of version 0.1.0, whose cached replies stay valid.
 _STORED_MAX_TOKENS = 8192
-# The client's own estimate of the slowest reply: an hour for 128,000 tokens.
-_SECONDS_A_TOKEN = 3600 / 128_000
+# The SDK's estimate of the slowest reply: an hour for 128,000 tokens.
+_SECONDS_PER_TOKEN = 3600 / 128_000
 
 
 class AnthropicModel(ApiModel):
     kind = "anthropic"
-    maker = Provider(
+    provider = Provider(
         "https://api.anthropic.com",
         "ANTHROPIC_BASE_URL",
         ("ANTHROPIC_API_KEY",),
         "ANTHROPIC_CUSTOM_HEADERS",
     )
     image_limits = ImageLimits(
-        picture_bytes=5_000_000, request_bytes=32_000_000, side=8000, crowd=20, crowded_side=2000
+        picture_bytes=5_000_000,
+        request_bytes=32_000_000,
+        side=8000,
+        many_images=20,
+        side_if_many=2000,
     )
+    max_tokens_name = "max_tokens"
 
     def __init__(self, model: str, options: ModelOptions) -> None:
         super().__init__(model, options)
@@ -39,34 +44,26 @@ class AnthropicModel(ApiModel):
             self.fingerprint = f"{self.fingerprint} {stored}"
 
     def request_settings(self, options: ModelOptions) -> dict[str, Any]:
-        limit = options.max_new_tokens or DEFAULT_MAX_TOKENS
-        settings = {**given(max_tokens=limit, temperature=options.temperature), **options.options}
+        settings = {"max_tokens": DEFAULT_MAX_TOKENS, **super().request_settings(options)}
         if not isinstance(settings["max_tokens"], int):
             raise InputError("The option max_tokens takes a whole number.")
         return settings
 
     def connect(self, key: str, url: str, timeout: float) -> Any:
         if timeout == ModelOptions.timeout:
-            timeout = max(timeout, self._request["max_tokens"] * _SECONDS_A_TOKEN)
+            timeout = max(timeout, self._request["max_tokens"] * _SECONDS_PER_TOKEN)
         headers: dict[str, Any] = {}
-        if not self._endpoint.gets_makers_key:
+        if not self._endpoint.gets_provider_key:
             names = self._endpoint.environment_headers
             headers = {
                 name: key if name.lower() == "x-api-key" else anthropic.omit for name in names
             }
-        client = anthropic.Anthropic(
-            api_key=key,
-            base_url=url,
-            # Without a timeout of its own, the client refuses a large max_tokens unless it streams.
-            timeout=timeout,
-            max_retries=0,
-            default_headers=headers,
-            http_client=anthropic.DefaultHttpxClient(event_hooks=HTTP_HOOKS),
-        )
-        return client.messages
+        # Without an explicit timeout, the SDK refuses a large max_tokens unless it streams.
+        arguments = sdk_arguments(anthropic, key, url, timeout)
+        return anthropic.Anthropic(default_headers=headers, **arguments).messages
 
     def send(
-        self, client: Any, content: list[str | Attachment], form: ResponseSchema | None
+        self, client: Any, content: list[str | Attachment], schema: ResponseSchema | None
     ) -> Reply:
         parts = [
             {"type": "text", "text": part}
@@ -78,9 +75,9 @@ class AnthropicModel(ApiModel):
             for part in content
         ]
         body = dict(self._body)
-        if form:
-            output = {"type": "json_schema", "schema": anthropic.transform_schema(form.schema)}
-            body["system"] = form.instruction
+        if schema:
+            output = {"type": "json_schema", "schema": anthropic.transform_schema(schema.model)}
+            body["system"] = schema.instruction
             body["output_config"] = {**body.get("output_config", {}), "format": output}
         # `create` has no argument for the temperature, which only some models take.
         message = client.create(
@@ -88,7 +85,7 @@ class AnthropicModel(ApiModel):
             max_tokens=self._request["max_tokens"],
             messages=[{"role": "user", "content": parts}],
             extra_body=body,
-            **self._envelope,
+            **self._transport,
         )
         usage = message.usage
         cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
@@ -100,7 +97,7 @@ class AnthropicModel(ApiModel):
         )
         if message.stop_reason == "refusal":
             raise CallError("The reply was blocked: refusal", paid=reply)
-        # The service's own tools leave other blocks, and pause a turn that grows long.
+        # Server-side tools use other block types, but may pause a long turn.
         if message.stop_reason == "pause_turn" or any(
             b.type == "tool_use" for b in message.content
         ):

@@ -1,4 +1,4 @@
-"""All that a run knows about a model."""
+"""The `Model` interface, with its options, replies and errors."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,11 +15,10 @@ _MAX_ERROR_LENGTH = 500
 
 
 class CallError(Exception):
-    """One call gave no reply. If `transient`, the same call may succeed later.
+    """One call gave no usable reply. It is retried if `transient`.
 
-    `paid` holds the token counts of a response that came, but was blocked or of no use.
-    A `systemic` failure may lie with the service or the account and not with the prompt, as any
-    transient one may.
+    `paid` holds the token counts of a response that was billed, but blocked or unusable.
+    `systemic` means that the cause may be the service or the account, and not this prompt.
     """
 
     def __init__(
@@ -38,15 +37,15 @@ class CallError(Exception):
 
 
 class RunStoppedError(ZebraError):
-    """No further call can succeed until the user has changed something."""
+    """A fatal error, such as a bad key: no later call could succeed either."""
 
 
 @dataclass(frozen=True)
 class ModelOptions:
-    """What the user asked for. None leaves a setting to the model.
+    """The user's settings. None means the model's default.
 
-    `name` labels the model. It also stands in for what may differ between two runs of one model:
-    a server's address, or the identity of a Python object.
+    `name` labels the model. In the cache key it also replaces what may differ between two runs of
+    one model: a server's URL, or the identity of a Python object.
     """
 
     name: str | None = None
@@ -84,11 +83,10 @@ class ModelOptions:
 
 @dataclass(frozen=True)
 class Reply:
-    """What a model added to its prompt, with any drawings as PNG.
+    """A model's output, with any drawings as PNG.
 
-    `truncated`: it ran into the token limit. `images_resized`: how many of the prompt's pictures
-    had to be reduced for a service to take them. `blocked`: why the service withheld it, where
-    a run saves such replies too.
+    `truncated`: it hit the token limit. `images_resized`: how many of the prompt's pictures were
+    downscaled to fit the API's limits. `blocked`: why the API withheld it (only refine sets this).
     """
 
     parts: Sequence[EncodedPart]
@@ -104,12 +102,11 @@ class Reply:
 
 
 class Model(Protocol):
-    """`settings` holds JSON values for the record.
+    """`settings` holds JSON values that are stored with the results.
 
-    `fingerprint` changes with all that decides a reply, beside the prompt and the seed. After a
-    space, it may go on with the model's fingerprint at a lower token limit, whose saved replies
-    stand unless they were cut off.
-    `concurrency` is how many calls may be open at once.
+    `fingerprint` is a hash of all that affects a reply, apart from the prompt and the seed. It may
+    be followed by a space and the fingerprint at a lower token limit, whose cached replies are
+    reused unless they were truncated. `concurrency` is the limit on concurrent calls.
     """
 
     name: str
@@ -118,7 +115,7 @@ class Model(Protocol):
     concurrency: int
 
     def reply(self, prompt: Prompt, seed: int) -> Reply:
-        """Finish a trace that was cut short. Raise if the call fails."""
+        """Continue an unfinished trace. Raise if the call fails."""
         ...
 
 
@@ -127,7 +124,7 @@ def encode_parts(parts: Iterable[Part]) -> list[EncodedPart]:
 
 
 def one_line(message: str) -> str:
-    """Fit for a terminal, though a server's words may be long or hold escape codes."""
+    """One short printable line. A server's message may be long or hold escape codes."""
     line = " ".join(message.split())[:_MAX_ERROR_LENGTH]
     return "".join(character if character.isprintable() else "?" for character in line)
 

@@ -9,19 +9,19 @@ WORDING = {"scaffold_opening": SCAFFOLD_OPENING, "instruction": INSTRUCTION}
 
 
 def user_turn(prompt: Prompt) -> list[EncodedPart]:
-    """The scaffold goes in the user's turn, since few models take pictures in their own."""
+    """The scaffold goes in the user's turn, since few APIs take pictures in the assistant's."""
     scaffold = [SCAFFOLD_OPENING, *prompt.steps] if prompt.steps else []
     closing = [] if prompt.response_schema else [INSTRUCTION]
-    pieces: list[EncodedPart] = []
-    # Services refuse blank text.
-    for piece in (p for p in (*prompt.question, *scaffold, *closing) if not _is_blank(p)):
-        # Chat templates put nothing between two pieces of text.
-        if pieces and isinstance(piece, str) and isinstance(last := pieces[-1], str):
-            pieces[-1] = f"{last}\n\n{piece}"
+    parts: list[EncodedPart] = []
+    # APIs refuse blank text.
+    for part in (p for p in (*prompt.question, *scaffold, *closing) if not _is_blank(p)):
+        # Chat templates put nothing between two text parts.
+        if parts and isinstance(part, str) and isinstance(last := parts[-1], str):
+            parts[-1] = f"{last}\n\n{part}"
         else:
-            pieces.append(piece)
-    return pieces
+            parts.append(part)
+    return parts
 
 
-def _is_blank(piece: EncodedPart) -> bool:
-    return isinstance(piece, str) and not piece.strip()
+def _is_blank(part: EncodedPart) -> bool:
+    return isinstance(part, str) and not part.strip()

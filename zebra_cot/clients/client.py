@@ -1,4 +1,4 @@
-"""Getting a reply: from the store if it is there, or else from the model, with bounded retries."""
+"""Calling a model through the reply cache, with retries and exponential backoff."""
 
 import random
 import sys
@@ -18,7 +18,7 @@ FIRST_WAIT_SECONDS = 2.0
 MAX_BACKOFF_SECONDS = 60
 MAX_RETRY_AFTER_SECONDS = 600
 MAX_RETRIES = 20
-_MAX_NOTICES = 20
+_MAX_LOGGED = 20
 _USAGE = (
     *("answered", "reused", "failed", "retries"),
     *("input_tokens", "output_tokens", "new_input_tokens", "new_output_tokens"),
@@ -28,7 +28,7 @@ _USAGE = (
 
 @dataclass(frozen=True)
 class RetryPolicy:
-    """`retries` is for each call. `max_failures` in a row stop the run, and 0 means never."""
+    """`retries` is per call. `max_failures` consecutive failed calls stop the run, unless 0."""
 
     retries: int = 4
     max_failures: int = 20
@@ -41,13 +41,13 @@ class RetryPolicy:
 
 
 class ModelClient:
-    """Threads may share one. Call `stop` when the run ends, to wake those that wait to retry."""
+    """Thread-safe. Call `stop` when the run ends, to wake threads that are waiting to retry."""
 
     def __init__(self, model: Model, cache: ReplyCache, retry_policy: RetryPolicy) -> None:
         self.model = model
         self._cache = cache
         self._policy = retry_policy
-        self._slots = threading.Semaphore(model.concurrency)
+        self._semaphore = threading.Semaphore(model.concurrency)
         self._stopped = threading.Event()
         self._reason = ""
         self._lock = threading.Lock()
@@ -55,14 +55,14 @@ class ModelClient:
 
     @property
     def usage(self) -> dict[str, int]:
-        """The tokens of all the replies given out, and of the new ones among them.
+        """Counts of calls and tokens. `new_` leaves out cached replies.
 
-        Lost tokens were charged in this run for attempts that gave no reply.
+        `lost_` tokens were billed in this run for attempts that gave no usable reply.
         """
         return {name: self._counts[name] for name in _USAGE}
 
     def key(self, prompt: Prompt, seed: int) -> str:
-        """Where the store has this reply, or will put it."""
+        """The reply's cache key."""
         fingerprints = self.model.fingerprint.split(" ")
         key, *at_lower_limits = (digest(each, prompt.digest, seed) for each in fingerprints)
         if key not in self._cache:
@@ -78,8 +78,8 @@ class ModelClient:
             self._count_success(reply, reused=1)
             return reply
         try:
-            with self._slots:
-                reply = self._call(prompt, seed)
+            with self._semaphore:
+                reply = self._call_with_retries(prompt, seed)
         except CallError as error:
             self._count_failure(error)
             raise
@@ -89,11 +89,11 @@ class ModelClient:
         return reply
 
     def stop(self, reason: str = "The run was stopped.") -> None:
-        """Later calls all give the first reason, since any thread's may reach the user first."""
+        """Every thread then raises the first reason, since any may be the one reported."""
         self._reason = self._reason or reason
         self._stopped.set()
 
-    def _call(self, prompt: Prompt, seed: int) -> Reply:
+    def _call_with_retries(self, prompt: Prompt, seed: int) -> Reply:
         wait, retries = 0.0, self._policy.retries
         for attempt in range(retries + 1):
             if self._stopped.wait(wait):
@@ -103,10 +103,8 @@ class ModelClient:
             except CallError as error:
                 if not error.transient or attempt == retries:
                     raise
-                wait = self._wait_after(error, attempt)
-                self._notice(
-                    f"Retry {attempt + 1} of {retries} in {wait:.1f} s. {error}", retries=1
-                )
+                wait = self._backoff(error, attempt)
+                self._log(f"Retry {attempt + 1} of {retries} in {wait:.1f} s. {error}", retries=1)
         raise RunStoppedError(self._reason)
 
     def _attempt(self, prompt: Prompt, seed: int) -> Reply:
@@ -127,7 +125,7 @@ class ModelClient:
     def _request(self, prompt: Prompt, seed: int) -> Reply:
         return self.model.reply(prompt, seed)
 
-    def _wait_after(self, error: CallError, attempt: int) -> float:
+    def _backoff(self, error: CallError, attempt: int) -> float:
         backoff = min(FIRST_WAIT_SECONDS * 2**attempt, MAX_BACKOFF_SECONDS) * random.uniform(0.5, 1)
         if error.retry_after is None:
             return backoff
@@ -136,7 +134,7 @@ class ModelClient:
                 f"{self.model.name} asks for a pause of {error.retry_after:,.0f} s. Repeat the "
                 f"command after that; the replies so far are saved. {error}"
             )
-        # A rate limit quotes each caller the same few milliseconds, and only one can have them.
+        # All threads get the same short Retry-After, so back off too if the first retry failed.
         return max(error.retry_after, backoff) if attempt else error.retry_after
 
     def _count_success(self, reply: Reply, **counts: int) -> None:
@@ -146,22 +144,22 @@ class ModelClient:
             self._counts["in_a_row"] = 0
 
     def _count_failure(self, error: CallError) -> None:
-        # Once the model has answered, a refusal says something about one prompt only.
-        is_ominous = error.systemic or not (self._counts["answered"] or self._counts["reused"])
-        self._notice(f"A call failed, and the run goes on. {error}", failed=1, in_a_row=is_ominous)
+        # After a first success, an error about one prompt no longer counts toward max_failures.
+        is_systemic = error.systemic or not (self._counts["answered"] or self._counts["reused"])
+        self._log(f"A call failed, and the run continues. {error}", failed=1, in_a_row=is_systemic)
         if 0 < self._policy.max_failures <= self._counts["in_a_row"]:
             self.stop(
                 f"{self._policy.max_failures} calls in a row to {self.model.name} failed. The "
                 "replies so far are saved: repeat the command once the cause is fixed, or add "
-                f"--max-failures 0 to press on. The last failure: {error}"
+                f"--max-failures 0 to continue anyway. The last failure: {error}"
             )
             raise RunStoppedError(self._reason)
 
-    def _notice(self, message: str, **counts: int) -> None:
+    def _log(self, message: str, **counts: int) -> None:
         with self._lock:
-            self._counts.update(counts, notices=1)
-            notices = self._counts["notices"]
-        if notices == _MAX_NOTICES:
+            self._counts.update(counts, logged=1)
+            logged = self._counts["logged"]
+        if logged == _MAX_LOGGED:
             message += "\nFrom here on, the progress bar counts retries and failures."
-        if notices <= _MAX_NOTICES and not self._stopped.is_set():
+        if logged <= _MAX_LOGGED and not self._stopped.is_set():
             tqdm.write(message, file=sys.stderr)

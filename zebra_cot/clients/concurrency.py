@@ -1,4 +1,4 @@
-"""Working on several items at once, without reading far ahead."""
+"""An ordered thread pool with bounded read-ahead."""
 
 import threading
 from collections.abc import Callable, Generator, Iterable
@@ -18,26 +18,26 @@ def map_in_order(
     """Like `map`. An exception is raised at once, whatever earlier items are still running.
 
     ThreadPoolExecutor would make Ctrl-C wait for every open request, which can take minutes.
-    Once the generator is closed, no further item is begun.
+    Once the generator is closed, no further item is started.
     """
     if workers == 1:
         yield from map(function, items)
         return
     jobs: SimpleQueue[tuple[int, T] | None] = SimpleQueue()
     finished: SimpleQueue[tuple[int, Any, BaseException | None]] = SimpleQueue()
-    over = threading.Event()
+    stopped = threading.Event()
 
     def work() -> None:
-        while (job := jobs.get()) and not over.is_set():
+        while (job := jobs.get()) and not stopped.is_set():
             try:
                 finished.put((job[0], function(job[1]), None))
             except BaseException as error:
-                over.set()
+                stopped.set()
                 finished.put((job[0], None, error))
 
     source = enumerate(items)
     waiting: dict[int, R] = {}
-    pending = due = 0
+    pending = next_index = 0
     try:
         for _ in range(workers):
             threading.Thread(target=work, daemon=True).start()
@@ -48,17 +48,17 @@ def map_in_order(
             ):
                 jobs.put(job)
                 pending += 1
-            if due in waiting:
-                yield waiting.pop(due)
-                due += 1
+            if next_index in waiting:
+                yield waiting.pop(next_index)
+                next_index += 1
             elif pending:
-                turn, waiting[turn], failure = finished.get()
+                index, waiting[index], failure = finished.get()
                 pending -= 1
                 if failure:
                     raise failure
             else:
                 return
     finally:
-        over.set()
+        stopped.set()
         for _ in range(workers):
             jobs.put(None)

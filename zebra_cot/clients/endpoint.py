@@ -1,4 +1,4 @@
-"""A service's address, and which credentials may go there."""
+"""An API's base URL, and which credentials may be sent to it."""
 
 import os
 import re
@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 from zebra_cot.clients.base import RunStoppedError, one_line
 from zebra_cot.errors import InputError
 
-# The clients insist on a key, even for a server that takes none.
+# The SDKs require a key, even for a server that needs none.
 NO_KEY = "no-key"
 
 
 @dataclass(frozen=True)
 class Provider:
-    """A maker's own address, and the variables that its client reads."""
+    """A provider's official URL, and the environment variables that its SDK reads."""
 
     url: str
     url_variable: str
@@ -24,21 +24,21 @@ class Provider:
 
 
 class Endpoint:
-    """The maker's key goes to the maker's address, and to another only if it is named."""
+    """The provider's key is sent only to its official URL, unless --api-key-env names it."""
 
-    def __init__(self, maker: Provider, base_url: str | None, key_variable: str | None) -> None:
-        self._maker = maker
+    def __init__(self, provider: Provider, base_url: str | None, key_variable: str | None) -> None:
+        self._provider = provider
         self._named = key_variable
-        self._url_source = "--base-url" if base_url else maker.url_variable
-        self.url = _checked(
-            base_url or os.getenv(maker.url_variable) or maker.url, self._url_source
+        self._url_source = "--base-url" if base_url else provider.url_variable
+        self.url = _validate_url(
+            base_url or os.getenv(provider.url_variable) or provider.url, self._url_source
         )
-        self._is_makers = _is_under(self.url, maker.url)
+        self._is_official = _is_same_or_subdomain(self.url, provider.url)
 
     def read_key(self) -> str:
-        if not (self._named or self._is_makers):
+        if not (self._named or self._is_official):
             return NO_KEY
-        for variable in [self._named] if self._named else self._maker.key_variables:
+        for variable in [self._named] if self._named else self._provider.key_variables:
             if key := os.getenv(variable, "").strip():
                 if not re.fullmatch(r"[!-~]+", key):
                     raise RunStoppedError(f"{variable} holds characters that no key has.")
@@ -46,33 +46,33 @@ class Endpoint:
         if self._named:
             # The name is not repeated, in case it is the key itself.
             raise RunStoppedError("--api-key-env takes the name of a variable that is set.")
-        raise RunStoppedError(f"{self.url} needs a key. Set {self._maker.key_variables[0]}.")
+        raise RunStoppedError(f"{self.url} needs a key. Set {self._provider.key_variables[0]}.")
 
     @property
-    def gets_makers_key(self) -> bool:
-        return self._named in self._maker.key_variables if self._named else self._is_makers
+    def gets_provider_key(self) -> bool:
+        return self._named in self._provider.key_variables if self._named else self._is_official
 
     @property
     def environment_headers(self) -> dict[str, str]:
-        """What the client adds to every request by itself. It may hold the maker's credentials."""
-        lines = os.getenv(self._maker.headers_variable, "").split("\n")
+        """Headers that the SDK takes from the environment. They may hold credentials."""
+        lines = os.getenv(self._provider.headers_variable, "").split("\n")
         pairs = (line.split(":", 1) for line in lines if ":" in line)
         return {name.strip(): value.strip() for name, value in pairs}
 
     @property
     def key_advice(self) -> str:
-        usual = self._maker.key_variables[0]
-        if self._named or self._is_makers:
+        usual = self._provider.key_variables[0]
+        if self._named or self._is_official:
             return f"Check the key in {self._named or usual}."
         return (
-            f"No key was sent, since {self.url}, from {self._url_source}, is not the maker's "
+            f"No key was sent, since {self.url}, from {self._url_source}, is not the provider's "
             f"address. Name the variable that holds its key, as in --api-key-env {usual} "
             "(--judge-api-key-env for a judge)."
         )
 
 
-def refuse_redirect_elsewhere(response: Any) -> None:
-    """An httpx response hook. httpx would take every header but Authorization to the new host."""
+def refuse_cross_origin_redirect(response: Any) -> None:
+    """An httpx response hook. httpx would forward all headers but Authorization, keys too."""
     if not response.has_redirect_location:
         return
     here, there = response.url, response.url.join(response.headers["location"])
@@ -84,14 +84,14 @@ def refuse_redirect_elsewhere(response: Any) -> None:
         )
 
 
-def _is_under(url: str, own: str) -> bool:
-    """Regional addresses, such as eu.api.openai.com, are the maker's too."""
+def _is_same_or_subdomain(url: str, own: str) -> bool:
+    """Regional URLs, such as eu.api.openai.com, are official too."""
     given, known = urlsplit(url), urlsplit(own)
-    same_channel = (given.scheme, given.port or 443) == (known.scheme, known.port or 443)
-    return same_channel and f".{given.hostname}".endswith(f".{known.hostname}")
+    same_scheme_and_port = (given.scheme, given.port or 443) == (known.scheme, known.port or 443)
+    return same_scheme_and_port and f".{given.hostname}".endswith(f".{known.hostname}")
 
 
-def _checked(url: str, source: str) -> str:
+def _validate_url(url: str, source: str) -> str:
     usage = f"{source} takes an address such as http://localhost:8000/v1"
     url = url.strip()
     try:

@@ -1,11 +1,11 @@
-"""OpenAI's Chat Completions, and any server that speaks it, such as vLLM."""
+"""OpenAI's Chat Completions, and compatible servers such as vLLM."""
 
 import json
 from typing import Any
 
-from zebra_cot.clients.api import HTTP_HOOKS, TOOL_CALL, ApiModel, given
+from zebra_cot.clients.api_model import TOOL_CALL, ApiModel, sdk_arguments
 from zebra_cot.clients.attachments import Attachment, ImageLimits
-from zebra_cot.clients.base import CallError, ModelOptions, Reply
+from zebra_cot.clients.base import CallError, Reply
 from zebra_cot.clients.endpoint import Provider
 from zebra_cot.clients.prompts import ResponseSchema
 from zebra_cot.errors import needs_extra
@@ -16,34 +16,23 @@ with needs_extra("api"):
 
 class OpenAIModel(ApiModel):
     kind = "openai"
-    maker = Provider(
+    provider = Provider(
         "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), "OPENAI_CUSTOM_HEADERS"
     )
     image_limits = ImageLimits(picture_bytes=20_000_000, request_bytes=50_000_000)
-
-    def request_settings(self, options: ModelOptions) -> dict[str, Any]:
-        # Reasoning models refuse the older name, max_tokens.
-        usual = given(max_completion_tokens=options.max_new_tokens, temperature=options.temperature)
-        return {**usual, **options.options}
+    max_tokens_name = "max_completion_tokens"  # reasoning models refuse max_tokens
 
     def connect(self, key: str, url: str, timeout: float) -> Any:
         headers: dict[str, Any] = {}
-        if not self._endpoint.gets_makers_key:
+        if not self._endpoint.gets_provider_key:
             names = ["OpenAI-Organization", "OpenAI-Project", *self._endpoint.environment_headers]
             headers = {name: openai.omit for name in names if name.lower() != "authorization"}
             headers["Authorization"] = f"Bearer {key}"
-        client = openai.OpenAI(
-            api_key=key,
-            base_url=url,
-            timeout=timeout,
-            max_retries=0,
-            default_headers=headers,
-            http_client=openai.DefaultHttpxClient(event_hooks=HTTP_HOOKS),
-        )
-        return client.chat.completions
+        arguments = sdk_arguments(openai, key, url, timeout)
+        return openai.OpenAI(default_headers=headers, **arguments).chat.completions
 
     def send(
-        self, client: Any, content: list[str | Attachment], form: ResponseSchema | None
+        self, client: Any, content: list[str | Attachment], schema: ResponseSchema | None
     ) -> Reply:
         parts = [
             {"type": "text", "text": part}
@@ -54,14 +43,13 @@ class OpenAIModel(ApiModel):
             }
             for part in content
         ]
-        # As an argument, the messages would be checked against every type that they could have,
-        # which takes a third of the client's time.
+        # The messages go in extra_body to skip the SDK's type checks, a third of its CPU time.
         body = {**self._body, "messages": [{"role": "user", "content": parts}]}
-        if form:
-            body["messages"].insert(0, {"role": "system", "content": form.instruction})
-            body["response_format"] = _response_format(form)
-        response = client.create(model=self._model, messages=[], extra_body=body, **self._envelope)
-        # The client does not validate what it receives: a proxy's page comes back as a string.
+        if schema:
+            body["messages"].insert(0, {"role": "system", "content": schema.instruction})
+            body["response_format"] = _response_format(schema)
+        response = client.create(model=self._model, messages=[], extra_body=body, **self._transport)
+        # The SDK does not validate what it receives: a proxy's page comes back as a string.
         if not getattr(response, "choices", None):
             if isinstance(error := getattr(response, "error", None), dict):
                 raise _ErrorInBodyError(error)
@@ -87,15 +75,15 @@ class OpenAIModel(ApiModel):
 
 
 class _ErrorInBodyError(Exception):
-    """OpenRouter answers 200 before it asks the provider, and puts a later status in the body."""
+    """OpenRouter sends HTTP 200 first, and reports an upstream error in the response body."""
 
     def __init__(self, error: dict[str, Any]) -> None:
         super().__init__(json.dumps(error))
         self.code = error.get("code")
 
 
-def _response_format(form: ResponseSchema) -> dict[str, Any]:
-    # The client's one public way to a strict schema. Its `parse` would raise on a truncated reply.
-    tool = openai.pydantic_function_tool(form.schema)["function"]
-    schema = {"name": tool["name"], "schema": tool["parameters"], "strict": True}
-    return {"type": "json_schema", "json_schema": schema}
+def _response_format(schema: ResponseSchema) -> dict[str, Any]:
+    # The SDK's only public way to build a strict schema. Its `parse` raises on a truncated reply.
+    tool = openai.pydantic_function_tool(schema.model)["function"]
+    strict = {"name": tool["name"], "schema": tool["parameters"], "strict": True}
+    return {"type": "json_schema", "json_schema": strict}

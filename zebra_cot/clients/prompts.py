@@ -18,19 +18,19 @@ if TYPE_CHECKING:
 # Text, or an encoded picture.
 EncodedPart = str | bytes
 
-_STAND_IN = Image.new("1", (1, 1))
+_PLACEHOLDER = Image.new("1", (1, 1))
 
 
 @dataclass(frozen=True)
 class ResponseSchema:
-    """A system instruction, and the schema of the JSON that it asks for. For services only."""
+    """Structured output: a system instruction and the reply's pydantic model. API models only."""
 
     instruction: str
-    schema: "type[BaseModel]"
+    model: "type[BaseModel]"
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.instruction, self.schema.model_json_schema())
+        return digest(self.instruction, self.model.model_json_schema())
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Prompt:
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
-        trace = Trace.from_row({**row, "images": [_STAND_IN] * len(row["images"])})
+        trace = Trace.from_row({**row, "images": [_PLACEHOLDER] * len(row["images"])})
         encoded = (image["bytes"] for image in row["images"])
 
         def fill(parts: Iterable[Part]) -> tuple[EncodedPart, ...]:
@@ -53,7 +53,7 @@ class Prompt:
 
     @cached_property
     def digest(self) -> str:
-        content = [[_hashable(p) for p in pieces] for pieces in (self.question, self.steps)]
+        content = [[_hashable(p) for p in parts] for parts in (self.question, self.steps)]
         return (
             digest(*content, self.response_schema.digest)
             if self.response_schema
@@ -65,13 +65,13 @@ class Prompt:
         return Trace(self.question, self.steps)  # type: ignore[arg-type]
 
 
-def texts(pieces: Iterable[EncodedPart]) -> tuple[str, ...]:
-    return tuple(piece for piece in pieces if isinstance(piece, str))
+def texts(parts: Iterable[EncodedPart]) -> tuple[str, ...]:
+    return tuple(part for part in parts if isinstance(part, str))
 
 
-def pictures(pieces: Iterable[EncodedPart]) -> tuple[bytes, ...]:
-    return tuple(piece for piece in pieces if isinstance(piece, bytes))
+def pictures(parts: Iterable[EncodedPart]) -> tuple[bytes, ...]:
+    return tuple(part for part in parts if isinstance(part, bytes))
 
 
-def _hashable(piece: EncodedPart) -> str | list[str]:
-    return piece if isinstance(piece, str) else [hashlib.sha256(piece).hexdigest()]
+def _hashable(part: EncodedPart) -> str | list[str]:
+    return part if isinstance(part, str) else [hashlib.sha256(part).hexdigest()]

@@ -1,4 +1,4 @@
-"""Opening a service's client by the prefix of a model's name."""
+"""The API providers, by the prefix of a model's name, as in openai:gpt-5."""
 
 from zebra_cot.clients.base import Model, ModelOptions
 

@@ -27,7 +27,7 @@ _SHORTEST_IN_REPLY = 16
 
 
 def redacted(value: Any, is_secret: bool = False) -> Any:
-    """A copy of a JSON value that is fit to store."""
+    """A copy of a JSON value with its secrets replaced."""
     if isinstance(value, Mapping):
         return {
             name: redacted(item, is_secret or _names_a_secret(name)) for name, item in value.items()
@@ -41,7 +41,7 @@ def redacted(value: Any, is_secret: bool = False) -> Any:
 
 
 def redacted_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """A model's settings from a stored run, whose request may be there in full."""
+    """A model's settings from a stored run, whose request may not have been redacted."""
     return {name: redacted(item) if name == "request" else item for name, item in settings.items()}
 
 
@@ -52,13 +52,15 @@ def secrets_in(value: Any) -> list[str]:
 
 
 def scrub_message(text: str, secrets: Iterable[str]) -> str:
-    return _without(text, (part for part in _parts(secrets) if len(part) >= _SHORTEST_IN_MESSAGE))
+    return _redact_all(
+        text, (part for part in _parts(secrets) if len(part) >= _SHORTEST_IN_MESSAGE)
+    )
 
 
 def scrub_reply(text: str, secrets: Iterable[str]) -> str:
-    """A reply is graded, so it keeps what it may hold by coincidence, such as the key "EMPTY"."""
+    """Replies are graded, so keep short or alphabetic matches, such as the dummy key "EMPTY"."""
     long = (part for part in _parts(secrets) if len(part) >= _SHORTEST_IN_REPLY)
-    return _without(text, (part for part in long if not part.isalpha()))
+    return _redact_all(text, (part for part in long if not part.isalpha()))
 
 
 def _parts(secrets: Iterable[str]) -> Iterator[str]:
@@ -66,7 +68,7 @@ def _parts(secrets: Iterable[str]) -> Iterator[str]:
     return (part for secret in secrets for part in (secret, *_WORD_BREAK.split(secret)))
 
 
-def _without(text: str, secrets: Iterable[str]) -> str:
+def _redact_all(text: str, secrets: Iterable[str]) -> str:
     forms = set()
     for secret in secrets:
         escaped = json.dumps(secret)[1:-1]

@@ -1,4 +1,4 @@
-"""calls.jsonl: every reply that a run has paid for, written the moment it arrives."""
+"""The reply cache: an append-only JSONL file, written as each reply arrives."""
 
 import base64
 import json
@@ -16,14 +16,14 @@ logger = logging.getLogger(__name__)
 
 
 class ReplyCache:
-    """Replies by key. Only their offsets are kept in memory. Threads may share one store.
+    """Replies by key. Only their offsets are kept in memory. Thread-safe.
 
-    `mark` is the file's first line, which names its format.
+    `header` is the file's first line, which names its format.
     """
 
-    def __init__(self, path: Path, mark: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path, header: Mapping[str, Any]) -> None:
         self._path = path
-        self._mark = dict(mark)
+        self._header = dict(header)
         self._lock = threading.Lock()
         self._offsets: dict[str, int] = {}
         self._closed = False
@@ -55,17 +55,17 @@ class ReplyCache:
         ]
         line = _line({"key": key, **asdict(reply), "parts": parts})
         with self._lock:
-            # A call may outlive its run, and by then the folder may belong to another.
+            # A call may finish after its run has released the folder's lock.
             if self._closed:
                 return
             self._path.touch()
             size = self._path.stat().st_size
-            before = b"\n" * self._needs_newline if size else _line(self._mark)
+            before = b"\n" * self._needs_newline if size else _line(self._header)
             try:
                 with self._path.open("ab") as file:
                     file.write(before + line)
             except OSError:
-                # Part of a line would spoil the next one, and part of the mark the whole file.
+                # Roll back: a partial line would corrupt the next one.
                 os.truncate(self._path, size)
                 raise
             self._offsets[key], self._needs_newline = size + len(before), False
@@ -84,7 +84,7 @@ class ReplyCache:
         # A run that was killed in mid-write leaves part of a line.
         self._needs_newline = not line.endswith(b"\n")
         if damaged:
-            logger.warning("Passed over %d damaged lines of %s.", damaged, self._path)
+            logger.warning("Skipped %d damaged lines of %s.", damaged, self._path)
 
 
 def _line(record: dict[str, Any]) -> bytes:

@@ -24,8 +24,8 @@ def run(dataset, service, tmp_path):
 
 
 @pytest.fixture
-def makers_here(service, monkeypatch):
-    """The loopback server stands at each maker's own address."""
+def providers_here(service, monkeypatch):
+    """The loopback server stands at each provider's own address."""
     for kind in KINDS:
         model = type(open_api_model(kind, "m", ModelOptions()))
-        monkeypatch.setattr(model, "maker", replace(model.maker, url=service.url(kind)))
+        monkeypatch.setattr(model, "provider", replace(model.provider, url=service.url(kind)))

@@ -1,4 +1,4 @@
-"""The makers' real clients, against a server on loopback."""
+"""The providers' real clients, against a server on loopback."""
 
 import re
 import time
@@ -12,7 +12,7 @@ from tests.service import KEY, KINDS, Ending, Raw, error
 from zebra_cot.clients import client as calls
 from zebra_cot.clients.base import ModelOptions, Reply
 from zebra_cot.clients.chat import INSTRUCTION, SCAFFOLD_OPENING
-from zebra_cot.clients.failures import retry_after
+from zebra_cot.clients.http_errors import retry_after
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.clients.providers import open_api_model
 from zebra_cot.clients.reply_cache import ReplyCache
@@ -161,7 +161,7 @@ def test_a_service_has_no_dtype(kind, run):
         run(kind, dtype="bfloat16")
 
 
-def test_a_new_label_for_a_makers_model_costs_no_calls(run, service, makers_here):
+def test_a_new_label_for_a_providers_model_costs_no_calls(run, service, providers_here):
     runs = [run("openai", limit=1, name=name) for name in (None, "Pretty", "Prettier")]
     assert (len(service.requests), runs[-1]["model"]) == (1, "Prettier")
 
@@ -196,7 +196,7 @@ def test_every_way_of_asking_for_a_pause():
         ("openai", error(429, "Daily limit.", **{"Retry-After": "7200"}), "pause of 7,200 s"),
     ],
 )
-@pytest.mark.usefixtures("makers_here")
+@pytest.mark.usefixtures("providers_here")
 def test_a_fault_that_no_retry_mends_stops_the_run_at_once(kind, response, advice, run, service):
     service.script = lambda _: response
     with pytest.raises(ZebraError, match=advice) as stop:
@@ -205,7 +205,7 @@ def test_a_fault_that_no_retry_mends_stops_the_run_at_once(kind, response, advic
     assert KEY not in str(stop.value)
 
 
-def test_the_cause_is_given_whichever_thread_reports_it(run, service, makers_here):
+def test_the_cause_is_given_whichever_thread_reports_it(run, service, providers_here):
     service.script = lambda request: error(401, "No.") if request.number == 5 else Raw(500)
     with pytest.raises(ZebraError, match="Check the key"):
         run("openai", retries=20)
@@ -244,7 +244,7 @@ def test_flagged_prompts_in_a_row_neither_stop_the_run_nor_are_retried(status, r
     assert len(service.requests) == 10
 
 
-def test_a_key_that_is_revoked_without_a_word_stops_the_run(run, service, makers_here):
+def test_a_key_that_is_revoked_without_a_word_stops_the_run(run, service, providers_here):
     service.script = lambda request: Raw(403) if request.number else "0"
     with pytest.raises(ZebraError, match=r"3 calls in a row.*Check the key in OPENAI_API_KEY"):
         run("openai", concurrency=1, max_failures=3)

@@ -52,6 +52,6 @@ def test_only_what_breaks_a_limit_is_reduced():
 
 
 def test_the_longest_side_may_depend_on_the_number_of_pictures():
-    limits = ImageLimits(10**6, 10**7, side=40, crowd=2, crowded_side=20)
+    limits = ImageLimits(10**6, 10**7, side=40, many_images=2, side_if_many=20)
     sides = [decode_image(attach([noise(50)] * n, limits)[0].data).width for n in (2, 3)]
     assert sides == [40, 20]

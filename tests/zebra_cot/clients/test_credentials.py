@@ -35,7 +35,7 @@ def everything_in(folder):
 
 @each_kind
 @pytest.mark.parametrize("by_flag", [True, False], ids=["flag", "environment"])
-def test_another_server_gets_the_makers_key_only_if_it_is_named(kind, by_flag, run, service):
+def test_another_server_gets_the_providers_key_only_if_it_is_named(kind, by_flag, run, service):
     address = {"base_url": service.url(kind) if by_flag else None}
     run(kind, limit=1, **address)
     run(kind, limit=2, api_key_env=f"{kind.upper()}_API_KEY", **address)
@@ -53,7 +53,7 @@ def test_nor_does_a_judges_server_or_refines(run, service, tmp_path):
 
 
 @each_kind
-def test_the_maker_gets_its_key_and_needs_one(kind, run, service, makers_here, monkeypatch):
+def test_the_provider_gets_its_key_and_needs_one(kind, run, service, providers_here, monkeypatch):
     run(kind, limit=1)
     monkeypatch.delenv(f"{kind.upper()}_API_KEY")
     with pytest.raises(ZebraError, match=f"Set {kind.upper()}_API_KEY"):
@@ -61,7 +61,7 @@ def test_the_maker_gets_its_key_and_needs_one(kind, run, service, makers_here, m
     assert [request.key for request in service.requests] == [KEY]
 
 
-def test_which_addresses_are_the_makers(monkeypatch):
+def test_which_addresses_are_the_providers(monkeypatch):
     """Nothing is sent to any of them."""
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     own = ["https://API.openai.com/v1/", "https://api.openai.com:443", "https://eu.api.openai.com"]
@@ -69,7 +69,7 @@ def test_which_addresses_are_the_makers(monkeypatch):
         *("http://api.openai.com/v1", "https://api.openai.com:8443", "https://myapi.openai.com"),
         *("https://api.openai.com.example.com", "https://example.com/api.openai.com"),
     ]
-    keys = [Endpoint(OpenAIModel.maker, url, None).read_key() for url in own + others]
+    keys = [Endpoint(OpenAIModel.provider, url, None).read_key() for url in own + others]
     assert keys == [KEY] * len(own) + [NO_KEY] * len(others)
 
 
@@ -80,7 +80,9 @@ def test_a_server_that_wants_a_key_is_told_how_to_get_one(run, service):
 
 
 @pytest.mark.parametrize("kind", ["openai", "anthropic"])
-def test_headers_from_the_environment_go_only_with_the_makers_key(kind, run, service, monkeypatch):
+def test_headers_from_the_environment_go_only_with_the_providers_key(
+    kind, run, service, monkeypatch
+):
     headers = f"authorization: Bearer {SECRET}\nx-api-key: {SECRET}\nX-Own: {SECRET}"
     monkeypatch.setenv(f"{kind.upper()}_CUSTOM_HEADERS", headers)
     for name in ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY", "ANTHROPIC_AUTH_TOKEN"):
@@ -94,7 +96,7 @@ def test_headers_from_the_environment_go_only_with_the_makers_key(kind, run, ser
 
 
 @each_kind
-def test_a_redirect_is_followed_only_on_the_same_server(kind, run, service, makers_here):
+def test_a_redirect_is_followed_only_on_the_same_server(kind, run, service, providers_here):
     responses = [Raw(307, headers={"Location": "?again"}), "1"]
     service.script = lambda _: responses.pop(0)
     assert column(run(kind, limit=1), "n") == [1]
@@ -126,8 +128,8 @@ def test_a_secret_in_an_option_reaches_the_server_alone(
     kind, options, run, service, tmp_path, capsys, caplog
 ):
     def echo(request):
-        said = json.dumps(options).replace("/", "\\/")
-        return [error(500, json.dumps(options)), Raw(400, said), said][request.number % 3]
+        message = json.dumps(options).replace("/", "\\/")
+        return [error(500, json.dumps(options)), Raw(400, message), message][request.number % 3]
 
     service.script = echo
     caplog.set_level(logging.INFO)

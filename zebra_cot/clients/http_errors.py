@@ -9,11 +9,11 @@ from typing import Any
 from zebra_cot.clients.base import CallError, RunStoppedError, one_line
 from zebra_cot.clients.endpoint import Endpoint
 
-# Services report these under 400 or 429, which otherwise concern one request.
+# Fatal errors that providers report as 400 or 429, which usually concern a single request.
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)")
 _BAD_MODEL = re.compile(r"model_not_found|invalid model|unexpected model name|is pinned to", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
-_LOWER_CAP = re.compile(r"max_tokens: \d+ (?:>|\\u003e) (\d{1,9})")
+_TOKEN_LIMIT = re.compile(r"max_tokens: \d+ (?:>|\\u003e) (\d{1,9})")
 # A 403 may be about one prompt or about the account.
 _MODERATION = re.compile(
     r"moderation|flagged_input|(?:input|prompt|content) was flagged|content.?(?:policy|filter)"
@@ -26,10 +26,10 @@ _ACCOUNT = re.compile(
 _RETRY_DELAY = re.compile(r"retryDelay\W{1,4}(\d{1,9}(?:\.\d+)?)s")
 
 
-def http_failure(
+def classify_http_error(
     status: int, body: str, headers: Any, model: str, endpoint: Endpoint
 ) -> CallError | RunStoppedError:
-    # This comes first, since such a body quotes the prompt, which may say anything.
+    # Check this first: a moderation error quotes the prompt, which could match any other pattern.
     if status in (400, 403) and _MODERATION.search(body):
         return CallError(f"HTTP {status}: {body}")
     if remedy := _remedy(status, body, endpoint):
@@ -59,10 +59,10 @@ def _remedy(status: int, body: str, endpoint: Endpoint) -> str | None:
         return f"Check the model name, and the address, {endpoint.url}."
     if status == 402 or _NO_CREDIT.search(body):
         return "The account is out of credit. The replies so far are saved."
-    # A firewall's page may hold any word.
+    # Ignore a firewall's HTML page, which may contain any word.
     names_account = status == 403 and _ACCOUNT.search(body) and not body.lstrip().startswith("<")
     if status == 401 or _BAD_KEY.search(body) or names_account:
         return endpoint.key_advice
-    if status == 400 and (cap := _LOWER_CAP.search(body)):
+    if status == 400 and (cap := _TOKEN_LIMIT.search(body)):
         return f"Give --max-new-tokens {cap[1]} (--judge-option max_tokens={cap[1]} for a judge)."
     return None
