@@ -9,6 +9,11 @@ SIDES = tuple(DIRECTIONS.values())
 CORNERS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
 
 
+def from_rows(rows: Sequence[str], symbol: str = "#") -> frozenset[Cell]:
+    """The cells of a text grid that hold `symbol`."""
+    return frozenset((r, c) for r, row in enumerate(rows) for c, x in enumerate(row) if x == symbol)
+
+
 def neighbours(cell: Cell, offsets: Iterable[Cell] = SIDES) -> list[Cell]:
     return [(cell[0] + down, cell[1] + right) for down, right in offsets]
 

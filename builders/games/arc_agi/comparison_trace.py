@@ -30,32 +30,32 @@ def explain_by_comparison(
 ) -> Explanation:
     """The output is not derived, so `reveal_step` is the first picture that uses it."""
     steps: list[Part] = []
-    finding = pick(
+    recap = pick(
         rng,
         "I start by measuring what happens to each input.",
         "Comparing inputs with their outputs should show what changes and what stays.",
     )
     for number, pair in enumerate(puzzle.examples[:MAX_COMPARED], 1):
-        intent, picture, outcome = _compare(style, f"example {number}", pair)
-        steps += [sentences(finding, intent), picture]
-        finding = outcome
+        intent, picture, finding = _compare(style, f"example {number}", pair)
+        steps += [sentences(recap, intent), picture]
+        recap = finding
     reveal_step = len(steps) // 2 + 1
-    finding = sentences(
-        finding,
+    recap = sentences(
+        recap,
         overview(rng, shared_facts(puzzle.examples)),
         f"These measurements do not amount to a full rule. The test input is "
         f"{dimensions(puzzle.test)}.",
     )
     if size(output) == size(puzzle.test) and (changed := differences(puzzle.test, output)):
         steps += [
-            sentences(finding, "I mark the cells of it that change."),
+            sentences(recap, "I mark the cells of it that change."),
             draw(style, "Test: what changes", [[Panel("New colours", output, focus=changed)]]),
         ]
-        finding = (
+        recap = (
             f"Within {extent(changed)}, {changes(puzzle.test, output)}. The rest stays as it is."
         )
     steps += [
-        sentences(finding, pick(rng, "I draw the whole output.", "Now I draw the output in full.")),
+        sentences(recap, pick(rng, "I draw the whole output.", "Now I draw the output in full.")),
         draw(style, "Test", [[Panel("Test output", output)]]),
         f"The output is {dimensions(output)}, and I read it off row by row.",
     ]
@@ -70,8 +70,8 @@ def _compare(style: Style, name: str, pair: Pair) -> tuple[str, Image, str]:
         changed = differences(given, wanted)
         panels = [Panel("Before", given, focus=changed), Panel("After", wanted, focus=changed)]
         picture = draw(style, f"{caption}: what changes", arranged(style, panels), [panels[1:]])
-        outcome = f"Within {extent(changed)}, {changes(*pair)}." if changed else "Nothing changes."
-        return f"In {name} I fade every cell that stays the same.", picture, outcome
+        finding = f"Within {extent(changed)}, {changes(*pair)}." if changed else "Nothing changes."
+        return f"In {name} I fade every cell that stays the same.", picture, finding
 
     resized = f"In {name} the grid goes from {dimensions(given)} to {dimensions(wanted)}"
     for part, whole, inner, outer in (

@@ -20,7 +20,13 @@ from zebra_cot.builders.games.arc_agi.boards import (
 )
 from zebra_cot.builders.games.arc_agi.rules import RuleStep, Stage
 from zebra_cot.builders.games.arc_agi.selections import LONE
-from zebra_cot.builders.games.cells import CORNERS, SIDES, connected_components, neighbours
+from zebra_cot.builders.games.cells import (
+    CORNERS,
+    SIDES,
+    connected_components,
+    from_rows,
+    neighbours,
+)
 
 RIGHT, DOWN = (0, 1), (1, 0)
 REFLECTIONS = {
@@ -82,12 +88,8 @@ def _symmetric(reflect: Callable[[Board], Board], board: Board) -> Board:
     return painted(reflect(board), coloured(board))
 
 
-def _black_cells(board: Board) -> list[Cell]:
-    return [(r, c) for r, line in enumerate(board) for c, d in enumerate(line) if d == BLACK]
-
-
 def _enclosed(board: Board) -> list[Cell]:
-    areas = connected_components(_black_cells(board))
+    areas = connected_components(from_rows(board, BLACK))
     return [cell for area in areas if not touches_edge(area, board) for cell in area]
 
 
@@ -97,7 +99,7 @@ def _box_gaps(board: Board) -> list[Cell]:
 
 def _outline_cells(board: Board) -> list[Cell]:
     near = {near for cell in coloured(board) for near in neighbours(cell, SIDES + CORNERS)}
-    return [cell for cell in _black_cells(board) if cell in near]
+    return sorted(near & from_rows(board, BLACK))
 
 
 LINES = (

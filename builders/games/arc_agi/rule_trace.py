@@ -39,28 +39,28 @@ def explain_rule(puzzle: ArcPuzzle, rule: Rule, rng: Random, style: Style) -> Ex
     facts = shared_facts(examples)
     noticed = [f for f in facts if all(holds(f, b, result(first, b)) for b, _ in examples)]
     steps: list[Part] = []
-    finding = sentences(overview(rng, noticed), _first_idea(rng, first))
+    recap = sentences(overview(rng, noticed), _first_idea(rng, first))
     shown = 0
     for number, (guess, better) in enumerate(pairwise([*guesses, rule]), 1):
         shown = first_failure(guess, examples) or 0
         pair = examples[shown]
         steps += [
-            sentences(finding, _passed_examples(shown) or _trial(rng, shown)),
+            sentences(recap, _passed_examples(shown) or _trial(rng, shown)),
             draw_attempt(style, f"Guess {number} on example {shown + 1}", guess, pair),
         ]
-        finding = sentences(
+        recap = sentences(
             _refutation(rng, result(guess, pair[0]), pair[1]),
             _overlooked(facts, guess, better, pair) or _clue(guess, better, pair),
             _revision(rng, guess, better),
         )
 
     steps += [
-        sentences(finding, _trial(rng, shown)),
+        sentences(recap, _trial(rng, shown)),
         draw_run(
             style, f"Guess {len(guesses) + 1} on example {shown + 1}", run(rule, examples[shown][0])
         ),
     ]
-    finding = pick(
+    recap = pick(
         rng,
         f"The result matches output {shown + 1} in every cell.",
         f"That is exactly output {shown + 1}.",
@@ -69,24 +69,24 @@ def explain_rule(puzzle: ArcPuzzle, rule: Rule, rng: Random, style: Style) -> Ex
         doubt = pick(rng, "One match could be luck", "A rule has to fit every example")
         which = f"example{'s' * (len(others) > 1)} {listed(n + 1 for n in others)}"
         steps += [
-            sentences(finding, f"{doubt}, so I check {which}."),
+            sentences(recap, f"{doubt}, so I check {which}."),
             draw_checks(style, rule, examples, others),
         ]
-        finding = pick(rng, "No cell differs there either.", "The rule holds there too.")
-    finding += f" {pick(rng, 'So the rule is', 'That settles the rule')}: {_spelled_out(rule)}."
+        recap = pick(rng, "No cell differs there either.", "The rule holds there too.")
+    recap += f" {pick(rng, 'So the rule is', 'That settles the rule')}: {_spelled_out(rule)}."
 
     boards = run(rule, puzzle.test)
     reveal_step = None
     for number, (step, (before, after)) in enumerate(zip(rule, pairwise(boards), strict=True), 1):
         if before == after:
-            finding += f" On the test grid, step {number} changes nothing."
+            recap += f" On the test grid, step {number} changes nothing."
             continue
         title = "Test output" if after == boards[-1] else "So far"
         steps += [
-            sentences(finding, _application(step, before, number, len(rule))),
+            sentences(recap, _application(step, before, number, len(rule))),
             draw(style, f"Test, step {number} of {len(rule)}", [[Panel(title, after)]]),
         ]
-        finding = _effect(before, after)
+        recap = _effect(before, after)
         if after == boards[-1]:
             reveal_step = reveal_step or len(steps) // 2
     closing = pick(
@@ -94,7 +94,7 @@ def explain_rule(puzzle: ArcPuzzle, rule: Rule, rng: Random, style: Style) -> Ex
         "No step is left, so I read this grid off row by row.",
         "That completes the rule, and this grid is the output.",
     )
-    steps.append(sentences(finding, closing))
+    steps.append(sentences(recap, closing))
     return Explanation(puzzle.question(rng, style), steps, reveal_step or 1)
 
 

@@ -13,12 +13,12 @@ from zebra_cot.builders.games.checkers.board import (
     Position,
     mask_of,
 )
+from zebra_cot.builders.games.checkers.search import MAX_PIECES
 
 TOP_ROW = mask_of(range(1, 5))
 BOTTOM_ROW = CROWNING_ROWS ^ TOP_ROW
 # A man crosses the board in three jumps.
 MAX_MAN_JUMPS = 3
-MAX_PIECES = 12
 
 
 def sample_position(rng: Random, jumps: int) -> Position | None:

@@ -1,1 +1,1 @@
-"""Four pencil-and-paper ciphers, each enciphered and deciphered."""
+"""Four classical ciphers, each with an enciphering task and a deciphering task."""

@@ -1,10 +1,10 @@
-"""What the cipher tasks share, above all how a reply is graded."""
+"""The base class of the cipher tasks: the question's wording, and the answer checker."""
 
 import re
 from random import Random
 from typing import ClassVar
 
-from zebra_cot.builders.games.ciphers.messages import english, invented
+from zebra_cot.builders.games.ciphers.messages import english, pseudoword
 from zebra_cot.builders.task import State, Task
 from zebra_cot.builders.wording import pick
 from zebra_cot.scoring.answer_types.texts import same_text
@@ -20,11 +20,14 @@ class CipherTask(Task):
     textual = True
     deciphers: ClassVar[bool] = False
 
+    def given(self, state: State) -> str:
+        return str(state["ciphertext" if self.deciphers else "plaintext"])
+
     def plaintext(self, state: State) -> str:
-        return self.answer(state) if self.deciphers else str(state["plaintext"])
+        return self.answer(state) if self.deciphers else self.given(state)
 
     def identity(self, state: State) -> str:
-        """The message's letters in any order, under any cipher or key. J counts as I."""
+        """The message's sorted letters, with J as I. The cipher and key do not matter."""
         return "".join(sorted(compact(self.plaintext(state)).replace("J", "I")))
 
     def accepts(self, state: State, answer: str) -> bool:
@@ -33,12 +36,12 @@ class CipherTask(Task):
         whole = rf"[(\[]{{0,2}}(?<!\w){spelled}(?!\w)[)\]]{{0,2}}"
         marked, count = re.subn(whole, "§", answer.replace("§", "?"), flags=re.IGNORECASE)
         marked = re.sub("§(?: §)+", "§", marked)
-        # A further group after a dash or in brackets would otherwise pass for a remark.
-        runs_on = re.search(r"§ [-(] ?(?:[A-Z]{1,5}\b|\d(?!\d? [a-z]))", marked)
-        return count > 0 and not runs_on and same_text(marked, "§")
+        # Extra ciphertext after a dash or in brackets must not be mistaken for a comment.
+        has_extra = re.search(r"§ [-(] ?(?:[A-Z]{1,5}\b|\d(?!\d? [a-z]))", marked)
+        return count > 0 and not has_extra and same_text(marked, "§")
 
     def message(self, rng: Random, shortest: int, longest: int) -> str:
-        return (invented if self.deciphers else english)(rng, shortest, longest)
+        return (pseudoword if self.deciphers else english)(rng, shortest, longest)
 
     def request(self, rng: Random, cipher: str, text: str) -> str:
         if self.deciphers:

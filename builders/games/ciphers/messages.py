@@ -1,4 +1,4 @@
-"""What gets enciphered: unrelated English words, or invented ones. None has an X, the filler."""
+"""The messages: unrelated English words, or pseudowords. None contains X, the filler letter."""
 
 from random import Random
 
@@ -36,13 +36,13 @@ WORDS = tuple(_VOCABULARY.upper().split())
 KEYWORDS = tuple(word for word in WORDS if len(word) >= 5)
 
 _VOWELS = "AEIOU"
-# With more consonants, chance would now and then spell a slur.
+# With more consonants, a random word would occasionally be a slur.
 _CONSONANTS = "BDFLMNRSTVWY"
 _DOUBLED = "BDFLMNRST"
 
 
 def english(rng: Random, shortest: int, longest: int) -> str:
-    """Words with that many letters between them."""
+    """Random words with `shortest` to `longest` letters in total."""
 
     def attempt() -> str | None:
         words = rng.sample(WORDS, rng.randint(2, max(2, longest // 4)))
@@ -51,15 +51,15 @@ def english(rng: Random, shortest: int, longest: int) -> str:
     return retry(attempt)
 
 
-def invented(rng: Random, shortest: int, longest: int) -> str:
-    """Letters that can be pronounced but not predicted, for messages that are deciphered.
+def pseudoword(rng: Random, shortest: int, longest: int) -> str:
+    """A pronounceable pseudoword, for the deciphering tasks.
 
-    With a few of its letters missing, an English message could be finished by guessing.
+    A partly deciphered English message could be completed by guessing.
     """
     length = rng.randint(shortest, longest)
     letters = ""
     while len(letters) < length:
-        # Never at the end, where a filler between the two would give the last letter away.
+        # Never double at the end, where the filler would reveal the last letter.
         is_doubled = 0 < len(letters) < length - 3 and rng.random() < 0.2
         letters += rng.choice(_DOUBLED) * 2 if is_doubled else rng.choice(_CONSONANTS)
         letters += "".join(rng.sample(_VOWELS, 2 if rng.random() < 0.2 else 1))

@@ -1,4 +1,4 @@
-"""The parts that all cipher pictures have: lettered tiles, and a line of text above and below."""
+"""The parts that all cipher pictures share: letter tiles, and a line of text above and below."""
 
 from collections.abc import Container, Sequence
 
@@ -6,7 +6,7 @@ from zebra_cot.builders.drawing import COLOURS, Canvas, Colour, Point, mix, read
 
 CURRENT = mix(COLOURS["white"], COLOURS["orange"], 0.65)
 RESULT = mix(COLOURS["white"], COLOURS["green"], 0.55)
-# Heights of the line that is being worked through, and of the line that it gives.
+# The y coordinates of the input line and the output line.
 SOURCE_LINE = 66
 RESULT_LINE = 478
 _LINE_WIDTH = 496
@@ -38,6 +38,6 @@ def text_line(
     for number, group in enumerate(groups):
         fill = colour if number in current else theme.cell
         canvas.rectangle((x - 2, y - 17, x + pitch * len(group) + 2, y + 17), fill, theme.line, 1)
-        for place, letter in enumerate(group if shown is None or number < shown else ""):
-            canvas.text((x + (place + 0.5) * pitch, y), letter, size, readable_on(fill), bold=True)
+        for index, letter in enumerate(group if shown is None or number < shown else ""):
+            canvas.text((x + (index + 0.5) * pitch, y), letter, size, readable_on(fill), bold=True)
         x += pitch * (len(group) + 0.4)

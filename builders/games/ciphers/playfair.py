@@ -1,4 +1,4 @@
-"""The Playfair cipher: pairs of letters, swapped for others by where they lie in a square."""
+"""The Playfair cipher: each pair of letters is substituted according to a key square."""
 
 import math
 import re
@@ -17,7 +17,7 @@ from zebra_cot.builders.games.ciphers.picture import (
     SOURCE_LINE,
     text_line,
 )
-from zebra_cot.builders.games.ciphers.square import Square, SquarePainter, merged
+from zebra_cot.builders.games.ciphers.square import Square, SquarePainter, j_to_i
 from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.trace import Part
 
@@ -39,22 +39,22 @@ class Playfair(CipherTask):
         if not self.deciphers:
             return {"plaintext": message, "keyword": keyword}
         square = Square(keyword)
-        pairs = (_swap(square, pair, 1) for pair in _paired(message))
+        pairs = (_substitute(square, pair, 1) for pair in _paired(message))
         return {"ciphertext": " ".join(pairs), "keyword": keyword}
 
     def answer(self, state: State) -> str:
-        _, results = self._work(state)
+        _, results = self._pairs(state)
         return "".join(results).replace(FILLER, "") if self.deciphers else " ".join(results)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        square, (pairs, results) = Square(state["keyword"]), self._work(state)
+        square, (pairs, results) = Square(state["keyword"]), self._pairs(state)
         painter = SquarePainter(square, style)
         steps: list[Part] = [square.reasoning(rng), painter.opening()]
-        seen = sentences(square.read_out(), self._preparation(state, pairs))
+        recap = sentences(square.read_out(), self._preparation(state, pairs))
         for number, (pair, result) in enumerate(zip(pairs, results, strict=True)):
             picture = _picture(painter, square, pairs, results, number)
-            steps += [sentences(seen, self._case(rng, square, pair)), picture]
-            seen = _outcome(rng, square, pair, result)
+            steps += [sentences(recap, self._case(rng, square, pair)), picture]
+            recap = _outcome(rng, square, pair, result)
         answer = self.answer(state)
         if not self.deciphers:
             closing = f"In order, the new pairs are {answer}."
@@ -62,16 +62,16 @@ class Playfair(CipherTask):
             closing = f"The pairs read {' '.join(results)}, which without filler is {answer}."
         else:
             closing = f"The pairs hold no filler, and join up as {answer}."
-        text = state["ciphertext" if self.deciphers else "plaintext"]
+        text = self.given(state)
         request = self.request(rng, f"the Playfair cipher and the keyword {square.keyword}", text)
         question = sentences(request, square.rule, RULES, self.answer_form(has_fillers=True))
-        return Explanation([question], [*steps, sentences(seen, closing)], len(pairs) + 1)
+        return Explanation([question], [*steps, sentences(recap, closing)], len(pairs) + 1)
 
-    def _work(self, state: State) -> tuple[list[str], list[str]]:
-        """The pairs, and what each becomes."""
+    def _pairs(self, state: State) -> tuple[list[str], list[str]]:
+        """The input pairs and the output pairs."""
         square = Square(state["keyword"])
         pairs = state["ciphertext"].split() if self.deciphers else _paired(state["plaintext"])
-        return pairs, [_swap(square, pair, -1 if self.deciphers else 1) for pair in pairs]
+        return pairs, [_substitute(square, pair, -1 if self.deciphers else 1) for pair in pairs]
 
     def _preparation(self, state: State, pairs: list[str]) -> str:
         if self.deciphers:
@@ -119,11 +119,11 @@ class PlayfairDecode(Playfair):
 
 
 def _paired(message: str) -> list[str]:
-    pairs = re.finditer(r"(.)(?:(?!\1).)?", merged(compact(message)))
+    pairs = re.finditer(r"(.)(?:(?!\1).)?", j_to_i(compact(message)))
     return [pair[0].ljust(2, FILLER) for pair in pairs]
 
 
-def _swap(square: Square, pair: str, shift: int) -> str:
+def _substitute(square: Square, pair: str, shift: int) -> str:
     (row, column), (other_row, other_column) = cells = list(map(square.cell, pair))
     if row == other_row:
         return "".join(square.letter(r, c + shift) for r, c in cells)
@@ -161,7 +161,7 @@ def _picture(
 
 
 def _arrow(canvas: Canvas, grid: Grid, start: Cell, end: Cell, lane: int) -> None:
-    """Beside the letters, and on either side for the two arrows, which may share a row."""
+    """Each of the two arrows is offset to its own `lane`, as they may share a row."""
     aside = lane * grid.pitch * 0.36
     right, down = (0, aside) if start[0] == end[0] else (aside, 0)
     (x0, y0), (x1, y1) = grid.centre(start), grid.centre(end)

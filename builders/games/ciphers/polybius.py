@@ -1,4 +1,4 @@
-"""The Polybius square: each letter is the two numbers of its cell."""
+"""The Polybius square: each letter is replaced by its row and column numbers."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,19 +17,19 @@ from zebra_cot.builders.games.ciphers.picture import (
     SOURCE_LINE,
     text_line,
 )
-from zebra_cot.builders.games.ciphers.square import Square, SquarePainter, merged
+from zebra_cot.builders.games.ciphers.square import Square, SquarePainter, j_to_i
 from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.trace import Part
 
 WORD_COUNTS = {"easy": 2, "medium": 3, "hard": 5}
-# A deciphered J would come back as I, and leave two defensible answers.
+# J deciphers to I, so a message with a J would have two defensible answers.
 WORDS_WITHOUT_J = tuple(word for word in WORDS if "J" not in word)
 WORD_BREAK = " / "
 
 
 class Polybius(CipherTask):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        """The words are unrelated and a picture takes a whole one, so none hints at the rest."""
+        """The words are unrelated and each has its own picture, so none predicts the rest."""
         words = rng.sample(WORDS_WITHOUT_J if self.deciphers else WORDS, WORD_COUNTS[difficulty])
         others = [word for word in KEYWORDS if word not in words]
         key = {
@@ -57,9 +57,9 @@ class Polybius(CipherTask):
         square, words = Square(state["keyword"]), self.plaintext(state).split()
         painter = SquarePainter(square, style)
         steps: list[Part] = [square.reasoning(rng), painter.opening()]
-        seen = sentences(square.read_out(), f"The first digit of a pair is the {state['first']}.")
+        recap = sentences(square.read_out(), f"The first digit of a pair is the {state['first']}.")
         for number, word in enumerate(words, 1):
-            letters = merged(word)
+            letters = j_to_i(word)
             codes = _encipher(state, [word]).split()
             if self.deciphers:
                 intent = f"I {pick(rng, 'look up', 'mark')} word {number}, {' '.join(codes)}."
@@ -69,10 +69,10 @@ class Polybius(CipherTask):
                     "Its J is looked up as I." if "J" in word else "",
                 )
             picture = self._picture(painter, number, [square.cell(x) for x in letters], word, codes)
-            steps += [sentences(seen, intent), picture]
-            seen = self._reading(square, letters, codes)
+            steps += [sentences(recap, intent), picture]
+            recap = self._reading(square, letters, codes)
         whole = "message" if self.deciphers else "ciphertext"
-        steps.append(f"{seen} So the whole {whole} is {self.answer(state)}.")
+        steps.append(f"{recap} So the whole {whole} is {self.answer(state)}.")
         return Explanation([self._question(state, rng)], steps, reveal_step=len(words) + 1)
 
     def _picture(
@@ -105,7 +105,7 @@ class Polybius(CipherTask):
         cipher = f"the Polybius square {f'for the keyword {keyword}' if keyword else 'cipher'}"
         second = "column" if first == "row" else "row"
         return sentences(
-            self.request(rng, cipher, state["ciphertext" if self.deciphers else "plaintext"]),
+            self.request(rng, cipher, self.given(state)),
             Square(keyword).rule,
             f"A letter becomes two digits, its {first} and then its {second}, counted from 1 at "
             "the top left. A slash separates words.",
@@ -135,7 +135,7 @@ def _encipher(key: State, words: Sequence[str]) -> str:
         row, column = square.cell(letter)
         return f"{row + 1}{column + 1}" if key["first"] == "row" else f"{column + 1}{row + 1}"
 
-    return WORD_BREAK.join(" ".join(map(code, merged(word))) for word in words)
+    return WORD_BREAK.join(" ".join(map(code, j_to_i(word))) for word in words)
 
 
 def _cell(key: State, code: str) -> Cell:

@@ -3,7 +3,7 @@
 from random import Random
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.games.ciphers.transposition import Frame, Path, Transposition
+from zebra_cot.builders.games.ciphers.transposition import Frame, Route, Transposition
 from zebra_cot.builders.wording import counted, pick, sentences
 
 LENGTHS = {"easy": (8, 11), "medium": (14, 18), "hard": (20, 25)}
@@ -14,28 +14,28 @@ class RailFence(Transposition):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         key = {"rails": rng.randint(*RAILS[difficulty])}
         shortest, longest = LENGTHS[difficulty]
-        # The zigzag must start a third cycle, or the frame would fill in two pictures.
+        # The zigzag must reach a third cycle, or two pictures would fill the frame.
         message = self.message(rng, max(shortest, 2 * _period(key) + 1), longest)
         if self.deciphers:
             return {"ciphertext": self.encipher(key, message), **key}
         return {"plaintext": message, **key}
 
     def frame(self, state: State, length: int) -> Frame:
-        count, period, places = state["rails"], _period(state), range(length)
-        rails = [min(place % period, -place % period) for place in places]
+        count, period, indices = state["rails"], _period(state), range(length)
+        rails = [min(i % period, -i % period) for i in indices]
         step, rise = 430 / (length - 1), min(80, 290 / (count - 1))
         top = 272 - rise * (count - 1) / 2
-        centres = [(52 + place * step, top + rails[place] * rise) for place in places]
-        cycles = [places[start : start + period] for start in places[::period]]
-        on_rail = [[place for place in places if rails[place] == rail] for rail in range(count)]
+        centres = [(52 + i * step, top + rails[i] * rise) for i in indices]
+        cycles = [indices[start : start + period] for start in indices[::period]]
+        on_rail = [[i for i in indices if rails[i] == rail] for rail in range(count)]
         return Frame(
-            plain=Path("cycle", "along the zigzag", cycles),
-            cipher=Path("rail", "from left to right", on_rail),
+            plain=Route("cycle", "along the zigzag", cycles),
+            cipher=Route("rail", "from left to right", on_rail),
             centres=centres,
             # Neighbours on a rail are at least two steps apart.
             tile_side=min(42, 1.75 * step),
             labels=[((13, top + rail * rise), str(rail + 1)) for rail in range(count)],
-            thread=centres,
+            guide=centres,
         )
 
     def rules(self, state: State) -> tuple[str, str]:

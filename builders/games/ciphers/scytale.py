@@ -1,10 +1,10 @@
-"""The scytale, unrolled: a grid that is written in rows and read in columns."""
+"""The scytale as a grid: the message is written in rows and read in columns."""
 
 from random import Random
 
 from zebra_cot.builders import State, register_task, retry
 from zebra_cot.builders.games.ciphers.base import FILLER, compact
-from zebra_cot.builders.games.ciphers.transposition import Frame, Path, Transposition
+from zebra_cot.builders.games.ciphers.transposition import Frame, Route, Transposition
 from zebra_cot.builders.wording import counted, pick
 
 LENGTHS = {"easy": (8, 12), "medium": (13, 19), "hard": (21, 27)}
@@ -13,7 +13,7 @@ COLUMNS = {"easy": (3, 4), "medium": (4, 5), "hard": (5, 7)}
 
 class Scytale(Transposition):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        """The last row is full at easy, padded at medium and left short at hard."""
+        """The last row is full on easy, padded on medium and short on hard."""
         key = {"columns": rng.randint(*COLUMNS[difficulty]), "padded": difficulty == "medium"}
 
         def attempt() -> str | None:
@@ -34,16 +34,16 @@ class Scytale(Transposition):
         rows = -(-length // columns)
         pitch = min(76, 320 / rows, 440 / columns)
         left, top = 264 - pitch * (columns - 1) / 2, 282 - pitch * (rows - 1) / 2
-        places = range(length)
-        across = [places[row * columns : (row + 1) * columns] for row in range(rows)]
+        indices = range(length)
+        across = [indices[row * columns : (row + 1) * columns] for row in range(rows)]
         labels = [((left - pitch * 0.7, top + n * pitch), str(n + 1)) for n in range(rows)]
         labels += [((left + n * pitch, top - pitch * 0.65), str(n + 1)) for n in range(columns)]
         return Frame(
-            plain=Path("row", "from left to right", across),
-            cipher=Path(
-                "column", "from the top down", [places[n::columns] for n in range(columns)]
+            plain=Route("row", "from left to right", across),
+            cipher=Route(
+                "column", "from the top down", [indices[n::columns] for n in range(columns)]
             ),
-            centres=[(left + n % columns * pitch, top + n // columns * pitch) for n in places],
+            centres=[(left + n % columns * pitch, top + n // columns * pitch) for n in indices],
             tile_side=pitch * 0.78,
             labels=labels,
         )

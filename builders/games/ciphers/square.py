@@ -1,4 +1,4 @@
-"""The square of 25 letters that the Polybius and Playfair ciphers share."""
+"""The 5 by 5 key square of the Polybius and Playfair ciphers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,29 +17,29 @@ SIDE = 5
 AREA = (96, 100, 416, 420)
 
 
-def merged(text: str) -> str:
+def j_to_i(text: str) -> str:
     return text.replace("J", "I")
 
 
 @dataclass(frozen=True)
 class Square:
-    """With an empty keyword, the alphabet in order."""
+    """The keyword's distinct letters, then the rest of the alphabet. The keyword may be empty."""
 
     keyword: str
 
     @cached_property
     def head(self) -> str:
-        return "".join(dict.fromkeys(merged(compact(self.keyword))))
+        return "".join(dict.fromkeys(j_to_i(compact(self.keyword))))
 
     @cached_property
     def letters(self) -> str:
-        return "".join(dict.fromkeys(self.head + merged(ascii_uppercase)))
+        return "".join(dict.fromkeys(self.head + j_to_i(ascii_uppercase)))
 
     def cell(self, letter: str) -> Cell:
         return divmod(self.letters.index(letter), SIDE)
 
     def letter(self, row: int, column: int) -> str:
-        """The edges wrap round."""
+        """Indices wrap around at the edges."""
         return self.letters[row % SIDE * SIDE + column % SIDE]
 
     @property
@@ -53,7 +53,7 @@ class Square:
         start = pick(rng, "First I need the square.", "I begin with the square.")
         if not self.keyword:
             return f"{start} With no keyword it is the alphabet without J, five letters to a row."
-        word = merged(compact(self.keyword))
+        word = j_to_i(compact(self.keyword))
         repeats = [letter for letter in self.head if word.count(letter) > 1]
         return sentences(
             start,

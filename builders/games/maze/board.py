@@ -6,7 +6,7 @@ from random import Random
 from typing import Self
 
 from zebra_cot.builders.drawing import Cell
-from zebra_cot.builders.games.cells import DIRECTIONS, neighbours
+from zebra_cot.builders.games.cells import DIRECTIONS, from_rows, neighbours
 from zebra_cot.builders.task import State
 
 MOVES = {name[0].upper(): offset for name, offset in DIRECTIONS.items()}
@@ -24,17 +24,12 @@ class Maze:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        symbols = {
-            (row, column): symbol
-            for row, line in enumerate(state["grid"])
-            for column, symbol in enumerate(line)
-        }
-        cell_of = {symbol: cell for cell, symbol in symbols.items()}
+        grid = state["grid"]
         return cls(
-            side=len(state["grid"]),
-            open_cells=frozenset(cell for cell, symbol in symbols.items() if symbol != "#"),
-            start=cell_of.get("S"),
-            goal=cell_of.get("G"),
+            side=len(grid),
+            open_cells=frozenset(all_cells(len(grid))) - from_rows(grid),
+            start=min(from_rows(grid, "S"), default=None),
+            goal=min(from_rows(grid, "G"), default=None),
             marks={name: (row, column) for name, (row, column) in state.get("marks", {}).items()},
         )
 

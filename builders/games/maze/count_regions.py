@@ -52,21 +52,21 @@ class CountRegions(MazeTask):
         tints: dict[Cell, Colour] = {}
         numbers: dict[Cell, int] = {}
         steps: list[Part] = []
-        finding = _plan(rng, shade)
+        recap = _plan(rng, shade)
         for number, region in enumerate(found, 1):
             tints |= dict.fromkeys(region, region_colour(number - 1))
             numbers |= dict.fromkeys(region, number)
             steps += [
-                sentences(finding, _next_region(rng, shade, cell_name(min(region)), number)),
+                sentences(recap, _next_region(rng, shade, cell_name(min(region)), number)),
                 painter.draw(f"Region {number}", tints=tints, numbers=numbers),
             ]
-            finding = sentences(
+            recap = sentences(
                 f"Region {number} covers {counted(len(region), 'cell')}.",
                 _corner_link(region) if shade == "dark" else _corner_gap(region, found),
             )
         steps.append(
             sentences(
-                finding, f"No {shade} cell is left uncoloured, so there are {len(found)} regions."
+                recap, f"No {shade} cell is left uncoloured, so there are {len(found)} regions."
             )
         )
         return Explanation(

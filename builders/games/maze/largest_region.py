@@ -69,24 +69,22 @@ class LargestRegion(MazeTask):
             painter.draw("Regions that remain", tints=tints, crosses=crosses),
         ]
 
-        finding = f"These {len(contenders)} regions take up all that is left. I count them in turn."
+        recap = f"These {len(contenders)} regions take up all that is left. I count them in turn."
         numbers: dict[Cell, int] = {}
         best = 0
         for number, (name, region) in enumerate(zip(names, contenders, strict=True)):
             tints |= dict.fromkeys(region, region_colour(number))
             numbers |= {cell: count for count, cell in enumerate(sorted(region), 1)}
             steps += [
-                sentences(
-                    finding, pick(rng, f"I number the {name} cells.", f"Now the {name} one.")
-                ),
+                sentences(recap, pick(rng, f"I number the {name} cells.", f"Now the {name} one.")),
                 painter.draw(
                     f"Counting the {name} region", tints=tints, numbers=numbers, crosses=crosses
                 ),
             ]
-            finding = f"The {name} region has {len(region)} cells{_versus(len(region), best)}."
+            recap = f"The {name} region has {len(region)} cells{_versus(len(region), best)}."
             best = max(best, len(region))
         winner = [len(region) for region in contenders].index(best)
-        steps.append(f"{finding} All are counted, and {names[winner]} is the largest with {best}.")
+        steps.append(f"{recap} All are counted, and {names[winner]} is the largest with {best}.")
 
         question = pick(
             rng,

@@ -96,7 +96,7 @@ class MazeReader(GridPictureReader):
         return [cell for cell in reading.where(".#o") if contrast[cell] > INK_CONTRAST]
 
     def check_maze(self, reading: Reading, on_open: str, on_walls: str = "") -> None:
-        """Allow only the changes `on_open` and `on_walls`. In tiny pictures they may hide tokens."""
+        """Allow only the changes `on_open` and `on_walls`, which may hide a token if tiny."""
         changed = []
         for (row, column), symbol in reading.items():
             was = self.blank[row][column]

@@ -64,9 +64,9 @@ class ShortestPath(MazeTask):
                 thought = sentences(_plan(rng), spread_to(rng, depth))
             else:
                 drawn = depths[number - 1]
-                finding = flood.describe(rng, drawn - stride, drawn)
+                recap = flood.describe(rng, drawn - stride, drawn)
                 # Always announce a full stride, so a shorter last one does not reveal the goal.
-                thought = sentences(finding, _not_there_yet(rng), spread_to(rng, drawn + stride))
+                thought = sentences(recap, _not_there_yet(rng), spread_to(rng, drawn + stride))
             # A tiny picture has no numbers, and needs its colours for the flood.
             shows_path = depth == length and not style.tiny
             steps += [thought, flood.draw(painter, depth, path if shows_path else ())]

@@ -67,7 +67,7 @@ class ValidRoute(MazeTask):
         steps: list[Part] = []
         failed: list[str] = []
         ruled_out = []
-        finding = _plan(rng, cell_name(maze.origin))
+        recap = _plan(rng, cell_name(maze.origin))
         for letter, route in zip(FOUR_LETTERS, state["routes"], strict=True):
             path, wall = walk(maze, route)
             picture = painter.draw(
@@ -76,17 +76,15 @@ class ValidRoute(MazeTask):
                 crosses=[wall] if wall else [],
             )
             intent = pick(rng, f"I walk route {letter}.", f"I trace {letter} move by move.")
-            steps += [sentences(finding, intent), picture]
+            steps += [sentences(recap, intent), picture]
             if wall is None:
-                finding = (
-                    f"Route {letter} stays on light cells for all {len(route)} moves, up to G."
-                )
+                recap = f"Route {letter} stays on light cells for all {len(route)} moves, up to G."
             else:
-                finding = _describe_collision(rng, letter, path, route, wall)
+                recap = _describe_collision(rng, letter, path, route, wall)
                 failed.append(letter)
             ruled_out.append(list(failed))
         answer = self.answer(state)
-        steps.append(f"{finding} {listed(failed)} each hit a wall, so only {answer} gets through.")
+        steps.append(f"{recap} {listed(failed)} each hit a wall, so only {answer} gets through.")
 
         question = pick(
             rng,

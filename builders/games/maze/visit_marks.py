@@ -90,20 +90,20 @@ class VisitMarks(MazeTask):
         legs, painter = Legs(maze), MazePainter(maze, style)
         stops = list(legs.stops)
         steps: list[Part] = []
-        finding = _plan(rng)
+        recap = _plan(rng)
         # Distances are symmetric, so the last mark needs no BFS of its own.
         for number, source in enumerate(stops[:-1]):
             later = stops[number + 1 :]
             intent = pick(rng, f"I flood from {source}.", f"I measure outwards from {source}.")
-            steps += [sentences(finding, intent), _draw_flood(painter, legs, source, later)]
-            finding = (
+            steps += [sentences(recap, intent), _draw_flood(painter, legs, source, later)]
+            recap = (
                 f"From {source} it is {listed(f'{legs.length(source, m)} to {m}' for m in later)}."
             )
 
         greedy, best = legs.greedy(), legs.best()
         greedy_is_best = legs.total(greedy) == legs.total(best)
         steps += [
-            f"{finding} Now all legs are known. It is tempting always to go to the nearest mark "
+            f"{recap} Now all legs are known. It is tempting always to go to the nearest mark "
             "left.",
             _draw_walk(painter, legs, greedy),
         ]

@@ -1,11 +1,11 @@
-"""What can vary between panels."""
+"""The attributes that can vary between panels."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-# A name, a count, or a set of places as nine bits, the lowest for the top left.
+# A name, a count, or a set of positions as a 9-bit mask whose lowest bit is the top left.
 Value = str | int
-# A panel gives each attribute's key a value.
+# Attribute key -> value.
 Panel = Mapping[str, Value]
 
 POLYGONS = ("triangle", "square", "pentagon", "hexagon")
@@ -22,7 +22,7 @@ PLACE_SETS = tuple(bits for bits in range(2**9) if 2 <= bits.bit_count() <= 4)
 
 @dataclass(frozen=True)
 class Attribute:
-    """`kind` is shape, size, shade, count or places. `scale` holds the values with an order."""
+    """`kind` is shape, size, shade, count or places. `scale` lists the ordered values, if any."""
 
     key: str
     noun: str
@@ -53,5 +53,5 @@ def places(key: str, noun: str) -> Attribute:
 
 
 def slots(bits: Value) -> list[int]:
-    """The places of a set, from 0 in reading order."""
+    """The positions in a mask, as indices in reading order."""
     return [slot for slot in range(9) if int(bits) >> slot & 1]

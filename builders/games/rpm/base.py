@@ -1,4 +1,4 @@
-"""What the matrix tasks share: solving one attribute at a time, and saying how."""
+"""The base class of the matrix tasks, whose traces solve one attribute at a time."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from zebra_cot.builders import Explanation, State, Style, Task
 from zebra_cot.builders.games.rpm import phrases
 from zebra_cot.builders.games.rpm.attributes import Attribute, Panel
 from zebra_cot.builders.games.rpm.figures import Layout
-from zebra_cot.builders.games.rpm.matrices import draw_up
-from zebra_cot.builders.games.rpm.picture import Painter
+from zebra_cot.builders.games.rpm.matrices import sample_matrix
+from zebra_cot.builders.games.rpm.picture import MatrixPainter
 from zebra_cot.builders.games.rpm.rules import solve, tempting_rule
 from zebra_cot.builders.games.symmetry import first_occurrences, orientations
 from zebra_cot.builders.task import OPTION_LETTERS
@@ -22,12 +22,12 @@ from zebra_cot.trace import Part
 class MatrixTask(Task):
     config = "rpm"
     answer_type = "choice"
-    # The layout's variants, each with the state that names it.
+    # The variants of the layout, each as the keys that it adds to `state`.
     variants: ClassVar[Sequence[State]] = ({},)
 
     @abstractmethod
     def attributes(self, state: State) -> Sequence[Attribute]:
-        """Those of the state's variant, starting with one that can be counted or combined."""
+        """The variant's attributes. The first is the count or places, which can be combined."""
 
     @abstractmethod
     def layout(self, state: State) -> Layout:
@@ -35,17 +35,17 @@ class MatrixTask(Task):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         variant = rng.choice(self.variants)
-        return {**variant, **draw_up(rng, self.attributes(variant), difficulty)}
+        return {**variant, **sample_matrix(rng, self.attributes(variant), difficulty)}
 
     def identity(self, state: State) -> Any:
-        """The attributes that decide, in any layout, and with rows 1 and 2 in either order."""
+        """The deciding attributes' values, whatever the layout and the order of rows 1 and 2."""
         deciding = [
             (attribute.kind, state["matrix"][attribute.key])
             for attribute in self.attributes(state)
             if len(set(state["options"][attribute.key])) > 1
         ]
         swapped = [(kind, [*values[3:6], *values[:3], *values[6:]]) for kind, values in deciding]
-        return min(sorted(starmap(_pattern, order)) for order in (deciding, swapped))
+        return min(sorted(starmap(_canonical, order)) for order in (deciding, swapped))
 
     def choices(self, state: State) -> Sequence[str]:
         return list(OPTION_LETTERS)
@@ -55,54 +55,55 @@ class MatrixTask(Task):
         return OPTION_LETTERS[_panels(state["options"]).index(wanted)]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        painter = Painter(self.layout(state), style)
+        painter = MatrixPainter(self.layout(state), style)
         attributes = self.attributes(state)
         deciding = [a for a in attributes if len(set(state["options"][a.key])) > 1]
         rng.shuffle(deciding)
         steps: list[Part] = []
         out: list[str] = []
         ruled_out = []
-        seen = _plan(rng, deciding, [a for a in attributes if a not in deciding])
+        recap = _plan(rng, deciding, [a for a in attributes if a not in deciding])
         for attribute in deciding:
             values, offered = state["matrix"][attribute.key], state["options"][attribute.key]
             rule, wanted = solve(attribute, values)
             caption = attribute.noun.capitalize()
-            # The last attribute's first picture leaves one easy inference, so it counts.
+            # The last attribute's first picture leaves one easy inference, so it reveals the
+            # answer.
             reveal_step = len(steps) // 2 + 1
-            seen = sentences(seen, _turn_to(rng, attribute, is_first=not steps))
+            recap = sentences(recap, _introduce(rng, attribute, is_first=not steps))
             verdicts = {}
             if trap := tempting_rule(attribute, values):
                 steps += [
-                    f"{seen} Row 1 suggests that {phrases.statement(attribute, trap)}. "
+                    f"{recap} Row 1 suggests that {phrases.statement(attribute, trap)}. "
                     f"{pick(rng, 'I test that on row 2.', 'Row 2 has to agree.')}",
                     painter.view(
                         attribute, values, offered, out, f"{caption}: a guess", {0: True, 1: False}
                     ),
                 ]
                 ruled_out.append(list(out))
-                seen = sentences(
+                recap = sentences(
                     phrases.refutation(attribute, trap, values[3:6]),
                     f"I check instead whether in each row {phrases.statement(attribute, rule)}.",
                 )
                 verdicts = {0: True, 1: True}
-            steps += [seen, painter.view(attribute, values, offered, out, caption, verdicts)]
-            losers = [
+            steps += [recap, painter.view(attribute, values, offered, out, caption, verdicts)]
+            dropped = [
                 letter
                 for letter, value in zip(OPTION_LETTERS, offered, strict=True)
                 if value != wanted and letter not in out
             ]
-            out = sorted(out + losers)
+            out = sorted(out + dropped)
             ruled_out.append(out)
-            seen = sentences(
+            recap = sentences(
                 phrases.reading(rng, attribute, rule, values),
                 phrases.deduction(rng, attribute, rule, [*values[6:], wanted]),
-                _elimination(rng, losers, [each for each in OPTION_LETTERS if each not in out]),
+                _elimination(rng, dropped, [each for each in OPTION_LETTERS if each not in out]),
             )
 
         answer, panels, options = self.answer(state), _panels(state["matrix"]), state["options"]
         right = _panels(options)[OPTION_LETTERS.index(answer)]
         steps += [
-            f"{seen} {pick(rng, 'I put it into the gap.', 'I check it in place.')}",
+            f"{recap} {pick(rng, 'I put it into the gap.', 'I check it in place.')}",
             painter.matrix([*panels, right], f"The matrix with {answer}"),
             pick(
                 rng,
@@ -114,8 +115,8 @@ class MatrixTask(Task):
         return Explanation([*pictures, _ask(rng)], steps, reveal_step, [*ruled_out, out])
 
 
-def _pattern(kind: str, values: list[Any]) -> tuple[str, Any]:
-    """Shapes, sizes and shades may be renamed, and places turned or mirrored."""
+def _canonical(kind: str, values: list[Any]) -> tuple[str, Any]:
+    """A canonical form, up to renaming shapes, sizes and shades, and the symmetries of places."""
     if kind == "places":
         grids = ([f"{bits:09b}"[at : at + 3] for at in (0, 3, 6)] for bits in values)
         return kind, min(zip(*map(orientations, grids), strict=True))
@@ -136,9 +137,9 @@ def _ask(rng: Random) -> str:
     return f"{question} Answer with a letter from A to H."
 
 
-def _plan(rng: Random, deciding: Sequence[Attribute], idle: Sequence[Attribute]) -> str:
+def _plan(rng: Random, deciding: Sequence[Attribute], shared: Sequence[Attribute]) -> str:
     nouns = listed(f"the {attribute.noun}" for attribute in deciding)
-    agreed = f"They all agree on {listed(f'the {a.noun}' for a in idle)}." if idle else ""
+    agreed = f"They all agree on {listed(f'the {a.noun}' for a in shared)}." if shared else ""
     plan = pick(
         rng,
         "A rule is easier to see with everything else stripped away.",
@@ -147,17 +148,17 @@ def _plan(rng: Random, deciding: Sequence[Attribute], idle: Sequence[Attribute])
     return sentences(f"The options differ in {nouns}.", agreed, plan)
 
 
-def _turn_to(rng: Random, attribute: Attribute, is_first: bool) -> str:
+def _introduce(rng: Random, attribute: Attribute, is_first: bool) -> str:
     lead = "First" if is_first else pick(rng, "Next", "Now")
     action = pick(rng, f"isolate the {attribute.noun}", f"draw only the {attribute.noun}")
     return f"{lead} I {action}."
 
 
-def _elimination(rng: Random, losers: Sequence[str], left: Sequence[str]) -> str:
+def _elimination(rng: Random, dropped: Sequence[str], left: Sequence[str]) -> str:
     if len(left) == 1:
-        return f"That rules out {losers[0]}, and only {left[0]} is left."
+        return f"That rules out {dropped[0]}, and only {left[0]} is left."
     return pick(
         rng,
-        f"That rules out {listed(losers)}, leaving {listed(left)}.",
-        f"Options {listed(losers)} do not match; {listed(left)} remain.",
+        f"That rules out {listed(dropped)}, leaving {listed(left)}.",
+        f"Options {listed(dropped)} do not match; {listed(left)} remain.",
     )

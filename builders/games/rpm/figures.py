@@ -6,14 +6,14 @@ from collections.abc import Callable
 from zebra_cot.builders.drawing import Canvas, Point
 from zebra_cot.builders.games.rpm.attributes import SHADES, SIZES, Panel, Value, slots
 
-# Draws a panel, given its centre and side. Lengths below are shares of that side.
+# Draws a panel, given its centre and side. The lengths below are fractions of that side.
 Layout = Callable[[Canvas, Panel, Point, float], None]
 
 GREYS = dict(zip(SHADES, [(255,) * 3, (190,) * 3, (110,) * 3, (20,) * 3], strict=True))
 OUTLINE = (20, 20, 20)
-# Each size is over half as wide again as the one before.
-SIZE_SHARES = dict(zip(SIZES, (0.4, 0.64, 1.0), strict=True))
-# Corners, and a radius that makes the shapes of one size look equally large.
+# Each size is more than 1.5 times as wide as the previous one.
+SIZE_SCALES = dict(zip(SIZES, (0.4, 0.64, 1.0), strict=True))
+# The number of corners, and a radius that makes shapes of one size look equally large.
 OUTLINES = {
     "triangle": (3, 1.12),
     "square": (4, 1.04),
@@ -22,7 +22,7 @@ OUTLINES = {
     "star": (10, 1.1),
 }
 CIRCLE_RADIUS = 0.84
-# Counts are laid out as on dice and dominoes, so that their places add nothing to read.
+# Counts use the fixed pip patterns of dice and dominoes, so position carries no information.
 PIPS = {
     1: (4,),
     2: (2, 6),
@@ -42,14 +42,14 @@ def figure(canvas: Canvas, centre: Point, radius: float, shape: Value, shade: Va
     if shape == "circle":
         canvas.circle(centre, radius * CIRCLE_RADIUS, fill, OUTLINE, width)
         return
-    corners, reach = OUTLINES[str(shape)]
+    corners, scale = OUTLINES[str(shape)]
     start = math.pi / 4 if shape == "square" else 0
-    # A shape with a point on top and none below is centred on its box.
-    drop = radius * reach * {"triangle": 0.25, "pentagon": 0.1, "star": 0.1}.get(str(shape), 0)
+    # Shift shapes with a point at the top, to centre their bounding box.
+    drop = radius * scale * {"triangle": 0.25, "pentagon": 0.1, "star": 0.1}.get(str(shape), 0)
     points = []
     for corner in range(corners):
         angle = start + math.tau * corner / corners
-        length = radius * reach * (0.48 if shape == "star" and corner % 2 else 1)
+        length = radius * scale * (0.48 if shape == "star" and corner % 2 else 1)
         points.append(
             (centre[0] + length * math.sin(angle), centre[1] + drop - length * math.cos(angle))
         )
@@ -62,7 +62,7 @@ def slot_centre(centre: Point, side: float, slot: int) -> Point:
 
 def ringed(canvas: Canvas, panel: Panel, centre: Point, side: float) -> None:
     """One figure in a ring of dots."""
-    radius = side * 0.29 * SIZE_SHARES[str(panel["size"])]
+    radius = side * 0.29 * SIZE_SCALES[str(panel["size"])]
     figure(canvas, centre, radius, panel["shape"], panel["shade"])
     dots, ring = int(panel["count"]), side * 0.43
     for dot in range(dots):
@@ -72,7 +72,7 @@ def ringed(canvas: Canvas, panel: Panel, centre: Point, side: float) -> None:
 
 
 def gridded(canvas: Canvas, panel: Panel, centre: Point, side: float) -> None:
-    """Like figures on some of nine places."""
+    """Identical figures at some of nine positions."""
     taken = slots(panel["places"]) if "places" in panel else PIPS[int(panel["count"])]
     for slot in range(9):
         at = slot_centre(centre, side, slot)
@@ -90,9 +90,9 @@ def halved(canvas: Canvas, panel: Panel, centre: Point, side: float, *, stacked:
         return centre[0] + x * side, centre[1] + y * side
 
     canvas.line([at(0.18, -0.46), at(0.18, 0.46)], canvas.style.theme.line, 1)
-    radius = side * 0.27 * SIZE_SHARES[str(panel["size"])]
+    radius = side * 0.27 * SIZE_SCALES[str(panel["size"])]
     figure(canvas, at(-0.16, 0), radius, panel["shape"], panel["shade"])
     count = int(panel["count"])
-    for place in range(count):
-        spot = at(0.34, (place - (count - 1) / 2) * 0.19)
+    for index in range(count):
+        spot = at(0.34, (index - (count - 1) / 2) * 0.19)
         figure(canvas, spot, side * 0.083, panel["group_shape"], panel["group_shade"])

@@ -1,7 +1,8 @@
-"""Drawing up a matrix and its options.
+"""Samples a matrix and its options.
 
-The options are fixed first, as every mix of two values for each of three attributes. Only then is
-one of them chosen to be right and a matrix made to suit it, so the options cannot betray it.
+The options are sampled first, as all 2 x 2 x 2 combinations of two values for each of three
+deciding attributes. One is then chosen as the answer and the matrix is built to fit it, so the
+options alone say nothing about the answer.
 """
 
 from collections.abc import Sequence
@@ -19,27 +20,27 @@ from zebra_cot.builders.games.rpm.rules import (
 )
 
 DECIDING = 3
-# The rule families open to the three deciding attributes, the hardest first.
+# The rule families allowed for the three deciding attributes, hardest first.
 FAMILIES = {
     "easy": (["step", "constant"], ["constant", "step"], ["constant"]),
     "medium": (["three"], ["step", "three"], ["constant", "step"]),
     "hard": (["combine"], ["three"], ["step", "three"]),
 }
-# Attributes on which the options agree only distract. On easy matrices they never change.
+# The other attributes are the same in all options and only distract. On easy they are constant.
 BACKGROUND_FAMILIES = {"medium": ["constant"], "hard": ["step", "three"]}
-TRIES_FOR_A_TRAP = 6
+TRAP_TRIES = 6
 
 
-def draw_up(rng: Random, attributes: Sequence[Attribute], difficulty: str) -> State:
-    """The first of `attributes` is the one that can be counted or combined.
+def sample_matrix(rng: Random, attributes: Sequence[Attribute], difficulty: str) -> State:
+    """The first of `attributes` is the count or places, and is always a deciding one.
 
-    It always decides. Once their values are renamed, the others have few patterns between them.
+    The others have too few distinct patterns, up to renaming, to fill the held-out splits.
     """
     deciding = [attributes[0], *rng.sample(attributes[1:], DECIDING - 1)]
     if difficulty != "hard":
         rng.shuffle(deciding)
     offered = {
-        attribute: _rivals(rng, attribute)[: 2 if attribute in deciding else 1]
+        attribute: _similar_values(rng, attribute)[: 2 if attribute in deciding else 1]
         for attribute in attributes
     }
     options = [dict(zip(attributes, mix, strict=True)) for mix in product(*offered.values())]
@@ -55,7 +56,7 @@ def draw_up(rng: Random, attributes: Sequence[Attribute], difficulty: str) -> St
             continue
         else:
             families = BACKGROUND_FAMILIES[difficulty]
-        tries = TRIES_FOR_A_TRAP if difficulty != "easy" and attribute == deciding[0] else 1
+        tries = TRAP_TRIES if difficulty != "easy" and attribute == deciding[0] else 1
         for _ in range(tries):
             values = _values(rng, attribute, families, right[attribute], offered[attribute])
             if tempting_rule(attribute, values):
@@ -67,7 +68,7 @@ def draw_up(rng: Random, attributes: Sequence[Attribute], difficulty: str) -> St
     }
 
 
-def _rivals(rng: Random, attribute: Attribute) -> list[Value]:
+def _similar_values(rng: Random, attribute: Attribute) -> list[Value]:
     """Two values close enough to be confused."""
     first = rng.choice(attribute.values)
     if attribute.kind == "places":
@@ -83,7 +84,7 @@ def _rivals(rng: Random, attribute: Attribute) -> list[Value]:
 def _values(
     rng: Random, attribute: Attribute, families: list[str], last: Value, offered: list[Value]
 ) -> list[Value]:
-    """Eight values whose simplest reading is of one of `families`, and that call for `last`."""
+    """Eight values whose simplest rule is in `families`, and whose only prediction is `last`."""
 
     def attempt() -> list[Value] | None:
         family = rng.choice(families)
@@ -91,12 +92,12 @@ def _values(
         if (values := fill_rows(rng, attribute, rule, last)) is None:
             return None
         values = values[:8]
-        # Otherwise a value could be picked, or ruled out, merely for being in the matrix.
+        # Otherwise merely appearing in the matrix would make a value more or less likely.
         if attribute.kind != "places" and not set(offered) <= set(values):
             return None
         if family == "combine" and len({tuple(values[at : at + 2]) for at in (0, 3, 6)}) < 3:
             return None
-        is_plain = predictions(attribute, values) == {last} and solve(attribute, values)[0] == rule
-        return values if is_plain else None
+        is_unique = predictions(attribute, values) == {last} and solve(attribute, values)[0] == rule
+        return values if is_unique else None
 
     return retry(attempt)

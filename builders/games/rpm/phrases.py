@@ -1,4 +1,4 @@
-"""Rules and values in words."""
+"""Describes rules and values in words."""
 
 from collections.abc import Sequence
 from random import Random
@@ -55,17 +55,17 @@ def reading(rng: Random, attribute: Attribute, rule: Rule, values: Sequence[Valu
     if attribute.kind == "places":
         return f"In both full rows, {claim}.{_instance(rule, first, second)}"
     if rule.family == "constant":
-        seen = f"All of row 1 reads {first[0]}, and all of row 2 reads {second[0]}"
+        recap = f"All of row 1 reads {first[0]}, and all of row 2 reads {second[0]}"
         if first == second:
-            seen = f"Every panel of rows 1 and 2 reads {first[0]}"
+            recap = f"Every panel of rows 1 and 2 reads {first[0]}"
     elif rule.family == "combine":
         sums = [f"{a} {SIGNS[str(rule.variant)]} {b} = {c}" for a, b, c in (first, second)]
-        seen = f"Row 1 gives {sums[0]}, and row 2 gives {sums[1]}"
+        recap = f"Row 1 gives {sums[0]}, and row 2 gives {sums[1]}"
     elif first == second:
-        seen = f"Rows 1 and 2 both read {_run(first)}"
+        recap = f"Rows 1 and 2 both read {_run(first)}"
     else:
-        seen = f"Row 1 reads {_run(first)}, and row 2 reads {_run(second)}"
-    return f"{seen}. {pick(rng, 'So in each row', 'Along a row, then,')} {claim}."
+        recap = f"Row 1 reads {_run(first)}, and row 2 reads {_run(second)}"
+    return f"{recap}. {pick(rng, 'So in each row', 'Along a row, then,')} {claim}."
 
 
 def deduction(rng: Random, attribute: Attribute, rule: Rule, row: Sequence[Value]) -> str:
@@ -105,12 +105,12 @@ def _run(row: Sequence[Value]) -> str:
 
 
 def _instance(rule: Rule, *rows: Sequence[Value]) -> str:
-    """For a combination, what becomes of a place that the first two panels of a row share."""
+    """For a set operation, an example: what happens to a position that both operands fill."""
     for number, (first, second, third) in enumerate(rows, 1):
         if rule.family == "combine" and (shared := slots(int(first) & int(second))):
-            fate = "stays filled" if shared[0] in slots(third) else "is empty"
+            outcome = "stays filled" if shared[0] in slots(third) else "is empty"
             return (
                 f" For instance, the {PLACE_NAMES[shared[0]]} is filled in both of the first two "
-                f"panels of row {number}, and {fate} in the third."
+                f"panels of row {number}, and {outcome} in the third."
             )
     return ""

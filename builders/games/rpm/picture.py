@@ -1,4 +1,4 @@
-"""The matrix, the options, and views of them that show one attribute alone."""
+"""Draws the matrix, the options, and views that isolate one attribute."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from zebra_cot.builders.games.rpm.attributes import Attribute, Panel, Value, slo
 from zebra_cot.builders.games.rpm.figures import (
     OUTLINE,
     PIPS,
-    SIZE_SHARES,
+    SIZE_SCALES,
     Layout,
     figure,
     slot_centre,
@@ -24,31 +24,31 @@ STRIP_SIDE, STRIP_PITCH, STRIP_Y = 59, 63, 452
 
 
 @dataclass(frozen=True)
-class Painter:
+class MatrixPainter:
     layout: Layout
     style: Style
 
     def matrix(self, panels: Sequence[Panel], caption: str) -> Image:
-        """Eight panels and a question mark, or nine with the last picked out."""
+        """Eight panels and a question mark, or nine with the last one highlighted."""
         canvas = self._canvas(caption)
-        for place in range(9):
-            centre = _centre(place, PITCH, 273)
-            _card(canvas, centre, SIDE, COLOURS["green"] if 8 == place < len(panels) else None)
-            if place < len(panels):
-                self.layout(canvas, panels[place], centre, SIDE)
+        for index in range(9):
+            centre = _centre(index, PITCH, 273)
+            _card(canvas, centre, SIDE, COLOURS["green"] if 8 == index < len(panels) else None)
+            if index < len(panels):
+                self.layout(canvas, panels[index], centre, SIDE)
             else:
                 canvas.text(centre, "?", 64, OUTLINE, bold=True)
         return canvas.image
 
     def options(self, panels: Sequence[Panel]) -> Image:
         canvas = self._canvas("Options")
-        for place, panel in enumerate(panels):
-            x, y = _centre(place, PITCH, 273)
+        for index, panel in enumerate(panels):
+            x, y = _centre(index, PITCH, 273)
             # Each letter is on a tab to the left of its panel.
-            x += (place % 3 - 1) * 14 + 9
+            x += (index % 3 - 1) * 14 + 9
             _card(canvas, (x, y), SIDE)
             self.layout(canvas, panel, (x, y), SIDE)
-            left, top, letter = x - SIDE / 2, y - SIDE / 2, OPTION_LETTERS[place]
+            left, top, letter = x - SIDE / 2, y - SIDE / 2, OPTION_LETTERS[index]
             canvas.rectangle((left - 17, top, left + 6, top + 20), COLOURS["blue"])
             canvas.text((left - 5, top + 10), letter, 16, COLOURS["white"], bold=True)
         return canvas.image
@@ -62,14 +62,14 @@ class Painter:
         caption: str,
         verdicts: Mapping[int, bool],
     ) -> Image:
-        """One attribute of the panels and the options. `verdicts` tick or cross whole rows."""
+        """One attribute of every panel and option. `verdicts` puts a tick or cross by a row."""
         canvas = self._canvas(caption)
-        for place in range(9):
-            centre = _centre(place, VIEW_PITCH, 220)
-            fits = verdicts.get(place // 3)
+        for index in range(9):
+            centre = _centre(index, VIEW_PITCH, 220)
+            fits = verdicts.get(index // 3)
             _card(canvas, centre, VIEW_SIDE, None if fits is None else _ink(fits))
-            if place < len(values):
-                _symbol(canvas, attribute, values[place], centre, VIEW_SIDE, 15)
+            if index < len(values):
+                _symbol(canvas, attribute, values[index], centre, VIEW_SIDE, 15)
             else:
                 canvas.text(centre, "?", 48, OUTLINE, bold=True)
         for row in range(3):
@@ -77,8 +77,8 @@ class Painter:
             canvas.text((46, y), f"Row {row + 1}", 15)
             if row in verdicts:
                 canvas.text((464, y), "✓" if verdicts[row] else "✗", 36, _ink(verdicts[row]))
-        for place, (letter, value) in enumerate(zip(OPTION_LETTERS, offered, strict=True)):
-            centre = (256 + (place - 3.5) * STRIP_PITCH, STRIP_Y)
+        for index, (letter, value) in enumerate(zip(OPTION_LETTERS, offered, strict=True)):
+            centre = (256 + (index - 3.5) * STRIP_PITCH, STRIP_Y)
             if letter in ruled_out:
                 canvas.cross(centre, 11, COLOURS["red"], 3)
             else:
@@ -94,8 +94,8 @@ class Painter:
         return canvas
 
 
-def _centre(place: int, pitch: float, middle: float) -> Point:
-    return 256 + (place % 3 - 1) * pitch, middle + (place // 3 - 1) * pitch
+def _centre(index: int, pitch: float, middle: float) -> Point:
+    return 256 + (index % 3 - 1) * pitch, middle + (index // 3 - 1) * pitch
 
 
 def _ink(fits: bool) -> Colour:
@@ -112,7 +112,7 @@ def _card(canvas: Canvas, centre: Point, side: float, accent: Colour | None = No
 def _symbol(
     canvas: Canvas, attribute: Attribute, value: Value, centre: Point, side: float, font: float
 ) -> None:
-    """A value on its own, with its name."""
+    """Draw one value as an icon, with its name."""
     if attribute.kind == "places":
         for slot in range(9):
             (x, y), half = slot_centre(centre, side * 0.9, slot), side * 0.125
@@ -128,5 +128,5 @@ def _symbol(
     elif attribute.kind == "shade":
         figure(canvas, middle, radius, "square", value)
     else:
-        canvas.circle(middle, radius * SIZE_SHARES[str(value)], outline=COLOURS["blue"], width=3)
+        canvas.circle(middle, radius * SIZE_SCALES[str(value)], outline=COLOURS["blue"], width=3)
     canvas.text((centre[0], centre[1] + side * 0.36), str(value), font, OUTLINE)

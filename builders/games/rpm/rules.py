@@ -1,4 +1,4 @@
-"""The rules that an attribute can follow along each row, and which of them fit eight panels."""
+"""The rules that an attribute can follow along each row, and a solver that tests them."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -24,8 +24,8 @@ SET_OPERATIONS: dict[str, Callable[[int, int], int]] = {
 class Rule:
     """`family` is constant, step, three or combine, and `variant` says which step or operation.
 
-    `third` gives a row's last value from its first two, or None if they break the rule. The rule
-    that each row holds the same three values has no `third`, since it looks at other rows.
+    `third` gives a row's last value from its first two, or None if they break the rule. The family
+    `three` (distribute three) has no `third`, since it depends on the top row.
     """
 
     family: str
@@ -50,7 +50,7 @@ class Rule:
 
 @cache
 def rules_of(attribute: Attribute) -> list[Rule]:
-    """Simplest first."""
+    """The rules that apply to the attribute, simplest first."""
     rules = [Rule("constant", third=lambda first, second: first if first == second else None)]
     if attribute.kind == "places":
         rules += [Rule("step", way, partial(_shift_on, by)) for way, by in SHIFTS.items()]
@@ -66,14 +66,14 @@ def rules_of(attribute: Attribute) -> list[Rule]:
 
 
 def solve(attribute: Attribute, values: Sequence[Value]) -> tuple[Rule, Value]:
-    """The simplest rule that fits the rows, and the value that it calls for."""
+    """The simplest rule that fits the rows, and the value that it predicts."""
     fits = ((rule, rule.predict(values)) for rule in rules_of(attribute))
     return next((rule, value) for rule, value in fits if value is not None)
 
 
 def predictions(attribute: Attribute, values: Sequence[Value]) -> set[Value]:
-    """Every ninth value that some rule calls for, along the rows or down the columns."""
-    by_column = [values[place] for place in (0, 3, 6, 1, 4, 7, 2, 5)]
+    """Every ninth value that some rule predicts, along the rows or down the columns."""
+    by_column = [values[index] for index in (0, 3, 6, 1, 4, 7, 2, 5)]
     found = (rule.predict(order) for rule in rules_of(attribute) for order in (values, by_column))
     return {value for value in found if value is not None}
 
@@ -88,11 +88,11 @@ def tempting_rule(attribute: Attribute, values: Sequence[Value]) -> Rule | None:
 
 
 def fill_rows(rng: Random, attribute: Attribute, rule: Rule, last: Value) -> list[Value] | None:
-    """Nine values that follow the rule and end in `last`, if it can end so."""
+    """Nine values that follow the rule and end in `last`, or None if there are none."""
     if rule.third is None:
         trio = [*rng.sample([value for value in attribute.values if value != last], 2), last]
         turns = [*rng.sample([1, 2], 2), 0]
-        return [trio[(place + turn) % 3] for turn in turns for place in range(3)]
+        return [trio[(index + turn) % 3] for turn in turns for index in range(3)]
     rows, by_end = _rows(attribute, rule)
     if last not in by_end:
         return None
@@ -101,22 +101,22 @@ def fill_rows(rng: Random, attribute: Attribute, rule: Rule, last: Value) -> lis
 
 @cache
 def _rows(attribute: Attribute, rule: Rule) -> tuple[list[Row], dict[Value, list[Row]]]:
-    """Every row that shows the rule at work, and the same rows by their last value."""
+    """Every non-trivial row that follows the rule, as a list and grouped by last value."""
     allowed = set(attribute.values)
     by_end: dict[Value, list[Row]] = {}
     for first, second in product(attribute.values, repeat=2):
         third = rule.follow(first, second, ())
         if third is not None and third in allowed:
-            is_idle = rule.family != "constant" and third in (first, second)
-            if not (is_idle and attribute.kind == "places"):
+            is_trivial = rule.family != "constant" and third in (first, second)
+            if not (is_trivial and attribute.kind == "places"):
                 by_end.setdefault(third, []).append((first, second, third))
     return [row for rows in by_end.values() for row in rows], by_end
 
 
 def _step_on(scale: Sequence[Value], by: int, first: Value, second: Value) -> Value | None:
     if first in scale and second in scale and scale.index(second) - scale.index(first) == by:
-        place = scale.index(second) + by
-        return scale[place] if 0 <= place < len(scale) else None
+        index = scale.index(second) + by
+        return scale[index] if 0 <= index < len(scale) else None
     return None
 
 

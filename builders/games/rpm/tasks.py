@@ -1,4 +1,4 @@
-"""The three layouts."""
+"""The three matrix tasks, one for each layout of a panel."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,19 +1,15 @@
-"""The one way to fill a grid's empty cells with given pieces, found by backtracking."""
+"""Fill a grid's empty cells with given pieces: an exact cover problem, solved by backtracking."""
 
 from itertools import islice
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
-from zebra_cot.builders.games.tetris.shapes import (
-    Shape,
-    different_pieces,
-    from_rows,
-    to_rows,
-)
+from zebra_cot.builders.games.tetris.shapes import Shape, different_pieces, to_rows
 from zebra_cot.builders.games.tetris.tiling import (
-    Position,
+    Node,
     assemble,
     cells_of,
     explore,
@@ -25,12 +21,12 @@ from zebra_cot.builders.games.tetris.tiling_story import TilingStory
 from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
 
 SIDES = {"easy": 6, "medium": 6, "hard": 7}
-# Three smaller pieces would make too few gaps to hold any out.
+# With three smaller pieces, there are too few distinct gaps to fill the held-out splits.
 PIECE_SIZES = {"easy": (5, 6, 6), "medium": (4, 4, 5, 5, 5), "hard": (4, 4, 5, 5, 5, 5, 5)}
-FEWEST_DEAD_ENDS = {"easy": 0, "medium": 1, "hard": 2}
-MOST_PICTURES = {"easy": 6, "medium": 12, "hard": 20}
-# A tiling that takes more positions than this to prove unique is passed over.
-MOST_POSITIONS = 80
+MIN_DEAD_ENDS = {"easy": 0, "medium": 1, "hard": 2}
+MAX_PICTURES = {"easy": 6, "medium": 12, "hard": 20}
+# A problem is rejected if proving its solution unique takes more nodes than this.
+MAX_NODES = 80
 
 
 @register_task
@@ -52,21 +48,21 @@ class CompleteGrid(Task):
             if region is None:
                 return None
             state = {"grid": to_rows(everything - cells_of(region), (side, side))}
-            if not self.belongs(state, split) or not _is_fair(region, pieces, difficulty):
+            if not self.belongs(state, split) or not _accepts(region, pieces, difficulty):
                 return None
             return {**state, "pieces": [to_rows(piece) for piece in pieces]}
 
         return retry(attempt)
 
     def identity(self, state: State) -> list[str]:
-        """The shape of the gap, as for a silhouette that is to be tiled."""
+        """The canonical shape of the empty region, as in `tile_silhouette`."""
         return canonical_shape(from_rows(state["grid"], "."))
 
     def answer(self, state: State) -> str:
         return str(_numbered(state, _search(state)[-1]))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        side, positions = len(state["grid"]), _search(state)
+        side, nodes = len(state["grid"]), _search(state)
         pieces = [
             Piece(from_rows(rows), piece_colour(number), str(number + 1))
             for number, rows in enumerate(state["pieces"])
@@ -74,38 +70,39 @@ class CompleteGrid(Task):
         names = [f"piece {piece.label}" for piece in pieces]
         painter = BoardPainter(style, (side, side))
         story = TilingStory(rng, painter, from_rows(state["grid"]), pieces, names)
-        steps, seen = story.tell(_plan(rng, [len(piece.cells) for piece in pieces]), positions)
-        rows = ("".join(map(str, row)) for row in _numbered(state, positions[-1]))
-        steps.append(f"{seen} With 0 for the dark cells, the rows read {listed(rows)}.")
+        steps, recap = story.tell(_plan(rng, [len(piece.cells) for piece in pieces]), nodes)
+        rows = ("".join(map(str, row)) for row in _numbered(state, nodes[-1]))
+        steps.append(f"{recap} With 0 for the dark cells, the rows read {listed(rows)}.")
         return Explanation(
-            question=[story.picture(positions[0]), _question(rng, side, len(pieces))],
+            question=[story.picture(nodes[0]), _question(rng, side, len(pieces))],
             steps=steps,
             # With one piece left, the last gap shows where it goes.
-            reveal_step=len(positions) - 2,
+            reveal_step=len(nodes) - 2,
         )
 
 
-def _is_fair(region: int, pieces: list[Shape], difficulty: str) -> bool:
-    positions = []
-    every = explore(region, pieces)
-    for position in islice(every, MOST_PICTURES[difficulty] + 1):
-        positions.append(position)
-        if position.solved:
+def _accepts(region: int, pieces: list[Shape], difficulty: str) -> bool:
+    """Whether the solution is unique, and its search is short but has enough dead ends."""
+    nodes = []
+    remaining = explore(region, pieces)
+    for node in islice(remaining, MAX_PICTURES[difficulty] + 1):
+        nodes.append(node)
+        if node.solved:
             break
-    dead_ends = sum(position.dead_end is not None for position in positions)
-    if not positions[-1].solved or dead_ends < FEWEST_DEAD_ENDS[difficulty]:
+    dead_ends = sum(node.dead_end is not None for node in nodes)
+    if not nodes[-1].solved or dead_ends < MIN_DEAD_ENDS[difficulty]:
         return False
-    if repeats_a_mistake(positions):
+    if repeats_a_mistake(nodes):
         return False
-    return all(not later.solved and n < MOST_POSITIONS for n, later in enumerate(every))
+    return all(not later.solved and n < MAX_NODES for n, later in enumerate(remaining))
 
 
-def _search(state: State) -> list[Position]:
+def _search(state: State) -> list[Node]:
     region = mask_of(from_rows(state["grid"], "."))
     return search(region, [from_rows(rows) for rows in state["pieces"]])
 
 
-def _numbered(state: State, solution: Position) -> list[list[int]]:
+def _numbered(state: State, solution: Node) -> list[list[int]]:
     numbers = {cell: piece + 1 for piece, mask in solution.placed for cell in cells_of(mask)}
     side = range(len(state["grid"]))
     return [[numbers.get((row, column), 0) for column in side] for row in side]

@@ -1,24 +1,19 @@
-"""The skyline after some pieces have been dropped and the full rows cleared."""
+"""Find the column heights after some pieces are dropped and the full rows are cleared."""
 
 from collections.abc import Sequence
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
-from zebra_cot.builders.games.tetris.shapes import (
-    Shape,
-    from_rows,
-    polyominoes,
-    rotations,
-    to_rows,
-)
+from zebra_cot.builders.games.tetris.shapes import Shape, polyominoes, rotations, to_rows
 from zebra_cot.builders.games.tetris.well import Well, after_clearing
 from zebra_cot.builders.wording import counted, listed, pick, sentences
 from zebra_cot.trace import Part
 
 WELLS = {"easy": (8, 6), "medium": (9, 7), "hard": (10, 8)}
 PIECES = {"easy": 2, "medium": 4, "hard": 7}
-FEWEST_CLEARS = {"easy": 1, "medium": 2, "hard": 3}
+MIN_CLEARS = {"easy": 1, "medium": 2, "hard": 3}
 GAMES_TRIED = 10
 
 
@@ -35,7 +30,7 @@ class DropPieces(Task):
         size = WELLS[difficulty]
 
         def attempt() -> State | None:
-            well = _rubble(rng, *size)
+            well = _random_well(rng, *size)
             state = {"grid": to_rows(well.blocks, size)}
             for _ in range(GAMES_TRIED if self.belongs(state, split) else 0):
                 if drops := _play(rng, well, difficulty):
@@ -45,7 +40,7 @@ class DropPieces(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> list[int]:
-        """The skyline or its mirror image, at any level. Buried rows play no part."""
+        """The relative column heights, up to reflection. Buried rows do not affect the split."""
         heights = _well(state).heights
         skyline = [height - min(heights) for height in heights]
         return min(skyline, skyline[::-1])
@@ -68,26 +63,26 @@ class DropPieces(Task):
         question: list[Part] = [start, _question(rng, state["columns"])]
         old, landed = well.blocks, list[Piece]()
         steps: list[Part] = []
-        seen = f"At the start the columns stand {listed(well.heights)} high."
+        recap = f"At the start the columns stand {listed(well.heights)} high."
         for number, left in enumerate(state["columns"]):
             cells = well.landing(from_rows(state["pieces"][number]), left)
-            thought = sentences(seen, _fall(rng, well, number + 1, cells))
+            thought = sentences(recap, _fall(rng, well, number + 1, cells))
             well, tray[number] = well.plus(cells), None
             landed.append(Piece(cells, piece_colour(number)))
             full, caption = well.full_rows(), f"Piece {number + 1} lands"
             picture = painter.draw(caption, dark=old, pieces=landed, tray=tray, struck_rows=full)
             steps += [thought, picture]
             if not full:
-                seen = _no_clear(rng, well, cells)
+                recap = _no_clear(rng, well, cells)
                 continue
             thought, well = _clear(rng, well, full), well.cleared()
             old = after_clearing(old, full)
             landed = [Piece(after_clearing(piece.cells, full), piece.colour) for piece in landed]
             caption = f"{counted(len(full), 'row')} cleared after piece {number + 1}"
             steps += [thought, painter.draw(caption, dark=old, pieces=landed, tray=tray)]
-            seen = f"The columns now stand {listed(well.heights)} high."
+            recap = f"The columns now stand {listed(well.heights)} high."
         last = "" if full else f"The columns end up {listed(well.heights)} high."
-        steps.append(sentences(seen, "That was the last piece.", last))
+        steps.append(sentences(recap, "That was the last piece.", last))
         return Explanation(question, steps, reveal_step=len(steps) // 2)
 
 
@@ -95,8 +90,8 @@ def _well(state: State) -> Well:
     return Well(len(state["grid"]), len(state["grid"][0]), from_rows(state["grid"]))
 
 
-def _rubble(rng: Random, rows: int, columns: int) -> Well:
-    """An uneven stack, with a hole in each row that would be full."""
+def _random_well(rng: Random, rows: int, columns: int) -> Well:
+    """A random stack of blocks, with a hole in each row that would otherwise be full."""
     heights = [rng.randint(0, 4) for _ in range(columns)]
     blocks = {(rows - 1 - n, column) for column, high in enumerate(heights) for n in range(high)}
     holes = {(rows - 1 - n, rng.randrange(columns)) for n in range(min(heights))}
@@ -104,7 +99,7 @@ def _rubble(rng: Random, rows: int, columns: int) -> Well:
 
 
 def _play(rng: Random, well: Well, difficulty: str) -> State | None:
-    """Play like a careless player, who keeps the stack low but leaves some holes."""
+    """Choose the drops by a noisy greedy policy that keeps the stack low and avoids holes."""
     pieces, columns, clears = [], [], 0
     for shape in rng.sample(polyominoes(4), PIECES[difficulty]):
         moves = [
@@ -120,7 +115,7 @@ def _play(rng: Random, well: Well, difficulty: str) -> State | None:
         well = well.plus(cells)
         if well.full_rows():
             well, clears = well.cleared(), clears + 1
-    return {"pieces": pieces, "columns": columns} if clears >= FEWEST_CLEARS[difficulty] else None
+    return {"pieces": pieces, "columns": columns} if clears >= MIN_CLEARS[difficulty] else None
 
 
 def _cost(well: Well, cells: Shape) -> float:

@@ -1,4 +1,4 @@
-"""Drawing a board with a tray of pieces below it, and the sheets of options."""
+"""Draws a board with a tray of pieces below it, and the pictures of options."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ TINY_TRAY_AREA: Box = (0, 416, 512, 512)
 
 @dataclass(frozen=True)
 class Piece:
-    """On the board `label` goes in every cell, and in a tray below the piece."""
+    """`label` is drawn in each cell on the board, and below the piece in the tray."""
 
     cells: Shape
     colour: Colour
@@ -53,7 +53,7 @@ class BoardPainter:
         self._style = style
         area = TINY_BOARD_AREA if style.tiny else BOARD_AREA
         self.grid = Grid.fit(style, *size, area if has_tray else None)
-        # A tiny grid has no lines, so only the paper's colour shows where it ends.
+        # A tiny grid has no lines, so a darker background marks its edge.
         self._background = Canvas(style, style.theme.line if style.tiny else None)
         self._background.rectangle(self.grid.bounds, style.theme.cell)
         self.grid.label(self._background, row_names)
@@ -69,7 +69,7 @@ class BoardPainter:
         crosses: Collection[Cell] = (),
         struck_rows: Collection[int] = (),
     ) -> Image:
-        """A tray's empty places are None, so that the other pieces stay where they were."""
+        """Used pieces are None in `tray`, so that the others keep their positions."""
         canvas, grid, theme = self._background.copy(), self.grid, self._style.theme
         for cell in faint:
             grid.fill(canvas, cell, mix(theme.cell, theme.block, 0.2))
@@ -94,7 +94,7 @@ class BoardPainter:
 
 
 def piece_sets(style: Style, sets: Sequence[Sequence[Piece]]) -> Image:
-    """One option a row."""
+    """Draw the sets of pieces, one in each row."""
     canvas, height = Canvas(style), 512 / len(sets)
     for number, pieces in enumerate(sets):
         top = number * height
@@ -107,18 +107,12 @@ def piece_sets(style: Style, sets: Sequence[Sequence[Piece]]) -> Image:
 
 
 def shape_options(style: Style, side: int, options: Sequence[Piece]) -> Image:
-    """Four grids, in reading order."""
+    """Draw the four option grids, in reading order."""
     canvas = Canvas(style)
     for number, piece in enumerate(options):
         left, top = number % 2 * 256, number // 2 * 256
-        margins = (8, 8, 8, 8) if style.tiny else (40, 26, 12, 24)
-        area = (
-            left + margins[0],
-            top + margins[1],
-            left + 256 - margins[2],
-            top + 256 - margins[3],
-        )
-        grid = Grid.fit(style, side, side, area)
+        x0, y0, x1, y1 = (8, 8, 248, 248) if style.tiny else (40, 26, 244, 232)
+        grid = Grid.fit(style, side, side, (left + x0, top + y0, left + x1, top + y1))
         theme = style.theme
         canvas.rectangle(grid.bounds, theme.line if style.tiny else theme.cell)
         grid.rule(canvas)

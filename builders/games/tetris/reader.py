@@ -1,6 +1,6 @@
-"""Reading a drawn board, and judging the drop, placement or transformation that it shows.
+"""Reads a drawn tetris board, and checks the drop, placement or transformation on it.
 
-Signs: `#` dark, `.` light, and a digit for a piece's colour.
+Symbols: `#` dark, `.` light, and a digit for a piece's colour.
 """
 
 from abc import abstractmethod
@@ -13,8 +13,9 @@ from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
 from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen, as_rows
+from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.tetris.picture import PIECE_COLOURS, BoardPainter, Piece, piece_colour
-from zebra_cot.builders.games.tetris.shapes import Shape, at_origin, from_rows, rotations
+from zebra_cot.builders.games.tetris.shapes import Shape, at_origin, rotations
 from zebra_cot.builders.games.tetris.transforms import stages
 from zebra_cot.builders.games.tetris.well import Well
 from zebra_cot.builders.picture_reader import (
@@ -45,13 +46,13 @@ class BoardReader(GridPictureReader):
 
 
 class StagedReader(BoardReader):
-    """A task whose pictures are fixed by the problem."""
+    """For the tasks whose sequence of pictures is fully determined by the problem."""
 
     _stage = 0
 
     @abstractmethod
     def stages(self) -> list[tuple[int, Shape]]:
-        """The filled cells at the start and in each picture, with the steps that they take."""
+        """(step number, filled cells) for the start and for each picture."""
 
     def read(self, picture: Image) -> Reading:
         """Only which cells are filled matters here, so every colour reads as `#`."""
@@ -102,28 +103,29 @@ class TransformReader(StagedReader):
 @reads("complete_grid")
 class TilingReader(BoardReader):
     extra = "crosses"
-    # The sign of the cells that are to be covered.
+    # The symbol of the cells that must be covered.
     gap: ClassVar[str] = "."
 
     def __init__(self, state: State, problem: Image) -> None:
         super().__init__(state, problem)
         self._painter = BoardPainter(self.style, (len(self.grid), len(self.grid[0])))
-        # A silhouette is posed without a tray, and so lies elsewhere than in the steps.
+        # A silhouette's problem picture has no tray, so its grid is not where the steps have it.
         self.problem = self._painter.draw(dark=from_rows(self.grid))
 
     def sets(self) -> list[list[int]]:
         return [list(range(len(self.state["pieces"])))]
 
     def read(self, picture: Image) -> Reading:
-        """A cross remarks on a cell that is still uncovered."""
+        """A cross marks a cell that is still uncovered, so it reads as part of the gap."""
         reading = super().read(picture)
         return replace(reading, cells=tuple(line.replace("x", self.gap) for line in reading.cells))
 
     def check(self, reading: Reading, max_steps: int) -> None:
         changed = [
             (row, column)
-            for (row, column), sign in reading.items()
-            if sign != (was := self.grid[row][column]) and (was != self.gap or sign not in PIECES)
+            for (row, column), symbol in reading.items()
+            if symbol != (was := self.grid[row][column])
+            and (was != self.gap or symbol not in PIECES)
         ]
         refuse_any(changed, "The outline is not the problem's, or a piece crosses it, at {}.")
         if not (placed := _placed(reading)):
@@ -134,20 +136,20 @@ class TilingReader(BoardReader):
         for number, cells in sorted(placed, key=lambda piece: piece[0]):
             if at_origin(cells) not in rotations(from_rows(self.state["pieces"][number])):
                 refuse(f"The {PIECE_COLOURS[number]} cells are no rotation of that piece.")
-        twins = [earlier for earlier in self.accepted if earlier == reading]
-        if any(self._set_shown(twin, sets) == self._set_shown(reading, sets) for twin in twins):
+        repeats = [earlier for earlier in self.accepted if earlier == reading]
+        if any(self._set_shown(same, sets) == self._set_shown(reading, sets) for same in repeats):
             refuse(REPEATS)
         earlier = [frozenset(), *map(_placed, self.accepted)]
         if not any(before < placed and len(placed - before) <= max_steps for before in earlier):
             refuse("It adds more than one piece to every earlier board.")
 
     def _set_shown(self, reading: Reading, sets: list[list[int]]) -> list[int]:
-        """Sets share pieces, so each may come to the same board. Only the tray tells them apart."""
+        """The set whose tray best matches. Sets share pieces, so their boards can be equal."""
         placed = dict(_placed(reading))
         board = [Piece(cells, piece_colour(number)) for number, cells in placed.items()]
         shapes = [from_rows(rows) for rows in self.state["pieces"]]
 
-        def unlikeness(numbers: list[int], crossed: int | None) -> int:
+        def error(numbers: list[int], crossed: int | None) -> int:
             tray = [
                 None if n in placed else Piece(shapes[n], piece_colour(n), crossed=n == crossed)
                 for n in numbers
@@ -157,7 +159,7 @@ class TilingReader(BoardReader):
             return int((gaps**2).sum())
 
         def least(numbers: list[int]) -> int:
-            return min(unlikeness(numbers, n) for n in (None, *numbers) if n not in placed)
+            return min(error(numbers, n) for n in (None, *numbers) if n not in placed)
 
         return min(sets, key=least) if sets[1:] else sets[0]
 
@@ -175,22 +177,24 @@ class SilhouetteReader(TilingReader):
 
 
 def _placed(reading: Reading) -> frozenset[tuple[int, Shape]]:
-    return frozenset((n, cells) for n, sign in enumerate(PIECES) if (cells := reading.where(sign)))
+    return frozenset(
+        (n, cells) for n, symbol in enumerate(PIECES) if (cells := reading.where(symbol))
+    )
 
 
 @cache
 def _cell_reader(style: Style, size: tuple[int, int], has_tray: bool, extra: str) -> CellReader:
     painter = BoardPainter(style, size, has_tray=has_tray)
     top = frozenset((0, column) for column in range(size[1]))
-    pieces = {sign: [Piece(top, piece_colour(number))] for number, sign in enumerate(PIECES)}
+    pieces = {symbol: [Piece(top, piece_colour(number))] for number, symbol in enumerate(PIECES)}
     fills: list[tuple[str, Shape, list[Piece]]] = [(s, frozenset(), p) for s, p in pieces.items()]
     fills += [] if extra == "faint" else [("#", top, [])]
     specimens = [Specimen(".", painter.draw(), (0, 1))]
-    for sign, dark, piece in fills:
-        specimens.append(Specimen(sign, painter.draw(dark=dark, pieces=piece), (0, 1)))
+    for symbol, dark, piece in fills:
+        specimens.append(Specimen(symbol, painter.draw(dark=dark, pieces=piece), (0, 1)))
         if extra == "struck":
             picture = painter.draw(dark=dark, pieces=piece, struck_rows=[0])
-            specimens += [Specimen(sign, picture, (0, column)) for column in (0, 1, size[1] - 1)]
+            specimens += [Specimen(symbol, picture, (0, column)) for column in (0, 1, size[1] - 1)]
     if extra == "faint":
         specimens.append(Specimen(".", painter.draw(faint=top), (0, 1)))
     if extra == "crosses":

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from itertools import accumulate
 from random import Random
 
 from zebra_cot.builders.drawing import Cell
@@ -10,12 +11,8 @@ from zebra_cot.builders.wording import cell_name, listed
 
 Shape = frozenset[Cell]
 
-# The trays have room for this many cells each way, which leaves out the straight pentomino.
+# The longest side that fits the tray. It excludes the straight pentomino.
 LONGEST_PIECE = 4
-
-
-def from_rows(rows: Sequence[str], mark: str = "#") -> Shape:
-    return frozenset((r, c) for r, row in enumerate(rows) for c, x in enumerate(row) if x == mark)
 
 
 def to_rows(shape: Shape, size: tuple[int, int] | None = None) -> list[str]:
@@ -57,16 +54,14 @@ def mirrored(shape: Shape) -> Shape:
 
 @cache
 def rotations(shape: Shape) -> tuple[Shape, ...]:
-    """The distinct ones, in an order that does not depend on which of them is given."""
-    found = [turned(shape)]
-    for _ in range(3):
-        found.append(turned(found[-1]))
+    """The distinct rotations, in an order that is the same whichever of them is given."""
+    found = accumulate(range(3), lambda last, _: turned(last), initial=turned(shape))
     return tuple(sorted(set(found), key=sorted))
 
 
 @cache
 def polyominoes(size: int) -> tuple[Shape, ...]:
-    """One rotation of each that fits a tray. Mirror images count as different pieces."""
+    """The one-sided polyominoes that fit the tray: mirror images count as distinct."""
     if size == 1:
         return (frozenset({(0, 0)}),)
     grown = {
@@ -80,7 +75,7 @@ def polyominoes(size: int) -> tuple[Shape, ...]:
 
 
 def different_pieces(rng: Random, sizes: Sequence[int]) -> list[Shape]:
-    """A piece of each size, in any rotation, none a rotation of another."""
+    """Sample one randomly rotated piece of each size, with no two the same."""
     pools = {size: rng.sample(polyominoes(size), sizes.count(size)) for size in sorted(set(sizes))}
     return [rng.choice(rotations(pools[size].pop())) for size in sizes]
 

@@ -1,10 +1,11 @@
-"""Which of four sets of pieces tiles a silhouette, found by searching each in turn."""
+"""Multiple choice: which of four sets of pieces tiles a silhouette. The trace searches each."""
 
 from collections.abc import Sequence
 from itertools import product
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import (
     PIECE_COLOURS,
@@ -18,11 +19,10 @@ from zebra_cot.builders.games.tetris.shapes import (
     at_origin,
     different_pieces,
     extent,
-    from_rows,
     to_rows,
 )
 from zebra_cot.builders.games.tetris.tiling import (
-    Position,
+    Node,
     assemble,
     cells_of,
     mask_of,
@@ -34,11 +34,11 @@ from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, pick, sentences
 from zebra_cot.trace import Part
 
-# Three smaller pieces would make too few silhouettes to hold any out.
+# With three smaller pieces, there are too few distinct silhouettes to fill the held-out splits.
 PIECE_SIZES = {"easy": (5, 6, 6), "medium": (4, 5, 5, 5), "hard": (4, 5, 5, 5, 5)}
 BOXES = {"easy": (6, 6), "medium": (6, 6), "hard": (6, 7)}
-# Much more at hard would exceed the audit's 100,000 tokens under Bagel.
-MOST_PICTURES = {"easy": 12, "medium": 22, "hard": 25}
+# Many more on hard would exceed the audit's limit of 100,000 Bagel tokens.
+MAX_PICTURES = {"easy": 12, "medium": 22, "hard": 25}
 SILHOUETTES_TRIED = 150
 
 
@@ -54,9 +54,9 @@ class TileSilhouette(Task):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
-            # The sets and the right one are fixed before any silhouette is tried. Otherwise the
-            # pieces that fit most easily would mark the answer.
-            pieces, sets = _rival_sets(rng, PIECE_SIZES[difficulty])
+            # Fix the sets and the answer before sampling silhouettes. Otherwise the answer would
+            # tend to be the set whose pieces pack most easily.
+            pieces, sets = _sample_sets(rng, PIECE_SIZES[difficulty])
             options = [[pieces[number] for number in numbers] for numbers in sets]
             right = rng.choice(options)
             for _ in range(SILHOUETTES_TRIED):
@@ -65,14 +65,14 @@ class TileSilhouette(Task):
                     continue
                 shape = at_origin(cells_of(region))
                 state = {"silhouette": to_rows(shape), "sets": sets}
-                if self.belongs(state, split) and _is_fair(shape, options, right, difficulty):
+                if self.belongs(state, split) and _accepts(shape, options, right, difficulty):
                     return {**state, "pieces": [to_rows(piece) for piece in pieces]}
             return None
 
         return retry(attempt)
 
     def identity(self, state: State) -> list[str]:
-        """The silhouette, however it is turned or mirrored, and whatever the pieces."""
+        """The silhouette, up to rotation and reflection. The pieces do not affect the split."""
         return canonical_shape(from_rows(state["silhouette"]))
 
     def choices(self, state: State) -> Sequence[str]:
@@ -91,22 +91,22 @@ class TileSilhouette(Task):
         painter = BoardPainter(style, extent(shape))
         steps: list[Part] = []
         ruled_out: list[list[str]] = []
-        seen = _plan(rng, len(shape))
-        for place, (letter, pieces) in enumerate(zip(FOUR_LETTERS, options, strict=True)):
-            names = [f"the {PIECE_COLOURS[number]} piece" for number in state["sets"][place]]
+        recap = _plan(rng, len(shape))
+        for index, (letter, pieces) in enumerate(zip(FOUR_LETTERS, options, strict=True)):
+            names = [f"the {PIECE_COLOURS[number]} piece" for number in state["sets"][index]]
             story = TilingStory(rng, painter, shape, pieces, names, f"Set {letter}")
-            positions = search(mask_of(shape), [piece.cells for piece in pieces])
+            nodes = search(mask_of(shape), [piece.cells for piece in pieces])
             start = pick(rng, f"I try set {letter}.", f"I take up set {letter}.")
-            told, seen = story.tell(sentences(seen, start), positions)
+            told, recap = story.tell(sentences(recap, start), nodes)
             steps += told
-            ruled_out += [list(FOUR_LETTERS[:place]) for _ in positions[1:]]
-            if positions[-1].solved:
+            ruled_out += [list(FOUR_LETTERS[:index]) for _ in nodes[1:]]
+            if nodes[-1].solved:
                 break
             ruled_out[-1].append(letter)
-            seen += pick(rng, f" So set {letter} is out.", f" Set {letter} therefore fails.")
-        steps.append(f"{seen} Set {letter} tiles the silhouette.")
+            recap += pick(rng, f" So set {letter} is out.", f" Set {letter} therefore fails.")
+        steps.append(f"{recap} Set {letter} tiles the silhouette.")
 
-        # The last gap shows the tiling one picture early, and three failures leave only D.
+        # The last gap reveals the tiling one picture early, and three failures reveal D.
         decided = (n for n, out in enumerate(ruled_out, 1) if len(out) == len(FOUR_LETTERS) - 1)
         problem = BoardPainter(style, extent(shape), has_tray=False).draw(dark=shape)
         return Explanation(
@@ -117,33 +117,33 @@ class TileSilhouette(Task):
         )
 
 
-def _rival_sets(rng: Random, sizes: Sequence[int]) -> tuple[list[Shape], list[list[int]]]:
-    """Two places each have two candidates. The sets are the four pairings, so none stands out."""
+def _sample_sets(rng: Random, sizes: Sequence[int]) -> tuple[list[Shape], list[list[int]]]:
+    """Two slots each get two alternative pieces. The sets are all four combinations."""
     count = len(sizes)
     sizes = rng.sample(sizes, count)
     varied = rng.sample(range(count), 2)
-    pieces = different_pieces(rng, [*sizes, *(sizes[place] for place in varied)])
-    candidates = [[place] for place in range(count)]
-    for extra, place in enumerate(varied, count):
-        candidates[place].append(extra)
+    pieces = different_pieces(rng, [*sizes, *(sizes[index] for index in varied)])
+    candidates = [[index] for index in range(count)]
+    for extra, index in enumerate(varied, count):
+        candidates[index].append(extra)
     sets = [list(numbers) for numbers in product(*candidates)]
     return pieces, rng.sample(sets, len(sets))
 
 
-def _is_fair(shape: Shape, options: list[list[Shape]], right: list[Shape], difficulty: str) -> bool:
-    """One set works, none fails at a glance, and all four searches together are short."""
-    region, room = mask_of(shape), MOST_PICTURES[difficulty]
-    every: list[Position] = []
+def _accepts(shape: Shape, options: list[list[Shape]], right: list[Shape], difficulty: str) -> bool:
+    """Whether only `right` tiles, every set places a piece, and the searches are short."""
+    region, budget = mask_of(shape), MAX_PICTURES[difficulty]
+    visited: list[Node] = []
     for pieces in sorted(options, key=lambda pieces: pieces is not right):
-        positions = search(region, pieces, room + 2)
-        placements = len(positions) - 1
-        room -= placements
-        every += positions
-        if room < 0 or not placements or repeats_a_mistake(every):
+        nodes = search(region, pieces, budget + 2)
+        placements = len(nodes) - 1
+        budget -= placements
+        visited += nodes
+        if budget < 0 or not placements or repeats_a_mistake(visited):
             return False
-        if positions[-1].solved != (pieces is right):
+        if nodes[-1].solved != (pieces is right):
             return False
-        # So that the trace backtracks even if the right set comes first.
+        # Require the trace to backtrack even if the right set comes first.
         if pieces is right and difficulty != "easy" and placements == len(pieces):
             return False
     return True

@@ -1,6 +1,6 @@
-"""The backtracking search that covers a region with given pieces, turned but never flipped.
+"""Backtracking search for an exact cover of a region. Pieces may be rotated but not flipped.
 
-Regions are bit masks, because the samplers run the search many times for each row.
+Regions are bitboards, because sampling one row runs the search many times.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,11 +12,11 @@ from typing import Literal, NamedTuple
 
 from zebra_cot.builders.games.tetris.shapes import Shape, rotations
 
-# Bits in a row. Regions are narrower, so that no piece can wrap from one row to the next.
+# Bits per row. Regions are narrower, so that no piece can wrap from one row to the next.
 STRIDE = 8
 
 
-class Placement(NamedTuple):
+class PlacedPiece(NamedTuple):
     piece: int
     mask: int
 
@@ -25,7 +25,7 @@ class Placement(NamedTuple):
 class DeadEnd:
     """Why the rest cannot be covered.
 
-    pocket: no choice of pieces has as many cells as the enclosed `mask`.
+    pocket: no subset of the pieces has as many cells as the enclosed region `mask`.
     misfit: the last piece is not the shape of the gap.
     cell: no placement covers `mask`.
     piece: `piece` fits nowhere.
@@ -37,13 +37,13 @@ class DeadEnd:
 
 
 @dataclass(frozen=True)
-class Position:
-    """`ways` are all the placements that cover `cell`, or without one, all those of one piece."""
+class Node:
+    """A search node. `branches` are all placements on `cell`, or if that is 0, of one piece."""
 
-    placed: tuple[Placement, ...]
+    placed: tuple[PlacedPiece, ...]
     empty: int
     dead_end: DeadEnd | None = None
-    ways: Sequence[Placement] = ()
+    branches: Sequence[PlacedPiece] = ()
     cell: int = 0
 
     @property
@@ -59,41 +59,41 @@ def cells_of(mask: int) -> Shape:
     return frozenset(divmod(bit, STRIDE) for bit in range(mask.bit_length()) if mask >> bit & 1)
 
 
-def explore(region: int, pieces: Sequence[Shape]) -> Iterator[Position]:
-    """Every position of the search, depth first, starting with the bare region."""
+def explore(region: int, pieces: Sequence[Shape]) -> Iterator[Node]:
+    """Every node of the search in DFS order, starting with the empty region."""
     fits = {number: _fits(piece, region) for number, piece in enumerate(pieces)}
     return _visit((), region, fits, [len(piece) for piece in pieces])
 
 
-def search(region: int, pieces: Sequence[Shape], limit: int | None = None) -> list[Position]:
-    """The positions up to the first tiling, or all if there is none, but at most `limit`."""
-    positions = []
-    for position in islice(explore(region, pieces), limit):
-        positions.append(position)
-        if position.solved:
+def search(region: int, pieces: Sequence[Shape], limit: int | None = None) -> list[Node]:
+    """The nodes up to the first solution, or all if there is none, but at most `limit`."""
+    nodes = []
+    for node in islice(explore(region, pieces), limit):
+        nodes.append(node)
+        if node.solved:
             break
-    return positions
+    return nodes
 
 
-def repeats_a_mistake(positions: Iterable[Position]) -> bool:
-    """Whether one placement shuts in the same pocket twice, which no reader would try again."""
+def repeats_a_mistake(nodes: Iterable[Node]) -> bool:
+    """Whether one placement encloses the same pocket twice, a mistake no person would repeat."""
     mistakes = [
-        (position.placed[-1], position.dead_end)
-        for position in positions
-        if position.placed and position.dead_end and position.dead_end.kind == "pocket"
+        (node.placed[-1], node.dead_end)
+        for node in nodes
+        if node.placed and node.dead_end and node.dead_end.kind == "pocket"
     ]
     return len(set(mistakes)) < len(mistakes)
 
 
 def assemble(rng: Random, pieces: Sequence[Shape], rows: int, columns: int) -> int | None:
-    """Pack the pieces into a box. Snug regions have few telltale edges, so they need a search."""
+    """Pack the pieces tightly into a box. A compact region's outline gives fewer hints."""
     region = 0
     for piece in rng.sample(pieces, len(pieces)):
         free = [mask for mask in _fits_in_box(piece, rows, columns) if not mask & region]
         if region:
-            halo = _grown(region)
-            free = [mask for mask in free if mask & halo]
-            free.sort(key=lambda mask: (mask & halo).bit_count() + 2 * rng.random())
+            dilated = _dilated(region)
+            free = [mask for mask in free if mask & dilated]
+            free.sort(key=lambda mask: (mask & dilated).bit_count() + 2 * rng.random())
         if not free:
             return None
         region |= free[-1] if region else rng.choice(free)
@@ -101,70 +101,70 @@ def assemble(rng: Random, pieces: Sequence[Shape], rows: int, columns: int) -> i
 
 
 def _visit(
-    placed: tuple[Placement, ...], empty: int, fits: dict[int, list[int]], sizes: Sequence[int]
-) -> Iterator[Position]:
+    placed: tuple[PlacedPiece, ...], empty: int, fits: dict[int, list[int]], sizes: Sequence[int]
+) -> Iterator[Node]:
     if not empty:
-        yield Position(placed, empty)
+        yield Node(placed, empty)
         return
     if dead_end := _dead_end(empty, fits, sizes):
-        yield Position(placed, empty, dead_end)
+        yield Node(placed, empty, dead_end)
         return
-    cell, ways = _narrowest_choice(empty, fits)
-    yield Position(placed, empty, None, ways, cell)
-    for way in ways:
+    cell, branches = _fewest_branches(empty, fits)
+    yield Node(placed, empty, None, branches, cell)
+    for branch in branches:
         rest = {
-            piece: [mask for mask in masks if not mask & way.mask]
+            piece: [mask for mask in masks if not mask & branch.mask]
             for piece, masks in fits.items()
-            if piece != way.piece
+            if piece != branch.piece
         }
-        yield from _visit((*placed, way), empty & ~way.mask, rest, sizes)
+        yield from _visit((*placed, branch), empty & ~branch.mask, rest, sizes)
 
 
 def _dead_end(empty: int, fits: dict[int, list[int]], sizes: Sequence[int]) -> DeadEnd | None:
-    """The reason that is easiest to see, if there are several."""
+    """Why this node cannot be completed, or None. The most visible reason is preferred."""
     totals = {0}
     for piece in fits:
         totals |= {total + sizes[piece] for total in totals}
-    for pocket in sorted(_parts(empty), key=int.bit_count):
+    for pocket in sorted(_components(empty), key=int.bit_count):
         if pocket.bit_count() not in totals:
             return DeadEnd("pocket", pocket)
-    stranded = [piece for piece, masks in fits.items() if not masks]
-    if stranded:
-        return DeadEnd("misfit" if len(fits) == 1 else "piece", piece=stranded[0])
-    bare = empty
+    unplaceable = [piece for piece, masks in fits.items() if not masks]
+    if unplaceable:
+        return DeadEnd("misfit" if len(fits) == 1 else "piece", piece=unplaceable[0])
+    uncovered = empty
     for masks in fits.values():
         for mask in masks:
-            bare &= ~mask
-    return DeadEnd("cell", _lowest(bare)) if bare else None
+            uncovered &= ~mask
+    return DeadEnd("cell", _lowest(uncovered)) if uncovered else None
 
 
-def _narrowest_choice(empty: int, fits: dict[int, list[int]]) -> tuple[int, list[Placement]]:
-    """The cell or piece with the fewest placements, which keeps the search short."""
+def _fewest_branches(empty: int, fits: dict[int, list[int]]) -> tuple[int, list[PlacedPiece]]:
+    """Branch on the cell or piece with the fewest placements (minimum remaining values)."""
     piece = min(fits, key=lambda number: len(fits[number]))
     cell = _least_covered(empty, [mask for own in fits.values() for mask in own])
-    ways = [Placement(n, mask) for n, own in fits.items() for mask in own if mask & cell]
-    if len(ways) < len(fits[piece]):
-        return cell, ways
-    return 0, [Placement(piece, mask) for mask in fits[piece]]
+    branches = [PlacedPiece(n, mask) for n, own in fits.items() for mask in own if mask & cell]
+    if len(branches) < len(fits[piece]):
+        return cell, branches
+    return 0, [PlacedPiece(piece, mask) for mask in fits[piece]]
 
 
 def _least_covered(empty: int, masks: Sequence[int]) -> int:
-    """Counts for all cells at once: `digits[k]` has the cells whose count has bit k set."""
+    """The cell in fewest masks. A bit-sliced counter: `digits[k]` is bit k of each cell's count."""
     digits = [0] * len(masks).bit_length()
     for carry in masks:
-        place = 0
+        k = 0
         while carry:
-            digits[place], carry = digits[place] ^ carry, digits[place] & carry
-            place += 1
+            digits[k], carry = digits[k] ^ carry, digits[k] & carry
+            k += 1
     for digit in reversed(digits):
         empty = empty & ~digit or empty
     return _lowest(empty)
 
 
-def _parts(region: int) -> Iterator[int]:
+def _components(region: int) -> Iterator[int]:
     while region:
         part = _lowest(region)
-        while (wider := _grown(part) & region) != part:
+        while (wider := _dilated(part) & region) != part:
             part = wider
         yield part
         region ^= part
@@ -174,7 +174,7 @@ def _lowest(mask: int) -> int:
     return mask & -mask
 
 
-def _grown(mask: int) -> int:
+def _dilated(mask: int) -> int:
     return mask | mask << 1 | mask >> 1 | mask << STRIDE | mask >> STRIDE
 
 

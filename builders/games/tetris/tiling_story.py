@@ -1,8 +1,8 @@
-"""A tiling search in words and pictures: each choice, each dead end and the way back from it."""
+"""Narrates and draws a tiling search: each choice, each dead end, and the backtracking."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
@@ -10,7 +10,7 @@ from PIL.Image import Image
 
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece
 from zebra_cot.builders.games.tetris.shapes import Shape, mirrored, named, rotations
-from zebra_cot.builders.games.tetris.tiling import DeadEnd, Position, cells_of
+from zebra_cot.builders.games.tetris.tiling import DeadEnd, Node, cells_of
 from zebra_cot.builders.wording import capital, counted, listed, pick, sentences
 from zebra_cot.trace import Part
 
@@ -28,23 +28,23 @@ class TilingStory:
     names: Sequence[str]
     title: str = ""
 
-    def tell(self, opening: str, positions: Sequence[Position]) -> tuple[list[Part], str]:
-        """A thought and a picture for each placement, and the words on the last picture.
+    def tell(self, opening: str, nodes: Sequence[Node]) -> tuple[list[Part], str]:
+        """A thought and a picture for each placement, and the text about the last picture.
 
         The search must have placed at least one piece.
         """
         steps: list[Part] = []
-        line = [positions[0]]
-        for before, now in pairwise(positions):
+        path = [nodes[0]]
+        for before, now in pairwise(nodes):
             depth = len(now.placed)
-            undone, line = line[depth:], [*line[:depth], now]
+            undone, path = path[depth:], [*path[:depth], now]
             if before.dead_end:
-                way_on = [self._why(before, before.dead_end), self._back(undone, line[-2], now)]
+                text = [self._why_stuck(before, before.dead_end), self._undo(undone, path[-2], now)]
             else:
-                way_on = [self._choice(before)]
-            steps += [sentences(opening, *way_on, self._place(line[-2], now)), self.picture(now)]
+                text = [self._choice(before)]
+            steps += [sentences(opening, *text, self._place(path[-2], now)), self.picture(now)]
             opening = ""
-        last = positions[-1]
+        last = nodes[-1]
         if last.dead_end is None:
             return steps, pick(self.rng, "No cell is left uncovered.", "That closes the last gap.")
         no_more = pick(
@@ -52,38 +52,35 @@ class TilingStory:
             "No earlier choice has an alternative left.",
             "There is no untried placement to go back to.",
         )
-        if all(len(position.ways) <= 1 for position in positions):
+        if all(len(node.branches) <= 1 for node in nodes):
             no_more = "Nothing can be changed, as I never had a choice."
-        return steps, sentences(self._why(last, last.dead_end), no_more)
+        return steps, sentences(self._why_stuck(last, last.dead_end), no_more)
 
-    def picture(self, position: Position) -> Image:
-        used = dict(position.placed)
-        dead_end = position.dead_end
-        stranded = dead_end.piece if dead_end else None
+    def picture(self, node: Node) -> Image:
+        used = dict(node.placed)
+        dead_end = node.dead_end
+        unplaceable = dead_end.piece if dead_end else None
         status = "dead end" if dead_end else f"{len(used)} of {len(self.pieces)} placed"
         return self.painter.draw(
             capital(f"{self.title}: {status}" if self.title else status) if used else "",
             dark=self.dark,
-            pieces=[
-                Piece(cells_of(mask), self.pieces[n].colour, self.pieces[n].label)
-                for n, mask in used.items()
-            ],
+            pieces=[replace(self.pieces[n], cells=cells_of(mask)) for n, mask in used.items()],
             tray=[
-                None if n in used else Piece(piece.cells, piece.colour, piece.label, n == stranded)
+                None if n in used else replace(piece, crossed=n == unplaceable)
                 for n, piece in enumerate(self.pieces)
             ],
             crosses=cells_of(dead_end.mask) if dead_end else (),
         )
 
-    def _choice(self, position: Position) -> str:
-        count, name = len(position.ways), self.names[position.ways[0].piece]
-        if len(position.placed) == len(self.pieces) - 1:
+    def _choice(self, node: Node) -> str:
+        count, name = len(node.branches), self.names[node.branches[0].piece]
+        if len(node.placed) == len(self.pieces) - 1:
             return pick(
                 self.rng,
                 f"The gap that remains has the shape of {name}.",
                 f"Only {name} is left, and it matches the gap.",
             )
-        if not position.cell:
+        if not node.cell:
             if count == 1:
                 return pick(
                     self.rng,
@@ -95,10 +92,10 @@ class TilingStory:
                 f"No piece has less room than {name}, which fits in {count} ways.",
                 f"{capital(name)} fits in only {count} ways, so I try those in turn.",
             )
-        cell = named(cells_of(position.cell))
-        shares = Counter(way.piece for way in position.ways)
-        by = listed(f"{share} with {self.names[n]}" for n, share in shares.items())
-        by = f"with {name}" if len(shares) == 1 else by
+        cell = named(cells_of(node.cell))
+        by_piece = Counter(branch.piece for branch in node.branches)
+        by = listed(f"{count_of} with {self.names[n]}" for n, count_of in by_piece.items())
+        by = f"with {name}" if len(by_piece) == 1 else by
         return pick(
             self.rng,
             f"Cell {cell} can be covered in only {counted(count, 'way')}, {by}.",
@@ -106,16 +103,16 @@ class TilingStory:
             f"{counted(count, 'way')}, {by}.",
         )
 
-    def _place(self, fork: Position, now: Position) -> str:
+    def _place(self, parent: Node, now: Node) -> str:
         piece, mask = now.placed[-1]
-        name = self.names[piece] if fork.cell else "it"
+        name = self.names[piece] if parent.cell else "it"
         verb = pick(self.rng, "put", "lay", "place")
         return f"I {verb} {name} on {named(cells_of(mask))}."
 
-    def _why(self, position: Position, dead_end: DeadEnd) -> str:
+    def _why_stuck(self, node: Node, dead_end: DeadEnd) -> str:
         cells = cells_of(dead_end.mask)
         if dead_end.kind == "pocket":
-            used = dict(position.placed)
+            used = dict(node.placed)
             sizes = sorted(len(p.cells) for n, p in enumerate(self.pieces) if n not in used)
             if len(cells) < sizes[0]:
                 which = "the last piece" if len(sizes) == 1 else "the smallest piece left"
@@ -133,17 +130,17 @@ class TilingStory:
         name, shape = self.names[dead_end.piece], self.pieces[dead_end.piece].cells
         if dead_end.kind == "piece":
             return f"Now {name} fits nowhere, {pick(self.rng, 'in any rotation', 'turned or not')}."
-        if mirrored(cells_of(position.empty)) in rotations(shape):
+        if mirrored(cells_of(node.empty)) in rotations(shape):
             return f"The last gap is the mirror image of {name}, which may not be flipped."
         return f"The last gap has the right size, but no rotation of {name} has its shape."
 
-    def _back(self, undone: Sequence[Position], fork: Position, now: Position) -> str:
-        lifted = listed(self.names[position.placed[-1].piece] for position in reversed(undone))
-        number = fork.ways.index(now.placed[-1]) + 1
+    def _undo(self, undone: Sequence[Node], parent: Node, now: Node) -> str:
+        lifted = listed(self.names[node.placed[-1].piece] for node in reversed(undone))
+        number = parent.branches.index(now.placed[-1]) + 1
         which = f"the {ORDINALS[number]} way" if number in ORDINALS else "the next way"
-        which = "the other way" if len(fork.ways) == 2 else which
-        if fork.cell:
-            goal = f"to cover {named(cells_of(fork.cell))}"
+        which = "the other way" if len(parent.branches) == 2 else which
+        if parent.cell:
+            goal = f"to cover {named(cells_of(parent.cell))}"
         else:
             goal = f"to fit {self.names[now.placed[-1].piece] if undone[1:] else 'it'}"
         return sentences(

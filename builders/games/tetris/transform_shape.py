@@ -1,4 +1,4 @@
-"""Where a shape ends up after turns, flips, moves and an enlargement, drawn one by one."""
+"""Multiple choice: the result of rotating, flipping, moving and scaling a shape."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
-from zebra_cot.builders.games.cells import DIRECTIONS
+from zebra_cot.builders.games.cells import DIRECTIONS, from_rows
 from zebra_cot.builders.games.symmetry import cropped, orientations
 from zebra_cot.builders.games.tetris.picture import (
     PIECE_COLOURS,
@@ -21,7 +21,6 @@ from zebra_cot.builders.games.tetris.shapes import (
     at_origin,
     corner,
     extent,
-    from_rows,
     mirrored,
     named,
     polyominoes,
@@ -35,11 +34,11 @@ from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
 from zebra_cot.trace import Part
 
 SIDES = {"easy": 7, "medium": 8, "hard": 10}
-# Up to symmetry there are few lopsided shapes of five or six cells, too few to hold any out.
+# Asymmetric shapes of five or six cells alone are too few to fill the held-out splits.
 CELLS = range(5, 9)
 OPERATIONS = {"easy": 2, "medium": 4, "hard": 6}
-# The slips that leave the bounding box as it is, and what each does to the shape.
-SLIPS = {
+# The distractors' errors, which keep the bounding box, and how a thought describes each.
+ERRORS = {
     "flip left to right": "is mirrored left to right",
     "flip top to bottom": "is mirrored top to bottom",
     "rotate 180°": "is half a turn out",
@@ -68,14 +67,14 @@ class TransformShape(Task):
 
         def attempt() -> State | None:
             operations = _operations(rng, difficulty)
-            path = stages(rng.choice(_lopsided()), operations)
-            # Two orientations in two places, so that no option is nearer the others than the rest.
-            twins = [path[-1], apply(rng.choice(list(SLIPS)), path[-1])]
-            nudge = rng.choice(list(DIRECTIONS.values()))
-            options = rng.sample([*twins, *(shifted(twin, *nudge) for twin in twins)], 4)
+            path = stages(rng.choice(_asymmetric()), operations)
+            # Two orientations in two positions, so that no option is the odd one out.
+            variants = [path[-1], apply(rng.choice(list(ERRORS)), path[-1])]
+            shift = rng.choice(list(DIRECTIONS.values()))
+            options = rng.sample([*variants, *(shifted(shape, *shift) for shape in variants)], 4)
             swept = frozenset().union(*path, *options)
             (top, left), (rows, columns) = corner(swept), extent(swept)
-            if max(rows, columns) > side or _goes_back(path, operations):
+            if max(rows, columns) > side or _repeats_shape(path, operations):
                 return None
             offset = rng.randint(0, side - rows) - top, rng.randint(0, side - columns) - left
             grids = [to_rows(shifted(s, *offset), (side, side)) for s in (path[0], *options)]
@@ -84,7 +83,7 @@ class TransformShape(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> Sequence[list[str]]:
-        """The shape after each step and the arrow of each move, all turned or mirrored together."""
+        """The shape after each step and the vector of each move, up to one shared symmetry."""
         path = stages(from_rows(state["grid"]), state["operations"])
         figures = [to_rows(shape) for shape in path]
         figures += [cropped({corner(a): "a", corner(b): "b"}) for a, b in pairwise(path)]
@@ -104,16 +103,18 @@ class TransformShape(Task):
         hue = rng.randrange(len(PIECE_COLOURS))
         colour, painter = piece_colour(hue), BoardPainter(style, (side, side), has_tray=False)
         steps: list[Part] = []
-        seen = f"At the start the shape {_lies(path[0])}. I track its box by the top left corner."
+        recap = (
+            f"At the start the shape {_describe(path[0])}. I track its box by the top left corner."
+        )
         for number, (before, after) in enumerate(pairwise(path), 1):
             operation = operations[number - 1]
             picture = painter.draw(
                 f"Step {number}: {operation}", faint=before, pieces=[Piece(after, colour)]
             )
-            steps += [sentences(seen, _intent(rng, number, operation, before)), picture]
-            seen = f"{pick(rng, 'Now it', 'The shape now', 'After that it')} {_lies(after)}."
+            steps += [sentences(recap, _intent(rng, number, operation, before)), picture]
+            recap = f"{pick(rng, 'Now it', 'The shape now', 'After that it')} {_describe(after)}."
         verdicts = map(_compare, FOUR_LETTERS, options, [path[-1]] * len(options))
-        steps.append(sentences(seen, *verdicts, f"So the result is {self.answer(state)}."))
+        steps.append(sentences(recap, *verdicts, f"So the result is {self.answer(state)}."))
         question: list[Part] = [
             painter.draw(pieces=[Piece(path[0], colour)]),
             shape_options(style, side, [Piece(option, colour) for option in options]),
@@ -123,8 +124,8 @@ class TransformShape(Task):
 
 
 @cache
-def _lopsided() -> list[Shape]:
-    """Shapes with no symmetry, so that every turn and flip shows."""
+def _asymmetric() -> list[Shape]:
+    """Shapes with no symmetry, so that every rotation and flip is visible."""
     return [
         rotation
         for size in CELLS
@@ -135,7 +136,7 @@ def _lopsided() -> list[Shape]:
 
 
 def _operations(rng: Random, difficulty: str) -> list[str]:
-    """No two of a kind in a row, as they would amount to one."""
+    """Consecutive operations differ in kind, since two of a kind would compose into one."""
     kinds = {
         "move": [f"move {distance} {way}" for way in DIRECTIONS for distance in (1, 2, 3)],
         "rotate": [name for name in REORIENTATIONS if name.startswith("rotate")],
@@ -146,26 +147,26 @@ def _operations(rng: Random, difficulty: str) -> list[str]:
         kind = rng.choice([other for other in kinds if other != kind])
         operations.append(rng.choice(kinds[kind]))
     if difficulty == "hard":
-        # Never last, where the picture before it would already show the answer in small.
+        # Never last, or the previous picture would already show the answer, only smaller.
         operations[rng.randrange(len(operations) - 1)] = ENLARGE
     return operations
 
 
-def _goes_back(path: Sequence[Shape], operations: Sequence[str]) -> bool:
-    """Whether a turn or flip only restores an earlier outline."""
+def _repeats_shape(path: Sequence[Shape], operations: Sequence[str]) -> bool:
+    """Whether a rotation or flip restores an earlier orientation."""
     reshapings = sum(operation in EFFECTS for operation in operations)
     return len(set(map(at_origin, path))) <= reshapings
 
 
 def _reveal_step(path: Sequence[Shape], options: Sequence[Shape]) -> int:
-    """A last move at right angles to the options' offset does not help to tell them apart."""
+    """The answer shows a picture early if the last move is across the options' offset."""
     before, last = path[-2:]
     axis = int(len({corner(option)[1] for option in options}) > 1)
     is_idle = at_origin(before) == at_origin(last) and corner(before)[axis] == corner(last)[axis]
     return len(path) - 1 - is_idle
 
 
-def _lies(shape: Shape) -> str:
+def _describe(shape: Shape) -> str:
     (top, left), (rows, columns) = corner(shape), extent(shape)
     widths = Counter(row for row, _ in sorted(shape))
     return (
@@ -186,8 +187,8 @@ def _intent(rng: Random, number: int, operation: str, shape: Shape) -> str:
 def _compare(letter: str, option: Shape, result: Shape) -> str:
     faults = [
         fault
-        for slip, fault in SLIPS.items()
-        if at_origin(apply(slip, result)) == at_origin(option)
+        for error, fault in ERRORS.items()
+        if at_origin(apply(error, result)) == at_origin(option)
     ]
     offset = tuple(a - b for a, b in zip(corner(option), corner(result), strict=True))
     faults += [f"lies 1 cell too far {way}" for way, step in DIRECTIONS.items() if step == offset]

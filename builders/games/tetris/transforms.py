@@ -1,6 +1,7 @@
-"""The operations on a shape. All but the moves keep its bounding box's top left corner."""
+"""The operations on a shape. All except moves keep the top left corner of its bounding box."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from zebra_cot.builders.games.cells import DIRECTIONS
 from zebra_cot.builders.games.tetris.shapes import (
@@ -12,7 +13,7 @@ from zebra_cot.builders.games.tetris.shapes import (
     turned,
 )
 
-# Each as a mirroring or none, and then so many quarter turns clockwise.
+# (mirror first?, quarter turns clockwise)
 REORIENTATIONS = {
     "rotate 90° clockwise": (False, 1),
     "rotate 180°": (False, 2),
@@ -43,7 +44,4 @@ def apply(operation: str, shape: Shape) -> Shape:
 
 def stages(start: Shape, operations: Sequence[str]) -> list[Shape]:
     """The start, and the shape after each operation."""
-    shapes = [start]
-    for operation in operations:
-        shapes.append(apply(operation, shapes[-1]))
-    return shapes
+    return list(accumulate(operations, lambda shape, name: apply(name, shape), initial=start))

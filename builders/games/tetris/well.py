@@ -1,4 +1,4 @@
-"""A well that pieces fall into. Row 0 is the top, as everywhere; levels count up from 1."""
+"""The well that pieces fall into. Row 0 is the top, and levels count up from 1 at the floor."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,7 +30,7 @@ class Well:
         return shifted(piece, fall, left)
 
     def landings(self, piece: Shape) -> dict[int, Shape]:
-        """By leftmost column, those that lie inside the well."""
+        """The landings that fit inside the well, keyed by the piece's leftmost column."""
         lefts = range(self.columns - extent(piece)[1] + 1)
         return {left: cells for left in lefts if min(cells := self.landing(piece, left))[0] >= 0}
 

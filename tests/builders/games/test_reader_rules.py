@@ -8,6 +8,7 @@ import pytest
 from zebra_cot import score_drawings
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import THEMES
+from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.checkers import board as checkers
 from zebra_cot.builders.games.checkers.picture import BoardPainter as CheckersPainter
 from zebra_cot.builders.games.chess.checkmate import around_king
@@ -19,7 +20,6 @@ from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.picture import MazePainter, region_colour
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
-from zebra_cot.builders.games.tetris.shapes import from_rows
 
 TINY = Style(32)
 OPEN_MAZE = {"grid": ["S....#", ".#...#", "...G.#", "######", "..#...", "..#..."]}
