@@ -1,9 +1,9 @@
-"""What a source is: a reader that turns a user's real material into worked problems."""
+"""The Source interface: a reader that turns a user's files into solved problems."""
 
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
@@ -21,8 +21,8 @@ from zebra_cot.splits import SPLITS
 class Record:
     """One unit of a source, such as a puzzle, a game or a photograph.
 
-    `key` is stable and unique in the source, and `where` helps a user find it, as in "line 7".
-    `split` is set only where the source has its own, so that its test rows stay test rows.
+    `key` is stable and unique in the source. `where` locates it for the user, as in "a.csv:7".
+    Records of one `group` share a split. Set `split` only if the user's files state one.
     """
 
     key: str
@@ -33,12 +33,26 @@ class Record:
 
 
 class HashedRecord(Record):
-    """Its `split` comes from a hash of the reader's own, and not from the user's files."""
+    """A record whose `split` was computed by the Source, and not stated by the user's files."""
+
+
+def one_split_per_group(records: Iterable[Record | Reject]) -> Iterator[Record | Reject]:
+    """A group keeps the first split stated for it. Its records in other splits are rejected."""
+    splits: dict[str, str] = {}
+    for record in records:
+        if isinstance(record, Reject):
+            yield record
+        elif record.split is None:
+            yield replace(record, split=splits.get(record.group))
+        elif (first := splits.setdefault(record.group, record.split)) == record.split:
+            yield record
+        else:
+            yield Reject(record.where, f"repeats a {first} problem")
 
 
 @dataclass(frozen=True)
 class Example:
-    """A worked problem: what a row holds besides its id and origin."""
+    """A solved problem: everything in a row except its id and origin."""
 
     task: str
     difficulty: str | None
@@ -102,16 +116,16 @@ def _check_answer(
         return task.accepts(dict(stored), text)
 
     try:
-        # Through JSON, since `accepts` gets the state as a row stores it: lists, and no tuples.
+        # `accepts` gets the state back from JSON, where tuples have become lists.
         stored = row | {"state": json.dumps(state)} if has_checker else row
         verdict = score_own_answer(stored, checker if has_checker else None)
     except InputError as error:
         raise InputError(f"The task {task.name!r} gave an unusable answer. {error}") from error
     if not verdict.correct:
         cause = (
-            f"Its `accepts` was given {given[0]!r:.80}, and must take that."
+            f"Its `accepts` was given {given[0]!r:.80}, and must accept it."
             if given
-            else f"Give it bare, in a form that reads as {task.answer_type!r}."
+            else f"Give only the answer, in a form that parses as {task.answer_type!r}."
         )
         raise InputError(f"The task {task.name!r} rejects its own answer, {answer!r:.80}. {cause}")
 
@@ -125,23 +139,23 @@ class Source(ABC):
     license: ClassVar[str]
     # Completes "--source for CONFIG takes ...".
     expects: ClassVar[str]
-    # As for a task: its pictures can still be read below `TINY_BELOW` pixels.
+    # As for a task: whether its pictures stay legible below `TINY_BELOW` pixels.
     draws_tiny: ClassVar[bool] = False
-    # The tasks of its rows, if known, by which a mistake in --tasks is found before any is read.
+    # The task names of its rows, if known, so that --tasks can be checked before reading.
     tasks: ClassVar[Sequence[str]] = ()
 
     @abstractmethod
     def recognises(self, path: Path) -> bool:
-        """Whether `path` is this kind of material."""
+        """Whether `path` is in the format that this source reads."""
 
     @abstractmethod
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        """Stream the material. This runs in one process, so leave costly work to `examples`."""
+        """Stream the records. This runs in the main process, so leave slow work to `examples`."""
 
     def splits(self, path: Path) -> Collection[str]:
-        """Those that can get rows. `--rows` stops reading once these are full."""
+        """The splits that can get rows. `--rows` stops reading once these are full."""
         return SPLITS
 
     @abstractmethod
     def examples(self, record: Record, rng: Random, style: Style) -> Iterable[Example]:
-        """Work a record out, in a worker process. Raise UnusableError to reject it."""
+        """Make a record's examples, in a worker process. Raise UnusableError to reject it."""

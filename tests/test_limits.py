@@ -30,8 +30,7 @@ from zebra_cot.dataset_card.site import write_site
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.eval_harness import evaluate
-from zebra_cot.eval_harness.benchmarks.base import UnusableError as UnusableQuestionError
-from zebra_cot.eval_harness.benchmarks.files import jsonl_records, picture_file
+from zebra_cot.eval_harness.benchmarks.files import jsonl_questions, picture_file
 from zebra_cot.io import parquet
 from zebra_cot.io.limits import LimitError, parse_json
 from zebra_cot.manifest import Manifest
@@ -88,7 +87,7 @@ def told(function, out):
     with quickly():
         try:
             said = str(function())
-        except (ZebraError, UnusableQuestionError) as error:
+        except ZebraError as error:
             said = str(error)
     return said + "".join(path.read_text() for path in out.glob("rejects.jsonl"))
 
@@ -197,15 +196,16 @@ def visual_cot(folder):
 
 SOURCES = [
     ("arc_agi", "a.json", DEEP, NESTING),
-    ("arc_agi", "a.json", " " * 2_000_001, "limit is 2,000,000 bytes"),
+    ("arc_agi", "a.json", " " * 10_000_001, "limit of 10,000,000 bytes"),
     ("chess", "a.csv.zst", "PuzzleId,FEN,Moves\n" + "x" * 10**6, "over 100,000 characters"),
     ("chess", "a.pgn.zst", "1. e4 {" + ("x" * 999 + "\n") * 2000, "1,000,000 characters"),
     ("chemistry", "a.csv.zst", "rxn_smiles\n" + (" " * 9999 + "\n") * 1100, EXPANSION),
     ("embodied_cot", "traj_data.json", DEEP, NESTING),
-    ("embodied_cot", "traj_data.json", " " * 5_000_001, "over 5,000,000 bytes"),
+    ("embodied_cot", "traj_data.json", " " * 10_000_001, "limit of 10,000,000 bytes"),
     ("robot_planning", "h5_a.json", DEEP, NESTING),
+    ("robot_planning", "h5_a.json", '[{"id": "' + "x" * 10**7, "limit of 10,000,000 characters"),
     ("visual_search", "a.jsonl", DEEP, NESTING),
-    ("visual_search", "a.jsonl", "x" * 2 * 10**6, "over 1,000,000 bytes"),
+    ("visual_search", "a.jsonl", "x" * 10_000_001, "limit of 10,000,000 characters"),
     ("visual_search", "a.jsonl", visual_cot, PIXELS),
 ]
 
@@ -221,10 +221,10 @@ def test_a_source(tmp_path, config, name, text, limit):
 def test_math_problems(tmp_path):
     """Through the reader, since the build first asks for Asymptote."""
     (deep := tmp_path / "a.jsonl").write_text(DEEP)
-    assert re.search(NESTING, told(lambda: list(math_files.read_problems(deep, deep)), tmp_path))
-    long = packed(tmp_path / "b.jsonl.zst", "x" * 10**6)
-    said = told(lambda: list(math_files.read_problems(long, long)), tmp_path)
-    assert "over 100,000 characters" in said
+    assert re.search(NESTING, told(lambda: list(math_files.read_entries(deep, deep)), tmp_path))
+    long = packed(tmp_path / "b.jsonl.zst", json.dumps({"problem": "x" * 10**6}))
+    said = told(lambda: list(math_files.read_entries(long, long)), tmp_path)
+    assert "at most 100000 characters" in said
 
 
 def test_a_source_of_photographs(tmp_path):
@@ -237,7 +237,7 @@ def test_a_source_of_photographs(tmp_path):
     sparse(photos / "b.png", 10**11)
     said = refusal(photos)
     assert PIXELS in said
-    assert "over 300,000,000 bytes" in said
+    assert "limit of 300,000,000 bytes" in said
     table = pa.table({"image": [bytes(3 * 10**6)]})
     pq.write_table(table, tmp_path / "a.parquet", compression="zstd")
     assert EXPANSION in refusal(tmp_path / "a.parquet")
@@ -301,7 +301,9 @@ def test_a_benchmarks_files(tmp_path):
     (tmp_path / "a.png").write_bytes(blank(9000))
     assert PIXELS in told(lambda: picture_file(tmp_path, "a.png"), tmp_path)
     (tmp_path / "a.jsonl").write_text(DEEP)
-    assert re.search(NESTING, told(lambda: list(jsonl_records(tmp_path / "a.jsonl", [])), tmp_path))
+    assert re.search(
+        NESTING, told(lambda: list(jsonl_questions(tmp_path / "a.jsonl", [])), tmp_path)
+    )
 
 
 def test_the_pictures_given_to_generate(tmp_path):

@@ -13,7 +13,7 @@ from zebra_cot.builders.refine import refine
 from zebra_cot.builders.storage import shards
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import evaluate
-from zebra_cot.eval_harness.benchmarks.files import csv_records, parquet_records
+from zebra_cot.eval_harness.benchmarks.files import csv_questions, parquet_questions
 from zebra_cot.trainers.data.sources import Sources
 
 COMMANDS = {
@@ -57,16 +57,16 @@ def test_without_a_manifest_the_names_show_a_gap(data):
 def test_a_benchmark_must_be_whole(tmp_path):
     pq.write_table(pa.table({"a": [1]}), tmp_path / "test-00000-of-00002.parquet")
     with pytest.raises(InputError, match="only 1 of the 2 files"):
-        parquet_records(tmp_path, ["test-*.parquet"], ["a"])
+        list(parquet_questions(tmp_path, ["test-*.parquet"], ["a"]))
     (tmp_path / "a.csv").write_text("question,answer\nWhy?,(a)\nHo")
     with pytest.raises(InputError, match="cut off"):
-        csv_records(tmp_path / "a.csv", ["question", "answer"])
+        list(csv_questions(tmp_path / "a.csv", ["question", "answer"]))
 
 
 def test_a_build_stops_at_a_cut_source(tmp_path):
     entry = {"question": "?", "answer": "a", "image": "a.png", "dataset": "gqa"}
     line = json.dumps(entry | {"width": 9, "height": 9, "bboxs": [[0, 0, 3, 3]]})
     (tmp_path / "a.jsonl").write_text(f"{line}\n{line[:30]}")
-    with pytest.raises(InputError, match="cut off in its last line"):
+    with pytest.raises(InputError, match=r"cut off or broken at a\.jsonl:2"):
         build("visual_search", tmp_path / "out", source=tmp_path / "a.jsonl", workers=1)
     assert not (tmp_path / "out").exists()

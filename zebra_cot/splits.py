@@ -8,18 +8,12 @@ from zebra_cot.hashing import derive_seed
 from zebra_cot.subdomains import SUBDOMAINS
 
 SPLITS = ("train", "validation", "test")
-# What other people's files call them.
-SPLIT_NAMES = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("validation", "valid", "val", "dev"), "validation"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 DEFAULT_TRAIN_ROWS = 100
 HELD_OUT_PERCENT = 5
 MIN_HELD_OUT_ROWS = 20
 
-# A group may begin with the rule that placed it, as in "v2:3fa9", so that a model's lineage can
-# tell whether today's test rows were held out from it. One that names none has the first rule.
+# A group may start with the version of the rule that chose its split, as in "v2:3fa9". A model's
+# lineage uses that to tell whether today's test rows were held out from it. No prefix means v1.
 FIRST_RULE = "v1"
 STATED_RULE = "stated"
 # Raise a config's number whenever the `identity` of one of its tasks changes.
@@ -29,7 +23,7 @@ _RULE = re.compile(rf"(v\d+|{STATED_RULE}):")
 
 
 class SplitMethod(NamedTuple):
-    """How some rows of a config got their splits. An empty `config` stands for any."""
+    """How rows of a config were assigned to splits. An empty `config` matches any config."""
 
     config: str
     generated: bool
@@ -46,8 +40,8 @@ def is_generated(source: str) -> bool:
 
 
 def rule_of(group: str) -> str:
-    named = _RULE.match(group)
-    return named[1] if named else FIRST_RULE
+    prefix = _RULE.match(group)
+    return prefix[1] if prefix else FIRST_RULE
 
 
 def with_rule(rule: str, group: str) -> str:
@@ -60,7 +54,7 @@ def generated_rule(config: str) -> str:
 
 
 def split_of(group: str) -> str:
-    """Split 90/5/5 by the group alone, so no seed or row order can move a problem."""
+    """Split 90/5/5 by a hash of the group alone, so that seeds and row order have no effect."""
     bucket = derive_seed("split", bare_group(group)) % 100
     if bucket < HELD_OUT_PERCENT:
         return "test"
@@ -73,5 +67,5 @@ def split_sizes(train_rows: int) -> dict[str, int]:
 
 
 def bare_group(group: str) -> str:
-    """Without its rule, so that a new rule moves only the problems whose identity it changes."""
+    """Without the rule's prefix, so that a new rule moves only problems whose identity changed."""
     return group.removeprefix(f"{rule_of(group)}:")

@@ -19,7 +19,6 @@ from zebra_cot.builders.registry import buildable_configs, source_for, tasks_of
 from zebra_cot.builders.storage import FolderUpdate, UpdateReport
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.io.rejects import Reject
-from zebra_cot.io.tables import check_jsonl_ends
 from zebra_cot.manifest import ALL_CONFIGS
 from zebra_cot.splits import DEFAULT_TRAIN_ROWS, split_sizes
 
@@ -123,7 +122,6 @@ def _build_from_source(
     if source.tasks:
         for name in recipe.tasks:
             check_known(f"{source.name} task", name, source.tasks)
-    check_jsonl_ends(path)
     settings = {"input": path.resolve().name, "rows": rows, **asdict(recipe)}
     update = FolderUpdate(folder, "source", settings, overwrite)
     update.check(config)

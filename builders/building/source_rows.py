@@ -1,6 +1,5 @@
 """Rows from a user's material: read in one process, worked out in several, kept in order."""
 
-import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -13,6 +12,7 @@ from zebra_cot.builders.building.workers import ordered_map
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.source import HashedRecord, Record, Source
 from zebra_cot.hashing import derive_seed
+from zebra_cot.io.on_disk import DiskDict
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import hints_around, hints_for_file, is_presplit
 from zebra_cot.rows import Row
@@ -68,12 +68,9 @@ def _split(record: Record) -> str:
 
 
 def _without_repeats(items: Iterator[Record | Reject]) -> Iterator[Record | Reject]:
-    # An unnamed database spills to a scratch file, so memory does not grow with the records.
-    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
-        seen.execute("CREATE TABLE keys (key INTEGER PRIMARY KEY)")
-        insert = "INSERT OR IGNORE INTO keys VALUES (?)"
+    with DiskDict() as seen:
         for item in items:
-            if isinstance(item, Reject) or seen.execute(insert, [derive_seed(item.key)]).rowcount:
+            if isinstance(item, Reject) or seen.add(item.key):
                 yield item
             else:
                 yield Reject(item.where, "repeats an earlier record", item.key)

@@ -1,6 +1,6 @@
-"""A bare answer and its type, where the published wording leaves no doubt about them.
+"""Extracting the answer and its type from a published "Final Answer", where that is unambiguous.
 
-The patterns here only decide whether a wording is safe. `parse_answer` does the reading.
+The patterns here only decide whether a wording is safe to parse. `parse_answer` parses it.
 """
 
 import re
@@ -14,8 +14,9 @@ from zebra_cot.verifiers.answers import score
 
 # A 30x30 ARC grid, the longest bare answer, takes 2,800 characters.
 MAX_WORDING = 6_000
-# Their answers are plans, programs, play-outs, or molecules with many right spellings.
+# Their answers are plans, programs, play-outs, or molecules with many valid SMILES.
 ALWAYS_OPEN = ("embodied_cot", "robot_planning", "competitive_programming", "chemistry")
+# The labels of options that are drawn in the picture, and not listed in the question.
 PICTURED_OPTIONS = {"visual_jigsaw": "ABCD", "tetris": "ABCD", "chess": "ABCD", "rpm": "12345678"}
 MATHEMATICAL = ("geometry", "physics")
 COUNTS_IN_SENTENCES = ("maze", "multi_hop_counting", "graph_algorithms")
@@ -39,7 +40,7 @@ _COUNT = re.compile(
     r"|The(?: [a-z-]+){1,9} has a(?: total)? [a-z]+ of) \d{1,9}(?: [a-z-]+){0,14}",
     re.A,
 )
-# Words that bound, deny or add to the number in a sentence.
+# Words that qualify the number in a sentence, so that it is not the whole answer.
 _QUALIFIER = re.compile(
     r"\b(?:and|or|but|not|no|cannot|than|least|most|more|fewer|less|with|if|each|times|plus|"
     r"one|two|three|four|five|six|seven|eight|nine|ten|hundred|thousand|million|percent|"
@@ -56,6 +57,8 @@ MAX_PHRASE_WORDS = 4
 
 @dataclass(frozen=True)
 class Answer:
+    """`bare` is the answer without any sentence around it."""
+
     bare: str
     type: str
     choices: tuple[str, ...] = ()
@@ -69,15 +72,15 @@ class Answer:
             return False
 
 
-def work_out_answer(config: str, question: str, wording: str) -> Answer:
+def infer_answer(config: str, question: str, wording: str) -> Answer:
     if config not in ALWAYS_OPEN and len(wording) <= MAX_WORDING:
-        answer = _safe_answer(config, question, _core(wording))
+        answer = _unambiguous_answer(config, question, _strip_wrapping(wording))
         if answer is not None and answer.accepts(wording):
             return answer
     return Answer(wording, "open")
 
 
-def _core(wording: str) -> str:
+def _strip_wrapping(wording: str) -> str:
     """The wording without "The answer is", its full stop, and emphasis or math around it all."""
     lead_in = _LEAD_IN.match(wording)
     core = wording[lead_in.end() if lead_in else 0 :].removesuffix(".")
@@ -87,26 +90,26 @@ def _core(wording: str) -> str:
     return core
 
 
-def _safe_answer(config: str, question: str, core: str) -> Answer | None:
+def _unambiguous_answer(config: str, question: str, core: str) -> Answer | None:
     if choices := _listed_options(question) or tuple(PICTURED_OPTIONS.get(config, "")):
         named = _named_option(core, choices)
         letter = parse_answer(named, "choice", choices) if named else None
         if letter is None:
             return None
-        # RPM's picture numbers its options, so no reader of the row would know a letter.
+        # RPM's pictures number their options, so the answer is a number and not a letter.
         bare = choices[ascii_uppercase.index(letter)] if config == "rpm" else letter
         return Answer(bare, "choice", choices)
     if config == "geometry":
         core = _UNIT.sub("", core)
-    text, answer_type = _safe_reading(config, question, core)
+    text, answer_type = _parsable_part(config, question, core)
     if answer_type != "open":
         parsed = parse_answer(text, answer_type)
         return Answer(parsed, answer_type) if parsed else None
-    # A phrase read off a picture is bare as it stands, with its signs and capitals.
+    # A short phrase read from a picture is kept as written.
     return Answer(core, "text") if config == "visual_search" and _is_phrase(core) else None
 
 
-def _safe_reading(config: str, question: str, core: str) -> tuple[str, str]:
+def _parsable_part(config: str, question: str, core: str) -> tuple[str, str]:
     """The part of `core` that holds the answer, and the type to read it as."""
     if _INTEGER.fullmatch(core):
         return core, "integer"
@@ -135,7 +138,7 @@ def _listed_options(question: str) -> tuple[str, ...]:
 
 
 def _named_option(core: str, choices: tuple[str, ...]) -> str | None:
-    """The label or text by which `core` names one option, if it does nothing else."""
+    """The option's label or text, if `core` names one option and says nothing else."""
     if choices.count(core) == 1:
         return core
     if not (match := _OPTION.fullmatch(core)):

@@ -1,4 +1,4 @@
-"""One row in the authors' layout to one row of ours."""
+"""Converting one row in the authors' layout to our row format."""
 
 import base64
 import json
@@ -12,13 +12,13 @@ from typing import Any, cast
 from PIL.Image import Image
 
 from zebra_cot.builders.published import markup, provenance
-from zebra_cot.builders.published.answers import Answer, work_out_answer
+from zebra_cot.builders.published.answers import Answer, infer_answer
 from zebra_cot.builders.published.groups import group_of
-from zebra_cot.builders.published.markup import Marker, Piece
-from zebra_cot.builders.published.names import fold
-from zebra_cot.builders.published.readers.base import TEXT_COLUMNS, image_bytes, is_blank
+from zebra_cot.builders.published.markup import ImageMarker, TextOrImage
+from zebra_cot.builders.published.readers.base import TEXT_COLUMNS, image_bytes
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
+from zebra_cot.io.entries import is_blank, normalise_name
 from zebra_cot.io.images import MAX_ROW_PIXELS, decode_image, open_image
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.rows import Row, make_row
@@ -31,7 +31,9 @@ MAX_IMAGES = 500
 MAX_ROW_BYTES = 256_000_000
 
 _IMAGE_COLUMN = re.compile(r"(problem|reasoning)_image_(\d{1,9})")
-_OWN_COLUMNS = {fold(name): name for name in (*TEXT_COLUMNS, "config", "split", provenance.KEY)}
+_OWN_COLUMNS = {
+    normalise_name(name): name for name in (*TEXT_COLUMNS, "config", "split", provenance.KEY)
+}
 
 
 @dataclass(frozen=True)
@@ -42,19 +44,23 @@ class Credit:
 
 @dataclass(frozen=True)
 class Converted:
-    """`notes` name what was unusual about a row that could still be used."""
+    """`notes` lists the irregularities of a row that could still be used."""
 
     row: Row
     split: str
     notes: set[str]
 
 
-def tidy_columns(cells: Mapping[str, Any]) -> dict[str, Any]:
+def normalise_columns(cells: Mapping[str, Any]) -> dict[str, Any]:
     """Give the known columns their usual spelling, whatever their case and spacing."""
     tidied = {}
     for name, cell in cells.items():
         plain = name.strip().lower()
-        usual = plain if _IMAGE_COLUMN.fullmatch(plain) else _OWN_COLUMNS.get(fold(name), name)
+        usual = (
+            plain
+            if _IMAGE_COLUMN.fullmatch(plain)
+            else _OWN_COLUMNS.get(normalise_name(name), name)
+        )
         tidied[name if usual in cells else usual] = cell
     return tidied
 
@@ -71,12 +77,12 @@ def convert(
     stored = None if stored is None else provenance.check(stored)
     texts = [_text(cells, column) for column in TEXT_COLUMNS]
     notes: set[str] = set()
-    question, steps, wording = _arrange(texts, cells, notes)
-    shown = [piece.column for piece in (*question, *steps) if isinstance(piece, Marker)]
-    images = _read_shown(shown, cells, root)
+    question, steps, wording = _parse_texts(texts, cells, notes)
+    shown = [piece.column for piece in (*question, *steps) if isinstance(piece, ImageMarker)]
+    images = _read_marked_images(shown, cells, root)
     hashes = {column: provenance.image_hash(data) for column, data in images.items()}
     problem, drawn = (
-        [hashes[piece.column] for piece in pieces if isinstance(piece, Marker)]
+        [hashes[piece.column] for piece in pieces if isinstance(piece, ImageMarker)]
         for pieces in (question, steps)
     )
     if not drawn:
@@ -86,14 +92,14 @@ def convert(
 
     content = provenance.content_digest(texts, images)
     asked = "\n".join(piece for piece in question if isinstance(piece, str))
-    answer = work_out_answer(config, asked, wording)
+    answer = infer_answer(config, asked, wording)
     group = group_of(config, asked, wording, next(iter(problem), None), next(iter(drawn), None))
     row = make_row(
         id=f"{config}-{content[:20]}",
         config=config,
         task=TASK,
-        question=[images[p.column] if isinstance(p, Marker) else p for p in question],
-        steps=[images[p.column] if isinstance(p, Marker) else p for p in steps],
+        question=[images[p.column] if isinstance(p, ImageMarker) else p for p in question],
+        steps=[images[p.column] if isinstance(p, ImageMarker) else p for p in steps],
         answer=answer.bare,
         answer_type=answer.type,
         answer_wording=wording,
@@ -104,26 +110,28 @@ def convert(
         original={
             **{column: cells[column] for column in TEXT_COLUMNS},
             "images": shown,
-            **_leftovers(cells, shown, root, notes),
+            **_extras(cells, shown, root, notes),
         },
     )
     if stored is None:
         if split:
             notes.add(STATED)
         return Converted(row, split or split_of(group), notes)
-    kept = {name: stored[name] for name in provenance.LASTING}
+    kept = {name: stored[name] for name in provenance.ORIGIN_COLUMNS}
     exported = Answer(stored["answer"], stored["answer_type"], tuple(stored["choices"]))
     if stored["content"] == content and exported.accepts(wording):
-        kept |= {name: stored[name] for name in provenance.OF_THE_CONTENT}
+        kept |= {name: stored[name] for name in provenance.CONTENT_COLUMNS}
     else:
-        notes.add("were edited after their export, so id and answer were worked out anew")
+        notes.add("were edited after their export, so id and answer were recomputed")
     return Converted(cast(Row, {**row, **kept}), stored["split"], notes)
 
 
 def question_key(cells: Mapping[str, Any], config: str, root: Path | None) -> str:
-    """The same for rows of one group that ask the same, however their traces are worded."""
-    question, steps, wording = _arrange([_text(cells, c) for c in TEXT_COLUMNS], cells, set())
-    shown, drawn = ([p.column for p in part if isinstance(p, Marker)] for part in (question, steps))
+    """A hash of a row's group, question and problem images, to find duplicates across splits."""
+    question, steps, wording = _parse_texts([_text(cells, c) for c in TEXT_COLUMNS], cells, set())
+    shown, drawn = (
+        [p.column for p in part if isinstance(p, ImageMarker)] for part in (question, steps)
+    )
     hashes = [
         provenance.image_hash(image_bytes(cells.get(column), root))
         for column in (shown or drawn[:1])[:MAX_IMAGES]
@@ -150,30 +158,32 @@ def _text(cells: Mapping[str, Any], column: str) -> str:
     return text
 
 
-def _arrange(
+def _parse_texts(
     texts: list[str], cells: Mapping[str, Any], notes: set[str]
-) -> tuple[list[Piece], list[Piece], str]:
+) -> tuple[list[TextOrImage], list[TextOrImage], str]:
     """The question, the steps and the answer's wording."""
     question, steps, ending = (markup.parse(text) for text in texts)
     wording = " ".join(piece for piece in ending if isinstance(piece, str))
     for column, found in zip(TEXT_COLUMNS, (question, steps, wording), strict=True):
         if not found:
             raise UnusableError(f"{column!r} is missing or empty")
-    if late := [piece for piece in ending if isinstance(piece, Marker)]:
+    if late := [piece for piece in ending if isinstance(piece, ImageMarker)]:
         notes.add("have an image in the answer, now the trace's last step")
     marked = {*question, *steps, *late}
     unmarked = sorted(
         (int(match[2]), name)
         for name, cell in cells.items()
         if (match := _IMAGE_COLUMN.fullmatch(name)) and match[1] == "problem"
-        if not is_blank(cell) and Marker(name) not in marked
+        if not is_blank(cell) and ImageMarker(name) not in marked
     )
     if unmarked:
         notes.add("have a problem image without a marker, now ahead of the question")
-    return [*(Marker(name) for _, name in unmarked), *question], [*steps, *late], wording
+    return [*(ImageMarker(name) for _, name in unmarked), *question], [*steps, *late], wording
 
 
-def _read_shown(shown: list[str], cells: Mapping[str, Any], root: Path | None) -> dict[str, bytes]:
+def _read_marked_images(
+    shown: list[str], cells: Mapping[str, Any], root: Path | None
+) -> dict[str, bytes]:
     if max(len(shown), sum(map(bool, map(_IMAGE_COLUMN.fullmatch, cells)))) > MAX_IMAGES:
         raise UnusableError(f"row is over the limit of {MAX_IMAGES} images")
     images: dict[str, bytes] = {}
@@ -190,7 +200,7 @@ def _read_shown(shown: list[str], cells: Mapping[str, Any], root: Path | None) -
 
 
 def _check_images(images: list[tuple[str, bytes]]) -> None:
-    """Every header first, so that pictures which are too large together are never decoded."""
+    """Read all headers first, so that images that are too large in total are never decoded."""
     headers = [_opened(open_image, *image) for image in images]
     if sum(header.width * header.height for header in headers) > MAX_ROW_PIXELS:
         raise UnusableError(f"row's images are over the limit of {MAX_ROW_PIXELS:,} pixels")
@@ -205,24 +215,25 @@ def _opened(read: Callable[[bytes], Image], column: str, data: bytes) -> Image:
         raise UnusableError("image cannot be decoded", f"{column}: {error}") from error
 
 
-def _leftovers(
+def _extras(
     cells: Mapping[str, Any], shown: list[str], root: Path | None, notes: set[str]
 ) -> dict[str, Any]:
-    """What `messages` has no place for and `export` gives back: unmarked images, other columns."""
+    """Unmarked images and extra columns. They are not in `messages`, but `export` restores them."""
     images: dict[str, str] = {}
     columns: dict[str, Any] = {}
     for name, cell in cells.items():
         if name in shown:
             continue
         if name == "split" and cells.get(provenance.KEY) is None:
-            name = "source_split"  # an export's `split` is always the one that we made
+            name = "source_split"  # an export writes its own `split` column
         if _IMAGE_COLUMN.fullmatch(name):
             if not is_blank(cell):
                 try:
-                    if sum(map(len, images.values())) > MAX_ROW_BYTES:
+                    data = image_bytes(cell, root)
+                    if len(data) + sum(map(len, images.values())) > MAX_ROW_BYTES:
                         raise UnusableError(f"over the limit of {MAX_ROW_BYTES:,} bytes")
-                    # Only its header is checked, since only `export` will touch it.
-                    _opened(open_image, name, data := image_bytes(cell, root))
+                    # Only its header is checked, since only `export` uses it.
+                    _opened(open_image, name, data)
                     images[name] = base64.b64encode(data).decode()
                     notes.add("have a reasoning image without a marker, kept only for export")
                 except UnusableError as error:

@@ -1,4 +1,4 @@
-"""One row of ours to one row in the authors' layout."""
+"""Converting one of our rows to the authors' layout, for `export`."""
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from zebra_cot.builders.published import markup, provenance
-from zebra_cot.builders.published.markup import Marker, Piece
+from zebra_cot.builders.published.markup import ImageMarker, TextOrImage
 from zebra_cot.builders.published.names import published_name
 from zebra_cot.builders.published.readers.base import TEXT_COLUMNS
 from zebra_cot.errors import InputError
@@ -18,17 +18,17 @@ from zebra_cot.trace import ANSWER_PREFIX
 
 
 @dataclass(frozen=True)
-class Restored:
-    """A line's parts. `images` are by column, and still need files."""
+class PublishedRow:
+    """One JSONL line. `images` maps columns to bytes, which the caller writes to files."""
 
     texts: dict[str, Any]
     images: dict[str, bytes]
     columns: dict[str, Any]
 
 
-def to_published(row: Mapping[str, Any], split: str) -> Restored:
+def to_published(row: Mapping[str, Any], split: str) -> PublishedRow:
     try:
-        return _restored(row, split)
+        return _convert(row, split)
     except UnusableError:
         raise
     except InputError as error:
@@ -37,7 +37,7 @@ def to_published(row: Mapping[str, Any], split: str) -> Restored:
         raise UnusableError("a fault that `zebra-cot validate` names") from error
 
 
-def _restored(row: Mapping[str, Any], split: str) -> Restored:
+def _convert(row: Mapping[str, Any], split: str) -> PublishedRow:
     pictures = [image["bytes"] for image in row["images"]]
     check_row_pixels(pictures)
     original = parse_json(row["original"]) if row["original"] else _as_original(row["messages"])
@@ -51,11 +51,11 @@ def _restored(row: Mapping[str, Any], split: str) -> Restored:
         **original["columns"],
         provenance.KEY: provenance.describe(row, split, content),
     }
-    return Restored(texts, shown | unmarked, columns)
+    return PublishedRow(texts, shown | unmarked, columns)
 
 
 def _as_original(messages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """What `original` would hold had the authors published this row."""
+    """Build the `original` column of a row that was not imported."""
     asked, answered = (turn["content"] for turn in messages)
     question = list(_pieces(asked, "problem_image"))
     steps = list(_pieces(answered[:-1], "reasoning_image"))
@@ -65,13 +65,13 @@ def _as_original(messages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     texts = markup.write(question, labelled=False), markup.write(steps, labelled=True), wording
     return {
         **dict(zip(TEXT_COLUMNS, texts, strict=True)),
-        "images": [piece.column for piece in (*question, *steps) if isinstance(piece, Marker)],
+        "images": [piece.column for piece in (*question, *steps) if isinstance(piece, ImageMarker)],
         "unmarked_images": {},
         "columns": {},
     }
 
 
-def _pieces(content: Sequence[Mapping[str, Any]], kind: str) -> Iterator[Piece]:
+def _pieces(content: Sequence[Mapping[str, Any]], kind: str) -> Iterator[TextOrImage]:
     numbers = count(1)
     for part in content:
-        yield Marker(f"{kind}_{next(numbers)}") if part["type"] == "image" else part["text"]
+        yield ImageMarker(f"{kind}_{next(numbers)}") if part["type"] == "image" else part["text"]

@@ -13,9 +13,8 @@ from zebra_cot.builders.published.export_conversion import to_published
 from zebra_cot.builders.published.export_folder import ExportFolder
 from zebra_cot.builders.published.names import find_config
 from zebra_cot.builders.published.readers.local import JSONL_NAME
-from zebra_cot.builders.published.readers.parquet import BATCH_ROWS
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.io.parquet import open_parquet
+from zebra_cot.io.parquet import BATCH_ROWS, open_parquet
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.manifest import Manifest, Shard, check_shard
 from zebra_cot.splits import SPLITS

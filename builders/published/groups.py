@@ -1,4 +1,4 @@
-"""Which published rows pose the same problem, and so must share a split."""
+"""Grouping published rows that pose the same problem, so that they share a split."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ import unicodedata
 from zebra_cot.builders.published.names import UNSORTED
 from zebra_cot.hashing import digest
 
-# Where a row without a picture states its whole problem in the question.
+# In these configs, the question of a row without a picture is its whole problem.
 STATED_IN_WORDS = ("chemistry", "competitive_programming", "geometry", "physics", UNSORTED)
 _ARC_OUTPUT = re.compile(r"Test Input \d+ Output:")
 
@@ -14,7 +14,7 @@ _ARC_OUTPUT = re.compile(r"Test Input \d+ Output:")
 def group_of(
     config: str, question: str, answer: str, problem_image: str | None, first_drawing: str | None
 ) -> str:
-    """A group from the row alone, so that no other row can move it. Images are given as hashes."""
+    """The group depends on this row alone. Images are given as hashes."""
     question, answer = (unicodedata.normalize("NFC", text) for text in (question, answer))
     is_arc = config == "arc_agi" or _ARC_OUTPUT.match(answer)
     if is_arc and (grid := re.sub(r"[^\d\]]", "", answer.partition("[")[2])):
@@ -24,7 +24,7 @@ def group_of(
         # Its picture may be only a key square, the same for thousands of messages.
         return digest("cipher", problem_image, answer.rpartition(":")[2].strip(" ."))
     if problem_image is not None:
-        # Also joins the several wordings of one trajectory, and the questions on one photograph.
+        # This also groups the wordings of one trajectory, and the questions about one photograph.
         return digest("picture", problem_image)
     words = question.casefold().split()
     if config in STATED_IN_WORDS:

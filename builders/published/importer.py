@@ -1,7 +1,6 @@
-"""One import under way: what it has taken, what it still wants, and where it would resume."""
+"""The import's main loop: converting rows, applying --limit, and checkpointing to resume."""
 
 import json
-import sqlite3
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,20 +9,22 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from zebra_cot.builders.published import provenance
-from zebra_cot.builders.published.conversion import Converted, Credit, convert, tidy_columns
+from zebra_cot.builders.published.conversion import Converted, Credit, convert, normalise_columns
 from zebra_cot.builders.published.names import UNSORTED, find_config
-from zebra_cot.builders.published.readers.base import InputFile, Record, is_blank
+from zebra_cot.builders.published.readers.base import InputFile
 from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.builders.storage.resuming import ResumableUpdate
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
+from zebra_cot.io.entries import Entry, is_blank
+from zebra_cot.io.on_disk import DiskDict
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.manifest import check_config_name
 from zebra_cot.splits import SPLITS
 
 
-class Import:
-    """`notes` count the rows with each oddity. `limit` caps each stated split of a config."""
+class Importer:
+    """`notes` counts rows by irregularity. `limit` caps each stated split of a config."""
 
     def __init__(
         self,
@@ -32,101 +33,105 @@ class Import:
         chosen: list[str],
         limit: int | None,
         credit: Credit,
-        ids: sqlite3.Connection,
+        seen: DiskDict,
     ) -> None:
-        self._update, self._splitter, self._ids = update, splitter, ids
+        self._update, self._splitter, self._seen = update, splitter, seen
         self._chosen, self._limit, self._credit = chosen, limit, credit
-        ids.execute(
-            "CREATE TABLE taken (id TEXT PRIMARY KEY, place TEXT, problem TEXT, split TEXT)"
-        )
-        ids.execute("CREATE INDEX problems ON taken (problem, split)")
-        self._taken: Counter[str] = Counter()
-        self._passed_over: set[str] = set()
+        self._row_counts: Counter[str] = Counter()
+        self._skipped_configs: set[str] = set()
         self._first_reject: Reject | None = None
         self.notes: Counter[str] = Counter()
         self.answer_types: Counter[str] = Counter()
 
-    def take_all(self, files: Sequence[InputFile], bar: "tqdm[Any]") -> None:
+    def import_files(self, files: Sequence[InputFile], bar: "tqdm[Any]") -> None:
         """A checkpoint follows each file and each full shard."""
         first, skip = self._resume(files)
-        for number, file in enumerate(files[first:], first):
+        for index, file in enumerate(files[first:], first):
             if not self._has_enough(file):
-                for done, outcome in enumerate(file.reader.read(skip), skip + 1):
-                    self._take(outcome, file)
+                for done, entry in enumerate(file.reader.read(skip), skip + 1):
+                    self._import_row(entry, file)
                     bar.update()
                     if self._has_enough(file):
                         break
                     if self._update.has_filled_a_shard:
-                        self._checkpoint(files, number, done)
-            if number + 1 < len(files):
-                self._checkpoint(files, number + 1, 0)
+                        self._checkpoint(files, index, done)
+            if index + 1 < len(files):
+                self._checkpoint(files, index + 1, 0)
             skip = 0
 
-    def why_none(self, folder: Path) -> str:
+    def explain_no_rows(self, folder: Path) -> str:
         if first := self._first_reject:
             detail = f" ({first.detail})" if first.detail else ""
             counts = self._update.report.describe(folder)
             return f"First, {first.where}: {first.reason}{detail}. {counts}"
-        if self._passed_over:
-            return f"For --config, choose from: {', '.join(sorted(self._passed_over))}."
+        if self._skipped_configs:
+            return f"For --config, choose from: {', '.join(sorted(self._skipped_configs))}."
         return "It is empty."
 
-    def _checkpoint(self, files: Sequence[InputFile], number: int, done: int) -> None:
-        counts = [self._taken, self.notes, self.answer_types]
-        basis = self._basis(files, number, done)
-        progress = {"place": [number, done], "basis": basis, "counts": counts}
+    def _checkpoint(self, files: Sequence[InputFile], index: int, done: int) -> None:
+        counts = [self._row_counts, self.notes, self.answer_types]
+        fingerprint = self._fingerprint(files, index, done)
+        progress = {"place": [index, done], "basis": fingerprint, "counts": counts}
         self._update.checkpoint(
-            progress | {"held_out": self._splitter.held_out, "inputs": _untrained(files)}
+            progress | {"held_out": self._splitter.held_out, "inputs": _held_out_fingerprint(files)}
         )
 
     def _resume(self, files: Sequence[InputFile]) -> tuple[int, int]:
-        """The number of the file to go on with, and how many of its records are done."""
+        """The index of the file to resume at, and how many of its rows are done."""
         saved = self._update.restore(
-            lambda it: (
-                it["basis"] == self._basis(files, *it["place"])
-                and (it["inputs"] == _untrained(files) or it["held_out"] == self._splitter.held_out)
+            lambda old: (
+                old["basis"] == self._fingerprint(files, *old["place"])
+                and (
+                    old["inputs"] == _held_out_fingerprint(files)
+                    or old["held_out"] == self._splitter.held_out
+                )
             )
         )
         if saved is None:
             return 0, 0
         self._splitter.held_out = saved["held_out"]
-        self._taken, self.notes, self.answer_types = map(Counter, saved["counts"])
+        self._row_counts, self.notes, self.answer_types = map(Counter, saved["counts"])
         with self._update.log.open(encoding="utf-8") as lines:
-            self._ids.executemany("INSERT INTO taken VALUES (?, ?, ?, ?)", map(json.loads, lines))
-        number, done = saved["place"]
-        return number, done
+            for line in lines:
+                self._remember(*json.loads(line))
+        index, done = saved["place"]
+        return index, done
 
-    def _basis(self, files: Sequence[InputFile], number: int, done: int) -> str:
-        """All that the rows so far depend on. A later file may be mended meanwhile."""
-        read = [(file.name, file.version) for file in files[: number + bool(done)]]
+    def _fingerprint(self, files: Sequence[InputFile], index: int, done: int) -> str:
+        """A hash of all that the rows so far depend on. Later files may change before a resume."""
+        read = [(file.name, file.version) for file in files[: index + bool(done)]]
         credit = self._credit.source, self._credit.license
         return digest(read, credit, str(files[0].image_root), self._splitter.is_presplit)
 
-    def _take(self, outcome: Record | Reject, file: InputFile) -> None:
-        if isinstance(outcome, Reject):
-            self._reject(file.config, outcome)
+    def _import_row(self, entry: Entry | Reject, file: InputFile) -> None:
+        if isinstance(entry, Reject):
+            self._reject(file.config, entry)
             return
         config = file.config
         try:
-            cells = tidy_columns(outcome.cells)
+            cells = normalise_columns(entry.fields)
             config = file.config or self._config_of(cells)
             if self._chosen and config not in self._chosen:
-                self._passed_over.add(config)
+                self._skipped_configs.add(config)
                 return
-            stated = self._splitter.of_row(file, outcome.where, cells)
+            stated = self._splitter.of_row(file, entry.where, cells)
             if self._is_full(config, stated):
                 return
             converted = convert(cells, config, file.image_root, self._credit, stated)
             if converted.split == "train":
                 self._splitter.check_trainable(file, cells)
-            self._claim(converted, outcome.where)
+            self._check_and_log(converted, entry.where)
         except UnusableError as error:
-            self._reject(config, error.at(outcome.where))
+            self._reject(config, error.at(entry.where))
             return
         self._update.add(converted.row, converted.split)
-        self._taken[f"{config} {stated}"] += 1
+        self._row_counts[f"{config} {stated}"] += 1
         self.notes.update(converted.notes)
-        if stated is None and provenance.KEY in cells and file.named.keys() - {converted.split}:
+        if (
+            stated is None
+            and provenance.KEY in cells
+            and file.split_hints.keys() - {converted.split}
+        ):
             self.notes["keep the split of their export, though their file names another"] += 1
         self.answer_types[converted.row["answer_type"]] += 1
 
@@ -139,25 +144,26 @@ class Import:
             return config
         if provenance.KEY in cells and isinstance(name, str):
             try:
-                check_config_name(name)  # an export may hold a config of the user's own tasks
+                check_config_name(name)  # an export may have a custom config
                 return name
             except InputError:
                 pass
         raise UnusableError("config is none of the 18 subdomains", f"{name!r:.80}")
 
-    def _claim(self, converted: Converted, where: str) -> None:
+    def _check_and_log(self, converted: Converted, where: str) -> None:
         row_id, problem = converted.row["id"], converted.row["group"].rpartition(":")[2]
-        earlier = self._ids.execute("SELECT place FROM taken WHERE id = ?", [row_id]).fetchone()
-        if earlier:
-            raise UnusableError("duplicate of an earlier row", earlier[0])
-        elsewhere = "SELECT 1 FROM taken WHERE problem = ? AND split IN (?, ?)"
-        others = [split for split in SPLITS if split != converted.split]
-        if self._ids.execute(elsewhere, [problem, *others]).fetchone():
+        if earlier := self._seen.get(row_id):
+            raise UnusableError("duplicate of an earlier row", earlier)
+        if self._seen.get(("splits", problem), set()) - {converted.split}:
             self.notes["pose the problem of a row that the files put in another split"] += 1
-        entry = [row_id, where.encode(errors="replace").decode(), problem, converted.split]
-        self._ids.execute("INSERT INTO taken VALUES (?, ?, ?, ?)", entry)
+        logged = [row_id, where.encode(errors="replace").decode(), problem, converted.split]
+        self._remember(*logged)
         with self._update.log.open("a", encoding="utf-8") as log:
-            log.write(json.dumps(entry) + "\n")
+            log.write(json.dumps(logged) + "\n")
+
+    def _remember(self, row_id: str, where: str, problem: str, split: str) -> None:
+        self._seen[row_id] = where
+        self._seen["splits", problem] = self._seen.get(("splits", problem), set()) | {split}
 
     def _has_enough(self, file: InputFile) -> bool:
         """Whether the limit leaves no room for any further row of the file."""
@@ -165,18 +171,20 @@ class Import:
         if self._limit is None or not configs:
             return False
         splits: Sequence[str | None] = [self._splitter.of_file(file)]
-        if splits == [None] and any(self._taken[f"{c} {s}"] for c in configs for s in SPLITS):
+        if splits == [None] and any(self._row_counts[f"{c} {s}"] for c in configs for s in SPLITS):
             splits = SPLITS
         return all(self._is_full(config, split) for config in configs for split in splits)
 
     def _is_full(self, config: str, stated: str | None) -> bool:
-        return self._taken[f"{config} {stated}"] == self._limit
+        return self._row_counts[f"{config} {stated}"] == self._limit
 
     def _reject(self, config: str | None, reject: Reject) -> None:
         self._first_reject = self._first_reject or reject
         self._update.reject(config, reject)
 
 
-def _untrained(files: Sequence[InputFile]) -> str:
-    """The files that may hold rows out. While they stay the same, they need no second reading."""
-    return digest([(file.name, file.version) for file in files if list(file.named) != ["train"]])
+def _held_out_fingerprint(files: Sequence[InputFile]) -> str:
+    """A hash of the files that may have held-out rows. If it is unchanged, they are not reread."""
+    return digest(
+        [(file.name, file.version) for file in files if list(file.split_hints) != ["train"]]
+    )

@@ -1,28 +1,22 @@
-"""The many spellings of a subdomain: our config, the Hub's config, a folder, a repository."""
-
-import re
+"""Finding the config for any name of a subdomain: ours, the Hub's, a folder's or a repository's."""
 
 from zebra_cot.errors import check_known
+from zebra_cot.io.entries import normalise_name
 from zebra_cot.subdomains import SUBDOMAINS
 
 # Where rows go when nothing says which subdomain they belong to.
 UNSORTED = "unsorted"
 
 
-def fold(name: str) -> str:
-    """A name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
 _CONFIGS = {
-    fold(name): config
+    normalise_name(name): config
     for config, subdomain in SUBDOMAINS.items()
     for name in (config, subdomain.title, subdomain.published_name)
-} | {fold("Visual Logic-RPM"): "rpm", UNSORTED: UNSORTED}
+} | {normalise_name("Visual Logic-RPM"): "rpm", UNSORTED: UNSORTED}
 
 
 def find_config(name: str) -> str | None:
-    return _CONFIGS.get(fold(name))
+    return _CONFIGS.get(normalise_name(name))
 
 
 def require_config(name: str) -> str:

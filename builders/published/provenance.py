@@ -1,24 +1,25 @@
 """The `zebra_cot` key of an exported line: the columns that the authors' layout lacks."""
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from zebra_cot.hashing import digest
-from zebra_cot.io.limits import LimitError, parse_json
+from zebra_cot.io.fields import List, validate
+from zebra_cot.io.limits import MAX_RECORD_SIZE, parse_json
 from zebra_cot.io.output.formats import check_format_version
-from zebra_cot.io.rejects import UnusableError
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.scoring import ANSWER_TYPES
 from zebra_cot.splits import SPLITS
 
 KEY = "zebra_cot"
 FORMAT_VERSION = 1
-# These hold even if the line was edited after the export, and keep a test row out of training.
-LASTING = ("group", "source", "license")
-# These hold only for the text and pictures that were exported.
-OF_THE_CONTENT = (
+# Restored even if the line was edited after the export, so that a test row stays in test.
+ORIGIN_COLUMNS = ("group", "source", "license")
+# Restored only if the text and images are unchanged.
+CONTENT_COLUMNS = (
     "id",
     "task",
     "difficulty",
@@ -28,7 +29,33 @@ OF_THE_CONTENT = (
     "reveal_step",
     "state",
 )
-_TEXTS = ("content", "id", "task", "answer", *LASTING)
+_NonEmpty = Annotated[str, Field(min_length=1)]
+
+
+class _Stored(BaseModel):
+    # Setting a length also makes pydantic refuse lone surrogates.
+    model_config = ConfigDict(strict=True, str_max_length=MAX_RECORD_SIZE, defer_build=True)
+
+    content: _NonEmpty
+    id: _NonEmpty
+    task: _NonEmpty
+    answer: _NonEmpty
+    group: _NonEmpty
+    source: _NonEmpty
+    license: _NonEmpty
+    split: Literal[SPLITS]  # type: ignore[valid-type]
+    answer_type: Literal[tuple(ANSWER_TYPES)]  # type: ignore[valid-type]
+    difficulty: Literal[DIFFICULTIES] | None  # type: ignore[valid-type]
+    choices: List[str]
+    reveal_step: Annotated[int, Field(ge=0, lt=2**31)] | None
+    state: str | None
+
+    @field_validator("state")
+    @classmethod
+    def _is_json_object(cls, state: str | None) -> str | None:
+        if state is not None and not isinstance(parse_json(state), dict):
+            raise ValueError("Input should be a JSON object")
+        return state
 
 
 def image_hash(data: bytes) -> str:
@@ -36,37 +63,19 @@ def image_hash(data: bytes) -> str:
 
 
 def content_digest(texts: Sequence[Any], images: Mapping[str, bytes]) -> str:
-    """A row's identity: its three texts, and the pictures that it shows, by column."""
+    """A hash of a row's three texts, and of the images that they refer to."""
     return digest([str(text) for text in texts], {n: image_hash(i) for n, i in images.items()})
 
 
 def describe(row: Mapping[str, Any], split: str, content: str) -> dict[str, Any]:
-    columns = {name: row[name] for name in (*OF_THE_CONTENT, *LASTING)}
+    columns = {name: row[name] for name in (*CONTENT_COLUMNS, *ORIGIN_COLUMNS)}
     return {"format_version": FORMAT_VERSION, "content": content, "split": split, **columns}
 
 
 def check(stored: Any) -> dict[str, Any]:
-    """The key's value, which anyone may have edited, once it is known to fit the row format."""
+    """Validate the key's value, which a user may have edited."""
     version = stored.get("format_version") if isinstance(stored, dict) else None
     if isinstance(version, int):
         check_format_version("The export", version, FORMAT_VERSION)
-    try:
-        is_sound = (
-            all(isinstance(stored[name], str) and stored[name] for name in _TEXTS)
-            and stored["split"] in SPLITS
-            and stored["answer_type"] in ANSWER_TYPES
-            and stored["difficulty"] in (None, *DIFFICULTIES)
-            and isinstance(stored["choices"], list)
-            and all(isinstance(choice, str) for choice in stored["choices"])
-            and type(stored["reveal_step"]) in (int, type(None))
-            and 0 <= (stored["reveal_step"] or 0) < 2**31
-            and (stored["state"] is None or isinstance(parse_json(stored["state"]), dict))
-            and json.dumps(stored, ensure_ascii=False).encode()
-        )
-    except LimitError as error:
-        raise UnusableError(f"{KEY!r} key is damaged", f"its state: {error}") from error
-    except (KeyError, TypeError, ValueError):
-        is_sound = False
-    if not is_sound:
-        raise UnusableError(f"{KEY!r} key is damaged", "remove it, or export the row again")
-    return stored
+    validate(_Stored, stored, f"{KEY!r} key is damaged")
+    return dict(stored)

@@ -8,14 +8,20 @@ from typing import Any
 
 import datasets
 
-from zebra_cot.builders.published.conversion import Credit, convert, tidy_columns
+from zebra_cot.builders.published.conversion import Credit, convert, normalise_columns
 from zebra_cot.builders.published.importing import PUBLISHED_LICENSE, choose_files
 from zebra_cot.builders.published.names import UNSORTED, find_config, require_config
-from zebra_cot.builders.published.readers.base import InputFile, Record, is_blank
+from zebra_cot.builders.published.readers.base import InputFile
 from zebra_cot.builders.published.readers.hub import hub_errors, hub_files
-from zebra_cot.builders.published.readers.local import JsonReader, check_whole, hub_id, local_files
+from zebra_cot.builders.published.readers.local import (
+    JsonlReader,
+    check_not_truncated,
+    hub_id,
+    local_files,
+)
 from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.io.entries import Entry, is_blank
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import row_features
 from zebra_cot.splits import SPLIT_METHOD_COLUMNS, SPLITS
@@ -32,40 +38,40 @@ def is_published(source: str) -> bool:
     try:
         files = _files(source)
     except InputError:
-        return False  # `datasets` may yet find it, or will say what is wrong
-    with _reading(source):
+        return False  # left to `datasets`, which loads it or gives its own error
+    with _source_errors(source):
         return any(file.reader.has_layout() for file in files[:FILES_TRIED])
 
 
 def stream_published(
     source: str, configs: Sequence[str], split: str
 ) -> dict[str, datasets.IterableDataset]:
-    """A stream for each of `configs`, or else for each config that the files' places name.
+    """A stream for each of `configs`, or else for each config that the files' paths name.
 
-    In the train split, a row that cannot be used has only "unusable": its place and the reason.
+    In the train split, a row that cannot be used has only "unusable": where it is, and why.
     """
     check_known("split", split, SPLITS)
     names = {require_config(name): name for name in configs}
     files = _files(source)
     splitter, files = Splitter(files, list(names)), choose_files(source, files, list(names))
     if not hub_id(source):
-        check_whole(Path(source), files)
+        check_not_truncated(Path(source), files)
     if split == "train":
-        with _reading(source):
-            _ = splitter.held_out  # once, and not in each of the data loader's workers
+        with _source_errors(source):
+            _ = splitter.held_out  # cached now, so that each data loader worker need not compute it
     text = datasets.Value("string")
     features = datasets.Features({name: row_features().get(name, text) for name in COLUMNS})
     streams = {}
     wanted: list[str | None] = [*names] or [*dict.fromkeys(file.config for file in files)]
     for config in wanted:
         own = [file for file in files if file.config == config] or files
-        with _reading(source):
+        with _source_errors(source):
             own = [file for file in own if _may_hold(file, split, splitter)]
         if not own:
             if names:
                 raise InputError(f"The files of {source} give {config} no {split} split.")
             continue
-        # Only a list is taken for shards.
+        # `datasets` shards the stream over list arguments, so only `files` may be a list.
         settings = {"source": source, "chosen": tuple(names), "config": config, "split": split}
         generate = partial(_rows, splitter)
         streams[names.get(config or "", config or UNSORTED)] = (
@@ -83,13 +89,13 @@ def _files(source: str) -> list[InputFile]:
     return local_files(Path(source), None)
 
 
-def _reading(source: str) -> AbstractContextManager[None]:
+def _source_errors(source: str) -> AbstractContextManager[None]:
     return hub_errors(source) if hub_id(source) else nullcontext()
 
 
 def _may_hold(file: InputFile, split: str, splitter: Splitter) -> bool:
     # The lines of an export keep their split, whatever their file is called.
-    return isinstance(file.reader, JsonReader) or splitter.of_file(file) in (None, split)
+    return isinstance(file.reader, JsonlReader) or splitter.of_file(file) in (None, split)
 
 
 def _config_of(cells: dict[str, Any], chosen: Sequence[str]) -> str:
@@ -110,30 +116,28 @@ def _rows(
 ) -> Iterator[dict[str, Any]]:
     credit = Credit(hub_id(source) or PUBLISHED_DATASET, PUBLISHED_LICENSE)
     for file in files:
-        # Several streams may read one file. The first reports the rows that belong to none.
+        # Several streams may read one file. Only the first reports rejects that have no config.
         owner = file.config or next(iter(chosen), None)
-        with _reading(source):
-            for outcome in file.reader.read():
+        with _source_errors(source):
+            for entry in file.reader.read():
                 found = owner
-                if isinstance(outcome, Record):
+                if isinstance(entry, Entry):
                     try:
-                        cells = tidy_columns(outcome.cells)
+                        cells = normalise_columns(entry.fields)
                         named = file.config or _config_of(cells, chosen)
                         if config not in (None, named):
                             continue
                         found = config
-                        stated = splitter.of_row(file, outcome.where, cells)
+                        stated = splitter.of_row(file, entry.where, cells)
                         if stated not in (None, split):
                             continue
                         converted = convert(cells, named, file.image_root, credit, stated)
                         if converted.split == split == "train":
                             splitter.check_trainable(file, cells)
                     except UnusableError as error:
-                        outcome = error.at(outcome.where)
+                        entry = error.at(entry.where)
                     else:
                         if converted.split == split:
                             yield {name: dict(converted.row).get(name) for name in COLUMNS}
-                if isinstance(outcome, Reject) and found == config and split == "train":
-                    yield dict.fromkeys(COLUMNS) | {
-                        "unusable": f"{outcome.where}: {outcome.reason}"
-                    }
+                if isinstance(entry, Reject) and found == config and split == "train":
+                    yield dict.fromkeys(COLUMNS) | {"unusable": f"{entry.where}: {entry.reason}"}

@@ -1,4 +1,4 @@
-"""What a benchmark adapter is, and the pieces that several of them share."""
+"""The benchmark adapter interface, and helpers that several adapters share."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,9 +8,11 @@ from string import ascii_uppercase
 from typing import Any
 
 from zebra_cot.clients.prompts import EncodedPart
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.scoring import parse_answer
 
-Record = dict[str, Any]
+# One row of a benchmark's table, as published.
+RawQuestion = dict[str, Any]
 
 # How a benchmark aggregates its official score.
 QUESTION_MEAN = "mean over questions"
@@ -20,10 +22,6 @@ PAIRS = "pairs with both right"
 # MathVision and EMMA compare numbers at two decimals.
 FREE_PRECISION = 2
 _NUMBER = r"-?\d+(?:\.\d+)?"
-
-
-class UnusableError(Exception):
-    """The message completes "Left out: 3 ..."."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +44,18 @@ class Question:
 
 @dataclass(frozen=True)
 class Benchmark:
-    """`files` are the patterns to fetch from the Hub, and `size` the published number of rows."""
+    """`files` are the patterns to download from the Hub, and `size` the published number of rows.
+
+    `question` may raise an UnusableError, whose reason completes "Left out: 3 ...".
+    """
 
     name: str
     title: str
     repository: str
     files: Sequence[str]
     size: int
-    records: Callable[[Path], Iterator[Record]]
-    question: Callable[[Record, Path], Question]
+    records: Callable[[Path], Iterator[RawQuestion]]
+    question: Callable[[RawQuestion, Path], Question]
     aggregation: str = QUESTION_MEAN
 
 
@@ -76,16 +77,16 @@ def answer_letter(answer: str, options: Sequence[str]) -> str:
 
 
 def free_answer_type(answer: str) -> str:
-    """The type under which an answer without options is fairly compared."""
+    """The answer type to grade a free-form answer with."""
     if not answer.strip():
         raise UnusableError("without an answer")
     if re.fullmatch("[A-E]", answer):
-        return "choice"  # among options that are drawn in the picture
+        return "choice"  # the options are drawn in the picture
     if re.fullmatch(_NUMBER, answer):
         return "number"
     if re.fullmatch(rf"\$?[(\[]{_NUMBER}(?:, ?{_NUMBER})+[)\]]\$?", answer):
         return "list"
-    # As mathematics, the names and formulas ABC and CBA would be one product.
+    # Read as expressions, the names ABC and CBA would be equal.
     is_name = re.search(r"[A-Z]{2}|[A-Z]\d", answer)
     is_formula = re.search(r"[\d\\+^/]", answer) and parse_answer(answer, "expression")
     return "expression" if is_formula and not is_name else "text"

@@ -10,7 +10,7 @@ _IMAGES = [f"image_{number}" for number in range(1, 5)]
 _COLUMNS = ("idx", "sub_task", "prompt", "choices", "answer", *_IMAGES)
 
 
-def _question(record: base.Record, folder: Path) -> base.Question:
+def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     cells = [record[name] for name in _IMAGES if record[name]] or [None]
     return base.Question(
         record["idx"],
@@ -27,7 +27,7 @@ BLINK = base.Benchmark(
     repository="BLINK-Benchmark/BLINK",
     files=_FILES,
     size=1901,
-    records=partial(files.parquet_records, patterns=_FILES, columns=_COLUMNS),
+    records=partial(files.parquet_questions, patterns=_FILES, columns=_COLUMNS),
     question=_question,
     aggregation=base.SUBTASK_MEAN,
 )

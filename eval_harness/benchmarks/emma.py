@@ -14,7 +14,7 @@ _COLUMNS = (
 _TAG = re.compile(r"<(image_\d)>")
 
 
-def _question(record: base.Record, folder: Path) -> base.Question:
+def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     is_choice = record["type"].lower() == "multiple choice"
     options = record["options"] if is_choice else []
     blocks = (record["context"], record["question"].strip(), base.lettered(options))
@@ -44,6 +44,6 @@ EMMA = base.Benchmark(
     repository="luckychao/EMMA",
     files=_FILES,
     size=2788,
-    records=partial(files.parquet_records, patterns=_FILES, columns=_COLUMNS),
+    records=partial(files.parquet_questions, patterns=_FILES, columns=_COLUMNS),
     question=_question,
 )

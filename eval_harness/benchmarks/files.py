@@ -1,26 +1,29 @@
-"""Fetching and reading the files of a benchmark. Every reader checks its columns first."""
+"""Downloading and reading a benchmark's files. Every reader checks the columns first."""
 
-import csv
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from io import StringIO
-from pathlib import Path, PurePosixPath
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from zebra_cot.errors import InputError
-from zebra_cot.eval_harness.benchmarks.base import Benchmark, Record, UnusableError
-from zebra_cot.eval_harness.data.shards import open_parquet, read_columns
+from zebra_cot.eval_harness.benchmarks.base import Benchmark, RawQuestion
+from zebra_cot.io.entries import Entry
+from zebra_cot.io.files import path_inside, read_file
 from zebra_cot.io.images import MAX_PIXELS, open_image
-from zebra_cot.io.limits import LimitError, parse_json
-from zebra_cot.io.parquet import check_complete
+from zebra_cot.io.jsonl import read_jsonl
+from zebra_cot.io.limits import MAX_FILE_BYTES, LimitError
+from zebra_cot.io.parquet import check_complete, open_table
+from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.tables import Column, read_table
 
-MAX_FILE_BYTES = 100_000_000
-_MAX_TITLE_ROWS = 10
+# Reasons complete the report's sentence "Left out: 3 ...".
+_MISSING = "whose picture is missing"
+_TOO_LARGE = f"whose picture is over the limit of {MAX_FILE_BYTES:,} bytes"
 
 
 def download(benchmark: Benchmark, revision: str | None) -> Path:
-    """The files in the Hub cache. The folder's name is the commit."""
+    """Download into the Hub cache. The returned folder is named for the commit."""
     from huggingface_hub import snapshot_download
 
     try:
@@ -40,82 +43,67 @@ def download(benchmark: Benchmark, revision: str | None) -> Path:
         ) from error
 
 
-def parquet_records(
+def parquet_questions(
     folder: Path, patterns: Sequence[str], columns: Sequence[str]
-) -> Iterator[Record]:
+) -> Iterator[RawQuestion]:
     paths = sorted(path for pattern in patterns for path in folder.glob(pattern))
     if not paths:
-        raise InputError(f"{folder} has no {patterns[0]}. Give a copy of the Hub repository.")
+        raise _no_file(folder, patterns[0])
     check_complete(paths)
     for path in paths:
-        with open_parquet(path, columns=()) as file:
-            _check_columns(path, columns, file.schema_arrow.names)
-    return read_columns(paths, columns)
+        with open_table(path, str(path)) as table:
+            _check_columns(path, columns, table.columns)
+            yield from _without_rejects(table.read(list(columns)))
 
 
-def jsonl_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
-    """Each record also has its `number`, counted from 0."""
-    lines = [(n, line) for n, line in enumerate(_text(path).split("\n"), 1) if line.strip()]
-    for number, (line_number, line) in enumerate(lines):
-        try:
-            record = {**parse_json(line), "number": number}
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                f"Line {line_number} of {path} is not one JSON object ({error!s:.100}). "
-                "Download the file again."
-            ) from error
+def jsonl_questions(path: Path, columns: Sequence[str]) -> Iterator[RawQuestion]:
+    """Each question also gets its `number`, counted from 0."""
+    if not path.is_file():
+        raise _no_file(path.parent, path.name)
+    for number, fields in enumerate(_without_rejects(read_jsonl(path, str(path)))):
         if number == 0:
-            _check_columns(path, columns, record)
-        yield record
+            _check_columns(path, columns, fields)
+        yield {**fields, "number": number}
 
 
-def csv_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
-    """Columns are named in lower case. A spreadsheet may have saved the file in its own way."""
-    text = _text(path)
-    found: list[str] = []
-    for delimiter in ",;\t|":
-        try:
-            table = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            rows = [[cell.strip() for cell in row] for row in table if "".join(row).strip()]
-        except csv.Error as error:
-            raise InputError(f"{path} is not a CSV file: {error}.") from error
-        for place, row in enumerate(rows[:_MAX_TITLE_ROWS]):
-            header = [cell.lower().replace("_", " ") for cell in row]
-            if set(columns) <= set(header):
-                if not text.endswith("\n") and len(rows[-1]) <= max(map(header.index, columns)):
-                    raise InputError(f"{path} is cut off in its last row. Download it again.")
-                return (dict(zip(header, row, strict=False)) for row in rows[place + 1 :])
-            found = max(found, header, key=lambda names: len(set(columns) & set(names)))
-    raise _lacking(path, columns, found)
+def csv_questions(path: Path, columns: Sequence[str]) -> Iterator[RawQuestion]:
+    if not path.is_file():
+        raise _no_file(path.parent, path.name)
+    required = [Column(name, required=True) for name in columns]
+    return _without_rejects(read_table(path, required, str(path)))
 
 
 def embedded_picture(cell: Mapping[str, Any] | None) -> bytes:
     """A picture as `datasets` stores it in Parquet."""
     if not (cell and cell.get("bytes")):
-        raise UnusableError("whose picture is missing")
+        raise UnusableError(_MISSING)
     return _checked(cell["bytes"])
 
 
 def picture_file(folder: Path, name: str, archive: str | None = None) -> bytes:
     """A picture inside `folder`, or else inside its zip file `archive`."""
-    relative = PurePosixPath(name.strip().replace("\\", "/"))
-    if relative.is_absolute() or ".." in relative.parts or ":" in name:
-        raise UnusableError("whose picture lies outside the folder")
     try:
-        if archive is None or (folder / relative).is_file():
-            with (folder / relative).open("rb") as file:
-                return _checked(file.read(MAX_FILE_BYTES + 1))
-        with zipfile.ZipFile(folder / archive) as zipped, zipped.open(str(relative)) as member:
-            return _checked(member.read(MAX_FILE_BYTES + 1))
-    except (KeyError, OSError) as error:
-        raise UnusableError("whose picture is missing") from error
+        path = path_inside(folder, name.strip(), trust_links=True)
+    except UnusableError as error:
+        raise UnusableError("whose picture lies outside the folder") from error
+    try:
+        if archive is None or path.is_file():
+            data = read_file(path)
+        else:
+            inner = path.relative_to(folder.resolve()).as_posix()
+            with zipfile.ZipFile(folder / archive) as zipped, zipped.open(inner) as member:
+                data = member.read(MAX_FILE_BYTES + 1)
+    except (KeyError, OSError, UnusableError) as error:
+        is_large = isinstance(error.__cause__, LimitError)
+        raise UnusableError(_TOO_LARGE if is_large else _MISSING) from error
     except (zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{folder}/{archive} is cut or damaged. Download it again.") from error
+    return _checked(data)
 
 
 def _checked(data: bytes) -> bytes:
     if len(data) > MAX_FILE_BYTES:
-        raise UnusableError(f"whose picture is over the limit of {MAX_FILE_BYTES // 10**6} MB")
+        raise UnusableError(_TOO_LARGE)
     try:
         open_image(data)
     except LimitError as error:
@@ -125,25 +113,21 @@ def _checked(data: bytes) -> bytes:
     return data
 
 
-def _text(path: Path) -> str:
-    if not path.is_file():
-        raise InputError(f"{path.parent} has no {path.name}. Give a copy of the Hub repository.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8. Save it as that, or download it again.") from error
+def _without_rejects(entries: Iterable[Entry | Reject]) -> Iterator[RawQuestion]:
+    """A published benchmark has no unreadable line, so one means that this copy is damaged."""
+    for entry in entries:
+        if isinstance(entry, Reject):
+            raise InputError(f"Cannot read {entry.where}: {entry.reason}. Download it again.")
+        yield entry.fields
+
+
+def _no_file(folder: Path, name: str) -> InputError:
+    return InputError(f"{folder} has no {name}. Give a copy of the Hub repository.")
 
 
 def _check_columns(path: Path, wanted: Sequence[str], found: Collection[str]) -> None:
-    if not set(wanted) <= set(found):
-        raise _lacking(path, wanted, found)
-
-
-def _lacking(path: Path, wanted: Sequence[str], found: Collection[str]) -> InputError:
-    missing = ", ".join(repr(name) for name in wanted if name not in found)
-    return InputError(
-        f"{path} lacks the column {missing}. It is another benchmark, or its layout has changed: "
-        "give an unaltered copy, or an earlier revision as NAME@REVISION."
-    )
+    if missing := ", ".join(repr(name) for name in wanted if name not in found):
+        raise InputError(
+            f"{path} lacks the column {missing}. It is another benchmark, or its layout has "
+            "changed: give an unaltered copy, or an earlier revision as NAME@REVISION."
+        )

@@ -9,13 +9,14 @@ from typing import Any
 
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.eval_harness.benchmarks.base import Benchmark, Question, UnusableError
+from zebra_cot.eval_harness.benchmarks.base import Benchmark, Question
 from zebra_cot.eval_harness.benchmarks.files import download
 from zebra_cot.eval_harness.benchmarks.registry import BENCHMARKS
 from zebra_cot.eval_harness.conditions import split_names
 from zebra_cot.eval_harness.data.selection import majority_answers, round_robin_order
 from zebra_cot.eval_harness.eval_sets import EvalSet, Example
 from zebra_cot.hashing import digest
+from zebra_cot.io.rejects import UnusableError
 from zebra_cot.verifiers.answers import score
 
 logger = logging.getLogger(__name__)

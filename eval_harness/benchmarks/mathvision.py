@@ -10,7 +10,7 @@ _COLUMNS = ("id", "question", "options", "answer", "subject", "decoded_image")
 _TAG = re.compile(r"<image(\d+)>")
 
 
-def _question(record: base.Record, folder: Path) -> base.Question:
+def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     # However many tags the text has, all its figures are in the one picture.
     lines = [line for line in record["question"].split("\n") if _TAG.sub("", line).strip()]
     text, *options = (
@@ -37,6 +37,6 @@ MATHVISION = base.Benchmark(
     repository="MathLLMs/MathVision",
     files=["data/testmini-*.parquet"],
     size=304,
-    records=partial(files.parquet_records, patterns=["**/testmini-*.parquet"], columns=_COLUMNS),
+    records=partial(files.parquet_questions, patterns=["**/testmini-*.parquet"], columns=_COLUMNS),
     question=_question,
 )

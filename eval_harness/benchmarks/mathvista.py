@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from zebra_cot.eval_harness.benchmarks import base, files
+from zebra_cot.io.rejects import UnusableError
 
 _COLUMNS = (
     *("pid", "query", "decoded_image", "choices", "precision", "answer"),
@@ -12,13 +13,13 @@ _COLUMNS = (
 _TYPES = {"integer": "integer", "float": "number", "list": "list", "text": "text"}
 
 
-def _question(record: base.Record, folder: Path) -> base.Question:
+def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     answer, answer_type, options = record["answer"], _TYPES[record["answer_type"]], []
     if record["question_type"] == "multi_choice":
         # The key is the option's text, which may itself look like another option's letter.
         options, answer_type = record["choices"], "choice"
         if answer not in options:
-            raise base.UnusableError("whose answer is none of the options")
+            raise UnusableError("whose answer is none of the options")
         answer = base.letters(len(options))[options.index(answer)]
     has_precision = answer_type == "number" and record["precision"] is not None
     return base.Question(
@@ -38,6 +39,6 @@ MATHVISTA = base.Benchmark(
     repository="AI4Math/MathVista",
     files=["data/testmini-*.parquet"],
     size=1000,
-    records=partial(files.parquet_records, patterns=["**/testmini-*.parquet"], columns=_COLUMNS),
+    records=partial(files.parquet_questions, patterns=["**/testmini-*.parquet"], columns=_COLUMNS),
     question=_question,
 )

@@ -5,21 +5,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zebra_cot.eval_harness.benchmarks import base, files
+from zebra_cot.io.rejects import UnusableError
 
 _OPTIONS = re.compile(r"\(a\)(.+?)\(b\)(.+)", re.I | re.S)
 
 
-def _records(folder: Path) -> Iterator[base.Record]:
+def _records(folder: Path) -> Iterator[base.RawQuestion]:
     columns = ["index", "question", "options", "correct answer"]
-    return files.csv_records(folder / "Questions.csv", columns)
+    return files.csv_questions(folder / "Questions.csv", columns)
 
 
-def _question(record: base.Record, folder: Path) -> base.Question:
+def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     index = int(record["index"].removesuffix(".0"))
     if not (both := _OPTIONS.fullmatch(record["options"])):
-        raise base.UnusableError("whose options are not (a) and (b)")
+        raise UnusableError("whose options are not (a) and (b)")
     if not record["question"]:
-        raise base.UnusableError("without a question")
+        raise UnusableError("without a question")
     options = [option.strip() for option in both.groups()]
     return base.Question(
         str(index),

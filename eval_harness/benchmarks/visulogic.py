@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zebra_cot.eval_harness.benchmarks import base, files
+from zebra_cot.io.rejects import UnusableError
 
 _OPTIONS = base.letters(4)
 
 
-def _records(folder: Path) -> Iterator[base.Record]:
-    return files.jsonl_records(folder / "data.jsonl", ["question", "image_path", "tag"])
+def _records(folder: Path) -> Iterator[base.RawQuestion]:
+    return files.jsonl_questions(folder / "data.jsonl", ["question", "image_path", "tag"])
 
 
-def _question(record: base.Record, folder: Path) -> base.Question:
+def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     # The Hub's file says label, and the authors' evaluator reads answer.
     key = record.get("label") or record.get("answer")
     if key is None:
-        raise base.UnusableError("without a 'label' or 'answer' column")
+        raise UnusableError("without a 'label' or 'answer' column")
     return base.Question(
         str(record.get("id", record["number"])),
         record["tag"],

@@ -11,13 +11,13 @@ _OPTION = re.compile(r"^\([A-Z]\) *(.*)$", re.M)
 _ANSWER_DIRECTLY = re.compile(r"^Answer with the option.*", re.M)
 
 
-def _records(folder: Path) -> Iterator[base.Record]:
+def _records(folder: Path) -> Iterator[base.RawQuestion]:
     # Not the JSON file beside each picture, in which the first option is always the right one.
     columns = ["image", "text", "category", "question_id", "label"]
-    return files.jsonl_records(folder / "test_questions.jsonl", columns)
+    return files.jsonl_questions(folder / "test_questions.jsonl", columns)
 
 
-def _question(record: base.Record, folder: Path) -> base.Question:
+def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     text = _ANSWER_DIRECTLY.sub("", record["text"]).strip()
     options = [option.strip() for option in _OPTION.findall(text)]
     return base.Question(

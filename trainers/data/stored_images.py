@@ -7,8 +7,8 @@ from typing import Any
 
 from PIL import Image
 
-from zebra_cot.io.images import MAX_FILE_BYTES, as_image, open_image
-from zebra_cot.io.limits import read_at_most
+from zebra_cot.io.images import as_image, open_image
+from zebra_cot.io.limits import MAX_FILE_BYTES, read_at_most
 
 # An attribute, since Pillow copies `info` to every picture that is derived from this one.
 DIGEST = "stored_digest"

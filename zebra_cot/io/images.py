@@ -1,4 +1,4 @@
-"""Pictures to bytes and back."""
+"""Decoding and encoding images, within limits on their size."""
 
 import base64
 import hashlib
@@ -11,13 +11,12 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from zebra_cot.errors import InputError
-from zebra_cot.io.limits import LimitError, read_at_most
+from zebra_cot.io.limits import MAX_FILE_BYTES, LimitError, read_at_most
 
 # The largest published picture has 9 million pixels, and a phone's photograph up to 50 million.
 MAX_PIXELS = 80_000_000
 # A row's pictures are held decoded together, at up to four bytes a pixel.
 MAX_ROW_PIXELS = 250_000_000
-MAX_FILE_BYTES = 300_000_000
 # Pillow's other readers include EPS, which hands the file to Ghostscript.
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
@@ -29,7 +28,7 @@ def open_image(value: ImageLike) -> Image.Image:
     if isinstance(value, Image.Image):
         return value
     data = BytesIO(_encoded(value))
-    with _faults_explained():
+    with _decoding_errors():
         image = Image.open(data, formats=FORMATS)
     if image.width * image.height > MAX_PIXELS:
         raise _too_large()
@@ -37,9 +36,9 @@ def open_image(value: ImageLike) -> Image.Image:
 
 
 def decode_image(data: bytes) -> Image.Image:
-    """Decode a whole picture, upright, or say why it cannot be done."""
+    """Decode an image and apply its EXIF orientation. Raises InputError if it is damaged."""
     image = open_image(data)
-    with _faults_explained():
+    with _decoding_errors():
         ImageOps.exif_transpose(image, in_place=True)
     return image
 
@@ -49,7 +48,7 @@ def as_image(value: ImageLike) -> Image.Image:
 
 
 def check_row_pixels(images: Iterable[ImageLike]) -> None:
-    """Call it before decoding a row's pictures, each of which may be a few kilobytes as stored."""
+    """Call this before decoding a row's images: a few kilobytes can decode to gigabytes."""
     if sum(image.width * image.height for image in map(open_image, images)) > MAX_ROW_PIXELS:
         raise LimitError(f"The row's images are over the limit of {MAX_ROW_PIXELS:,} pixels.")
 
@@ -65,7 +64,7 @@ def _encoded(value: ImageLike) -> bytes:
 
 
 @contextmanager
-def _faults_explained() -> Iterator[None]:
+def _decoding_errors() -> Iterator[None]:
     try:
         yield
     except Image.DecompressionBombError as error:
@@ -92,7 +91,7 @@ def to_rgb(image: Image.Image) -> Image.Image:
 
 
 def pixel_digest(image: Image.Image) -> str:
-    """Of the pixels, since a copy may have been encoded again."""
+    """A hash of the pixels, so that a losslessly re-encoded copy has the same one."""
     return f"{image.size}{hashlib.sha1(to_rgb(image).tobytes()).hexdigest()}"
 
 

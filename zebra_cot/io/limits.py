@@ -1,4 +1,4 @@
-"""Reading users' files within limits on size and nesting. docs/limits.md lists them."""
+"""The limits on size and nesting that all readers share. docs/limits.md lists them."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,13 @@ from typing import Any
 from zebra_cot.errors import InputError
 
 MAX_NESTING = 50
-# Pictures hardly shrink and text shrinks tenfold, so only a bomb unpacks to this much more.
+# A file that is read whole, such as an image.
+MAX_FILE_BYTES = 300_000_000
+# One JSON record, in characters or, if it has a file to itself, in bytes.
+MAX_RECORD_SIZE = 10_000_000
+# One text field, or one line of a CSV or PGN file, in characters.
+MAX_TEXT_LENGTH = 100_000
+# Images hardly compress, and text about tenfold. Only a decompression bomb expands this much.
 MAX_EXPANSION = 100
 
 
@@ -16,7 +22,7 @@ class LimitError(InputError):
 
 
 def read_at_most(path: Path, limit: int) -> bytes:
-    """Counts what it reads, since a pipe or a device states no size."""
+    """The read is capped too, since a pipe or a device reports a size of zero."""
     if path.stat().st_size <= limit:
         with path.open("rb") as file:
             if len(content := file.read(limit + 1)) <= limit:
@@ -25,7 +31,7 @@ def read_at_most(path: Path, limit: int) -> bytes:
 
 
 def parse_json(text: str | bytes, **options: Any) -> Any:
-    """As `json.loads`. The result is shallow enough to print, compare and pickle."""
+    """Like `json.loads`, but refuses nesting too deep to print, compare or pickle."""
     try:
         value = json.loads(text, **options)
     except RecursionError as error:
@@ -40,8 +46,8 @@ def parse_json(text: str | bytes, **options: Any) -> Any:
 
 
 def check_yaml(text: str | bytes) -> None:
-    """Refuse deep nesting, and aliases, by which a few lines can stand for gigabytes."""
-    import yaml  # scoring reads JSON, and need not pay for this
+    """Refuse deep nesting, and aliases, which can expand to gigabytes ("billion laughs")."""
+    import yaml  # imported here to keep `import zebra_cot` fast
 
     depth = 0
     for event in yaml.parse(text, yaml.SafeLoader):

@@ -1,4 +1,4 @@
-"""A list and a dictionary in scratch files, so that an audit's memory stays flat."""
+"""A list and a dictionary in scratch files, so that memory does not grow with the data."""
 
 import pickle
 import sqlite3
@@ -24,11 +24,11 @@ class DiskList(Generic[T]):
         return self._length
 
     def __iter__(self) -> Iterator[T]:
-        place = 0
+        offset = 0
         for _ in range(self._length):
-            self._file.seek(place)
+            self._file.seek(offset)
             item = pickle.load(self._file)
-            place = self._file.tell()
+            offset = self._file.tell()
             yield item
 
     def __enter__(self) -> Self:
@@ -42,8 +42,8 @@ class DiskDict:
     """Keys are strings and numbers, or tuples of them."""
 
     def __init__(self) -> None:
-        # An unnamed database keeps two megabytes in memory, and the rest in a scratch file.
-        self._database = sqlite3.connect("")
+        # An unnamed SQLite database caches two megabytes, and spills the rest to a scratch file.
+        self._database = sqlite3.connect("", check_same_thread=False)
         self._database.execute("CREATE TABLE items (key TEXT PRIMARY KEY, value) WITHOUT ROWID")
 
     def get(self, key: object, default: Any = None) -> Any:
@@ -53,6 +53,11 @@ class DiskDict:
 
     def __setitem__(self, key: object, value: object) -> None:
         self._database.execute("REPLACE INTO items VALUES (?, ?)", [repr(key), pickle.dumps(value)])
+
+    def add(self, key: object) -> bool:
+        """Use it as a set: insert `key`, and return whether it is new."""
+        query = "INSERT OR IGNORE INTO items VALUES (?, ?)"
+        return bool(self._database.execute(query, [repr(key), pickle.dumps(True)]).rowcount)
 
     def setdefault(self, key: object, value: T) -> T:
         found: T | None = self.get(key)

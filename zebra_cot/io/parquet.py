@@ -1,10 +1,11 @@
-"""Opening Parquet files that anyone may have written, and that may be cut or incomplete."""
+"""Reading untrusted Parquet files, which may be truncated, incomplete or decompression bombs."""
 
 import glob
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -13,28 +14,33 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from zebra_cot.errors import InputError
+from zebra_cot.io.entries import Entry
+from zebra_cot.io.files import find_files
 from zebra_cot.io.limits import MAX_EXPANSION, LimitError
+from zebra_cot.io.rejects import Reject
 from zebra_cot.manifest import Manifest, check_shard
 
 MAX_ROW_GROUP_BYTES = 4_000_000_000
 # What a whole file may unpack to beyond MAX_EXPANSION times its size.
 EXPANSION_ALLOWANCE = 100_000_000
-# Past this many rows, a file must store a byte for each. Rows that differ cannot take less.
+# Beyond this many rows, a file must store at least one byte per row, as distinct rows do.
 ROW_ALLOWANCE = 20_000
 # Even a null costs about this much as a Python object in a list.
 BYTES_PER_VALUE = 32
+# Rows may hold large images, so few are read at once.
+BATCH_ROWS = 4
 
 _NUMBERED = re.compile(r"(.*)-(\d+)-of-(\d+)(?:-[0-9a-f]+)?\.\w+")
 
-Source = Path | IO[bytes]
+ParquetSource = Path | IO[bytes]
 
 
 def open_parquet(
-    source: Source, columns: Collection[str] | None = None, *, check: bool = True
+    source: ParquetSource, columns: Collection[str] | None = None, *, check: bool = True
 ) -> pq.ParquetFile:
-    """Check the size of the `columns` (by default all), which alone may then be read.
+    """Check the unpacked size of `columns` (by default all). Read only those afterwards.
 
-    Without `check`, the caller is to pass each row group through an `ExpansionCheck`.
+    Without `check`, the caller must pass each row group through an `ExpansionCheck`.
     """
     # With these settings Arrow reads the pages that a batch needs, not its whole row group.
     file = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
@@ -49,17 +55,69 @@ def open_parquet(
     return file
 
 
+@dataclass(frozen=True)
+class ParquetTable:
+    """An open file, read as entries. A row group is checked, and fetched, only when reached."""
+
+    name: str
+    source: IO[bytes]
+    file: pq.ParquetFile
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.file.schema_arrow.names)
+
+    def read(self, columns: list[str] | None = None, skip: int = 0) -> Iterator[Entry | Reject]:
+        expansion, start = ExpansionCheck(self.source, self.file, columns), 0
+        for group in range(self.file.num_row_groups):
+            end = start + self.file.metadata.row_group(group).num_rows
+            if end > skip:
+                expansion.add(group)
+                batches = self.file.iter_batches(BATCH_ROWS, [group], columns, use_threads=False)
+                rows = (batch.slice(i, 1) for batch in batches for i in range(len(batch)))
+                for number, row in enumerate(rows, start):
+                    if number >= skip:
+                        yield _entry(f"{self.name} row {number}", row)
+            start = end
+
+
+@contextmanager
+def open_table(file: Path | Callable[[], IO[bytes]], name: str) -> Iterator[ParquetTable]:
+    """`file` is a path, or a function that opens a file on the Hub. Damage is an InputError."""
+    from huggingface_hub.errors import HfHubHTTPError  # slow to import
+
+    try:
+        with file.open("rb") if isinstance(file, Path) else file() as source:
+            yield ParquetTable(name, source, open_parquet(source, check=False))
+    except HfHubHTTPError:
+        raise  # an OSError too, but the file is not at fault
+    except LimitError as error:
+        raise LimitError(f"In {name}, a {error}.") from error
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise InputError(
+            f"{name} is cut or damaged, or is not Parquet ({error!s:.200}). "
+            "Download it again, or move it away."
+        ) from error
+
+
+def _entry(where: str, row: pa.RecordBatch) -> Entry | Reject:
+    try:
+        return Entry(where, row.to_pylist()[0])
+    except (OverflowError, ValueError) as error:
+        return Reject(where, "row holds a damaged value", f"{error!s:.200}")
+
+
 class ExpansionCheck:
-    """Refuses a decompression bomb before its values are laid out in memory."""
+    """Refuses a decompression bomb before its values are loaded into memory."""
 
     def __init__(
-        self, source: Source, file: pq.ParquetFile, columns: Collection[str] | None = None
+        self, source: ParquetSource, file: pq.ParquetFile, columns: Collection[str] | None = None
     ) -> None:
         self._source, self._file = source, file
         leaves = [leaf.path for leaf in file.schema]
         self._leaves = [
-            place
-            for place, leaf in enumerate(leaves)
+            index
+            for index, leaf in enumerate(leaves)
             if columns is None or any(f"{leaf}.".startswith(f"{name}.") for name in columns)
         ]
         self._excess_bytes = self._excess_rows = 0
@@ -67,12 +125,13 @@ class ExpansionCheck:
     def add(self, number: int) -> None:
         """Count one row group against the file's allowances."""
         group = self._file.metadata.row_group(number)
-        stored = sum(group.column(at).total_compressed_size for at in range(group.num_columns))
+        stored = sum(group.column(i).total_compressed_size for i in range(group.num_columns))
         chunks = {leaf: group.column(leaf) for leaf in self._leaves}
         size = sum(self._stated_size(leaf, chunk) for leaf, chunk in chunks.items())
         self._excess_rows += max(0, group.num_rows - stored)
         self._check(size, stored)
-        # The footer counts a repeated value once. At worst, each value is its whole chunk.
+        # The footer counts a dictionary-encoded value once, however often it repeats.
+        # In the worst case, every value is as long as its whole column chunk.
         repeating = {leaf: chunk for leaf, chunk in chunks.items() if _may_repeat(chunk)}
         worst = sum(c.num_values * c.total_uncompressed_size for c in repeating.values())
         if size + worst > min(MAX_ROW_GROUP_BYTES, MAX_EXPANSION * stored):
@@ -99,18 +158,18 @@ class ExpansionCheck:
         return chunk.total_uncompressed_size + chunk.num_values * width
 
     def _lengths(self, group: int, leaf: int, chunk: pq.ColumnChunkMetaData) -> Iterator[int]:
-        """The bytes of a column chunk's strings, a batch at a time, with repeats left as codes."""
-        # Arrow keeps the codes only of plain text and bytes. It unpacks others a few at a time.
+        """The total string length of each batch of a column chunk, without expanding repeats."""
+        # Arrow can keep only strings and bytes dictionary-encoded. Others are read in tiny batches.
         kind = self._file.schema.column(leaf).logical_type.type
-        is_coded = kind in ("STRING", "NONE") and "DELTA_BYTE_ARRAY" not in chunk.encodings
-        coded = pq.ParquetFile(
+        is_dictionary = kind in ("STRING", "NONE") and "DELTA_BYTE_ARRAY" not in chunk.encodings
+        file = pq.ParquetFile(
             self._source,
             metadata=self._file.metadata,
-            read_dictionary=[leaf] if is_coded else [],
+            read_dictionary=[leaf] if is_dictionary else [],
             pre_buffer=False,
         )
-        rows = max(1, chunk.num_values) if is_coded else 4
-        for batch in coded.reader.iter_batches(rows, [group], [leaf], use_threads=False):
+        rows = max(1, chunk.num_values) if is_dictionary else 4
+        for batch in file.reader.iter_batches(rows, [group], [leaf], use_threads=False):
             yield _string_bytes(batch.column(0))
 
 
@@ -129,19 +188,19 @@ def _string_bytes(array: pa.Array) -> int:
 
 
 def check_parquet_under(path: Path) -> None:
-    """For a file or folder that `datasets` is about to read. It will name any other fault."""
+    """Check a file or folder before `datasets` reads it. Other faults are left to `datasets`."""
     if path.is_dir() and glob.has_magic(str(path.resolve())):
         raise InputError(
             f"`datasets` takes the *, ? or [ in {path.resolve()} for a pattern, and would read "
             "other files or none. Rename the folder."
         )
     try:
-        held = Manifest.read(path).configs
-    except InputError:  # not a folder of ours
-        files = [path] if path.is_file() else sorted(path.rglob("*.parquet"))
+        configs = Manifest.read(path).configs
+    except InputError:  # it has no manifest
+        files = [path] if path.is_file() else find_files(path, ".parquet")
         check_complete(files if path.is_dir() else ())
     else:
-        shards = {path / name / s.file: s for name, entry in held.items() for s in entry.shards}
+        shards = {path / name / s.file: s for name, entry in configs.items() for s in entry.shards}
         for file, shard in shards.items():
             check_shard(file, shard, checksum=False)
         files = list(shards)
@@ -151,7 +210,7 @@ def check_parquet_under(path: Path) -> None:
 
 
 def check_complete(files: Iterable[Path]) -> None:
-    """Refuse a folder's files if their names, as in train-00001-of-00003, show one is missing."""
+    """Refuse a numbered series, such as train-00001-of-00003, that lacks a file."""
     series: defaultdict[tuple[Path, str], set[int]] = defaultdict(set)
     for file in files:
         if name := _NUMBERED.fullmatch(file.name):

@@ -1,4 +1,4 @@
-"""One unusable record of an input, which is counted with its reason while the rest go on."""
+"""Rejects: unusable records, which are counted and listed while the rest are still read."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from zebra_cot.errors import InputError
 
 @dataclass(frozen=True)
 class Reject:
-    """`reason` is a short fixed phrase, so that it can be counted. Particulars go in `detail`."""
+    """`reason` is a short fixed phrase that rejects are counted by. Specifics go in `detail`."""
 
     where: str
     reason: str
@@ -15,7 +15,7 @@ class Reject:
 
 
 class UnusableError(InputError):
-    """One piece of input cannot make a row. The rest go on."""
+    """One record cannot be used. Callers turn it into a Reject and go on to the next."""
 
     def __init__(self, reason: str, detail: str = "") -> None:
         super().__init__(reason, detail)

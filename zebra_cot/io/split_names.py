@@ -1,4 +1,4 @@
-"""The split that a user's files state: by a file's name, a folder's name or a column."""
+"""Which split a user's files state, by a file name, a folder name or a column."""
 
 import re
 import unicodedata
@@ -8,82 +8,86 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from zebra_cot.errors import InputError
-from zebra_cot.splits import SPLIT_NAMES
+from zebra_cot.io.files import input_folder
 
-# Of two copies the first is kept, so readers take the splits in this order.
-HELD_OUT_FIRST = ("test", "validation", "train", None)
-SPLIT_COLUMNS = ("split", "data split", "dataset split", "split name")
-# These often mean something else, so they count only where they hold a split's name.
-_LOOSE_COLUMNS = ("set", "subset", "partition", "fold", "train test")
-_FILLERS = ("set", "split", "data", "seen", "unseen")
-_WORDS = {
-    **SPLIT_NAMES,
-    # `datasets` takes "eval" for test too.
-    **dict.fromkeys(("eval", "evaluation", "testmini", "holdout", "heldout"), "test"),
+# The words for each split. As in `datasets`, "eval" means test.
+SPLIT_WORDS = {
+    "train": ("train", "training"),
+    "validation": ("validation", "valid", "val", "dev"),
+    "test": ("test", "testing", "testmini", "eval", "evaluation", "holdout", "heldout"),
 }
-_WORDS |= {word + filler: split for word, split in _WORDS.items() for filler in _FILLERS}
+# Readers keep the first of two duplicates, so they read the splits in this order.
+HELD_OUT_FIRST = ("test", "validation", "train", None)
+_SPLIT_COLUMNS = ("split", "data split", "dataset split", "split name")
+# These often mean something else, so they count only when they hold just a split's name.
+_AMBIGUOUS_COLUMNS = ("set", "subset", "partition", "fold", "train test")
+_FILLERS = ("set", "split", "data", "seen", "unseen")
+_SPLIT_OF_WORD = {
+    word + filler: split
+    for split, words in SPLIT_WORDS.items()
+    for word in words
+    for filler in ("", *_FILLERS)
+}
 
-# Each split that a file's place names, with the name that does.
+# The splits that a file's path mentions, each with the file or folder name that mentions it.
 SplitHints = Mapping[str, str]
 
 
 class UnknownSplitError(InputError):
-    """A split's column holds something else. To hash the row might train on a test row."""
+    """A split column holds no split's name. Hashing the row instead could train on a test row."""
 
 
 def splits_in(name: str) -> list[str]:
     """The splits among a name's words, as in "chess_val-00001" or "TestSet"."""
-    return list(dict.fromkeys(_WORDS[word] for word in _words(name) if word in _WORDS))
+    return list(dict.fromkeys(filter(None, map(_SPLIT_OF_WORD.get, _words(name)))))
 
 
 def without_split_words(name: str) -> str:
-    """The other words of a name."""
-    return " ".join(word for word in _words(name) if word not in _WORDS and word not in _FILLERS)
+    return " ".join(w for w in _words(name) if w not in _SPLIT_OF_WORD and w not in _FILLERS)
 
 
 def exact_split(name: str) -> str | None:
-    """The split, if the name says nothing else: "Test set" does, and "test bank" does not."""
+    """The split, if the name says nothing else: "Test set" gives test, and "test bank" None."""
     splits = splits_in(name)
     return splits[0] if len(splits) == 1 and not without_split_words(name) else None
 
 
 def hints_in_path(relative: PurePath) -> dict[str, str]:
-    """For a path inside the input. A folder such as train_test only holds the splits."""
-    named = {
+    """From a path inside the input. A folder that names two splits, as train_test, is ignored."""
+    hints = {
         splits[0]: name for name in relative.parent.parts if len(splits := splits_in(name)) == 1
     }
-    return named | dict.fromkeys(splits_in(relative.stem), relative.name)
+    return hints | dict.fromkeys(splits_in(relative.stem), relative.name)
 
 
 def hints_from_folder(folder: Path) -> dict[str, str]:
-    """For a folder round the input, which may as well be test_project or a programmer's dev."""
-    is_plain = exact_split(folder.name) and folder.name.lower() != "dev"
-    is_named = is_plain or has_sibling_split(folder)
-    return dict.fromkeys(splits_in(folder.name), folder.name) if is_named else {}
+    """From a folder that contains the input. This is stricter, to skip test_project/ and ~/dev."""
+    is_exact = exact_split(folder.name) and folder.name.lower() != "dev"
+    is_split = is_exact or has_sibling_split(folder)
+    return dict.fromkeys(splits_in(folder.name), folder.name) if is_split else {}
 
 
 def hints_around(source: Path) -> dict[str, str]:
-    """By the input's own folder, or by one above it, as for test/algebra beside train/algebra."""
-    folder = _folder_of(source)
+    """From the input's own folder, or a parent, as for test/algebra beside train/algebra."""
+    folder = input_folder(source).resolve()
     return hints_from_folder(folder) or {
-        splits_in(above.stem)[0]: above.name for above in _split_folders_above(folder)[:1]
+        splits_in(parent.stem)[0]: parent.name for parent in _split_parents(folder)[:1]
     }
 
 
 def hints_for_file(source: Path, file: Path) -> dict[str, str]:
-    """For a file of the input `source`, which may be that file."""
-    inner = file.relative_to(source if source.is_dir() else source.parent)
-    return hints_around(source) | hints_in_path(inner)
+    """All the hints for a file of the input `source`, which may be that file."""
+    return hints_around(source) | hints_in_path(file.relative_to(input_folder(source)))
 
 
-def split_of_image(name: PurePath, outer: SplitHints) -> str | None:
-    """For a picture, whose folders also name its class: train/test_tube/ is no conflict."""
+def split_of_image(relative: PurePath, outer: SplitHints) -> str | None:
+    """For image folders, whose names may be class labels: train/test_tube/ is in train."""
     found = next(iter(outer), None)
     in_train = found == "train"
-    for part in (*name.parent.parts, name.stem):
+    for part in (*relative.parent.parts, relative.stem):
         if len(splits := splits_in(part)) != 1:
             continue
-        is_exact = part in name.parent.parts and exact_split(part) is not None
+        is_exact = part in relative.parent.parts and exact_split(part) is not None
         if splits != ["train"] and (is_exact or not in_train):
             return splits[0]
         found = found or "train"
@@ -91,18 +95,21 @@ def split_of_image(name: PurePath, outer: SplitHints) -> str | None:
     return found
 
 
-def is_presplit(stated: Iterable[str | None], *places: Path) -> bool:
-    """Whether "train" is a statement, given the splits of all rows and where the input lies.
+def is_presplit(stated: Iterable[str | None], *sources: Path) -> bool:
+    """Whether to keep the splits `stated` by the rows of `sources`, or else to split by hash.
 
-    It is also what unsplit data is called. So if every row says it, and no held-out counterpart
-    lies beside the input, the rows are split by hash.
+    Unsplit data is often called "train" too. So if every row says train, that counts only when
+    a file or folder for another split lies beside the input.
     """
-    return any(
-        has_sibling_split(place.absolute())
-        or has_sibling_split(_folder_of(place))
-        or _split_folders_above(_folder_of(place))
-        for place in places
-    ) or any(split != "train" for split in stated)
+    for source in sources:
+        folder = input_folder(source).resolve()
+        if (
+            has_sibling_split(source.absolute())
+            or has_sibling_split(folder)
+            or _split_parents(folder)
+        ):
+            return True
+    return any(split != "train" for split in stated)
 
 
 def most_held_out(*splits: str | None) -> str | None:
@@ -110,7 +117,10 @@ def most_held_out(*splits: str | None) -> str | None:
 
 
 def has_sibling_split(path: Path, inner: PurePath | str = "") -> bool:
-    """Whether it lies beside its like for another split, as a_test.csv beside a_train.csv."""
+    """Whether a sibling differs only in its split, as a_train.csv does from a_test.csv.
+
+    With `inner`, that sibling must also contain this relative path.
+    """
     own = splits_in(path.stem)
     return len(own) == 1 and any(
         len(splits := splits_in(other.stem)) == 1
@@ -122,46 +132,48 @@ def has_sibling_split(path: Path, inner: PurePath | str = "") -> bool:
     )
 
 
-def _folder_of(source: Path) -> Path:
-    return (source if source.is_dir() else source.parent).resolve()
-
-
-def _split_folders_above(folder: Path) -> list[Path]:
+def _split_parents(folder: Path) -> list[Path]:
     return [up for up in folder.parents[:2] if has_sibling_split(up, folder.relative_to(up))]
 
 
 def is_split_column(name: str) -> bool:
-    return _column(name) in (*SPLIT_COLUMNS, *_LOOSE_COLUMNS)
+    return _column_words(name) in (*_SPLIT_COLUMNS, *_AMBIGUOUS_COLUMNS)
 
 
-def stated_split(where: str, cells: Mapping[str, Any], named: SplitHints) -> str | None:
-    """What a row's cells and its file's place agree on. `where` names the row."""
-    said = {}
-    for name, cell in cells.items():
-        if is_split_column(name) and cell is not None and cell == cell and str(cell).strip():
-            splits = splits_in(str(cell)[:100])
-            is_loose = _column(name) in _LOOSE_COLUMNS
-            if len(splits) == 1 and not (is_loose and without_split_words(str(cell)[:100])):
-                said[splits[0]] = f"its column {name!r}"
-            elif not is_loose:
+def stated_split(where: str, fields: Mapping[str, Any], hints: SplitHints) -> str | None:
+    """The split that a row's fields and its file's `hints` state. A conflict is an InputError."""
+    stated = {}
+    for name, value in fields.items():
+        if (
+            is_split_column(name)
+            and value is not None
+            and value == value
+            and (text := str(value).strip()[:100])
+        ):
+            splits = splits_in(text)
+            is_ambiguous = _column_words(name) in _AMBIGUOUS_COLUMNS
+            if len(splits) == 1 and not (is_ambiguous and without_split_words(text)):
+                stated[splits[0]] = f"its column {name!r}"
+            elif not is_ambiguous:
                 raise UnknownSplitError(
-                    f"In {where}, the column {name!r} holds {cell!r:.40}. Write train, validation "
+                    f"In {where}, the column {name!r} holds {value!r:.40}. Write train, validation "
                     "or test there, or rename the column if it means something else."
                 )
-    # A column settles a name such as train_and_test.jsonl.
-    if not (said and said.keys() <= named.keys()):
-        said = {split: f"the name {name!r}" for split, name in named.items()} | said
-    if len(said) > 1:
-        claims = " and ".join(f"{split} by {source}" for split, source in said.items())
+    # In a file such as train_and_test.jsonl, the column chooses among the hints.
+    if not (stated and stated.keys() <= hints.keys()):
+        stated = {split: f"the name {name!r}" for split, name in hints.items()} | stated
+    if len(stated) > 1:
+        claims = " and ".join(f"{split} by {origin}" for split, origin in stated.items())
         raise InputError(f"The split of {where} is {claims}. Rename or correct one of them.")
-    return next(iter(said), None)
+    return next(iter(stated), None)
 
 
 @lru_cache(maxsize=1024)
-def _column(name: str) -> str:
+def _column_words(name: str) -> str:
     return " ".join(_words(name[:100]))
 
 
 def _words(name: str) -> list[str]:
+    """Lower-case words, split at punctuation, digits and CamelCase."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name)).casefold()
     return re.findall(r"[^\W\d_]+", re.sub(r"(hold|held)[\W_]out", r"\1out", spaced))

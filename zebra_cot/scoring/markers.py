@@ -11,10 +11,13 @@ _MAX_MARKERS = 8
 _THINK_TAG = re.compile(r"<(/?)think>", re.I)
 _ANSWER_END = re.compile(r"</(?:final_)?answer>", re.I)
 _IS = r"(?:is|are|(?:would|should|must|will|seems\ to|appears\ to)\ be)\b"
+# LaTeX allows one number or letter without braces, as in \boxed 5.
+_BOX = r"\\(?:boxed|fbox)(?:\s{0,3}\{|[ ](?=\d|(?-i:[A-Z])\b))"
+_UNBRACED = re.compile(r"\w+(?:\.\d+)?")
 _MARKER = re.compile(
     rf"""
       (?P<tag><(?:final_)?answer>)
-    | (?P<box>\\(?:boxed|fbox)\ ?\{{)
+    | (?P<box>{_BOX})
     | (?P<label>
           \bfinal[ _]answer"?\ ?(?:\([^()\n]{{1,30}}\)\ ?)?(?::|=|-\ |{_IS}\ ?:?|(?=\n))
         | \banswer["']?\ ?:
@@ -105,6 +108,12 @@ def find_markers(text: str) -> tuple[Marker | None, list[Marker]]:
     return last, phrases
 
 
+def last_box(text: str) -> str:
+    """The content of the last \\boxed{}, or an empty string."""
+    *_, last = None, *re.finditer(_BOX, text)
+    return _boxes(text, last.end())[0].strip() if last else ""
+
+
 def _is_meant(text: str, marker: re.Match[str]) -> bool:
     """Not so in "I don't think the answer is" or "if it were mirrored, the answer would be"."""
     before = text[max(0, marker.start() - _CONTEXT) : marker.start()]
@@ -147,6 +156,8 @@ def _span(text: str, marker: re.Match[str]) -> str:
 
 def _boxes(text: str, start: int) -> tuple[str, int]:
     """What a box holds and where it ends. Boxes in a row are one answer, or a hedge."""
+    if text[start - 1] != "{" and (value := _UNBRACED.match(text, start)):
+        return value[0], value.end()
     content, depth, position = "", 1, start
     for brace in _BRACE.finditer(text, start, start + MAX_SPAN):
         if brace.start() < position:

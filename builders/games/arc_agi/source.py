@@ -14,18 +14,16 @@ from zebra_cot.builders.games.arc_agi.identity import canonicalise
 from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import explain_rule
 from zebra_cot.builders.games.arc_agi.rules import Rule, applies, result
-from zebra_cot.builders.games.arc_agi.task_files import TaskFile, read_task, task_paths
+from zebra_cot.builders.games.arc_agi.task_files import TaskFile, read_task
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import digest
+from zebra_cot.io.files import find_files, relative_name
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.splits import SPLIT_NAMES
+from zebra_cot.io.split_names import HELD_OUT_FIRST, exact_split, splits_in
 
 ARC_ID = re.compile(r"[0-9a-f]{8}")
-FOLDER_SPLITS = {**SPLIT_NAMES, "evaluation": "test", "eval": "test"}
-# Above the source a folder such as /dev or ~/test may have nothing to do with splits.
+# Only these count above the source, where /dev or ~/test may have nothing to do with splits.
 OUTER_FOLDERS = ("evaluation", "eval", "training", "train")
-# Of two copies of a task, the one that is read first is kept.
-READING_ORDER = ("test", "validation", "train", None)
 
 
 @register_source
@@ -37,18 +35,18 @@ class ArcSource(Source):
     expects = "an ARC-AGI task as a .json file, or a folder with such files anywhere under it"
 
     def recognises(self, path: Path) -> bool:
-        return bool(task_paths(path))
+        return bool(find_files(path, ".json"))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        stated = {file: _stated_split(file, path) for file in task_paths(path)}
-        # The group and stated split of the first task to hold each pair.
-        homes: dict[str, tuple[str, str | None]] = {}
-        names: dict[str | None, str | None] = {}
+        stated = {file: _stated_split(file, path) for file in find_files(path, ".json")}
+        # For each pair's hash, the group and stated split of the first task that has it.
+        first_with: dict[str, tuple[str, str | None]] = {}
+        split_of_id: dict[str | None, str | None] = {}
         seen: set[str] = set()
-        for file in sorted(stated, key=lambda file: READING_ORDER.index(stated[file])):
+        for file in sorted(stated, key=lambda file: HELD_OUT_FIRST.index(stated[file])):
             if name := _arc_id(file):
-                names.setdefault(name, stated[file])
-            where = str(file.relative_to(path)) if path.is_dir() else file.name
+                split_of_id.setdefault(name, stated[file])
+            where = relative_name(path, file)
             try:
                 task = read_task(file)
             except UnusableError as error:
@@ -58,15 +56,12 @@ class ArcSource(Source):
             answered = [test for test in task.tests if test[1] is not None]
             content = digest(pairs)
             key = name or content[:12]
-            marks = [
-                *pairs,
-                *(digest(canonicalise(given, out)) for given, out in task.tests if out),
-            ]
-            own = digest(self.config, key), names.get(name, stated[file])
-            known = [*(homes[mark] for mark in marks if mark in homes), own]
-            group, split = min(known, key=lambda home: READING_ORDER.index(home[1]))
-            for mark in marks:
-                homes.setdefault(mark, (group, split))
+            hashes = [*pairs, *(digest(canonicalise(grid, out)) for grid, out in task.tests if out)]
+            own = digest(self.config, key), split_of_id.get(name, stated[file])
+            candidates = [*(first_with[h] for h in hashes if h in first_with), own]
+            group, split = min(candidates, key=lambda candidate: HELD_OUT_FIRST.index(candidate[1]))
+            for pair_hash in hashes:
+                first_with.setdefault(pair_hash, (group, split))
             for _ in range(len(task.tests) - len(answered)):
                 yield Reject(where, "test input has no output")
             if not answered:
@@ -98,7 +93,7 @@ class ArcSource(Source):
 
 
 def _proven_rule(rules: list[Rule], puzzle: ArcPuzzle, output: Board) -> Rule | None:
-    """The simplest rule that fits, chosen blind to the output, if it then gives that output."""
+    """The simplest rule that fits, chosen without the test output, if it predicts that output."""
     inputs = [puzzle.test, *(given for given, _ in puzzle.examples)]
     rule = next((rule for rule in rules if all(applies(rule, board) for board in inputs)), None)
     return rule if rule and puzzle.test != output == result(rule, puzzle.test) else None
@@ -109,14 +104,16 @@ def _arc_id(file: Path) -> str | None:
 
 
 def _stated_split(file: Path, source: Path) -> str | None:
-    """By its id, or by the nearest folder that is named for a split."""
+    """By the task's id, or else by the nearest name in its path that states a split."""
     if _arc_id(file) in _evaluation_ids():
         return "test"
-    for folder in file.absolute().parents:
-        name = folder.name.lower()
-        if name in (FOLDER_SPLITS if folder.is_relative_to(source.absolute()) else OUTER_FOLDERS):
-            return FOLDER_SPLITS[name]
-    return None
+    inner = Path(relative_name(source, file))
+    for name in (inner.stem, *reversed(inner.parent.parts)):
+        if len(splits := splits_in(name)) == 1:
+            return splits[0]
+    outer = (folder.name for folder in source.absolute().parents)
+    names = [source.absolute().name, *(name for name in outer if name.lower() in OUTER_FOLDERS)]
+    return next(filter(None, map(exact_split, names)), None)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Rows from real games in PGN: the problems that arose in them, whether or not they were seen."""
+"""Rows from real games in PGN: the tactics in their positions, played or missed."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,12 +20,12 @@ from zebra_cot.builders.games.chess.winning_tactic import WinningTactic
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import derive_seed, digest
 from zebra_cot.io.rejects import Reject
-from zebra_cot.io.tables import content_suffix
+from zebra_cot.io.text import content_suffix
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.splits import split_of
 
-# Games share their openings. Within this many half-moves a position belongs to the first game
-# that reaches it, so that its row does not repeat. Remembering all would take too much room.
+# Games share their openings, so positions within this many half-moves are used only in the first
+# game that reaches them. Remembering all positions would take too much memory.
 SHARED_PLIES = 40
 ENGINE_POSITIONS = 12
 TASKS = (MateIn1(), MateIn2(), WinningTactic(), BestMove())
@@ -58,10 +58,10 @@ class PgnGames(Source):
             where, fens = game
             fresh = {}
             for ply, fen in enumerate(fens):
-                if (picture := derive_seed(fen.split()[:2])) not in seen:
-                    fresh[picture] = fen
+                if (position := derive_seed(fen.split()[:2])) not in seen:
+                    fresh[position] = fen
                 if ply <= SHARED_PLIES:
-                    seen.add(picture)
+                    seen.add(position)
             key = digest(self.config, fens)[:16]
             boards = [chess.Board(fen) for fen in fresh.values()]
             first = _any_problem(boards, Random(derive_seed(key)))
@@ -71,8 +71,8 @@ class PgnGames(Source):
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         """At most one row of each task, and of each position.
 
-        One problem may lead to the next, so a game's rows share a split: that of the problem
-        which `records` found. Problems that belong to another split are passed over.
+        One problem may give away the next, so all rows of a game share the split of the problem
+        that `records` found. Problems whose hash puts them in another split are skipped.
         """
         fens, first, stockfish = record.data
         split = split_of(record.group)

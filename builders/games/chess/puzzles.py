@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -19,9 +20,11 @@ from zebra_cot.builders.games.chess.real_positions import read_fen
 from zebra_cot.builders.games.chess.search import can_mate, position_of, to_search
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import digest
+from zebra_cot.io.entries import Entry, map_entries
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import hints_for_file, stated_split
-from zebra_cot.io.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
+from zebra_cot.io.split_names import SplitHints, hints_for_file, stated_split
+from zebra_cot.io.tables import TABLE_SUFFIXES, Column, read_table
+from zebra_cot.io.text import content_suffix
 from zebra_cot.rows import DIFFICULTIES
 
 # In the order of the old dumps, which have no header.
@@ -42,7 +45,7 @@ MAX_PLIES = 60
 
 
 @dataclass(frozen=True)
-class Puzzle:
+class LichessPuzzle:
     """`fen` is the position to solve, after the opponent's move, and `line` its solution."""
 
     fen: str
@@ -65,21 +68,11 @@ class LichessPuzzles(Source):
         return path.is_file() and content_suffix(path) in TABLE_SUFFIXES
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        named = hints_for_file(path, path)
-        for row in read_table(path, COLUMNS, _is_puzzle):
-            if isinstance(row, Reject):
-                yield row
-                continue
-            # Only a column is read here, but it may not contradict the file's name.
-            split = stated_split(row.where, row.others, {})
-            split = split and stated_split(row.where, row.others, named)
-            try:
-                yield _record(row, split)
-            except UnusableError as error:
-                yield error.at(row.where)
+        entries = read_table(path, COLUMNS, is_data=_is_puzzle)
+        return map_entries(partial(_record, hints_for_file(path, path)), entries)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
-        puzzle: Puzzle = record.data
+        puzzle: LichessPuzzle = record.data
         board = chess.Board(puzzle.fen)
         position, key = position_of(board), to_search(board, puzzle.line[0])
         task: MateIn1 | MateIn2 | LichessPuzzleTask
@@ -111,10 +104,12 @@ def _is_puzzle(cells: Sequence[str]) -> bool:
     return len(cells) >= 3 and cells[1].count("/") == 7
 
 
-def _record(row: TableRow, split: str | None) -> Record:
-    cells = row.cells
+def _record(hints: SplitHints, entry: Entry) -> Record:
+    cells = entry.fields
+    # A split column must agree with the file's name. The build handles a name alone.
+    split = stated_split(entry.where, cells, {}) and stated_split(entry.where, cells, hints)
     board, names = read_fen(cells["FEN"]), cells["Moves"].split()
-    # The opponent moves first and the solver last. Any other line would be read a move out.
+    # The opponent moves first and the solver last. So the number of moves is even.
     if not names or len(names) % 2:
         raise UnusableError("Moves must alternate, from the opponent's to the solver's", f"{names}")
     if len(names) > MAX_PLIES:
@@ -125,7 +120,7 @@ def _record(row: TableRow, split: str | None) -> Record:
             raise UnusableError("illegal move", f"{name[:20]} in {board.fen()}")
         board.push(move)
         fens.append(board.fen())
-    puzzle = Puzzle(
+    puzzle = LichessPuzzle(
         fen=fens[0],
         line=board.move_stack[1:],
         id=cells["PuzzleId"],
@@ -136,7 +131,7 @@ def _record(row: TableRow, split: str | None) -> Record:
     # The position is the key: spreadsheets turn ids such as 00E12 into numbers.
     key = digest(LichessPuzzles.config, puzzle.fen.split()[:2])[:16]
     group = LichessPuzzleTask().group({"fen": puzzle.fen, "move": puzzle.line[0].uci()})
-    return Record(key, row.where, group, puzzle, split)
+    return Record(key, entry.where, group, puzzle, split)
 
 
 def _rating(text: str) -> int | None:

@@ -1,1 +1,1 @@
-"""Reading rows in the authors' layout from JSONL, Parquet or the Hub."""
+"""Reading files in the authors' layout from JSONL, Parquet or the Hub."""

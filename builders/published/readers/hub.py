@@ -1,4 +1,4 @@
-"""Published Parquet on the Hub, read by range so that a few rows cost a few rows."""
+"""Reading Parquet on the Hub with range requests, so that only the rows used are downloaded."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,9 +31,9 @@ def hub_files(repository: str, revision: str | None) -> tuple[list[InputFile], s
     files = []
     for name in sorted(sibling.rfilename for sibling in info.siblings or []):
         if name.endswith(".parquet"):
-            address = f"datasets/{repository}@{commit}/{name}"
-            # A row group may be measured before it is read. A scratch file saves a second fetch.
-            open_file = partial(hub.open, address, cache_type="mmap", block_size=BLOCK_BYTES)
+            url = f"datasets/{repository}@{commit}/{name}"
+            # A row group may be read twice, first for its size. The mmap cache downloads it once.
+            open_file = partial(hub.open, url, cache_type="mmap", block_size=BLOCK_BYTES)
             path, reader = PurePosixPath(name), ParquetReader(name, open_file)
             config = config_of_file(path) or find_config(repository.split("/")[1])
             files.append(InputFile(name, config, hints_in_path(path), reader, commit))
@@ -59,5 +59,5 @@ def hub_errors(repository: str) -> Iterator[None]:
     except (httpx.HTTPError, OfflineModeIsEnabled) as error:
         raise InputError(
             f"{repository} is not a path here, and reading it from the Hub failed ({error}). "
-            "No rows were replaced. Repeat the command to go on, or use a downloaded folder."
+            "No rows were replaced. Repeat the command to resume, or use a downloaded folder."
         ) from error

@@ -1,18 +1,18 @@
-"""What SOURCE names: a JSONL file, Parquet on a disk, or a dataset on the Hub."""
+"""Finding the input files on a disk, and telling a path from a Hub id."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, cast
 
-from zebra_cot.builders.published.names import find_config, fold
-from zebra_cot.builders.published.readers.base import TRACE, InputFile, Reader
+from zebra_cot.builders.published.names import find_config
+from zebra_cot.builders.published.readers.base import TRACE, FileReader, InputFile
 from zebra_cot.builders.published.readers.parquet import ParquetReader, config_of_file
 from zebra_cot.errors import InputError
-from zebra_cot.io.jsonl import Record, read_jsonl
+from zebra_cot.io.entries import Entry, normalise_name
+from zebra_cot.io.files import find_files, input_folder
+from zebra_cot.io.jsonl import read_jsonl
 from zebra_cot.io.parquet import check_complete
 from zebra_cot.io.rejects import Reject
 from zebra_cot.io.split_names import (
@@ -33,20 +33,20 @@ _HUB_CACHE = re.compile(r"/datasets--[^/]+--([^/]+)/snapshots/[^/]+/data/[^/]+$"
 
 
 @dataclass(frozen=True)
-class JsonReader:
+class JsonlReader:
     name: str
     path: Path
 
     def has_layout(self) -> bool:
-        records = (item for item in islice(self.read(), 10) if isinstance(item, Record))
-        return any(fold(TRACE) in map(fold, record.cells) for record in records)
+        entries = (item for item in islice(self.read(), 10) if isinstance(item, Entry))
+        return any(normalise_name(TRACE) in map(normalise_name, entry.fields) for entry in entries)
 
-    def read(self, skip: int = 0, only_splits: bool = False) -> Iterator[Record | Reject]:
+    def read(self, skip: int = 0, only_splits: bool = False) -> Iterator[Entry | Reject]:
         return islice(read_jsonl(self.path, self.name), skip, None)
 
 
 def hub_id(source: str) -> str | None:
-    """The repository that `source` names, unless it is a path or was meant as one."""
+    """The repository that `source` names, unless it exists on disk or has a data suffix."""
     match = _HUB_ID.fullmatch(source)
     path = Path(source)
     if not match or path.exists() or path.suffix.lower() in _SUFFIXES:
@@ -70,76 +70,67 @@ def local_files(source: Path, images: Path | None) -> list[InputFile]:
             f"{source} is already a Zebra-CoT dataset folder. Open it with load_dataset, "
             "or write the authors' layout with `zebra-cot export`."
         )
-    folder = source if source.is_dir() else source.parent
-    places = source, _split_folder(folder)
-    outer, files = _named_by_outer(folder), []
+    folder = input_folder(source)
+    anchors = source, _split_folder(folder)
+    outer, files = _outer_hints(folder), []
     for path in _files_under(source) if source.is_dir() else [source]:
         relative, status = path.relative_to(folder), path.stat()
-        name, root = relative.as_posix(), (images or folder).resolve()
-        config, reader = None, cast(Reader, JsonReader(name, path))
-        if path.suffix.lower() == ".parquet":
-            config, reader = _config_of(path), ParquetReader(name, partial(_open_bytes, path))
-        else:
-            root = (images or path.parent).resolve()
-        named = outer | hints_in_path(relative)
+        name, is_parquet = relative.as_posix(), path.suffix.lower() == ".parquet"
+        reader: FileReader = ParquetReader(name, path) if is_parquet else JsonlReader(name, path)
+        config = _config_of(path) if is_parquet else None
+        root = (images or (folder if is_parquet else path.parent)).resolve()
+        hints = outer | hints_in_path(relative)
         version = f"{status.st_size} {status.st_mtime_ns}"
-        files.append(InputFile(name, config, named, reader, version, root, places))
+        files.append(InputFile(name, config, hints, reader, version, root, anchors))
     return files
 
 
-def check_whole(source: Path, files: Sequence[InputFile], *, read_json: bool = True) -> None:
-    """Find a missing or cut file before any work is done. JSON must be read to its end for that."""
+def check_not_truncated(
+    source: Path, files: Sequence[InputFile], *, read_json: bool = True
+) -> None:
+    """Find missing or truncated files before any work is done. JSON must be read whole for that."""
     if source.is_dir():
         check_complete(source / file.name for file in files)
     for file in files:
-        if not isinstance(file.reader, JsonReader):
+        if not isinstance(file.reader, JsonlReader):
             file.reader.has_layout()
         elif read_json:
             records = sum(1 for _ in file.reader.read())
             if not records and len(files) > 1:
-                raise InputError(f"{file.name} is empty. Fetch it again, or move it away.")
+                raise InputError(f"{file.name} is empty. Download it again, or move it away.")
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """Its Parquet files, and the JSON files that hold the rest of its splits."""
-    visible = {
-        path: relative
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in _SUFFIXES and not path.is_dir()
-        if "/." not in f"/{(relative := path.relative_to(folder)).as_posix()}"
-    }
+    """Its Parquet files, and JSON files for the splits that those lack."""
+    visible = find_files(folder, *_SUFFIXES)
     tables = [path for path in visible if path.suffix.lower() == ".parquet"]
-    outer = _named_by_outer(folder)
-    named = {path: outer | hints_in_path(relative) for path, relative in visible.items()}
+    outer = _outer_hints(folder)
+    hints = {path: outer | hints_in_path(path.relative_to(folder)) for path in visible}
     if tables:
-        # JSON of the same splits is the same rows in another form.
-        held = {split for path in tables for split in named[path]}
-        others = [path for path in visible if named[path].keys() - held]
+        # JSON for a split that is also there as Parquet is taken to be a copy.
+        covered = {split for path in tables for split in hints[path]}
+        others = [path for path in visible if hints[path].keys() - covered]
     else:
-        tables = [path for path in visible if named[path]]
-        others = [p for p in visible if tables and not named[p] and p.suffix.lower() == ".jsonl"]
-    return tables + [path for path in others if JsonReader(path.name, path).has_layout()]
+        tables = [path for path in visible if hints[path]]
+        others = [p for p in visible if tables and not hints[p] and p.suffix.lower() == ".jsonl"]
+    return tables + [path for path in others if JsonlReader(path.name, path).has_layout()]
 
 
 def _split_folder(folder: Path) -> Path:
-    """The one folder round the input that may name its split, as in test/ or test/chess/."""
+    """The folder containing the input that may name its split, as in test/ or test/chess/."""
     folder = folder.resolve()
     return folder.parent if find_config(folder.name) else folder
 
 
-def _named_by_outer(folder: Path) -> dict[str, str]:
+def _outer_hints(folder: Path) -> dict[str, str]:
     outer = _split_folder(folder)
     if find_config(without_split_words(outer.name)):  # as in chess_test
         return dict.fromkeys(splits_in(outer.name), outer.name)
     return hints_from_folder(outer) or hints_around(folder)
 
 
-def _open_bytes(path: Path) -> IO[bytes]:
-    return path.open("rb")
-
-
 def _config_of(path: Path) -> str | None:
-    # The file itself may be a link into the Hub cache's nameless blobs.
+    # Resolve only the folder: in the Hub cache, the file is a link to a blob hints by its hash.
     path = path.parent.resolve() / path.name
     cached = _HUB_CACHE.search(path.as_posix())
     return find_config(cached[1]) if cached else config_of_file(path)

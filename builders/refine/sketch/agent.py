@@ -9,7 +9,7 @@ from zebra_cot.builders.drawing import Style
 from zebra_cot.builders.refine.filters import REPEATED
 from zebra_cot.builders.refine.json_client import MISFIT, JsonClient
 from zebra_cot.builders.refine.sketch.arguments import FlowNetwork, Graph, Table, Tree, refusal
-from zebra_cot.builders.refine.sketch.contests import Problem
+from zebra_cot.builders.refine.sketch.contests import ContestProblem
 from zebra_cot.builders.refine.sketch.tools import Drawing, draw
 from zebra_cot.builders.refine.thoughts import clean_thought
 from zebra_cot.clients.prompts import EncodedPart, pictures
@@ -63,7 +63,7 @@ class Work:
     refusals: list[UnusableError] = field(default_factory=list)
 
 
-def work_out(problem: Problem, client: JsonClient, style: Style, max_steps: int) -> Work:
+def work_out(problem: ContestProblem, client: JsonClient, style: Style, max_steps: int) -> Work:
     """Every call carries the whole history, so saved replies lead to the same calls again."""
     work, history = Work(), list(_opening(problem))
     for number in range(1, max_steps + 1):
@@ -87,7 +87,7 @@ def work_out(problem: Problem, client: JsonClient, style: Style, max_steps: int)
     raise UnusableError(OUT_OF_STEPS, _last_refusal(work))
 
 
-def _opening(problem: Problem) -> Iterator[EncodedPart]:
+def _opening(problem: ContestProblem) -> Iterator[EncodedPart]:
     yield f"PROBLEM\n{problem.statement}"
     yield f"PROGRAM, in {problem.language}\n{problem.program}"
 

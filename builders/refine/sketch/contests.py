@@ -3,36 +3,30 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from zebra_cot.builders.published.groups import group_of
-from zebra_cot.builders.science.split_order import REJECTS
 from zebra_cot.errors import InputError
-from zebra_cot.io.jsonl import read_jsonl
-from zebra_cot.io.limits import parse_json
-from zebra_cot.io.parquet import check_complete, open_parquet
+from zebra_cot.io.entries import Entry, map_entries
+from zebra_cot.io.files import find_files, input_folder, read_file, relative_name
+from zebra_cot.io.jsonl import parse_value, read_jsonl
+from zebra_cot.io.parquet import check_complete, open_table
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import (
-    HELD_OUT_FIRST,
-    SplitHints,
-    hints_for_file,
-    hints_from_folder,
-    is_presplit,
-    is_split_column,
-    stated_split,
-)
+from zebra_cot.io.split_names import hints_for_file, hints_from_folder, is_split_column
+from zebra_cot.io.split_order import held_out_first, with_splits
+from zebra_cot.io.text import decode_text
 from zebra_cot.splits import split_of
 
 CONFIG = "competitive_programming"
 EXPECTS = "APPS (its folders, or the Hub's .jsonl or .parquet) or CodeContests (.parquet or .jsonl)"
-MAX_STATEMENT, MAX_PROGRAM, MAX_FILE_BYTES = 20_000, 8_000, 64_000_000
+MAX_STATEMENT, MAX_PROGRAM = 20_000, 8_000
+# solutions.json holds every accepted program, so it may be larger than other JSON records.
+MAX_PROBLEM_FILE_BYTES = 64_000_000
 
 LICENSES = {"APPS": "MIT", "CodeContests": "CC-BY-4.0"}
-# CodeContests' names and numbers for them, the most readable first.
+# CodeContests' language names and codes, in order of preference.
 LANGUAGES = {"PYTHON3": 3, "CPP": 2, "JAVA": 4, "PYTHON": 1}
 APPS_DIFFICULTIES = {"introductory": "easy", "interview": "medium", "competition": "hard"}
 MEDIUM_RATING, HARD_RATING = 1400, 2000
@@ -43,13 +37,10 @@ _COLUMNS = (
 )
 _QUESTION = "question.txt"
 
-# A problem's place and fields.
-Entry = tuple[str, Mapping[str, Any]] | Reject
-
 
 @dataclass(frozen=True)
-class Problem:
-    """`program` is one of the accepted solutions, and `origin` the address or contest name."""
+class ContestProblem:
+    """`program` is one of the accepted solutions, and `origin` the URL or contest name."""
 
     where: str
     source: str
@@ -63,109 +54,63 @@ class Problem:
     is_split_stated: bool = False
 
 
-def read_problems(path: Path, files: Sequence[Path]) -> Iterator[Problem | Reject]:
-    """Held-out ones come first, so that of two copies of a problem theirs is the one kept.
-
-    The files are read through beforehand, so that a cut one or a conflict of splits costs no calls.
-    """
-    stated = {file: {split for _, split in _stated_entries(path, file)} for file in files}
-    is_split = is_presplit(set().union(*stated.values()) - {REJECTS}, path)
-    for turn in (*HELD_OUT_FIRST, REJECTS):
-        holding = (file for file in files if turn in stated[file])
-        for entry in (e for f in holding for e, split in _stated_entries(path, f) if split == turn):
-            if isinstance(entry, Reject):
-                yield entry
-                continue
-            try:
-                yield _problem(*entry, turn if is_split else None)
-            except UnusableError as error:
-                yield error.at(entry[0])
-
-
-def _stated_entries(path: Path, file: Path) -> Iterator[tuple[Entry, str | None]]:
-    name = file.relative_to(path).as_posix() if path.is_dir() else file.name
-    named = _named(path, file)
-    for entry in _entries(file, name):
-        yield entry, REJECTS if isinstance(entry, Reject) else stated_split(*entry, named)
+def read_problems(path: Path, files: Sequence[Path]) -> Iterator[ContestProblem | Reject]:
+    """Held-out problems come first, so that of two duplicates the held-out one is kept."""
+    return map_entries(_problem, held_out_first(path, files, partial(_read_with_splits, path)))
 
 
 def problem_files(path: Path) -> list[Path]:
-    files = [path]
-    if path.is_dir():
-        files = [f for f in path.rglob("*") if "/." not in f"/{f.relative_to(path).as_posix()}"]
-    wanted = (f for f in files if f.name == _QUESTION or f.suffix.lower() in (".jsonl", ".parquet"))
-    if not (files := list(filter(Path.is_file, wanted))):
+    found = find_files(path, _QUESTION, ".jsonl", ".parquet")
+    if not (files := [f for f in found if f.name == _QUESTION or f.suffix.lower() != ".txt"]):
         raise InputError(f"{path} holds no problems. --mode sketch takes {EXPECTS}.")
     if path.is_dir():
         check_complete(files)
-    return sorted(files)
+    return files
 
 
-def _named(path: Path, file: Path) -> SplitHints:
-    """As in test/0007/question.txt or valid-00000.parquet."""
-    folder = (path if path.is_dir() else path.parent).absolute()
+def _read_with_splits(source: Path, file: Path) -> Iterator[Entry | Reject]:
+    # The source may be one problem's folder, as in test/0007.
+    folder = input_folder(source).absolute()
     outer = hints_from_folder(folder.parent) if (folder / _QUESTION).exists() else {}
-    return outer | hints_for_file(path, file)
+    hints = outer | hints_for_file(source, file)
+    return with_splits(_read(file, relative_name(source, file)), hints)
 
 
-def _entries(file: Path, name: str) -> Iterator[Entry]:
+def _read(file: Path, name: str) -> Iterator[Entry | Reject]:
     if file.suffix.lower() == ".jsonl":
-        for record in read_jsonl(file):
-            yield record if isinstance(record, Reject) else (record.where, record.cells)
+        yield from read_jsonl(file, name)
     elif file.suffix.lower() == ".parquet":
-        try:
-            names = pq.read_schema(file).names
-            columns = [column for column in names if column in _COLUMNS or is_split_column(column)]
-            with open_parquet(file, columns) as parquet:
-                batches = parquet.iter_batches(4, columns=columns, use_threads=False)
-                for number, row in enumerate(row for b in batches for row in b.to_pylist()):
-                    yield f"{name} row {number}", row
-        except (pa.ArrowException, OSError, UnicodeError) as error:
-            raise InputError(
-                f"{file} is cut or damaged ({error!s:.200}). Fetch it again, or move it away."
-            ) from error
+        with open_table(file, name) as table:
+            yield from table.read([c for c in table.columns if c in _COLUMNS or is_split_column(c)])
     else:
         try:
-            yield name, _folder_fields(file.parent)
+            yield Entry(name, _folder_fields(file.parent))
         except UnusableError as error:
             yield error.at(name)
 
 
 def _folder_fields(folder: Path) -> dict[str, Any]:
-    metadata = _parsed(_read(folder / "metadata.json") or "{}")
+    metadata = parse_value(_text_of(folder / "metadata.json") or "{}")
     return {
         **(metadata if isinstance(metadata, dict) else {}),
-        "question": _read(folder / _QUESTION),
-        "starter_code": _read(folder / "starter_code.py"),
-        "solutions": _read(folder / "solutions.json"),
+        "question": _text_of(folder / _QUESTION),
+        "starter_code": _text_of(folder / "starter_code.py"),
+        "solutions": _text_of(folder / "solutions.json"),
     }
 
 
-def _read(file: Path) -> str:
-    if not file.is_file():
-        return ""
-    if file.stat().st_size > MAX_FILE_BYTES:
-        raise UnusableError(f"file is over the limit of {MAX_FILE_BYTES:,} bytes", file.name)
-    try:
-        return file.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise UnusableError("file cannot be read as UTF-8", file.name) from error
+def _text_of(file: Path) -> str:
+    return decode_text(read_file(file, MAX_PROBLEM_FILE_BYTES)) if file.is_file() else ""
 
 
-def _parsed(text: str) -> Any:
-    try:
-        return parse_json(text)
-    except ValueError as error:
-        raise UnusableError("not valid JSON", f"{error!s:.200}") from error
-
-
-def _problem(where: str, fields: Mapping[str, Any], split: str | None) -> Problem:
+def _problem(entry: Entry) -> ContestProblem:
+    fields, split = entry.fields, entry.split
     source = "CodeContests" if "description" in fields else "APPS"
-    statement = _tidied(fields.get("description", fields.get("question")))
+    statement = _clean_text(fields.get("description", fields.get("question")))
     if not statement:
         raise UnusableError("has no statement", 'it needs "question" or "description"')
     group = group_of(CONFIG, statement, "", None, None)
-    if starter := _tidied(fields.get("starter_code")):
+    if starter := _clean_text(fields.get("starter_code")):
         statement += f"\n\nComplete this code:\n```python\n{starter}\n```"
     if len(statement) > MAX_STATEMENT:
         raise UnusableError(f"statement is over the limit of {MAX_STATEMENT:,} characters")
@@ -173,10 +118,10 @@ def _problem(where: str, fields: Mapping[str, Any], split: str | None) -> Proble
         # CodeContests leaves this where a figure or a formula was.
         raise UnusableError("statement has lost a picture")
     language, program = _choose_program(_programs(fields.get("solutions")))
-    return Problem(
-        where=where,
+    return ContestProblem(
+        where=entry.where,
         source=source,
-        origin=_tidied(fields.get("url") or fields.get("name")),
+        origin=_clean_text(fields.get("url") or fields.get("name")),
         statement=statement,
         program=program,
         language=language.lower().removesuffix("3"),
@@ -190,7 +135,7 @@ def _problem(where: str, fields: Mapping[str, Any], split: str | None) -> Proble
 def _programs(solutions: Any) -> list[tuple[Any, Any]]:
     """Each solution's language and text, from APPS's list or either form of CodeContests'."""
     if isinstance(solutions, str):
-        solutions = _parsed(solutions.strip() or "[]")
+        solutions = parse_value(solutions.strip() or "[]")
     if isinstance(solutions, dict):
         languages, texts = solutions.get("language"), solutions.get("solution")
         if isinstance(languages, list) and isinstance(texts, list) and len(languages) == len(texts):
@@ -206,7 +151,7 @@ def _programs(solutions: Any) -> list[tuple[Any, Any]]:
 def _choose_program(programs: list[tuple[Any, Any]]) -> tuple[str, str]:
     """The one of median length: the shortest is golfed, and the longest mostly boilerplate."""
     for language, number in LANGUAGES.items():
-        texts = (_tidied(text) for given, text in programs if given in (language, number))
+        texts = (_clean_text(text) for given, text in programs if given in (language, number))
         if fitting := sorted((text for text in texts if 0 < len(text) <= MAX_PROGRAM), key=len):
             return language, fitting[(len(fitting) - 1) // 2]
     if programs:
@@ -223,8 +168,8 @@ def _difficulty(fields: Mapping[str, Any]) -> str | None:
     return APPS_DIFFICULTIES.get(str(fields.get("difficulty")).lower())
 
 
-def _tidied(text: Any) -> str:
+def _clean_text(text: Any) -> str:
     if not isinstance(text, str):
         return ""
     text = re.sub("[\ud800-\udfff]", "\ufffd", text)
-    return text.replace("\r\n", "\n").strip("\n").rstrip()
+    return re.sub(r"\r\n?", "\n", text).strip("\n").rstrip()

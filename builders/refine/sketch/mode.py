@@ -13,7 +13,7 @@ from zebra_cot.builders.refine.sketch.agent import work_out
 from zebra_cot.builders.refine.sketch.contests import (
     CONFIG,
     LICENSES,
-    Problem,
+    ContestProblem,
     problem_files,
     read_problems,
 )
@@ -57,7 +57,7 @@ class Sketch(Mode):
                 yield Job(problem.where, CONFIG, problem, problem.split)
 
     def refine(self, job: Job, client: JsonClient) -> Row:
-        problem: Problem = job.data
+        problem: ContestProblem = job.data
         style = Style.pick(Random(derive_seed("sketch", problem.group)), DESIGN_SIZE)
         work = work_out(problem, client, style, self.calls_per_job)
         fence = "`" + max(["``", *re.findall("`+", problem.program)], key=len)

@@ -1,4 +1,4 @@
-"""A bank item's answer and options, as spreadsheets and data frames leave them."""
+"""Parsing a bank item's answer and options, undoing a spreadsheet's number formatting."""
 
 import re
 import unicodedata
@@ -7,9 +7,9 @@ from contextlib import suppress
 from decimal import Decimal
 
 from zebra_cot.builders.refine.structure.bank_cells import Cells, split_list, text_of
-from zebra_cot.builders.science.geometry.math_files import last_box
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.io.rejects import UnusableError
+from zebra_cot.scoring.markers import last_box
 
 _NO_VALUE = re.compile(r"nan|null|#?n/a|#[A-Z/0]{3,7}[!?]|-|\?|tbd|todo", re.I)
 # A number as any locale writes it.
@@ -24,27 +24,27 @@ _RUN_TOGETHER = "choices cannot be told apart"
 
 
 def answer_wording(written: str, solution: str) -> str:
-    """The answer's cell, or else what the solution boxes last."""
+    """The answer's cell, or else the solution's last \\boxed{}."""
     wording = last_box(solution) if not written or _NO_VALUE.fullmatch(written) else written
     if not wording:
         raise UnusableError("has no answer", "fill in `answer`, or put it in \\boxed{}")
     # Only full-width forms are folded, since NFKC would also turn 10² into 102.
     wording = re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), wording)
     if negative := _ACCOUNTING_NEGATIVE.fullmatch(wording):
-        return _negative(wording, negative[1] or negative[2], solution)
+        return _accounting_negative(wording, negative[1] or negative[2], solution)
     if not (number := _BARE_NUMBER.fullmatch(wording)):
         return wording
-    sign, digits, power = number.groups("")
-    return sign.replace("−", "-") + _plain(digits, power, solution)
+    sign, digits, exponent = number.groups("")
+    return sign.replace("−", "-") + _number_as_in_solution(digits, exponent, solution)
 
 
-def _negative(wording: str, digits: str, solution: str) -> str:
-    """(2) may as well be a label, and (1,2) a point, so the solution must bear the sign out."""
+def _accounting_negative(wording: str, digits: str, solution: str) -> str:
+    """Accounting writes -2 as (2). That may also be a label or a point, so check the solution."""
     is_point = wording.startswith("(") and "," in digits
     if not (is_point and wording in solution.replace(" ", "")):
         negatives = " ".join(_NEGATIVE.findall(solution))
         with suppress(UnusableError):
-            value = _reading(_plain(digits, "", negatives), "", ".")
+            value = _decimal_value(_number_as_in_solution(digits, "", negatives), "", ".")
             for stated in negatives.replace(",", "").split():
                 if value == Decimal(stated):
                     return f"-{stated}"
@@ -53,32 +53,32 @@ def _negative(wording: str, digits: str, solution: str) -> str:
     raise UnusableError("answer's sign is ambiguous", f"write {wording} as -{digits} or {digits}")
 
 
-def _plain(digits: str, power: str, solution: str) -> str:
+def _number_as_in_solution(digits: str, exponent: str, solution: str) -> str:
     """A spreadsheet may have rewritten the number, but not the solution, which is text."""
-    if not power and re.search(rf"(?<![\d.,]){re.escape(digits)}(?![.,]?\d)", solution):
+    if not exponent and re.search(rf"(?<![\d.,]){re.escape(digits)}(?![.,]?\d)", solution):
         return digits.replace(",", "") if re.fullmatch(r"[\d,]+\.\d+", digits) else digits
     stated = {Decimal(it.replace(",", "")): it.replace(",", "") for it in _NUMBER.findall(solution)}
-    pointed, commaed = (_reading(digits, power, mark) for mark in ".,")
-    readings = {value for value in (pointed, commaed) if value is not None}
+    with_point, with_comma = (_decimal_value(digits, exponent, mark) for mark in ".,")
+    readings = {value for value in (with_point, with_comma) if value is not None}
     found = readings & stated.keys()
-    if "," not in digits and (pointed in found or not found):
+    if "," not in digits and (with_point in found or not found):
         # A data frame writes 12 as 12.0. Any other trailing zero is a significant figure.
-        if found and (power or digits.endswith(".0")):
+        if found and (exponent or digits.endswith(".0")):
             return stated[found.pop()]
         is_code = not found and re.fullmatch(r"0\d+", digits)  # such as the bits 0110
-        return digits + power if pointed is None or is_code else f"{pointed:f}"
-    if len(found) == 1 and ("," in digits or pointed is None):
+        return digits + exponent if with_point is None or is_code else f"{with_point:f}"
+    if len(found) == 1 and ("," in digits or with_point is None):
         return stated[found.pop()]
     raise UnusableError(
-        "answer's decimal mark is ambiguous", f"write {digits}{power} as the solution does"
+        "answer's decimal mark is ambiguous", f"write {digits}{exponent} as the solution does"
     )
 
 
-def _reading(digits: str, power: str, mark: str) -> Decimal | None:
+def _decimal_value(digits: str, exponent: str, mark: str) -> Decimal | None:
     """The value if `mark` is the decimal mark, or None if the other marks then make no sense."""
     whole, _, decimals = digits.partition(mark)
     if re.fullmatch(r"\d+|[1-9]\d{0,2}(?:\D\d{3})+", whole) and not re.search(r"\D", decimals):
-        return Decimal(re.sub(r"\D", "", whole) + f".{decimals}{power}")
+        return Decimal(re.sub(r"\D", "", whole) + f".{decimals}{exponent}")
     return None
 
 
@@ -100,7 +100,7 @@ def options_of(cells: Cells) -> tuple[str, ...]:
 
 
 def _split_options(cell: str) -> list[str]:
-    """A bar may be mathematics, as in |x| or P(A|B), if other marks stand between options too."""
+    """With mixed separators, a bar may be mathematics, as in |x| or P(A|B), so that is refused."""
     options = split_list(cell, "\n|;")
     marks = set(re.findall(r" ?\| ?|(?<!\\);", cell))
     is_split_at_bars = "|" in cell and not any("|" in option for option in options)
@@ -110,7 +110,7 @@ def _split_options(cell: str) -> list[str]:
 
 
 def chosen_letter(wording: str, options: Sequence[str]) -> str:
-    """A small number could be an option's text, or its place counted from 0 or from 1."""
+    """A small number could be an option's text, or its index counted from 0 or from 1."""
     letters = {
         letter
         for letter, option in zip(OPTION_LETTERS, options, strict=False)

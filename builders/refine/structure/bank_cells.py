@@ -1,17 +1,18 @@
-"""The rows of a question bank as named cells, whether the file is CSV or JSONL."""
+"""Reading a question bank, CSV or JSONL, into cells with standard column names."""
 
 import ast
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.builders.published.readers.base import Record, is_blank
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.errors import InputError
+from zebra_cot.io.entries import Entry, is_blank, map_entries
 from zebra_cot.io.jsonl import read_jsonl
+from zebra_cot.io.limits import MAX_TEXT_LENGTH
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import (
     SplitHints,
@@ -23,28 +24,22 @@ from zebra_cot.io.split_names import (
     splits_in,
     stated_split,
 )
-from zebra_cot.io.tables import TABLE_SUFFIXES, Column, TableRow, read_table
+from zebra_cot.io.tables import TABLE_SUFFIXES, Column, read_table
 
-# Every column's values, stripped. A JSON list gives several, gaps too, and an empty cell none.
+# Each column's values: none for an empty cell, and several, blanks included, for a JSON list.
 Cells = dict[str, list[str]]
 
 JSONL_SUFFIXES = (".jsonl", ".ndjson", ".json")
 MAX_PICTURES = 20
-MAX_CHARACTERS = 100_000
 
-_PICTURE = ("image", "img", "figure", "picture", "diagram")
-_OWNERS = {
-    "image": ("", "question", "problem"),
-    "solution_image": ("solution", "reasoning", "explanation", "answer"),
+# Patterns for the picture columns' names, such as "figure" or "solution_image_2".
+_PICTURE_COLUMNS = {
+    "image": "(question|problem)?(image|img|figure|picture|diagram)",
+    "solution_image": "(solution|reasoning|explanation|answer)(image|img|figure|picture|diagram)",
 }
-_ENDINGS = ("", "s", "path", "paths", "file", "files", "filename", "0")
+_UNNUMBERED = "(0|s|paths?|files?|filename)?"
 PICTURE_SUFFIX = r"\.(?:png|jpe?g|webp|gif|bmp|tiff?|svg)"
 _PICTURE_FILE = re.compile(rf"{PICTURE_SUFFIX}\W*$", re.I)
-
-
-def _picture_names(column: str, *endings: object) -> list[str]:
-    return [f"{who}{noun}{end}" for who in _OWNERS[column] for noun in _PICTURE for end in endings]
-
 
 COLUMNS = (
     Column("question", ("problem", "prompt", "question text"), required=True),
@@ -57,11 +52,10 @@ COLUMNS = (
     Column("source"),
     Column("license", ("licence",)),
     *(Column(f"choice_{letter}", (f"option {letter}", letter)) for letter in OPTION_LETTERS),
-    *(Column(f"{name}_0", _picture_names(name, *_ENDINGS)) for name in _OWNERS),
     *(
-        Column(f"{name}_{number}", _picture_names(name, number))
-        for name in _OWNERS
-        for number in range(1, MAX_PICTURES + 1)
+        Column(f"{name}_{number}", pattern=f"{pattern}{number or _UNNUMBERED}")
+        for name, pattern in _PICTURE_COLUMNS.items()
+        for number in range(MAX_PICTURES + 1)
     ),
 )
 _HARD_SPACE = re.compile("[\u00a0\u2009\u202f]")
@@ -70,32 +64,26 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 LOST_BACKSLASH = re.compile(r"[\b\f]|\t(?:heta|imes|ext|au\b|an\b)|\r(?:ho|ight)")
 
 
-def read_cells(path: Path) -> Iterator[tuple[str, Cells] | Reject]:
-    """The cell `split` has the split that the row's columns or the file's place state, if any."""
-    # A "test bank" is just a bank, and a physics_test with no physics_train is an exam.
-    named = hints_around(path)
+def read_cells(path: Path) -> Iterator[Entry | Reject]:
+    """Entries whose fields are `Cells`, with the split that their columns or path state."""
+    # Stricter than for other inputs: "test bank" and a lone "physics_test" name exams, not splits.
+    hints = hints_around(path)
     if exact_split(path.stem) or has_sibling_split(path.absolute()):
-        named[splits_in(path.stem)[0]] = path.name
-    # Only names are in doubt: a bank's `split` column is written for this command.
-    named = named if is_presplit(named, path) else {}
-    for row in _rows(path):
-        if isinstance(row, Reject):
-            yield row
-            continue
-        fields = {**row.others, **row.cells} if isinstance(row, TableRow) else row.cells
-        try:
-            cells = _cells(fields)
-            cells["split"] = [_split(f"{path.name}, {row.where}", fields, named)]
-            yield row.where, cells
-        except UnusableError as error:
-            yield error.at(row.where)
+        hints[splits_in(path.stem)[0]] = path.name
+    # A lone train.csv is split by hash, but "train" in a `split` column always counts.
+    hints = hints if is_presplit(hints, path) else {}
+    if path.suffix.lower() not in (*TABLE_SUFFIXES, *JSONL_SUFFIXES):
+        raise InputError(f"Cannot read {path}: save the question bank as .jsonl or UTF-8 .csv.")
+    is_table = path.suffix.lower() in TABLE_SUFFIXES
+    entries = read_table(path, COLUMNS) if is_table else read_jsonl(path)
+    return map_entries(partial(_standardise, hints), entries)
 
 
 def text_of(cells: Cells, name: str) -> str:
     return "\n".join(cells[name])
 
 
-def numbered(cells: Cells, name: str) -> list[str]:
+def picture_cells(cells: Cells, name: str) -> list[str]:
     """The values of `images`, then those of `image_1`, `image_2` and so on."""
     return [value for number in range(MAX_PICTURES + 1) for value in cells[f"{name}_{number}"]]
 
@@ -108,39 +96,32 @@ def split_list(text: str, separators: str) -> list[str]:
         except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
             items = None
         if isinstance(items, list):
-            # numpy prints its lists so, and Python would read them as one string.
+            # NumPy prints ['a' 'b'], which Python would read as one string.
             if re.search(r"""[^\s,[]['"]\s+['"]""", text):
                 raise UnusableError("list has no commas", f"put them in {text!r:.80}")
-            return _values("a list", items)
+            return _clean_values("a list", items)
     separator = next((mark for mark in separators if mark in text), separators[0])
     items = [item.strip() for item in text.split(separator)]
     return list(filter(None, items)) if separator == "\n" else items
 
 
-def _split(where: str, fields: Mapping[str, Any], named: SplitHints) -> str:
+def _standardise(hints: SplitHints, entry: Entry) -> Entry:
+    cells = _cells(entry.fields)
     try:
-        return stated_split(where, fields, named) or ""
+        return Entry(entry.where, cells, stated_split(entry.where, entry.fields, hints))
     except UnknownSplitError as error:
         raise UnusableError("split is unknown", str(error)) from error
-
-
-def _rows(path: Path) -> Iterator[TableRow | Record | Reject]:
-    if path.suffix.lower() in TABLE_SUFFIXES:
-        return read_table(path, COLUMNS)
-    if path.suffix.lower() in JSONL_SUFFIXES:
-        return read_jsonl(path)
-    raise InputError(f"Cannot read {path}: save the question bank as .jsonl or UTF-8 .csv.")
 
 
 def _cells(fields: Mapping[str, Any]) -> Cells:
     cells: Cells = {column.name: [] for column in COLUMNS}
     for key, cell in fields.items():
         if (name := _column_named(key)) is None:
-            # Passing over it would leave a question without its figure.
+            # Ignoring it would leave a question without its figure.
             if _PICTURE_FILE.search(str(cell)[-200:]):
                 detail = f"rename {key!r:.40} to images or solution_images, or remove it"
                 raise UnusableError("an unknown column names a picture", detail)
-        elif values := _values(name, cell):
+        elif values := _clean_values(name, cell):
             if cells[name]:
                 raise UnusableError("two keys mean the same", f"keep {key!r:.40} or the other")
             cells[name] = values
@@ -149,10 +130,10 @@ def _cells(fields: Mapping[str, Any]) -> Cells:
 
 @lru_cache(maxsize=1024)
 def _column_named(key: str) -> str | None:
-    return next((column.name for column in COLUMNS if column.is_named(key)), None)
+    return next((column.name for column in COLUMNS if column.matches(key)), None)
 
 
-def _values(name: str, cell: Any) -> list[str]:
+def _clean_values(name: str, cell: Any) -> list[str]:
     if isinstance(cell, dict) and name == "choices":
         cell = [f"{label}: {text}" for label, text in sorted(cell.items())]
     elif isinstance(cell, list) and name == "answer" and len(cell) > 1:
@@ -166,8 +147,8 @@ def _values(name: str, cell: Any) -> list[str]:
         if not isinstance(value, str | int | float):
             raise UnusableError("cell is not text", f"{name}: {value!r:.80}")
         text = unicodedata.normalize("NFC", _HARD_SPACE.sub(" ", str(value))).replace("\r\n", "\n")
-        if len(text) > MAX_CHARACTERS:
-            raise UnusableError(f"text is over the limit of {MAX_CHARACTERS:,} characters", name)
+        if len(text) > MAX_TEXT_LENGTH:
+            raise UnusableError(f"text is over the limit of {MAX_TEXT_LENGTH:,} characters", name)
         if re.search("[\ufffd\ud800-\udfff]", text):
             raise UnusableError("text is not UTF-8", f"{name}: save the file as UTF-8")
         if LOST_BACKSLASH.search(text):

@@ -1,14 +1,14 @@
-"""The pictures of one bank item, named in its text or in columns of their own."""
+"""Loading a bank item's pictures, which its text or its picture columns refer to."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from zebra_cot.builders.published.readers.base import image_bytes
 from zebra_cot.builders.refine.structure.bank_cells import MAX_PICTURES, PICTURE_SUFFIX, split_list
 from zebra_cot.clients.prompts import EncodedPart, texts
 from zebra_cot.errors import InputError
+from zebra_cot.io.files import path_inside, read_file
 from zebra_cot.io.images import decode_image, encode_png, to_rgb
 from zebra_cot.io.rejects import UnusableError
 
@@ -19,60 +19,57 @@ _INLINE = re.compile(
     re.I,
 )
 ANY_PICTURE = re.compile(r"!\[[^\]\n]{0,500}\]\(|<img\b|\\includegraphics", re.I)
-# What tables hold where there is no picture.
+# Placeholders for "no picture".
 _NOTHING = ("-", "n/a", "na", "nan", "none", "null")
 
 
-class Pictures:
+class PictureLoader:
     """Paths start at the bank's folder, `root`, and may not leave it."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._read: dict[str, bytes] = {}
+        self._cache: dict[str, bytes] = {}
 
     def read(self, text: str, cells: Sequence[str]) -> tuple[list[EncodedPart], list[bytes]]:
-        """The text with its own pictures in place, then those that only `cells` name."""
+        """The text split at its inline pictures, and the further pictures that `cells` name."""
         pieces: list[EncodedPart] = []
         start = 0
         for match in _INLINE.finditer(text):
-            written = next(filter(None, match.groups())).strip()
-            pieces += [text[start : match.start()].strip(), self._picture(unquote(written))]
+            name = next(filter(None, match.groups())).strip()
+            pieces += [text[start : match.start()].strip(), self._picture(unquote(name))]
             start = match.end()
         pieces.append(text[start:].strip())
-        if odd := ANY_PICTURE.search(words_of(pieces)):
-            raise UnusableError("picture in the text cannot be read", f"mend the {odd[0]!r:.60}")
+        if odd := ANY_PICTURE.search(text_in(pieces)):
+            raise UnusableError("picture in the text cannot be read", f"fix the {odd[0]!r:.60}")
         inline = [
             piece
-            for place, piece in enumerate(pieces)
-            if piece and (isinstance(piece, str) or piece not in pieces[:place])
+            for index, piece in enumerate(pieces)
+            if piece and (isinstance(piece, str) or piece not in pieces[:index])
         ]
-        listed = [self._picture(name) for cell in cells for name in _paths(cell) if name]
+        listed = [self._picture(path) for cell in cells for path in _paths(cell) if path]
         return inline, [data for data in dict.fromkeys(listed) if data not in inline]
 
-    def _picture(self, written: str) -> bytes:
-        if written not in self._read:
-            if len(self._read) == MAX_PICTURES:
+    def _picture(self, name: str) -> bytes:
+        if name not in self._cache:
+            if len(self._cache) == MAX_PICTURES:
                 raise UnusableError(f"has over {MAX_PICTURES} pictures")
-            self._read[written] = self._load(written)
-        return self._read[written]
+            self._cache[name] = self._load(name)
+        return self._cache[name]
 
-    def _load(self, written: str) -> bytes:
-        if re.match(r"https?://|data:", written, re.I):
-            raise UnusableError("picture is not a file", f"save {written!r:.80} beside the bank")
-        try:
-            data = image_bytes(written, self._root)
-        except UnusableError as error:
-            raise UnusableError(error.reason, f"{written:.200}, from the bank's folder") from error
+    def _load(self, name: str) -> bytes:
+        if re.match(r"https?://|data:", name, re.I):
+            raise UnusableError("picture is not a file", f"save {name!r:.80} beside the bank")
+        data = read_file(path_inside(self._root, name))
         try:
             image = decode_image(data)
         except InputError as error:
-            raise UnusableError("image cannot be decoded", f"{written:.200}: {error}") from error
-        # Figures are often black on nothing, which a trainer's RGB would make black on black.
-        as_it_is = image.format in ("PNG", "JPEG") and image.mode in ("RGB", "L")
-        return data if as_it_is and not image.has_transparency_data else encode_png(to_rgb(image))
+            raise UnusableError("image cannot be decoded", f"{name:.200}: {error}") from error
+        # Figures are often black on transparent, which a plain RGB conversion turns all black.
+        is_plain = image.format in ("PNG", "JPEG") and image.mode in ("RGB", "L")
+        return data if is_plain and not image.has_transparency_data else encode_png(to_rgb(image))
 
 
-def words_of(pieces: Sequence[EncodedPart]) -> str:
+def text_in(pieces: Sequence[EncodedPart]) -> str:
     return "\n".join(texts(pieces))
 
 

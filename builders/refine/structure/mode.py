@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from zebra_cot.builders.refine.filters import check_image_references, check_no_duplicate_images
 from zebra_cot.builders.refine.json_client import JsonClient
 from zebra_cot.builders.refine.mode import Job, JobBatch, Mode
-from zebra_cot.builders.refine.structure.bank_pictures import words_of
+from zebra_cot.builders.refine.structure.bank_pictures import text_in
 from zebra_cot.builders.refine.structure.question_bank import BankItem, QuestionBank
 from zebra_cot.builders.refine.thoughts import clean_thought
 from zebra_cot.clients.prompts import EncodedPart, pictures
@@ -85,7 +85,7 @@ class Structure(Mode):
         item: BankItem = job.data
         drawn = {f"picture_{n}": data for n, data in enumerate(pictures(item.solution), 1)}
         check_no_duplicate_images([*pictures(item.question)[-1:], *drawn.values()])
-        reply = client.ask(INSTRUCTION, list(_material(item, drawn)), Retelling)
+        reply = client.ask(INSTRUCTION, list(_prompt_parts(item, drawn)), Retelling)
         if len(reply.steps) > MAX_STEPS:
             raise UnusableError(f"the reply has over {MAX_STEPS} steps")
         placed = [(step.picture or "").strip("[] ") for step in reply.steps]
@@ -96,7 +96,7 @@ class Structure(Mode):
         _check_answer(item, reply.answer, [*filter(None, thoughts)][-1])
         _check_numbers(item, thoughts)
         steps = zip(thoughts, map(drawn.get, placed), strict=True)
-        # The card lists every source, so the address of a single page stays in the state.
+        # The card lists every distinct source, so keep only the host. The full URL is in `state`.
         site = re.match(r"https?://([^/\s]+)", item.source)
         return make_row(
             id=f"{self._config}-{TASK}-{item.key[:20]}",
@@ -128,7 +128,7 @@ class Structure(Mode):
             yield "have a difficulty other than easy, medium or hard, kept only in the state"
 
 
-def _material(item: BankItem, drawn: dict[str, bytes]) -> Iterator[EncodedPart]:
+def _prompt_parts(item: BankItem, drawn: dict[str, bytes]) -> Iterator[EncodedPart]:
     labels = iter(drawn)
     yield from ("QUESTION", *item.question, "SOLUTION")
     for piece in item.solution:
@@ -141,7 +141,7 @@ def _material(item: BankItem, drawn: dict[str, bytes]) -> Iterator[EncodedPart]:
 def _check_answer(item: BankItem, given: str, closing: str) -> None:
     answer = item.answer
     row = {"answer": answer.bare, "answer_type": answer.type, "choices": answer.choices}
-    is_copy = _folded(given) == _folded(item.wording)
+    is_copy = _normalised(given) == _normalised(item.wording)
     if not (is_copy or score(f"{ANSWER_PREFIX} {given}", row).correct):
         raise UnusableError(CHANGED_ANSWER, f"{given!r:.100} for {item.wording!r:.100}")
     verdict = score(closing, row)
@@ -150,7 +150,7 @@ def _check_answer(item: BankItem, given: str, closing: str) -> None:
 
 
 def _check_numbers(item: BankItem, thoughts: Sequence[str]) -> None:
-    text = "\n".join([words_of(item.question), words_of(item.solution), item.wording])
+    text = "\n".join([text_in(item.question), text_in(item.solution), item.wording])
     words = set(re.findall("[a-z]+", text.lower()))
     known = _numbers(text) | {Decimal(n) for word, n in NUMBER_WORDS.items() if word in words}
     if invented := _numbers(_SUBSCRIPT.sub("", "\n".join(thoughts))) - known:
@@ -163,5 +163,5 @@ def _numbers(text: str) -> set[Decimal]:
     return {Decimal(number.replace(",", "")) for number in _NUMBER.findall(text)}
 
 
-def _folded(answer: str) -> str:
+def _normalised(answer: str) -> str:
     return "".join(without_latex(tidy(answer)).split()).rstrip(".")

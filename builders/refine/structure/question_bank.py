@@ -2,21 +2,24 @@
 
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from zebra_cot.builders.published.answers import Answer, work_out_answer
+from zebra_cot.builders.published.answers import Answer, infer_answer
 from zebra_cot.builders.published.provenance import image_hash
 from zebra_cot.builders.refine.structure import bank_answers
-from zebra_cot.builders.refine.structure.bank_cells import Cells, numbered, read_cells, text_of
-from zebra_cot.builders.refine.structure.bank_pictures import Pictures, words_of
-from zebra_cot.builders.science.geometry.math_files import last_box
+from zebra_cot.builders.refine.structure.bank_cells import Cells, picture_cells, read_cells, text_of
+from zebra_cot.builders.refine.structure.bank_pictures import PictureLoader, text_in
 from zebra_cot.builders.wording import option_lines
 from zebra_cot.clients.prompts import EncodedPart, pictures
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
+from zebra_cot.io.entries import Entry, map_entries
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.splits import SPLITS, STATED_RULE, split_of, with_rule
+from zebra_cot.io.split_names import most_held_out
+from zebra_cot.scoring.markers import last_box
+from zebra_cot.splits import STATED_RULE, split_of, with_rule
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,12 @@ class BankItem:
     split: str
     source: str
     license: str
-    # Another item of its group states a more held-out split.
+    # Its stated split was overridden by a more held-out one in its group.
     is_moved: bool = False
 
 
 class QuestionBank:
-    """Opening reads the whole file once, so that a fault at its end costs no calls."""
+    """Reads the whole file when opened, so that errors are found before any API call."""
 
     def __init__(self, path: Path, config: str) -> None:
         if not path.is_file():
@@ -48,18 +51,19 @@ class QuestionBank:
         self._path, self._config = path, config
         self.size = 0
         # A group takes the most held-out split that any of its rows states.
-        self._splits: dict[str, str] = {}
+        self._splits: dict[str, str | None] = {}
         for entry in read_cells(path):
             self.size += 1
-            if not isinstance(entry, Reject) and text_of(entry[1], "split"):
-                self._note_split(self._read(*entry))
+            if isinstance(entry, Entry) and entry.split:
+                with suppress(UnusableError):  # it is counted when the bank is iterated
+                    group = self._item(entry).group
+                    self._splits[group] = most_held_out(entry.split, self._splits.get(group))
         if not self.size:
             raise InputError(f"{path} holds no questions.")
 
     def __iter__(self) -> Iterator[BankItem | Reject]:
         seen: dict[str, str] = {}
-        for entry in read_cells(self._path):
-            item = entry if isinstance(entry, Reject) else self._read(*entry)
+        for item in map_entries(self._item, read_cells(self._path)):
             if isinstance(item, Reject):
                 yield item
             elif (first := seen.setdefault(item.key, item.where)) != item.where:
@@ -72,36 +76,26 @@ class QuestionBank:
             else:
                 yield replace(item, split=split_of(item.group))
 
-    def _note_split(self, item: BankItem | Reject) -> None:
-        if isinstance(item, BankItem):
-            splits = (item.split, self._splits.get(item.group, item.split))
-            self._splits[item.group] = max(splits, key=SPLITS.index)
-
-    def _read(self, where: str, cells: Cells) -> BankItem | Reject:
-        try:
-            return self._item(where, cells)
-        except UnusableError as error:
-            return error.at(where)
-
-    def _item(self, where: str, cells: Cells) -> BankItem:
-        question, solution = _pieces(cells, Pictures(self._path.absolute().parent.resolve()))
-        written, worked = text_of(cells, "answer"), words_of(solution)
+    def _item(self, entry: Entry) -> BankItem:
+        cells = entry.fields
+        question, solution = _pieces(cells, PictureLoader(self._path.absolute().parent))
+        written, worked = text_of(cells, "answer"), text_in(solution)
         if options := bank_answers.options_of(cells):
             wording = bank_answers.chosen_letter(written or last_box(worked), options)
             answer = Answer(wording, "choice", options)
-            if not bank_answers.lists_options(words_of(question), options):
+            if not bank_answers.lists_options(text_in(question), options):
                 question.append(option_lines(options))
         else:
             wording = bank_answers.answer_wording(written, worked)
-            answer = work_out_answer(self._config, words_of(question), wording)
+            answer = infer_answer(self._config, text_in(question), wording)
 
-        words, hashes = words_of(question), [image_hash(data) for data in pictures(question)]
+        words, hashes = text_in(question), [image_hash(data) for data in pictures(question)]
         # As for imported rows, the questions on one figure share a split.
         problem = ("picture", hashes[0]) if hashes else ("question", words.casefold().split())
         group = digest("bank", name) if (name := _label(cells, "group")) else digest(*problem)
         return BankItem(
             key=digest(words.split(), hashes),
-            where=where,
+            where=entry.where,
             name=text_of(cells, "id"),
             question=question,
             solution=solution,
@@ -109,22 +103,22 @@ class QuestionBank:
             answer=answer,
             level=_label(cells, "difficulty"),
             group=group,
-            split=text_of(cells, "split"),
+            split=entry.split or "",
             source=text_of(cells, "source"),
             license=text_of(cells, "license"),
         )
 
 
-def _pieces(cells: Cells, reader: Pictures) -> tuple[list[EncodedPart], list[EncodedPart]]:
+def _pieces(cells: Cells, loader: PictureLoader) -> tuple[list[EncodedPart], list[EncodedPart]]:
     for name in ("question", "solution"):
         if not cells[name]:
             raise UnusableError(f"has no {name}")
-    inline, listed = reader.read(text_of(cells, "question"), numbered(cells, "image"))
+    inline, listed = loader.read(text_of(cells, "question"), picture_cells(cells, "image"))
     question = [*listed, *inline]
-    inline, listed = reader.read(text_of(cells, "solution"), numbered(cells, "solution_image"))
+    inline, listed = loader.read(text_of(cells, "solution"), picture_cells(cells, "solution_image"))
     # Solutions often print the question's figure again, which shows nothing new.
     solution = [piece for piece in (*inline, *listed) if piece not in pictures(question)]
-    if not words_of(solution):
+    if not text_in(solution):
         raise UnusableError("solution has no words")
     if not pictures(solution):
         raise UnusableError("solution has no picture", "name one of its own in solution_images")

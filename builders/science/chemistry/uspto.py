@@ -10,12 +10,15 @@ from rdkit import Chem
 
 from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, Change, tell
-from zebra_cot.builders.science.split_order import Entry, held_out_first
-from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.source import Example, Record, Source, one_split_per_group
 from zebra_cot.hashing import digest
+from zebra_cot.io.entries import Entry, map_entries
+from zebra_cot.io.files import find_files, relative_name
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import hints_for_file, hints_in_path, stated_split
-from zebra_cot.io.tables import TABLE_SUFFIXES, Column, TableRow, content_suffix, read_table
+from zebra_cot.io.split_names import hints_for_file, hints_in_path
+from zebra_cot.io.split_order import held_out_first, with_splits
+from zebra_cot.io.tables import TABLE_SUFFIXES, Column, read_table
+from zebra_cot.io.text import or_compressed
 from zebra_cot.scoring.answer_types.molecules import canonical_smiles, parse_smiles
 from zebra_cot.splits import with_rule
 
@@ -39,7 +42,7 @@ CLASSES = {
 # Raise it whenever the grouping of reactions changes.
 RULE = "v2"
 MAX_REACTION_LENGTH = 5000
-# Larger molecules cannot be read in half of a picture.
+# Larger molecules are not legible in half of a picture.
 MAX_ATOMS = 50
 
 
@@ -55,7 +58,8 @@ class Uspto(Source):
         return bool(_tables(path))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        return held_out_first(path, _tables(path), partial(_rows, path), _record)
+        entries = held_out_first(path, _tables(path), partial(_read, path))
+        return one_split_per_group(map_entries(_record, entries))
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         state: State = record.data
@@ -74,34 +78,34 @@ class Uspto(Source):
 
 
 def read_reaction(text: str) -> tuple[Change, list[str]]:
-    """The change and the reagents: the molecules that give the product no atom."""
+    """The reaction, and its reagents: the inputs that contribute no atom to the product."""
     if len(text) > MAX_REACTION_LENGTH:
         raise UnusableError(f"has over {MAX_REACTION_LENGTH:,} characters")
-    # What follows a space is an extension that only groups the ions of salts.
+    # After a space comes a CXSMILES extension, which only groups the ions of salts.
     sides = text.partition(" ")[0].split(">")
     if len(sides) != 3 or not sides[0] or not sides[2]:
         raise UnusableError("is not reactants>reagents>product", text[:60])
     inputs = _molecules(f"{sides[0]}.{sides[1]}")
-    products = [one for one in _molecules(sides[2]) if any(_maps(one))]
+    products = [one for one in _molecules(sides[2]) if any(_atom_maps(one))]
     if len(products) != 1:
         raise UnusableError("has several products" if products else "has no atom maps")
     (product,) = products
-    kept = set(_maps(product)) - {0}
+    kept = set(_atom_maps(product)) - {0}
     for atom in (atom for one in inputs for atom in one.GetAtoms()):
         if atom.GetAtomMapNum() not in kept:
             atom.SetAtomMapNum(0)
-    reactants = [one for one in inputs if any(_maps(one))]
-    _check(reactants, product)
+    reactants = [one for one in inputs if any(_atom_maps(one))]
+    _check_atom_maps(reactants, product)
     change = Change(reactants, product)
     if not change.centre:
         raise UnusableError("changes no bond")
-    reagents = sorted({_plain(one) for one in inputs if not any(_maps(one))})
-    if change.smiles in (*reagents, *map(_plain, reactants)):
+    reagents = sorted({_unmapped_smiles(one) for one in inputs if not any(_atom_maps(one))})
+    if change.smiles in (*reagents, *map(_unmapped_smiles, reactants)):
         raise UnusableError("lists its product among its inputs")
     return change, reagents
 
 
-def _check(reactants: list[Chem.Mol], product: Chem.Mol) -> None:
+def _check_atom_maps(reactants: list[Chem.Mol], product: Chem.Mol) -> None:
     given, made = (
         sorted((a.GetAtomMapNum(), a.GetSymbol()) for one in side for a in one.GetAtoms())
         for side in (reactants, [product])
@@ -119,31 +123,26 @@ def _check(reactants: list[Chem.Mol], product: Chem.Mol) -> None:
         raise UnusableError("has no organic product")
 
 
-def _rows(path: Path, file: Path) -> Iterator[Entry[TableRow] | Reject]:
-    named = hints_for_file(path, file)
-    for row in read_table(file, COLUMNS):
-        where = f"{file.relative_to(path).as_posix()}, {row.where}" if path.is_dir() else row.where
-        if isinstance(row, Reject):
-            yield Reject(where, row.reason, row.detail)
-        else:
-            yield where, row, stated_split(where, row.others, named)
+def _read(source: Path, file: Path) -> Iterator[Entry | Reject]:
+    entries = read_table(file, COLUMNS, relative_name(source, file))
+    return with_splits(entries, hints_for_file(source, file))
 
 
-def _record(where: str, row: TableRow) -> Record:
-    mapped = row.cells["rxn_smiles"]
+def _record(entry: Entry) -> Record:
+    mapped = entry.fields["rxn_smiles"]
     change, reagents = read_reaction(mapped)
-    reactants = [_plain(one) for one in change.reactants]
+    reactants = [_unmapped_smiles(one) for one in change.reactants]
     state = {
         "reactants": reactants,
         "reagents": reagents,
         "mapped": mapped,
-        "class": _class_number(row.cells["class"]),
-        "patent": row.cells["id"],
+        "class": _class_number(entry.fields["class"]),
+        "patent": entry.fields["id"],
     }
     key = digest(digest("chemistry", sorted(reactants)), change.smiles)[:16]
-    # Without stereochemistry, so that mirror images share a split.
+    # Without stereochemistry, so that stereoisomers share a split.
     flat = sorted(str(canonical_smiles(smiles, stereo=False)) for smiles in reactants)
-    return Record(key, where, with_rule(RULE, digest("chemistry", flat)), state)
+    return Record(key, entry.where, with_rule(RULE, digest("chemistry", flat)), state, entry.split)
 
 
 def _class_number(text: str) -> int | None:
@@ -165,11 +164,11 @@ def _molecules(side: str) -> list[Chem.Mol]:
     return molecules
 
 
-def _maps(molecule: Chem.Mol) -> list[int]:
+def _atom_maps(molecule: Chem.Mol) -> list[int]:
     return [atom.GetAtomMapNum() for atom in molecule.GetAtoms()]
 
 
-def _plain(molecule: Chem.Mol) -> str:
+def _unmapped_smiles(molecule: Chem.Mol) -> str:
     if (smiles := canonical_smiles(Chem.MolToSmiles(molecule))) is None:
         raise UnusableError("has invalid or oversized SMILES")
     return smiles
@@ -177,13 +176,7 @@ def _plain(molecule: Chem.Mol) -> str:
 
 def _tables(path: Path) -> list[Path]:
     if not path.is_dir():
-        return [path] if path.is_file() and content_suffix(path) in TABLE_SUFFIXES else []
-    inner = (file.relative_to(path) for file in sorted(path.rglob("*")))
-    return [
-        path / file
-        for file in inner
-        if content_suffix(file) in (".csv", ".tsv")
-        and "/." not in f"/{file.as_posix()}"
-        # Other subfolders hold such things as templates and results.
-        and (len(file.parts) == 1 or hints_in_path(file))
-    ]
+        return find_files(path, *or_compressed(*TABLE_SUFFIXES))
+    # Subfolders that name no split hold such things as templates and results.
+    files = find_files(path, *or_compressed(".csv", ".tsv"))
+    return [file for file in files if file.parent == path or hints_in_path(file.relative_to(path))]

@@ -1,4 +1,4 @@
-"""Drawing Asymptote code with the system's `asy`, in safe mode and within limits."""
+"""Rendering Asymptote code with the system's `asy`, sandboxed and with resource limits."""
 
 import os
 import re
@@ -21,10 +21,10 @@ ASY = ("asy", "-safe", "-noglobalread", "-noglobalwrite", "-noV", "-render=0", "
 DVIPS_RULES = "-dvipsOptions=-R2"
 GHOSTSCRIPT = ("gs", "-q", "-dSAFER", "-dBATCH", "-dNOPAUSE", "-dEPSCrop", "-sDEVICE=png16m")
 SMOOTHING = ("-dTextAlphaBits=4", "-dGraphicsAlphaBits=4")
-# Keeps TeX, which sets the labels, from running programs or leaving the scratch folder.
+# Keeps TeX, which typesets the labels, from running programs or leaving the scratch folder.
 TEX_RULES = {"shell_escape": "f", "openin_any": "p", "openout_any": "p"}
 OUTPUT_SETTINGS = re.compile(r"\bsettings\.(?:render|prc|outformat|tex) *= *[\w\"]+ *;")
-# Settings name the programs that asy starts, and the others could reach them unseen.
+# `settings` chooses the programs that asy runs. `eval` and `output` could change it indirectly.
 REFUSED = re.compile(r"\b(?:settings|_?eval|[xb]?output)\b")
 STRING_OR_COMMENT = re.compile(
     r"""(["'])(?:\\.|(?!\1)[^\\])*+\1?|//[^\r\n]*|/\*.*?(?:\*/|\Z)""", re.S
@@ -32,6 +32,7 @@ STRING_OR_COMMENT = re.compile(
 # Safe mode still loads a module from anywhere, if its path is given as a string.
 LOADING = re.compile(r"(?<![A-Za-z_])(?:include|import|access|from)\b[^;]*")
 BOUNDING_BOX = re.compile(rb"%%BoundingBox: (-?\d{1,9}) (-?\d{1,9}) (-?\d{1,9}) (-?\d{1,9})")
+# The share of the picture that the drawing fills.
 FILL = 0.94
 
 
@@ -72,8 +73,8 @@ def draw(code: str, side: int, seconds: float = SECONDS) -> Image.Image:
 
 
 def _prelude(code: str) -> str:
-    """What the forum that MATH comes from supplies unasked. One line, to keep line numbers."""
-    # `geometry` has its own versions of these names, and both at once are ambiguous.
+    """The imports that the AoPS forum adds implicitly. On one line, to keep line numbers."""
+    # `geometry` defines the same names as `olympiad`, so importing both is an error.
     helpers = "" if re.search(r"import +geometry", code) else "import olympiad; "
     size = "" if re.search(r"\b(?:unit)?size *\(", code) else "size(200); "
     packages = 'usepackage("amsmath"); usepackage("amssymb");'
@@ -93,8 +94,8 @@ def _longer_side(eps: Path) -> int:
 
 def _run(command: list[str], folder: Path, seconds: float) -> None:
     # Even with -dSAFER, Ghostscript may read and write anywhere under TMPDIR.
-    places = {"HOME": str(folder), "TMPDIR": str(folder)}
-    environment = {"PATH": os.environ.get("PATH", os.defpath), **places, **TEX_RULES}
+    folders = {"HOME": str(folder), "TMPDIR": str(folder)}
+    environment = {"PATH": os.environ.get("PATH", os.defpath), **folders, **TEX_RULES}
     with (folder / "messages").open("w+", encoding="utf-8", errors="replace") as messages:
         process = subprocess.Popen(
             ["sh", "-c", LIMITS, "sh", *command],
@@ -111,7 +112,7 @@ def _run(command: list[str], folder: Path, seconds: float) -> None:
             raise UnusableError("drawing takes too long", f"the limit is {seconds:g} s") from error
         finally:
             if process.returncode is None:
-                # The whole group, since asy starts TeX.
+                # The whole process group, since asy starts TeX.
                 os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
         if status:

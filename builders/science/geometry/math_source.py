@@ -9,11 +9,13 @@ from random import Random
 
 from zebra_cot.builders import Explanation, Style, register_source
 from zebra_cot.builders.science.geometry import asymptote
-from zebra_cot.builders.science.geometry.math_files import Problem, math_paths, read_problems
-from zebra_cot.builders.science.split_order import held_out_first
-from zebra_cot.builders.source import Example, Record, Source
+from zebra_cot.builders.science.geometry.math_files import MathProblem, math_files, read_entries
+from zebra_cot.builders.source import Example, Record, Source, one_split_per_group
 from zebra_cot.hashing import digest
+from zebra_cot.io.entries import Entry, map_entries
+from zebra_cot.io.fields import validate
 from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.io.split_order import held_out_first
 from zebra_cot.trace import Part
 
 TAG = re.compile(r"\[(/?)asy\]", re.IGNORECASE)
@@ -31,36 +33,44 @@ class MathSource(Source):
     expects = "a folder of MATH's .json problems, or a .jsonl file such as MATH-500"
 
     def recognises(self, path: Path) -> bool:
-        return bool(math_paths(path))
+        return bool(math_files(path))
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         asymptote.require_asymptote()
-        return held_out_first(path, math_paths(path), partial(read_problems, path), self._record)
+        entries = held_out_first(path, math_files(path), partial(read_entries, path))
+        return one_split_per_group(map_entries(self._record, entries))
 
-    def _record(self, where: str, problem: Problem) -> Record:
-        if fault := _fault(problem):
-            raise UnusableError(fault)
+    def _record(self, entry: Entry) -> Record:
+        problem = validate(MathProblem, entry.fields)
+        if reason := _reject_reason(problem):
+            raise UnusableError(reason)
         group = digest(self.config, unicodedata.normalize("NFC", problem.problem).split())
-        return Record(group[:12], where, group, problem)
+        return Record(group[:12], entry.where, group, problem, entry.split)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
-        problem: Problem = record.data
-        question = [part for part in _drawn(problem.problem, style) if part != ""]
-        steps = _without_repeats(_drawn(problem.solution, style), question)
+        problem: MathProblem = record.data
+        question = [part for part in _render(problem.problem, style) if part != ""]
+        steps = _without_repeats(_render(problem.solution, style), question)
         if len(steps) == 1:
             raise UnusableError("solution only repeats the problem's drawing")
-        # Every picture follows a thought, and a thought ends the trace.
+        # A trace needs a thought before each picture, and one at its end.
         steps[0] = steps[0] or "I start with a drawing."
-        steps[-1] = steps[-1] or f"So the answer is ${problem.answer}$."
+        steps[-1] = steps[-1] or f"So the answer is ${problem.final_answer}$."
         steps = ["I add another drawing." if part == "" else part for part in steps]
-        state = {"problem": problem.problem, "subject": problem.subject}
+        state = {"problem": problem.problem, "subject": problem.subject or problem.type}
         # Nobody has checked whether a drawing shows the answer, so the reveal step is unknown.
         explanation = Explanation(question, steps, reveal_step=None)
-        yield Example("math_drawn", problem.difficulty, state, explanation, *typed(problem.answer))
+        yield Example(
+            "math_drawn",
+            problem.difficulty,
+            state,
+            explanation,
+            *typed_answer(problem.final_answer),
+        )
 
 
-def typed(answer: str) -> tuple[str, str]:
-    """An answer, bare, and its type."""
+def typed_answer(answer: str) -> tuple[str, str]:
+    """The answer without degree signs or \\text{}, and its answer type."""
     if number := WHOLE_NUMBER.fullmatch(answer):
         return number[1], "integer"
     if words := WORDS.fullmatch(answer):
@@ -68,7 +78,7 @@ def typed(answer: str) -> tuple[str, str]:
     return answer, "expression"
 
 
-def _fault(problem: Problem) -> str | None:
+def _reject_reason(problem: MathProblem) -> str | None:
     in_problem, in_solution = (TAG.findall(text) for text in (problem.problem, problem.solution))
     if any(tags != ["", "/"] * (len(tags) // 2) for tags in (in_problem, in_solution)):
         return "[asy] tags do not pair up"
@@ -76,7 +86,7 @@ def _fault(problem: Problem) -> str | None:
         return "solution has no drawing"
     if len(in_problem + in_solution) > 2 * MAX_DRAWINGS:
         return f"has over {MAX_DRAWINGS} drawings"
-    return None if problem.answer else "solution has no boxed answer"
+    return None if problem.final_answer else "solution has no boxed answer"
 
 
 def _without_repeats(steps: list[Part], question: list[Part]) -> list[Part]:
@@ -90,8 +100,8 @@ def _without_repeats(steps: list[Part], question: list[Part]) -> list[Part]:
     return kept
 
 
-def _drawn(text: str, style: Style) -> list[Part]:
-    """Texts, which may be empty, with a picture between each two."""
+def _render(text: str, style: Style) -> list[Part]:
+    """Alternating texts and pictures. The texts may be empty."""
     pieces = TAG.split(text)[::2]
     return [
         asymptote.draw(piece, style.size) if n % 2 else piece.strip()

@@ -6,20 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from zebra_cot.builders.visual_2d.photos import inside, read_file
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
     PhotoFile,
     stated_splits,
-    visible_files,
 )
 from zebra_cot.errors import InputError
-from zebra_cot.io.images import MAX_FILE_BYTES
+from zebra_cot.io.entries import round_robin
+from zebra_cot.io.files import find_files, input_folder, path_inside, read_file, too_large
+from zebra_cot.io.limits import MAX_FILE_BYTES
 from zebra_cot.io.parquet import check_parquet_under
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.io.split_names import (
@@ -34,8 +33,8 @@ from zebra_cot.io.split_names import (
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
-class Part(NamedTuple):
-    """What `datasets` calls a split, and the split that it states, if any."""
+class DatasetSplit(NamedTuple):
+    """A split of the `datasets` dataset: its own name, and which of our splits that is, if any."""
 
     name: str
     split: str | None
@@ -46,21 +45,17 @@ def is_dataset(path: Path) -> bool:
     if not path.exists():
         # "photos/cats" is a mistyped path, not a Hub id, if there is a folder "photos".
         return bool(HUB_ID.fullmatch(path.as_posix())) and not path.parent.exists()
-    return any(_data_files(path))
+    return bool(_data_files(path))
 
 
-def _data_files(path: Path) -> Iterator[Path]:
+def _data_files(path: Path) -> list[Path]:
     # An image folder may keep its captions in metadata.parquet.
-    return (
-        file
-        for file in visible_files(path)
-        if file.suffix in (".parquet", ".arrow") and file.stem != "metadata"
-    )
+    return [file for file in find_files(path, ".parquet", ".arrow") if file.stem != "metadata"]
 
 
 def dataset_splits(path: Path) -> set[str | None]:
-    """With None if only the rows can tell."""
-    with _faults_explained(path):
+    """The stated splits. They include None if some rows state none, or do so in a column."""
+    with _dataset_errors(path):
         return {
             None if any(map(is_split_column, part.rows.features or ())) else part.split
             for part in _open(path)
@@ -68,18 +63,17 @@ def dataset_splits(path: Path) -> set[str | None]:
 
 
 def dataset_photos(path: Path) -> Iterator[PhotoFile]:
-    """The splits take turns, so that --rows need not stream a whole split to reach the next."""
-    with _faults_explained(path):
+    """The splits are interleaved, so that --rows need not stream one whole to reach the next."""
+    with _dataset_errors(path):
         parts = sorted(_open(path), key=lambda part: HELD_OUT_FIRST.index(part.split))
         is_split = any(part.split for part in parts) or is_presplit(
             (split for part in parts for split in _column_splits(part)), path
         )
-        turns = zip_longest(*(_part_photos(path, part, is_split) for part in parts))
-        yield from filter(None, chain.from_iterable(turns))
+        yield from round_robin(_part_photos(path, part, is_split) for part in parts)
 
 
 @contextmanager
-def _faults_explained(path: Path) -> Iterator[None]:
+def _dataset_errors(path: Path) -> Iterator[None]:
     from datasets.exceptions import DatasetsError
     from huggingface_hub.utils import httpx
 
@@ -97,48 +91,51 @@ def _faults_explained(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _open(path: Path) -> list[Part]:
-    import datasets  # takes a second, which a plain folder need not pay
+def _open(path: Path) -> list[DatasetSplit]:
+    import datasets  # slow to import, and not needed for a plain folder
 
     check_parquet_under(path)
     if (path / "dataset_dict.json").exists():
         return _named_parts(datasets.load_from_disk(str(path)))
     if (path / "state.json").exists():
         split = stated_splits(path, [path / "state.json"])[path / "state.json"]
-        return [Part(path.resolve().name, split, datasets.load_from_disk(str(path)))]
+        return [DatasetSplit(path.resolve().name, split, datasets.load_from_disk(str(path)))]
     if not path.exists() or (path / "README.md").exists():
         # A bare name such as "json" would be taken for one of the library's own builders.
         name = str(path.resolve()) if path.exists() else path.as_posix()
         return _named_parts(datasets.load_dataset(name, streaming=True))
-    # Left to itself, the library would pass over a Test.parquet that lies beside train.parquet.
+    # The library's own file patterns would miss a Test.parquet beside train.parquet.
     files: dict[tuple[str | None, str], list[str]] = defaultdict(list)
-    for file, split in stated_splits(path, sorted(_data_files(path))).items():
-        files[split, file.suffix[1:]].append(glob.escape(str(file)))
+    for file, split in stated_splits(path, _data_files(path)).items():
+        files[split, file.suffix[1:].lower()].append(glob.escape(str(file)))
     load = partial(datasets.load_dataset, split="train", streaming=True)
     return [
-        Part(split or "train", split, load(kind, data_files=names))
+        DatasetSplit(split or "train", split, load(kind, data_files=names))
         for (split, kind), names in files.items()
     ]
 
 
-def _named_parts(dataset: Mapping[str, Any]) -> list[Part]:
+def _named_parts(dataset: Mapping[str, Any]) -> list[DatasetSplit]:
     splits = {name: most_held_out(*splits_in(name)) for name in dataset}
     is_split = is_presplit(splits.values())
-    return [Part(name, splits[name] if is_split else None, rows) for name, rows in dataset.items()]
+    return [
+        DatasetSplit(name, splits[name] if is_split else None, rows)
+        for name, rows in dataset.items()
+    ]
 
 
-def _column_splits(part: Part) -> Iterator[str | None]:
+def _column_splits(part: DatasetSplit) -> Iterator[str | None]:
     if columns := [*filter(is_split_column, part.rows.features or ())]:
         for number, row in enumerate(part.rows.select_columns(columns)):
             yield _column_split(part, number, row)
 
 
-def _column_split(part: Part, number: int, row: Mapping[str, Any]) -> str | None:
+def _column_split(part: DatasetSplit, number: int, row: Mapping[str, Any]) -> str | None:
     labels = {name: _label(part.rows.features[name], cell) for name, cell in row.items()}
     return stated_split(f"{part.name} row {number}", labels, {})
 
 
-def _part_photos(path: Path, part: Part, is_split: bool) -> Iterator[PhotoFile]:
+def _part_photos(path: Path, part: DatasetSplit, is_split: bool) -> Iterator[PhotoFile]:
     from datasets import Image
 
     features = part.rows.features or {}
@@ -169,13 +166,13 @@ def _read(path: Path, cell: Mapping[str, Any]) -> bytes:
     if cell.get("bytes"):
         return bytes(cell["bytes"])
     if not cell.get("path"):
-        raise UnusableError("missing image", "the cell is empty")
+        raise UnusableError("missing file", "the cell is empty")
     if path.exists():
-        return read_file(inside(path if path.is_dir() else path.parent, cell["path"]))
-    # On the Hub an image folder streams as addresses of its own files, loose or in a zip.
+        return read_file(path_inside(input_folder(path), cell["path"]))
+    # A streamed image folder gives URLs. Allow only those in its own repository, zipped or not.
     own = rf"(zip://[^:]+::)?hf://datasets/{re.escape(path.as_posix())}@\w+/[^:]+"
     if not re.fullmatch(own, cell["path"]) or ".." in cell["path"].split("/"):
-        raise UnusableError("image path leaves its folder", ascii(cell["path"][:200]))
+        raise UnusableError("path leaves its folder", ascii(cell["path"][:200]))
     import fsspec
 
     try:
@@ -184,5 +181,5 @@ def _read(path: Path, cell: Mapping[str, Any]) -> bytes:
     except OSError as error:
         raise UnusableError("unreadable file", str(error)[:200]) from error
     if len(data) > MAX_FILE_BYTES:
-        raise UnusableError("file too large", f"over {MAX_FILE_BYTES:,} bytes")
+        raise too_large(MAX_FILE_BYTES)
     return data

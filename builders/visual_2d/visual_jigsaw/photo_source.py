@@ -12,7 +12,7 @@ from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.source import Example, HashedRecord, Record, Source
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
-from zebra_cot.builders.visual_2d.photos import content_group, decode_photo, split_by_look
+from zebra_cot.builders.visual_2d.photos import content_group, decode_photo, perceptual_split
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_datasets import (
     dataset_photos,
@@ -23,24 +23,24 @@ from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
     SUFFIXES,
     folder_photos,
     stated_splits,
-    visible_files,
 )
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE
 from zebra_cot.builders.visual_2d.visual_jigsaw.seams import Pixels
+from zebra_cot.io.files import find_files, walk
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.splits import SPLITS
 
-# The squares that are tried in turn, as shares of the photo's shorter side.
+# The square crops to try, as fractions of the photo's shorter side.
 CROP_SHARES = (1, 0.9, 0.8, 0.7)
-# Seen as 12 by 12 patches, a square must vary by this many levels of 255. The seams of bare
-# texture can be measured, but nobody could see them.
+# The least standard deviation of a crop that is shrunk to 12 by 12 pixels, in levels of 255.
+# Below it the crop is plain texture, whose pieces no person could match.
 MIN_VARIATION = 12
 
 
 @dataclass(frozen=True)
 class Photo:
-    """Reduced `factor` times, so that workers are not sent 50 million pixels."""
+    """Downscaled by `factor`, so that workers are not sent 50 million pixels."""
 
     image: Image.Image
     factor: int
@@ -55,19 +55,18 @@ class PhotoSource(Source):
     expects = "an image, a folder of images, or an image dataset (a folder or a Hub id)"
 
     def recognises(self, path: Path) -> bool:
-        return is_dataset(path) or any(f.suffix.lower() in SUFFIXES for f in visible_files(path))
+        return is_dataset(path) or any(f.suffix.lower() in SUFFIXES for f in walk(path))
 
     def splits(self, path: Path) -> Collection[str]:
         if is_dataset(path):
             stated = dataset_splits(path)
         else:
-            photos = [file for file in visible_files(path) if file.suffix.lower() in SUFFIXES]
-            stated = set(stated_splits(path, photos).values())
+            stated = set(stated_splits(path, find_files(path, *SUFFIXES)).values())
         return [split for split in SPLITS if split in stated or None in stated]
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         copies = PhotoCopies()
-        homes: dict[str, tuple[str, type[Record]]] = {}
+        first_splits: dict[str, tuple[str, type[Record]]] = {}
         # Decoded here, not in a worker, because the pixels decide the split.
         for file in dataset_photos(path) if is_dataset(path) else folder_photos(path):
             try:
@@ -78,8 +77,8 @@ class PhotoSource(Source):
             group, factor = content_group(image), max(1, min(image.size) // (2 * SIDE))
             photo = Photo(image.reduce(factor), factor)
             original = copies.original(photo.image, group)
-            own = (file.split, Record) if file.split else (split_by_look(image), HashedRecord)
-            split, kind = homes.setdefault(original, own)
+            own = (file.split, Record) if file.split else (perceptual_split(image), HashedRecord)
+            split, kind = first_splits.setdefault(original, own)
             if file.split in (split, None):
                 yield kind(group[:16], file.where, group, photo, split)
             else:
@@ -90,7 +89,7 @@ class PhotoSource(Source):
         squares = [(crop, picture) for crop, picture in squares if _has_features(picture)]
         examples = []
         for task in tasks_of(self.config):
-            if isinstance(task, JigsawTask) and (found := _first_fair_cut(task, squares, rng)):
+            if isinstance(task, JigsawTask) and (found := _first_solvable_cut(task, squares, rng)):
                 difficulty, picture, puzzle = found
                 state = {"photo": record.group, **puzzle}
                 explanation = task.tell(picture, state, rng, style)
@@ -122,7 +121,7 @@ def _has_features(picture: Pixels) -> bool:
     return bool(patches.std((0, 1)).max() >= MIN_VARIATION)
 
 
-def _first_fair_cut(
+def _first_solvable_cut(
     task: JigsawTask, squares: list[tuple[list[int], Pixels]], rng: Random
 ) -> tuple[str, Pixels, State] | None:
     for difficulty in rng.sample(DIFFICULTIES, len(DIFFICULTIES)):

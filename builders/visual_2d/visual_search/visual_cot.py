@@ -4,31 +4,33 @@ import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
 from random import Random
 
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
-from zebra_cot.builders.visual_2d.photos import decode_photo, read_file
+from zebra_cot.builders.visual_2d.photos import decode_photo
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_boxes import (
-    place_on_photo,
+    region_in_photo,
     stated_region,
 )
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import (
-    Entry,
+    Annotation,
     annotation_files,
     find_image,
-    read_entries,
+    read_annotations,
 )
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import explain_region, share_of
 from zebra_cot.hashing import digest
+from zebra_cot.io.entries import round_robin
+from zebra_cot.io.files import read_file
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import is_presplit
 from zebra_cot.splits import SPLITS
 
-# A longer answer can be worded in too many ways for anything but a judge.
+# A longer answer has too many wordings to match, so it needs a judge.
 MAX_GRADED_WORDS = 4
 
 
@@ -53,60 +55,65 @@ class VisualCotSource(Source):
 
         @cache
         def group_of(image: Path) -> str:
-            """By its look, since several of the sets use the same photos at other sizes."""
+            """Near-duplicates share a group, as several datasets have the same photos resized."""
             data = read_file(image)
             return copies.original(decode_photo(data), hashlib.sha256(data).hexdigest()[:32])
 
-        # One held-out question holds its photo out, with all the other questions about it.
-        held_out: dict[str, str] = {}
+        # If one question about a photo is held out, all of them are.
+        held_out: dict[str, str | None] = {}
         is_split = is_presplit(_stated_splits(path), path)
-        for entry in chain.from_iterable(map(read_entries, files)):
-            if isinstance(entry, Entry) and entry.split and entry.split != "train":
+        for annotation in _usable_annotations(path):
+            if annotation.split not in (None, "train"):
                 with suppress(UnusableError):  # it is counted below
-                    if held_out.get(group := group_of(find_image(entry))) != "test":
-                        held_out[group] = entry.split
-        # The files take turns, so that --rows draws on all of them.
-        for entry in filter(None, chain.from_iterable(zip_longest(*map(read_entries, files)))):
-            if isinstance(entry, Reject):
-                yield entry
+                    if held_out.get(group := group_of(find_image(annotation))) != "test":
+                        held_out[group] = annotation.split
+        for annotation in round_robin(map(read_annotations, files)):
+            if isinstance(annotation, Reject):
+                yield annotation
                 continue
             try:
-                image = find_image(entry)
+                image = find_image(annotation)
                 group = group_of(image)
             except UnusableError as error:
-                yield error.at(entry.where)
+                yield error.at(annotation.where)
                 continue
-            key = digest(group, entry.question, entry.answer, entry.boxes)[:16]
+            line = annotation.line
+            key = digest(group, line.question, line.answer, line.bboxs)[:16]
             split = held_out.get(group, "train") if is_split else None
-            yield Record(key, entry.where, group, (entry, image), split)
+            yield Record(key, annotation.where, group, (line, image), split)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
-        entry, image = record.data
-        shares, repairs = stated_region(entry.boxes, entry.size)
+        line, image = record.data
+        size = line.width, line.height
+        fractions, repairs = stated_region(line.bboxs, size)
         data = read_file(image)
         photo = decode_photo(data)
-        region, adjustments = place_on_photo(shares, entry.size, photo.size, data)
-        task, answer_type, form = _kind_of(entry.answer)
+        region, adjustments = region_in_photo(fractions, size, photo.size, data)
+        task, answer_type, form = _task_for(line.answer)
         state = {
-            "dataset": entry.dataset,
-            "image": entry.image,
-            "question": entry.question,
+            "dataset": line.dataset.lower(),
+            "image": line.image,
+            "question": line.question,
             "region": [round(side, 1) for side in region],
             "repairs": repairs + adjustments,
         }
         share = share_of(region, photo)
         difficulty = "easy" if share >= 0.1 else "medium" if share >= 0.01 else "hard"
-        question = f"{entry.question}{form}"
-        explanation = explain_region(photo, region, question, entry.answer, rng, style)
-        yield Example(task, difficulty, state, explanation, entry.answer, answer_type)
+        question = f"{line.question}{form}"
+        explanation = explain_region(photo, region, question, line.answer, rng, style)
+        yield Example(task, difficulty, state, explanation, line.answer, answer_type)
+
+
+def _usable_annotations(path: Path) -> Iterator[Annotation]:
+    items = chain.from_iterable(map(read_annotations, annotation_files(path)))
+    return (item for item in items if isinstance(item, Annotation))
 
 
 def _stated_splits(path: Path) -> set[str]:
-    entries = chain.from_iterable(map(read_entries, annotation_files(path)))
-    return {entry.split or "train" for entry in entries if isinstance(entry, Entry)}
+    return {annotation.split or "train" for annotation in _usable_annotations(path)}
 
 
-def _kind_of(answer: str) -> tuple[str, str, str]:
+def _task_for(answer: str) -> tuple[str, str, str]:
     """The task, the answer's type, and what the question must say about its form."""
     if answer.lower().rstrip(".") in ("yes", "no"):
         return "visual_cot_yes_no", "text", "\nAnswer with yes or no."

@@ -1,4 +1,4 @@
-"""From a line's stated boxes to one region of the upright photograph, mending what can be."""
+"""Turning a line's boxes into one region of the upright photo, repairing them if possible."""
 
 from io import BytesIO
 
@@ -9,7 +9,7 @@ from zebra_cot.builders.drawing.plane import union
 from zebra_cot.io.images import FORMATS
 from zebra_cot.io.rejects import UnusableError
 
-# A box that overshoots by more was measured on some other picture, and clipping would not mend it.
+# A box with less inside the image was measured on another image, so clipping would not fix it.
 MIN_SHARE_INSIDE = 0.8
 MIN_SIDE = 2
 # For the EXIF orientations that swap the axes: whether x and y are then mirrored.
@@ -17,13 +17,13 @@ MIRRORED = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, Tru
 
 
 def stated_region(boxes: list[Box], size: Point) -> tuple[Box, list[str]]:
-    """The union of the usable boxes as shares of the stated size, and the repairs made."""
+    """The union of the usable boxes as fractions of the stated size, and the repairs made."""
     kept, repairs, fault = [], set(), UnusableError("empty box", "'bboxs' is empty")
     for box in boxes:
         left, top, right, bottom = box
         clipped = (max(0, left), max(0, top), min(size[0], right), min(size[1], bottom))
         if min(right - left, bottom - top) < MIN_SIDE:
-            fault = UnusableError("empty box", f"{list(box)} is no [x1, y1, x2, y2] in pixels")
+            fault = UnusableError("empty box", f"{list(box)} is not [x1, y1, x2, y2] in pixels")
         elif _area(clipped) < MIN_SHARE_INSIDE * _area(box):
             fault = UnusableError(
                 "box outside the image", f"{list(box)} in {size[0]:g}x{size[1]:g}"
@@ -40,12 +40,14 @@ def stated_region(boxes: list[Box], size: Point) -> tuple[Box, list[str]]:
     return (left / size[0], top / size[1], right / size[0], bottom / size[1]), sorted(repairs)
 
 
-def place_on_photo(shares: Box, stated: Point, size: Point, data: bytes) -> tuple[Box, list[str]]:
+def region_in_photo(
+    fractions: Box, stated: Point, size: Point, data: bytes
+) -> tuple[Box, list[str]]:
     """The region in the pixels of the upright photo of `size`, whose file holds `data`."""
-    left, top, right, bottom = shares
+    left, top, right, bottom = fractions
     orientation, repairs = _orientation(data), []
     if _same_shape(stated, size):
-        # Here the stated size fits the stored pixels as well, and cannot tell which were meant.
+        # The stated size also fits the image before its EXIF rotation, so the box is ambiguous.
         if orientation in (2, 3, 4) or (
             orientation in MIRRORED and _same_shape(stated[::-1], size)
         ):

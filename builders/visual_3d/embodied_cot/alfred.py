@@ -1,4 +1,4 @@
-"""Rows from ALFRED (Shridhar et al., 2020): recorded errands, as crowd workers described them."""
+"""Rows from ALFRED (Shridhar et al., 2020): household tasks, described by crowd workers."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,8 +13,7 @@ from zebra_cot.builders.task import Explanation
 from zebra_cot.builders.visual_2d.photos import decode_photo
 from zebra_cot.builders.visual_3d.embodied_cot.alfred_files import (
     UPSTREAM_SPLITS,
-    clean_text,
-    field,
+    Description,
     read_frame,
     read_trajectory,
     trajectory_files,
@@ -22,13 +21,15 @@ from zebra_cot.builders.visual_3d.embodied_cot.alfred_files import (
 )
 from zebra_cot.builders.wording import pick, sentences
 from zebra_cot.hashing import digest
+from zebra_cot.io.fields import validate
+from zebra_cot.io.files import relative_name
 from zebra_cot.io.images import as_image
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import HELD_OUT_FIRST, is_presplit
 from zebra_cot.rows import StoredPart
 from zebra_cot.splits import with_rule
 
-# Raise it when what an errand is changes.
+# Raise it whenever the definition of `Trajectory.goal` changes.
 SPLIT_RULE = "v2"
 
 
@@ -49,7 +50,7 @@ class AlfredSource(Source):
         splits: dict[str, str] = {}
         # Held-out files come first, so that a copy of one under train/ is held out with it.
         for file in sorted(files, key=lambda file: HELD_OUT_FIRST.index(files[file])):
-            where = file.name if file == path else file.relative_to(path).as_posix()
+            where = relative_name(path, file)
             try:
                 trajectory = read_trajectory(file)
             except UnusableError as error:
@@ -59,18 +60,17 @@ class AlfredSource(Source):
             if is_split:
                 group, split = trial, splits.setdefault(trajectory.id, files[file])
             else:
-                group, split = with_rule(SPLIT_RULE, digest(self.name, trajectory.errand)), None
-            for number, annotation in enumerate(trajectory.annotations, 1):
-                place = f"{where} annotation {number}"
+                group, split = with_rule(SPLIT_RULE, digest(self.name, trajectory.goal)), None
+            for number, fields in enumerate(trajectory.descriptions, 1):
+                here = f"{where} annotation {number}"
                 try:
-                    aim = clean_text(field(annotation, "task_desc", str), "task_desc")
-                    written = field(annotation, "high_descs", list)
-                    steps = [_sentence(clean_text(step, "high_descs")) for step in written]
+                    description = validate(Description, fields)
                 except UnusableError as error:
-                    yield error.at(place)
+                    yield error.at(here)
                     continue
+                aim, steps = description.task_desc, [*map(_sentence, description.high_descs)]
                 data = (trajectory, _sentence(aim), steps, upstream_split(file))
-                yield Record(digest(trial, aim, steps)[:16], place, group, data, split)
+                yield Record(digest(trial, aim, steps)[:16], here, group, data, split)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         trajectory, aim, steps, upstream = record.data
@@ -79,21 +79,21 @@ class AlfredSource(Source):
                 "sentences do not match the subgoals", f"{len(steps)} for {subgoals} subgoals"
             )
         start, *frames = (
-            _fitted(read_frame(trajectory.folder, name), style) for name in trajectory.frames
+            _resized(read_frame(trajectory.folder, name), style) for name in trajectory.frames
         )
         request = (
             f"The first picture is your view at the start, and the second your view once this task "
             f"is done: {aim}\nDescribe the steps that do it, in order."
         )
         parts: list[StoredPart] = []
-        untold: list[str] = []
+        pending: list[str] = []
         shown = {as_image(frame).tobytes() for frame in (start, frames[-1])}
         for step, frame in zip(steps, frames, strict=True):
-            untold.append(step)
+            pending.append(step)
             # A step that ends on the view just shown shares the next step's picture.
             if (pixels := as_image(frame).tobytes()) not in shown:
-                parts += [sentences(*untold), frame]
-                untold, shown = [], {pixels}
+                parts += [sentences(*pending), frame]
+                pending, shown = [], {pixels}
         if not parts:
             raise UnusableError("no view but the start and the goal")
         closing = pick(
@@ -101,8 +101,8 @@ class AlfredSource(Source):
         )
         explanation = Explanation(
             [start, frames[-1], request],
-            [*parts, sentences(*untold, closing)],
-            reveal_step=len(parts) // 2 + bool(untold),
+            [*parts, sentences(*pending, closing)],
+            reveal_step=len(parts) // 2 + bool(pending),
         )
         state = {
             "trajectory": trajectory.id,
@@ -119,7 +119,7 @@ def _sentence(text: str) -> str:
     return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
-def _fitted(data: bytes, style: Style) -> bytes:
+def _resized(data: bytes, style: Style) -> bytes:
     """A frame that fits is stored as it is, which spares it a second compression."""
     frame = decode_photo(data)
     if max(frame.size) > style.size:

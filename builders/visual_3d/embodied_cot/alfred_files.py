@@ -1,65 +1,82 @@
-"""ALFRED's folders: the traj_data.json files, and the frames beside them."""
+"""Reading ALFRED's folders: the traj_data.json files, and the frames beside them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.builders.visual_2d.photos import inside, read_file
-from zebra_cot.errors import InputError
-from zebra_cot.io.limits import parse_json
+from zebra_cot.io.fields import Fields, List, Number, Sentence, validate
+from zebra_cot.io.files import list_folder, path_inside, read_file
+from zebra_cot.io.jsonl import read_json
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.io.split_names import hints_from_folder
+from zebra_cot.splits import SPLITS
 
 FILE_NAME = "traj_data.json"
 # As deep as data/json_2.1.0/train/TASK/TRIAL.
 MAX_DEPTH = 5
-MAX_BYTES, MAX_STEPS, MAX_TEXT = 5_000_000, 100, 2_000
+MAX_SUBGOALS = 100
+# ALFRED's own split folders, and the split that each goes to.
 UPSTREAM_SPLITS = {
-    "train": "train",
-    "valid_seen": "validation",
-    "valid_unseen": "validation",
-    "validation": "validation",
-    "test": "test",
-    "tests_seen": "test",
-    "tests_unseen": "test",
+    **dict.fromkeys(("valid_seen", "valid_unseen"), "validation"),
+    **dict.fromkeys(("tests_seen", "tests_unseen"), "test"),
+    **{split: split for split in SPLITS},
 }
+
+
+class Description(Fields):
+    """One crowd worker's words for the whole task, and for each subgoal."""
+
+    task_desc: Sentence
+    high_descs: List[Sentence]
+
+
+class _Descriptions(Fields):
+    # Each is checked later, so that a bad one rejects only its own row.
+    anns: list[Any]
+
+
+class _Frame(Fields):
+    high_idx: Number[int]
+    image_name: str
+
+
+class _File(Fields):
+    task_id: Sentence
+    turk_annotations: _Descriptions
+    images: List[_Frame] | None = None
+    task_type: Any = None
+    pddl_params: Any = None
 
 
 @dataclass(frozen=True)
 class Trajectory:
-    """`frames` names the first frame, then the last one of each subgoal.
+    """`frames` names the first frame, then the last frame of each subgoal.
 
-    `errand` is what its trials have in common, in any room: the kind of task and its objects.
+    `goal` is the task type and its objects, which trials in different rooms can share.
     """
 
     id: str
-    errand: Any
+    goal: Any
     folder: Path
     frames: list[str]
-    annotations: list[Any]
+    descriptions: list[Any]
 
 
 def trajectory_files(path: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
-    """In a fixed order. A trajectory's own folder, with its hundreds of frames, is not searched."""
-    try:
-        if path.is_file():
-            if path.suffix.lower() == ".json":
-                yield path
-        elif (path / FILE_NAME).exists():
-            yield path / FILE_NAME
-        elif depth and path.is_dir():
-            for folder in sorted(filter(Path.is_dir, path.iterdir())):
-                if not folder.name.startswith((".", "__MACOSX")):
-                    yield from trajectory_files(folder, depth - 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    """Follows links, and does not search a trajectory's own folder with its hundreds of frames."""
+    if path.is_file() and path.suffix.lower() == ".json":
+        yield path
+    elif (path / FILE_NAME).exists():
+        yield path / FILE_NAME
+    elif depth:
+        for folder in filter(Path.is_dir, list_folder(path)):
+            yield from trajectory_files(folder, depth - 1)
 
 
 def upstream_split(file: Path) -> str | None:
-    """The name of the nearest split folder above a file, or above what it links to."""
+    """The name of the nearest split folder above a file, or above its link's target."""
     folders = [*file.absolute().parents[:3], *file.resolve().parents[:3]]
     names = (
         name
@@ -70,54 +87,25 @@ def upstream_split(file: Path) -> str | None:
 
 
 def read_trajectory(file: Path) -> Trajectory:
-    if file.is_file() and file.stat().st_size > MAX_BYTES:
-        raise UnusableError("file too large", f"over {MAX_BYTES:,} bytes")
-    data = read_file(file)
-    try:
-        fields = parse_json(data)
-    except ValueError as error:
-        raise UnusableError("not JSON", str(error)[:200]) from error
-    annotations = field(field(fields, "turk_annotations", dict), "anns", list)
-    if "images" not in fields:
+    data = validate(_File, read_json(file))
+    if data.images is None:
         raise UnusableError("no recorded frames", "ALFRED publishes none for its test splits")
-    images = field(fields, "images", list)
-    last = {_subgoal(image): field(image, "image_name", str) for image in images}
-    if not 0 < len(last) <= MAX_STEPS or sorted(last) != list(range(len(last))):
-        raise UnusableError("a subgoal has no frames", f"expected 1 to {MAX_STEPS}, from 0 up")
-    if not annotations:
+    last = {frame.high_idx: frame.image_name for frame in data.images}
+    if not 0 < len(last) <= MAX_SUBGOALS or sorted(last) != list(range(len(last))):
+        raise UnusableError("a subgoal has no frames", f"expected 1 to {MAX_SUBGOALS}, from 0 up")
+    if not data.turk_annotations.anns:
         raise UnusableError("no annotations")
-    frames = [images[0]["image_name"], *(last[subgoal] for subgoal in sorted(last))]
-    name, objects = clean_text(fields.get("task_id"), "task_id"), fields.get("pddl_params")
-    errand = [fields.get("task_type"), objects] if objects else name
-    return Trajectory(name, errand, file.parent, frames, annotations)
-
-
-def _subgoal(image: Any) -> int:
-    written = str(image.get("high_idx")) if isinstance(image, dict) else ""
-    if not (whole := re.fullmatch(r"(\d{1,9})(?:\.0)?", written)):
-        raise UnusableError("bad field", "every image needs a whole number as its 'high_idx'")
-    return int(whole[1])
-
-
-def field(fields: Any, name: str, kind: type) -> Any:
-    if not isinstance(fields, dict) or type(fields.get(name)) is not kind:
-        raise UnusableError("bad field", f"{name!r} is missing or is no {kind.__name__}")
-    return fields[name]
-
-
-def clean_text(value: Any, name: str) -> str:
-    text = " ".join(value.split()) if isinstance(value, str) else ""
-    if not 0 < len(text) <= MAX_TEXT or re.search("[\ud800-\udfff]", text):
-        raise UnusableError("bad field", f"{name!r} needs text of 1 to {MAX_TEXT:,} characters")
-    return unicodedata.normalize("NFC", text)
+    frames = [data.images[0].image_name, *(last[subgoal] for subgoal in sorted(last))]
+    goal = [data.task_type, data.pddl_params] if data.pddl_params else data.task_id
+    return Trajectory(data.task_id, goal, file.parent, frames, data.turk_annotations.anns)
 
 
 def read_frame(folder: Path, name: str) -> bytes:
     """The files list PNG names, though the published frames were converted to JPEG."""
     for candidate in (name, f"{name.rpartition('.')[0]}.jpg"):
         try:
-            return read_file(inside(folder / "raw_images", candidate))
+            return read_file(path_inside(folder / "raw_images", candidate))
         except UnusableError as error:
-            if error.reason != "missing image":
+            if error.reason != "missing file":
                 raise
     raise UnusableError("missing frame", f"raw_images/{name[:200]} is in ALFRED's full download")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -12,22 +12,23 @@ from zebra_cot.builders import Explanation, Style, register_source
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.visual_3d.robot_planning.robomind_files import (
-    Annotation,
-    Step,
+    Episode,
+    RobotStep,
     annotation_files,
     find_recording,
-    read_annotations,
+    read_episodes,
     recording_folders,
 )
 from zebra_cot.builders.visual_3d.robot_planning.robomind_frames import read_frames
 from zebra_cot.builders.wording import counted, pick
 from zebra_cot.hashing import digest
+from zebra_cot.io.entries import round_robin
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import is_presplit
 from zebra_cot.rows import StoredPart
 from zebra_cot.splits import with_rule
 
-# Raise it when what a task is changes.
+# Raise it whenever the definition of `Episode.task` changes.
 SPLIT_RULE = "v2"
 # By the first word of the embodiment's name.
 ROBOTS = {
@@ -55,36 +56,34 @@ class RoboMindSource(Source):
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         files = annotation_files(path)
-        annotations = chain.from_iterable(map(read_annotations, files))
-        is_split = is_presplit(one.split for one in annotations if isinstance(one, Annotation))
-        # The files take turns, so that --rows draws on every robot.
-        turns = zip_longest(*(_records(file, is_split) for file in files))
-        return filter(None, chain.from_iterable(turns))
+        episodes = chain.from_iterable(map(read_episodes, files))
+        is_split = is_presplit(one.split for one in episodes if isinstance(one, Episode))
+        return round_robin(_records(file, is_split) for file in files)
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
-        annotation, recording = record.data
-        steps, camera = annotation.steps, annotation.steps[0].camera
+        episode, recording = record.data
+        steps, camera = episode.steps, episode.steps[0].camera
         numbers = [steps[0].start, *(step.end for step in steps)]
         _check_order(steps)
-        frames = read_frames(recording, annotation.embodiment, camera, numbers)
-        start, *pictures = (_fitted(frame, style.size) for frame in frames)
+        frames = read_frames(recording, episode.embodiment, camera, numbers)
+        start, *pictures = (_resized(frame, style.size) for frame in frames)
         shown, repairs = _with_new_pictures(steps, start, pictures)
         parts: list[StoredPart] = []
         for number, (step, picture) in enumerate(shown):
-            parts += [_thought(rng, annotation, step, number, len(shown)), picture]
+            parts += [_thought(rng, episode, step, number, len(shown)), picture]
         parts.append(
             f"The scene now matches the goal picture, after {counted(len(steps), 'step')}."
         )
-        robot = ROBOTS.get(annotation.embodiment.partition("_")[0], "a robot")
+        robot = ROBOTS.get(episode.embodiment.partition("_")[0], "a robot")
         question = (
             f"The first picture shows {robot} at the start of a task, and the second shows the "
             "goal. Describe, in order, the steps that take it from the one to the other."
         )
         state = {
-            "episode": str(annotation.episode),
+            "episode": str(episode.path),
             "camera": camera,
             "frames": numbers,
-            "summary": annotation.summary,
+            "summary": episode.summary,
             "repairs": repairs,
         }
         yield Example(
@@ -99,27 +98,27 @@ class RoboMindSource(Source):
 
 def _records(file: Path, is_split: bool) -> Iterator[Record | Reject]:
     folders = recording_folders(file)
-    for annotation in read_annotations(file):
-        if isinstance(annotation, Reject):
-            yield annotation
+    for episode in read_episodes(file):
+        if isinstance(episode, Reject):
+            yield episode
             continue
         try:
-            recording = find_recording(annotation, folders)
+            recording = find_recording(episode, folders)
         except UnusableError as error:
-            yield error.at(annotation.where)
+            yield error.at(episode.where)
             continue
-        episode = digest("robomind", str(annotation.episode))
-        steps = [(step.text, step.camera, step.end) for step in annotation.steps]
+        recording_id = digest("robomind", str(episode.path))
+        steps = [(step.text, step.camera, step.end) for step in episode.steps]
         if is_split:
-            group, split = episode, annotation.split
+            group, split = recording_id, episode.split
         else:
-            # The episodes of one task repeat its plan.
-            group, split = with_rule(SPLIT_RULE, digest("robomind", annotation.task)), None
-        key = digest(episode, steps)[:16]
-        yield Record(key, annotation.where, group, (annotation, recording), split)
+            # Episodes of one task have the same steps, so they must share a split.
+            group, split = with_rule(SPLIT_RULE, digest("robomind", episode.task)), None
+        key = digest(recording_id, steps)[:16]
+        yield Record(key, episode.where, group, (episode, recording), split)
 
 
-def _check_order(steps: Sequence[Step]) -> None:
+def _check_order(steps: Sequence[RobotStep]) -> None:
     if len({step.camera for step in steps}) > 1:
         raise UnusableError("steps name different cameras")
     reached = 0
@@ -130,10 +129,10 @@ def _check_order(steps: Sequence[Step]) -> None:
 
 
 def _with_new_pictures(
-    steps: Sequence[Step], start: bytes, pictures: Sequence[bytes]
-) -> tuple[list[tuple[Step, bytes]], list[str]]:
-    """A step that ends on the picture before it is told together with the next, or the last."""
-    shown: list[tuple[Step, bytes]] = []
+    steps: Sequence[RobotStep], start: bytes, pictures: Sequence[bytes]
+) -> tuple[list[tuple[RobotStep, bytes]], list[str]]:
+    """Merge a step that changes nothing into the next one, or at the end into the last."""
+    shown: list[tuple[RobotStep, bytes]] = []
     waiting: list[str] = []
     for step, picture in zip(steps, pictures, strict=True):
         waiting.append(_clause(step.text))
@@ -147,10 +146,10 @@ def _with_new_pictures(
     return shown, ["joined steps that end on the same picture"] * (len(shown) < len(steps))
 
 
-def _thought(rng: Random, annotation: Annotation, step: Step, number: int, count: int) -> str:
+def _thought(rng: Random, episode: Episode, step: RobotStep, number: int, count: int) -> str:
     if number == 0:
-        aim = f"The pictures suggest this task: {_clause(annotation.summary)}. "
-        return f"{aim if annotation.summary else ''}First, {step.text}."
+        aim = f"The pictures suggest this task: {_clause(episode.summary)}. "
+        return f"{aim if episode.summary else ''}First, {step.text}."
     link = "Finally" if number == count - 1 else pick(rng, "Next", "From there", "After that")
     return f"{link}, {step.text}."
 
@@ -160,6 +159,6 @@ def _clause(text: str) -> str:
     return (text[:1].lower() + text[1:] if text[1:2].islower() else text).rstrip(". ")
 
 
-def _fitted(frame: Image.Image, size: int) -> bytes:
+def _resized(frame: Image.Image, size: int) -> bytes:
     frame.thumbnail((size, size), Image.Resampling.LANCZOS)
     return encode_jpeg(frame)

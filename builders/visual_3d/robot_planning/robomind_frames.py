@@ -1,4 +1,4 @@
-"""Frames out of a RoboMIND recording, in their true colours."""
+"""Reading frames from a RoboMIND recording (HDF5) as RGB."""
 
 import math
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ from zebra_cot.errors import needs_extra
 from zebra_cot.io.rejects import UnusableError
 
 CAMERAS = "observations/rgb_images"
-# RoboMIND calls these BGR and the rest RGB, meaning the array that OpenCV decodes.
+# Decoded with OpenCV, these embodiments give BGR arrays, and the others RGB.
 BGR_EMBODIMENTS = ("franka_1rgb", "franka_3rgb", "franka_fr3_dual", "ur_1rgb")
-# A few frames are stored as bare pixels. Their length tells their width and height.
+# A few frames are stored as raw pixels. Their length gives their width and height.
 RAW_SIZES = {1280 * 720 * 3: (1280, 720), 640 * 480 * 3: (640, 480)}
 MAX_FRAME_BYTES, MAX_CHUNK_BYTES = 50_000_000, 500_000_000
 
@@ -56,6 +56,6 @@ def _decode(stored: Any, is_bgr: bool) -> Image.Image:
     if size := (shape[1], shape[0]) if is_array else RAW_SIZES.get(len(data)):
         image, is_reversed = Image.frombytes("RGB", size, data), is_bgr
     else:
-        # Pillow decodes to the reverse of OpenCV's order, so it is the others that need turning.
+        # Pillow's channel order is the reverse of OpenCV's, so here the RGB ones need reversing.
         image, is_reversed = decode_photo(data), not is_bgr
     return Image.merge("RGB", image.split()[::-1]) if is_reversed else image

@@ -1,6 +1,6 @@
 import pytest
 
-from zebra_cot.builders.published.answers import work_out_answer
+from zebra_cot.builders.published.answers import infer_answer
 
 MOVES = "Which move is best?\n\nA: Nf3\nB: Qh7#\nC: O-O\nD: e4"
 
@@ -39,7 +39,7 @@ MOVES = "Which move is best?\n\nA: Nf3\nB: Qh7#\nC: O-O\nD: e4"
     ],
 )
 def test_safe_wordings_give_a_bare_answer(config, question, wording, bare, answer_type):
-    answer = work_out_answer(config, question, wording)
+    answer = infer_answer(config, question, wording)
     assert (answer.bare, answer.type) == (bare, answer_type)
     assert answer.accepts(wording)
     assert answer.accepts(bare)
@@ -76,11 +76,11 @@ def test_safe_wordings_give_a_bare_answer(config, question, wording, bare, answe
     ],
 )
 def test_doubtful_wordings_stay_open(config, question, wording):
-    answer = work_out_answer(config, question, wording)
+    answer = infer_answer(config, question, wording)
     assert (answer.bare, answer.type, answer.choices) == (wording, "open", ())
 
 
 def test_choices_are_the_listed_texts_or_the_pictures_labels():
-    assert work_out_answer("chess", MOVES, "B").choices == ("Nf3", "Qh7#", "O-O", "e4")
-    assert work_out_answer("visual_jigsaw", "Which?", "B").choices == tuple("ABCD")
-    assert work_out_answer("rpm", "Which?", "5").choices == tuple("12345678")
+    assert infer_answer("chess", MOVES, "B").choices == ("Nf3", "Qh7#", "O-O", "e4")
+    assert infer_answer("visual_jigsaw", "Which?", "B").choices == tuple("ABCD")
+    assert infer_answer("rpm", "Which?", "5").choices == tuple("12345678")

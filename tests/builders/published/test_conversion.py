@@ -5,15 +5,15 @@ import pytest
 
 from tests.builders.published.support import marker, parts, picture, record
 from zebra_cot.builders.published import conversion
-from zebra_cot.builders.published.conversion import Credit, convert, tidy_columns
-from zebra_cot.builders.published.readers import base as records
+from zebra_cot.builders.published.conversion import Credit, convert, normalise_columns
+from zebra_cot.builders.published.readers import base
 from zebra_cot.io.rejects import UnusableError
 
 PROBLEM, DRAWING = marker("problem_image_1"), marker("reasoning_image_1")
 
 
 def converted(cells, config="maze"):
-    return convert(tidy_columns(cells), config, None, Credit("them", "CC-BY-NC-4.0"))
+    return convert(normalise_columns(cells), config, None, Credit("them", "CC-BY-NC-4.0"))
 
 
 def group(config, **changes):
@@ -82,7 +82,7 @@ def test_unusable_rows_give_their_reason(changes, reason):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(records, "MAX_IMAGE_BYTES"), (conversion, "MAX_ROW_BYTES")]
+    ("module", "limit"), [(base, "MAX_FILE_BYTES"), (conversion, "MAX_ROW_BYTES")]
 )
 def test_byte_limits(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 20)

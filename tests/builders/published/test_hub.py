@@ -69,7 +69,7 @@ def test_a_broken_connection_costs_only_the_open_file(hub, tmp_path):
         }
     )
     hub.refuses = lambda action, name, start: name == "data/train-0.parquet"
-    assert "Repeat the command to go on" in hub.run("lab/Maze").stderr
+    assert "Repeat the command to resume" in hub.run("lab/Maze").stderr
     hub.refuses = lambda action, name, start: name == "data/test-0.parquet"
     assert hub.run("lab/Maze").returncode == 0
     assert Manifest.read(tmp_path / "out").configs["maze"].splits == {"train": 2, "test": 1}

@@ -97,7 +97,7 @@ def test_config_chooses_named_rows_and_names_the_others(tmp_path):
 
 
 def test_bad_lines_are_listed_and_the_rest_go_on(tmp_path, out, monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_LINE_CHARACTERS", 5000)
+    monkeypatch.setattr(jsonl, "MAX_RECORD_SIZE", 5000)
     path = write_jsonl(tmp_path, [record(0), record(0, row=7), record(1, config="go"), record(2)])
     *first, last = path.read_bytes().splitlines()
     deep = b'{"a":' * 51 + b"1" + b"}" * 51
@@ -137,7 +137,7 @@ def test_image_paths_stay_in_their_folder(tmp_path, out):
         record(n, problem_image_1=path, reasoning_image_1="in.png") for n, path in enumerate(paths)
     ]
     report = import_published(write_jsonl(tmp_path / "lines", records), out, images=root)
-    assert report.rejected["image path leaves the image folder"] == len(leaving)
+    assert report.rejected["path leaves its folder"] == len(leaving)
     assert (counts(report), report.rejected.total()) == ({"unsorted": 2}, 8)
 
 
@@ -213,7 +213,7 @@ def test_an_input_that_has_lost_pictures_replaces_rows_only_on_request(tmp_path,
     import_published(path, out)
     before = folder_bytes(out)
     (path.parent / "images/1_3.png").unlink()
-    with pytest.raises(InputError, match=r"3 rows.*only 2 this time \(1 image file is missing"):
+    with pytest.raises(InputError, match=r"3 rows.*only 2 this time \(1 missing file"):
         import_published(path, out)
     assert folder_bytes(out) == before
     assert counts(import_published(path, out, overwrite=True)) == {"unsorted": 2}

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.builders.published.support import marker
-from zebra_cot.builders.published.markup import Marker, has_marker, parse, write
+from zebra_cot.builders.published.markup import ImageMarker, has_marker, parse, write
 from zebra_cot.io.rejects import UnusableError
 
-M, PICTURE = marker("x"), Marker("x")
+M, PICTURE = marker("x"), ImageMarker("x")
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_csv_reads_as_jsonl_does(tmp_path, separator):
     renamed = {f" {key.replace('_', ' ').title()}": value for key, value in entry.items()}
     path = write_bank(tmp_path, [renamed], "bank.csv", separator)
     path.write_bytes(b"\xef\xbb\xbfMechanics, week 3\r\n\r\n" + path.read_bytes())
-    assert read(path) == [replace(expected, where="line 4")]
+    assert read(path) == [replace(expected, where="bank.csv:4")]
 
 
 @pytest.mark.parametrize(
@@ -104,10 +104,10 @@ def test_options_are_listed_in_the_question(tmp_path, columns):
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"images": "../outside.png"}, "image path leaves the image folder"),
-        ({"solution": "See ![](%2e%2e/outside.png)"}, "image path leaves the image folder"),
-        ({"images": "link.png"}, "image path leaves the image folder"),
-        ({"images": "figures/none.png"}, "image file is missing"),
+        ({"images": "../outside.png"}, "path leaves its folder"),
+        ({"solution": "See ![](%2e%2e/outside.png)"}, "path leaves its folder"),
+        ({"images": "link.png"}, "path leaves its folder"),
+        ({"images": "figures/none.png"}, "missing file"),
         ({"images": "bank.jsonl"}, "image cannot be decoded"),
         ({"images": "https://example.invalid/a.png"}, "picture is not a file"),
         ({"question": "See ![](a (1).png)"}, "picture in the text cannot be read"),
@@ -193,7 +193,7 @@ def test_only_a_whole_file_name_states_a_split(tmp_path):
     [
         ("bank.xlsx", "", "save the question bank as"),
         ("bank.json", '[{"question": "?"}, {"que', "cut off or broken at bank.json item 2"),
-        ("bank.csv", "question,solution,answer\na,b,1\nc,d", "cut off in line 3"),
+        ("bank.csv", "question,solution,answer\na,b,1\nc,d", "cut off or broken at bank.csv:3"),
         ("bank.csv", 'question,solution\na,b\nc,"d', "quote on line 3"),
         ("test.csv", "question,solution,split\na,b,train\n", "test by the name 'test.csv' and"),
         ("bank.csv", "question,solution\n", "holds no questions"),

@@ -94,7 +94,7 @@ def test_a_bank_can_be_checked_without_a_call(tmp_path, service):
     path = write_bank(tmp_path / "bank", [item(), item(question="Its speed?", images="none.png")])
     report = refine(path, "structure", tmp_path / "out", max_calls=0)
     assert (report.waiting, service.requests) == (1, [])
-    assert "image file is missing" in (tmp_path / "out" / "rejects.jsonl").read_text()
+    assert "missing file" in (tmp_path / "out" / "rejects.jsonl").read_text()
 
 
 @pytest.mark.parametrize("copied", ["ramp", "forces"])

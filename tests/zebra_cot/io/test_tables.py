@@ -3,11 +3,16 @@ import pytest
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.rejects import Reject
-from zebra_cot.io.tables import Column, content_suffix, read_table
+from zebra_cot.io.tables import Column, read_table
+from zebra_cot.io.text import content_suffix
 
 COLUMNS = [Column("id"), Column("full name", ["who"], required=True), Column("age")]
 CLEAN = "id,full name,age\n1,Åsa,30\n2,Bo,41\n"
 ROWS = [{"id": "1", "full name": "Åsa", "age": "30"}, {"id": "2", "full name": "Bo", "age": "41"}]
+
+
+def asked(entry):
+    return {column.name: entry.fields[column.name] for column in COLUMNS}
 
 
 @pytest.fixture
@@ -16,7 +21,7 @@ def read(tmp_path):
         with pa.output_stream(tmp_path / name) as file:
             file.write(text if isinstance(text, bytes) else text.encode())
         rows = read_table(tmp_path / name, COLUMNS, **options)
-        return [row if isinstance(row, Reject) else row.cells for row in rows]
+        return [row if isinstance(row, Reject) else asked(row) for row in rows]
 
     return read
 
@@ -49,7 +54,7 @@ def test_an_archive_of_several_frames_is_read_to_its_end(tmp_path):
     skipped = b"\x50\x2a\x4d\x18\x04\0\0\0" + bytes(4)
     frames = [pa.compress(line.encode(), "zstd", asbytes=True) for line in CLEAN.splitlines(True)]
     (tmp_path / "t.csv.zst").write_bytes(b"".join(skipped + frame for frame in frames))
-    assert [row.cells for row in read_table(tmp_path / "t.csv.zst", COLUMNS)] == ROWS
+    assert [row.fields for row in read_table(tmp_path / "t.csv.zst", COLUMNS)] == ROWS
 
 
 def test_a_download_that_was_cut_short_is_refused(tmp_path):
@@ -69,8 +74,8 @@ def test_missing_cells_and_columns_are_empty(read):
 
 def test_a_bad_row_is_rejected_by_its_line(read):
     first, second, *rows = read("Title\n" + CLEAN.replace("1,", '8,Li,Wu,9\n9,"A"b,3\n1,'))
-    assert (first.where, first.reason) == ("line 3", "has more cells than the header")
-    assert (second.where, second.reason) == ("line 4", "has a stray quote")
+    assert (first.where, first.reason) == ("table.csv:3", "has more cells than the header")
+    assert (second.where, second.reason) == ("table.csv:4", "has a stray quote")
     assert rows == ROWS
 
 

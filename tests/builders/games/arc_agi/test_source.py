@@ -162,28 +162,29 @@ def with_input(grid):
 
 
 @pytest.mark.parametrize(
-    ("content", "reason"),
+    ("content", "message"),
     [
         ('{"train": [', "not valid JSON"),
-        ("[" * 100_000, "not valid JSON"),
-        (" " * 2_000_001, "file is too large"),
-        ([mirrored(1)], "not an ARC task"),
-        ({"train": [], "test": mirrored(1)["test"]}, "not an ARC task"),
-        ({**mirrored(1), "train": mirrored(1)["train"] * 11}, "too many pairs"),
-        (with_input([[1, 2], [3]]), "malformed grid"),
-        (with_input([[10]]), "malformed grid"),
-        (with_input([[1.5]]), "malformed grid"),
-        (with_input([[True]]), "malformed grid"),
-        (with_input([["1"]]), "malformed grid"),
-        (with_input([[]]), "malformed grid"),
-        (with_input([[1] * 31]), "grid is too large"),
+        ("[" * 100_000, "nested deeper"),
+        (" " * 10_000_001, "file too large"),
+        ([mirrored(1)], "not a JSON object"),
+        ({"train": [], "test": mirrored(1)["test"]}, "bad field: train: .* at least 1"),
+        ({**mirrored(1), "train": mirrored(1)["train"] * 11}, "bad field: train: .* at most 20"),
+        (with_input([[1, 2], [3]]), "bad field: test.0.input: .* same length"),
+        (with_input([[10]]), "bad field: test.0.input.0.0"),
+        (with_input([[1.5]]), "bad field: test.0.input.0.0"),
+        (with_input([[True]]), "bad field: test.0.input.0.0"),
+        (with_input([["1"]]), "bad field: test.0.input.0.0"),
+        (with_input([[]]), "bad field: test.0.input.0: .* at least 1"),
+        (with_input([[1] * 31]), "bad field: test.0.input.0: .* at most 30"),
         (with_input([[1] * 30]), "grid is too large for --image-size"),
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_a_bad_file_is_counted_and_the_rest_are_read(tmp_path, content, reason):
+def test_a_bad_file_is_counted_and_the_rest_are_read(tmp_path, content, message):
     rows, [reject] = read(write(tmp_path, {"bad.json": content, "good.json": mirrored(2)}), 24)
-    assert (len(rows), reject.where, reject.reason) == (1, "bad.json", reason)
+    assert (len(rows), reject.where) == (1, "bad.json")
+    assert re.match(message, f"{reject.reason}: {reject.detail}")
 
 
 def test_files_as_windows_and_macos_leave_them(tmp_path):

@@ -81,7 +81,7 @@ def test_a_bad_puzzle_is_rejected_and_the_rest_go_on(tmp_path, cells, reason):
         write(tmp_path / "p.csv", [HEADER, PUZZLES[0], f"x,{cells}", PUZZLES[2]])
     )
     assert len(rows) == 2
-    assert reject.where == "line 3"
+    assert reject.where.endswith(".csv:3")
     assert reject.reason.startswith(reason)
 
 

@@ -67,7 +67,7 @@ def test_both_layouts_give_the_same_row(tmp_path, lines):
 def test_a_bad_row_is_counted_and_the_rest_go_on(tmp_path, reaction, reason):
     rows, rejects = read(write(tmp_path / "r.csv", HEADER, f"a,7,{ALCOHOL}", f"b,1,{reaction}"))
     assert len(rows) == 1
-    assert [(reject.where, reject.reason) for reject in rejects] == [("line 3", reason)]
+    assert [(reject.where, reject.reason) for reject in rejects] == [("r.csv:3", reason)]
 
 
 @pytest.mark.parametrize(("cell", "classes"), [("7.0E+00", [7]), ("UNK", [None]), ("#REF!", [])])
@@ -82,7 +82,7 @@ def test_a_test_reaction_stays_held_out(tmp_path):
     write(tmp_path / "raw_test.csv", HEADER, f"c,2,{AMIDE}")
     rows, rejects = read(tmp_path)
     assert {row["answer"]: split for row, split in rows} == {"CNC(C)=O": "test", "CCO": "train"}
-    assert [reject.where for reject in rejects] == ["raw_train.csv, line 2"]
+    assert [reject.where for reject in rejects] == ["raw_train.csv:2"]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_the_mirror_image_of_a_test_reaction_is_not_trained_on(tmp_path):
     lines = (f"a,7,{mirror},train", f"b,7,{flat},", f"c,7,{left},test")
     rows, rejects = read(write(tmp_path / "r.csv", f"{HEADER},split", *lines))
     assert [split for _, split in rows] == ["test", "test"]
-    assert [(one.where, one.reason) for one in rejects] == [("line 2", "repeats a test problem")]
+    assert [(one.where, one.reason) for one in rejects] == [("r.csv:2", "repeats a test problem")]
     rows, _ = read(write(tmp_path / "r.csv", HEADER, *(line.rpartition(",")[0] for line in lines)))
     assert len(rows) == 3
     assert len({row["group"] for row, _ in rows}) == 1

@@ -10,10 +10,10 @@ from zebra_cot import score
 from zebra_cot.builders import Style
 from zebra_cot.builders.registry import source_for
 from zebra_cot.builders.science.geometry import asymptote
-from zebra_cot.builders.science.geometry.math_files import last_box
-from zebra_cot.builders.science.geometry.math_source import MathSource, typed
+from zebra_cot.builders.science.geometry.math_source import MathSource, typed_answer
 from zebra_cot.errors import InputError
 from zebra_cot.io.rejects import Reject, UnusableError
+from zebra_cot.scoring.markers import last_box
 
 needs_asymptote = pytest.mark.skipif(not shutil.which("asy"), reason="Asymptote is not installed")
 CORNER = (
@@ -45,7 +45,7 @@ def test_the_original_folders_keep_their_splits(tmp_path, read):
     write(tmp_path / "train/geometry/._1.json", "left by an archiver")
     test, train = read(tmp_path)
     assert (test.split, train.split) == ("test", "train")
-    assert (test.data.answer, test.data.difficulty) == (r"90^\circ", "hard")
+    assert (test.data.final_answer, test.data.difficulty) == (r"90^\circ", "hard")
 
 
 @pytest.mark.parametrize(
@@ -74,13 +74,14 @@ def test_each_unusable_line_is_rejected_with_its_reason(tmp_path, read):
         "solution has no boxed answer": ENTRY | {"solution": "[asy]dot(origin);[/asy]"},
         "[asy] tags do not pair up": ENTRY | {"problem": "See [asy] dot(origin);"},
         "has over 20 drawings": ENTRY | {"problem": "[asy][/asy]" * 20},
-        "not a MATH problem": [ENTRY],
+        "bad field": {"problem": "And no solution?"},
+        "not a JSON object": [ENTRY],
     }
     path = write(tmp_path / "some.jsonl", ENTRY | {"unique_id": "test/a/1.json"}, *faulty.values())
     kept, *rejects = read(path)
     assert kept.split == "test"
     assert [reject.reason for reject in rejects] == list(faulty)
-    assert rejects[0].where == "some.jsonl, line 3"
+    assert rejects[0].where == "some.jsonl:3"
 
 
 @pytest.mark.parametrize("form", ["array", "indented array", "lines"])
@@ -96,7 +97,7 @@ def test_a_json_file_may_hold_several_problems(tmp_path, read, form):
 def test_a_cut_file_is_refused(tmp_path, read):
     path = write(tmp_path / "a.jsonl", ENTRY, ENTRY)
     path.write_bytes(path.read_bytes()[:-9])
-    with pytest.raises(InputError, match="cut off in line 3"):
+    with pytest.raises(InputError, match=r"cut off or broken at a\.jsonl:3"):
         read(path)
 
 
@@ -117,7 +118,7 @@ def test_a_missing_program_is_named_with_its_package(tmp_path, monkeypatch):
     ],
 )
 def test_the_answer_is_the_last_box(solution, answer):
-    assert typed(last_box(solution)) == answer
+    assert typed_answer(last_box(solution)) == answer
 
 
 @needs_asymptote
@@ -190,7 +191,7 @@ def test_the_real_problems_are_held_out_and_their_solutions_graded_right(samples
     records = [item for item in items if not isinstance(item, Reject)]
     assert (len(records), reasons) == (56, {"solution has no drawing": 30})
     for record in records:
-        answer, answer_type = typed(record.data.answer)
+        answer, answer_type = typed_answer(record.data.final_answer)
         row = {"answer": answer, "answer_type": answer_type}
         assert record.split == "test"
         assert score(rf"\boxed{{{last_box(record.data.solution)}}}", row).correct, answer

@@ -12,7 +12,7 @@ from PIL import Image
 from tests.builders.visual_2d.support import stored_rows
 from tests.builders.visual_2d.visual_jigsaw import checkers
 from zebra_cot.builders import Recipe, build
-from zebra_cot.builders.visual_2d.photos import content_group, split_by_look
+from zebra_cot.builders.visual_2d.photos import content_group, perceptual_split
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE, paint_scene
 from zebra_cot.errors import InputError
@@ -106,7 +106,7 @@ def test_unusable_files_are_counted(tmp_path):
     assert rejected == {
         "too flat or too uniform": 3,
         "not an image": 2,
-        "image path leaves its folder": 2,
+        "path leaves its folder": 2,
         "damaged or oversized image": 1,
         "repeats an earlier record": 1,
     }
@@ -115,7 +115,9 @@ def test_unusable_files_are_counted(tmp_path):
 def test_smaller_and_recompressed_copies_nearly_always_share_a_split():
     photos = [paint_scene(seed) for seed in range(40)]
     copies = [Image.open(io.BytesIO(encoded(p.resize((200, 200)), "JPEG"))) for p in photos]
-    pairs = [(split_by_look(a), split_by_look(b)) for a, b in zip(photos, copies, strict=True)]
+    pairs = [
+        (perceptual_split(a), perceptual_split(b)) for a, b in zip(photos, copies, strict=True)
+    ]
     assert sum(a != b for a, b in pairs) <= 1
     assert len(set(pairs)) > 1
 
@@ -132,7 +134,7 @@ def test_a_dataset_folder_keeps_its_test_rows_and_its_paths_inside(tmp_path):
     assert len({row["group"] for row in rows}) == 3
     held_out = content_group(Image.open(io.BytesIO(cell(2)["bytes"])))
     assert {row["split"] for row in rows if row["state"]["photo"] == held_out} == {"test"}
-    assert rejected == {"image path leaves its folder": 2, "missing image": 2}
+    assert rejected == {"path leaves its folder": 2, "missing file": 2}
 
 
 def test_saved_datasets_and_single_files_are_read(tmp_path):
@@ -157,7 +159,7 @@ def test_a_hub_id_opens_only_its_own_files(tmp_path, monkeypatch):
     monkeypatch.setattr(datasets, "load_dataset", lambda name, streaming: hub[name])
     monkeypatch.setattr(fsspec, "open", lambda address: io.BytesIO(files[address]))
     records, reasons = read(Path("org/pets"))
-    assert (len(records), reasons) == (2, {"image path leaves its folder": 3})
+    assert (len(records), reasons) == (2, {"path leaves its folder": 3})
 
 
 def test_what_is_no_image_source_gives_one_line(tmp_path, monkeypatch):

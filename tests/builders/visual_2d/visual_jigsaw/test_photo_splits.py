@@ -16,7 +16,7 @@ from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.building import command as building
 from zebra_cot.builders.building.source_rows import source_rows
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
-from zebra_cot.builders.visual_2d.photos import split_by_look
+from zebra_cot.builders.visual_2d.photos import perceptual_split
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene
 from zebra_cot.splits import SPLITS
@@ -38,7 +38,7 @@ def photo(seed):
 @cache
 def hashed_out():
     """Two photos that their look alone would hold out."""
-    seeds = (seed for seed in range(100) if split_by_look(photo(seed)) != "train")
+    seeds = (seed for seed in range(100) if perceptual_split(photo(seed)) != "train")
     return [encoded(photo(next(seeds))) for _ in range(2)]
 
 

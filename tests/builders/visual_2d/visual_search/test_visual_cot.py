@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 from tests.builders.visual_2d.support import stored_rows
 from zebra_cot import Trace, score
 from zebra_cot.builders import Recipe, build
-from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import read_entries
+from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import read_annotations
 from zebra_cot.errors import InputError
 
 BOX = [300, 40, 340, 70]
@@ -132,11 +132,11 @@ def test_an_image_path_may_not_leave_its_folder(tmp_path):
     rows, report = built(tmp_path, changes)
     assert len(rows) == 1
     assert report.rejected == {
-        "image path leaves its folder": 3,
-        "missing image": 2,
+        "path leaves its folder": 3,
+        "missing file": 2,
         "not a regular file": 1,
         "damaged or oversized image": 1,
-        "unusable image path": 1,
+        "invalid path": 1,
         "bad field": 1,
     }
 
@@ -146,7 +146,15 @@ def test_every_line_is_a_row_or_a_reject(tmp_path):
     good = json.dumps({**LINE, "answer": 12, "width": "400", "extra": [1]}).encode()
     bad = [{"answer": ""}, {"question": None}, {"question": "\ud800"}, {"width": 0}, {"bboxs": BOX}]
     bad += [{"bboxs": [[0, 0, float("nan"), 9]]}, {"Answer": "red"}]
-    raw = b"\xef\xbb\xbf" + good + b"\r\n\r\n" + good + b"\n[1]\n\xff\n" + b'{"que\n' + b"[" * 9999
+    raw = (
+        b"\xef\xbb\xbf"
+        + good
+        + b"\r\n\r\n"
+        + good
+        + b'\n[1]\n["\xff"]\n'
+        + b'{"que\n'
+        + b"[" * 9999
+    )
     rows, report = built(tmp_path, bad, raw)
     assert [row["answer"] for row in rows] == ["12"]
     assert report.rejected == {
@@ -154,10 +162,11 @@ def test_every_line_is_a_row_or_a_reject(tmp_path):
         "repeats an earlier record": 1,
         "not a JSON object": 1,
         "not UTF-8": 1,
-        "not JSON": 2,
+        "not valid JSON": 1,
+        "nested deeper than the limit of 50": 1,
     }
-    with pytest.raises(InputError, match="line 1 is over 1,000,000 bytes"):
-        built(tmp_path, raw=b" " * 2_000_000)
+    with pytest.raises(InputError, match="over the limit of 10,000,000 characters"):
+        built(tmp_path, raw=b" " * 10_000_001)
 
 
 def test_one_test_question_holds_out_every_copy_of_its_photo(tmp_path):
@@ -181,7 +190,7 @@ def test_stated_splits_are_kept_and_a_smaller_copy_goes_with_its_photo(tmp_path)
 def test_a_test_file_is_held_out_though_its_lines_say_train(tmp_path):
     save(tmp_path, "a.png", photo())
     (path := tmp_path / "gqa_cot_test.jsonl").write_text(json.dumps(LINE))
-    assert [entry.split for entry in read_entries(path)] == ["test"]
+    assert [entry.split for entry in read_annotations(path)] == ["test"]
 
 
 def test_only_short_answers_are_graded(tmp_path):

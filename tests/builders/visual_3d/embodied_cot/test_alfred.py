@@ -113,13 +113,14 @@ def test_every_fault_is_counted_with_its_reason(tmp_path):
     assert len(rows) == 2
     assert rejected == {
         "sentences do not match the subgoals": 2,
-        "bad field": 3,
+        "bad field": 2,
+        "not a JSON object": 1,
         "a subgoal has no frames": 1,
         "no view but the start and the goal": 2,
-        "not JSON": 1,
+        "not valid JSON": 1,
         "missing frame": 2,
         "not an image": 2,
-        "image path leaves its folder": 2,
+        "path leaves its folder": 2,
     }
 
 

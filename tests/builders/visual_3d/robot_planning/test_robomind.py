@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from zebra_cot import Trace
+from zebra_cot import Trace, builders
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.building.source_rows import source_rows
 from zebra_cot.builders.registry import source_for
@@ -118,10 +118,10 @@ def test_steps_that_end_on_one_picture_are_told_together(tmp_path):
     [
         (annotation(), "repeats an earlier record"),
         (annotation(EPISODE.replace("wipe", "pour")), "missing recording"),
-        (annotation(f"../{EPISODE}"), "bad field"),
+        (annotation(f"../{EPISODE}"), "path leaves its folder"),
         (annotation(steps=[]), "bad field"),
         (annotation(steps=[("", 0, 1)]), "bad field"),
-        (None, "bad field"),
+        (None, "not a JSON object"),
         (annotation(steps=[("reach", 0, 8)]), "frame past the end"),
         (annotation(steps=[("reach", 0, 2), ("grab", 6, 4)]), "steps out of order"),
         (annotation(steps=[("wait", 3, 3)]), "the goal looks like the start"),
@@ -142,11 +142,15 @@ def test_a_bad_entry_is_counted_and_the_rest_go_on(tmp_path, entry, reason):
     assert (len(rows), reasons) == (1, [reason])
 
 
-@pytest.mark.parametrize("text", ["[{", '{"id": 1}', "[" * 100_000], ids=["cut", "object", "deep"])
-def test_a_file_that_is_no_list_of_annotations_is_refused(tmp_path, text):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("[{", r"cut off .* h5_ur_1rgb\.json"), ('{"id": 1}', "bad field"), ("[" * 100_000, "nested")],
+    ids=["cut", "object", "deep"],
+)
+def test_a_file_that_is_no_list_of_annotations_is_refused(tmp_path, text, message):
     (tmp_path / "h5_ur_1rgb.json").write_text(text)
-    with pytest.raises(InputError, match=r"h5_ur_1rgb\.json"):
-        read(tmp_path)
+    with pytest.raises(InputError, match=message):
+        builders.build("robot_planning", tmp_path / "out", source=tmp_path, workers=1)
 
 
 def test_the_real_annotations_build_on_stand_in_frames(samples, tmp_path):
