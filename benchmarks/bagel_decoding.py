@@ -52,7 +52,7 @@ def make_model(size: str) -> Bagel:
             vae_config={"base_channels": 32, "multipliers": [1] * 4, "blocks": 1},
         )
         model = Bagel(config)
-        # Only the calls to the VAE are of interest.
+        # The VAE's calls are only counted.
         model.vae.posterior = lambda pixels: (torch.zeros(len(pixels), 16, 64, 64),) * 2
         model.vae.decode = lambda latents: torch.zeros(1, 3, 512, 512)
     model.tokenizer = tokenizer
@@ -75,56 +75,56 @@ def ours(model: Bagel, trace: Trace, sampler: FlowSampler) -> Trace:
 
 @torch.no_grad()
 def baseline(model: Bagel, trace: Trace, sampler: FlowSampler) -> Trace:
-    """Every step reads the whole history again, and guidance branches run one by one.
+    """Every step prefills the whole context again, and CFG branches run one by one.
 
     As in the authors' script, text is written after the pictures' ViT segments alone, and also
     fills the text-only cache. Their copies of whole caches are left out, in their favour.
     """
     processor, head = model.processor, model.get_output_embeddings()
     parts = [processor.system_prompt, f"Question: {trace.question[0]}", trace.question[1]]
-    canvas = processor.for_vae(trace.problem_images[0])
+    target = processor.for_vae(trace.problem_images[0])
 
-    def reread(with_vae: bool) -> CFGContexts:
-        history = CFGContexts()
+    def prefill_again(with_vae: bool) -> CFGContexts:
+        contexts = CFGContexts()
         for part in parts:
             if isinstance(part, str):
-                history.add_text(processor.text_segment(part))
+                contexts.add_text(processor.text_segment(part))
                 continue
             _, clean, seen = processor.drawing_segments(part)
             if with_vae:
-                history.add_picture(clean, *model.encode_pictures([clean.picture], [noise()]))
-            history.add_picture(seen)
-        prefill(model, [history.full])
-        prefill(model, [history.branches()[2]])
-        return history
+                contexts.add_picture(clean, *model.encode_pictures([clean.picture], [noise()]))
+            contexts.add_picture(seen)
+        prefill(model, [contexts.full])
+        prefill(model, [contexts.branches()[2]])
+        return contexts
 
     def noise() -> torch.Tensor:
-        return torch.randn(canvas.tokens, model.config.latent_size)
+        return torch.randn(target.tokens, model.config.latent_size)
 
     while True:
-        history, written = reread(with_vae=False), [processor.text_start]
+        contexts, written = prefill_again(with_vae=False), [processor.text_start]
         while written[-1] != processor.text_end:
-            history.full.add(Segment(SegmentKind.TEXT, written[-1:]))
-            written.append(int(head(prefill(model, [history.full])).argmax()))
+            contexts.full.add(Segment(SegmentKind.TEXT, written[-1:]))
+            written.append(int(head(prefill(model, [contexts.full])).argmax()))
         parts.append(processor.tokenizer.decode(written[1:-1]))
         if "<answer>" in parts[-1]:
             return Trace(trace.question, parts[3:-1], trace.answer)
-        history.full.add(Segment(SegmentKind.TEXT, written[-1:]))
-        head(prefill(model, [history.full]))  # they sample the token after the end, and ignore it
+        contexts.full.add(Segment(SegmentKind.TEXT, written[-1:]))
+        head(prefill(model, [contexts.full]))  # they sample the token after the end, and ignore it
 
         flows = []
-        for context in reread(with_vae=True).branches():
+        for context in prefill_again(with_vae=True).branches():
             alone = CFGContexts()
             alone.full = context
             flows.append(
-                velocities(model, [alone], [processor.picture_segment(SegmentKind.NOISED, canvas)])
+                velocities(model, [alone], [processor.picture_segment(SegmentKind.NOISED, target)])
             )
 
         def one_by_one(latents: Any, at: float, count: int, flows: Any = flows) -> Any:
             return [torch.cat([flow(latents, at, 1)[0] for flow in flows[:count]])]
 
         (latents,) = sampler.sample([noise()], one_by_one)
-        parts.append(model.decode_picture(latents, canvas.columns))
+        parts.append(model.decode_picture(latents, target.columns))
 
 
 class Meter:
@@ -141,28 +141,30 @@ class Meter:
                 "VAE decoding": _flops(full.vae.decoder, torch.empty(1, 16, 64, 64)),
             }
         self.text, self.vision = full.config.text_config, full.config.vision_config
-        # A token meets one of the two experts.
+        # A token goes through one of the two experts.
         self.text_weights = _size(full.language_model.model.layers) // 2
         self.vision_weights = _size(full.vit_model.vision_model.encoder) + _size(full.connector)
 
     @contextmanager
     def watch(self, model: Bagel) -> Iterator[None]:
-        notes = {
+        recorders = {
             "hidden_states": self._pass,
             "encode_pictures": lambda pictures, _: self._vae("prefill", "VAE encodes"),
             "decode_picture": lambda *_: self._vae("VAE decoding", "VAE decodes"),
         }
-        for name, note in notes.items():
-            setattr(model, name, self._timed(getattr(model, name), note))
+        for name, record in recorders.items():
+            setattr(model, name, self._timed(getattr(model, name), record))
         start = time.process_time()
         yield
         self.seconds["end to end"] = time.process_time() - start
-        for name in notes:
+        for name in recorders:
             delattr(model, name)
 
-    def _timed(self, function: Callable[..., Any], note: Callable[..., str]) -> Callable[..., Any]:
+    def _timed(
+        self, function: Callable[..., Any], record: Callable[..., str]
+    ) -> Callable[..., Any]:
         def timed(*args: Any) -> Any:
-            phase, start = note(*args), time.process_time()
+            phase, start = record(*args), time.process_time()
             result = function(*args)
             self.seconds[phase] += time.process_time() - start
             return result
@@ -227,7 +229,10 @@ def counts(meters: list[Meter]) -> dict[str, list[Any]]:
 
 def timed(model: Bagel, trace: Trace, steps: int, repeats: int) -> dict[str, list[Any]]:
     measure(ours, model, make_trace(model, 1), 1)  # warm up
-    runs = [[measure(way, model, trace, steps) for way in (baseline, ours)] for _ in range(repeats)]
+    runs = [
+        [measure(decode, model, trace, steps) for decode in (baseline, ours)]
+        for _ in range(repeats)
+    ]
     rows = counts(runs[0])
     for phase in (*PHASES, "end to end"):
         rows[f"{phase}, CPU s"] = [median(run[i].seconds[phase] for run in runs) for i in (0, 1)]
@@ -235,8 +240,8 @@ def timed(model: Bagel, trace: Trace, steps: int, repeats: int) -> dict[str, lis
 
 
 def calculated(model: Bagel, trace: Trace, steps: int) -> dict[str, list[Any]]:
-    """A drawing's steps all have the same shapes, so one stands for the others."""
-    meters = [measure(way, model, trace, 1) for way in (baseline, ours)]
+    """A drawing's steps all have the same shapes, so one is measured and multiplied."""
+    meters = [measure(decode, model, trace, 1) for decode in (baseline, ours)]
     for meter in meters:
         meter.counts["denoising passes"] *= steps
         meter.flops["denoising"] *= steps

@@ -12,7 +12,7 @@ from benchmarks.miniature.report import write_report
 def main(
     out: Annotated[Path, typer.Option(help="Where stages are kept.")] = Path("runs/miniature"),
 ) -> None:
-    """Train and examine nano models, going on from the stages that are already done."""
+    """Train and evaluate nano models, skipping the stages that are already done."""
     write_report(out, *run_experiment(out))
     print(f"The report: {(out / 'report.html').resolve()}")
 

@@ -12,7 +12,7 @@ LOSSES = {
 }
 WIDTH, HEIGHT = 340, 210
 LEFT, RIGHT, TOP, BOTTOM = 46, 330, 10, 186
-# Losses fall without end once a thing is learnt, and are drawn no lower than this.
+# A learnt task's loss keeps falling towards 0, so the log axis is clipped here.
 FLOOR = 1e-4
 
 
@@ -43,10 +43,10 @@ def _panel(title: str, series: Mapping[str, list[tuple[int, float]]]) -> Panel:
     steps, powers = zip(*(point for points in series.values() for point in points), strict=True)
     low, high = math.floor(min(powers)), math.floor(max(powers)) + 1
 
-    def place(step: int, power: float) -> tuple[float, float]:
+    def to_xy(step: int, power: float) -> tuple[float, float]:
         x = LEFT + (RIGHT - LEFT) * step / max(steps)
         return round(x, 1), round(BOTTOM - (BOTTOM - TOP) * (power - low) / (high - low), 1)
 
-    ticks = [(place(0, power)[1], f"{10**power:g}") for power in range(low, high + 1)]
-    lines = {name: [place(*point) for point in points] for name, points in series.items()}
+    ticks = [(to_xy(0, power)[1], f"{10**power:g}") for power in range(low, high + 1)]
+    lines = {name: [to_xy(*point) for point in points] for name, points in series.items()}
     return Panel(title, max(steps), ticks, lines)

@@ -1,13 +1,13 @@
-"""What is trained and examined, in what order, and the results that the report shows."""
+"""The experiment: its arms, their hyperparameters, and the order of the stages."""
 
 import inspect
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from benchmarks.miniature.models import draw_exhibits, examine, make_preset, train
+from benchmarks.miniature.models import evaluate_model, generate_examples, make_preset, train
 from benchmarks.miniature.problems import TASKS, build_problems, shortcuts
-from benchmarks.miniature.report import Exhibit
+from benchmarks.miniature.report import ExampleTrace
 from benchmarks.miniature.stages import Stage, Stages
 from zebra_cot.hashing import digest
 
@@ -17,9 +17,9 @@ TEST_ROWS, LONGER_ROWS, SCAFFOLD_ROWS = 160, 40, 40
 UNTRAINED_ROWS = 40
 SCAFFOLDS = "q,1mt,2mt,2mt-text,2mt-swapped"
 LIMITS = {"max_new_tokens": 80, "max_images": 10}
-CHECKS = 10
+EVALUATIONS = 10
 
-# Each arm's view of the rows, and what it changes in the recipe.
+# Each arm's view of the rows, and its changes to the training settings.
 ARMS: dict[str, tuple[str, dict[str, Any]]] = {
     "interleaved": ("interleaved", {}),
     "text only": ("text_only", {}),
@@ -40,7 +40,7 @@ class Study:
     settings: dict[str, Any]
     decoding: dict[str, Any] = field(default_factory=dict)
 
-    def recipe(self, arm: str, steps: int, learning_rate: float) -> dict[str, Any]:
+    def training_settings(self, arm: str, steps: int, learning_rate: float) -> dict[str, Any]:
         return {
             "packing": True,
             "max_steps": steps,
@@ -58,11 +58,11 @@ STUDIES = [
     Study(
         "bagel-nano",
         steps=2400,
-        # At 0.002 it did not learn to see the problem, which a short trial does not show.
+        # At 0.002 it did not learn to use the problem's picture, which a short trial does not show.
         learning_rates=(5e-4, 1e-3),
         trial_steps=300,
         nano_fit_steps=600,
-        # A slightly noised grid gives itself away, so only heavy noise teaches the next step.
+        # A lightly noised target is easy to denoise without reasoning, so train at high noise.
         settings={
             "max_length": 1100,
             "time_shift": 8.0,
@@ -82,7 +82,7 @@ STUDIES = [
 ]
 
 
-def run_experiment(root: Path) -> tuple[dict[str, Any], list[Exhibit]]:
+def run_experiment(root: Path) -> tuple[dict[str, Any], list[ExampleTrace]]:
     stages = Stages(root)
     code = digest([Path(inspect.getfile(type(task))).read_text() for task in TASKS.values()])
     data = stages.run("problems", build_problems, rows=TRAIN_ROWS, difficulty="easy", code=code)
@@ -97,9 +97,9 @@ def run_experiment(root: Path) -> tuple[dict[str, Any], list[Exhibit]]:
     }
     models = {stage.name: stage for stage in stages.used}
     return results, [
-        Exhibit(study.preset, *pair)
+        ExampleTrace(study.preset, *pair)
         for study in STUDIES
-        for pair in draw_exhibits(
+        for pair in generate_examples(
             models[f"{study.preset}-interleaved"], data, list(TASKS), **LIMITS, **study.decoding
         )
     ]
@@ -111,30 +111,30 @@ def _run_study(stages: Stages, study: Study, data: Stage, longer: Stage) -> dict
         return stages.run(name, *args, configs=list(TASKS), **inputs)
 
     def trained(name: str, arm: str, steps: int, rate: float, checks: int) -> Stage:
-        settings, view = study.recipe(arm, steps, rate), ARMS[arm][0]
+        settings, view = study.training_settings(arm, steps, rate), ARMS[arm][0]
         return run(name, train, start=start, data=data, view=view, settings=settings, checks=checks)
 
-    def examined(name: str, model: Stage, on: Stage, limit: int, conditions: str = "q") -> Any:
+    def evaluated(name: str, model: Stage, on: Stage, limit: int, conditions: str = "q") -> Any:
         options = {"limit": limit, "conditions": conditions, "options": study.decoding, **LIMITS}
-        stage = run(name, examine, model=model, data=on, **options)
+        stage = run(name, evaluate_model, model=model, data=on, **options)
         return {"scores": stage.result, "folder": stage.folder.name}
 
     fitting = {"nano_fit_steps": study.nano_fit_steps}
     start = run("untrained", make_preset, preset=study.preset, data=data, settings=fitting)
-    arms = {"untrained": {"test": examined("untrained test", start, data, UNTRAINED_ROWS)}}
+    arms = {"untrained": {"test": evaluated("untrained test", start, data, UNTRAINED_ROWS)}}
     for arm in ARMS:
         losses = {}
         for rate in study.learning_rates:
             trial = trained(f"{arm} at {rate}", arm, study.trial_steps, rate, checks=1)
             losses[rate] = trial.result["curve"][-1]["eval_loss"]
         best = min(losses, key=losses.__getitem__)
-        model = trained(arm, arm, study.steps, best, CHECKS)
+        model = trained(arm, arm, study.steps, best, EVALUATIONS)
         arms[arm] = {
             "tuning": {str(rate): loss for rate, loss in losses.items()},
             "training": model.result,
-            "test": examined(f"{arm} test", model, data, TEST_ROWS),
-            "longer": examined(f"{arm} longer", model, longer, LONGER_ROWS),
+            "test": evaluated(f"{arm} test", model, data, TEST_ROWS),
+            "longer": evaluated(f"{arm} longer", model, longer, LONGER_ROWS),
         }
         if arm == "interleaved":
-            arms[arm]["scaffolds"] = examined("scaffolds", model, data, SCAFFOLD_ROWS, SCAFFOLDS)
+            arms[arm]["scaffolds"] = evaluated("scaffolds", model, data, SCAFFOLD_ROWS, SCAFFOLDS)
     return {"parameters": start.result["parameters"], "arms": arms}

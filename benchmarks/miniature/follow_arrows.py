@@ -34,7 +34,7 @@ def moved(cell: Cell, arrow: str) -> Cell:
 
 
 def leads_off(cell: Cell, arrow: str) -> bool:
-    return not all(0 <= place < SIDE for place in moved(cell, arrow))
+    return not all(0 <= index < SIDE for index in moved(cell, arrow))
 
 
 def arrows_of(state: State) -> dict[Cell, str]:
@@ -108,7 +108,7 @@ class FollowArrows(Task):
     draws_tiny = True
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        # Drawn apart, so that the first arrow says nothing of the answer.
+        # Sampled independently, so that the first arrow does not predict the answer.
         first, last = rng.choices(list(MOVES), k=2)
         routes = rng.choice(_routes(difficulty, first, last))
 
@@ -136,7 +136,7 @@ class FollowArrows(Task):
         return Explanation([_draw(arrows, style), QUESTION], steps, reveal_step=len(cells) - 1)
 
     def cues(self, state: State) -> dict[str, Hashable]:
-        """What each shortcut sees."""
+        """The feature that each shortcut baseline predicts from."""
         arrows = arrows_of(state)
         exits = Counter(arrow for cell, arrow in arrows.items() if leads_off(cell, arrow))
         return {

@@ -1,4 +1,4 @@
-"""The stages that make, train and examine a model, all through the public interface."""
+"""The stages that build, train and evaluate a model, all through the public interface."""
 
 import time
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from zebra_cot.eval_harness.samples import read_samples
 
 FIT_ROWS = 512
 VALIDATION_ROWS = 100
-EXHIBITS_PER_TASK = 2
+EXAMPLES_PER_TASK = 2
 # No picture is cached, so that no run's time depends on the runs before it.
 QUIET: dict[str, Any] = {"save_strategy": "no", "image_cache_gb": 0, "use_cpu": True}
 
@@ -27,7 +27,7 @@ QUIET: dict[str, Any] = {"save_strategy": "no", "image_cache_gb": 0, "use_cpu": 
 def mixed_rows(
     data: Stage, configs: list[str], split: str, view: str, most: int
 ) -> datasets.Dataset:
-    """The first rows of the configs in turn, so that a shorter run's are among a longer one's."""
+    """The configs' first rows, interleaved, so that a short run's rows start a longer run's."""
     parts = [load_rows(data, config, split) for config in configs]
     rows = datasets.interleave_datasets([part.take(min(most, len(part))) for part in parts])
     rows = rows.take(min(most, len(rows)))
@@ -37,7 +37,7 @@ def mixed_rows(
 def make_preset(
     folder: Path, preset: str, data: Stage, configs: list[str], settings: Mapping[str, Any]
 ) -> dict[str, int]:
-    """Fitted tokenizers around a transformer that has learnt nothing. Every arm starts from it."""
+    """An untrained transformer with fitted tokenizers. Every arm starts from it."""
     rows = mixed_rows(data, configs, "train", "interleaved", FIT_ROWS)
     trainer = ZebraSFTTrainer(preset, ZebraSFTConfig(str(folder), **QUIET, **settings), rows)
     trainer.save_model()
@@ -53,7 +53,7 @@ def train(
     settings: Mapping[str, Any],
     checks: int,
 ) -> dict[str, Any]:
-    """Held-out losses are taken `checks` times, the last of them at the end."""
+    """The validation loss is measured `checks` times, evenly spaced up to the last step."""
     model, steps = load_model(start.folder), settings["max_steps"]
     held_out = mixed_rows(data, configs, "validation", view, VALIDATION_ROWS)
     length = fmean(model.count_tokens(Trace.from_row(row)) for row in held_out)
@@ -79,7 +79,7 @@ def train(
     }
 
 
-def examine(folder: Path, model: Stage, data: Stage, **options: Any) -> dict[str, Any]:
+def evaluate_model(folder: Path, model: Stage, data: Stage, **options: Any) -> dict[str, Any]:
     """Scores by config and condition. The harness leaves its own report in `folder`."""
     evaluate(data.folder / "rows", str(model.folder), out=folder, temperature=0, **options)
     return score_run(folder, data)
@@ -101,11 +101,11 @@ def score_run(folder: Path, data: Stage) -> dict[str, Any]:
     return scores
 
 
-def draw_exhibits(
+def generate_examples(
     model: Stage, data: Stage, configs: list[str], **options: Any
 ) -> list[tuple[Trace, Trace]]:
     """The first test problems' true traces, each with the model's own."""
-    rows = [load_rows(data, config, "test").take(EXHIBITS_PER_TASK) for config in configs]
+    rows = [load_rows(data, config, "test").take(EXAMPLES_PER_TASK) for config in configs]
     truths = [Trace.from_row(row) for part in rows for row in part]
     questions = [truth.question for truth in truths]
     seeds = [0] * len(questions)

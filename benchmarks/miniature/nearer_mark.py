@@ -39,7 +39,7 @@ def _steps_towards(maze: Maze, cell: Cell, goal: Cell) -> int:
 
 
 def measures(maze: Maze, mark: Cell) -> dict[str, int]:
-    """What makes a mark look near or far without a search."""
+    """Heuristic estimates of a mark's distance that need no search."""
     (row, column), start, is_open = mark, maze.origin, maze.open_cells.__contains__
     return {
         "rows and columns to each mark": manhattan(start, mark),
@@ -53,7 +53,7 @@ def measures(maze: Maze, mark: Cell) -> dict[str, int]:
 
 @register_task
 class NearerMark(MazeTask):
-    """Flood a maze until it meets one of two marks, which look equally far away."""
+    """Run BFS in a maze until it reaches one of two marks, which look equally far away."""
 
     name = "nearer_mark"
     answer_type = "text"

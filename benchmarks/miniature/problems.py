@@ -1,4 +1,4 @@
-"""The two tasks' datasets, and what shortcuts score on them."""
+"""The two tasks' datasets, and the scores of shortcut baselines on them."""
 
 import json
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ IMAGE_SIZE = 20
 
 
 def build_problems(folder: Path, rows: int, difficulty: str, code: object) -> None:
-    """`code` stands for the tasks' source, so that a changed task is another stage."""
+    """`code` is a hash of the tasks' source, so that changing a task reruns this stage."""
     tasks = [task.name for task in TASKS.values()]
     recipe = Recipe(image_size=IMAGE_SIZE, tasks=tasks, difficulties=[difficulty])
     build(list(TASKS), folder / "rows", rows=rows, workers=1, recipe=recipe)

@@ -19,13 +19,13 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ExampleTrace:
     preset: str
     truth: Trace
     reply: Trace
 
 
-def write_report(root: Path, results: Results, exhibits: Sequence[Exhibit]) -> None:
+def write_report(root: Path, results: Results, examples: Sequence[ExampleTrace]) -> None:
     shown, studies = tables(results), results["studies"]
     write_json(root / "results.json", results)
     write_text(root / "tables.md", "\n".join(table.markdown() for table in shown))
@@ -38,13 +38,13 @@ def write_report(root: Path, results: Results, exhibits: Sequence[Exhibit]) -> N
         panels=panels,
         axes=curves,
         colours=dict(zip(arms, COLOURS, strict=False)),
-        exhibits=exhibits,
+        examples=examples,
         runs=list(_runs(studies)),
     )
     write_text(root / "report.html", page)
     for preset in studies:
         with atomic_path(root / f"{preset}.png") as scratch:
-            sheet([one.reply for one in exhibits if one.preset == preset]).save(scratch, "PNG")
+            sheet([one.reply for one in examples if one.preset == preset]).save(scratch, "PNG")
 
 
 def sheet(traces: Sequence[Trace]) -> Image.Image:

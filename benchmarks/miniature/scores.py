@@ -1,4 +1,4 @@
-"""From a run's samples to shares of right answers, drawings and choices."""
+"""Accuracies of an evaluation's answers, drawings and draw-or-answer choices."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ Count = tuple[int, int]
 
 
 def share(counts: Sequence[Count]) -> dict[str, Any] | None:
-    """With a 95% interval, which allows for one problem's mistakes going together."""
+    """An accuracy with its 95% confidence interval, clustered by problem."""
     right, total = sum(hits for hits, _ in counts), sum(trials for _, trials in counts)
     if not total:
         return None
@@ -20,22 +20,22 @@ def share(counts: Sequence[Count]) -> dict[str, Any] | None:
     return {"right": right, "of": total, "interval": interval}
 
 
-def count_drawings(sample: Sample, due: int) -> Count:
-    """Right is legal and the true picture at that step. A missing or extra one is wrong."""
+def count_drawings(sample: Sample, expected: int) -> Count:
+    """A drawing is right if it is legal and matches the true step. Missing or extra is wrong."""
     if sample.drawings is None:
         return 0, 0
     right = sum(bool(one["legal"] and one["matches_gold"]) for one in sample.drawings)
-    return right, max(due, sample.images_drawn)
+    return right, max(expected, sample.images_drawn)
 
 
-def count_choices(sample: Sample, due: int) -> Count:
+def count_choices(sample: Sample, expected: int) -> Count:
     """Each drawing follows one choice, and a last choice ends the reply."""
     drawn = sample.images_drawn
-    return min(drawn, due) + (drawn == due and not sample.truncated), drawn + 1
+    return min(drawn, expected) + (drawn == expected and not sample.truncated), drawn + 1
 
 
 def score_samples(samples: Sequence[Sample], pictures: Mapping[str, int]) -> dict[str, Any]:
-    """`pictures` counts those of each row's true trace, by the row's id."""
+    """`pictures` maps each row's id to the number of pictures in its true trace."""
     pairs = [(sample, pictures[sample.id] - sample.images_given) for sample in samples]
     drawings = [count_drawings(*pair) for pair in pairs]
     choices = [count_choices(*pair) for pair in pairs]

@@ -1,4 +1,4 @@
-"""Work that is done once for its settings, and kept with its CPU time."""
+"""A cache of experiment stages on disk, keyed by their inputs, with their CPU times."""
 
 import json
 import os
@@ -23,19 +23,19 @@ class Stage:
 
 
 class Stages:
-    """Each stage has a folder in `root`. `used` lists those of this run, whether new or kept."""
+    """Each stage has a folder in `root`. `used` lists those of this run, whether new or cached."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.used: list[Stage] = []
 
     def run(self, name: str, work: Callable[..., Any], **inputs: Any) -> Stage:
-        """Call `work(folder, **inputs)`, unless it has been. Inputs are JSON values or stages."""
+        """Call `work(folder, **inputs)`, unless it is cached. Inputs are JSON values or stages."""
         settings = {k: v.folder.name if isinstance(v, Stage) else v for k, v in inputs.items()}
         folder = self.root / f"{name}-{digest(settings)[:8]}"
         if not (folder / RECORD).exists():
             print(f"== {name}", flush=True)
-            # Work that was cut short starts again, so that its time is whole.
+            # An interrupted stage restarts from scratch, so that its time is complete.
             shutil.rmtree(folder, ignore_errors=True)
             before = _cpu_seconds()
             result = work(folder, **inputs)

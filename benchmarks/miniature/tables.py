@@ -8,7 +8,7 @@ from benchmarks.miniature.problems import TASKS
 
 Results = Mapping[str, Any]
 MEASURES = {"answers": "Answers", "drawings": "Drawings", "choices": "Draw or answer"}
-UNTAUGHT_TO_DRAW = ("text only", "answers only")
+ARMS_WITHOUT_PICTURES = ("text only", "answers only")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _scores(results: Results, part: str, title: str) -> Iterator[Table]:
         for preset, name, arm in _arms(results, part):
             if scores := arm[part]["scores"].get(config, {}).get("q"):
                 shares = [percent(scores[measure]) for measure in MEASURES]
-                if name in UNTAUGHT_TO_DRAW and not scores["drawn"]:
+                if name in ARMS_WITHOUT_PICTURES and not scores["drawn"]:
                     shares[1:] = ["", ""]
                 counts = [scores["drawn"], scores["unanswered"], scores["answers"]["of"]]
                 rows.append([preset, name, *shares, *map(str, counts)])

@@ -1,4 +1,4 @@
-"""From what a user calls a model to one that the harness can ask."""
+"""Open the model to evaluate: an API model, a checkpoint, a loaded model or a function."""
 
 import re
 from collections.abc import Callable
@@ -37,7 +37,7 @@ def _open_named(name: str, options: ModelOptions) -> Model:
     kind, name = (prefixed[1].lower(), prefixed[2].strip()) if prefixed else ("hf", name)
     if kind not in _KINDS or not name:
         kinds = ", ".join(f"{known}:NAME" for known in _KINDS)
-        raise InputError(f"'{kind}:{name}' is no model. Give a folder, a Hub id, {kinds}.")
+        raise InputError(f"'{kind}:{name}' is not a model. Give a folder, a Hub id, {kinds}.")
     if kind in PROVIDERS:
         return open_api_model(kind, name, options)
     from zebra_cot.eval_harness.models.huggingface import TransformersModel  # loads torch

@@ -1,4 +1,4 @@
-"""Whether a model's lineage shows that it may have met the rows that it is asked about."""
+"""Contamination check: whether, by its lineage, a model may have trained on the test rows."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -29,7 +29,7 @@ LEAKY_RULE = (
 
 
 def exposure(model: Model, eval_sets: Iterable[EvalSet], split: str) -> dict[str, str]:
-    """By config, the first reason to doubt that its rows are new to the model."""
+    """For each config that the model may have trained on, the first reason to think so."""
     lineage: Lineage | None = getattr(model, "lineage", None)
     if lineage is None:
         return {}
@@ -49,10 +49,10 @@ def _reasons(lineage: "Lineage", rows: SplitMethod, split: str) -> Iterator[str]
         elif lineage.root is None:
             yield UNKNOWN_WEIGHTS
     rules = {
-        met.rule
+        trained.rule
         for run in lineage.runs
-        for met in run.placements
-        if met.config in ("", rows.config) and met.generated == rows.generated
+        for trained in run.placements
+        if trained.config in ("", rows.config) and trained.generated == rows.generated
     }
     if rules and split == "train":
         yield SAME_SPLIT

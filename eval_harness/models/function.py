@@ -1,13 +1,18 @@
 """A user's function from a prompt to a reply."""
 
+import uuid
 from collections.abc import Callable
 from typing import Any
 
 from zebra_cot.clients.base import ModelOptions, Reply, encode_parts
 from zebra_cot.clients.prompts import Prompt
-from zebra_cot.eval_harness.models.identity import object_identity
 from zebra_cot.hashing import digest
 from zebra_cot.trace import Trace
+
+
+def object_identity(name: str | None) -> str:
+    """A Python object has no content hash, so its saved replies are reused only if it is named."""
+    return name or uuid.uuid4().hex
 
 
 class FunctionModel:
@@ -24,7 +29,7 @@ class FunctionModel:
         reply = self._function(prompt.decoded())
         if not isinstance(reply, str | Trace):
             raise TypeError(f"{self.name} returned {type(reply).__name__}, not a string or Trace")
-        # What `Reasoner.reason` returns says why it stopped.
+        # A `Reasoning`, from `Reasoner.reason`, has a stop reason.
         truncated = getattr(reply, "stop_reason", "finished") != "finished"
         parts = [reply] if isinstance(reply, str) else encode_parts(reply.response)
         return Reply(parts, truncated=truncated)

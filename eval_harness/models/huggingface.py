@@ -21,8 +21,8 @@ with needs_extra("eval"):
     from zebra_cot.trainers.models.layers.attention import without_cudnn_attention
 
 DEFAULT_MAX_NEW_TOKENS = 1024
-# Idefics and SmolVLM enlarge every picture and cut it into 17 tiles: 17 times the work, and no
-# more to see in a 512-pixel drawing. The default is the same on a GPU, so that results are too.
+# Idefics and SmolVLM upscale every picture into 17 tiles, which costs 17 times the compute and adds
+# no detail to a 512-pixel drawing. This is off on a GPU too, so that results are the same.
 PROCESSOR_DEFAULTS = {"do_image_splitting": False}
 
 
@@ -100,39 +100,39 @@ def _load_processor(
     name: str, config: Any, wanted: Mapping[str, Any]
 ) -> tuple[Any, dict[str, Any]]:
     """The processor, and the options that it was given."""
-    kind = PROCESSOR_MAPPING.get(type(config), None)
-    if kind is not None and "video_processor" in kind.get_attributes():
+    processor_class = PROCESSOR_MAPPING.get(type(config), None)
+    if processor_class is not None and "video_processor" in processor_class.get_attributes():
         blank = VideoProcessorMixin(fps=None, num_frames=None)
-        load = partial(_load, _taking_any_video_processor(kind), name, video_processor=blank)
+        load = partial(_load, _without_video_check(processor_class), name, video_processor=blank)
     else:
         load = partial(_load, AutoProcessor, name)
-    stock = load()
-    if not (hasattr(stock, "image_processor") and stock.chat_template):
+    default = load()
+    if not (hasattr(default, "image_processor") and default.chat_template):
         raise InputError(
             f"{name} is not an image-text chat model: it needs an image processor and a chat "
             "template. Try an instruction-tuned one, such as HuggingFaceTB/SmolVLM-256M-Instruct."
         )
     # transformers ignores an option that it does not know.
-    images = stock.image_processor
-    known = {*stock.to_dict(), *images.to_dict(), *images.valid_kwargs.__annotations__}
+    images = default.image_processor
+    known = {*default.to_dict(), *images.to_dict(), *images.valid_kwargs.__annotations__}
     for option in wanted:
         check_known("processor option", option, sorted(known))
     options = {key: value for key, value in PROCESSOR_DEFAULTS.items() if key in known}
     options.update(wanted)
-    return load(**options) if options else stock, options
+    return load(**options) if options else default, options
 
 
-def _taking_any_video_processor(kind: Any) -> Any:
-    """So that Qwen-VL and its kin open without torchvision, which only their videos need.
+def _without_video_check(base: Any) -> Any:
+    """A processor class that loads without torchvision, which Qwen-VL needs only for video.
 
     transformers needs it even to check the class of a video processor that it is given.
     """
 
     def check(processor: Any, name: str, argument: Any) -> None:
         if name != "video_processor":
-            kind.check_argument_for_proper_class(processor, name, argument)
+            base.check_argument_for_proper_class(processor, name, argument)
 
-    return type(kind.__name__, (kind,), {"check_argument_for_proper_class": check})
+    return type(base.__name__, (base,), {"check_argument_for_proper_class": check})
 
 
 def _load(auto_class: Any, name: str, **options: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Our own checkpoints, which continue a scaffold in their training layout and may draw."""
+"""A model of one of our families. It continues a scaffold in its training layout, and may draw."""
 
 import json
 from dataclasses import asdict, fields
@@ -8,7 +8,7 @@ from zebra_cot import trainers
 from zebra_cot.clients.base import ModelOptions, Reply, encode_parts
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.eval_harness.models.identity import object_identity
+from zebra_cot.eval_harness.models.function import object_identity
 from zebra_cot.hashing import digest
 from zebra_cot.trace import Trace
 from zebra_cot.trainers.models.identity import weights_hash
@@ -36,14 +36,14 @@ class ReasonerModel:
         try:
             in_effect = asdict(decoding(**self._decoding))
         except TypeError as error:
-            raise InputError(f"An --option has a value of the wrong kind: {error}.") from error
+            raise InputError(f"An --option has a value of the wrong type: {error}.") from error
         del in_effect["seed"]
-        # The checkpoint's own settings, such as the image fit, stand where no option replaces them.
+        # Record the checkpoint's own settings too, unless an option overrides them.
         in_effect |= {k: v for k, v in self._reasoner.settings.items() if in_effect.get(k) is None}
         in_effect["dtype"] = dtype_name(self._reasoner)
         self.lineage = self._reasoner.lineage
         self.name = options.name or label
-        # Through JSON, so that tuples are the lists that results.json will hold.
+        # A JSON round trip, so that these compare equal to the settings in results.json.
         self.settings: dict[str, Any] = {"kind": "reasoner", **json.loads(json.dumps(in_effect))}
         self.fingerprint = digest(self.settings, identity)
 

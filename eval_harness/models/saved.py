@@ -1,4 +1,4 @@
-"""The model of a finished run, known only by its saved replies."""
+"""A stand-in for the model of a finished evaluation, which rescoring must not call."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from zebra_cot.clients.prompts import Prompt
 
 @dataclass
 class SavedModel:
-    """It is asked only when the store has no reply. `errors` says why, by the prompt's digest.
+    """Called only for a prompt with no saved reply. `errors` has the reason, by prompt digest.
 
-    Without `errors`, a missing reply is a failed call and not a sign that the rows have changed.
+    Without `errors`, a missing reply is a failed call, not a sign that the rows have changed.
     """
 
     name: str

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.miniature import nearer_mark, problems
 from benchmarks.miniature.models import mixed_rows, score_run
-from benchmarks.miniature.report import Exhibit, write_report
+from benchmarks.miniature.report import ExampleTrace, write_report
 from benchmarks.miniature.stages import Stages
 from zebra_cot import Trace, score_drawings
 from zebra_cot.builders import registry
@@ -166,7 +166,7 @@ def test_the_report_shows_scores_curves_and_traces(data, stages, tmp_path):
     }
     rows = problems.load_rows(data, "maze", "test")
     truth = Trace.from_row(rows[0])
-    write_report(tmp_path, results, [Exhibit("stand-in", truth, replace(truth, answer="<b>"))])
+    write_report(tmp_path, results, [ExampleTrace("stand-in", truth, replace(truth, answer="<b>"))])
     page, tables = ((tmp_path / name).read_text() for name in ("report.html", "tables.md"))
     assert f"| stand-in | all | {5 * list(rows['answer']).count('cyan'):.1f} (" in tables
     assert "| all | 1,234 |" in tables

@@ -40,7 +40,7 @@ class SampleLogger(TrainerCallback):
         self.model: Any = model
         self.traces, self.callbacks = traces, callbacks
         self.options = {**LIMITS, "seed": args.seed, **(args.sample_options or {})}
-        self.model._decoding(self.options)  # so that a wrong option fails before training
+        self.model.decoding_options(self.options)  # so that a wrong option fails before training
 
     def on_step_end(self, args: Any, state: Any, control: Any, **others: Any) -> None:
         step = state.global_step

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import TypeAdapter
+
 from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.output.formats import check_format_version
@@ -52,9 +54,11 @@ class Lineage:
         try:
             if stored := checkpoint.json(LINEAGE_NAME):
                 check_format_version("It", stored["format_version"], FORMAT_VERSION)
-                root = None if stored["root"] is None else str(stored["root"])
-                runs = tuple(map(_run, stored["runs"]))
-                return cls(bool(stored["pretrained"]), root, runs, hub_id)
+                for run in stored["runs"]:
+                    if "placements" not in run:
+                        run["placements"] = _first_rule_placements(run["data"])
+                values = {name: stored[name] for name in ("pretrained", "root", "runs")}
+                return TypeAdapter(cls).validate_python(values | {"hub_id": hub_id})
         except (AttributeError, InputError, KeyError, TypeError, ValueError) as error:
             # The weights are usable without it, so they must still load.
             logger.warning(f"Ignoring {LINEAGE_NAME} of {checkpoint.name}: {error!r}.")
@@ -68,23 +72,8 @@ class Lineage:
         return replace(self, runs=(*self.runs, replace(run, start=self.hub_id)), hub_id=None)
 
 
-def _run(stored: Mapping[str, Any]) -> TrainingRun:
-    return TrainingRun(
-        start=None if stored["start"] is None else str(stored["start"]),
-        data={
-            column: {name: int(rows) for name, rows in counts.items()}
-            for column, counts in stored["data"].items()
-        },
-        placements=_placements(stored),
-        settings=dict(stored["settings"]),
-        measured={name: (float(x), int(step)) for name, (x, step) in stored["measured"].items()},
-    )
-
-
-def _placements(stored: Mapping[str, Any]) -> tuple[SplitMethod, ...]:
-    if "placements" in stored:
-        return tuple(SplitMethod(str(c), bool(g), str(rule)) for c, g, rule in stored["placements"])
-    # 0.1.0 stored none. It had one split rule, and for a stream it stored no config or source.
-    configs = stored["data"].get("config", [""])
-    kinds = sorted(set(map(is_generated, stored["data"].get("source", ())))) or [False, True]
-    return tuple(SplitMethod(config, kind, FIRST_RULE) for config in configs for kind in kinds)
+def _first_rule_placements(data: Mapping[str, Any]) -> list[SplitMethod]:
+    """For a run of 0.1.0, which had one split rule. For a stream it stored no config or source."""
+    kinds = sorted(set(map(is_generated, data.get("source", ())))) or [False, True]
+    configs = data.get("config", [""])
+    return [SplitMethod(config, kind, FIRST_RULE) for config in configs for kind in kinds]

@@ -197,7 +197,7 @@ class Reasoner(metaclass=ABCMeta):
         self, question: Part | Sequence[Part], *, steps: Sequence[Part] = (), **options: Any
     ) -> Iterator[Part | Finish]:
         """As `reason`, but yield each thought and picture as it is generated, then a `Finish`."""
-        return self.decode(_prompt(question, steps), self._decoding(options))
+        return self.decode(_prompt(question, steps), self.decoding_options(options))
 
     def stream_batch(
         self,
@@ -207,7 +207,7 @@ class Reasoner(metaclass=ABCMeta):
         **options: Any,
     ) -> Iterator[tuple[int, Part | Finish]]:
         """As `reason_batch`, but yield (prompt index, item) as each item is generated."""
-        traces, decoding = _prompts(prompts), self._decoding(options)
+        traces, decoding = _prompts(prompts), self.decoding_options(options)
         seeds = _batch_seeds(decoding.seed, len(traces)) if seeds is None else seeds
         if len(seeds) != len(traces):
             raise InputError(f"There are {len(seeds)} seeds for {len(traces)} prompts.")
@@ -222,7 +222,7 @@ class Reasoner(metaclass=ABCMeta):
         `temperature`, `seed` and the family's own.
         """
         prompt = _prompt(question, steps)
-        return _reasoning(prompt, list(self.decode(prompt, self._decoding(options))))
+        return _reasoning(prompt, list(self.decode(prompt, self.decoding_options(options))))
 
     def reason_batch(
         self,
@@ -263,7 +263,8 @@ class Reasoner(metaclass=ABCMeta):
         """Upload the model with a card. The options are those of transformers' method."""
         return push_model(self, repo_id, **options)
 
-    def _decoding(self, options: Mapping[str, Any]) -> DecodingOptions:
+    def decoding_options(self, options: Mapping[str, Any]) -> DecodingOptions:
+        """Validate the keywords of `reason`."""
         for name in options:
             check_known("option", name, [item.name for item in fields(self.decoding_class)])
         return self.decoding_class(**options)

@@ -10,7 +10,7 @@ lr_scheduler_type: cosine
 max_steps: 2000
 packing: true
 max_length: 12288
-# Most rows take over half of max_length, so packs of that size would hold one and a gap.
+# Most rows take over half of max_length, so a pack of that size would hold only one.
 pack_length: 24576
 gradient_accumulation_steps: 2
 

@@ -10,7 +10,7 @@ lr_scheduler_type: cosine
 adam_beta2: 0.95
 max_steps: 2000
 packing: true
-# The paper's 60,000 would leave too little room. Longer rows are left out and counted.
+# The paper's 60,000 would leave too little memory. Longer rows are left out and counted.
 max_length: 40000
 gradient_accumulation_steps: 2
 

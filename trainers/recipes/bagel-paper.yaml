@@ -13,7 +13,7 @@ packing: true
 max_length: 60000
 learning_rate: 2e-5
 image_size: 512
-# From the authors' code, whose cosine spans 5,000 steps. Here it spans the run.
+# From the authors' code, whose cosine schedule spans 5,000 steps. Here it spans the run.
 adam_beta2: 0.95
 warmup_steps: 50
 lr_scheduler_type: cosine_with_min_lr

@@ -1,4 +1,4 @@
-"""`zebra-cot generate`: put one question to a model, and watch it reason."""
+"""`zebra-cot generate`: ask a model one question, and stream its reasoning."""
 
 import re
 from collections.abc import Sequence
@@ -14,29 +14,29 @@ from zebra_cot.errors import InputError, check_known
 if TYPE_CHECKING:
     from zebra_cot.trace import Part
 
-IMAGE_PLACE = "<image>"
-# A model's text must not steer the terminal.
+IMAGE_MARKER = "<image>"
+# Replaced on output, so that a model's text cannot send escape sequences to the terminal.
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def generate(
-    model: Annotated[str, typer.Argument(help="A Bagel or Anole checkpoint: folder or Hub id.")],
+    model: Annotated[str, typer.Argument(help="A checkpoint's folder or Hub id.")],
     question: Annotated[
-        str, typer.Option(help=f"Its pictures follow it, or stand where it says {IMAGE_PLACE}.")
+        str, typer.Option(help=f"Pictures go at each {IMAGE_MARKER}, or else at the end.")
     ],
     image: Annotated[list[Path] | None, typer.Option(help="The question's pictures.")] = None,
     out: Annotated[
-        Path, typer.Option(help="The page to write. Drawings are saved beside it.")
+        Path, typer.Option(help="The HTML page to write. Drawings are saved beside it.")
     ] = Path("trace.html"),
     max_new_tokens: Annotated[int, typer.Option(help="Limit on text tokens.")] = 2048,
     max_images: Annotated[int, typer.Option(help="Limit on drawings.")] = 16,
     temperature: Annotated[
         float | None, typer.Option(help="0 is greedy. Default: the model's own.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="Default: a fresh one.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Default: a random one.")] = None,
     option: Annotated[
         list[str] | None,
-        typer.Option(help="The model's own options as NAME=VALUE, such as denoising_steps=25."),
+        typer.Option(help="A decoding option as NAME=VALUE, such as denoising_steps=25."),
     ] = None,
     dtype: Annotated[
         str | None, typer.Option(help="Default: bfloat16 on a GPU, float32 on a CPU.")
@@ -92,10 +92,10 @@ def generate(
 def _question_parts(question: str, paths: Sequence[Path]) -> "list[Part]":
     from zebra_cot.io.images import as_image
 
-    texts = question.split(IMAGE_PLACE)
+    texts = question.split(IMAGE_MARKER)
     if len(texts) not in (1, len(paths) + 1):
         raise InputError(
-            f"The question has {len(texts) - 1} {IMAGE_PLACE} for {len(paths)} --image. "
+            f"The question has {len(texts) - 1} {IMAGE_MARKER} for {len(paths)} --image. "
             "Give one for each picture, or none."
         )
     parts: list[Part] = [texts[0].strip()]

@@ -85,8 +85,8 @@ def test_the_block_mask_follows_the_rule(sequences):
 
     partial = by_token(mask.kv_num_blocks, mask.kv_indices)
     full = by_token(mask.full_kv_num_blocks, mask.full_kv_indices)
-    places = torch.arange(len(full))
-    found = full | (partial & mask.mask_mod(0, 0, places[:, None], places))
+    indices = torch.arange(len(full))
+    found = full | (partial & mask.mask_mod(0, 0, indices[:, None], indices))
     assert not (partial & full).any()
     assert torch.equal(found[: len(wanted), : len(wanted)], wanted)
 

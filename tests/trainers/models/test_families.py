@@ -53,6 +53,10 @@ def test_its_option_is_a_keyword_a_recipe_key_and_a_flag(folder, run, value):
     assert identity["settings"]["toy_smoothing"] == value
 
 
+def test_two_families_can_share_an_option_with_their_own_defaults(found):
+    assert (found["shared"]["bagel"], found["shared"]["toy"]) == (False, True)
+
+
 def test_bad_values_and_other_families_options_are_refused(found):
     assert found["refusals"] == [
         "toy_smoothing must be from 0 to below 1, not 2.",
@@ -66,6 +70,7 @@ def test_it_saves_loads_and_generates(folder, found):
     assert "Toy architecture" in (folder / "flag/README.md").read_text()
     assert "[picture, 4x4: trace-1.png]" in found["generated"]
     assert Image.open(folder / "trace-1.png").getpixel((0, 0)) == (255, 0, 0)
+    assert (found["evaluated"]["n"], found["evaluated"]["errors"]) == (1, 0)
 
 
 def test_the_audit_counts_its_tokens(found):

@@ -58,8 +58,10 @@ def test_every_file_of_a_model_counts_and_nothing_else_does(source, tmp_path):
 
 def test_weights_in_memory_are_hashed_wherever_they_lie(tmp_path):
     model = load_model(TINY_ANOLE, dtype="bfloat16", device_map=None)
-    places = {"model": "cpu", "lm_head": "disk"}
-    offloaded = load_model(TINY_ANOLE, dtype="bfloat16", device_map=places, offload_folder=tmp_path)
+    device_map = {"model": "cpu", "lm_head": "disk"}
+    offloaded = load_model(
+        TINY_ANOLE, dtype="bfloat16", device_map=device_map, offload_folder=tmp_path
+    )
     assert offloaded.lm_head.weight.is_meta
     assert weights_hash(offloaded) == weights_hash(model)
     model.lm_head.weight.data[3, 3] += 1

@@ -51,10 +51,10 @@ def test_the_command_line_sets_the_fit(tmp_path, monkeypatch):
     to_square, fits = anole.to_square, []
     monkeypatch.setattr(anole, "to_square", lambda *args: fits.append(args[2]) or to_square(*args))
 
-    def run(*words):
+    def run(*args):
         fits.clear()
-        words = [*words, "--max-new-tokens", 1, "--max-images", 0]
-        CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+        args = [*args, "--max-new-tokens", 1, "--max-images", 0]
+        CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False)
         return fits
 
     Image.new("RGB", (64, 16)).save(wide := tmp_path / "wide.png")

@@ -82,9 +82,9 @@ def test_the_vqgan_may_lie_elsewhere(without_decoder, tmp_path_factory):
 @pytest.mark.parametrize("has_decoder", [True, False])
 def test_a_model_that_is_partly_offloaded_reads_and_draws(model, without_decoder, has_decoder):
     torch.save({"state_dict": VQ}, without_decoder / "vqgan.ckpt")
-    places = dict.fromkeys(["model.layers", "model.norm", "model.rotary_emb"], "cpu")
-    places |= dict.fromkeys(["model.embed_tokens", "model.vqmodel", "lm_head"], "disk")
-    options = {"dtype": torch.float32, "device_map": places, "offload_folder": without_decoder}
+    device_map = dict.fromkeys(["model.layers", "model.norm", "model.rotary_emb"], "cpu")
+    device_map |= dict.fromkeys(["model.embed_tokens", "model.vqmodel", "lm_head"], "disk")
+    options = {"dtype": torch.float32, "device_map": device_map, "offload_folder": without_decoder}
     spread = load_model(TINY_ANOLE if has_decoder else without_decoder, **options)
     assert spread.lm_head.weight.is_meta
     (codes,) = spread.image_codes([tiles(0)])

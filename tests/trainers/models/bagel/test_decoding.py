@@ -75,7 +75,7 @@ def test_dropout_trains_exactly_the_contexts_that_guidance_uses(tiny, branch, ra
     (found,) = velocities(tiny, [history], [segments[-3]])([latents.lerp(noise, time)], time, 3)
     errors = (found - (noise - latents)).square().mean(-1)
     matches = [torch.allclose(x, tiny(pack)["flow"][-count:], atol=1e-4) for x in errors]
-    assert matches == [place == branch for place in range(3)]
+    assert matches == [index == branch for index in range(3)]
 
 
 def test_each_picture_is_encoded_once_and_branches_share_a_pass(tiny, script, monkeypatch):

@@ -100,11 +100,11 @@ def test_stored_bfloat16_stays_so_beside_a_float32_vae(tiny):
 
 
 def test_a_model_spread_over_devices_gives_the_same_losses(tiny, tmp_path):
-    places = {name: "cpu" for name, _ in tiny.named_children() if name != "language_model"}
+    device_map = {name: "cpu" for name, _ in tiny.named_children() if name != "language_model"}
     for name in ("embed_tokens", "layers.0", "norm", "norm_moe_gen", "rotary_emb"):
-        places[f"language_model.model.{name}"] = "cpu"
-    places |= dict.fromkeys([LAYER, "language_model.lm_head", "vit_model", "vae"], "disk")
-    model = load_model(TINY, dtype=torch.float32, device_map=places, offload_folder=tmp_path)
+        device_map[f"language_model.model.{name}"] = "cpu"
+    device_map |= dict.fromkeys([LAYER, "language_model.lm_head", "vit_model", "vae"], "disk")
+    model = load_model(TINY, dtype=torch.float32, device_map=device_map, offload_folder=tmp_path)
     assert model.get_output_embeddings().weight.is_meta
     assert losses(model) == pytest.approx(losses(tiny))
 

@@ -43,8 +43,8 @@ def check_layout(pack, stage):
     check(tokens.latent_grid_ids, f"{stage}.latent_position_ids")
     check(pack.labels, f"{stage}.labels")
     check(pack.times, f"{stage}.timesteps")
-    places = torch.arange(len(tokens.ids))
-    mask = AttentionSpans.of(tokens.spans, places.device).attends(places[:, None], places)
+    indices = torch.arange(len(tokens.ids))
+    mask = AttentionSpans.of(tokens.spans, indices.device).attends(indices[:, None], indices)
     masks = [vectors()[f"{stage}.mask.{row}"] for row in range(len(lengths))]
     assert torch.equal(mask, torch.block_diag(*masks))
 
@@ -73,7 +73,7 @@ class Recorder(TrainerCallback):
 @pytest.mark.parametrize("reweight_text", [False, True])
 def test_stage_5_train(tmp_path, monkeypatch, reweight_text):
     replay_noise(monkeypatch, "train")
-    rows = [as_row(reference.trace(row), place) for place, row in enumerate(CASE["train"]["rows"])]
+    rows = [as_row(reference.trace(row), index) for index, row in enumerate(CASE["train"]["rows"])]
     trainer = make_trainer(
         tmp_path,
         reference.CHECKPOINT,

@@ -44,8 +44,8 @@ def test_it_loads_from_the_hub_and_again_after_saving(published, tiny, tmp_path,
 
 
 def test_it_trains_on_real_rows_generates_and_is_evaluated(published, samples, tmp_path):
-    def run(*words):
-        done = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    def run(*args):
+        done = CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False)
         assert done.exit_code == 0, done.output
         return done.output
 

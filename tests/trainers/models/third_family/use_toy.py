@@ -38,6 +38,7 @@ def use():
     from zebra_cot import ZebraSFTConfig, load_model
     from zebra_cot.builders import Recipe, build
     from zebra_cot.builders.audit import audit
+    from zebra_cot.eval_harness import evaluate
     from zebra_cot.trainers.models.identity import weights_hash
     from zebra_cot.trainers.models.registry import families, presets
     from zebra_cot.trainers.models.toy.model import Toy, ToyConfig
@@ -50,6 +51,8 @@ def use():
         args = trainer.args
         found[name] = [args.toy_smoothing, args.learning_rate, args.max_length, logged(trainer)]
     found["reloads"] = weights_hash(load_model("set")) == weights_hash(trainer.model)
+    unset = ZebraSFTConfig()
+    found["shared"] = {x.name: vars(unset.options_for(x)).get("reweight_text") for x in families()}
     found["help"] = {x.name: x.metadata.get("help") for x in fields(ZebraSFTConfig)}
     found["refusals"] = [
         refusal(lambda: ZebraSFTConfig(toy_smoothing=2)),
@@ -66,6 +69,8 @@ def use():
     # Every toy question ends in "?" and then a picture.
     options = ("--question", "How many?", "--max-new-tokens", "3", "--option", "colour=red")
     found["generated"] = cli("generate", "flag", *options)
+    limits = {"limit": 1, "conditions": "q", "max_new_tokens": 2}
+    found["evaluated"] = evaluate("rows", "flag", out="run", **limits)["conditions"]["q"]
     found["audit"] = str(audit("rows", workers=1))
     return found
 

@@ -25,11 +25,8 @@ class BagelVAE(nn.Module):
         mean, log_variance = self.encoder(pixels.to(self.encoder.conv_in.weight.dtype)).chunk(2, 1)
         return mean, log_variance
 
-    def encode(self, pixels: Tensor, noise: Tensor) -> Tensor:
-        """Sample the posterior by reparameterisation, with standard normal `noise`."""
-        return self.sample(*self.posterior(pixels), noise)
-
     def sample(self, mean: Tensor, log_variance: Tensor, noise: Tensor) -> Tensor:
+        """Sample the posterior by reparameterisation, with standard normal `noise`."""
         sample = mean + (log_variance / 2).exp() * noise.to(mean.device)
         return self.config.scale * (sample - self.config.shift)
 
