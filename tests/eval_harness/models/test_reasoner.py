@@ -86,7 +86,7 @@ def test_on_a_gpu_a_model_saved_in_float32_runs_in_bfloat16(family, tmp_path, mo
     with monkeypatch.context() as patch:
         patch.setattr("torch.cuda.is_available", lambda: True)
         on_gpu = device_options()
-    monkeypatch.setattr("zebra_cot.trainers.models.loading.placement", lambda _: on_gpu)
+    monkeypatch.setattr("zebra_cot.trainers.models.loading.device_options", lambda _: on_gpu)
     assert open_model(tmp_path, ModelOptions()).settings["dtype"] == "bfloat16"
 
 

@@ -9,6 +9,7 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
+from transformers import set_seed
 from typer.testing import CliRunner
 
 from zebra_cot import trainers
@@ -44,9 +45,10 @@ def use():
     from zebra_cot.trainers.models.toy.model import Toy, ToyConfig
 
     found = {"families": [family.name for family in families()], "presets": list(presets())}
+    set_seed(0)
     Toy(ToyConfig()).save_pretrained("start")
     for name, option in {"default": {}, "set": {"toy_smoothing": 0.5}}.items():
-        trainer = make_trainer(name, "start", max_steps=20, learning_rate=None, **option)
+        trainer = make_trainer(name, "start", max_steps=40, learning_rate=None, **option)
         trainer.train()
         args = trainer.args
         found[name] = [args.toy_smoothing, args.learning_rate, args.max_length, logged(trainer)]
@@ -66,9 +68,9 @@ def use():
     train = ("train", "--config", "recipe.yaml", "--output_dir")
     cli(*train, "recipe")
     cli(*train, "flag", "--toy_smoothing", "0.3", "--lora_rank", "2")
-    # Every toy question ends in "?" and then a picture.
+    # In the toy rows a picture always follows "?".
     options = ("--question", "How many?", "--max-new-tokens", "3", "--option", "colour=red")
-    found["generated"] = cli("generate", "flag", *options)
+    found["generated"] = cli("generate", "default", *options)
     limits = {"limit": 1, "conditions": "q", "max_new_tokens": 2}
     found["evaluated"] = evaluate("rows", "flag", out="run", **limits)["conditions"]["q"]
     found["audit"] = str(audit("rows", workers=1))
