@@ -1,4 +1,4 @@
-"""Taking the answer out of a model's reply, and judging it. docs/scoring.md gives the rules."""
+"""Extracting the answer from a model's reply, and grading it. docs/scoring.md gives the rules."""
 
 from zebra_cot.scoring.answer_types.registry import ANSWER_TYPES
 from zebra_cot.scoring.extraction import extract_answer, parse_answer

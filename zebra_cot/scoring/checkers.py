@@ -9,9 +9,9 @@ from zebra_cot.io.limits import parse_json
 # Given a row's state and the answer taken from a reply: is that a valid solution?
 Checker = Callable[[Mapping[str, Any], str], bool]
 
-# In the state of a task from outside this package: whether that task has a checker.
+# State keys of a plugin task's rows. The first says whether the task has a checker.
 NEEDS_PLUGIN = "needs_plugin"
-# Beside it: what its `count_answers` gave, so that chance is known without the plugin.
+# The result of its `count_answers`, so that chance is known without the plugin.
 ANSWER_COUNTS = "answer_counts"
 # No built-in task of these types has a checker, so their rows need no extra.
 ONE_RIGHT_ANSWER = ("choice", "integer", "expression", "smiles", "open")

@@ -1,4 +1,4 @@
-"""Where a reply says that its answer stands."""
+"""Answer markers in a reply: <answer> tags, boxes, "Final Answer:" and "the answer is"."""
 
 import re
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ _DOUBTED = re.compile(
     re.I,
 )
 _CONDITION = re.compile(r"\b(?:if|unless|otherwise|had|were|without)\b[^.\n]*$", re.I)
-# "Here is how I reached that answer:" brings working, and "the answer is unchanged" a remark.
+# "Here is how I reached that answer:" and "the answer is unchanged" are not markers.
 _WORKING = re.compile(
     r"\b(?:how|why|steps|explanation|reasoning|check|verify|justify)\b[^.:,\n]*"
     r"\b(?:the|that|this|my|our) $",
@@ -74,7 +74,7 @@ def split_thinking(reply: str) -> tuple[str, str]:
     outside: list[str] = []
     position, thinking = 0, False
     for tag in _THINK_TAG.finditer(reply):
-        # Text before a lone closing tag is thought too: chat templates supply the opening one.
+        # Text before a lone closing tag is thinking too: chat templates supply the opening one.
         if not thinking and not tag[1]:
             outside.append(reply[position : tag.start()])
         position, thinking = tag.end(), not tag[1]
@@ -83,23 +83,23 @@ def split_thinking(reply: str) -> tuple[str, str]:
 
 
 def without_run_on(text: str) -> str:
-    """A model that has answered may go on to set itself another question."""
+    """Cut where a model, after answering, starts a new question of its own."""
     answered = next((m for m in _MARKER.finditer(text) if m.lastgroup != "phrase"), None)
     question = _NEXT_QUESTION.search(text, answered.end()) if answered else None
     return text[: question.start()] if question else text
 
 
 def without_retracted(text: str) -> str:
-    """What stands before "wait, that's wrong" is withdrawn, marked or not."""
+    """Drop everything before the last retraction, such as "wait, that's wrong"."""
     return text[max((cue.start() for cue in RETRACTION.finditer(text)), default=0) :]
 
 
 def find_markers(text: str) -> tuple[Marker | None, list[Marker]]:
-    """The last tag, box or label with anything in it, and the phrases after it, last first."""
+    """The last non-empty tag, box or label, and the phrases after it, last first."""
     phrases: list[Marker] = []
-    matches = [match for match in _MARKER.finditer(text) if _is_meant(text, match)]
+    matches = [match for match in _MARKER.finditer(text) if _is_real_marker(text, match)]
     explicit = [match for match in matches if match.lastgroup != "phrase"][-_MAX_MARKERS:]
-    last = _last_filled(text, explicit)
+    last = _last_non_empty(text, explicit)
     for match in reversed(matches):
         if len(phrases) == _MAX_MARKERS or (last and match.start() <= last.start):
             break
@@ -114,8 +114,8 @@ def last_box(text: str) -> str:
     return _boxes(text, last.end())[0].strip() if last else ""
 
 
-def _is_meant(text: str, marker: re.Match[str]) -> bool:
-    """Not so in "I don't think the answer is" or "if it were mirrored, the answer would be"."""
+def _is_real_marker(text: str, marker: re.Match[str]) -> bool:
+    """False in "I don't think the answer is" or "if it were mirrored, the answer would be"."""
     before = text[max(0, marker.start() - _CONTEXT) : marker.start()]
     if marker[0].lower().endswith("answer:") and _WORKING.search(before):
         return False
@@ -126,7 +126,7 @@ def _is_meant(text: str, marker: re.Match[str]) -> bool:
     return not (_DOUBTED.search(before) or ("would be" in marker[0] and _CONDITION.search(before)))
 
 
-def _last_filled(text: str, matches: list[re.Match[str]]) -> Marker | None:
+def _last_non_empty(text: str, matches: list[re.Match[str]]) -> Marker | None:
     found, end = None, 0
     for match in matches:
         if match.lastgroup != "box":
@@ -144,7 +144,7 @@ def _last_filled(text: str, matches: list[re.Match[str]]) -> Marker | None:
 def _span(text: str, marker: re.Match[str]) -> str:
     span = _ANSWER_END.split(text[marker.end() : marker.end() + MAX_SPAN], maxsplit=1)[0].strip()
     if " is" in marker[0]:
-        span = _EXCLAIMED.sub(r"\1.", span)  # it ends a sentence, so it is no factorial
+        span = _EXCLAIMED.sub(r"\1.", span)  # it ends a sentence, so it is not a factorial
     is_key = re.search(r"[\"'] ?:", marker[0])
     if is_key and (string := re.match(r"\"([^\"]*+)\"|'([^']*+)'", span)):
         return string[1] or string[2] or ""
@@ -155,7 +155,7 @@ def _span(text: str, marker: re.Match[str]) -> str:
 
 
 def _boxes(text: str, start: int) -> tuple[str, int]:
-    """What a box holds and where it ends. Boxes in a row are one answer, or a hedge."""
+    """A box's content and end. Consecutive boxes are joined by a comma or by "or"."""
     if text[start - 1] != "{" and (value := _UNBRACED.match(text, start)):
         return value[0], value.end()
     content, depth, position = "", 1, start

@@ -1,4 +1,4 @@
-"""Removing what dresses an answer up: look-alike characters, Markdown, LaTeX and HTML."""
+"""Normalising a reply: look-alike Unicode characters, Markdown, LaTeX and HTML."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ _LOOK_ALIKES = {
     "、": ", ",
 }
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
-# Each family of models has tags of its own for its thinking and its answer.
+# Different models use different tags for their thinking and their answer.
 _TAGS = {
     "<think>": r"◁think▷|\[THINK\]|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought"
     r"|<\|channel\|>analysis|<unused94>"
@@ -42,7 +42,7 @@ _MAX_WRAPPERS = 4
 
 
 def normalise(text: str) -> str:
-    """One spelling for line ends, spaces, minus signs, quotes, full-width forms and tags."""
+    """Normalise line ends, spaces, minus signs, quotes, full-width forms and tags."""
     for tag, spellings in _TAGS.items():
         text = re.sub(spellings, tag, text, flags=re.I)
     text = _SUPERSCRIPTS.sub(lambda run: f"^{{{unicodedata.normalize('NFKC', run[0])}}}", text)
@@ -53,6 +53,10 @@ def normalise(text: str) -> str:
 def without_markdown(text: str) -> str:
     text = _STRUCK_OUT.sub("", _FENCE.sub("", text.replace("\\_", "_")))
     return _EMPHASIS.sub("", _HTML.sub("", text).replace("`", ""))
+
+
+def tidy(text: str) -> str:
+    return without_markdown(normalise(text))
 
 
 def without_latex(text: str) -> str:
@@ -78,5 +82,5 @@ def _fold(character: str) -> str:
     if category == "Nd":
         return str(unicodedata.digit(character))
     folded = unicodedata.normalize("NFKC", character)
-    # The space keeps one and a half from becoming eleven halves.
+    # The space keeps 1½ from becoming 11/2.
     return " " + folded.replace("⁄", "/") if "⁄" in folded else folded

@@ -1,6 +1,6 @@
-"""Which of the values that a passage mentions it commits to.
+"""Choosing the answer among the values that a passage mentions.
 
-Each answer type finds its own mentions. Negations, hedges and asides read the same for all.
+Each answer type finds its own mentions. Negations, hedges and asides are handled here for all.
 """
 
 import re
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from zebra_cot.scoring.markup import without_latex
 
-# A reading is an answer, None where there is none, or this where the text offers several.
+# A parser returns an answer, None if there is none, or this if the text offers several.
 HEDGED = "\0hedged"
 
 NEGATION = r"(?:\b(?:not|never|neither|nor|cannot|except|rather than|instead of)|n't)"
@@ -55,6 +55,7 @@ CONCLUDING = re.compile(
 # A line of a list or a table.
 ITEM = re.compile(r"[-*•] |[^|]{0,80}(?:\| | \|)")
 _CONTEXT = 48
+_SO_WORDS = "so|therefore|thus|hence"
 _SENTENCE_END = re.compile(r"(?<=[^\n]{3}[.!?]) (?!(?i:or)\b|[=+/×])|\n(?!(?i:or)\b)")
 _NEGATED_BEFORE = re.compile(
     rf"(?:{NEGATION}(?: be| choose| pick"
@@ -84,7 +85,7 @@ _NEGATED_AFTER = re.compile(
 _ASSERTED_BEFORE = re.compile(
     r"(?:\b(?:is|are|be|it's|equals|takes?|needs?|requires?|gives?|gets?|plays?|choose|pick"
     r"|lean towards?|settle on|opt for|go for|(?:(?<!\w )|and )th(?:at|is) (?:leaves|makes)"
-    r"|total of|so|therefore|thus|hence)|[=≈:]|\\approx)[,:]? ?"
+    rf"|total of|{_SO_WORDS})|[=≈:]|\\approx)[,:]? ?"
     r"(?:(?:the|a|an|option|about|exactly|approximately|only|probably|clearly) ){0,2}[(\"']?$",
     re.I,
 )
@@ -93,9 +94,9 @@ _ASSERTED_AFTER = re.compile(
     r"|fits|wins|mates|(?:\w+ )?in (?:total|all))\b",
     re.I,
 )
-_CONCLUSION = re.compile(r"\b(?:so|therefore|thus|hence|in total|total of)\b|[=≈]|\\approx", re.I)
-_THEREFORE = re.compile(r"\b(?:so|therefore|thus|hence)\b", re.I)
-_SO = re.compile(r"\b(?:so|therefore|thus|hence),? $", re.I)
+_CONCLUSION = re.compile(rf"\b(?:{_SO_WORDS}|in total|total of)\b|[=≈]|\\approx", re.I)
+_THEREFORE = re.compile(rf"\b(?:{_SO_WORDS})\b", re.I)
+_SO = re.compile(rf"\b(?:{_SO_WORDS}),? $", re.I)
 _RESULT = re.compile(rf"{_CONCLUSION.pattern}|\b(?:total|sum|result|answer|correct)\b", re.I)
 _ALTERNATIVE = re.compile(
     r"[^\d]{0,24}\b(?:or|maybe|possibly|perhaps|alternatively)\b[^\d]{0,24}| ?/ ?| to |-", re.I
@@ -144,13 +145,12 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class MentionParser:
-    """Reads answers that are a word or two long, given a way to find them in a sentence."""
+    """Parses short answers. `find` lists the mentions in one sentence of `prepare`d text."""
 
     find: Callable[[str], list[Mention]]
     prepare: Callable[[str], str] = without_latex
 
-    def marked(self, span: str) -> str | None:
-        """The answer in the text that follows a marker."""
+    def parse_marked(self, span: str) -> str | None:
         text = _without_list_numbers(self.prepare(span))
         sentences = split_sentences(text)
         if not sentences:
@@ -161,8 +161,8 @@ class MentionParser:
         is_overruled = answer and self._second_conclusion(text) not in (None, answer)
         return self._revised(text) or (HEDGED if is_overruled else answer)
 
-    def unmarked(self, reply: str) -> str | None:
-        """The answer of a reply without a marker: how it ends, or else how it opens."""
+    def parse_unmarked(self, reply: str) -> str | None:
+        """Prefer how the reply ends, then how it opens."""
         text = _LEAD_IN_LINE.sub(" ", _without_list_numbers(self.prepare(reply)))
         sentences = [part for part in split_sentences(text) if not _TENTATIVE.match(part)]
         if not sentences:
@@ -180,27 +180,35 @@ class MentionParser:
 
     def _in_prose(self, sentences: list[str]) -> str | None:
         """The only value, or that of the last or else the first sentence, if it asserts one."""
-        stating = [sentence for sentence in sentences if self._affirmed(sentence)]
-        values = {mention.value for sentence in stating for mention in self._affirmed(sentence)}
+        with_mentions = [sentence for sentence in sentences if self._affirmed(sentence)]
+        values = {
+            mention.value for sentence in with_mentions for mention in self._affirmed(sentence)
+        }
         if len(values) == 1:
             is_meant = any(
-                not _is_in_passing(sentence, mention)
-                for sentence in stating
+                not _is_incidental(sentence, mention)
+                for sentence in with_mentions
                 for mention in self._affirmed(sentence)
             )
-            return self._in_sentence(stating[-1]) if is_meant else None
+            return self._in_sentence(with_mentions[-1]) if is_meant else None
         # A closing list or table gives details, unless it ends on a result.
-        if all(map(ITEM.match, stating[-2:])) and not _RESULT.search("".join(stating[-1:])):
-            stating = [sentence for sentence in stating if not ITEM.match(sentence)]
-        if stating and CONCLUDING.match(last := stating[-1]) and self._in_sentence(last) != HEDGED:
+        if all(map(ITEM.match, with_mentions[-2:])) and not _RESULT.search(
+            "".join(with_mentions[-1:])
+        ):
+            with_mentions = [sentence for sentence in with_mentions if not ITEM.match(sentence)]
+        if (
+            with_mentions
+            and CONCLUDING.match(last := with_mentions[-1])
+            and self._in_sentence(last) != HEDGED
+        ):
             return self._in_sentence(last)
-        for sentence in stating[-1:] + stating[:1]:
+        for sentence in with_mentions[-1:] + with_mentions[:1]:
             if any(_asserted(sentence, mention) for mention in self._affirmed(sentence)):
                 return self._in_sentence(sentence)
         return None
 
     def _refuses(self, sentence: str) -> bool:
-        """Not so where "cannot be determined" is itself an option."""
+        """False where "cannot be determined" is itself an option."""
         refusal = REFUSAL.search(sentence)
         return refusal is not None and not any(
             mention.start <= refusal.start() < mention.end for mention in self.find(sentence)
@@ -228,7 +236,7 @@ class MentionParser:
         return kept
 
     def _leading(self, sentence: str, ending: re.Pattern[str] = _LEAD_END) -> str | None:
-        """The answer, if the sentence opens with it and then pauses."""
+        """The answer, if the sentence opens with it and `ending` follows."""
         mentions = self._affirmed(sentence)
         if mentions and _opens(sentence, mentions[0]) and ending.match(sentence, mentions[0].end):
             return self._in_sentence(sentence)
@@ -246,7 +254,7 @@ class MentionParser:
         return self._leading(sentence, _BARE_END)
 
     def _lists_alternatives(self, sentences: list[str]) -> bool:
-        """Whether two different answers stand one below the other, as in a copy of the options."""
+        """Whether the text opens with two different bare answers, as in a copy of the options."""
         return len({self._bare(sentence) for sentence in sentences[:2]} - {None}) == 2
 
     def _second_conclusion(self, text: str) -> str | None:
@@ -270,7 +278,7 @@ def split_sentences(text: str) -> list[str]:
 
 
 def _choose(sentence: str, mentions: list[Mention]) -> Mention | None:
-    """The mention in the main clause that the sentence builds up to."""
+    """The mention that the sentence asserts, ignoring asides and parentheses."""
     aside = next(_ASIDE.finditer(sentence, mentions[0].end), None)
     if aside and not EXPLANATION.match(sentence):
         mentions = [mention for mention in mentions if mention.start < aside.start()]
@@ -281,7 +289,7 @@ def _choose(sentence: str, mentions: list[Mention]) -> Mention | None:
     mentions = [mention for mention in mentions if outside[mention.start] != " "] or mentions
     if _opens(sentence, mentions[0]) and _LEAD_END.match(sentence, mentions[0].end):
         return mentions[0]
-    if _is_what_remains(sentence, mentions[-1]):
+    if _is_remainder(sentence, mentions[-1]):
         return mentions[-1]
     conclusions = [cue.end() for cue in _CONCLUSION.finditer(outside, 0, mentions[-1].start)]
     mentions = [
@@ -296,7 +304,7 @@ def _choose(sentence: str, mentions: list[Mention]) -> Mention | None:
 
 
 def _concluded(sentence: str, mentions: list[Mention]) -> list[Mention]:
-    # In "so 3 boxes hold 12 eggs", either could be the point.
+    # In "so 3 boxes hold 12 eggs", either number could be the answer.
     return [
         mention
         for mention in mentions
@@ -306,7 +314,7 @@ def _concluded(sentence: str, mentions: list[Mention]) -> list[Mention]:
 
 
 def is_hedged(sentence: str, mentions: list[Mention], chosen: Mention) -> bool:
-    """Whether a different value stands next to the chosen one as its equal."""
+    """Whether a different value is offered beside the chosen one, as in "3 or 4"."""
     first = last = mentions.index(chosen)
     while last + 1 < len(mentions) and _joined(sentence, mentions[last], mentions[last + 1]):
         last += 1
@@ -343,16 +351,16 @@ def _asserted(sentence: str, mention: Mention) -> bool:
     return bool(
         _ASSERTED_BEFORE.search(_before(sentence, mention))
         or _ASSERTED_AFTER.match(sentence, mention.end)
-        or _is_what_remains(sentence, mention)
+        or _is_remainder(sentence, mention)
     )
 
 
-def _is_in_passing(sentence: str, mention: Mention) -> bool:
-    """So it is in "there is no data for 2019", but not in "the number not sold is 3"."""
+def _is_incidental(sentence: str, mention: Mention) -> bool:
+    """True in "there is no data for 2019", but false in "the number not sold is 3"."""
     return bool(_IN_DENIAL.search(_before(sentence, mention))) and not _asserted(sentence, mention)
 
 
-def _is_what_remains(sentence: str, mention: Mention) -> bool:
+def _is_remainder(sentence: str, mention: Mention) -> bool:
     is_last = _BARE_END.match(sentence, mention.end)
     return bool(is_last) and sentence.endswith("leaving ", 0, mention.start)
 

@@ -1,4 +1,4 @@
-"""Whether a number is part of a formula or a name, and so no value in its own right."""
+"""Whether a number is part of a formula or a name, and so cannot be the answer itself."""
 
 import re
 
@@ -44,6 +44,6 @@ _AFTER = re.compile(
 
 def is_operand(sentence: str, start: int, end: int) -> bool:
     before = sentence[max(0, start - _CONTEXT) : start]
-    # After a word, as in "it is 6!", the mark is an exclamation and no factorial.
+    # After a word, as in "it is 6!", the mark is an exclamation, not a factorial.
     is_factorial = sentence.startswith("!", end) and not re.search(r"[a-zA-Z],? \Z", before)
     return is_factorial or bool(_BEFORE.search(before) or _AFTER.match(sentence, end))

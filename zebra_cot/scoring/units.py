@@ -86,7 +86,7 @@ _ASKING = re.compile(
     r"|\b(?:find|what|how|give|express|calculate|compute|determine|answer|work out)\b",
     re.I,
 )
-# "The sides are in cm" tells the unit of the givens, as does one named before the asking starts.
+# "The sides are in cm" is the unit of the givens. So is any unit before the question word.
 _GIVENS = re.compile(
     r"\b(?:are|is|given|shown|marked|measured|lengths|dimensions|measurements|units) $"
     r"|, if\b[^,]*$"

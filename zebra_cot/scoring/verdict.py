@@ -1,4 +1,4 @@
-"""Judging one reply against one row."""
+"""Grading one reply against one row."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,12 +9,12 @@ from zebra_cot.errors import InputError
 from zebra_cot.scoring.answer_types import texts
 from zebra_cot.scoring.answer_types.choices import option_letters
 from zebra_cot.scoring.answer_types.expressions import closing_unit
-from zebra_cot.scoring.answer_types.lists import ListParser, is_numeric, spelled_like
+from zebra_cot.scoring.answer_types.lists import ListParser, format_like, is_numeric
 from zebra_cot.scoring.answer_types.numbers import plain_numbers
 from zebra_cot.scoring.answer_types.registry import MEASURED_TYPES, YES_OR_NO, AnswerType, find_type
 from zebra_cot.scoring.checkers import Checker, problem_of
-from zebra_cot.scoring.extraction import locate_answer, tidy
-from zebra_cot.scoring.markup import without_latex
+from zebra_cot.scoring.extraction import locate_answer
+from zebra_cot.scoring.markup import tidy, without_latex
 from zebra_cot.scoring.mentions import HEDGED
 from zebra_cot.scoring.units import Unit, requested_unit, unit_at
 from zebra_cot.trace import ANSWER_PREFIX, Trace
@@ -29,7 +29,7 @@ class Verdict:
         extracted: The bare answer in the reply, or None if it gives none or several.
         route: What decided: "match", "checker", "unparsed", "timeout" or "open". In an
             evaluation, "judge" too.
-        found_in: Where the answer stood: "tag", "box", "label", "phrase" or "unmarked".
+        found_in: Where the answer was found: "tag", "box", "label", "phrase" or "unmarked".
     """
 
     correct: bool | None
@@ -45,26 +45,21 @@ def grade(
     *,
     truncated: bool = False,
 ) -> Verdict:
-    """Extract the reply's answer, and judge it by `checker` or else by matching the stored one."""
-    answer_type, truth = _read_row(row)
+    """Extract the reply's answer, and grade it by `checker` or else by matching the stored one."""
+    answer_type, truth = _type_and_truth(row)
     truncated = truncated or getattr(reply, "stop_reason", "finished") != "finished"
     text = reply.text if isinstance(reply, Trace) else reply
-    reading = locate_answer(text, answer_type.parser, truncated=truncated)
-    if row["answer_type"] == "open":
-        is_lost = truncated and reading[0] is None
-        return (
-            Verdict(False, None, "unparsed")
-            if is_lost
-            else Verdict(None, reading[0], "open", reading[1])
-        )
-    return _compare(*reading, row, answer_type, truth, checker)
+    found = locate_answer(text, answer_type.parser, truncated=truncated)
+    if row["answer_type"] == "open" and (found[0] is not None or not truncated):
+        return Verdict(None, found[0], "open", found[1])
+    return _compare(*found, row, answer_type, truth, checker)
 
 
 def score_own_answer(row: Mapping[str, Any], checker: Checker | None) -> Verdict:
     """The verdict on a reply that gives the stored answer, by `checker` or else by matching."""
-    answer_type, truth = _read_row(row)
-    reading = locate_answer(f"{ANSWER_PREFIX} {row['answer']}", answer_type.parser)
-    return _compare(*reading, row, answer_type, truth, checker)
+    answer_type, truth = _type_and_truth(row)
+    found = locate_answer(f"{ANSWER_PREFIX} {row['answer']}", answer_type.parser)
+    return _compare(*found, row, answer_type, truth, checker)
 
 
 def question_unit(row: Mapping[str, Any], question: str | None = None) -> str | None:
@@ -98,8 +93,8 @@ def _compare(
     if extracted is None:
         return Verdict(False, None, "unparsed")
     if checker:
-        is_listed = row["answer_type"] in ("list", "set")
-        given = spelled_like(extracted, truth, str(row["answer"])) if is_listed else extracted
+        is_list = row["answer_type"] in ("list", "set")
+        given = format_like(extracted, truth, str(row["answer"])) if is_list else extracted
         return Verdict(bool(checker(state, given)), extracted, "checker", found_in)
     try:
         return Verdict(answer_type.same(extracted, truth), extracted, "match", found_in)
@@ -107,8 +102,8 @@ def _compare(
         return Verdict(False, extracted, "timeout", found_in)
 
 
-def _read_row(row: Mapping[str, Any]) -> tuple[AnswerType, str]:
-    """The row's type, and its answer spelled as a reply's would be."""
+def _type_and_truth(row: Mapping[str, Any]) -> tuple[AnswerType, str]:
+    """The row's answer type, and its answer normalised like a reply's."""
     name = row.get("answer_type")
     for field in ("answer_type", "answer", *(["choices"] if name == "choice" else [])):
         if row.get(field) is None:
@@ -123,7 +118,7 @@ def _read_row(row: Mapping[str, Any]) -> tuple[AnswerType, str]:
         return YES_OR_NO, texts.YES_OR_NO[word]
     if name in ("text", "open"):
         return answer_type, without_latex(tidy(answer))
-    truth = answer_type.parser.marked(tidy(answer))
+    truth = answer_type.parser.parse_marked(tidy(answer))
     if name == "expression":
         return answer_type, answer if truth in (None, HEDGED) else str(truth)
     if truth is None or truth == HEDGED:

@@ -19,8 +19,7 @@ from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.manifest import check_config_name
 from zebra_cot.rows import DIFFICULTIES, Row, make_row
 from zebra_cot.scoring.answer_types.numbers import NUMBER_WORDS
-from zebra_cot.scoring.extraction import tidy
-from zebra_cot.scoring.markup import without_latex
+from zebra_cot.scoring.markup import tidy, without_latex
 from zebra_cot.trace import ANSWER_PREFIX
 from zebra_cot.verifiers.answers import score
 

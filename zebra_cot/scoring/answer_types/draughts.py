@@ -1,4 +1,4 @@
-"""One checkers move, as the numbered squares that the piece stands on: 11-15 or 9x18x27."""
+"""One checkers move, as the squares that the piece visits: 11-15 or 9x18x27."""
 
 import re
 
@@ -27,8 +27,8 @@ def find_moves(sentence: str) -> list[Mention]:
         if in_line := follows and (is_capture or in_line):
             mentions[-1] = mentions[-1]._replace(end=match.end())
         else:
-            spelling = "-".join(map(str, squares_in(match[0])))
-            mentions.append(Mention(*match.span(), spelling))
+            canonical = "-".join(map(str, squares_in(match[0])))
+            mentions.append(Mention(*match.span(), canonical))
     return mentions
 
 

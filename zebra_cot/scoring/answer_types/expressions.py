@@ -33,11 +33,11 @@ _PROSE = re.compile(r"(?<![\\a-zA-Z{])[a-zA-Z]{4}|(?<![\\a-zA-Z])[a-zA-Z]{2,3} [
 class ExpressionParser:
     unit: Unit | None = None
 
-    def marked(self, span: str) -> str | None:
+    def parse_marked(self, span: str) -> str | None:
         sentences = split_sentences(first_block(without_math_delimiters(span)))
         return self._read(sentences[0]) if sentences else None
 
-    def unmarked(self, reply: str) -> str | None:
+    def parse_unmarked(self, reply: str) -> str | None:
         sentences = split_sentences(without_math_delimiters(reply))
         return self._read(sentences[-1]) if sentences else None
 
@@ -66,7 +66,7 @@ def as_latex(sentence: str) -> str | None:
     """The formula that a sentence states, or None if words are left in it."""
     if len(sentence) > MAX_LENGTH or REFUSAL.search(sentence):
         return None
-    # To EXPLANATION a spaced minus is a dash.
+    # EXPLANATION would take a minus between spaces for a dash.
     claim = EXPLANATION.split(sentence.replace(" - ", "-"), maxsplit=1)[0].partition(", not ")[0]
     if re.search(NEGATION, claim):
         return None

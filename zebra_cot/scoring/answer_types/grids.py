@@ -18,10 +18,10 @@ Grid = list[list[str]]
 
 
 class GridParser:
-    def marked(self, span: str) -> str | None:
+    def parse_marked(self, span: str) -> str | None:
         return _read(span, 0)
 
-    def unmarked(self, reply: str) -> str | None:
+    def parse_unmarked(self, reply: str) -> str | None:
         return _read(reply, -1)
 
 

@@ -32,14 +32,14 @@ _NAMED_RUN = re.compile(
     rf"(?:^[-*•] )?{_NAMED}(?:(?:{_SEPARATOR}|,?\n(?:[-*•] )?){_NAMED})++", re.M
 )
 _ONE_A_LINE = re.compile(rf"\A{_ATOM}(?: ?\n{_ATOM}(?= ?$))++", re.M)
-_TRAILS_OFF = re.compile(r"(?:,|->|→) ?(?:\.{3}|etc\b|\\[lc]?dots)")
+_ELLIPSIS = re.compile(r"(?:,|->|→) ?(?:\.{3}|etc\b|\\[lc]?dots)")
 _PRONOUN = re.compile(r"I [a-z]|A (?!and|is|only|then|or|but|can)[a-z]")
 _NOTHING = re.compile(
     r"\[ ?\]|\{ ?\}|∅|\\emptyset|(?:none|nothing|empty)\b[^,;]{0,60}|no \w+s\b[^,;]{0,60}", re.I
 )
 _EXCLUDED = re.compile(rf"(?:,|,? but|;) ?{NEGATION}| \((?=[a-z]{{2}})", re.I)
 _REMARK = re.compile(r" [a-z]{3}")
-# Words that hold a sentence together, and that a short name lacks.
+# Function words, which tell a sentence from a short name.
 _PROSE = re.compile(
     r"\S (?:the|an?|this|that|these|its?|their|about|how|what|has|have|can|will)\b"
     r"|^(?:I|we|it|this|there|sorry|here)\b.|^the(?: \S+){3}"
@@ -50,34 +50,36 @@ _MAX_WORDS = 40
 
 
 class ListParser:
-    """Gives a list as `[a, b]`, and a set as `a, b`. If `numeric`, words alone are no list."""
+    """Returns a list as `[a, b]` and a set as `a, b`. If `numeric`, it must hold a number."""
 
     def __init__(self, *, ordered: bool, numeric: bool = False) -> None:
         self._ordered, self._numeric = ordered, numeric
         self._runs = MentionParser(_find_runs, _plain)
 
-    def marked(self, span: str) -> str | None:
+    def parse_marked(self, span: str) -> str | None:
         text = _ONE_A_LINE.sub(lambda lines: lines[0].replace("\n", ", "), _plain(span))
         block = first_block(text)
         if BULLET.match(block):
             lines = [line.rstrip(" .,") for line in BULLET.sub("", block).split("\n")]
-            return self._spell(", ".join(lines))
+            return self._format(", ".join(lines))
         sentences = split_sentences(block)
         if not sentences or REFUSAL.search(sentences[0]):
             return None
-        if _TRAILS_OFF.search(sentences[0]):
+        if _ELLIPSIS.search(sentences[0]):
             return HEDGED
-        return self._spell(_best(self._runs.marked(text[text.find(block) :]), sentences[0]))
+        return self._format(
+            _run_or_phrases(self._runs.parse_marked(text[text.find(block) :]), sentences[0])
+        )
 
-    def unmarked(self, reply: str) -> str | None:
+    def parse_unmarked(self, reply: str) -> str | None:
         text = _plain(reply).strip()
         sentences = split_sentences(text)
         if not sentences or REFUSAL.search(sentences[-1]):
             return None
         if all(BULLET.match(line) for line in text.split("\n")[1:] or [text]):
-            return self.marked(text)
-        run = self._runs.unmarked(text)
-        joined = _best(run, sentences[-1])
+            return self.parse_marked(text)
+        run = self._runs.parse_unmarked(text)
+        joined = _run_or_phrases(run, sentences[-1])
         is_announced = ": " in sentences[-1] or sentences[-1].startswith("[")
         if (
             joined
@@ -86,11 +88,11 @@ class ListParser:
             and any(map(_PROSE.search, _split(joined)))
         ):
             return None
-        # A number in a sentence is no list of one.
+        # A lone number in a sentence is not a one-item list.
         is_stray = self._ordered and run and ", " not in run and _PROSE.search(sentences[-1])
-        return None if is_stray else self._spell(joined)
+        return None if is_stray else self._format(joined)
 
-    def _spell(self, joined: str | None) -> str | None:
+    def _format(self, joined: str | None) -> str | None:
         if joined is None or joined == HEDGED:
             return joined
         if self._numeric and joined and not any(map(_has_number, _items(joined))):
@@ -108,8 +110,8 @@ def same_set(given: str, truth: str) -> bool:
     return Counter(_items(given)) == Counter(_items(truth))
 
 
-def is_numeric(spelled: str) -> bool:
-    items = _items(spelled)
+def is_numeric(formatted: str) -> bool:
+    items = _items(formatted)
     return bool(items) and all(map(_has_number, items))
 
 
@@ -117,7 +119,7 @@ def _has_number(item: tuple[str, ...]) -> bool:
     return any(re.match(r"-?\d", word) for word in item)
 
 
-def spelled_like(given: str, truth: str, stored: str) -> str:
+def format_like(given: str, truth: str, stored: str) -> str:
     """`given` with the brackets and separator of `stored`, the text that `truth` was read from."""
     ours, theirs = _split(given), _split(truth)
     if not ours or not theirs:
@@ -130,13 +132,13 @@ def spelled_like(given: str, truth: str, stored: str) -> str:
     return opening + separator.join(ours) + closing
 
 
-def _split(spelled: str) -> list[str]:
-    inner = spelled.removeprefix("[").removesuffix("]")
+def _split(formatted: str) -> list[str]:
+    inner = formatted.removeprefix("[").removesuffix("]")
     return [item.strip() for item in re.findall(r"(?:\([^()]{0,200}+\)|[^,])++", inner)]
 
 
-def _items(spelled: str) -> list[tuple[str, ...]]:
-    return [words(re.sub(r"(?<=\d)\.0++\b", "", item)) for item in _split(spelled)]
+def _items(formatted: str) -> list[tuple[str, ...]]:
+    return [words(re.sub(r"(?<=\d)\.0++\b", "", item)) for item in _split(formatted)]
 
 
 def _plain(text: str) -> str:
@@ -144,11 +146,11 @@ def _plain(text: str) -> str:
     # A bracketed list may be printed an item to a line.
     text = re.sub(r"(?<=[\[,]) ?\n ?|\n ?(?=\])", " ", text)
     text = _CHAIN.sub(lambda chain: re.sub(" ?- ?", ", ", chain[0]), text)
-    text = _NAMED_RUN.sub(_in_order_of_name, _DEGREES.sub("", text))
+    text = _NAMED_RUN.sub(_sorted_by_name, _DEGREES.sub("", text))
     return _NOUN.sub("", _ROW_AND_COLUMN.sub(r"(\1, \2)", text))
 
 
-def _in_order_of_name(run: re.Match[str]) -> str:
+def _sorted_by_name(run: re.Match[str]) -> str:
     """The values of "Q: 90, P: 0" are 0, 90."""
     named = sorted(re.findall(_NAMED, run[0]), key=lambda pair: pair[0])
     return ", ".join(value for _, value in named)
@@ -166,18 +168,18 @@ def _find_runs(sentence: str) -> list[Mention]:
         enclosed = run.start() > 0 and sentence[run.start() - 1] in "[{"
         if len(items) == 1 and items[0][0] in "([" and not enclosed:
             items = items[0][1:-1].split(",")
-        mentions.append(Mention(*run.span(), ", ".join(map(_spell_item, items))))
+        mentions.append(Mention(*run.span(), ", ".join(map(_format_item, items))))
     return mentions
 
 
-def _spell_item(item: str) -> str:
+def _format_item(item: str) -> str:
     item = item.strip()
     if item[0] in "([":
         return f"({', '.join(part.strip() for part in item[1:-1].split(','))})"
     return item
 
 
-def _best(run: str | None, sentence: str) -> str | None:
+def _run_or_phrases(run: str | None, sentence: str) -> str | None:
     """Choose between a run of numbers or letters, and the sentence read as a list of phrases."""
     if run is not None and ", " in run:
         return run

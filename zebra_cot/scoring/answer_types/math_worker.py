@@ -1,6 +1,6 @@
-"""Runs math-verify for `mathematics.py`, a JSON line at a time, and dies if it takes too long.
+"""The math-verify subprocess of `mathematics.py`: one JSON line per request. It exits on a timeout.
 
-Neither timer needs the interpreter's attention, so both stop a calculation inside C code.
+Neither timer needs the GIL, so both can stop a calculation inside C code.
 """
 
 import faulthandler

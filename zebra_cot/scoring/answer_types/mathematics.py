@@ -19,9 +19,9 @@ class _Worker:
     """Starts on first use, and again after each calculation that ran out of time."""
 
     def __init__(self) -> None:
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._lock = threading.Lock()
         self._process: Any = None
 
@@ -64,7 +64,7 @@ class _Worker:
 _worker = _Worker()
 atexit.register(_worker.stop)
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_worker.forget)
+    os.register_at_fork(after_in_child=_worker.reset)
 
 
 def same_expression(given: str, truth: str) -> bool:
@@ -73,5 +73,5 @@ def same_expression(given: str, truth: str) -> bool:
 
 
 def value_of(latex: str) -> str | None:
-    """The real number that the LaTeX comes to. Raises TimeoutError if that takes too long."""
+    """The LaTeX's value as a real number. Raises TimeoutError if that takes too long."""
     return _worker.call("value", latex)

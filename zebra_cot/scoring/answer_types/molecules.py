@@ -1,4 +1,4 @@
-"""One molecule as SMILES. RDKit makes every spelling of it the same."""
+"""One molecule as SMILES. RDKit canonicalises it."""
 
 import re
 from functools import lru_cache
@@ -13,7 +13,7 @@ MAX_RINGS = 20
 
 _SMILES = re.compile(r"(?:\[[^\[\]\s]{1,20}\]|Br|Cl|[BCNOPSFIbcnops]|[-=#/\\().%\d])++")
 _WORD = re.compile(r"[^\s,;\"'{}<>]+")
-_DRESSING = re.compile(r"\\(?:text(?:bf|tt|rm)?|math(?:rm|tt|bf)|ce)(?= ?\{)|\$|\\(?=[#%])")
+_LATEX = re.compile(r"\\(?:text(?:bf|tt|rm)?|math(?:rm|tt|bf)|ce)(?= ?\{)|\$|\\(?=[#%])")
 _LABEL = re.compile(r"</?smiles>|(?<=SMILES)[:=]|\\[()]", re.I)
 _CARBON = re.compile(r"C(?![a-z])|C[cnos]|c")
 
@@ -34,7 +34,7 @@ def parse_smiles(smiles: str) -> Any:
 
 @lru_cache(maxsize=4096)
 def canonical_smiles(smiles: str, stereo: bool = True) -> str | None:
-    """Without atom maps."""
+    """Atom map numbers are removed."""
     if (molecule := parse_smiles(smiles)) is None:
         return None
     from rdkit import Chem, rdBase
@@ -51,7 +51,7 @@ def canonical_smiles(smiles: str, stereo: bool = True) -> str | None:
 
 def plain_smiles(text: str) -> str:
     """`without_latex` would not do: a backslash before a bracket is a bond in SMILES."""
-    return _LABEL.sub(" ", _DRESSING.sub("", text))
+    return _LABEL.sub(" ", _LATEX.sub("", text))
 
 
 def find_smiles(sentence: str) -> list[Mention]:

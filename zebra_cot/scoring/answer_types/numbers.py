@@ -10,20 +10,20 @@ from zebra_cot.scoring.mentions import HEDGED, Mention
 from zebra_cot.scoring.operands import is_operand
 from zebra_cot.scoring.units import Unit, ratio, unit_at
 
-_SMALL = (
+_UNDER_20 = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NUMBER_WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
+NUMBER_WORDS = {word: value for value, word in enumerate(_UNDER_20.split())} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), start=2)
 }
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
 
 _UNDER_100 = (
-    rf"(?:(?:{_TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(_SMALL.split()[1:10])}))?"
-    rf"|{_SMALL.replace(' ', '|')})\b"
+    rf"(?:(?:{_TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(_UNDER_20.split()[1:10])}))?"
+    rf"|{_UNDER_20.replace(' ', '|')})\b"
 )
 _SCALE = rf"(?:{'|'.join(_SCALES)})\b"
 _NUMBER = re.compile(
@@ -38,7 +38,7 @@ _NUMBER = re.compile(
                   (?:\ {_SCALE}(?:(?:\ and)?\ {_UNDER_100})?){{0,6}})
         (?:[ -](?P<part>{"|".join(_PARTS)})s?\b
           | (?P<half>\ and\ a\ half\b)
-          | \ point(?P<decimals>(?:\ (?:{"|".join(_SMALL.split()[:10])})\b){{1,9}}))?
+          | \ point(?P<decimals>(?:\ (?:{"|".join(_UNDER_20.split()[:10])})\b){{1,9}}))?
     )
     (?P<percent>\ ?(?:%|per\ ?cent\b))?
     """,
@@ -52,7 +52,7 @@ _SIGNS = {
     r" ?\^ ?\{? ?\\circ(?: ?\})?|\\degree\b": "°",
     r" ?\\approx ?": " ≈ ",
     r"\\mu ?": "μ",
-    r"\b([ck]?m)([sh])(?=\^\{?-)": r"\1 \2",  # a speed, and not so many a millisecond
+    r"\b([ck]?m)([sh])(?=\^\{?-)": r"\1 \2",  # ms^-1 is metres per second
     r"\\Omega\b": "Ω",
     r"(?<=[a-zA-Z]) ?\\cdot ?(?=[a-zA-Z])": "·",
 }
@@ -62,7 +62,7 @@ _PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|each|no|any|every|other)
 _COUNT_BEFORE = re.compile(
     r"(?:^|[^\w ] ?|(?:\b(?:is|be|only|just|exactly|takes|needs|see|count|has|or)|'s) )$", re.I
 )
-# A bound, or two signs at once, is no answer. "> 12" at the start is a Markdown quotation.
+# A bound or a ± is not an answer. "> 12" at the start is a Markdown quotation.
 _BOUND_BEFORE = re.compile(
     r"(?:(?:^|[ (])[<>]=?|\w [<>]=? |(?:[≤≥±]|\\(?:[lg]eq?|pm)) ?|(?:^|\bis )(?:over|under) )$",
     re.I,
@@ -78,7 +78,7 @@ _CANONICAL = re.compile(r"(-?\d++(?:\.\d++)?(?:e-?\d{1,3})?)(?:/(\d++(?:\.\d++)?
 
 def plain_numbers(text: str) -> str:
     """Write LaTeX's fractions, degrees and powers of ten as plain text would."""
-    # Where mathematics ends in "!", the brackets keep it from passing for an exclamation.
+    # Bracket a factorial at the end of LaTeX, so that it is not read as an exclamation.
     text = re.sub(r"\b(\d++!)(?= ?(?:\$|\\[)\]]))", r"(\1)", text)
     text = without_latex(_SPACED_MINUS.sub("-", text))
     for latex, sign in _SIGNS.items():
@@ -132,20 +132,19 @@ def _total(first: Mention, larger: Unit | None, second: Mention, unit: Unit) -> 
     if factor is None or whole is None or rest is None or not 0 <= rest < factor or factor <= 1:
         return None
     total = whole * factor + (rest if whole >= 0 else -rest)
-    return f"{Decimal(total.numerator) / total.denominator:f}"
+    return f"{_decimal(total):f}"
 
 
 def converted(number: str, given: Unit, asked: Unit) -> str:
-    """HEDGED for a quantity of another kind. A decimal keeps its significant digits."""
+    """HEDGED if the dimensions differ. A decimal keeps its significant digits."""
     factor, value = ratio(given, asked), as_fraction(number)
     if factor is None or value is None:
         return HEDGED
     if factor == 1:
         return number
-    scale = (Decimal(factor.numerator) / factor.denominator).normalize()
+    scale = _decimal(factor).normalize()
     if "/" in number or scale.as_tuple().digits != (1,):
-        value *= factor
-        return f"{Decimal(value.numerator) / value.denominator:f}"
+        return f"{_decimal(value * factor):f}"
     return f"{Decimal(number.rstrip('%')) * scale:f}"
 
 
@@ -157,7 +156,7 @@ def implied_number(reply: str) -> str | None:
 
 
 def as_fraction(number: str) -> Fraction | None:
-    """The exact value of a number as `find_numbers` spells it, leaving out any percent sign."""
+    """The exact value of a number as `find_numbers` returns it, ignoring any percent sign."""
     match = _CANONICAL.fullmatch(number)
     if not match or Decimal(match[2] or 1) == 0:
         return None
@@ -170,20 +169,20 @@ def same_integer(given: str, truth: str) -> bool:
 
 
 def same_number(given: str, truth: str) -> bool:
-    """Equal, or one is a fair rounding of the other. 75% is both 75 and 0.75."""
+    """Equal, or one is a valid rounding of the other. 75% is both 75 and 0.75."""
     value, target = as_fraction(given), as_fraction(truth)
     if value is None or target is None:
         return False
     # A whole number, or a short one such as 0.5, is taken to be exact.
-    given_slack = _slack(given, digits=2 if "/" in truth else 3)
-    truth_slack = _slack(truth, digits=2)
+    given_tolerance = _tolerance(given, digits=2 if "/" in truth else 3)
+    truth_tolerance = _tolerance(truth, digits=2)
     readings = [(Fraction(1), Fraction(1))]
     if given.endswith("%") != truth.endswith("%"):
         hundredth = Fraction(1, 100)
         readings.append((hundredth, Fraction(1)) if "%" in given else (Fraction(1), hundredth))
     return any(
         abs(value * ours - target * theirs)
-        <= max(given_slack * ours, truth_slack * theirs, abs(target * theirs) / 10**12)
+        <= max(given_tolerance * ours, truth_tolerance * theirs, abs(target * theirs) / 10**12)
         for ours, theirs in readings
     )
 
@@ -200,7 +199,11 @@ def round_alike(given: str, truth: str, decimals: int) -> bool:
     return ours == theirs
 
 
-def _slack(number: str, digits: int) -> Fraction:
+def _decimal(value: Fraction) -> Decimal:
+    return Decimal(value.numerator) / value.denominator
+
+
+def _tolerance(number: str, digits: int) -> Fraction:
     """Half a unit of the last decimal, if the number has at least `digits` significant ones."""
     if "." not in number or "/" in number:
         return Fraction(0)

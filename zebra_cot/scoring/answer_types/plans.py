@@ -43,11 +43,11 @@ def parse_plan(answer: str, vocabulary: Mapping[str, int]) -> list[Action] | Non
     `vocabulary` gives each verb's number of arguments. None means that the answer holds no action,
     or one outside the vocabulary. `PickUp`, `pick up` and `pickup` are all the verb `pick_up`.
     """
-    verbs = {_squashed(verb): verb for verb in vocabulary}
+    verbs = {_without_underscores(verb): verb for verb in vocabulary}
     actions = []
     for call in _CALL.finditer(answer.lower()):
         written, arguments = _action(call)
-        verb = verbs.get(_squashed(written))
+        verb = verbs.get(_without_underscores(written))
         if verb is None or vocabulary[verb] != len(arguments):
             return None
         actions.append(Action(verb, arguments))
@@ -55,32 +55,32 @@ def parse_plan(answer: str, vocabulary: Mapping[str, int]) -> list[Action] | Non
 
 
 def same_plan(given: str, truth: str) -> bool:
-    return _squashed(given) == _squashed(truth)
+    return _without_underscores(given) == _without_underscores(truth)
 
 
 @dataclass
 class _Passage:
-    """Lines that give one plan. In prose, actions are only mentioned along the way."""
+    """Lines that give one plan. `prose` is true if they are sentences, not a list."""
 
     actions: list[Action]
     prose: bool
     hedged: bool = False
 
-    def spell(self) -> str:
+    def format(self) -> str:
         return HEDGED if self.hedged else format_plan(self.actions)
 
 
 class PlanParser:
-    def marked(self, span: str) -> str | None:
+    def parse_marked(self, span: str) -> str | None:
         passages = _passages(span)
-        return passages[0].spell() if passages else None
+        return passages[0].format() if passages else None
 
-    def unmarked(self, reply: str) -> str | None:
+    def parse_unmarked(self, reply: str) -> str | None:
         passages = _passages(reply)
         if not passages or REFUSAL.search(reply.strip().rpartition("\n")[2]):
             return None
         lists = [passage for passage in passages if not passage.prose]
-        return (lists or passages)[-1].spell()
+        return (lists or passages)[-1].format()
 
 
 def _passages(text: str) -> list[_Passage]:
@@ -126,10 +126,10 @@ def _action(call: re.Match[str]) -> Action:
 
 
 def _name(argument: str) -> str:
-    """One spelling for `"Red_Cube"` and `the red cube`, and for `bin1` and `bin #1`."""
+    """One canonical form for `"Red_Cube"` and `the red cube`, and for `bin1` and `bin #1`."""
     words = re.findall(r"[^\W\d_]+|\d+", _KEYWORD.sub("", argument.strip()))
     return " ".join(words[1:] if words[1:] and words[0] == "the" else words)
 
 
-def _squashed(text: str) -> str:
+def _without_underscores(text: str) -> str:
     return text.replace("_", "")

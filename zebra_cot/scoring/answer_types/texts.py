@@ -16,14 +16,14 @@ YES_OR_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 BULLET = re.compile(r"^ ?(?:[-*•]|(?:[Ss]tep )?\d{1,3}[.):]) ", re.M)
 LEAD_IN = re.compile(r"\b(?:is|are|was|be|[Ii]t's|reads|says|shows)\b:? |: ")
 
-# "No" is an answer before a pause or a new clause, but not in "no cycle" or "no idea".
+# "No" is an answer before punctuation or a new clause, but not in "no cycle" or "no idea".
 _YES_OR_NO = re.compile(
     r"\b(?:yes\b|(?:no|true|false)(?=$|[^\w '-]| -| \("
     r"| (?:it|the|there|they|because|since|or|and)\b))",
     re.I | re.A,
 )
 _TOKEN = re.compile(r"(?<!\w)-?\d++(?:\.\d++)?|\w++|[^\w\s.,;:!?\"'()\[\]-]")
-_SECOND_THOUGHT = re.compile(
+_SELF_CORRECTION = re.compile(
     r"\b(?:wait|sorry|oops|correction)[ ,.:!-]{1,5}(?:no[ ,.!-]{1,5})?"
     r"(?:it's|it is|it should be|make that) ([^\n,.]{1,40})\.?\s*\Z",
     re.I,
@@ -41,44 +41,44 @@ def first_block(text: str) -> str:
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     if len(lines) > 1 and lines[0].endswith(":"):
         lines = lines[1:]
-    end = next((place for place, line in enumerate(lines) if not BULLET.match(line)), len(lines))
+    end = next((index for index, line in enumerate(lines) if not BULLET.match(line)), len(lines))
     return "\n".join(lines[: max(end, 1)])
 
 
 class PhraseParser:
-    def marked(self, span: str) -> str | None:
-        if revised := _SECOND_THOUGHT.search(span):
+    def parse_marked(self, span: str) -> str | None:
+        if revised := _SELF_CORRECTION.search(span):
             span = revised[1]
         return first_block(without_latex(span)).rstrip(" .").strip("\"' ") or None
 
-    def unmarked(self, reply: str) -> str | None:
+    def parse_unmarked(self, reply: str) -> str | None:
         sentences = split_sentences(reply)
         if not sentences or REFUSAL.search(sentences[-1]):
             return None
-        return self.marked(reply if "\n" not in reply.strip() else sentences[-1])
+        return self.parse_marked(reply if "\n" not in reply.strip() else sentences[-1])
 
 
 class OpenParser:
-    def marked(self, span: str) -> str | None:
+    def parse_marked(self, span: str) -> str | None:
         return span.strip() or None
 
-    unmarked = marked
+    parse_unmarked = parse_marked
 
 
 def same_text(given: str, truth: str) -> bool:
     """The whole phrase must match, though a lead-in or an explanation may stand around it."""
     sentences = split_sentences(BULLET.sub("", given)) or [given]
-    readings = [given, BULLET.sub("", given)]
+    variants = [given, BULLET.sub("", given)]
     for sentence in (sentences[0], sentences[-1]) if not _DOUBT.search(given) else sentences[:1]:
         claim = re.split(r" \((?!or\b)|, not ", EXPLANATION.split(sentence, maxsplit=1)[0])[0]
-        readings.append(claim)
+        variants.append(claim)
         if not _DOUBT.search(claim):
-            readings.append(LEAD_IN.split(claim)[-1])
-    return any(words(reading) == words(truth) for reading in readings)
+            variants.append(LEAD_IN.split(claim)[-1])
+    return any(words(variant) == words(truth) for variant in variants)
 
 
 def words(text: str) -> tuple[str, ...]:
-    """What is left of a phrase without case, punctuation and a leading article."""
+    """A phrase's tokens, without case, punctuation and a leading article."""
     tokens = _TOKEN.findall(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text.casefold()))
     if len(tokens) > 1 and tokens[0] in _ARTICLES and tokens[1][1:]:
         tokens = tokens[1:]

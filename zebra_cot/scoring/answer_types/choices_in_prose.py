@@ -1,4 +1,4 @@
-"""The option that a reply favours in plain prose, while it describes the others too."""
+"""Multiple choice without a marker: the option that a reply favours among those it discusses."""
 
 import re
 from dataclasses import dataclass
@@ -23,47 +23,53 @@ _PRAISE = re.compile(
     r"|(?:is|be) the (?:\w+ ){0,3}(?:one|piece|part|portion|choice|option|answer|match|fit))\b",
     re.I,
 )
-_FAULT = re.compile(
+_CRITICISM = re.compile(
     rf"{NEGATION}|\b(?:no|less|least|worse|worst|fails?|wrong|odd|hardly|unlikely)\b",
     re.I,
 )
 _CLAUSE_END = re.compile(r"[;:]|\b(?:but|while|whereas|because|since|although|though|if)\b")
 _LOSES = re.compile(r"\)?(?: \w+){0,5} (?:less|worse)\b(?: \w+){0,4} (?:than|compared)\b")
-_SUMMING_UP = re.compile(r"(?:based on|given|going by|judging|considering|after|from th)", re.I)
+_SUMMARY = re.compile(r"(?:based on|given|going by|judging|considering|after|from th)", re.I)
 _PROVISIONAL = re.compile(
     r"\b(?:at first|initially|at a glance|first glance|tempting|whether"
     r"|m(?:ight|ay) think)\b|^if\b",
     re.I,
 )
-_TURN = re.compile(r"(?:but|however|yet),? (?:it|its|on|that|this)\b|on (?:a )?closer", re.I)
+_CONTRAST = re.compile(r"(?:but|however|yet),? (?:it|its|on|that|this)\b|on (?:a )?closer", re.I)
 
 
 @dataclass(frozen=True)
 class OptionParser(MentionParser):
     def _in_prose(self, sentences: list[str]) -> str | None:
-        """A verdict opens, closes or sums up. Only a summing up overrides praise of another."""
-        stating = [place for place, sentence in enumerate(sentences) if self._affirmed(sentence)]
+        """Take the first, last or summary sentence. Only a summary outweighs praise of a rival."""
+        with_mentions = [
+            index for index, sentence in enumerate(sentences) if self._affirmed(sentence)
+        ]
         verdict, praised, withdrawn = None, set(), set()
         turns = (
-            n for n, part in enumerate(sentences) if CORRECTION.search(part) or _TURN.match(part)
+            n
+            for n, part in enumerate(sentences)
+            if CORRECTION.search(part) or _CONTRAST.match(part)
         )
         last_turn = max(turns, default=0)
         last_denial = {name: n for n, part in enumerate(sentences) for name in self._denied(part)}
-        for place in stating:
-            sentence = sentences[place]
+        for index in with_mentions:
+            sentence = sentences[index]
             if ITEM.match(sentence) or not (option := self._favoured(sentence)):
                 continue
-            if _PROVISIONAL.search(sentence) or place < max(last_turn, last_denial.get(option, 0)):
+            if _PROVISIONAL.search(sentence) or index < max(last_turn, last_denial.get(option, 0)):
                 withdrawn.add(option)
-            elif place > stating[0] and (CONCLUDING.match(sentence) or _SUMMING_UP.match(sentence)):
+            elif index > with_mentions[0] and (
+                CONCLUDING.match(sentence) or _SUMMARY.match(sentence)
+            ):
                 verdict, praised = option, {option}
             else:
-                verdict = option if place in (stating[0], stating[-1]) else verdict
+                verdict = option if index in (with_mentions[0], with_mentions[-1]) else verdict
                 praised.add(option)
         plain = super()._in_prose(sentences)
         if verdict is None:
             return HEDGED if plain in withdrawn else plain
-        last = sentences[stating[-1]]
+        last = sentences[with_mentions[-1]]
         if plain and plain != HEDGED and CONCLUDING.match(last) and not self._favoured(last):
             return plain
         return verdict if praised == {verdict} else HEDGED
@@ -89,4 +95,4 @@ def _is_praised(sentence: str, mention: Mention, mentions: list[Mention]) -> boo
     rest = sentence[mention.end : min(next(rivals, len(sentence)), mention.end + _MAX_CLAUSE)]
     clause = _CLAUSE_END.split(rest, maxsplit=1)[0]
     praise = _PRAISE.search(clause)
-    return praise is not None and not _FAULT.search(clause, 0, praise.end())
+    return praise is not None and not _CRITICISM.search(clause, 0, praise.end())

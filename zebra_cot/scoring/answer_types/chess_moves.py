@@ -45,7 +45,7 @@ def find_moves(sentence: str) -> list[Mention]:
         if mentions and sentence[mentions[-1].end : match.start()] == " ":
             mentions[-1] = mentions[-1]._replace(end=match.end())
         else:
-            mentions.append(Mention(*match.span(), _spelling(match)))
+            mentions.append(Mention(*match.span(), _canonical(match)))
     return mentions
 
 
@@ -53,7 +53,7 @@ def same_move(given: str, truth: str) -> bool:
     return re.sub("[x+#]", "", given) == re.sub("[x+#]", "", truth)
 
 
-def _spelling(match: re.Match[str]) -> str:
+def _canonical(match: re.Match[str]) -> str:
     if match["castling"]:
         return match["castling"].upper().replace("0", "O") + match["check"]
     move = (match["piece"] or "").upper() + match["path"].lower()
