@@ -11,6 +11,7 @@ from random import Random
 import pytest
 
 from tests.support import plain_row
+from zebra_cot.builders.building.versions import generator_versions
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.builders.storage.shards import ROW_GROUP_ROWS
 
@@ -54,6 +55,17 @@ def test_the_wheel_holds_every_file_under_one_name(installed):
             p for p in (ROOT / part).rglob("*") if p.is_file() and "__pycache__" not in p.parts
         ]
         assert [p for p in files if not (home / p.relative_to(ROOT / part)).exists()] == []
+
+
+def test_the_code_digest_is_the_same_in_the_wheel_as_in_the_clone(installed, tmp_path):
+    script = """
+from zebra_cot.builders.building import versions
+print(versions.__file__, versions.generator_versions("arc_agi")["code"], sep="\\n")
+"""
+    output = run_python(script, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(installed)})
+    file, code = output.splitlines()
+    assert Path(file).is_relative_to(installed)
+    assert code == generator_versions("arc_agi")["code"]
 
 
 def test_the_wheel_builds_and_trains_beside_another_trainers_folder(installed, tmp_path):

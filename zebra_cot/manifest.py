@@ -1,11 +1,16 @@
 """manifest.json: what a dataset folder holds, where it came from, and its checksums."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
+from zebra_cot import __version__
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest, file_hash
 from zebra_cot.io.atomic import write_json
@@ -18,14 +23,16 @@ MANIFEST_NAME = "manifest.json"
 ALL_CONFIGS = "all"
 # The card names each shard twice, and must stay within its own limit on size.
 MAX_SHARDS = 30_000
-# That of ten million rows has one megabyte.
+# The manifest of ten million rows takes about 1 MB.
 MAX_MANIFEST_BYTES = 100_000_000
 
 Origin = Literal["generated", "source", "imported"]
 
+_version = cache(version)
+
 
 def check_config_name(name: str) -> None:
-    """A config's name is also its folder's, so it may not point anywhere else."""
+    """A config's name is also its folder's, so it must be a safe path component."""
     if name == ALL_CONFIGS or not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", name):
         raise InputError(
             f"{name!r} cannot name a config. Use lower-case letters, digits and underscores, "
@@ -45,7 +52,7 @@ class Shard:
 
 
 def checksum_problem(path: Path, shard: Shard, *, checksum: bool = True) -> str | None:
-    """How the file differs from the manifest's shard. Without `checksum`, it is not read."""
+    """How the file differs from its manifest entry. Without `checksum`, compare only the size."""
     if not path.is_file():
         return "it is missing"
     if (size := path.stat().st_size) != shard.size:
@@ -61,6 +68,33 @@ def check_shard(path: Path, shard: Shard, *, checksum: bool = True) -> None:
             f"{path} is missing or damaged: {problem}. Restore it, or build or import "
             f"{path.parent.name} again."
         )
+
+
+class RowCounts:
+    """Rows counted by task, source and licence, as a `ConfigEntry` holds them."""
+
+    def __init__(self, parts: Iterable[Mapping[str, Mapping[str, int]]] = ()) -> None:
+        """Starts from the sum of `parts`, each from an `as_dict`."""
+        self._counts = {name: Counter[str]() for name in ("tasks", "sources", "licenses")}
+        for part in parts:
+            for name, counts in self._counts.items():
+                counts.update(part[name])
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        for name, counts in self._counts.items():
+            counts[row[name.removesuffix("s")]] += 1
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: dict(sorted(counts.items())) for name, counts in self._counts.items()}
+
+
+def library_versions(*more: str) -> dict[str, str]:
+    """Ours, and those of the libraries that decide a shard's bytes, where they are installed."""
+    versions = {"zebra-cot": __version__}
+    for name in ("datasets", "numpy", "pillow", "pyarrow", *more):
+        with suppress(PackageNotFoundError):
+            versions[name] = _version(name)
+    return versions
 
 
 @dataclass(frozen=True)
@@ -127,7 +161,7 @@ def _entry(name: str, stored: dict[str, Any]) -> ConfigEntry:
         if not re.fullmatch(r"[\w-]+\.parquet", shard.file):
             raise ValueError(f"{shard.file!r} is not a shard's name")
         if shard.split not in SPLITS or not _are_counts([shard.rows, shard.size]):
-            raise ValueError(f"the split, rows or size of {shard.file} cannot be right")
+            raise ValueError(f"the split, rows or size of {shard.file} is invalid")
     entry = ConfigEntry(**{**stored, "shards": shards})
     counted = (entry.tasks, entry.sources, entry.licenses, entry.rejected)
     if not (
@@ -137,7 +171,7 @@ def _entry(name: str, stored: dict[str, Any]) -> ConfigEntry:
         and isinstance(entry.versions, dict)
         and all(_are_counts(counts.values()) for counts in counted)
     ):
-        raise ValueError(f"the entry of {name} has a value of the wrong kind")
+        raise ValueError(f"the entry of {name} has a value of the wrong type")
     return entry
 
 

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from zebra_cot.builders.audit.findings import AuditReport
-from zebra_cot.builders.storage.card import rewrite_card
+from zebra_cot.builders.storage.publishing import rewrite_card
 from zebra_cot.dataset_card.audits import AuditResult, write_audit
 from zebra_cot.dataset_card.validation import checksum_problem
 from zebra_cot.errors import InputError

@@ -10,15 +10,15 @@ from typing import Any
 
 import cloudpickle
 
-from zebra_cot.builders.building.shard_jobs import Receipt, ShardJob
-from zebra_cot.builders.versions import check_versions
+from zebra_cot.builders.building.shard_jobs import ShardJob, ShardResult
+from zebra_cot.builders.building.versions import check_versions
 from zebra_cot.errors import InputError, ZebraError, needs_extra
 
 logger = logging.getLogger(__name__)
 
-Runner = Callable[[Sequence[ShardJob]], Generator[tuple[str, Receipt], None, None]]
+Runner = Callable[[Sequence[ShardJob]], Generator[tuple[str, ShardResult], None, None]]
 
-# An OpenGL context belongs to one thread, and tasks are not written to share a process.
+# An OpenGL context belongs to one thread, and tasks are not thread-safe.
 _drawing_thread = ThreadPoolExecutor(max_workers=1)
 
 
@@ -46,15 +46,17 @@ def cluster_runner(address: str) -> Iterator[Runner]:
         yield partial(_run_jobs, client)
 
 
-def _run_jobs(client: Any, jobs: Sequence[ShardJob]) -> Generator[tuple[str, Receipt], None, None]:
+def _run_jobs(
+    client: Any, jobs: Sequence[ShardJob]
+) -> Generator[tuple[str, ShardResult], None, None]:
     from distributed import KilledWorker, as_completed
 
     # Earlier configs first, so that each is published as soon as it can be.
     futures = [
         client.submit(
-            _run_job, job.config, job.versions, cloudpickle.dumps(job), pure=False, priority=-place
+            _run_job, job.config, job.versions, cloudpickle.dumps(job), pure=False, priority=-index
         )
-        for place, job in enumerate(jobs)
+        for index, job in enumerate(jobs)
     ]
     try:
         for future in as_completed(futures, loop=client.loop):
@@ -79,7 +81,7 @@ def _run_jobs(client: Any, jobs: Sequence[ShardJob]) -> Generator[tuple[str, Rec
             future.release()
 
 
-def _run_job(config: str, versions: dict[str, str], pickled_job: bytes) -> tuple[str, Receipt]:
-    # Still pickled, because the scheduler should load no task, nor a worker of another version.
+def _run_job(config: str, versions: dict[str, str], pickled_job: bytes) -> tuple[str, ShardResult]:
+    # Unpickled only here, so that neither the scheduler nor a mismatched worker loads task code.
     check_versions(config, versions)
     return _drawing_thread.submit(lambda: pickle.loads(pickled_job)()).result()

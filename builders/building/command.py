@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
+from zebra_cot.builders.building.config_builder import ConfigBuilder
 from zebra_cot.builders.building.presets import PRESETS, preset_rows
 from zebra_cot.builders.building.scheduler import build_sharded
-from zebra_cot.builders.building.shard_plan import ConfigBuild
 from zebra_cot.builders.building.source_rows import OTHER_TASK, source_rows
 from zebra_cot.builders.building.workers import count_workers
 from zebra_cot.builders.drawing import TINY_BELOW
@@ -41,7 +41,7 @@ def build(
     `rows` is the size of each train split. With a `source` it is a cap, and None takes all.
     A `preset` gives each config its own `rows`, scaled to a `total` such as 10**7 or "2%".
     `scheduler` is the address of a Dask cluster whose workers see `out` at the same path.
-    Repeating a call finishes a stopped build, and mends a damaged one.
+    Repeating a call finishes a stopped build, and repairs a damaged one.
     """
     names = [configs] if isinstance(configs, str) else list(dict.fromkeys(configs))
     if names == [ALL_CONFIGS]:
@@ -49,7 +49,7 @@ def build(
     if scheduler is not None and (source is not None or workers is not None):
         option = "--workers" if source is None else "--source"
         raise InputError(f"{option} is for a build on this machine. Leave it or --scheduler out.")
-    rows_of = _sizing(rows, preset, total)
+    rows_of = _row_targets(rows, preset, total)
     recipe, folder, workers = recipe or Recipe(), Path(out), count_workers(workers)
     if source is not None:
         if len(names) != 1:
@@ -60,13 +60,13 @@ def build(
     if preset is not None and not (names or recipe.tasks):
         names = list(PRESETS[preset])
     builds = [
-        ConfigBuild(config, folder, rows_of(config) or DEFAULT_TRAIN_ROWS, own_recipe, overwrite)
-        for config, own_recipe in _share_tasks(names, recipe).items()
+        ConfigBuilder(config, folder, rows_of(config) or DEFAULT_TRAIN_ROWS, own_recipe, overwrite)
+        for config, own_recipe in _recipes_by_config(names, recipe).items()
     ]
     return build_sharded(builds, folder, workers, scheduler)
 
 
-def _sizing(
+def _row_targets(
     rows: int | None, preset: str | None, total: int | str | None
 ) -> Callable[[str], int | None]:
     """A function from a config to the training rows asked of it, if any were."""
@@ -87,8 +87,8 @@ def _sizing(
     return share_of
 
 
-def _share_tasks(configs: list[str], recipe: Recipe) -> dict[str, Recipe]:
-    """Give each config the chosen tasks that are its own."""
+def _recipes_by_config(configs: list[str], recipe: Recipe) -> dict[str, Recipe]:
+    """A recipe for each config, limited to the chosen tasks that belong to it."""
     if not recipe.tasks:
         return {config: recipe for config in configs or buildable_configs() if tasks_of(config)}
     owners = {
@@ -97,8 +97,10 @@ def _share_tasks(configs: list[str], recipe: Recipe) -> dict[str, Recipe]:
     for name in recipe.tasks:
         check_known("task", name, owners)
     chosen = dict.fromkeys(owners[name] for name in recipe.tasks)
-    if idle := [config for config in configs if config not in chosen]:
-        raise InputError(f"--tasks names no task of {idle[0]}. Add one, or leave the config out.")
+    if without_tasks := [config for config in configs if config not in chosen]:
+        raise InputError(
+            f"--tasks names no task of {without_tasks[0]}. Add one, or leave the config out."
+        )
     return {
         config: replace(recipe, tasks=tuple(t for t in recipe.tasks if owners[t] == config))
         for config in chosen
@@ -126,13 +128,13 @@ def _build_from_source(
     update = FolderUpdate(folder, "source", settings, overwrite)
     update.check(config)
     caps = None if rows is None else {s: split_sizes(rows)[s] for s in source.splits(path)}
-    passed_over: set[str] = set()
+    other_tasks: set[str] = set()
     with update, tqdm(desc=config, unit="row", disable=None) as bar:
         for outcome in source_rows(source, path, recipe, caps, workers):
             if isinstance(outcome, Reject):
                 update.reject(config, outcome)
                 if outcome.reason == OTHER_TASK:
-                    passed_over.add(outcome.detail)
+                    other_tasks.add(outcome.detail)
             else:
                 row, split = outcome
                 update.add(row, split)
@@ -140,7 +142,7 @@ def _build_from_source(
                 bar.update()
     if not update.report.configs:
         reasons = update.report.describe(folder) or f"It should be {source.expects}."
-        if passed_over:
-            reasons += f" For --tasks, choose from: {', '.join(sorted(passed_over))}."
+        if other_tasks:
+            reasons += f" For --tasks, choose from: {', '.join(sorted(other_tasks))}."
         raise InputError(f"{path} gave no rows, so {config} is unchanged. {reasons}")
     return update.report

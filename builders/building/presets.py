@@ -20,21 +20,18 @@ def preset_rows(preset: str, total: int | str | None = None) -> dict[str, int]:
     full = sum(PRESETS[preset].values())
     wanted = full if total is None else _parse_total(str(total), full)
     shares = {config: divmod(rows * wanted, full) for config, rows in PRESETS[preset].items()}
-    # The rows lost in rounding down go to the configs that lost most.
+    # Largest remainder method.
     spare = wanted - sum(rows for rows, _ in shares.values())
     rounded_up = sorted(shares, key=lambda config: -shares[config][1])[:spare]
     return {config: max(1, rows + (config in rounded_up)) for config, (rows, _) in shares.items()}
 
 
 def _parse_total(text: str, full: int) -> int:
+    has_commas = re.fullmatch(r"\d{1,3}(,\d{3})+", text)
     with suppress(ValueError):
-        number = float(text.replace(",", "") if _is_grouped(text) else text.strip().rstrip("%"))
+        number = float(text.replace(",", "") if has_commas else text.strip().rstrip("%"))
         if text.strip().endswith("%") and 0 < number < math.inf:
             return math.ceil(full * Fraction(str(number)) / 100)
         if number >= 1 and number.is_integer():
             return int(number)
     raise InputError(f"--total takes a number of rows or a share such as 2%, not {text!r}.")
-
-
-def _is_grouped(text: str) -> bool:
-    return re.fullmatch(r"\d{1,3}(,\d{3})+", text) is not None

@@ -9,12 +9,12 @@ from threading import Event, Thread
 from tqdm.auto import tqdm
 
 from zebra_cot.builders.building.cluster import Runner, cluster_runner
+from zebra_cot.builders.building.config_builder import ConfigBuilder, stopped_builds
 from zebra_cot.builders.building.shard_jobs import PROGRESS_SECONDS, rows_done
-from zebra_cot.builders.building.shard_plan import ConfigBuild, stopped_builds
 from zebra_cot.builders.building.workers import run_unordered
 from zebra_cot.builders.storage import UpdateReport
-from zebra_cot.builders.storage.ownership import is_deleted, read_folder
-from zebra_cot.builders.storage.publishing import publish, settled
+from zebra_cot.builders.storage.ownership import is_deleted, read_or_new_manifest
+from zebra_cot.builders.storage.publishing import locked_manifest, publish
 from zebra_cot.dataset_card import CARD_NAME
 from zebra_cot.errors import InputError
 from zebra_cot.io.output.work_area import scratch_folder, work_area
@@ -22,46 +22,50 @@ from zebra_cot.manifest import MAX_SHARDS
 
 
 def build_sharded(
-    builds: Sequence[ConfigBuild], folder: Path, workers: int, scheduler: str | None
+    builds: Sequence[ConfigBuilder], folder: Path, workers: int, scheduler: str | None
 ) -> UpdateReport:
     """Finish each of `builds`, publishing a config as soon as its shards are there."""
-    held = read_folder(folder).configs  # before anything is made in a folder that is not ours
-    shards = {config: len(entry.shards) for config, entry in held.items()}
+    existing = read_or_new_manifest(
+        folder
+    ).configs  # before anything is made in a folder that is not ours
+    shards = {config: len(entry.shards) for config, entry in existing.items()}
     shards |= {build.config: build.shard_count for build in builds}
     if sum(shards.values()) > MAX_SHARDS:
         raise InputError(
             f"{folder} would hold {sum(shards.values()):,} shards, and the limit is "
-            f"{MAX_SHARDS:,}. Ask for fewer rows, or share the configs among several folders."
+            f"{MAX_SHARDS:,}. Ask for fewer rows, or split the configs across several folders."
         )
     with ExitStack() as stack:
         run: Runner = partial(run_unordered, workers=workers)
         if scheduler is not None:
             run = stack.enter_context(cluster_runner(scheduler))
         stack.enter_context(work_area(folder))
-        claims = {}
-        # In one order, so that two builds never wait for each other.
+        locks = {}
+        # Locks are taken in sorted order, so that two builds cannot deadlock.
         for build in sorted(builds, key=lambda build: build.config):
-            claims[build.config] = stack.enter_context(ExitStack())
-            claims[build.config].enter_context(build.claimed())
-        with settled(folder) as manifest:
+            locks[build.config] = stack.enter_context(ExitStack())
+            locks[build.config].enter_context(build.locked())
+        with locked_manifest(folder) as manifest:
             for build in builds:
                 build.check(manifest)
         for build in tqdm(builds, "checking", unit="config", leave=False, delay=2, disable=None):
             build.resume(manifest)
-        waiting = {build.config: build for build in builds}
-        while waiting:
-            with closing(_finish(list(waiting.values()), folder, run)) as finished:
+        pending = {build.config: build for build in builds}
+        while pending:
+            with closing(_run_missing_shards(list(pending.values()), folder, run)) as finished:
                 for config in finished:
-                    del waiting[config]
-                    claims[config].close()
-        report = _tidy(folder)
+                    del pending[config]
+                    locks[config].close()
+        report = _refresh_card(folder)
     for build in builds:
         report.extend(build.report)
     return report
 
 
-def _finish(builds: list[ConfigBuild], folder: Path, run: Runner) -> Generator[str, None, None]:
-    """Make the missing shards, and yield each config that is finished by that."""
+def _run_missing_shards(
+    builds: list[ConfigBuilder], folder: Path, run: Runner
+) -> Generator[str, None, None]:
+    """Make the missing shards, and yield each config once it is published."""
     by_config = {build.config: build for build in builds}
     yield from (build.config for build in builds if not build.missing and build.finish())
     if not any(build.missing for build in builds):
@@ -69,39 +73,39 @@ def _finish(builds: list[ConfigBuild], folder: Path, run: Runner) -> Generator[s
     with scratch_folder(folder) as scratch:
         jobs = [job for build in builds if build.missing for job in build.jobs(scratch)]
         total = sum(job.planned.rows for job in jobs)
-        with _progress(scratch, total) as bar, closing(run(jobs)) as results:
-            for config, receipt in results:
+        with _progress_bar(scratch, total) as bar, closing(run(jobs)) as results:
+            for config, result in results:
                 bar.set_description(config, refresh=False)
                 build = by_config[config]
-                build.receive(receipt)
+                build.add_result(result)
                 if not build.missing and build.finish():
                     yield config
 
 
 @contextmanager
-def _progress(scratch: Path, total: int) -> "Iterator[tqdm[None]]":
-    """A bar that follows the workers' rows, whatever this thread is busy with."""
+def _progress_bar(scratch: Path, total: int) -> "Iterator[tqdm[None]]":
+    """A progress bar of the workers' rows, polled from a background thread."""
     ended = Event()
 
-    def follow() -> None:
+    def poll() -> None:
         while not ended.wait(PROGRESS_SECONDS * 2):
             bar.update(max(0, rows_done(scratch) - bar.n))
         bar.update(max(0, rows_done(scratch) - bar.n))
 
     with tqdm(total=total, unit="row", smoothing=0, disable=None) as bar:
-        follower = Thread(target=follow, daemon=True)
-        follower.start()
+        poller = Thread(target=poll, daemon=True)
+        poller.start()
         try:
             yield bar
         finally:
             ended.set()
-            follower.join()
+            poller.join()
 
 
-def _tidy(folder: Path) -> UpdateReport:
-    """What a build sees to even if it had no shard to make."""
+def _refresh_card(folder: Path) -> UpdateReport:
+    """Drop deleted configs from the card, restore a missing card, and list stopped builds."""
     report = UpdateReport()
-    with settled(folder) as manifest:
+    with locked_manifest(folder) as manifest:
         is_stale = any(is_deleted(folder, *item) for item in manifest.configs.items())
         if is_stale or not (folder / CARD_NAME).exists():
             with scratch_folder(folder) as staged:

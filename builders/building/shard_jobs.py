@@ -13,16 +13,15 @@ from typing import Any
 
 import pyarrow as pa
 
+from zebra_cot.builders.building.versions import check_versions
 from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.storage.shards import ShardWriter, shard_name
-from zebra_cot.builders.storage.tally import Tally
-from zebra_cot.builders.versions import check_versions
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.io.atomic import scratch_in, write_json
-from zebra_cot.manifest import Shard
+from zebra_cot.manifest import RowCounts, Shard
 from zebra_cot.splits import split_sizes
 
-# At about 100 kB a row, this is the few hundred megabytes that the Hub likes in a file.
+# At about 100 kB a row, this gives the few hundred megabytes a file that the Hub recommends.
 MAX_SHARD_ROWS = 4_000
 # A shard's name has five digits for the count.
 MAX_TRAIN_ROWS = 99_999 * MAX_SHARD_ROWS
@@ -61,8 +60,8 @@ def plan_shards(train_rows: int) -> list[PlannedShard]:
 
 
 @dataclass(frozen=True)
-class Receipt:
-    """Lies beside a shard once it is finished. `counts` are a `Tally`'s columns."""
+class ShardResult:
+    """Stored as JSON beside a finished shard. `counts` is a `RowCounts.as_dict()`."""
 
     shard: Shard
     counts: dict[str, Any]
@@ -72,7 +71,7 @@ class Receipt:
         return shard_path.with_suffix(".json")
 
     @classmethod
-    def read(cls, shard_path: Path) -> "Receipt | None":
+    def read(cls, shard_path: Path) -> "ShardResult | None":
         with suppress(FileNotFoundError, ValueError):  # a power cut can leave it empty
             stored = json.loads(cls.path(shard_path).read_bytes())
             return cls(Shard(**stored["shard"]), stored["counts"])
@@ -87,51 +86,51 @@ class ShardJob:
     planned: PlannedShard
     rows: RowGenerator
     versions: dict[str, str]
-    # Sent along, which spares each worker the import of `datasets`.
+    # Sent with the job, so that workers need not import `datasets`.
     schema: pa.Schema
     target: Path
     scratch: Path
 
-    def __call__(self) -> tuple[str, Receipt]:
+    def __call__(self) -> tuple[str, ShardResult]:
         check_versions(self.config, self.versions)
         path = self.target / self.planned.file
-        # A cluster runs a job again if its worker died before handing the result over.
-        return self.config, Receipt.read(path) or self._write(path)
+        # A cluster runs a job again if its worker died before returning the result.
+        return self.config, ShardResult.read(path) or self._write(path)
 
-    def _write(self, path: Path) -> Receipt:
+    def _write(self, path: Path) -> ShardResult:
         if not self.scratch.is_dir():
             raise ZebraError(
                 f"A worker cannot see {self.scratch}. --out must be on a disk that every machine "
                 "has at the same path."
             )
-        split, tally = self.planned.split, Tally()
+        split, counts = self.planned.split, RowCounts()
         writer = ShardWriter(self.scratch / f"{uuid.uuid4().hex}.part", self.schema)
         try:
             for index in self._indices():
                 row = self.rows.row(split, index)
                 writer.add(row)
-                tally.add(row)
-            receipt = Receipt(replace(writer.finish(split), file=path.name), tally.columns())
+                counts.add(row)
+            result = ShardResult(replace(writer.finish(split), file=path.name), counts.as_dict())
         finally:
-            writer.abandon()
+            writer.abort()
         writer.path.replace(path)
         with scratch_in(self.scratch):
-            write_json(Receipt.path(path), asdict(receipt))
-        return receipt
+            write_json(ShardResult.path(path), asdict(result))
+        return result
 
     def _indices(self) -> Iterator[int]:
-        """The rows to make. How many are done shows as the length of a file with nothing in it."""
+        """The row indices. Progress is reported as the size of a sparse file: one byte a row."""
         counter = self.scratch / f"{self.config}-{self.planned.file}.rows"
         counter.touch()
-        due = 0.0
+        next_report = 0.0
         for done, index in enumerate(range(self.planned.start, self.planned.stop)):
-            if time.monotonic() >= due:
+            if time.monotonic() >= next_report:
                 os.truncate(counter, done)
-                due = time.monotonic() + PROGRESS_SECONDS
+                next_report = time.monotonic() + PROGRESS_SECONDS
             yield index
         os.truncate(counter, self.planned.rows)
 
 
 def rows_done(scratch: Path) -> int:
-    """By all the jobs that share this scratch folder."""
+    """The rows made so far by all the jobs that share this scratch folder."""
     return sum(counter.stat().st_size for counter in scratch.glob("*.rows"))

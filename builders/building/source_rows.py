@@ -1,4 +1,4 @@
-"""Rows from a user's material: read in one process, worked out in several, kept in order."""
+"""Rows from a user's material: read in one process, made in several, kept in order."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,7 @@ def source_rows(
 ) -> Iterator[tuple[Row, str] | Reject]:
     """Yield each row with its split, and each reject. Stop reading once every cap is reached.
 
-    Records whose split is full are passed over: that is the cap at work, not a fault of theirs.
+    Records whose split is full are skipped, and are not counted as rejects.
     """
     kept: Counter[str] = Counter()
 
@@ -35,10 +35,10 @@ def source_rows(
 
     jobs = (
         item
-        for item in _without_repeats(_placed(source.records(path), path))
+        for item in _deduplicated(_with_stated_splits(source.records(path), path))
         if isinstance(item, Reject) or not is_full(_split(item))
     )
-    with closing(ordered_map(partial(_work_out, source, recipe), jobs, workers)) as results:
+    with closing(ordered_map(partial(_make_rows, source, recipe), jobs, workers)) as results:
         for split, outcomes in results:
             for outcome in outcomes:
                 # Workers run ahead, so the split may have filled since the job was handed out.
@@ -53,13 +53,13 @@ def source_rows(
                 return
 
 
-def _placed(items: Iterator[Record | Reject], path: Path) -> Iterator[Record | Reject]:
-    """Whatever the reader, the records of such as test.pgn or val/ keep that split."""
-    named = hints_for_file(path, path) if path.is_file() else hints_around(path)
-    is_stated = path.exists() and len(named) == 1 and is_presplit(named, path)
+def _with_stated_splits(items: Iterator[Record | Reject], path: Path) -> Iterator[Record | Reject]:
+    """Records from a path such as test.pgn or val/ get that split, whatever the source."""
+    hints = hints_for_file(path, path) if path.is_file() else hints_around(path)
+    is_stated = path.exists() and len(hints) == 1 and is_presplit(hints, path)
     for item in items:
         if is_stated and isinstance(item, Record) and item.split is None:
-            item = replace(item, split=next(iter(named)))
+            item = replace(item, split=next(iter(hints)))
         yield item
 
 
@@ -67,7 +67,7 @@ def _split(record: Record) -> str:
     return record.split or split_of(record.group)
 
 
-def _without_repeats(items: Iterator[Record | Reject]) -> Iterator[Record | Reject]:
+def _deduplicated(items: Iterator[Record | Reject]) -> Iterator[Record | Reject]:
     with DiskDict() as seen:
         for item in items:
             if isinstance(item, Reject) or seen.add(item.key):
@@ -76,7 +76,7 @@ def _without_repeats(items: Iterator[Record | Reject]) -> Iterator[Record | Reje
                 yield Reject(item.where, "repeats an earlier record", item.key)
 
 
-def _work_out(
+def _make_rows(
     source: Source, recipe: Recipe, item: Record | Reject
 ) -> tuple[str | None, list[Row | Reject]]:
     if isinstance(item, Reject):

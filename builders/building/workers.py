@@ -1,4 +1,4 @@
-"""Running work in other processes of this machine, with memory bounded."""
+"""Running work in other processes of this machine, with bounded memory."""
 
 import os
 import time
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 # Enough that one slow job does not leave the other workers idle.
 JOBS_AHEAD_PER_WORKER = 8
-# loky takes 300 MB of growth for a leak, and a worker that loads the 3D renderer grows by more.
+# loky restarts a worker that grows by 300 MB, and loading the 3D renderer takes more than that.
 WORKER_ENV = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 
 
@@ -71,7 +71,7 @@ def _pool(workers: int) -> Iterator[loky.ProcessPoolExecutor]:
         yield loky.get_reusable_executor(
             max_workers=workers,
             env=WORKER_ENV,
-            initializer=_end_with,
+            initializer=_exit_when_orphaned,
             initargs=(os.getpid(),),
         )
     except loky.BrokenProcessPool as error:
@@ -81,8 +81,8 @@ def _pool(workers: int) -> Iterator[loky.ProcessPoolExecutor]:
         ) from error
 
 
-def _end_with(parent: int) -> None:
-    """A killed parent cannot stop its workers, so each watches for being orphaned."""
+def _exit_when_orphaned(parent: int) -> None:
+    """A killed parent cannot stop its workers, so each polls its parent's process id."""
 
     def watch() -> None:
         while os.getppid() == parent:

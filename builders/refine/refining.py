@@ -12,7 +12,7 @@ from typing import Any
 from zebra_cot.builders.refine import folder as folders
 from zebra_cot.builders.refine.json_client import BudgetedClient
 from zebra_cot.builders.refine.mode import JobBatch, Mode
-from zebra_cot.builders.refine.replacing import check_nothing_is_lost
+from zebra_cot.builders.refine.overwrite_check import check_nothing_is_lost
 from zebra_cot.builders.refine.report import RefineReport
 from zebra_cot.builders.refine.reword.mode import Reword
 from zebra_cot.builders.refine.run import Run

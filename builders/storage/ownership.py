@@ -1,4 +1,4 @@
-"""What a dataset folder holds, and which of it an update may replace."""
+"""Which files and configs of a dataset folder an update may replace."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,7 +10,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.io.output.folder import OutputFolder
 from zebra_cot.manifest import MANIFEST_NAME, ConfigEntry, Manifest, Origin, check_config_name
 
-ORIGIN_WORDS = {
+ORIGIN_DESCRIPTIONS = {
     "generated": "generated rows",
     "source": "rows built from a --source",
     "imported": "imported rows",
@@ -28,7 +28,7 @@ class DatasetFolder(OutputFolder):
             yield card
 
 
-def read_folder(folder: Path) -> Manifest:
+def read_or_new_manifest(folder: Path) -> Manifest:
     """The folder's manifest, which is empty for a new one. Refuses a folder that is not ours."""
     DatasetFolder(folder).check()
     return Manifest.read(folder) if (folder / MANIFEST_NAME).exists() else Manifest()
@@ -40,16 +40,21 @@ def check_replaceable(
     check_config_name(config)
     if os.path.lexists(folder / config) and not (folder / config).is_dir():
         DatasetFolder(folder).refuse([folder / config])
-    held = manifest.configs.get(config)
-    if held and held.origin != origin and not overwrite and not is_deleted(folder, config, held):
+    existing = manifest.configs.get(config)
+    if (
+        existing
+        and existing.origin != origin
+        and not overwrite
+        and not is_deleted(folder, config, existing)
+    ):
         raise InputError(
-            f"{folder / config} holds {ORIGIN_WORDS[held.origin]}. Pass --overwrite to "
-            f"replace them with {ORIGIN_WORDS[origin]}, or choose another --out."
+            f"{folder / config} holds {ORIGIN_DESCRIPTIONS[existing.origin]}. Pass --overwrite to "
+            f"replace them with {ORIGIN_DESCRIPTIONS[origin]}, or choose another --out."
         )
 
 
-def check_ours(folder: Path, manifest: Manifest, paths: Iterable[Path]) -> None:
-    """Refuse to write shards at `paths` if a file of the user's is at any of them."""
+def check_shards_are_ours(folder: Path, manifest: Manifest, paths: Iterable[Path]) -> None:
+    """Refuse to write shards at `paths` if that would overwrite a user's file."""
     unlisted = sorted(set(paths) - shard_paths(folder, manifest.configs))
     DatasetFolder(folder).refuse(p for p in unlisted if os.path.lexists(p) and not is_our_shard(p))
 

@@ -1,4 +1,4 @@
-"""rejects.jsonl: every piece of input that made no row, and why."""
+"""rejects.jsonl: every input record that gave no row, and why."""
 
 import json
 from collections import Counter
@@ -14,7 +14,7 @@ REJECTS_NAME = "rejects.jsonl"
 
 
 class RejectLog:
-    """One update's rejects, kept in a scratch file until they join the folder's."""
+    """One update's rejects, kept in a scratch file until they are merged into the folder's."""
 
     def __init__(self, scratch: Path, input_name: str | None) -> None:
         self._scratch = scratch
@@ -28,7 +28,7 @@ class RejectLog:
             file.write(line + "\n")
 
     def merge(self, earlier: Path, replaced: Collection[str], merged: Path) -> None:
-        """Write the `earlier` lines that this update does not outdate, then its own.
+        """Write the `earlier` lines that this update does not supersede, then its own.
 
         If that would change nothing, `merged` is not written.
         """
@@ -37,7 +37,7 @@ class RejectLog:
             if earlier.exists():
                 with earlier.open("rb") as lines:
                     for line in lines:
-                        if self._outdates(line, replaced):
+                        if self._supersedes(line, replaced):
                             is_changed = True
                         else:
                             out.write(line.removesuffix(b"\n") + b"\n")
@@ -47,7 +47,7 @@ class RejectLog:
         if not is_changed:
             merged.unlink()
 
-    def _outdates(self, line: bytes, replaced: Collection[str]) -> bool:
+    def _supersedes(self, line: bytes, replaced: Collection[str]) -> bool:
         try:
             entry: dict[str, Any] = parse_json(line)
             return entry["config"] in replaced or (
@@ -55,4 +55,4 @@ class RejectLog:
                 and (entry["config"] is None or (entry["config"], entry["reason"]) in self.counts)
             )
         except (KeyError, TypeError, ValueError):
-            return False  # not a line of ours, so not ours to drop
+            return False  # keep lines that we did not write

@@ -16,16 +16,16 @@ class UpdateReport:
 
     configs: dict[str, ConfigEntry] = field(default_factory=dict)
     rejected: Counter[str] = field(default_factory=Counter)
-    # Faults of a source that were mended, as the rows' states list them under "repairs".
+    # Repairs made to the source's records, which each row's state lists under "repairs".
     repaired: Counter[str] = field(default_factory=Counter)
     # The rows that each config held before, and the configs whose files the user had deleted.
     replaced: dict[str, int] = field(default_factory=dict)
     forgotten: list[str] = field(default_factory=list)
-    # Configs that were whole already, shards that were made again, and shards of a stopped run.
+    # Configs that were already complete, damaged shards made again, and a stopped run's shards.
     unchanged: list[str] = field(default_factory=list)
     rebuilt: list[str] = field(default_factory=list)
     resumed_shards: int = 0
-    # Other configs, whose stopped builds still wait in the folder.
+    # Other builds or imports that were stopped and can be resumed.
     unfinished: list[str] = field(default_factory=list)
 
     def extend(self, other: "UpdateReport") -> None:
@@ -46,7 +46,7 @@ class UpdateReport:
         start = glob.escape(str(folder.resolve() / config))
         files = {split: f"{start}/{split}-*-of-*.parquet" for split in entry.splits}
         return (
-            "`datasets` takes the *, ? or [ in the folder's path for a pattern, so rename it "
+            "`datasets` reads the *, ? or [ in the folder's path as a glob pattern, so rename it "
             "before training. Until then, open it with "
             f"load_dataset('parquet', data_files={files})."
         )

@@ -1,4 +1,4 @@
-"""An update that keeps its finished shards when it is stopped, for the same command to go on."""
+"""A `FolderUpdate` with checkpoints, so that repeating a stopped import resumes it."""
 
 import json
 import logging
@@ -11,11 +11,10 @@ from typing import Any
 
 from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.builders.storage.update import FolderUpdate, ShrinkingError, StagedConfig
-from zebra_cot.builders.versions import library_versions
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.output.work_area import WORK_AREA, discard, resumable_job, stopped_jobs, work_area
-from zebra_cot.manifest import Origin, Shard
+from zebra_cot.manifest import Origin, RowCounts, Shard, library_versions
 
 logger = logging.getLogger(__name__)
 
@@ -23,9 +22,9 @@ CHECKPOINT_NAME = "checkpoint.json"
 
 
 class ResumableUpdate(FolderUpdate):
-    """`job` tells this command's work from another's. Call `restore` first inside the context.
+    """`job` identifies the command. Call `restore` first inside the context.
 
-    The caller may append to `log`, which is cut back to the checkpoint as the rejects are.
+    The caller may append to `log`, which is truncated to the checkpoint on resuming.
     """
 
     def __init__(
@@ -39,15 +38,17 @@ class ResumableUpdate(FolderUpdate):
 
     @property
     def has_filled_a_shard(self) -> bool:
-        """Since the last checkpoint."""
+        """Whether a shard has been finished since the last checkpoint."""
         return self._finished_shards() > self._saved_shards
 
     def checkpoint(self, progress: Any) -> None:
         """Finish the open shards, and store them with the caller's `progress`, which is JSON."""
         configs = {
             config: {
-                "tally": staged.tally.columns(),
-                "shards": [asdict(s) for writer in staged.writers.values() for s in writer.cut()],
+                "tally": staged.counts.as_dict(),
+                "shards": [
+                    asdict(s) for writer in staged.writers.values() for s in writer.close_shard()
+                ],
             }
             for config, staged in self._staged.items()
         }
@@ -69,7 +70,7 @@ class ResumableUpdate(FolderUpdate):
         if stored and stored["plan"] == self._plan and is_current(stored["progress"]):
             with suppress(FileNotFoundError):
                 if self._roll_back(stored):
-                    self._take_over(stored)
+                    self._load(stored)
                     return stored["progress"]
         if stored:
             logger.warning("Dropped a stopped import, as its files or settings have changed since.")
@@ -85,11 +86,11 @@ class ResumableUpdate(FolderUpdate):
                 self._work.mkdir(exist_ok=True)
                 yield self._work
             except ShrinkingError:
-                discard(self._work)  # the user will mend what was rejected
+                discard(self._work)  # the user will fix the rejected records, so start afresh
                 raise
 
     def _roll_back(self, stored: dict[str, Any]) -> bool:
-        """Remove what was written after the checkpoint, and tell whether the rest is whole."""
+        """Remove what was written after the checkpoint, and return whether the rest is intact."""
         shards = {
             self._work / config / shard["file"]: Shard(**shard)
             for config, staged in stored["configs"].items()
@@ -110,11 +111,11 @@ class ResumableUpdate(FolderUpdate):
             os.truncate(path, size)
         return all(is_intact(path, shard) for path, shard in shards.items())
 
-    def _take_over(self, stored: dict[str, Any]) -> None:
+    def _load(self, stored: dict[str, Any]) -> None:
         for config, saved in stored["configs"].items():
             self.check(config)
             staged = self._staged[config] = StagedConfig(self._work / config)
-            staged.tally.extend(saved["tally"])
+            staged.counts = RowCounts([saved["tally"]])
             for shard in saved["shards"]:
                 staged.writers[shard["split"]].finished.append(Shard(**shard))
         for config, reason, count in stored["rejected"]:
@@ -126,7 +127,7 @@ class ResumableUpdate(FolderUpdate):
 
 
 def stopped_imports(folder: Path) -> list[str]:
-    """The inputs of the imports that wait to be repeated."""
+    """The inputs of the stopped imports that can be resumed."""
     return [
         _read_checkpoint(job)["input"] for job in stopped_jobs(folder, "import-*", _read_checkpoint)
     ]

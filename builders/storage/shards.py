@@ -1,4 +1,4 @@
-"""Parquet shards: writing one, writing a split's, and telling whether one is whole."""
+"""Parquet shards: writing them, and checking that one is ours and intact."""
 
 import os
 from contextlib import suppress
@@ -17,7 +17,7 @@ ROW_GROUP_ROWS = 100
 # Encoding a group takes several times its size in memory, and a row can run to megabytes.
 ROW_GROUP_BYTES = 32_000_000
 SHARD_BYTES = 400_000_000
-# Lower levels miss much of what a trace's pictures share. Higher ones gain little and are slow.
+# Lower levels miss the redundancy between a trace's pictures. Higher ones are slow, for little.
 ZSTD_LEVEL = 9
 FORMAT_KEY = "zebra_cot_format_version"
 
@@ -48,24 +48,24 @@ class ShardWriter:
             path, schema, compression="zstd", compression_level=ZSTD_LEVEL, use_dictionary=False
         )
         self._writer.add_key_value_metadata({FORMAT_KEY: str(FORMAT_VERSION)})
-        self._waiting: list[Row] = []
+        self._buffer: list[Row] = []
         self._rows = 0
-        self.waiting_bytes = 0
+        self.buffered_bytes = 0
         self.written_bytes = 0
 
     def add(self, row: Row) -> None:
-        self._waiting.append(row)
+        self._buffer.append(row)
         self._rows += 1
         # An imported row's `original` may hold pictures too.
-        self.waiting_bytes += sum(len(image["bytes"]) for image in row["images"])
-        self.waiting_bytes += len(row["original"] or "")
-        if len(self._waiting) == ROW_GROUP_ROWS or self.waiting_bytes >= ROW_GROUP_BYTES:
+        self.buffered_bytes += sum(len(image["bytes"]) for image in row["images"])
+        self.buffered_bytes += len(row["original"] or "")
+        if len(self._buffer) == ROW_GROUP_ROWS or self.buffered_bytes >= ROW_GROUP_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        if self._waiting:
-            self._writer.write_table(pa.Table.from_pylist(self._waiting, self._schema))
-            self._waiting, self.waiting_bytes = [], 0
+        if self._buffer:
+            self._writer.write_table(pa.Table.from_pylist(self._buffer, self._schema))
+            self._buffer, self.buffered_bytes = [], 0
             self.written_bytes = self.path.stat().st_size
 
     def finish(self, split: str) -> Shard:
@@ -78,7 +78,7 @@ class ShardWriter:
             self.path.name, split, self._rows, self.path.stat().st_size, file_hash(self.path)
         )
 
-    def abandon(self) -> None:
+    def abort(self) -> None:
         with suppress(OSError, pa.ArrowException):  # the footer may not fit on a full disk
             self._writer.close()
         self._writer.is_open = False
@@ -100,24 +100,21 @@ class SplitWriter:
             self.open_shard = ShardWriter(path, row_features().arrow_schema)
         self.open_shard.add(row)
         if self.open_shard.written_bytes >= SHARD_BYTES:
-            self._finish_shard()
+            self.close_shard()
 
-    def cut(self) -> list[Shard]:
-        """End the open shard here. The shards so far still have their working names."""
-        self._finish_shard()
+    def close_shard(self) -> list[Shard]:
+        """Finish the open shard. Returns the shards so far, still under their temporary names."""
+        if self.open_shard is not None:
+            self.finished.append(self.open_shard.finish(self._split))
+            self.open_shard = None
         return self.finished
 
     def finish(self) -> list[Shard]:
-        """Give the shards their names, which hold their count."""
-        self._finish_shard()
+        """Rename the shards to their final names, which include the number of shards."""
+        self.close_shard()
         shards = []
         for number, part in enumerate(self.finished):
             name = shard_name(self._split, number, len(self.finished))
             (self._folder / part.file).rename(self._folder / name)
             shards.append(replace(part, file=name))
         return shards
-
-    def _finish_shard(self) -> None:
-        if self.open_shard is not None:
-            self.finished.append(self.open_shard.finish(self._split))
-            self.open_shard = None

@@ -4,26 +4,23 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
-from zebra_cot.builders.storage.ownership import check_replaceable, read_folder
-from zebra_cot.builders.storage.publishing import publish, settled
+from zebra_cot.builders.storage.ownership import check_replaceable, read_or_new_manifest
+from zebra_cot.builders.storage.publishing import locked_manifest, publish
 from zebra_cot.builders.storage.rejects import RejectLog
 from zebra_cot.builders.storage.report import UpdateReport
 from zebra_cot.builders.storage.shards import ShardWriter, SplitWriter
-from zebra_cot.builders.storage.tally import Tally
-from zebra_cot.builders.versions import library_versions
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.output.work_area import scratch_folder
 from zebra_cot.io.rejects import Reject
-from zebra_cot.manifest import ConfigEntry, Origin
+from zebra_cot.manifest import ConfigEntry, Origin, RowCounts, library_versions
 from zebra_cot.rows import Row
 from zebra_cot.splits import SPLITS
 
 # An import keeps 54 splits open at once, and published rows run to several megabytes.
-MAX_WAITING_BYTES = 128_000_000
+MAX_BUFFERED_BYTES = 128_000_000
 
 
 class ShrinkingError(InputError):
@@ -33,7 +30,7 @@ class ShrinkingError(InputError):
 class StagedConfig:
     def __init__(self, folder: Path) -> None:
         self.writers = {split: SplitWriter(folder, split) for split in SPLITS}
-        self.tally = Tally()
+        self.counts = RowCounts()
 
 
 class FolderUpdate:
@@ -41,7 +38,7 @@ class FolderUpdate:
 
     Each config that got a row is replaced. `settings` go into the manifest; their "input" names
     the user's material in the rejects. Afterwards `report` says what was written.
-    Without `may_shrink` or `overwrite`, a part of the input may not replace the whole.
+    Without `may_shrink` or `overwrite`, a partial input may not replace a complete config.
     """
 
     def __init__(
@@ -63,7 +60,7 @@ class FolderUpdate:
 
     def check(self, config: str) -> None:
         """Refuse now, before any work, a config that could not be replaced."""
-        manifest = read_folder(self._folder)
+        manifest = read_or_new_manifest(self._folder)
         check_replaceable(self._folder, manifest, config, self._origin, self._overwrite)
 
     def add(self, row: Row, split: str) -> None:
@@ -72,10 +69,10 @@ class FolderUpdate:
             self.check(config)
             self._staged[config] = StagedConfig(self._staging / config)
         self._staged[config].writers[split].add(row)
-        self._staged[config].tally.add(row)
+        self._staged[config].counts.add(row)
         shards = self._open_shards()
-        if sum(shard.waiting_bytes for shard in shards) > MAX_WAITING_BYTES:
-            max(shards, key=lambda shard: shard.waiting_bytes).flush()
+        if sum(shard.buffered_bytes for shard in shards) > MAX_BUFFERED_BYTES:
+            max(shards, key=lambda shard: shard.buffered_bytes).flush()
 
     def reject(self, config: str | None, reject: Reject) -> None:
         self._rejects.add(config, reject)
@@ -85,27 +82,22 @@ class FolderUpdate:
         self._context.__enter__()
         return self
 
-    def __exit__(
-        self,
-        error_type: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        self._context.__exit__(error_type, error, traceback)
+    def __exit__(self, *exception: Any) -> None:
+        self._context.__exit__(*exception)
 
     @contextmanager
     def _collect(self) -> Iterator[None]:
-        read_folder(self._folder)
+        read_or_new_manifest(self._folder)
         with self._staging_folder() as self._staging:
-            with settled(self._folder):
-                pass  # so that `check` sees what a killed run was about to publish
+            with locked_manifest(self._folder):
+                pass  # replays a killed run's journal, so that `check` sees its configs
             self._rejects = RejectLog(self._staging / "new.jsonl", self._settings.get("input"))
             try:
                 yield
                 self._publish()
             finally:
                 for shard in self._open_shards():
-                    shard.abandon()
+                    shard.abort()
 
     def _staging_folder(self) -> AbstractContextManager[Path]:
         return scratch_folder(self._folder)
@@ -120,14 +112,14 @@ class FolderUpdate:
             origin=self._origin,
             settings=self._settings,
             versions=library_versions(),
-            **staged.tally.columns(),
+            **staged.counts.as_dict(),
             rejected={reason: count for (owner, reason), count in rejected if owner == config},
             shards=[shard for writer in staged.writers.values() for shard in writer.finish()],
         )
 
     def _publish(self) -> None:
         entries = {config: self._finish(config) for config in self._staged}
-        with settled(self._folder) as manifest:
+        with locked_manifest(self._folder) as manifest:
             for config, entry in entries.items():
                 check_replaceable(self._folder, manifest, config, self._origin, self._overwrite)
                 if config in manifest.configs and not self._may_shrink:
@@ -138,21 +130,25 @@ class FolderUpdate:
         self.report.extend(done)
 
 
-def _check_no_loss(path: Path, held: ConfigEntry, entry: ConfigEntry) -> None:
-    """A cut download, or test.jsonl after train.jsonl, would otherwise replace a whole config."""
+def _check_no_loss(path: Path, existing: ConfigEntry, entry: ConfigEntry) -> None:
+    """Keep a truncated download, or test.jsonl after train.jsonl, from replacing a full config."""
     if not path.exists() or "input" not in entry.settings:
         return
-    before, after = sum(held.splits.values()), sum(entry.splits.values())
-    earlier, given = held.settings.get("input"), entry.settings.get("input")
-    if after < before and digest(held.settings) == digest(entry.settings):
-        new = Counter(entry.rejected) - Counter(held.rejected)
+    before, after = sum(existing.splits.values()), sum(entry.splits.values())
+    earlier, given = existing.settings.get("input"), entry.settings.get("input")
+    if after < before and digest(existing.settings) == digest(entry.settings):
+        new = Counter(entry.rejected) - Counter(existing.rejected)
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in new.most_common())
         raise ShrinkingError(
             f"{path} has {before:,} rows from {given}, which gives only {after:,} this time "
-            f"({reasons or 'it is shorter'}). Nothing was replaced. Mend the input, pass "
+            f"({reasons or 'it is shorter'}). Nothing was replaced. Fix the input, pass "
             "--overwrite, or use another --out to get the list of rejects."
         )
-    if held.origin == entry.origin and earlier != given and not held.splits.keys() & entry.splits:
+    if (
+        existing.origin == entry.origin
+        and earlier != given
+        and not existing.splits.keys() & entry.splits
+    ):
         raise ShrinkingError(
             f"{path} has {before:,} rows from {earlier}, and {given} gives only other splits. "
             "Rows are not added to a config, so nothing was replaced. Give one input that holds "

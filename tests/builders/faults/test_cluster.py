@@ -10,8 +10,9 @@ import pytest
 from distributed import LocalCluster
 
 from tests.builders.faults.support import ALL_ROWS, build_dice, contents, finished_rows
-from zebra_cot.builders import versions
-from zebra_cot.builders.building.shard_plan import ConfigBuild
+from zebra_cot import manifest
+from zebra_cot.builders.building import versions
+from zebra_cot.builders.building.config_builder import ConfigBuilder
 from zebra_cot.errors import InputError, ZebraError
 
 
@@ -46,24 +47,29 @@ def test_a_plugins_build_outlives_a_killed_worker(dice, clean, scheduler, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("name", "stand_in", "message"),
+    ("module", "name", "stand_in", "message"),
     [
-        ("_version", lambda library: "0.1", r"another version of datasets \(5\."),
-        ("_code_digest", lambda modules: "edited", "another version of the code for dice"),
+        (manifest, "_version", lambda library: "0.1", r"another version of datasets \(5\."),
+        (
+            versions,
+            "_code_digest",
+            lambda modules: "edited",
+            "another version of the code for dice",
+        ),
     ],
 )
 def test_workers_of_another_version_are_refused(
-    dice, scheduler, tmp_path, monkeypatch, name, stand_in, message
+    dice, scheduler, tmp_path, monkeypatch, module, name, stand_in, message
 ):
-    monkeypatch.setattr(versions, name, stand_in)
+    monkeypatch.setattr(module, name, stand_in)
     with pytest.raises(ZebraError, match=message):
         build_dice(tmp_path, scheduler=scheduler)
     assert (dice.take_count(), contents(tmp_path)) == (0, {})
 
 
 def test_workers_that_cannot_see_the_folder_say_so(dice, scheduler, tmp_path, monkeypatch):
-    jobs = ConfigBuild.jobs
-    monkeypatch.setattr(ConfigBuild, "jobs", lambda self, _: jobs(self, tmp_path / "unmounted"))
+    jobs = ConfigBuilder.jobs
+    monkeypatch.setattr(ConfigBuilder, "jobs", lambda self, _: jobs(self, tmp_path / "unmounted"))
     with pytest.raises(ZebraError, match="a disk that every machine has at the same path"):
         build_dice(tmp_path, scheduler=scheduler)
 

@@ -5,10 +5,10 @@ import yaml
 from datasets import load_dataset
 
 from tests.builders.faults.support import build_dice
-from zebra_cot.builders import Recipe, build, versions
+from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.building.presets import preset_rows
 from zebra_cot.builders.building.shard_jobs import MAX_SHARD_ROWS, plan_shards
-from zebra_cot.builders.storage.card import rewrite_card
+from zebra_cot.builders.storage.publishing import rewrite_card
 from zebra_cot.dataset_card.header import card_header
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
@@ -107,19 +107,3 @@ def test_a_folder_holds_no_more_shards_than_its_card_can_name(dice, tmp_path):
     with pytest.raises(InputError, match="the limit is 30,000"):
         build_dice(tmp_path / "out", rows=2 * 10**8)
     assert not (tmp_path / "out").exists()
-
-
-def test_a_configs_code_is_what_it_imports(monkeypatch):
-    def after_changing(name):
-        def read(path):
-            content, imported = real_read(path)
-            return (content + "!" if path.as_posix().endswith(name) else content), imported
-
-        monkeypatch.setattr(versions, "_read", read)
-        return versions.generator_versions("competitive_programming")
-
-    real_read, before = versions._read, versions.generator_versions("competitive_programming")
-    for name in ("knapsack.py", "graph_algorithms/layout.py", "DejaVuSans.ttf", "/rows.py"):
-        assert after_changing(name) != before, name
-    for name in ("maze/board.py", "audit/checks.py", "dataset_card/card.py"):
-        assert after_changing(name) == before, name

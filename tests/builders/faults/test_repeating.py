@@ -15,7 +15,7 @@ from tests.builders.faults.support import (
     uploaded,
 )
 from tests.support import plain_row
-from zebra_cot.builders import registry, versions
+from zebra_cot.builders import registry
 from zebra_cot.builders.plugins import load_plugin_file
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.dataset_card.validation import validate
@@ -110,7 +110,7 @@ def test_work_of_other_settings_or_code_is_dropped(
     out = tmp_path / "out"
     with monkeypatch.context() as patch:
         if change == "library":
-            patch.setattr(versions, "_version", lambda library: "0.1")
+            patch.setattr("zebra_cot.manifest._version", lambda library: "0.1")
         if change == "plugin":
             edited = tmp_path / PLUGIN.name
             edited.write_text(PLUGIN.read_text().replace("SIDES = 6", "SIDES = 8"))

@@ -9,7 +9,7 @@ from zebra_cot.builders.published.provenance import image_hash
 from zebra_cot.builders.refine.folder import HISTORY
 from zebra_cot.builders.refine.mode import JobBatch
 from zebra_cot.builders.refine.run import Run
-from zebra_cot.builders.storage.ownership import read_folder
+from zebra_cot.builders.storage.ownership import read_or_new_manifest
 from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
@@ -22,17 +22,17 @@ def check_nothing_is_lost(folder: Path, mode: str, batch: JobBatch, replay: Run)
 
     Rows are compared, as no name or setting tells a continued run from another one.
     """
-    held = read_folder(folder).configs
-    present = [name for name in batch.configs if name in held and (folder / name).exists()]
+    existing = read_or_new_manifest(folder).configs
+    present = [name for name in batch.configs if name in existing and (folder / name).exists()]
     for config in present:
-        if held[config].settings.get(HISTORY, [{}])[-1].get("mode") != mode:
+        if existing[config].settings.get(HISTORY, [{}])[-1].get("mode") != mode:
             raise InputError(
                 f"{folder / config} holds rows that --mode {mode} did not make. {REMEDY}"
             )
     at_risk = {
         row["id"]: _fingerprint(row, shard.split)
         for config in present
-        for shard in held[config].shards
+        for shard in existing[config].shards
         if is_intact(folder / config / shard.file, shard)  # repeating the run mends the others
         for row in read_shard(folder / config / shard.file, shard)
     }

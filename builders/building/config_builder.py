@@ -1,4 +1,4 @@
-"""One generated config on its way into a folder: its plan, what is done of it, and what is left."""
+"""Building one generated config: its shard plan, resuming, repairing and publishing."""
 
 import json
 import logging
@@ -6,19 +6,22 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 
-from zebra_cot.builders.building.shard_jobs import PlannedShard, Receipt, ShardJob, plan_shards
+from zebra_cot.builders.building.shard_jobs import PlannedShard, ShardJob, ShardResult, plan_shards
+from zebra_cot.builders.building.versions import generator_versions
 from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.storage import UpdateReport
-from zebra_cot.builders.storage.ownership import check_ours, check_replaceable, is_deleted
-from zebra_cot.builders.storage.publishing import publish, settled
+from zebra_cot.builders.storage.ownership import (
+    check_replaceable,
+    check_shards_are_ours,
+    is_deleted,
+)
+from zebra_cot.builders.storage.publishing import locked_manifest, publish
 from zebra_cot.builders.storage.shards import is_intact
-from zebra_cot.builders.storage.tally import Tally
-from zebra_cot.builders.versions import generator_versions
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.output.work_area import WORK_AREA, discard, resumable_job, stopped_jobs
-from zebra_cot.manifest import ConfigEntry, Manifest
+from zebra_cot.manifest import ConfigEntry, Manifest, RowCounts
 from zebra_cot.rows import row_features
 
 logger = logging.getLogger(__name__)
@@ -26,8 +29,8 @@ logger = logging.getLogger(__name__)
 PLAN_NAME = "plan.json"
 
 
-class ConfigBuild:
-    """Inside `claimed`: `resume`, run the `jobs`, `receive` their receipts, and `finish`."""
+class ConfigBuilder:
+    """Inside `locked`: `resume`, run the `jobs`, `add_result` for each, and `finish`."""
 
     def __init__(
         self, config: str, folder: Path, rows: int, recipe: Recipe, overwrite: bool
@@ -40,15 +43,15 @@ class ConfigBuild:
             "versions": generator_versions(config, map(type, self._rows.tasks)),
             "shards": [asdict(shard) for shard in self._shards],
         }
-        self._plan = json.loads(json.dumps(plan))  # lists for tuples, as in a stored one
+        self._plan = json.loads(json.dumps(plan))  # tuples become lists, as in a stored plan
         self._work = folder / WORK_AREA / f"build-{config}"
-        # Named after the plan, so that a worker left over from another cannot write into it.
+        # Named by the plan's hash, so that a stale worker of another plan cannot write into it.
         self._staged = self._work / digest(self._plan)
         self._target = self._staged / config
-        self._receipts: dict[str, Receipt] = {}
-        # The published entry, if it has this plan and only its damaged shards are wanted.
-        self._mending: ConfigEntry | None = None
-        self._wanted = self._shards
+        self._results: dict[str, ShardResult] = {}
+        # The published entry, if it has this plan and only its damaged shards need making.
+        self._repairing: ConfigEntry | None = None
+        self._to_make = self._shards
         self.report = UpdateReport()
 
     @property
@@ -57,26 +60,30 @@ class ConfigBuild:
 
     @property
     def missing(self) -> list[PlannedShard]:
-        return [shard for shard in self._wanted if shard.file not in self._receipts]
+        return [shard for shard in self._to_make if shard.file not in self._results]
 
     def check(self, manifest: Manifest) -> None:
         check_replaceable(self._folder, manifest, self.config, "generated", self._overwrite)
         paths = (self._folder / self.config / shard.file for shard in self._shards)
-        check_ours(self._folder, manifest, paths)
+        check_shards_are_ours(self._folder, manifest, paths)
 
-    def claimed(self) -> AbstractContextManager[None]:
-        """Keep other builds off this config. Afterwards, only finished shards are left behind."""
+    def locked(self) -> AbstractContextManager[None]:
+        """Lock this config against other builds. Only finished shards outlast the block."""
         notice = f"Waiting for another build of {self.config} into {self._folder} to end."
         return resumable_job(self._work, _has_finished_shards, notice)
 
     def resume(self, manifest: Manifest) -> None:
         """Find what is done already, in the folder or by a stopped run, and store the plan."""
-        held = manifest.configs.get(self.config)
-        if held and self._is_planned(held) and not is_deleted(self._folder, self.config, held):
-            self._mending = held
-            self._wanted = [
+        existing = manifest.configs.get(self.config)
+        if (
+            existing
+            and self._matches_plan(existing)
+            and not is_deleted(self._folder, self.config, existing)
+        ):
+            self._repairing = existing
+            self._to_make = [
                 planned
-                for planned, shard in zip(self._shards, held.shards, strict=True)
+                for planned, shard in zip(self._shards, existing.shards, strict=True)
                 if not is_intact(self._folder / self.config / shard.file, shard)
             ]
         if not self._target.is_dir():
@@ -85,36 +92,36 @@ class ConfigBuild:
                     "Dropped a stopped build of %s, which had other settings or code.", self.config
                 )
             discard(self._work)
-        if self._wanted:
+        if self._to_make:
             self._store_plan()
         for planned in self._shards:
             path = self._target / planned.file
-            if (receipt := Receipt.read(path)) and is_intact(path, receipt.shard):
-                self.receive(receipt)
+            if (result := ShardResult.read(path)) and is_intact(path, result.shard):
+                self.add_result(result)
             else:
-                Receipt.path(path).unlink(missing_ok=True)
+                ShardResult.path(path).unlink(missing_ok=True)
                 path.unlink(missing_ok=True)
-        self.report.resumed_shards = len(self._wanted) - len(self.missing)
+        self.report.resumed_shards = len(self._to_make) - len(self.missing)
 
     def jobs(self, scratch: Path) -> list[ShardJob]:
         schema, versions = row_features().arrow_schema, self._plan["versions"]
-        places = self._target.absolute(), scratch.absolute()
+        folders = self._target.absolute(), scratch.absolute()
         return [
-            ShardJob(self.config, shard, self._rows, versions, schema, *places)
+            ShardJob(self.config, shard, self._rows, versions, schema, *folders)
             for shard in self.missing
         ]
 
-    def receive(self, receipt: Receipt) -> None:
-        self._receipts[receipt.shard.file] = receipt
+    def add_result(self, result: ShardResult) -> None:
+        self._results[result.shard.file] = result
 
     def finish(self) -> bool:
-        """Publish, once nothing is `missing`. False means that more shards are wanted after all."""
-        with settled(self._folder) as manifest:
+        """Publish, once nothing is `missing`. False if a repair failed and must make all shards."""
+        with locked_manifest(self._folder) as manifest:
             self.check(manifest)
-            if self._mending is None:
+            if self._repairing is None:
                 self.report.extend(self._publish(manifest))
-            elif not self._mend(manifest, self._mending):
-                self._mending, self._wanted = None, self._shards
+            elif not self._repair(manifest, self._repairing):
+                self._repairing, self._to_make = None, self._shards
                 self._store_plan()
                 return False
         discard(self._work)
@@ -124,42 +131,41 @@ class ConfigBuild:
         write_json(self._work / PLAN_NAME, self._plan)
         self._target.mkdir(parents=True, exist_ok=True)
 
-    def _is_planned(self, held: ConfigEntry) -> bool:
-        layout = [(shard.file, shard.rows) for shard in held.shards]
+    def _matches_plan(self, existing: ConfigEntry) -> bool:
+        layout = [(shard.file, shard.rows) for shard in existing.shards]
         return (
-            held.origin == "generated"
-            and (held.settings, held.versions) == (self._plan["settings"], self._plan["versions"])
+            existing.origin == "generated"
+            and (existing.settings, existing.versions)
+            == (self._plan["settings"], self._plan["versions"])
             and layout == [(shard.file, shard.rows) for shard in self._shards]
         )
 
-    def _mend(self, manifest: Manifest, held: ConfigEntry) -> bool:
-        if manifest.configs.get(self.config) != held:
+    def _repair(self, manifest: Manifest, existing: ConfigEntry) -> bool:
+        if manifest.configs.get(self.config) != existing:
             return False
-        if not self._wanted:
+        if not self._to_make:
             self.report.unchanged.append(self.config)
-        elif {receipt.shard for receipt in self._receipts.values()} <= set(held.shards):
-            done = publish(self._folder, manifest, self._staged, {self.config: held})
+        elif {result.shard for result in self._results.values()} <= set(existing.shards):
+            done = publish(self._folder, manifest, self._staged, {self.config: existing})
             self.report.forgotten = done.forgotten
-            self.report.rebuilt = [f"{self.config}/{shard.file}" for shard in self._wanted]
+            self.report.rebuilt = [f"{self.config}/{shard.file}" for shard in self._to_make]
         else:
             logger.warning(
-                "A shard of %s came out otherwise than before, so all are made again.", self.config
+                "A rebuilt shard of %s has a new checksum, so all are made again.", self.config
             )
             return False
-        self.report.configs[self.config] = held
+        self.report.configs[self.config] = existing
         return True
 
     def _publish(self, manifest: Manifest) -> UpdateReport:
-        receipts, tally = [self._receipts[shard.file] for shard in self._shards], Tally()
-        for receipt in receipts:
-            tally.extend(receipt.counts)
+        results = [self._results[shard.file] for shard in self._shards]
         entry = ConfigEntry(
             origin="generated",
             settings=self._plan["settings"],
             versions=self._plan["versions"],
-            **tally.columns(),
+            **RowCounts(result.counts for result in results).as_dict(),
             rejected={},
-            shards=[receipt.shard for receipt in receipts],
+            shards=[result.shard for result in results],
         )
         return publish(self._folder, manifest, self._staged, {self.config: entry})
 
