@@ -1,4 +1,4 @@
-"""A dataset folder as others get it: its card, the check that it is whole, and its upload."""
+"""Sharing a dataset folder: its card, validation, upload to the Hub, and static site."""
 
 from zebra_cot.dataset_card.card import is_our_card, write_card
 from zebra_cot.hub.cards import CARD_NAME

@@ -1,4 +1,4 @@
-"""The findings of `zebra-cot audit`, kept for the very rows that it read."""
+"""The findings of `zebra-cot audit`, stored with a hash of the rows that it read."""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -10,7 +10,7 @@ from zebra_cot.dataset_card import origins
 from zebra_cot.dataset_card.assets import ASSET, remove_other_assets
 from zebra_cot.dataset_card.audits import AuditResult, audit_name, read_audit
 from zebra_cot.dataset_card.chart import Bar, make_chart
-from zebra_cot.dataset_card.examples import Example, make_example
+from zebra_cot.dataset_card.examples import CardExample, make_example
 from zebra_cot.dataset_card.header import card_header
 from zebra_cot.hub.cards import CARD_NAME, MAX_CARD_BYTES, UNKNOWN_ADDRESS, render_card
 from zebra_cot.hub.licenses import is_non_commercial, is_ranked
@@ -30,18 +30,18 @@ IGNORED = """\
 
 
 @dataclass(frozen=True)
-class _Config:
+class _ConfigSection:
     name: str
     title: str
     category: str
     entry: ConfigEntry
     origins: dict[str, int]
-    example: Example | None
+    example: CardExample | None
     audit: list[AuditResult]
 
 
 @dataclass
-class _Terms:
+class _LicenseLine:
     """Configs that have the same sources and licences, which share a line of the table."""
 
     configs: list[str] = field(default_factory=list)
@@ -54,17 +54,17 @@ def is_our_card(path: Path) -> bool:
         return MARKER.encode() in file.read(MAX_CARD_BYTES)
 
 
-def pictures_of(card: str) -> list[str]:
-    """The pictures that a card shows, as paths from its folder."""
+def picture_paths(card: str) -> list[str]:
+    """The pictures that a card shows, as paths relative to its folder."""
     lines = (line for line in card.splitlines() if line.startswith("!["))
     return [name for line in lines for name in ASSET.findall(line)]
 
 
 def write_card(folder: Path, manifest: Manifest) -> None:
-    """Write README.md and its pictures. The shards of `manifest` must be in place."""
+    """Write README.md and its pictures. The shards of `manifest` must be in index."""
     names = [name for name in SUBDOMAINS if name in manifest.configs]
     names += sorted(manifest.configs.keys() - SUBDOMAINS.keys())
-    configs = [_describe(folder, name, manifest.configs[name]) for name in names]
+    configs = [_config_section(folder, name, manifest.configs[name]) for name in names]
     bars = [Bar(config.category, config.name, config.origins) for config in configs]
     by_origin = _total(config.origins for config in configs)
     by_split = _total(config.entry.splits for config in configs)
@@ -85,19 +85,19 @@ def write_card(folder: Path, manifest: Manifest) -> None:
         licenses=licenses,
         unranked=[f'"{name}"' for name in licenses if not is_ranked(name)],
         non_commercial=sum(rows for name, rows in licenses.items() if is_non_commercial(name)),
-        sources=_terms(configs),
+        sources=_license_lines(configs),
         published=PUBLISHED_DATASET,
     )
     write_text(folder / CARD_NAME, card)
     audits = [audit_name(config.name, config.entry) for config in configs]
-    remove_other_assets(folder, {*pictures_of(card), *audits})
+    remove_other_assets(folder, {*picture_paths(card), *audits})
     if not os.path.lexists(folder / IGNORE_NAME):
         write_text(folder / IGNORE_NAME, IGNORED)
 
 
-def _describe(folder: Path, name: str, entry: ConfigEntry) -> _Config:
+def _config_section(folder: Path, name: str, entry: ConfigEntry) -> _ConfigSection:
     subdomain = SUBDOMAINS.get(name)
-    return _Config(
+    return _ConfigSection(
         name=name,
         title=subdomain.title if subdomain else name,
         category=CATEGORIES[subdomain.category] if subdomain else "Other",
@@ -115,7 +115,7 @@ def _total(counts: Iterable[Mapping[str, int]]) -> Counter[str]:
     return total
 
 
-def _model_work(configs: Sequence[_Config]) -> dict[origins.ModelWork, dict[str, int]]:
+def _model_work(configs: Sequence[_ConfigSection]) -> dict[origins.ModelWork, dict[str, int]]:
     rows_by_config: dict[origins.ModelWork, dict[str, int]] = {}
     for config in configs:
         for work, rows in origins.rows_by_model_work(config.entry).items():
@@ -123,12 +123,12 @@ def _model_work(configs: Sequence[_Config]) -> dict[origins.ModelWork, dict[str,
     return rows_by_config
 
 
-def _terms(configs: Sequence[_Config]) -> list[_Terms]:
-    lines: dict[tuple[frozenset[str], frozenset[str]], _Terms] = {}
+def _license_lines(configs: Sequence[_ConfigSection]) -> list[_LicenseLine]:
+    lines: dict[tuple[frozenset[str], frozenset[str]], _LicenseLine] = {}
     for config in configs:
         named, licenses = config.entry.sources.items(), config.entry.licenses
         sources = _total({origins.material_of(source): rows} for source, rows in named)
-        line = lines.setdefault((frozenset(sources), frozenset(licenses)), _Terms())
+        line = lines.setdefault((frozenset(sources), frozenset(licenses)), _LicenseLine())
         line.configs.append(config.name)
         line.sources.update(sources)
         line.licenses.update(licenses)

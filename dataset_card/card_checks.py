@@ -1,4 +1,4 @@
-"""Whether a folder's card describes its manifest. The Hub's own check of a card needs the Hub."""
+"""Checking offline that a folder's card matches its manifest."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from zebra_cot.dataset_card.card import pictures_of
+from zebra_cot.dataset_card.card import picture_paths
 from zebra_cot.dataset_card.header import card_header
 from zebra_cot.errors import InputError
 from zebra_cot.hub.cards import CARD_NAME, HEADER, MAX_CARD_BYTES
@@ -18,7 +18,7 @@ from zebra_cot.manifest import Manifest
 
 
 def card_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
-    """Prose and tags that the user added are no fault."""
+    """Prose and tags that the user added are allowed."""
     path = folder / CARD_NAME
     if not path.is_file():
         yield "it is missing"
@@ -32,10 +32,10 @@ def card_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
         yield "it is not UTF-8 text"
         return
     if card.startswith("\ufeff"):
-        yield "it begins with a byte order mark, behind which `datasets` finds no header"
+        yield "it begins with a byte order mark, which hides the header from `datasets`"
     else:
         yield from _header_faults(card, card_header(manifest))
-    for name in pictures_of(card):
+    for name in picture_paths(card):
         try:
             as_image(folder / name)
         except (InputError, OSError):
@@ -56,7 +56,7 @@ def _header_faults(card: str, expected: dict[str, Any]) -> Iterator[str]:
         yield "its YAML header is missing or cannot be read"
         return
     if header.get("license") not in (expected["license"], [expected["license"]]):
-        yield f"its license is not {expected['license']}, which the rows call for"
+        yield f"its license is not {expected['license']}, which the rows' licences require"
     listed = header.get("configs")
     listed = listed if isinstance(listed, list) else []
     for config in expected["configs"]:
@@ -67,7 +67,7 @@ def _header_faults(card: str, expected: dict[str, Any]) -> Iterator[str]:
 
 
 def _with_patterns(config: dict[str, Any]) -> dict[str, Any]:
-    """As cards stored by version 0.1 have it: a pattern stands for over ten shards of a split."""
+    """The form in cards of version 0.1, where a glob pattern replaces over ten shards."""
     data_files = []
     for split in config["data_files"]:
         patterns = {path: re.sub(r"-\d{5}-of-", "-?????-of-", path) for path in split["path"]}

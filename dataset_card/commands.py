@@ -1,4 +1,4 @@
-"""The command that makes a config again, from the settings in its manifest."""
+"""The command line that rebuilds a config, from the settings in its manifest."""
 
 import shlex
 from pathlib import Path

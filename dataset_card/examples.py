@@ -24,7 +24,7 @@ MAX_PARTS = 40
 
 
 @dataclass(frozen=True)
-class Example:
+class CardExample:
     """In `question` and `response`, a number stands for that picture, counted from 1."""
 
     id: str
@@ -37,29 +37,31 @@ class Example:
     strip: str | None
 
 
-def make_example(folder: Path, config: str, entry: ConfigEntry) -> Example | None:
+def make_example(folder: Path, config: str, entry: ConfigEntry) -> CardExample | None:
     """None if the shard cannot be read, which must not stop another config from being written."""
     shard = min(entry.shards, key=lambda shard: SPLITS.index(shard.split))
     try:
         with open_parquet(folder / config / shard.file) as file:
             batch = next(file.iter_batches(CANDIDATES, columns=["id", "task", "messages"]))
-            place, row = min(enumerate(batch.to_pylist()), key=lambda item: _misfit(item[1]))
+            index, row = min(enumerate(batch.to_pylist()), key=lambda item: _penalty(item[1]))
             question, response, count = _outline(row)
             shown = [*range(1, min(count, PER_LINE)), count] if count else []
             strip = asset_name(config, ".webp", shard.sha256, row["id"]) if shown else None
-            sheet = _draw(file, place, shown) if strip and not (folder / strip).exists() else None
+            sheet = (
+                _draw_strip(file, index, shown) if strip and not (folder / strip).exists() else None
+            )
     except (LookupError, OSError, StopIteration, TypeError, ValueError, pa.ArrowException):
         return None
     if strip and sheet:  # a full disk must stop the card, not leave it without an example
         with atomic_path(folder / strip) as scratch:
             sheet.save(scratch, "WEBP", quality=85, method=1)
-    return Example(row["id"], row["task"], shard.split, question, response, count, shown, strip)
+    return CardExample(row["id"], row["task"], shard.split, question, response, count, shown, strip)
 
 
-def _misfit(row: Mapping[str, Any]) -> int:
-    """The best row fills the strip, and has few pictures more."""
-    spare = _outline(row)[2] - PER_LINE
-    return spare if spare >= 0 else -3 * spare
+def _penalty(row: Mapping[str, Any]) -> int:
+    """Lowest for a row with just enough pictures to fill the strip."""
+    extra = _outline(row)[2] - PER_LINE
+    return extra if extra >= 0 else -3 * extra
 
 
 def _outline(row: Mapping[str, Any]) -> tuple[list[str | int], list[str | int], int]:
@@ -79,8 +81,8 @@ def _shorten(text: str) -> str:
     return text if len(text) <= MAX_PART_LENGTH else f"{text[:MAX_PART_LENGTH]} […]"
 
 
-def _draw(file: pq.ParquetFile, place: int, shown: Sequence[int]) -> Image:
-    batch = next(islice(file.iter_batches(1, columns=["images"]), place, None))
+def _draw_strip(file: pq.ParquetFile, index: int, shown: Sequence[int]) -> Image:
+    batch = next(islice(file.iter_batches(1, columns=["images"]), index, None))
     stored = batch.to_pylist()[0]["images"]
     check_row_pixels(stored)
     images = [to_rgb(as_image(stored[number - 1])) for number in shown]

@@ -30,7 +30,7 @@ def card_header(manifest: Manifest) -> dict[str, Any]:
 
 def _config_header(name: str, configs: Mapping[str, ConfigEntry]) -> dict[str, Any]:
     content = digest([(config, entry.content_digest) for config, entry in configs.items()])
-    # By name: given a pattern, `datasets` would load whichever shards it found.
+    # List files by name: with a glob pattern, `datasets` would not notice a missing shard.
     files = {
         split: [
             f"{config}/{shard.file}"
@@ -45,7 +45,7 @@ def _config_header(name: str, configs: Mapping[str, ConfigEntry]) -> dict[str, A
         # `datasets` keys its cache on this header, not on the files. Without the digest, a
         # rebuilt folder would load its old rows.
         "description": f"Zebra-CoT {name}, content {content}",
-        # Given a whole row group at once, Arrow starts on the next, and a script that stops
+        # If a batch is a whole row group, Arrow prefetches the next, and a script that stops
         # streaming during that read hangs as it exits (apache/arrow#45214).
         "batch_size": 10,
         "data_files": [{"split": split, "path": paths} for split, paths in files.items() if paths],

@@ -16,14 +16,14 @@ MODEL_REWORDED = "model-reworded"
 IMPORTED = "imported"
 ORIGINS = (GENERATED, AUTHORS, FROM_SOURCE, MODEL_WRITTEN, MODEL_REWORDED, IMPORTED)
 
-# `refine` adds "; DEED by MODEL" to the source of each row that it changes.
-DEEDS = {
+# `refine` adds "; VERB by MODEL" to the source of each row that it changes.
+CREDIT_VERBS = {
     "structured": "wrote the steps from a worked solution",
     "sketched": "wrote the steps and chose what to draw",
     "reworded": "put the steps in its own words",
     "verified": "judged each step against its picture",
 }
-_CREDIT = re.compile(rf"; ({'|'.join(DEEDS)}) by ")
+_CREDIT = re.compile(rf"; ({'|'.join(CREDIT_VERBS)}) by ")
 _LABEL_NOTE = re.compile(r" \(model-labelled(.*)\)$")
 
 
@@ -43,15 +43,17 @@ def rows_by_origin(entry: ConfigEntry) -> dict[str, int]:
 def rows_by_model_work(entry: ConfigEntry) -> Counter[ModelWork]:
     counts: Counter[ModelWork] = Counter()
     for source, rows in entry.sources.items():
-        for deed, credit in _credits(source):
+        for verb, credit in _credits(source):
             note = _LABEL_NOTE.search(credit)
-            work = DEEDS[deed] + (", and estimated `reveal_step`" if note and note[1] else "")
-            counts[ModelWork(_LABEL_NOTE.sub("", credit), work, deed == "verified")] += rows
+            work = CREDIT_VERBS[verb] + (
+                ", and estimated `reveal_step`" if note and note[1] else ""
+            )
+            counts[ModelWork(_LABEL_NOTE.sub("", credit), work, verb == "verified")] += rows
     return counts
 
 
 def material_of(source: str) -> str:
-    """The source without what models did to it."""
+    """The source without the credits that `refine` appended."""
     return _CREDIT.split(source)[0]
 
 
@@ -61,10 +63,10 @@ def _credits(source: str) -> Iterable[tuple[str, str]]:
 
 
 def _origin(entry: ConfigEntry, source: str) -> str:
-    deeds = {deed for deed, _ in _credits(source)}
-    if deeds & {"structured", "sketched"}:
+    verbs = {verb for verb, _ in _credits(source)}
+    if verbs & {"structured", "sketched"}:
         return MODEL_WRITTEN
-    if "reworded" in deeds:
+    if "reworded" in verbs:
         return MODEL_REWORDED
     if entry.origin == "imported":
         # An import may as well hold an export of generated rows, or the user's own. The authors

@@ -1,4 +1,4 @@
-"""`zebra-cot push`: a valid folder to the Hub, in one commit."""
+"""`zebra-cot push`: upload a valid folder to the Hub, in one commit."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.utils import validate_repo_id
 
-from zebra_cot.dataset_card.assets import ASSET, held_assets
+from zebra_cot.dataset_card.assets import ASSET, list_assets
 from zebra_cot.dataset_card.card import is_our_card
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
@@ -49,7 +49,7 @@ def push(
     with upload_errors(repo_id, token):
         validate_repo_id(repo_id)
         manifest = _valid_manifest(folder, workers)
-        files = [CARD_NAME, MANIFEST_NAME, *held_assets(folder), *_shards(manifest)]
+        files = [CARD_NAME, MANIFEST_NAME, *list_assets(folder), *_shards(manifest)]
         url = open_repo(api, repo_id, "dataset", private)
         remote = _Remote(api, url.repo_id)
         if not overwrite:
@@ -126,6 +126,6 @@ class _Remote:
             )
         if theirs := sorted((self.files - self.ours).intersection(files)):
             raise InputError(
-                f"{self.name} holds {theirs[0]}, which zebra-cot does not know as its own, so "
+                f"{self.name} holds {theirs[0]}, which zebra-cot did not upload, so "
                 "nothing was sent. Pass --overwrite to replace it, or choose another name."
             )

@@ -1,4 +1,4 @@
-"""Whether a stored row is what docs/format.md says that it is."""
+"""Checking a stored row against docs/format.md."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -36,7 +36,7 @@ def _answer_faults(row: Mapping[str, Any]) -> Iterator[str]:
     try:
         checker = checker_for(row)
     except (MissingExtraError, MissingPluginError):
-        checker = None  # a folder can be sound on a machine that cannot grade it
+        checker = None  # a folder can be valid on a machine that cannot grade it
     try:
         verdict = score_own_answer({**row, "messages": None}, checker)
     except InputError as error:
@@ -63,7 +63,7 @@ def _image_faults(images: Sequence[Any]) -> Iterator[str]:
         yield f"its images cannot be read ({str(error).rstrip('.')})"
         return
     except InputError:
-        pass  # it is named below
+        pass  # reported below, with its number
     for number, image in enumerate(images, 1):
         if not (image and image["bytes"]):
             yield f"image {number} holds no bytes"

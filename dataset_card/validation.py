@@ -1,8 +1,7 @@
-"""`zebra-cot validate`: whether a folder is whole. It needs no network, and changes nothing."""
+"""`zebra-cot validate`: check a dataset folder's integrity, offline and read-only."""
 
 import os
 import shlex
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -20,16 +19,23 @@ from zebra_cot.errors import InputError
 from zebra_cot.hub.cards import CARD_NAME
 from zebra_cot.io.limits import LimitError
 from zebra_cot.io.parquet import open_parquet
-from zebra_cot.manifest import MANIFEST_NAME, ConfigEntry, Manifest, Shard, checksum_problem
+from zebra_cot.manifest import (
+    MANIFEST_NAME,
+    ConfigEntry,
+    Manifest,
+    RowCounts,
+    Shard,
+    checksum_problem,
+)
 from zebra_cot.rows import row_features
 
-ROWS_AT_ONCE = 8
+BATCH_ROWS = 8
 MAX_DEFAULT_WORKERS = 8
 
 
 @dataclass(frozen=True)
 class Fault:
-    """`file` is a path from the folder, and `row` counts from 0 within it."""
+    """`file` is relative to the folder, and `row` counts from 0 within it."""
 
     file: str
     problem: str
@@ -38,8 +44,8 @@ class Fault:
     row_id: str | None = None
 
     def __str__(self) -> str:
-        place = "" if self.row is None else f", row {self.row} ({self.row_id!r:.120})"
-        return f"{self.file}{place}: {self.problem}."
+        where = "" if self.row is None else f", row {self.row} ({self.row_id!r:.120})"
+        return f"{self.file}{where}: {self.problem}."
 
 
 @dataclass
@@ -63,13 +69,11 @@ class ValidationReport:
 
 
 @dataclass
-class _Reading:
-    """What one shard held."""
+class _ShardScan:
+    """One shard's faults and row counts."""
 
     faults: list[Fault] = field(default_factory=list)
-    tasks: Counter[str] = field(default_factory=Counter)
-    sources: Counter[str] = field(default_factory=Counter)
-    licenses: Counter[str] = field(default_factory=Counter)
+    counts: RowCounts = field(default_factory=RowCounts)
 
 
 def validate(folder: str | os.PathLike[str], *, workers: int | None = None) -> ValidationReport:
@@ -83,7 +87,7 @@ def validate(folder: str | os.PathLike[str], *, workers: int | None = None) -> V
     remedy = f"Write the card again: zebra-cot validate {shlex.quote(str(folder))} --rewrite-card"
     faults = [Fault(CARD_NAME, problem, remedy) for problem in card_faults(folder, manifest)]
     total = sum(shard.rows for entry in manifest.configs.values() for shard in entry.shards)
-    # Threads will do, since hashing and decoding release the interpreter's lock.
+    # Threads will do, since hashing and decoding release the GIL.
     pool = ThreadPoolExecutor(workers or min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS))
     stopped = Event()
     with pool, tqdm(desc="validate", total=total, unit="row", disable=None) as bar:
@@ -96,57 +100,55 @@ def validate(folder: str | os.PathLike[str], *, workers: int | None = None) -> V
         try:
             jobs = {
                 config: [
-                    pool.submit(_read, folder, config, entry, shard, advance)
+                    pool.submit(_scan_shard, folder, config, entry, shard, advance)
                     for shard in entry.shards
                 ]
                 for config, entry in manifest.configs.items()
             }
             for config, entry in manifest.configs.items():
-                readings = [job.result() for job in jobs[config]]
-                in_shards = [fault for reading in readings for fault in reading.faults]
-                faults += in_shards or _miscounts(folder, config, entry, readings)
+                scans = [job.result() for job in jobs[config]]
+                in_shards = [fault for scan in scans for fault in scan.faults]
+                faults += in_shards or _miscounts(folder, config, entry, scans)
         finally:
             stopped.set()
             pool.shutdown(cancel_futures=True)
     return ValidationReport(manifest, faults)
 
 
-def _read(
+def _scan_shard(
     folder: Path, config: str, entry: ConfigEntry, shard: Shard, advance: Callable[[int], None]
-) -> _Reading:
-    reading, name, remedy = _Reading(), f"{config}/{shard.file}", _remedy(folder, config, entry)
+) -> _ShardScan:
+    scan, name, remedy = _ShardScan(), f"{config}/{shard.file}", _remedy(folder, config, entry)
     if problem := checksum_problem(folder / name, shard):
-        reading.faults.append(Fault(name, problem, remedy))
+        scan.faults.append(Fault(name, problem, remedy))
     else:
-        # Doing the same again would give the same faults.
-        remedy = f"It was written so. Correct what made {config}, and replace it."
+        # The checksum matches, so rebuilding would give the same faults.
+        remedy = f"It was written with these faults. Correct what made {config}, and replace it."
     try:
         with open_parquet(folder / name) as file:
-            if problems := list(_layout_problems(file.schema_arrow)):
-                reading.faults += [Fault(name, problem, remedy) for problem in problems]
-                return reading
+            if problems := list(_schema_problems(file.schema_arrow)):
+                scan.faults += [Fault(name, problem, remedy) for problem in problems]
+                return scan
             if (rows := file.metadata.num_rows) != shard.rows:
                 miscount = f"it has {rows:,} rows, where the manifest says {shard.rows:,}"
-                reading.faults.append(Fault(name, miscount, remedy))
-            batches = file.iter_batches(ROWS_AT_ONCE, use_threads=False)
+                scan.faults.append(Fault(name, miscount, remedy))
+            batches = file.iter_batches(BATCH_ROWS, use_threads=False)
             for number, row in enumerate(row for batch in batches for row in batch.to_pylist()):
-                reading.faults += [
+                scan.faults += [
                     Fault(name, problem, remedy, number, row["id"])
                     for problem in row_faults(row, config)
                 ]
-                reading.tasks[row["task"]] += 1
-                reading.sources[row["source"]] += 1
-                reading.licenses[row["license"]] += 1
+                scan.counts.add(row)
                 advance(1)
     except LimitError as error:
-        reading.faults.append(Fault(name, f"a {error.__cause__}", remedy))
+        scan.faults.append(Fault(name, f"a {error.__cause__}", remedy))
     except (OSError, UnicodeDecodeError, pa.ArrowException):
         if not problem:
-            reading.faults.append(Fault(name, "it cannot be read as Parquet", remedy))
-    return reading
+            scan.faults.append(Fault(name, "it cannot be read as Parquet", remedy))
+    return scan
 
 
-def _layout_problems(schema: pa.Schema) -> Iterator[str]:
+def _schema_problems(schema: pa.Schema) -> Iterator[str]:
     for column in row_features().arrow_schema:
         if schema.names.count(column.name) != 1:
             yield f"it lacks the column {column.name}"
@@ -155,14 +157,15 @@ def _layout_problems(schema: pa.Schema) -> Iterator[str]:
 
 
 def _miscounts(
-    folder: Path, config: str, entry: ConfigEntry, readings: Sequence[_Reading]
+    folder: Path, config: str, entry: ConfigEntry, scans: Sequence[_ShardScan]
 ) -> list[Fault]:
-    """The card's counts and its licence come from these."""
+    """Check the manifest's row counts, from which the card takes its figures and licence."""
     remedy = f"Restore {MANIFEST_NAME}, or delete {folder / config} and make it again."
+    found = RowCounts(scan.counts.as_dict() for scan in scans).as_dict()
     return [
         Fault(MANIFEST_NAME, f"its {name} of {config} are not those of the rows", remedy)
-        for name in ("tasks", "sources", "licenses")
-        if sum((getattr(reading, name) for reading in readings), Counter()) != getattr(entry, name)
+        for name, counts in found.items()
+        if counts != getattr(entry, name)
     ]
 
 

@@ -25,7 +25,7 @@ class DiskFullError(ZebraError, OSError):
 
 @contextmanager
 def explain_full_disk(folder: Path, kept: str) -> Iterator[None]:
-    """Turn a full disk inside the block into advice. `kept` is a sentence on what is not lost."""
+    """Turn a full disk inside the block into a `DiskFullError`. `kept` says what is not lost."""
     try:
         yield
     except OSError as error:

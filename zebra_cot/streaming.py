@@ -16,7 +16,7 @@ from zebra_cot.rows import Row, row_features
 from zebra_cot.splits import DEFAULT_TRAIN_ROWS, SPLITS, split_sizes
 from zebra_cot.subdomains import SUBDOMAINS
 
-# `datasets` shares a split out among processes, and shuffles a stream, by these blocks.
+# `datasets` distributes a split among processes, and shuffles a stream, by these blocks.
 MAX_BLOCKS = 64
 OPTION_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("rows", "seed", "image_size"), (int,)),
@@ -60,26 +60,26 @@ class ZebraCoT(datasets.GeneratorBasedBuilder):
         return datasets.DatasetInfo(features=row_features(), license=GENERATED_LICENSE)
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
-        source = self.config.row_generator()
+        generator = self.config.row_generator()
         return [
             datasets.SplitGenerator(
-                split, gen_kwargs={"source": source, "split": split, "blocks": _blocks(size)}
+                split, gen_kwargs={"generator": generator, "split": split, "blocks": _blocks(size)}
             )
             for split, size in split_sizes(self.config.rows).items()
         ]
 
     def _generate_examples(
-        self, source: RowGenerator, split: str, blocks: list[range]
+        self, generator: RowGenerator, split: str, blocks: list[range]
     ) -> Iterator[tuple[Any, Row]]:
         for number, block in enumerate(blocks):
             for index in block:
-                yield datasets.builder.Key(number, index), source.row(split, index)
+                yield datasets.builder.Key(number, index), generator.row(split, index)
 
 
 def stream_configs(
     configs: Sequence[str], split: str, options: Mapping[str, Any]
 ) -> dict[str, datasets.IterableDataset]:
-    """A stream for each of `configs`, or else for all that own the `tasks` among `options`."""
+    """A stream for each of `configs`, or by default for the configs of `options["tasks"]`."""
     check_known("split", split, SPLITS)
     for name in configs:
         check_known("config", name, SUBDOMAINS)

@@ -1,6 +1,6 @@
-"""An export's folder, which may also hold files that are not ours to touch.
+"""An export's folder, which may also hold the user's own files.
 
-Images are named after their bytes. So no text of a row reaches a path, a picture that many rows
+Images are named by their hash. So no text of a row reaches a path, a picture that many rows
 share is stored once, and new images can join the old before any JSONL file is replaced.
 """
 
@@ -74,7 +74,7 @@ class ExportFolder(OutputFolder):
                     path.unlink()
 
     def add_image(self, data: bytes) -> str:
-        """Store a picture, and give its path from the JSONL's folder."""
+        """Store a picture, and give its path relative to the JSONL's folder."""
         kind = str(open_image(data).format).lower()
         name, suffix = image_hash(data)[:32], "jpg" if kind in ("jpeg", "mpo") else kind
         relative = f"{self._images}/{name[:2]}/{name}.{suffix}"

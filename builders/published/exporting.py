@@ -79,16 +79,16 @@ def _as_list(names: str | Sequence[str]) -> list[str]:
 
 
 def choose_shards(folder: Path, configs: list[str], splits: list[str]) -> dict[Path, Shard]:
-    held = Manifest.read(folder).configs
-    configs = [name if name in held else find_config(name) or name for name in configs]
+    existing = Manifest.read(folder).configs
+    configs = [name if name in existing else find_config(name) or name for name in configs]
     for config in configs:
-        check_known("config", config, held)
+        check_known("config", config, existing)
     for split in splits:
         check_known("split", split, SPLITS)
     shards = {
         folder / config / shard.file: shard
-        for config in configs or held
-        for shard in held[config].shards
+        for config in configs or existing
+        for shard in existing[config].shards
         if not splits or shard.split in splits
     }
     if not shards:

@@ -1,4 +1,4 @@
-"""The output folder: kept apart from the input, with the saved replies where no upload looks."""
+"""Refine's output folder, which also holds the cache of the model's replies."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -9,14 +9,14 @@ from zebra_cot.errors import InputError
 from zebra_cot.io.output.folder import OutputFolder
 from zebra_cot.io.output.formats import is_foreign_log
 
-# Beside .git, .cache/huggingface is the one folder that `hf upload` always leaves out.
-STORE_PATH = Path(".cache/huggingface/zebra-cot/refine-calls.jsonl")
-STORE_FORMAT = {"format": "zebra-cot-refine", "format_version": 1}
+# Apart from .git, .cache/huggingface is the one folder that `hf upload` always leaves out.
+CACHE_PATH = Path(".cache/huggingface/zebra-cot/refine-calls.jsonl")
+CACHE_HEADER = {"format": "zebra-cot-refine", "format_version": 1}
 # The key of a config's settings that lists each refinement, the latest last.
-HISTORY = "refined"
+HISTORY_KEY = "refined"
 
 
-def check_apart(source: Path, folder: Path, configs: Iterable[str] = ()) -> None:
+def check_no_overlap(source: Path, folder: Path, configs: Iterable[str] = ()) -> None:
     """`configs` are checked as well, since their folders may be links."""
     for name in ("", *configs):
         out = (folder / name).resolve()
@@ -36,8 +36,8 @@ class RefineFolder(OutputFolder):
     kept = "The replies are saved, and will not be requested again."
 
     def foreign_files(self) -> Iterator[Path]:
-        if is_foreign_log(self.path / STORE_PATH, STORE_FORMAT):
-            yield self.path / STORE_PATH
+        if is_foreign_log(self.path / CACHE_PATH, CACHE_HEADER):
+            yield self.path / CACHE_PATH
 
     @contextmanager
     def reply_cache(self, dry_run: bool) -> Iterator[ReplyCache]:
@@ -45,6 +45,6 @@ class RefineFolder(OutputFolder):
         self.check()
         with nullcontext() if dry_run else self.locked():
             if not dry_run:
-                (self.path / STORE_PATH).parent.mkdir(parents=True, exist_ok=True)
-            with ReplyCache(self.path / STORE_PATH, STORE_FORMAT) as cache:
+                (self.path / CACHE_PATH).parent.mkdir(parents=True, exist_ok=True)
+            with ReplyCache(self.path / CACHE_PATH, CACHE_HEADER) as cache:
                 yield cache

@@ -1,4 +1,4 @@
-"""Which rows a run may replace unasked: those that it keeps, refines or is told to drop."""
+"""Without --overwrite, refine replaces only rows that it keeps, refines or is told to drop."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,9 +6,9 @@ from typing import Any
 
 from zebra_cot.builders.published.exporting import read_shard
 from zebra_cot.builders.published.provenance import image_hash
-from zebra_cot.builders.refine.folder import HISTORY
+from zebra_cot.builders.refine.folder import HISTORY_KEY
 from zebra_cot.builders.refine.mode import JobBatch
-from zebra_cot.builders.refine.run import Run
+from zebra_cot.builders.refine.run import RefineRun
 from zebra_cot.builders.storage.ownership import read_or_new_manifest
 from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.errors import InputError
@@ -17,15 +17,15 @@ from zebra_cot.hashing import digest
 REMEDY = "Pass --overwrite to replace them, or choose another --out."
 
 
-def check_nothing_is_lost(folder: Path, mode: str, batch: JobBatch, replay: Run) -> None:
-    """`replay` may make no call, so it gives the rows that the saved replies alone restore.
+def check_nothing_is_lost(folder: Path, mode: str, batch: JobBatch, run: RefineRun) -> None:
+    """`run` has a budget of no calls, so it gives the rows that the reply cache alone restores.
 
-    Rows are compared, as no name or setting tells a continued run from another one.
+    Rows are compared, because no name or setting distinguishes a resumed run from a different one.
     """
     existing = read_or_new_manifest(folder).configs
     present = [name for name in batch.configs if name in existing and (folder / name).exists()]
     for config in present:
-        if existing[config].settings.get(HISTORY, [{}])[-1].get("mode") != mode:
+        if existing[config].settings.get(HISTORY_KEY, [{}])[-1].get("mode") != mode:
             raise InputError(
                 f"{folder / config} holds rows that --mode {mode} did not make. {REMEDY}"
             )
@@ -33,11 +33,11 @@ def check_nothing_is_lost(folder: Path, mode: str, batch: JobBatch, replay: Run)
         row["id"]: _fingerprint(row, shard.split)
         for config in present
         for shard in existing[config].shards
-        if is_intact(folder / config / shard.file, shard)  # repeating the run mends the others
+        if is_intact(folder / config / shard.file, shard)  # repeating the run repairs the others
         for row in read_shard(folder / config / shard.file, shard)
     }
     total = len(at_risk)
-    for found in replay.accounted_for(batch) if at_risk else ():
+    for found in run.replay(batch) if at_risk else ():
         if isinstance(found, str):
             at_risk.pop(found, None)
         elif at_risk.get(found[0]["id"]) == _fingerprint(*found):

@@ -15,7 +15,7 @@ from zebra_cot.builders.refine.mode import JobBatch, Mode
 from zebra_cot.builders.refine.overwrite_check import check_nothing_is_lost
 from zebra_cot.builders.refine.report import RefineReport
 from zebra_cot.builders.refine.reword.mode import Reword
-from zebra_cot.builders.refine.run import Run
+from zebra_cot.builders.refine.run import RefineRun
 from zebra_cot.builders.refine.sketch.mode import Sketch
 from zebra_cot.builders.refine.structure.mode import Structure
 from zebra_cot.builders.refine.verify import Verify
@@ -30,7 +30,6 @@ logger = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "gemini:gemini-2.5-pro"
 MAX_ATTEMPTS = 10
-# Each is a Mode in this package, imported only when named.
 MODES = {"structure": Structure, "reword": Reword, "verify": Verify, "sketch": Sketch}
 
 
@@ -56,7 +55,7 @@ def refine(
     max_failures: int = 20,
     **mode_options: Any,
 ) -> RefineReport:
-    """Take `source` through a model into the dataset folder `out`. Arguments are as the flags."""
+    """Refine `source` with a model into the dataset folder `out`. Arguments match the flags."""
     path, folder = Path(source), Path(out)
     check_known("mode", mode, MODES)
     if max_calls is not None and max_calls < 0:
@@ -65,7 +64,7 @@ def refine(
         raise InputError(f"--attempts must be from 1 to {MAX_ATTEMPTS}, not {attempts}.")
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the input's path.")
-    folders.check_apart(path, folder)
+    folders.check_no_overlap(path, folder)
     retry_policy = RetryPolicy(retries, max_failures)
     settings = ModelOptions(
         name=name,
@@ -77,39 +76,42 @@ def refine(
         timeout=timeout,
         concurrency=concurrency,
     )
-    service = _open_model(model, settings)
-    chosen = _open_mode(mode, path, mode_options)
-    batches = chosen.batches()
-    updates = [_update(batch, path, folder, mode, service, overwrite) for batch in batches]
+    api_model = _open_model(model, settings)
+    refine_mode = _open_mode(mode, path, mode_options)
+    batches = refine_mode.batches()
+    updates = [_update(batch, path, folder, mode, api_model, overwrite) for batch in batches]
 
-    report = RefineReport(folder, dry_run, chosen.calls_per_job * attempts)
+    report = RefineReport(folder, dry_run, refine_mode.calls_per_job * attempts)
     with ExitStack() as stack:
-        store = stack.enter_context(folders.RefineFolder(folder).reply_cache(dry_run))
+        cache = stack.enter_context(folders.RefineFolder(folder).reply_cache(dry_run))
         if not overwrite and any((folder / name).exists() for b in batches for name in b.configs):
-            replay = Run(chosen, BudgetedClient(service, store, retry_policy, 0), attempts, report)
-            for batch in chosen.batches():
+            replay = RefineRun(
+                refine_mode, BudgetedClient(api_model, cache, retry_policy, 0), attempts, report
+            )
+            for batch in refine_mode.batches():
                 check_nothing_is_lost(folder, mode, batch, replay)
-        client = BudgetedClient(service, store, retry_policy, 0 if dry_run else max_calls)
+        client = BudgetedClient(api_model, cache, retry_policy, 0 if dry_run else max_calls)
         stack.callback(client.stop)
-        run = Run(chosen, client, attempts, report)
+        run = RefineRun(refine_mode, client, attempts, report)
         try:
             for batch, update in zip(batches, updates, strict=True):
                 if dry_run:
-                    run.work_through(batch, None)
+                    run.process(batch, None)
                     continue
                 with update:
-                    run.work_through(batch, update)
-                # Otherwise every earlier row is still there, or has been refined.
+                    run.process(batch, update)
+                # Without overwrite no earlier row was lost, so none is reported as replaced.
                 report.written.extend(
                     update.report if overwrite else replace(update.report, replaced={})
                 )
         except RunStoppedError as error:
             report.usage.update(client.usage)
-            raise RunStoppedError(f"{error} {report.so_far()}") from error
+            raise RunStoppedError(f"{error} {report.partial_summary()}") from error
         except (KeyboardInterrupt, SystemExit):
             report.usage.update(client.usage)
             logger.warning(
-                "Stopped. %s The replies are saved: repeat the command to go on.", report.so_far()
+                "Stopped. %s The replies are saved: repeat the command to resume.",
+                report.partial_summary(),
             )
             raise
     report.usage.update(client.usage)
@@ -121,7 +123,7 @@ def _open_model(model: str, options: ModelOptions) -> Model:
     kind, _, name = (part.strip() for part in model.partition(":"))
     if kind.lower() not in PROVIDERS or not name:
         raise InputError(
-            f"{model!r} is no model for refine. Give gemini:NAME, anthropic:NAME or openai:NAME, "
+            f"{model!r} is not an API model. Give gemini:NAME, anthropic:NAME or openai:NAME, "
             "and --base-url for a server of your own."
         )
     return open_api_model(kind.lower(), name, options)
@@ -139,12 +141,12 @@ def _open_mode(mode: str, path: Path, options: Mapping[str, Any]) -> Mode:
 def _update(
     batch: JobBatch, path: Path, folder: Path, mode: str, model: Model, overwrite: bool
 ) -> FolderUpdate:
-    """Refuses now, before anything is paid for, what could not be written later."""
-    this = {"mode": mode, "model": model.name, "request": model.settings["request"]}
-    history = [*map(redacted_settings, batch.settings.get(folders.HISTORY, ())), this]
-    settings = {**batch.settings, "input": path.resolve().name, folders.HISTORY: history}
+    """Refuses any config that could not be written, before the first paid call."""
+    latest = {"mode": mode, "model": model.name, "request": model.settings["request"]}
+    history = [*map(redacted_settings, batch.settings.get(folders.HISTORY_KEY, ())), latest]
+    settings = {**batch.settings, "input": path.resolve().name, folders.HISTORY_KEY: history}
     update = FolderUpdate(folder, batch.origin, settings, overwrite, may_shrink=True)
     for config in batch.configs:
         update.check(config)
-    folders.check_apart(path, folder, batch.configs)
+    folders.check_no_overlap(path, folder, batch.configs)
     return update

@@ -1,4 +1,4 @@
-"""What a run did, or would do, in counts."""
+"""The counts of what a refine run did, or would do."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -9,10 +9,10 @@ from zebra_cot.builders.storage import REJECTS_NAME, UpdateReport
 
 @dataclass
 class RefineReport:
-    """Each input counts once: as `refined`, `rejected`, `passed_over` or `waiting` for the cap.
+    """Each input counts once: as `refined`, `rejected`, `skipped` or `waiting` (past --max-calls).
 
-    Of the rejected, `kept` were written as they were, and `failed` got no reply, so that the next
-    run asks again. `set_aside` counts replies that were rejected before a further attempt, and
+    Of the rejected, `kept` were written unchanged, and `failed` got no reply, so that the next
+    run asks again. `retried` counts replies that were rejected before a retry, and
     `failures` requests that gave no reply. `usage` has the calls and tokens, and `unsent` the
     size of the next call of each waiting input.
     """
@@ -25,8 +25,8 @@ class RefineReport:
     kept: int = 0
     failed: int = 0
     rejected: Counter[str] = field(default_factory=Counter)
-    passed_over: Counter[str] = field(default_factory=Counter)
-    set_aside: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    retried: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
     usage: Counter[str] = field(default_factory=Counter)
@@ -35,7 +35,7 @@ class RefineReport:
 
     @property
     def inputs(self) -> int:
-        return self.refined + self.waiting + self.rejected.total() + self.passed_over.total()
+        return self.refined + self.waiting + self.rejected.total() + self.skipped.total()
 
     def describe(self) -> str:
         done = "Saved replies refine" if self.dry_run else "Refined"
@@ -45,15 +45,15 @@ class RefineReport:
             replace(self.written, rejected=Counter()).describe(self.folder),
             f"{done} {self.refined:,} of {self.inputs:,} inputs.",
             *(f"  {count:,} {note}" for note, count in self.notes.most_common()),
-            *_counted(f"Rejected {self.rejected.total():,}{kept}{listed}:", self.rejected),
-            *_counted(f"Passed over {self.passed_over.total():,}:", self.passed_over),
-            *_counted("Replies that were rejected and asked for again:", self.set_aside),
-            *_counted("Requests that gave no reply, retries included:", self.failures),
+            *_count_lines(f"Rejected {self.rejected.total():,}{kept}{listed}:", self.rejected),
+            *_count_lines(f"Skipped {self.skipped.total():,}:", self.skipped),
+            *_count_lines("Replies that were rejected and asked for again:", self.retried),
+            *_count_lines("Requests that gave no reply, retries included:", self.failures),
             *([self._estimate()] if self.dry_run else [self._cost(), *self._advice()]),
         ]
         return "\n".join(filter(None, lines))
 
-    def so_far(self) -> str:
+    def partial_summary(self) -> str:
         """On one line, for a run that had to stop."""
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in self.rejected.most_common())
         rejected = f" and rejected {self.rejected.total():,} ({reasons})" if reasons else ""
@@ -75,7 +75,7 @@ class RefineReport:
         advice = []
         if self.waiting:
             advice.append(
-                f"--max-calls left {self.waiting:,} inputs waiting. Repeat the command to go on: "
+                f"--max-calls left {self.waiting:,} inputs waiting. Repeat the command to resume: "
                 "the replies so far are saved."
             )
         if self.failed:
@@ -93,6 +93,6 @@ class RefineReport:
         )
 
 
-def _counted(heading: str, counts: Counter[str]) -> list[str]:
+def _count_lines(heading: str, counts: Counter[str]) -> list[str]:
     lines = [f"  {count:,} {reason}" for reason, count in counts.most_common()]
     return [heading, *lines] if lines else []

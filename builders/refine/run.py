@@ -1,4 +1,4 @@
-"""Taking a batch of inputs through a mode, and accounting for each."""
+"""Running a mode over a batch of inputs, and counting the outcome of each."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -21,32 +21,32 @@ from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import Row
 from zebra_cot.splits import split_of
 
-# Finished rows wait, pictures and all, behind a slow call.
-_WAITING_A_WORKER = 16
+# Bounds memory: finished rows, with their images, queue behind a slow call.
+_QUEUED_PER_WORKER = 16
 
 
 @dataclass
 class _Outcome:
-    """`fault` is why `row` is not a refined one. `set_aside` has the earlier attempts' faults."""
+    """`error` is why `row` was not refined. `retried` has the earlier attempts' reasons."""
 
     job: Job
     row: Row | None
-    fault: UnusableError | CallFailedError | CapReachedError | None = None
-    set_aside: list[str] = field(default_factory=list)
+    error: UnusableError | CallFailedError | CapReachedError | None = None
+    retried: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Run:
+class RefineRun:
     mode: Mode
     client: BudgetedClient
     attempts: int
     report: RefineReport
 
-    def work_through(self, batch: JobBatch, update: FolderUpdate | None) -> None:
+    def process(self, batch: JobBatch, update: FolderUpdate | None) -> None:
         """Without an `update`, the inputs are only counted."""
         only_config = batch.configs[0] if len(batch.configs) == 1 else None
         workers = self.client.model.concurrency if update else 1
-        outcomes = map_in_order(self._refine, batch.jobs, workers, _WAITING_A_WORKER * workers)
+        outcomes = map_in_order(self._refine, batch.jobs, workers, _QUEUED_PER_WORKER * workers)
         label = only_config or "refine"
         with closing(outcomes):
             for outcome in tqdm(outcomes, label, batch.size, unit="row", disable=None):
@@ -57,25 +57,25 @@ class Run:
                 if update and (row := outcome.row):
                     update.add(row, _split(outcome.job, row))
 
-    def accounted_for(self, batch: JobBatch) -> Iterator[tuple[Row, str] | str]:
-        """Each input's row and its original, with their split. Nothing is counted.
+    def replay(self, batch: JobBatch) -> Iterator[tuple[Row, str] | str]:
+        """Yield each input's refined row and its original, with their split. Nothing is counted.
 
-        For an original that the options drop, its id is given too.
+        For an original that the options drop, yield its id too.
         """
         for job in tqdm(batch.jobs, "checking", batch.size, leave=False, delay=2, disable=None):
             if isinstance(outcome := self._refine(job), _Outcome):
                 original = outcome.job.original
                 for row in filter(None, (outcome.row, original)):
                     yield row, _split(outcome.job, row)
-                if original and isinstance(outcome.fault, DroppedError):
+                if original and isinstance(outcome.error, DroppedError):
                     yield original["id"]
 
     def _refine(self, job: Job | Reject) -> _Outcome | Reject:
         if isinstance(job, Reject):
             return job
-        faults: list[UnusableError] = []
+        errors: list[UnusableError] = []
         for attempt in range(self.attempts):
-            earlier = [fault.reason for fault in faults]
+            earlier = [failure.reason for failure in errors]
             try:
                 return _Outcome(job, self._attempt(job, attempt), None, earlier)
             except DroppedError as error:
@@ -83,8 +83,8 @@ class Run:
             except (SkippedError, CallFailedError, CapReachedError) as error:
                 return _Outcome(job, job.original, error, earlier)
             except UnusableError as error:
-                faults.append(error)
-        return _Outcome(job, job.original, faults[-1], [fault.reason for fault in faults[:-1]])
+                errors.append(error)
+        return _Outcome(job, job.original, errors[-1], [error.reason for error in errors[:-1]])
 
     def _attempt(self, job: Job, attempt: int) -> Row:
         json_client = JsonClient(self.client, attempt)
@@ -96,17 +96,17 @@ class Run:
         }
 
     def _count(self, outcome: _Outcome, update: FolderUpdate | None) -> None:
-        report, job, fault = self.report, outcome.job, outcome.fault
-        report.set_aside.update(outcome.set_aside)
-        if isinstance(fault, CapReachedError):
+        report, job, error = self.report, outcome.job, outcome.error
+        report.retried.update(outcome.retried)
+        if isinstance(error, CapReachedError):
             report.waiting += 1
-        elif isinstance(fault, SkippedError):
-            report.passed_over[fault.reason] += 1
-        elif fault:
-            detail = fault.detail if isinstance(fault, UnusableError) else str(fault)
-            self._reject(job.config, Reject(job.where, fault.reason, detail), update)
+        elif isinstance(error, SkippedError):
+            report.skipped[error.reason] += 1
+        elif error:
+            detail = error.detail if isinstance(error, UnusableError) else str(error)
+            self._reject(job.config, Reject(job.where, error.reason, detail), update)
             report.kept += outcome.row is not None
-            report.failed += isinstance(fault, CallFailedError)
+            report.failed += isinstance(error, CallFailedError)
         elif outcome.row:
             report.refined += 1
             report.notes.update(self.mode.notes(outcome.row))

@@ -25,7 +25,7 @@ from zebra_cot.builders.storage.ownership import (
 from zebra_cot.builders.storage.rejects import REJECTS_NAME, RejectLog
 from zebra_cot.builders.storage.report import UpdateReport
 from zebra_cot.dataset_card import CARD_NAME, write_card
-from zebra_cot.dataset_card.assets import held_assets, remove_other_assets
+from zebra_cot.dataset_card.assets import list_assets, remove_other_assets
 from zebra_cot.io.atomic import atomic_path, scratch_in
 from zebra_cot.io.output.work_area import WORK_AREA, discard
 from zebra_cot.manifest import ConfigEntry, Manifest
@@ -80,7 +80,7 @@ def rewrite_card(folder: Path, *, redraw: bool = False) -> None:
     Manifest.read(folder)  # before taking a lock in what may be no dataset at all
     with locked_manifest(folder) as manifest:
         if redraw:
-            remove_other_assets(folder, [n for n in held_assets(folder) if n.endswith(".json")])
+            remove_other_assets(folder, [n for n in list_assets(folder) if n.endswith(".json")])
         if manifest.configs:
             write_card(folder, manifest)
 

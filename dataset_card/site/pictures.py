@@ -34,6 +34,6 @@ def _can_be_copied(data: bytes) -> bool:
         image = Image.open(BytesIO(data), formats=("PNG", "JPEG"))
         image.verify()
     except (Image.DecompressionBombError, OSError, SyntaxError, ValueError):
-        return False  # decoding it will name the fault
-    # EXIF may turn a photograph, and may say where it was taken.
+        return False  # decoding it will report the error
+    # EXIF may rotate a photograph, and may hold its GPS position.
     return "exif" not in image.info and image.width * image.height <= MAX_PIXELS

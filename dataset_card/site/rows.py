@@ -16,7 +16,7 @@ MAX_SEARCHED_CHARACTERS = 2000
 
 
 class RowWriter:
-    """Keeps one file's rows in memory, and of the others only which filters they match."""
+    """Buffers one file's rows. Of earlier rows it keeps only the filter values (the "kind")."""
 
     def __init__(self, folder: Path, search: TextIO) -> None:
         self._folder = folder

@@ -1,4 +1,4 @@
-"""Which rows of a config a site shows, read a few at a time."""
+"""Sampling the rows of a config that a site shows, with bounded memory."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,13 +15,13 @@ from zebra_cot.io.parquet import open_parquet
 from zebra_cot.manifest import Shard
 
 BATCH_ROWS = 8
-_KIND = ["task", "difficulty"]
+_STRATUM_COLUMNS = ["task", "difficulty"]
 
-# A shard, a row group of it, and a row of that.
-Place = tuple[int, int, int]
+# The indices of a shard, a row group in it, and a row in that.
+RowPosition = tuple[int, int, int]
 
 
-def sample(
+def sample_rows(
     folder: Path, shards: Sequence[Shard], limit: int
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Up to `limit` rows with their splits, in file order. Only their row groups are read."""
@@ -37,18 +37,18 @@ def sample(
                     yield shards[number].split, row.to_pylist()[0]
 
 
-def _choose(folder: Path, shards: Sequence[Shard], limit: int) -> list[Place]:
-    """Take each split, task and difficulty in turn, so that a rare one is not crowded out."""
-    kinds: dict[tuple[str, ...], list[Place]] = defaultdict(list)
+def _choose(folder: Path, shards: Sequence[Shard], limit: int) -> list[RowPosition]:
+    """Stratified by split, task and difficulty, so that a rare one is not crowded out."""
+    strata: dict[tuple[str, ...], list[RowPosition]] = defaultdict(list)
     for number, shard in enumerate(shards):
         with _open(folder / shard.file) as file:
             for group in range(file.num_row_groups):
-                table = file.read_row_group(group, _KIND, use_threads=False)
-                for offset, kind in enumerate(zip(*table.to_pydict().values(), strict=True)):
-                    if len(places := kinds[shard.split, *kind]) < limit:
-                        places.append((number, group, offset))
-    in_turn = chain.from_iterable(zip_longest(*kinds.values()))
-    return [place for place in in_turn if place is not None][:limit]
+                table = file.read_row_group(group, _STRATUM_COLUMNS, use_threads=False)
+                for offset, stratum in enumerate(zip(*table.to_pydict().values(), strict=True)):
+                    if len(positions := strata[shard.split, *stratum]) < limit:
+                        positions.append((number, group, offset))
+    round_robin = chain.from_iterable(zip_longest(*strata.values()))
+    return [position for position in round_robin if position is not None][:limit]
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What `refine --mode verify` said of a row, as the site shows it."""
+"""The verdicts of `refine --mode verify` on a row, as the site shows it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from tqdm.auto import tqdm
 
 from zebra_cot.dataset_card.site.folder import FORMAT_VERSION, GENERATOR, PAGE_NAME, SiteFolder
 from zebra_cot.dataset_card.site.rows import RowWriter
-from zebra_cot.dataset_card.site.sampling import sample
+from zebra_cot.dataset_card.site.sampling import sample_rows
 from zebra_cot.display import render_html
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.io.atomic import write_text
@@ -29,7 +29,7 @@ class SiteReport:
     held: dict[str, int]
     shown: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)
-    # The first few unreadable rows, each with its fault.
+    # The first few unreadable rows, each with its error.
     faults: list[str] = field(default_factory=list)
 
     @property
@@ -71,7 +71,7 @@ def write_site(
     rows = (
         (config, split, row)
         for config, shards in chosen.items()
-        for split, row in sample(folder / config, shards, limit)
+        for split, row in sample_rows(folder / config, shards, limit)
     )
     with SiteFolder(site).new_data_folder() as data:
         with (data / "search.js").open("w", encoding="ascii") as search:

@@ -13,7 +13,7 @@ from tests.support import folder_bytes
 from zebra_cot.builders.refine import MODES
 from zebra_cot.cli import app
 from zebra_cot.dataset_card import examples, origins, write_card
-from zebra_cot.dataset_card.card import pictures_of
+from zebra_cot.dataset_card.card import picture_paths
 from zebra_cot.hub.licenses import strictest_license
 from zebra_cot.manifest import Manifest
 from zebra_cot.subdomains import PUBLISHED_DATASET
@@ -66,7 +66,7 @@ def test_it_says_what_each_model_wrote_or_labelled(tmp_path):
     ):
         assert line in text
     assert "generated here" not in text
-    assert {mode.deed for mode in MODES.values()} == set(origins.DEEDS)
+    assert {mode.credit_verb for mode in MODES.values()} == set(origins.CREDIT_VERBS)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_the_strictest_licence(names, expected):
 def test_the_example_shows_its_first_pictures_and_its_last(tmp_path):
     first, *others = (Image.new("RGB", (8, 8), colour) for colour in COLOURS)
     write(tmp_path, question=[first, "Which?"], steps=others)
-    _, strip = pictures_of(card(tmp_path))
+    _, strip = picture_paths(card(tmp_path))
     image = Image.open(tmp_path / strip)
     seen = [image.getpixel((image.width * (2 * n + 1) // 8, 100)) for n in range(4)]
     rounded = [tuple(value > 127 for value in pixel) for pixel in seen]
@@ -116,7 +116,7 @@ def test_the_users_files_stay(tmp_path):
 def test_a_damaged_config_does_not_stop_another(tmp_path):
     write(tmp_path)
     (tmp_path / TRAIN).write_bytes(b"damaged")
-    assert [name.split("-")[3] for name in pictures_of(card(write(tmp_path, "chess")))] == [
+    assert [name.split("-")[3] for name in picture_paths(card(write(tmp_path, "chess")))] == [
         "composition",
         "chess",
     ]

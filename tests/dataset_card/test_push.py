@@ -143,7 +143,7 @@ def test_a_folder_that_changes_during_the_upload_is_not_committed(hub, folder):
         ("hf_rév", "me/zebra", "stray character"),
         (TOKEN, "lab/new", "may not write to lab/new"),
         (TOKEN, "lab/held", "may not write to lab/held"),
-        (TOKEN, "me/a/b", "cannot name a Hub repository"),
+        (TOKEN, "me/a/b", "not a valid Hub repository name"),
     ],
 )
 def test_a_refusal_names_the_remedy_and_not_the_token(

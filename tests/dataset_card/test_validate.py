@@ -13,7 +13,7 @@ from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.cli import app
 from zebra_cot.dataset_card import row_checks
-from zebra_cot.dataset_card.card import pictures_of
+from zebra_cot.dataset_card.card import picture_paths
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
 from zebra_cot.io.images import encode_png
@@ -132,7 +132,9 @@ CARD_FAULTS = {
     "present shards of maze": edit_card(TRAIN, "maze/*.parquet"),
     "present shards of all": stale_card,
     "more configs": edit_card("configs:\n", "configs:\n- config_name: gone\n"),
-    "missing or damaged": lambda folder: (folder / pictures_of(card(folder))[1]).write_text("oid"),
+    "missing or damaged": lambda folder: (folder / picture_paths(card(folder))[1]).write_text(
+        "oid"
+    ),
 }
 
 

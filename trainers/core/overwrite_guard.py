@@ -166,7 +166,7 @@ def _holds_base(folder: Path) -> bool:
 
 def _update_best_paths(moved_from: Path, output: Path) -> None:
     """trainer_state.json names the best checkpoint by its path, which resuming would not find."""
-    for folder in filter(run_files.is_whole, (output, *run_files.checkpoints(output).values())):
+    for folder in filter(run_files.is_complete, (output, *run_files.checkpoints(output).values())):
         state = json.loads((folder / TRAINER_STATE_NAME).read_bytes())
         if (best := state["best_model_checkpoint"]) and Path(best).parent == moved_from:
             state["best_model_checkpoint"] = str(output / Path(best).name)

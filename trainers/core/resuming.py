@@ -11,7 +11,7 @@ from zebra_cot.trainers.core.fingerprint import RunFingerprint, base_digest, cha
 from zebra_cot.trainers.core.options import TrainerOptions
 from zebra_cot.trainers.core.output_folder import UNFINISHED
 from zebra_cot.trainers.core.overwrite_guard import OverwriteGuard
-from zebra_cot.trainers.core.run_files import checkpoints, is_whole
+from zebra_cot.trainers.core.run_files import checkpoints, is_complete
 from zebra_cot.trainers.core.run_summary import RunSummary
 from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, MANIFEST, Checkpoint
 from zebra_cot.trainers.models.identity import file_hashes
@@ -46,7 +46,7 @@ def find_checkpoint(output: Path, resume: str | bool) -> Path:
     """True means the latest complete one, since a run may have been killed while saving."""
     if isinstance(resume, bool):
         saved = [*checkpoints(output).values(), *checkpoints(output / UNFINISHED).values()]
-        if (folder := next(filter(is_whole, reversed(saved)), None)) is None:
+        if (folder := next(filter(is_complete, reversed(saved)), None)) is None:
             raise InputError(f"Cannot resume: {output} holds no checkpoint-N that was fully saved.")
     elif not (folder := Path(resume).absolute()).is_dir():
         raise InputError(f"Cannot resume: there is no folder {folder}.")
@@ -56,7 +56,7 @@ def find_checkpoint(output: Path, resume: str | bool) -> Path:
             f"Cannot resume: {folder} holds no optimiser state. Name a checkpoint-N "
             "folder, or start a new run with this one as the model."
         )
-    if not is_whole(folder):
+    if not is_complete(folder):
         raise InputError(f"Cannot resume: {folder} is incomplete. Name an earlier checkpoint.")
     return folder
 

@@ -1,6 +1,6 @@
 """Which files in a folder a training run wrote. No other file is ever replaced or deleted.
 
-A file is a run's if it has a name that runs write, and lies beside one of our own records.
+A file belongs to a run if it has one of the names below, and is beside a zebra_cot*.json file.
 """
 
 import json
@@ -21,7 +21,7 @@ WEIGHTS = (
     *("model.safetensors", "model.safetensors.index.json", "model-?????-of-?????.safetensors"),
 )
 ADAPTER = (ADAPTER_CONFIG, "adapter_model.safetensors")
-BESIDE_WEIGHTS = (
+TOKENIZER_AND_ARGS = (
     "tokenizer.json",
     "tokenizer_config.json",
     "chat_template.jinja",
@@ -46,8 +46,8 @@ def checkpoints(folder: Path) -> dict[int, Path]:
     return dict(sorted((int(step), path) for step, path in numbered.items() if step.isdecimal()))
 
 
-def is_whole(checkpoint: Path) -> bool:
-    """Trainer writes its state after all else."""
+def is_complete(checkpoint: Path) -> bool:
+    """Trainer writes trainer_state.json last, so it marks a complete checkpoint."""
     try:
         return bool(json.loads((checkpoint / TRAINER_STATE_NAME).read_bytes()))
     except (OSError, ValueError):
@@ -72,8 +72,8 @@ def final_files(folder: Path) -> list[Path]:
 def checkpoint_files(checkpoint: Path) -> list[Path]:
     if not matching(checkpoint, [MANIFEST, RUN_RECORD]):
         return []
-    # One that was cut short may have no manifest to tell its kind.
-    names = (*WEIGHTS, *ADAPTER, *BESIDE_WEIGHTS, *TRAINING_STATE)
+    # A partial checkpoint may lack the manifest that says whether it is an adapter.
+    names = (*WEIGHTS, *ADAPTER, *TOKENIZER_AND_ARGS, *TRAINING_STATE)
     return sorted({*model_files(checkpoint), *matching(checkpoint, names)})
 
 
@@ -81,7 +81,7 @@ def model_files(folder: Path) -> list[Path]:
     names = [MANIFEST, LINEAGE_NAME, RUN_RECORD]
     if (folder / MANIFEST).is_file():
         is_adapter = "base" in Checkpoint(str(folder)).manifest()
-        names += [*(ADAPTER if is_adapter else WEIGHTS), *BESIDE_WEIGHTS]
+        names += [*(ADAPTER if is_adapter else WEIGHTS), *TOKENIZER_AND_ARGS]
     files = matching(folder, names)
     if files:
         files += [x for x in matching(folder, [CARD_NAME]) if is_generated_card(x.read_bytes())]
@@ -89,9 +89,9 @@ def model_files(folder: Path) -> list[Path]:
 
 
 def manifests(folder: Path) -> list[Path]:
-    """One for each model that a run has saved in `folder`."""
-    places = folder, *checkpoints(folder).values()
-    return [path for place in places for path in matching(place, [MANIFEST])]
+    """The zebra_cot.json of each model that a run has saved in `folder`."""
+    folders = folder, *checkpoints(folder).values()
+    return [path for model in folders for path in matching(model, [MANIFEST])]
 
 
 def has_own_base(folder: Path) -> bool:
@@ -102,7 +102,7 @@ def has_own_base(folder: Path) -> bool:
 
 def foreign_files(folder: Path, subfolders: Iterable[Path]) -> list[Path]:
     """Files that no run wrote, but that a run would replace or `load_model` would read."""
-    names = (*WEIGHTS, *ADAPTER, *BESIDE_WEIGHTS, *RESULTS)
+    names = (*WEIGHTS, *ADAPTER, *TOKENIZER_AND_ARGS, *RESULTS)
     found = matching(folder, names)
     for subfolder in subfolders:
         if subfolder.is_symlink() or subfolder.is_file():
@@ -114,6 +114,6 @@ def foreign_files(folder: Path, subfolders: Iterable[Path]) -> list[Path]:
 
 
 def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
-    """A linked folder is not entered, since it may be part of another run."""
+    """The files that match glob patterns. A symlinked folder may be another run's: skip it."""
     paths = {path for pattern in patterns for path in folder.glob(pattern)}
     return sorted(path for path in paths if path.is_file() and not path.parent.is_symlink())

@@ -297,7 +297,7 @@ class TrainerCore(Trainer):
                 super()._save_checkpoint(model, trial)
             except Exception:
                 # Partial optimiser state is useless, and takes disk space that `save_model` needs.
-                if should_save and not run_files.is_whole(checkpoint):
+                if should_save and not run_files.is_complete(checkpoint):
                     partial_state = run_files.matching(checkpoint, run_files.TRAINING_STATE)
                     TrainingFolder(folder).delete(partial_state)
                 raise

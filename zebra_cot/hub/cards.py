@@ -11,14 +11,14 @@ import yaml
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 CARD_NAME = "README.md"
-# Stands in a card's example until the Hub id is known.
+# A placeholder in a card's example until the Hub id is known.
 UNKNOWN_ADDRESS = "PATH_OR_HUB_ID"
 MAX_NAMED = 20
 # A card of 18 configs has 50 kB.
 MAX_CARD_BYTES = 5_000_000
 HEADER = re.compile(r"\s*---\r?\n(.*?)\n---[ \t\r]*(?:\n|\Z)", re.DOTALL)
 # Markup, mathematics, emoji codes and what would become a link. An underscore in a word is inert.
-_ACTIVE = re.compile(
+_SPECIAL = re.compile(
     r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.IGNORECASE
 )
 
@@ -39,18 +39,18 @@ def is_blank_card(card: bytes) -> bool:
 
 
 def markdown_text(text: object) -> str:
-    """One line that Markdown shows as it is, also inside a table."""
-    return _ACTIVE.sub(r"\\\g<0>", " ".join(str(text).split()))
+    """Escape text as one line of literal Markdown, also inside a table."""
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(str(text).split()))
 
 
 def html_text(text: object) -> str:
-    """For an HTML block in Markdown, which a blank line would end and `$$` turn to mathematics."""
+    """Escape text for an HTML block in Markdown, where blank lines and `$$` are special."""
     escaped = html.escape(str(text), quote=False).replace("$", "&#36;").replace("\\", "&#92;")
     return "<br>".join(escaped.splitlines())
 
 
 def counted(counts: Mapping[str, int]) -> str:
-    """A question bank may give each row a source of its own, so only the commonest are named."""
+    """Names with their row counts. Only the commonest, as each row may have its own source."""
     named = dict(Counter(counts).most_common(MAX_NAMED))
     items = [f"{markdown_text(name)} ({rows:,})" for name, rows in counts.items() if name in named]
     if others := len(counts) - len(named):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-# The Hub's identifiers. Each allows no more than those before it.
+# The Hub's identifiers, from the most permissive to the strictest.
 BY_STRICTNESS = ("cc0-1.0", "mit", "apache-2.0", "cc-by-4.0", "cc-by-nc-4.0", "cc-by-nc-sa-4.0")
 OTHER = "other"
 

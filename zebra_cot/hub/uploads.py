@@ -24,7 +24,7 @@ def open_repo(api: HfApi, repo_id: str, repo_type: str, private: bool | None) ->
 
 @contextmanager
 def upload_errors(repo_id: str, token: str | bool | None = None) -> Iterator[None]:
-    """Require a token, and turn the client's failures into one line that does not quote it."""
+    """Require a token, and turn the client's failures into one line with the token redacted."""
     secret = token if isinstance(token, str) else get_token()
     if not secret:
         raise InputError(
@@ -36,16 +36,18 @@ def upload_errors(repo_id: str, token: str | bool | None = None) -> Iterator[Non
     try:
         yield
     except HFValidationError:
-        raise InputError("That cannot name a Hub repository. Use the form YOU/NAME.") from None
+        raise InputError(
+            "That is not a valid Hub repository name. Use the form YOU/NAME."
+        ) from None
     except HfHubHTTPError as error:
-        raise ZebraError(_refusal(repo_id, error).replace(secret, "***")) from None
+        raise ZebraError(_http_error_message(repo_id, error).replace(secret, "***")) from None
     except (httpx.HTTPError, OfflineModeIsEnabled, RuntimeError) as error:
         # The client reports a failed transfer of a large file as a RuntimeError.
         cause = str(error).replace(secret, "***")
         raise ZebraError(f"The upload to {repo_id} failed ({cause}). Try again.") from None
 
 
-def _refusal(repo_id: str, error: HfHubHTTPError) -> str:
+def _http_error_message(repo_id: str, error: HfHubHTTPError) -> str:
     status = error.response.status_code
     if status == 401:
         return "The Hub does not accept your token. Run `hf auth login`, or correct HF_TOKEN."

@@ -1,4 +1,4 @@
-"""Writing files so that a reader never sees half of one."""
+"""Atomic writes: a reader sees the old file or the new one, never a part."""
 
 import json
 import stat
@@ -14,7 +14,7 @@ _scratch_folder: ContextVar[Path | None] = ContextVar("scratch_folder", default=
 
 @contextmanager
 def scratch_in(folder: Path) -> Iterator[None]:
-    """Keep the block's scratch files in `folder`, on the same disk, so a kill strews none about."""
+    """Put the block's temporary files in `folder`, on the same disk, to contain a kill's litter."""
     earlier = _scratch_folder.set(folder)
     try:
         yield
@@ -24,7 +24,7 @@ def scratch_in(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block succeeds."""
+    """Yield a temporary path that replaces `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = (_scratch_folder.get() or path.parent) / f".{uuid.uuid4().hex}.tmp"
     try:

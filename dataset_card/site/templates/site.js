@@ -18,7 +18,7 @@ const ranks = site.kindOfRow.map((kind) => {
 });
 const order = [...ranks.keys()].sort((a, b) => ranks[a] - ranks[b]);
 
-// Each data file is one call of this.
+// Each data file calls this once, as in JSONP.
 function receive(value) {
   document.currentScript.value = value;
 }
@@ -42,10 +42,10 @@ function load(name) {
 
 function fillFilters(state) {
   const rank = (value) => FIRST_OPTIONS.indexOf(value) >>> 0;
-  FILTERS.forEach((name, place) => {
+  FILTERS.forEach((name, index) => {
     const config = name === "task" && form.elements.config.value;
     const kinds = site.kinds.filter((kind) => !config || kind[0] === config);
-    const values = [...new Set(kinds.map((kind) => kind[place]))];
+    const values = [...new Set(kinds.map((kind) => kind[index]))];
     values.sort((a, b) => rank(a) - rank(b) || a.localeCompare(b));
     const select = form.elements[name];
     select.replaceChildren(new Option("All", ""), ...values.map((value) => new Option(value, value)));
@@ -85,7 +85,7 @@ function showPagers(status) {
 
 // The address holds the filters and page, so that a view can be shared and Back works.
 async function show() {
-  const turn = ++latest;
+  const request = ++latest;
   const state = new URLSearchParams(location.hash.slice(1));
   fillFilters(state);
   const search = state.get("search") ?? "";
@@ -93,18 +93,18 @@ async function show() {
   main.setAttribute("aria-busy", true);
   try {
     const rows = await matchingRows();
-    if (turn !== latest) return;
+    if (request !== latest) return;
     pages = Math.max(1, Math.ceil(rows.length / ROWS_PER_PAGE));
     page = Math.min(pages, Math.max(1, parseInt(state.get("page")) || 1));
     const count = rows.length.toLocaleString("en");
     showPagers(rows.length === 1 ? "1 row matches" : `${count} rows match`);
     const shown = rows.slice((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE);
     const html = await Promise.all(shown.map(rowHtml));
-    if (turn === latest) main.innerHTML = html.join("");
+    if (request === latest) main.innerHTML = html.join("");
   } catch (error) {
-    if (turn === latest) main.textContent = error.message;
+    if (request === latest) main.textContent = error.message;
   }
-  if (turn === latest) main.setAttribute("aria-busy", false);
+  if (request === latest) main.setAttribute("aria-busy", false);
 }
 
 function go(toPage, record = "pushState") {

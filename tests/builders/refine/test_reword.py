@@ -36,11 +36,11 @@ def test_built_rows_keep_their_origin_through_both_modes(service, tmp_path):
     service.script = honest
     assert refine(data, "reword", reworded, splits="train").refined == 2
     report = refine(reworded, "verify", verified, splits="train")
-    assert (report.refined, report.passed_over) == (2, {"not in --splits": 40})
+    assert (report.refined, report.skipped) == (2, {"not in --splits": 40})
     entry = Manifest.read(verified).configs["maze"]
     assert (entry.origin, entry.splits) == ("generated", {"train": 2, "validation": 20, "test": 20})
     assert [step["mode"] for step in entry.settings["refined"]] == ["reword", "verify"]
-    assert refine(verified, "reword", tmp_path / "again", splits="train").passed_over.total() == 42
+    assert refine(verified, "reword", tmp_path / "again", splits="train").skipped.total() == 42
 
 
 def step(number, **changes):
@@ -92,11 +92,11 @@ def test_each_bad_reply_is_caught_and_counted_and_the_original_kept(service, tmp
     service.script = honest
     assert refine(data, "reword", out).usage["answered"] == 1
     report = refine(data, "reword", out, attempts=2)
-    assert (report.refined, report.usage["answered"], report.set_aside.total()) == (18, 16, 16)
+    assert (report.refined, report.usage["answered"], report.retried.total()) == (18, 16, 16)
     assert not (out / "rejects.jsonl").exists()
 
 
 def test_imported_rows_keep_their_words(service, tmp_path):
     data = toy_dataset(tmp_path / "data", 2, original={"Question": "?"})
-    assert refine(data, "reword", tmp_path / "out").passed_over.total() == 2
+    assert refine(data, "reword", tmp_path / "out").skipped.total() == 2
     assert (stored_rows(tmp_path / "out"), service.requests) == (stored_rows(data), [])

@@ -14,7 +14,7 @@ from tests.builders.refine.curator import honest, stored_rows, toy_dataset
 from tests.service import KEY, Ending, Raw
 from tests.support import folder_bytes
 from zebra_cot.builders.refine import refine
-from zebra_cot.builders.refine.folder import STORE_PATH, RefineFolder
+from zebra_cot.builders.refine.folder import CACHE_PATH, RefineFolder
 from zebra_cot.builders.storage import FolderUpdate
 from zebra_cot.cli import app
 from zebra_cot.errors import InputError, ZebraError
@@ -56,7 +56,7 @@ def test_a_killed_run_pays_for_no_reply_twice(data, out, service, tmp_path):
             process.kill()
     assert process.returncode == -signal.SIGKILL
     assert not (out / "manifest.json").exists()
-    with (out / STORE_PATH).open("a") as store:
+    with (out / CACHE_PATH).open("a") as store:
         store.write('{"key": "half of a li')
 
     service.requests.clear()
@@ -68,7 +68,7 @@ def test_a_killed_run_pays_for_no_reply_twice(data, out, service, tmp_path):
     refine(data, "reword", tmp_path / "clean")
     files, clean = folder_bytes(out), folder_bytes(tmp_path / "clean")
     sent = list(filter_repo_objects(files, ignore_patterns=DEFAULT_IGNORE_PATTERNS))
-    assert STORE_PATH.as_posix() in files.keys() - sent
+    assert CACHE_PATH.as_posix() in files.keys() - sent
     assert {name: files[name] for name in sent} == {name: clean.get(name) for name in sent}
     assert KEY.encode() not in b"".join(files.values())
 

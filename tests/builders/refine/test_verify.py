@@ -43,7 +43,7 @@ def test_an_estimate_is_marked_and_never_replaces_a_reveal_step(service, tmp_pat
         f"test; verified by {MODEL} (model-labelled, with reveal_step estimated); "
         "verified by openai:second (model-labelled)"
     )
-    assert refine(tmp_path / "twice", "verify", tmp_path / "thrice").passed_over.total() == 2
+    assert refine(tmp_path / "twice", "verify", tmp_path / "thrice").skipped.total() == 2
 
 
 def test_labels_are_not_taken_for_a_problem(service, tmp_path, monkeypatch):

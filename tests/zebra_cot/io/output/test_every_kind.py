@@ -17,7 +17,7 @@ from tests.trainers.support import make_trainer
 from zebra_cot.builders.published import export_published, import_published
 from zebra_cot.builders.published.export_folder import ExportFolder
 from zebra_cot.builders.refine import refine
-from zebra_cot.builders.refine.folder import STORE_PATH, RefineFolder
+from zebra_cot.builders.refine.folder import CACHE_PATH, RefineFolder
 from zebra_cot.builders.storage.ownership import DatasetFolder
 from zebra_cot.dataset_card.site import write_site
 from zebra_cot.dataset_card.site.folder import SiteFolder
@@ -51,8 +51,8 @@ KINDS = {
     "refine": Kind(
         RefineFolder,
         lambda at, out, n: refine(at / "toy", "reword", out, max_calls=n, overwrite=True),
-        str(STORE_PATH),
-        str(STORE_PATH),
+        str(CACHE_PATH),
+        str(CACHE_PATH),
     ),
     "site": Kind(
         SiteFolder,
