@@ -1,7 +1,7 @@
-"""Pictures to try the readers on: worn ones that they should accept, and wrong ones.
+"""Test pictures for the picture readers: corrupted ones to accept, and wrong ones to refuse.
 
-A plant takes a row's `Case` and returns how many gold steps come first, and a picture that cannot
-come next. It returns None if the row offers no such fault. No plant consults a reader.
+A fault injector takes a row's `Case`. It returns how many gold steps to show first, and a picture
+that is illegal after them, or None if the row allows no such fault. No injector uses a reader.
 """
 
 import json
@@ -27,11 +27,11 @@ from zebra_cot.builders.games.connect_four.picture import BoardPainter as FourPa
 from zebra_cot.builders.games.tetris.picture import BoardPainter as TetrisPainter
 from zebra_cot.io.images import to_rgb
 
-Planted = tuple[int, Image.Image] | None
+Injected = tuple[int, Image.Image] | None
 
 
 def jpeg_and_blur(image: Image.Image) -> Image.Image:
-    """A tiny picture's cells are a few pixels wide, so it is worn less."""
+    """A tiny picture's cells are only a few pixels wide, so it is corrupted less."""
     radius, quality = (2, 50) if image.width >= 256 else (0.5, 90)
     buffer = BytesIO()
     image.filter(ImageFilter.GaussianBlur(radius)).save(buffer, "JPEG", quality=quality)
@@ -39,7 +39,7 @@ def jpeg_and_blur(image: Image.Image) -> Image.Image:
 
 
 def drifted(image: Image.Image) -> Image.Image:
-    """Black becomes (18, 0, 10) and white (242, 236, 226)."""
+    """Colour drift: black becomes (18, 0, 10) and white becomes (242, 236, 226)."""
     channels = ((0.88, 18), (0.95, -6), (0.85, 10))
     return image.point(
         [max(0, int(n * gain + shift)) for gain, shift in channels for n in range(256)]
@@ -57,7 +57,12 @@ def padded(image: Image.Image) -> Image.Image:
     return ImageOps.pad(squashed, (512, 512), color="white")
 
 
-WEAR = {"JPEG and blur": jpeg_and_blur, "drift": drifted, "resized": resized, "padded": padded}
+CORRUPTIONS = {
+    "JPEG and blur": jpeg_and_blur,
+    "drift": drifted,
+    "resized": resized,
+    "padded": padded,
+}
 
 
 @dataclass
@@ -74,38 +79,38 @@ class Case:
         self.step = self.rng.randrange(len(self.gold))
 
 
-def noise(case: Case) -> Planted:
+def noise(case: Case) -> Injected:
     size = case.problem.size
     return case.step, Image.frombytes("RGB", size, case.rng.randbytes(3 * size[0] * size[1]))
 
 
-def blank(case: Case) -> Planted:
+def blank(case: Case) -> Injected:
     return case.step, Image.new("RGB", case.problem.size, "white")
 
 
-def the_problem(case: Case) -> Planted:
+def the_problem(case: Case) -> Injected:
     return case.step, case.problem
 
 
-def the_last_picture(case: Case) -> Planted:
+def the_last_picture(case: Case) -> Injected:
     return case.step + 1, case.gold[case.step]
 
 
-def another_problem(case: Case) -> Planted:
+def another_problem(case: Case) -> Injected:
     pictures = Trace.from_row(case.other).images
     return case.step, to_rgb(pictures[min(case.step, len(pictures) - 1)])
 
 
-def a_leap(case: Case) -> Planted:
-    """The last picture first. Some tasks try their options in any order, and so allow it."""
+def skip_to_end(case: Case) -> Injected:
+    """Skip to the last picture. That is legal in tasks that try their options in any order."""
     is_free = case.row["task"] in ("valid_route", "visit_marks")
     return None if is_free or len(case.gold) < 3 else (0, case.gold[-1])
 
 
-def _surgery(source: str, target: str, from_problem: bool = False) -> Callable[[Case], Planted]:
-    """Paste one cell over another: each a `wall`, an `untouched` open cell, or a `drawn` one."""
+def _paste_cell(source: str, target: str, from_problem: bool = False) -> Callable[[Case], Injected]:
+    """Paste a `source` cell over a `target` one. Each is `wall`, `untouched` or `drawn`."""
 
-    def plant(case: Case) -> Planted:
+    def inject(case: Case) -> Injected:
         rows = case.state.get("grid") or case.state["silhouette"]
         size, picture = (len(rows), len(rows[0])), case.gold[case.step].copy()
         if case.row["config"] == "maze":
@@ -127,7 +132,7 @@ def _surgery(source: str, target: str, from_problem: bool = False) -> Callable[[
                 return "token"
             if np.abs(now - was).mean() < 1.5:
                 return "wall" if np.median(was) < 128 else "untouched"
-            # In tetris, crosses and faint cells are remarks, and only a piece counts.
+            # In tetris, crosses and faint cells are annotations, and only pieces count.
             red, green, blue = np.median(now, (0, 1))
             is_piece = np.ptp([red, green, blue]) > 80 and (red, green, blue) != (220, 45, 45)
             is_new = case.row["task"] != "drop_pieces" or rows[cell[0]][cell[1]] == "."
@@ -142,11 +147,11 @@ def _surgery(source: str, target: str, from_problem: bool = False) -> Callable[[
         picture.paste(patch, box(at))
         return case.step, picture
 
-    return plant
+    return inject
 
 
-def _connect_four(fault: str) -> Callable[[Case], Planted]:
-    def plant(case: Case) -> Planted:
+def _connect_four(fault: str) -> Callable[[Case], Injected]:
+    def inject(case: Case) -> Injected:
         start = four.Position.from_grid(case.state["grid"], case.state["to_move"])
         drops = case.rng.sample([*bits(start.drops)], 2)
         own, other, drop = start.own, start.other, drops[0]
@@ -163,11 +168,11 @@ def _connect_four(fault: str) -> Callable[[Case], Planted]:
             return None
         return 0, FourPainter(position, case.style).draw("A try")
 
-    return plant
+    return inject
 
 
-def _checkers(fault: str) -> Callable[[Case], Planted]:
-    def plant(case: Case) -> Planted:
+def _checkers(fault: str) -> Callable[[Case], Injected]:
+    def inject(case: Case) -> Injected:
         start, pick = checkers.Position.from_fen(case.state["fen"]), case.rng.choice
         after = start.after(pick(start.moves()))
         passed = checkers.Position(start.other, start.own, start.kings, not start.black_to_move)
@@ -189,11 +194,11 @@ def _checkers(fault: str) -> Callable[[Case], Planted]:
             ends = [after._replace(kings=after.kings | man) for man in men]
         return (0, CheckersPainter(case.style).draw("A try", pick(ends))) if ends else None
 
-    return plant
+    return inject
 
 
-def _chess(fault: str) -> Callable[[Case], Planted]:
-    def plant(case: Case) -> Planted:
+def _chess(fault: str) -> Callable[[Case], Injected]:
+    def inject(case: Case) -> Injected:
         board, pick = chess.Board(case.state["fen"]), case.rng.choice
         painter, legal = ChessPainter(case.style), list(board.legal_moves)
         at = pick([*chess.SquareSet(board.occupied_co[board.turn] & ~board.kings)] or [0])
@@ -222,33 +227,33 @@ def _chess(fault: str) -> Callable[[Case], Planted]:
             board.set_piece_at(square, chess.Piece(kind, board.color_at(square)))
         return 1, painter.draw(board, "A try")
 
-    return plant
+    return inject
 
 
-_ANYWHERE = {
+_GENERIC = {
     "noise": noise,
     "a blank": blank,
     "the problem": the_problem,
     "the last picture": the_last_picture,
     "another problem": another_problem,
 }
-_ON_CELLS = {
-    "the end at once": a_leap,
-    "a dark cell opened": _surgery("untouched", "wall"),
-    "a dark cell added": _surgery("wall", "untouched"),
-    "a cell too many": _surgery("drawn", "untouched"),
-    "a cell missing": _surgery("drawn", "drawn", from_problem=True),
+_CELL_FAULTS = {
+    "the end at once": skip_to_end,
+    "a dark cell opened": _paste_cell("untouched", "wall"),
+    "a dark cell added": _paste_cell("wall", "untouched"),
+    "a cell too many": _paste_cell("drawn", "untouched"),
+    "a cell missing": _paste_cell("drawn", "drawn", from_problem=True),
 }
-PLANTS: dict[str, dict[str, Callable[[Case], Planted]]] = {
-    "maze": _ANYWHERE | _ON_CELLS,
-    "connect_four": _ANYWHERE
+FAULTS: dict[str, dict[str, Callable[[Case], Injected]]] = {
+    "maze": _GENERIC | _CELL_FAULTS,
+    "connect_four": _GENERIC
     | {fault: _connect_four(fault) for fault in ("floats", "out of turn", "twice", "recoloured")},
-    "checkers": _ANYWHERE
+    "checkers": _GENERIC
     | {fault: _checkers(fault) for fault in ("far", "out of turn", "declined", "crowned")},
-    "chess": _ANYWHERE
+    "chess": _GENERIC
     | {
         fault: _chess(fault)
         for fault in ("astray", "out of turn", "into check", "vanished", "swapped", "arrow")
     },
-    "tetris": _ANYWHERE | _ON_CELLS,
+    "tetris": _GENERIC | _CELL_FAULTS,
 }

@@ -1,10 +1,10 @@
-"""How often the readers accept gold pictures, clean and worn, and refuse planted wrong ones.
+"""How often the picture readers accept gold pictures, clean or corrupted, and refuse wrong ones.
 
     python benchmarks/drawing_reader.py --rows 200 --image-size 512
 
-Every row is read clean. The first `--worn-rows` are also read under each kind of wear, and get
-each kind of plant, on alternate rows after JPEG and blur. A worn picture counts as right if it is
-legal and gives the cells of the clean one.
+Every row is read clean. The first `--worn-rows` are also read under each corruption, and get each
+injected fault, on half of the rows after JPEG and blur. A corrupted picture counts as right if it
+is legal and is read as the same cells as the clean one.
 """
 
 import pickle
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from drawing_faults import PLANTS, WEAR, Case, jpeg_and_blur
+from drawing_faults import CORRUPTIONS, FAULTS, Case, jpeg_and_blur
 from tqdm.auto import tqdm
 
 from zebra_cot import score_drawings
@@ -26,7 +26,7 @@ from zebra_cot.rows import Row
 
 
 def sample(config: str, rows: int, recipe: Recipe, cache: Path | None) -> list[Row]:
-    """Tasks and difficulties take turns."""
+    """The first `rows` training rows, which cycle through the tasks and difficulties."""
     name = "-".join(map(str, (config, rows, recipe.image_size, recipe.seed, *recipe.difficulties)))
     if cache and (cache / name).exists():
         return pickle.loads((cache / name).read_bytes())
@@ -37,20 +37,22 @@ def sample(config: str, rows: int, recipe: Recipe, cache: Path | None) -> list[R
     return found
 
 
-def trials(case: Case, wears: list[str], plants: bool, worn: bool) -> Iterator[tuple[str, Any]]:
-    """What was tried, and what went wrong with it, if anything."""
+def trials(
+    case: Case, corruptions: list[str], injects: bool, corrupt: bool
+) -> Iterator[tuple[str, Any]]:
+    """Yields each trial's name and its error, which is empty if it passed."""
     # Without its solution, the row's own pictures are not read a second time for `matches_gold`.
     problem = {name: value for name, value in case.row.items() if name != "messages"}
     clean = score_drawings(case.gold, problem) or []
     yield from (("clean", verdict.reason) for verdict in clean)
-    for name in wears:
-        verdicts = score_drawings(map(WEAR[name], case.gold), problem) or []
+    for name in corruptions:
+        verdicts = score_drawings(map(CORRUPTIONS[name], case.gold), problem) or []
         for verdict, true in zip(verdicts, clean, strict=True):
             yield name, verdict.reason or "misread" * (verdict.cells != true.cells)
-    for name, plant in PLANTS[case.row["config"]].items() if plants else ():
-        if planted := plant(case):
-            given, picture = planted
-            drawn = [*case.gold[:given], jpeg_and_blur(picture) if worn else picture]
+    for name, inject in FAULTS[case.row["config"]].items() if injects else ():
+        if injected := inject(case):
+            given, picture = injected
+            drawn = [*case.gold[:given], jpeg_and_blur(picture) if corrupt else picture]
             last = (score_drawings(drawn, problem) or [])[-1]
             yield f"planted: {name}", f"accepted after {given} steps" * last.legal
 
@@ -66,7 +68,7 @@ def main(
     faults: Annotated[bool, typer.Option(help="Print each mistake.")] = False,
 ) -> None:
     recipe = Recipe(seed, image_size, difficulties=[difficulty] if difficulty else ())
-    for config in configs or PLANTS:
+    for config in configs or FAULTS:
         chosen = sample(config, rows, recipe, cache)
         tried: Counter[str] = Counter()
         right: Counter[str] = Counter()
@@ -74,9 +76,11 @@ def main(
         for number, row in enumerate(tqdm(chosen, config, leave=False, disable=None)):
             kind = row["task"], row["difficulty"]
             alike = [r for r in chosen if (r["task"], r["difficulty"]) == kind and r is not row]
-            case, is_worn = Case(row, (alike or chosen[number - 1 :])[0]), number < worn_rows
-            worn_plants = number // 2 % 2 == 1
-            for name, fault in trials(case, list(WEAR) * is_worn, is_worn, worn_plants):
+            case, is_corrupted = Case(row, (alike or chosen[number - 1 :])[0]), number < worn_rows
+            corrupt_faults = number // 2 % 2 == 1
+            for name, fault in trials(
+                case, list(CORRUPTIONS) * is_corrupted, is_corrupted, corrupt_faults
+            ):
                 tried[name] += 1
                 right[name] += not fault
                 if fault and faults:

@@ -24,6 +24,11 @@ def listed(items: Iterable[object], last: str = "and") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
+def the(names: Iterable[str]) -> str:
+    """As in "the red cube and the blue ball"."""
+    return listed(f"the {name}" for name in names)
+
+
 def cell_name(cell: tuple[int, int]) -> str:
     """As `COORDINATES` explains."""
     return f"({cell[0] + 1}, {cell[1] + 1})"

@@ -1,4 +1,4 @@
-"""The process's one OpenGL context, which needs no display."""
+"""The process's one headless OpenGL context."""
 
 import atexit
 import os
@@ -10,7 +10,7 @@ from typing import Any
 
 from zebra_cot.errors import ZebraError, needs_extra
 
-# OSMesa comes first: it needs no driver, and draws alike with or without a GPU.
+# OSMesa comes first: it needs no driver, and renders the same with or without a GPU.
 LINUX_LIBRARIES = {"osmesa": ("libOSMesa.so.8", "libOSMesa.so.6"), "egl": ("libEGL.so.1",)}
 REMEDY = (
     "Install OSMesa: `apt-get install libosmesa6` on Debian or Ubuntu, "
@@ -19,11 +19,11 @@ REMEDY = (
 
 
 class NoOpenGLError(ZebraError):
-    """The system has no library that MuJoCo can draw with."""
+    """The system has no OpenGL library that MuJoCo can use."""
 
 
 def choose_backend() -> str:
-    """The user's MUJOCO_GL if they set one, or else what this system has."""
+    """The backend in MUJOCO_GL if that is set, or else the first that this system has."""
     chosen = os.environ.get("MUJOCO_GL", "").strip().lower()
     if sys.platform != "linux":
         return chosen or ("cgl" if sys.platform == "darwin" else "glfw")
@@ -37,7 +37,7 @@ def choose_backend() -> str:
 
 
 def _loads(library: str) -> bool:
-    # Unlike ctypes' find_library, this sees one that is only on LD_LIBRARY_PATH, as on clusters.
+    # Unlike ctypes' find_library, this finds libraries on LD_LIBRARY_PATH, as on clusters.
     try:
         CDLL(library)
     except OSError:
@@ -47,14 +47,14 @@ def _loads(library: str) -> bool:
 
 @cache
 def context() -> Any:
-    """Call this before importing mujoco, which reads MUJOCO_GL as it loads."""
+    """Create the context. Call this before importing mujoco, which reads MUJOCO_GL on import."""
     backend = os.environ["MUJOCO_GL"] = choose_backend()
-    # Mesa would start a drawing thread for each core, in each worker. Zero draws in the caller.
+    # By default Mesa starts a thread per core in every worker. Zero renders on the calling thread.
     os.environ.setdefault("LP_NUM_THREADS", "0")
     try:
         with needs_extra("build"):
             import_module("mujoco")
-            # Pictures go to MuJoCo's own buffers, so the context's size does not matter.
+            # MuJoCo renders to its own offscreen buffers, so the context's size does not matter.
             created = import_module(f"mujoco.{backend}").GLContext(1, 1)
     except ZebraError:
         raise
@@ -64,6 +64,6 @@ def context() -> Any:
         raise NoOpenGLError(
             f"OpenGL did not start with MUJOCO_GL={backend} ({cause}). {REMEDY}"
         ) from error
-    # Left to the garbage collector, it would outlive the modules that free it.
+    # The garbage collector would free it too late, after the modules that it needs are gone.
     atexit.register(created.free)
     return created

@@ -1,4 +1,4 @@
-"""Words and numbers over a rendered picture, legible whatever lies behind them."""
+"""Captions and number badges, with opaque backgrounds so that they are legible on any render."""
 
 from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Box, Canvas, Point
 

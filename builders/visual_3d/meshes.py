@@ -1,4 +1,4 @@
-"""The shapes that MuJoCo has no primitive for. Each fits the cube from -1 to 1, with z up."""
+"""Meshes for the shapes that MuJoCo has no primitive for. Each fits in [-1, 1]^3, with z up."""
 
 import math
 from collections.abc import Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 Vertex = tuple[float, float, float]
-ROUND = 24
+SEGMENTS = 24
 
 
 @dataclass(frozen=True)
 class Mesh:
-    """Triangles run anticlockwise seen from outside. Those that share vertices shade smoothly."""
+    """Faces wind anticlockwise seen from outside. Faces that share vertices shade smoothly."""
 
     vertices: list[Vertex]
     faces: list[tuple[int, int, int]]
@@ -22,8 +22,8 @@ def _ring(radii: Sequence[float], height: float) -> list[Vertex]:
     return [(r * math.cos(n * turn), r * math.sin(n * turn), height) for n, r in enumerate(radii)]
 
 
-def _turned(*profiles: Sequence[tuple[float, float]], sides: int = ROUND) -> Mesh:
-    """Profiles of (radius, height) spun about z, smooth within a profile and creased between."""
+def _revolved(*profiles: Sequence[tuple[float, float]], sides: int = SEGMENTS) -> Mesh:
+    """A surface of revolution about z. Each (radius, height) profile is one smoothing group."""
     mesh = Mesh([], [])
     for profile in profiles:
         first = len(mesh.vertices)
@@ -39,16 +39,16 @@ def _turned(*profiles: Sequence[tuple[float, float]], sides: int = ROUND) -> Mes
     return mesh
 
 
-def _faceted(mesh: Mesh) -> Mesh:
+def _flat_shaded(mesh: Mesh) -> Mesh:
     vertices = [mesh.vertices[corner] for face in mesh.faces for corner in face]
     return Mesh(vertices, [(n, n + 1, n + 2) for n in range(0, len(vertices), 3)])
 
 
 def _prism(radii: Sequence[float]) -> Mesh:
-    mesh = _turned([(0, -1), (1, -1), (1, 1), (0, 1)], sides=len(radii))
+    mesh = _revolved([(0, -1), (1, -1), (1, 1), (0, 1)], sides=len(radii))
     scales = [*radii] * 4
     vertices = [(x * s, y * s, z) for (x, y, z), s in zip(mesh.vertices, scales, strict=True)]
-    return _faceted(Mesh(vertices, mesh.faces))
+    return _flat_shaded(Mesh(vertices, mesh.faces))
 
 
 def _arc(start: int, end: int, step: int) -> list[tuple[float, float]]:
@@ -59,11 +59,11 @@ def _arc(start: int, end: int, step: int) -> list[tuple[float, float]]:
 def meshes() -> dict[str, Mesh]:
     base = [(0, -1), (1, -1)]
     return {
-        "cone": _turned(base, [(1, -1), (0, 1)]),
-        "pyramid": _faceted(_turned([*base, (0, 1)], sides=4)),
+        "cone": _revolved(base, [(1, -1), (0, 1)]),
+        "pyramid": _flat_shaded(_revolved([*base, (0, 1)], sides=4)),
         "star": _prism([1, 0.45] * 5),
-        "ring": _turned([(0.72 + 0.28 * x, z) for x, z in _arc(-90, 270, 45)], sides=20),
-        "bowl": _turned(
+        "ring": _revolved([(0.72 + 0.28 * x, z) for x, z in _arc(-90, 270, 45)], sides=20),
+        "bowl": _revolved(
             [(0, -1), (0.5, -1)],
             [(0.5, -1), (0.85, -0.2), (1, 1)],
             [(1, 1), (0.92, 1)],

@@ -1,4 +1,4 @@
-"""Pictures of a scene, and which thing each pixel shows. MuJoCo loads at the first render."""
+"""Renders a scene's picture and segmentation mask. MuJoCo is imported at the first render."""
 
 from dataclasses import dataclass
 from threading import Lock
@@ -14,13 +14,13 @@ from zebra_cot.builders.visual_3d.scene import Camera, Scene
 
 SEGMENTATION_SIZE = 128
 
-# A context serves one thread at a time.
-_drawing = Lock()
+# An OpenGL context can be current in only one thread at a time.
+_context_lock = Lock()
 
 
 @dataclass(frozen=True)
 class Segmentation:
-    """`pixels` holds places in `names`, where 0 is the sky and every unnamed solid."""
+    """A segmentation mask. `pixels` holds indices into `names`; 0 is sky or an unnamed solid."""
 
     names: list[str]
     pixels: NDArray[np.intp]
@@ -29,11 +29,11 @@ class Segmentation:
         return self.pixels == (self.names.index(name) if name in self.names else -1)
 
     def area(self, name: str) -> float:
-        """How much of a thing shows, in square Canvas units: pixels of a 512 px picture."""
+        """An object's visible area, in pixels of a 512 px picture (square canvas units)."""
         return float(self.mask(name).mean()) * DESIGN_SIZE**2
 
     def box(self, name: str) -> Box | None:
-        """Around what shows of a thing, in Canvas units."""
+        """The bounding box of an object's visible pixels, in canvas units."""
         rows, columns = np.nonzero(self.mask(name))
         if not rows.size:
             return None
@@ -50,12 +50,12 @@ def render(scene: Scene, camera: Camera, style: Style) -> Canvas:
 
 
 def segment(scene: Scene, camera: Camera, size: int = SEGMENTATION_SIZE) -> Segmentation:
-    """What the camera sees. A solid hides what is behind it, whatever its opacity."""
+    """The segmentation mask of the view. Even a transparent solid occludes what is behind it."""
     owners = ["", *(solid.name for solid in scene.solids)]
     names = list(dict.fromkeys(owners))
     ids = _draw(scene, camera, size, ids=True).astype(np.intp)
-    places = np.array([names.index(owner) for owner in owners])
-    return Segmentation(names, places[ids[..., 0] + 256 * ids[..., 1]])
+    indices = np.array([names.index(owner) for owner in owners])
+    return Segmentation(names, indices[ids[..., 0] + 256 * ids[..., 1]])
 
 
 def encode(canvas: Canvas) -> bytes:
@@ -63,7 +63,7 @@ def encode(canvas: Canvas) -> bytes:
 
 
 def _draw(scene: Scene, camera: Camera, size: int, *, ids: bool) -> NDArray[np.uint8]:
-    with _drawing, gl.context().as_current():
-        from zebra_cot.builders.visual_3d import stage
+    with _context_lock, gl.context().as_current():
+        from zebra_cot.builders.visual_3d import mujoco_renderer
 
-        return stage.draw(scene, camera, size, ids=ids)
+        return mujoco_renderer.draw(scene, camera, size, ids=ids)

@@ -15,7 +15,7 @@ from zebra_cot.builders.drawing import DESIGN_SIZE, Colour, Point
 Vector = tuple[float, float, float]
 Matrix = NDArray[np.float64]
 
-UPRIGHT: Matrix = np.eye(3)
+IDENTITY: Matrix = np.eye(3)
 
 
 def vector(values: Iterable[float]) -> Vector:
@@ -24,7 +24,7 @@ def vector(values: Iterable[float]) -> Vector:
 
 
 def rotation(axis: str, degrees: float) -> Matrix:
-    """Anticlockwise about "x", "y" or "z"."""
+    """The matrix of an anticlockwise rotation about "x", "y" or "z"."""
     first, second = {"x": (1, 2), "y": (2, 0), "z": (0, 1)}[axis]
     matrix = np.eye(3)
     matrix[first, first] = matrix[second, second] = math.cos(math.radians(degrees))
@@ -37,8 +37,9 @@ def rotation(axis: str, degrees: float) -> Matrix:
 class Solid:
     """`shape` is "box", "sphere", "cylinder" or a key of `meshes()`.
 
-    `size` holds half its extent along its own x, y and z, so a sphere can be an ellipsoid. Solids
-    of one `name` are one thing to `segment`. Walls and floors are cheaper with no `shadow`.
+    `size` holds the half-extents along its own x, y and z, so a sphere can be an ellipsoid, and
+    `turn` is its rotation matrix. Solids with the same `name` are one object to `segment`. Walls
+    and floors render faster with `shadow=False`.
     """
 
     shape: str
@@ -54,7 +55,7 @@ class Solid:
 
     @property
     def axes(self) -> Matrix:
-        return UPRIGHT if self.turn is None else self.turn
+        return IDENTITY if self.turn is None else self.turn
 
 
 def rod(start: Vector, end: Vector, radius: float, colour: Colour, name: str = "") -> Solid:
@@ -67,7 +68,7 @@ def rod(start: Vector, end: Vector, radius: float, colour: Colour, name: str = "
 
 
 def placed(solids: Iterable[Solid], at: Vector, heading: float = 0) -> list[Solid]:
-    """Solids modelled about the origin, turned about z and carried to `at`."""
+    """Rotate solids modelled at the origin by `heading` about z, then translate them to `at`."""
     turn = rotation("z", heading)
     return [
         replace(solid, centre=vector(turn @ solid.centre + at), turn=turn @ solid.axes)
@@ -77,7 +78,7 @@ def placed(solids: Iterable[Solid], at: Vector, heading: float = 0) -> list[Soli
 
 @dataclass(frozen=True)
 class Scene:
-    """Sunlight travels along `light`, and shadows fall within `reach` of `focus`."""
+    """`light` is the sunlight's direction. Shadows are computed within `reach` of `focus`."""
 
     solids: Sequence[Solid]
     sky: Colour = (225, 230, 236)
@@ -88,7 +89,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class Camera:
-    """It is held level, so it cannot look straight up or down."""
+    """A look-at camera with z up, so it cannot look straight up or down."""
 
     eye: Vector
     target: Vector
@@ -111,7 +112,7 @@ class Camera:
         )
 
     def project(self, point: Vector) -> Point:
-        """Where a point in front of the camera falls on a Canvas."""
+        """Project a point in front of the camera to canvas coordinates."""
         right, up, ahead = self.axes() @ np.subtract(point, self.eye)
         scale = 1 / (ahead * math.tan(math.radians(self.field_of_view / 2)))
         return float(1 + right * scale) * DESIGN_SIZE / 2, float(1 - up * scale) * DESIGN_SIZE / 2

@@ -15,7 +15,7 @@ from zebra_cot.builders.games.rpm.picture import MatrixPainter
 from zebra_cot.builders.games.rpm.rules import solve, tempting_rule
 from zebra_cot.builders.games.symmetry import first_occurrences, orientations
 from zebra_cot.builders.task import OPTION_LETTERS
-from zebra_cot.builders.wording import listed, pick, sentences
+from zebra_cot.builders.wording import listed, pick, sentences, the
 from zebra_cot.trace import Part
 
 
@@ -138,8 +138,8 @@ def _ask(rng: Random) -> str:
 
 
 def _plan(rng: Random, deciding: Sequence[Attribute], shared: Sequence[Attribute]) -> str:
-    nouns = listed(f"the {attribute.noun}" for attribute in deciding)
-    agreed = f"They all agree on {listed(f'the {a.noun}' for a in shared)}." if shared else ""
+    nouns = the(attribute.noun for attribute in deciding)
+    agreed = f"They all agree on {the(a.noun for a in shared)}." if shared else ""
     plan = pick(
         rng,
         "A rule is easier to see with everything else stripped away.",

@@ -1,1 +1,1 @@
-"""Errands in furnished rooms, seen in the first person."""
+"""Household pick-and-place tasks in rendered rooms, seen in the first person."""

@@ -1,4 +1,4 @@
-"""What the three tasks share: all but the furniture and the moves."""
+"""The base class of the room tasks. A subclass chooses the furniture and the things to move."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from zebra_cot.builders.visual_3d.embodied_cot.planner import errands_left, plan
 from zebra_cot.builders.visual_3d.embodied_cot.problems import (
     THING_COUNTS,
     Moves,
-    stock,
+    sample_things,
     with_side_errand,
 )
 from zebra_cot.builders.visual_3d.embodied_cot.question import instructions
@@ -31,7 +31,7 @@ class RoomTask(Task):
     config = "embodied_cot"
     answer_type = "plan"
     source = "generated: rendered rooms, standing in for ALFRED's recordings"
-    # The conditions of the things that stay as they are.
+    # The possible conditions of the distractors: the things that do not move.
     conditions: ClassVar[Sequence[str]] = ("plain",)
 
     @abstractmethod
@@ -41,7 +41,7 @@ class RoomTask(Task):
     def moves(self, rng: Random, places: list[str], difficulty: str) -> Moves: ...
 
     def side_conditions(self, difficulty: str) -> Sequence[tuple[str, str]]:
-        """The starts and goals open to the thing that moves besides those of `moves`."""
+        """The (start, goal) conditions allowed for the side errand's thing."""
         return [("plain", "plain")]
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
@@ -49,7 +49,7 @@ class RoomTask(Task):
             places = self.places(rng)
             moves = self.moves(rng, places, difficulty)
             moves = with_side_errand(rng, places, moves, self.side_conditions(difficulty))
-            things = stock(rng, places, moves, THING_COUNTS[difficulty], self.conditions)
+            things = sample_things(rng, places, moves, THING_COUNTS[difficulty], self.conditions)
             state = {"places": places, "things": things, "decor": rng.randrange(10**6)}
             if things is None or not self.belongs(state, split):
                 return None
@@ -60,9 +60,9 @@ class RoomTask(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> Any:
-        """Each errand's places and treatments.
+        """Each errand's source, destination and treatments.
 
-        A plan spells these out, so two that differ only in their things' names share a split.
+        The answer states these, so problems that differ only in the things' names share a split.
         """
         errands = errands_left(World.at_start(state), goal_of(state))
         return sorted([errand.source, errand.destination, *errand.treatments] for errand in errands)

@@ -1,4 +1,4 @@
-"""Furniture. Each piece stands on the origin and faces -y, and is about 0.85 m by 0.55 m."""
+"""Furniture models. Each stands at the origin, faces -y, and is about 0.85 m by 0.55 m."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +14,7 @@ STEEL, DARK, WHITE, STONE = (175, 180, 186), (48, 48, 52), (238, 240, 242), (218
 SHELF_HEIGHT, ROOF_HEIGHT = 0.8, 1.55
 
 
-class Finish(NamedTuple):
+class Palette(NamedTuple):
     wood: Colour
     paint: Colour
     cloth: Colour
@@ -43,22 +43,22 @@ def _drawers(top: float, count: int, colour: Colour) -> list[Solid]:
     return [*solids, block((-0.41, 0.41), (-0.26, 0.27), (0, top), mix(colour, DARK, 0.25))]
 
 
-def _counter(finish: Finish) -> list[Solid]:
-    return [block(WIDE, (-0.3, 0.27), (0.8, 0.85), STONE), *_drawers(0.8, 2, finish.paint)]
+def _counter(palette: Palette) -> list[Solid]:
+    return [block(WIDE, (-0.3, 0.27), (0.8, 0.85), STONE), *_drawers(0.8, 2, palette.paint)]
 
 
-def _sink(finish: Finish) -> list[Solid]:
+def _sink(palette: Palette) -> list[Solid]:
     return [
         Solid("bowl", (0, -0.04, 0.89), (0.3, 0.22, 0.045), STEEL, gloss=0.6),
         rod((0, 0.22, 0.85), (0, 0.22, 1.42), 0.022, STEEL),
         rod((0, 0.24, 1.42), (0, -0.07, 1.42), 0.022, STEEL),
         rod((0, -0.05, 1.42), (0, -0.05, 1.35), 0.026, STEEL),
         rod((-0.1, 0.22, 0.98), (0.1, 0.22, 0.98), 0.018, DARK),
-        *_counter(finish),
+        *_counter(palette),
     ]
 
 
-def _stove(_: Finish) -> list[Solid]:
+def _stove(_: Palette) -> list[Solid]:
     hobs = [(-0.26, 0.13, 0.09), (0.26, 0.13, 0.09), (0, -0.07, 0.15)]
     return [
         *(Solid("ring", (x, y, 0.855), (r, r, 0.012), STEEL) for x, y, r in hobs),
@@ -71,7 +71,7 @@ def _stove(_: Finish) -> list[Solid]:
 
 
 def _case(colour: Colour, drawers: int) -> list[Solid]:
-    """One tall compartment over drawers. Its back is lit, so that what it holds stands out."""
+    """A tall compartment over drawers. Its lining glows, so that its contents stand out."""
     inside = (SHELF_HEIGHT, ROOF_HEIGHT)
     walls = [block((x, x + 0.025), DEEP, inside, colour) for x in (-0.42, 0.395)]
     roof = block(WIDE, DEEP, (ROOF_HEIGHT, ROOF_HEIGHT + 0.04), colour)
@@ -83,73 +83,76 @@ def _case(colour: Colour, drawers: int) -> list[Solid]:
     return [roof, *walls, *lit, *_drawers(SHELF_HEIGHT - 0.03, drawers, colour)]
 
 
-def _desk(finish: Finish) -> list[Solid]:
+def _desk(palette: Palette) -> list[Solid]:
     return [
-        block(WIDE, DEEP, (0.71, 0.75), finish.wood),
+        block(WIDE, DEEP, (0.71, 0.75), palette.wood),
         block((-0.06, 0.06), (-0.26, -0.24), (0.63, 0.65), DARK),
-        block((-0.35, 0.35), (-0.24, 0.24), (0.57, 0.71), mix(finish.wood, DARK, 0.2)),
+        block((-0.35, 0.35), (-0.24, 0.24), (0.57, 0.71), mix(palette.wood, DARK, 0.2)),
         *_legs(0.71, DARK),
     ]
 
 
-def _sofa(finish: Finish) -> list[Solid]:
-    shade = mix(finish.cloth, DARK, 0.2)
+def _sofa(palette: Palette) -> list[Solid]:
+    shade = mix(palette.cloth, DARK, 0.2)
     return [
         *(block((x, x + 0.06), (-0.3, 0.27), (0.08, 0.56), shade) for x in (-0.44, 0.38)),
-        *(block((x, x + 0.37), (-0.31, 0.13), (0.32, 0.46), finish.cloth) for x in (-0.375, 0.005)),
-        *(block((x, x + 0.37), (0.1, 0.27), (0.46, 0.92), finish.cloth) for x in (-0.375, 0.005)),
+        *(
+            block((x, x + 0.37), (-0.31, 0.13), (0.32, 0.46), palette.cloth)
+            for x in (-0.375, 0.005)
+        ),
+        *(block((x, x + 0.37), (0.1, 0.27), (0.46, 0.92), palette.cloth) for x in (-0.375, 0.005)),
         block((-0.38, 0.38), (-0.29, 0.27), (0.08, 0.32), shade),
         *_legs(0.08, DARK),
     ]
 
 
-def _shelf(finish: Finish) -> list[Solid]:
+def _shelf(palette: Palette) -> list[Solid]:
     """On brackets, over a radiator."""
     fins = [
         block((x, x + 0.07), (0.17, 0.25), (0.15, 0.65), WHITE)
         for x in (-0.32 + n * 0.095 for n in range(7))
     ]
     brackets = [rod((x, -0.15, 0.96), (x, 0.28, 0.74), 0.014, DARK) for x in (-0.32, 0.32)]
-    return [block(WIDE, DEEP, (0.96, 1.0), finish.wood), *brackets, *fins]
+    return [block(WIDE, DEEP, (0.96, 1.0), palette.wood), *brackets, *fins]
 
 
-def _dresser(finish: Finish) -> list[Solid]:
-    return [block(WIDE, (-0.29, 0.27), (0.86, 0.9), finish.wood), *_drawers(0.86, 3, finish.wood)]
+def _dresser(palette: Palette) -> list[Solid]:
+    return [block(WIDE, (-0.29, 0.27), (0.86, 0.9), palette.wood), *_drawers(0.86, 3, palette.wood)]
 
 
-def _sideboard(finish: Finish) -> list[Solid]:
+def _sideboard(palette: Palette) -> list[Solid]:
     fronts = [block((x, x + 0.37), (-0.28, -0.26), (0.25, 0.7), WHITE) for x in (-0.38, 0.01)]
     knobs = [rod((x, -0.31, 0.48), (x, -0.27, 0.48), 0.02, DARK) for x in (-0.06, 0.06)]
-    body = block(WIDE, (-0.26, 0.27), (0.2, 0.78), finish.wood)
+    body = block(WIDE, (-0.26, 0.27), (0.2, 0.78), palette.wood)
     return [*knobs, *fronts, body, *_legs(0.2, DARK)]
 
 
-def _workbench(finish: Finish) -> list[Solid]:
+def _workbench(palette: Palette) -> list[Solid]:
     vice = block((0.2, 0.36), (-0.33, -0.27), (0.7, 0.8), STEEL)
-    boards = [block(WIDE, DEEP, z, finish.wood) for z in ((0.78, 0.88), (0.2, 0.24))]
-    return [vice, *boards, *_legs(0.78, mix(finish.wood, DARK, 0.3))]
+    boards = [block(WIDE, DEEP, z, palette.wood) for z in ((0.78, 0.88), (0.2, 0.24))]
+    return [vice, *boards, *_legs(0.78, mix(palette.wood, DARK, 0.3))]
 
 
-def _mantel(finish: Finish) -> list[Solid]:
-    logs = [rod((-0.18, -0.27, z), (0.18, -0.27, z), 0.035, finish.wood) for z in (0.04, 0.11)]
+def _mantel(palette: Palette) -> list[Solid]:
+    logs = [rod((-0.18, -0.27, z), (0.18, -0.27, z), 0.035, palette.wood) for z in (0.04, 0.11)]
     hearth = block((-0.25, 0.25), (-0.24, -0.22), (0, 0.6), DARK)
     breast = block((-0.38, 0.38), (-0.22, 0.27), (0, 0.9), STONE)
-    return [block(WIDE, DEEP, (0.9, 0.96), finish.wood), *logs, hearth, breast]
+    return [block(WIDE, DEEP, (0.9, 0.96), palette.wood), *logs, hearth, breast]
 
 
-def _bookcase(finish: Finish) -> list[Solid]:
+def _bookcase(palette: Palette) -> list[Solid]:
     books = [
-        block((x, x + 0.1), (-0.22, 0.2), (low, low + 0.3 - 0.03 * (n % 3)), finish[1 + n % 2])
+        block((x, x + 0.1), (-0.22, 0.2), (low, low + 0.3 - 0.03 * (n % 3)), palette[1 + n % 2])
         for low in (0.04, 0.46)
         for n, x in enumerate((-0.37, -0.26, -0.15, -0.04, 0.07))
     ]
-    boards = [block(WIDE, DEEP, (z, z + 0.04), finish.wood) for z in (0.84, 0.42, 0)]
-    sides = [block((x, x + 0.03), DEEP, (0.04, 0.84), finish.wood) for x in (-0.42, 0.39)]
+    boards = [block(WIDE, DEEP, (z, z + 0.04), palette.wood) for z in (0.84, 0.42, 0)]
+    sides = [block((x, x + 0.03), DEEP, (0.04, 0.84), palette.wood) for x in (-0.42, 0.39)]
     return [*boards, *sides, *books]
 
 
-def _piano(finish: Finish) -> list[Solid]:
-    case = mix(finish.wood, DARK, 0.55)
+def _piano(palette: Palette) -> list[Solid]:
+    case = mix(palette.wood, DARK, 0.55)
     sharps = [
         block((x, x + 0.03), (-0.37, -0.27), (0.62, 0.635), DARK)
         for x in (-0.33 + 0.07 * n for n in (0, 1, 3, 4, 5, 7, 8))
@@ -159,41 +162,41 @@ def _piano(finish: Finish) -> list[Solid]:
     return [*sharps, keys, ledge, block(WIDE, DEEP, (0, 0.98), case)]
 
 
-def _stool(finish: Finish) -> list[Solid]:
-    seat = Solid("cylinder", (0, 0, 0.42), (0.42, 0.26, 0.04), finish.cloth, gloss=0.05)
+def _stool(palette: Palette) -> list[Solid]:
+    seat = Solid("cylinder", (0, 0, 0.42), (0.42, 0.26, 0.04), palette.cloth, gloss=0.05)
     feet = [(x, y) for x in (-0.34, 0.34) for y in (-0.2, 0.2)]
-    return [seat, *(rod((x, y, 0), (0.7 * x, 0.6 * y, 0.4), 0.025, finish.wood) for x, y in feet)]
+    return [seat, *(rod((x, y, 0), (0.7 * x, 0.6 * y, 0.4), 0.025, palette.wood) for x, y in feet)]
 
 
-def _crate(finish: Finish) -> list[Solid]:
-    planks = [block(WIDE, (-0.25, 0.25), (z, z + 0.12), finish.wood) for z in (0.32, 0.16, 0)]
-    return [*planks, block((-0.4, 0.4), (-0.23, 0.23), (0, 0.4), mix(finish.wood, DARK, 0.6))]
+def _crate(palette: Palette) -> list[Solid]:
+    planks = [block(WIDE, (-0.25, 0.25), (z, z + 0.12), palette.wood) for z in (0.32, 0.16, 0)]
+    return [*planks, block((-0.4, 0.4), (-0.23, 0.23), (0, 0.4), mix(palette.wood, DARK, 0.6))]
 
 
-def _chest(finish: Finish) -> list[Solid]:
+def _chest(palette: Palette) -> list[Solid]:
     bands = [block((x, x + 0.05), (-0.26, 0.26), (0, 0.455), STEEL) for x in (-0.41, 0.36)]
-    lid = block(WIDE, (-0.25, 0.25), (0.35, 0.45), finish.paint)
-    body = block((-0.4, 0.4), (-0.24, 0.24), (0, 0.35), mix(finish.paint, DARK, 0.3))
+    lid = block(WIDE, (-0.25, 0.25), (0.35, 0.45), palette.paint)
+    body = block((-0.4, 0.4), (-0.24, 0.24), (0, 0.35), mix(palette.paint, DARK, 0.3))
     return [block((-0.04, 0.04), (-0.26, -0.24), (0.2, 0.3), DARK), *bands, lid, body]
 
 
-def _table(finish: Finish) -> list[Solid]:
-    top = Solid("cylinder", (0, 0, 0.48), (0.46, 0.32, 0.02), finish.wood, gloss=0.05)
+def _table(palette: Palette) -> list[Solid]:
+    top = Solid("cylinder", (0, 0, 0.48), (0.46, 0.32, 0.02), palette.wood, gloss=0.05)
     foot = Solid("cylinder", (0, 0, 0.015), (0.22, 0.18, 0.015), DARK)
     return [top, rod((0, 0, 0), (0, 0, 0.46), 0.04, DARK), foot]
 
 
-def _bench(finish: Finish) -> list[Solid]:
-    slats = [block(WIDE, (y, y + 0.12), (0.38, 0.42), finish.wood) for y in (-0.2, -0.06, 0.08)]
-    return [*slats, *_legs(0.38, mix(finish.wood, DARK, 0.3), depth=0.15)]
+def _bench(palette: Palette) -> list[Solid]:
+    slats = [block(WIDE, (y, y + 0.12), (0.38, 0.42), palette.wood) for y in (-0.2, -0.06, 0.08)]
+    return [*slats, *_legs(0.38, mix(palette.wood, DARK, 0.3), depth=0.15)]
 
 
-def _ottoman(finish: Finish) -> list[Solid]:
-    base = block((-0.4, 0.4), (-0.22, 0.22), (0.08, 0.3), mix(finish.cloth, DARK, 0.25))
-    return [block(WIDE, (-0.24, 0.24), (0.3, 0.42), finish.cloth), base, *_legs(0.08, DARK, 0.18)]
+def _ottoman(palette: Palette) -> list[Solid]:
+    base = block((-0.4, 0.4), (-0.22, 0.22), (0.08, 0.3), mix(palette.cloth, DARK, 0.25))
+    return [block(WIDE, (-0.24, 0.24), (0.3, 0.42), palette.cloth), base, *_legs(0.08, DARK, 0.18)]
 
 
-def _trolley(_: Finish) -> list[Solid]:
+def _trolley(_: Palette) -> list[Solid]:
     trays = [block(WIDE, (-0.25, 0.25), (z - 0.025, z), WHITE) for z in (0.52, 0.18)]
     corners = [(x, y) for x in (-0.39, 0.39) for y in (-0.22, 0.22)]
     posts = [rod((x, y, 0.08), (x, y, 0.55), 0.014, STEEL) for x, y in corners]
@@ -201,24 +204,24 @@ def _trolley(_: Finish) -> list[Solid]:
     return [*trays, *posts, *wheels]
 
 
-def _case_colour(name: str, finish: Finish) -> Colour:
+def _case_colour(name: str, palette: Palette) -> Colour:
     return {
         "fridge": WHITE,
-        "cupboard": finish.paint,
-        "cabinet": finish.wood,
+        "cupboard": palette.paint,
+        "cabinet": palette.wood,
         "locker": STEEL,
         "pantry": STONE,
-        "showcase": mix(finish.paint, DARK, 0.5),
-        "wardrobe": mix(finish.wood, DARK, 0.4),
+        "showcase": mix(palette.paint, DARK, 0.5),
+        "wardrobe": mix(palette.wood, DARK, 0.4),
     }[name]
 
 
-def _container(name: str, drawers: int) -> tuple[Callable[[Finish], list[Solid]], float]:
-    return lambda finish: _case(_case_colour(name, finish), drawers), SHELF_HEIGHT
+def _container(name: str, drawers: int) -> tuple[Callable[[Palette], list[Solid]], float]:
+    return lambda palette: _case(_case_colour(name, palette), drawers), SHELF_HEIGHT
 
 
-# How each piece is modelled, and the height at which things stand on it.
-PIECES: dict[str, tuple[Callable[[Finish], list[Solid]], float]] = {
+# Each piece's model function, and the height of its surface.
+PIECES: dict[str, tuple[Callable[[Palette], list[Solid]], float]] = {
     "counter": (_counter, 0.85),
     "sink": (_sink, 0.85),
     "stove": (_stove, 0.85),
@@ -248,9 +251,9 @@ PIECES: dict[str, tuple[Callable[[Finish], list[Solid]], float]] = {
 }
 
 
-def doors(name: str, finish: Finish, is_open: bool) -> list[Solid]:
+def doors(name: str, palette: Palette, is_open: bool) -> list[Solid]:
     """Two framed panes, hinged at the outer edges."""
-    colour = STEEL if name == "fridge" else mix(_case_colour(name, finish), DARK, 0.15)
+    colour = STEEL if name == "fridge" else mix(_case_colour(name, palette), DARK, 0.15)
     low, high, thick = SHELF_HEIGHT - 0.03, ROOF_HEIGHT + 0.03, (-0.02, 0.0)
     solids = []
     for side in (-1, 1):

@@ -1,11 +1,11 @@
-"""The start, the goal and each step as pictures, and the proof that the first two hide nothing."""
+"""Renders the start, the goal and each step, and checks the first two for occlusion."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from zebra_cot.builders.drawing import DESIGN_SIZE, Box, Style, text_size
-from zebra_cot.builders.visual_3d.embodied_cot.planner import Step
+from zebra_cot.builders.visual_3d.embodied_cot.planner import PlanStep
 from zebra_cot.builders.visual_3d.embodied_cot.room import Room
 from zebra_cot.builders.visual_3d.embodied_cot.things import HEAT, mark_of, model
 from zebra_cot.builders.visual_3d.embodied_cot.world import STATIONS, World
@@ -14,7 +14,7 @@ from zebra_cot.builders.visual_3d.rendering import Segmentation, encode, render,
 from zebra_cot.builders.visual_3d.scene import Camera, Scene, Solid, Vector, placed, rod, vector
 
 TAG_SIZE = 15
-# The least that must show, in pixels of a 512 px picture.
+# The minimum visible areas, in pixels of a 512 px picture.
 MIN_THING_AREA, MIN_MARK_AREA = 300, 100
 SEGMENTATION_SIZE = 256
 SKIN, SLEEVE, WATER = (222, 176, 144), (70, 80, 100), (130, 195, 245)
@@ -41,33 +41,33 @@ def tags(room: Room) -> dict[str, Box]:
 
 
 def overview_segmentation(room: Room, world: World) -> Segmentation:
-    """What an overview shows: glass hides nothing, and the labels hide what is under them."""
+    """An overview's segmentation mask, in which labels occlude things and glass does not."""
     scene = room.scene(world)
     opaque = replace(scene, solids=[solid for solid in scene.solids if solid.opacity == 1])
-    seen = segment(opaque, room.doorway, SEGMENTATION_SIZE)
+    mask = segment(opaque, room.doorway, SEGMENTATION_SIZE)
     for box in [BANNER, *tags(room).values()]:
         left, top, right, bottom = (round(side * SEGMENTATION_SIZE / DESIGN_SIZE) for side in box)
-        seen.pixels[top:bottom, max(0, left) : right] = 0
-    return seen
+        mask.pixels[top:bottom, max(0, left) : right] = 0
+    return mask
 
 
 def shows_everything(room: Room, world: World) -> bool:
-    seen = overview_segmentation(room, world)
+    mask = overview_segmentation(room, world)
     return all(
-        seen.area(name) >= MIN_THING_AREA
-        and (condition == "plain" or seen.area(mark_of(name)) >= MIN_MARK_AREA)
+        mask.area(name) >= MIN_THING_AREA
+        and (condition == "plain" or mask.area(mark_of(name)) >= MIN_MARK_AREA)
         for name, (_, condition) in world.things.items()
     )
 
 
-def step_picture(room: Room, step: Step, number: int, style: Style) -> bytes:
+def step_picture(room: Room, step: PlanStep, number: int, style: Style) -> bytes:
     canvas = render(*step_view(room, step), style)
     where = "" if step.target == step.after.at else f" at the {step.after.at}"
     return encode(banner(canvas, f"{number}. {step.actions[-1]}{where}"))
 
 
-def step_view(room: Room, step: Step) -> tuple[Scene, Camera]:
-    """The place just after the step, with the viewer's hand and whatever it holds."""
+def step_view(room: Room, step: PlanStep) -> tuple[Scene, Camera]:
+    """The first-person view just after the step, with the hand and whatever it holds."""
     world = step.after
     camera = room.facing(world.at)
     x, y, z = room.top_of(world.at)
@@ -78,7 +78,7 @@ def step_view(room: Room, step: Step) -> tuple[Scene, Camera]:
             y - (0.42 if step.verb == "cool" else 0.06),
             z + (0.03 if step.verb == "cool" else 0.1),
         )
-        extras += _at_work(step.verb, (x, y, z))
+        extras += _treatment_effect(step.verb, (x, y, z))
     else:
         base = _in_view(camera, 0.1, -0.45, 0.95)
     if world.held:
@@ -91,7 +91,7 @@ def _in_view(camera: Camera, right: float, up: float, ahead: float) -> Vector:
     return vector(camera.eye + np.array([right, up, ahead]) @ camera.axes())
 
 
-def _at_work(verb: str, top: Vector) -> list[Solid]:
+def _treatment_effect(verb: str, top: Vector) -> list[Solid]:
     """The running tap or the glowing hob."""
     x, y, z = top
     if verb == "clean":

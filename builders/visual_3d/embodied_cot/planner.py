@@ -1,4 +1,4 @@
-"""Plans made one errand at a time: open its doors, carry the thing, shut what is done with."""
+"""A greedy planner. For each errand it opens the doors, carries the thing, and shuts the doors."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from zebra_cot.scoring.answer_types.plans import Action
 
 @dataclass(frozen=True)
 class Errand:
-    """One thing carried once. A `detour` sets it aside, to break a deadlock."""
+    """One trip with one thing. A `detour` parks it on a spare place, to break a deadlock."""
 
     thing: str
     source: str
@@ -30,7 +30,7 @@ class Errand:
 
 
 @dataclass(frozen=True)
-class Step:
+class PlanStep:
     """One action of the hand, after the walk to it if one is needed."""
 
     verb: str
@@ -53,22 +53,22 @@ def errands_left(world: World, goal: Goal) -> list[Errand]:
     ]
 
 
-def plan(state: State) -> list[Step]:
+def plan(state: State) -> list[PlanStep]:
     world, goal = World.at_start(state), goal_of(state)
-    steps: list[Step] = []
+    steps: list[PlanStep] = []
 
     def do(verb: str, target: str, place: str, errand: Errand) -> None:
         nonlocal world
         before = world
         world = world.after(Action("go_to", (place,))).after(Action(verb, (target,)))
-        steps.append(Step(verb, target, errand, before, world))
+        steps.append(PlanStep(verb, target, errand, before, world))
 
     # No thing is carried more than twice.
     for _ in range(2 * len(goal)):
         if not (errands := errands_left(world, goal)):
             break
         errand = _next_errand(world, errands)
-        # The source's door comes last, so that the thing can be taken without another walk.
+        # Open the source last, so that the thing can be picked up without another walk.
         for place in reversed(dict.fromkeys(errand.stops)):
             if world.is_shut(place):
                 do("open", place, place, errand)

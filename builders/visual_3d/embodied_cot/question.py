@@ -1,4 +1,4 @@
-"""The question's text: every rule that `world` applies in this room."""
+"""The question's text, which states every rule of `World` that applies in the room."""
 
 from random import Random
 

@@ -1,4 +1,4 @@
-"""A furnished room as a scene, and where its viewer stands. The far wall is at y = 0."""
+"""A furnished room as a scene, with its cameras. The far wall is at y = 0."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +11,7 @@ from zebra_cot.builders.visual_3d.embodied_cot.furniture import (
     DARK,
     PIECES,
     WHITE,
-    Finish,
+    Palette,
     block,
     doors,
 )
@@ -19,8 +19,8 @@ from zebra_cot.builders.visual_3d.embodied_cot.things import model
 from zebra_cot.builders.visual_3d.embodied_cot.world import CONTAINERS, HAND, World
 from zebra_cot.builders.visual_3d.scene import Camera, Scene, Solid, Vector, placed
 
-# Where the six pieces stand: four along the far wall and two in front.
-LOTS = [(-1.35, -0.29), (-0.45, -0.29), (0.45, -0.29), (1.35, -0.29), (-0.58, -1.6), (0.58, -1.6)]
+# The (x, y) of the six pieces: four along the far wall and two in front.
+POSITIONS = [*((x, -0.29) for x in (-1.35, -0.45, 0.45, 1.35)), (-0.58, -1.6), (0.58, -1.6)]
 HALF_WIDTH, LENGTH, HEIGHT = 1.92, 3.4, 2.8
 # All muted, so that the things are the only strong colours.
 WALLS = [(236, 229, 214), (218, 228, 222), (222, 226, 234), (234, 222, 216), (228, 228, 226)]
@@ -32,7 +32,7 @@ CLOTHS = [(176, 178, 182), (200, 188, 168), (160, 174, 170)]
 
 @dataclass(frozen=True)
 class Room:
-    """`decor` seeds all that the answer does not depend on: colours, light and viewpoint."""
+    """`decor` seeds everything that does not affect the answer: colours, light and viewpoint."""
 
     places: tuple[str, ...]
     decor: int
@@ -43,7 +43,7 @@ class Room:
 
     def top_of(self, place: str) -> Vector:
         """The middle of the surface that things stand on."""
-        x, y = LOTS[self.places.index(place)]
+        x, y = POSITIONS[self.places.index(place)]
         return x, y, PIECES[place][1]
 
     @cached_property
@@ -57,7 +57,7 @@ class Room:
         return Camera((x * 0.9, y - 1.25, min(1.6, z + 0.9)), (x, y, z + 0.08), 64)
 
     def scene(self, world: World, extras: tuple[Solid, ...] = ()) -> Scene:
-        # Near things come first, since a pixel that is already covered costs less to draw.
+        # Near solids come first, so that the depth test skips the pixels behind them.
         solids = list(extras)
         for name, (place, condition) in world.things.items():
             if place != HAND:
@@ -68,16 +68,16 @@ class Room:
         for place in self.places:
             if place in CONTAINERS:
                 x, y, _ = self.top_of(place)
-                solids += placed(doors(place, self._finish, place in world.opened), (x, y, 0))
+                solids += placed(doors(place, self._palette, place in world.opened), (x, y, 0))
         slant = Random(f"light {self.decor}").choice([-0.35, -0.2, 0.2, 0.35])
         return Scene(
             [*solids, *self._fixtures], light=(slant, 0.55, -1), focus=(0, -1, 0.6), reach=2.5
         )
 
     @cached_property
-    def _finish(self) -> Finish:
+    def _palette(self) -> Palette:
         rng = Random(f"finish {self.decor}")
-        return Finish(rng.choice(WOODS), rng.choice(PAINTS), rng.choice(CLOTHS))
+        return Palette(rng.choice(WOODS), rng.choice(PAINTS), rng.choice(CLOTHS))
 
     @cached_property
     def _fixtures(self) -> list[Solid]:
@@ -87,8 +87,8 @@ class Room:
                 name=place,
                 centre=(solid.centre[0] + x, solid.centre[1] + y, solid.centre[2]),
             )
-            for place, (x, y) in zip(self.places, LOTS, strict=True)
-            for solid in PIECES[place][0](self._finish)
+            for place, (x, y) in zip(self.places, POSITIONS, strict=True)
+            for solid in PIECES[place][0](self._palette)
         ]
         return [*pieces, *(replace(solid, shadow=False) for solid in self._shell())]
 
@@ -96,7 +96,7 @@ class Room:
         rng = Random(f"shell {self.decor}")
         wall, floor = rng.choice(WALLS), rng.choice(FLOORS)
         across, along, up = (-HALF_WIDTH, HALF_WIDTH), (-LENGTH, 0.0), (0.0, HEIGHT)
-        window, picture = rng.sample([x for x, _ in LOTS[:4]], 2)
+        window, picture = rng.sample([x for x, _ in POSITIONS[:4]], 2)
         panes = [
             block((x, x + 0.36), (-0.03, 0), (1.74, 2.16), (186, 218, 240))
             for x in (window - 0.38, window + 0.02)

@@ -1,6 +1,6 @@
-"""The things that get carried, and the marks of their condition.
+"""Models of the things that are carried, and of the marks that show their condition.
 
-They are larger than life, so that they can be told apart from across the room. Each stands on the
+They are larger than life, so that they can be told apart from across the room. Each stands at the
 origin and faces -y.
 """
 
@@ -16,7 +16,7 @@ PAINTS = {name: COLOURS[name] for name in ("red", "green", "blue", "yellow", "pu
 MUD, HEAT, FROST = (84, 50, 22), (255, 110, 0), (0, 150, 235)
 
 
-def _drum(radius: float, bottom: float, top: float, colour: Colour) -> Solid:
+def _cylinder(radius: float, bottom: float, top: float, colour: Colour) -> Solid:
     return Solid(
         "cylinder", (0, 0, (bottom + top) / 2), (radius, radius, (top - bottom) / 2), colour
     )
@@ -27,14 +27,14 @@ def _handle(x: float, z: float, colour: Colour) -> Solid:
 
 
 def _mug(colour: Colour) -> list[Solid]:
-    hollow = _drum(0.075, 0.2, 0.212, mix(colour, COLOURS["black"], 0.55))
-    return [_drum(0.09, 0, 0.21, colour), hollow, _handle(0.105, 0.11, colour)]
+    hollow = _cylinder(0.075, 0.2, 0.212, mix(colour, COLOURS["black"], 0.55))
+    return [_cylinder(0.09, 0, 0.21, colour), hollow, _handle(0.105, 0.11, colour)]
 
 
 def _bottle(colour: Colour) -> list[Solid]:
     shoulder = Solid("cone", (0, 0, 0.24), (0.075, 0.075, 0.05), colour)
-    cap = _drum(0.032, 0.32, 0.35, (225, 225, 225))
-    return [_drum(0.075, 0, 0.19, colour), shoulder, _drum(0.028, 0.24, 0.32, colour), cap]
+    cap = _cylinder(0.032, 0.32, 0.35, (225, 225, 225))
+    return [_cylinder(0.075, 0, 0.19, colour), shoulder, _cylinder(0.028, 0.24, 0.32, colour), cap]
 
 
 def _bowl(colour: Colour) -> list[Solid]:
@@ -44,14 +44,14 @@ def _bowl(colour: Colour) -> list[Solid]:
 def _teapot(colour: Colour) -> list[Solid]:
     return [
         Solid("sphere", (0, 0, 0.095), (0.11, 0.11, 0.1), colour),
-        _drum(0.05, 0.17, 0.2, mix(colour, COLOURS["black"], 0.3)),
-        _drum(0.018, 0.2, 0.235, colour),
+        _cylinder(0.05, 0.17, 0.2, mix(colour, COLOURS["black"], 0.3)),
+        _cylinder(0.018, 0.2, 0.235, colour),
         rod((-0.08, 0, 0.08), (-0.165, 0, 0.19), 0.02, colour),
         _handle(0.115, 0.115, colour),
     ]
 
 
-# How each kind is modelled, how tall it is, and the radius and height of two rows of blotches.
+# Each kind's model function, its height, and the (radius, height) of its two rows of blotches.
 KINDS: dict[str, tuple[Callable[[Colour], list[Solid]], float, list[tuple[float, float]]]] = {
     "mug": (_mug, 0.21, [(0.08, 0.06), (0.08, 0.15)]),
     "bottle": (_bottle, 0.35, [(0.065, 0.055), (0.065, 0.145)]),
@@ -61,7 +61,7 @@ KINDS: dict[str, tuple[Callable[[Colour], list[Solid]], float, list[tuple[float,
 
 
 def mark_of(name: str) -> str:
-    """What a segmentation calls a thing's blotches, wavy lines or snowflake."""
+    """The name of a thing's blotches, wavy lines or snowflake in a segmentation mask."""
     return f"mark of {name}"
 
 

@@ -1,30 +1,26 @@
-"""A plan in words: what the last picture shows, why the next step follows, and its actions."""
+"""Narrates a plan: what the last picture shows, the reason for the next step, and its actions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
 
-from zebra_cot.builders.visual_3d.embodied_cot.planner import Step, errands_left
+from zebra_cot.builders.visual_3d.embodied_cot.planner import PlanStep, errands_left
 from zebra_cot.builders.visual_3d.embodied_cot.world import CONTAINERS, Goal, World
-from zebra_cot.builders.wording import listed, pick, sentences
+from zebra_cot.builders.wording import pick, sentences, the
 from zebra_cot.scoring.answer_types.plans import format_plan
 
 MARKS = {"dirty": "brown blotches", "hot": "wavy lines", "cold": "a snowflake", "plain": "no mark"}
 
 
-def thoughts(steps: Sequence[Step], goal: Goal, rng: Random) -> list[str]:
-    """One before each step, and one to close."""
+def thoughts(steps: Sequence[PlanStep], goal: Goal, rng: Random) -> list[str]:
+    """One thought before each step, and a closing one."""
     told = []
-    seen, errand = _differences(steps[0].before, goal, rng), None
+    recap, errand = _differences(steps[0].before, goal, rng), None
     for step in steps:
         order = "" if step.errand == errand else _order(step, goal, steps[0].before, rng)
         actions = f"{pick(rng, 'So', 'Next', 'Now')}: {format_plan(step.actions)}."
-        told.append(sentences(seen, order, _reason(step, rng), actions))
-        seen, errand = _outcome(step, rng), step.errand
-    return [*told, sentences(seen, _review(steps, rng))]
-
-
-def _the(names: Iterable[str]) -> str:
-    return listed(f"the {name}" for name in names)
+        told.append(sentences(recap, order, _reason(step, rng), actions))
+        recap, errand = _outcome(step, rng), step.errand
+    return [*told, sentences(recap, _review(steps, rng))]
 
 
 def _at(place: str) -> str:
@@ -33,7 +29,7 @@ def _at(place: str) -> str:
 
 def _differences(world: World, goal: Goal, rng: Random) -> str:
     moving = [errand.thing for errand in errands_left(world, goal)]
-    # The plan's own order would give away which must go first.
+    # Listing them in the plan's order would reveal which must move first.
     rng.shuffle(moving)
     parts = [pick(rng, "I compare the two pictures.", "First, what differs between the pictures?")]
     for name in moving:
@@ -45,21 +41,21 @@ def _differences(world: World, goal: Goal, rng: Random) -> str:
                 f"it must become {wanted.condition.replace('plain', 'clean')}."
             )
     kinds = {name.split()[1] for name in moving}
-    twins = [name for name in goal if name not in moving and name.split()[1] in kinds]
-    if not twins:
+    lookalikes = [name for name in goal if name not in moving and name.split()[1] in kinds]
+    if not lookalikes:
         return sentences(*parts, "Nothing else changes.")
-    twin = f"the {twins[0]} {_at(goal[twins[0]].place)}"
-    return sentences(*parts, f"Nothing else changes, so I must not take {twin} by mistake.")
+    lookalike = f"the {lookalikes[0]} {_at(goal[lookalikes[0]].place)}"
+    return sentences(*parts, f"Nothing else changes, so I must not take {lookalike} by mistake.")
 
 
-def _order(step: Step, goal: Goal, start: World, rng: Random) -> str:
+def _order(step: PlanStep, goal: Goal, start: World, rng: Random) -> str:
     """Why this errand comes now."""
     world, errand = step.before, step.errand
     errands = errands_left(world, goal)
     if errand.detour:
         return (
             f"{pick(rng, 'A straight swap is tempting', 'I would like to swap them directly')}, "
-            f"but {_the(other.destination for other in errands)} are both full, and I have only "
+            f"but {the(other.destination for other in errands)} are both full, and I have only "
             f"one hand. The {errand.thing} has to wait {_at(errand.destination)}, which has room."
         )
     if not start.has_room(errand.destination):
@@ -67,19 +63,19 @@ def _order(step: Step, goal: Goal, start: World, rng: Random) -> str:
     blocked = [other for other in errands if not world.has_room(other.destination)]
     if not blocked or world != start:
         return f"The {errand.destination} has room for the {errand.thing}."
-    # From the head of the queue, whose own place nothing is waiting for.
+    # Start with the head of the chain: the errand whose source no other errand is waiting for.
     wanted = {other.destination for other in errands}
     head, *rest = sorted(blocked, key=lambda other: other.source in wanted)
     return sentences(
         f"{pick(rng, 'It is tempting to', 'I might')} start with the {head.thing}, but the "
-        f"{head.destination} already holds {_the(world.contents(head.destination))}, so I could "
+        f"{head.destination} already holds {the(world.contents(head.destination))}, so I could "
         "not put it down.",
         *(f"The {other.thing} must wait too: the {other.destination} is full." for other in rest),
         f"The {errand.thing} goes first, since the {errand.destination} has room.",
     )
 
 
-def _reason(step: Step, rng: Random) -> str:
+def _reason(step: PlanStep, rng: Random) -> str:
     errand, place = step.errand, step.after.at
     thing = f"the {errand.thing}"
     match step.verb:
@@ -136,22 +132,22 @@ def _reason(step: Step, rng: Random) -> str:
     )
 
 
-def _outcome(step: Step, rng: Random) -> str:
+def _outcome(step: PlanStep, rng: Random) -> str:
     """What the step's picture shows."""
     place, thing = step.after.at, step.errand.thing
     there = step.after.contents(place)
     match step.verb:
         case "open":
-            return f"The {place} stands open, with {_the(there) if there else 'nothing'} inside."
+            return f"The {place} stands open, with {the(there) if there else 'nothing'} inside."
         case "close":
-            return f"The {place} is shut, with {_the(there) if there else 'nothing'} inside."
+            return f"The {place} is shut, with {the(there) if there else 'nothing'} inside."
         case "pick_up":
-            left = f"only {_the(there)}" if there else "nothing"
+            left = f"only {the(there)}" if there else "nothing"
             holding = pick(rng, f"The {thing} is in my hand", f"I am holding the {thing}")
             return f"{holding}, which leaves {left} {_at(place)}."
         case "put_down":
             others = [name for name in there if name != thing]
-            company = f"beside {_the(others)}" if others else "alone"
+            company = f"beside {the(others)}" if others else "alone"
             return f"The {thing} now stands {company} {_at(place)}."
     return {
         "clean": f"The water has taken the blotches off the {thing}.",
@@ -160,7 +156,7 @@ def _outcome(step: Step, rng: Random) -> str:
     }[step.verb]
 
 
-def _review(steps: Sequence[Step], rng: Random) -> str:
+def _review(steps: Sequence[PlanStep], rng: Random) -> str:
     facts = []
     for name in dict.fromkeys(step.errand.thing for step in steps):
         place, condition = steps[-1].after.things[name]

@@ -1,4 +1,4 @@
-"""The rules of a room: what each action needs and what it changes."""
+"""The rules of a room: each action's preconditions and effects."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -79,7 +79,7 @@ class World:
         return self.at == STATIONS[verb] and (verb == "clean" or not is_dirty)
 
     def after(self, action: Action) -> Self:
-        """The world once an allowed action is done."""
+        """The world after an allowed action."""
         verb, (target,) = action
         if verb == "go_to":
             return replace(self, at=target)
@@ -99,7 +99,7 @@ class World:
 
 
 def reaches_goal(state: State, answer: str) -> bool:
-    """Whether every action of a written plan is allowed, and the room ends as the goal shows it."""
+    """Whether every action of a written plan is legal, and the final state is the goal."""
     world = World.at_start(state)
     for action in parse_plan(answer, VOCABULARY) or ():
         if not world.allows(action):

@@ -1,4 +1,4 @@
-"""What the counting tasks share: a scene, changes to it, and a picture of each change."""
+"""The base class of the counting tasks: a scene, changes to it, and a picture of each change."""
 
 from abc import abstractmethod
 from collections import defaultdict
@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
 from zebra_cot.builders.visual_3d.labels import banner
 from zebra_cot.builders.visual_3d.multi_hop_counting import commentary, operations, picture
-from zebra_cot.builders.visual_3d.multi_hop_counting.operations import Change
+from zebra_cot.builders.visual_3d.multi_hop_counting.operations import Edit
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
     COLOUR_NAMES,
     SHAPES,
@@ -29,7 +29,7 @@ TRIES_PER_STEP = 8
 
 @dataclass(frozen=True)
 class Level:
-    """`turns` is the least number of steps that must change the answer."""
+    """`turns` is the minimum number of steps that change the running answer."""
 
     objects: tuple[int, int]
     steps: tuple[int, int]
@@ -45,17 +45,15 @@ LEVELS = {
 
 
 class CountingTask(Task):
-    """A subclass asks about the `groups` of the state, once all the changes are made."""
+    """A subclass asks a question about the state's `groups`, after all the changes."""
 
     config = "multi_hop_counting"
+    # The range of the answer, or of its size. Sampling it first keeps the answers balanced.
+    targets: ClassVar[dict[str, tuple[int, int]]]
 
     @abstractmethod
-    def target(self, rng: Random, difficulty: str) -> int:
-        """Drawn before the problem, so that answers are even."""
-
-    @abstractmethod
-    def askable(self, things: Sequence[Thing], target: int) -> list[list[str]]:
-        """Every choice of groups whose answer in these things meets the target."""
+    def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
+        """Every choice of groups for which the answer about `things` meets the target."""
 
     @abstractmethod
     def result(self, things: Sequence[Thing], groups: Sequence[str]) -> str: ...
@@ -71,30 +69,30 @@ class CountingTask(Task):
         return commentary.tally(things, groups)
 
     def needs_picture(
-        self, originals: Sequence[Thing], groups: Sequence[str], said: set[str]
+        self, originals: Sequence[Thing], groups: Sequence[str], named: set[str]
     ) -> bool:
-        """Whether the answer rests on survivors of the first scene, beyond what the steps say."""
+        """Whether the answer depends on the picture, and not only on the steps' text."""
         return bool(members(originals, groups[0]))
 
     def counted(self, things: Sequence[Thing], groups: Sequence[str]) -> list[list[Thing]]:
-        """The sets of objects that the answer is read from."""
+        """The sets of objects that the answer counts."""
         return [members(things, group) for group in groups]
 
     def identity(self, state: State) -> Any:
         """The kinds of step, and the steps in which each object takes part or is counted.
 
-        That leaves out names, positions, and the objects that play no part.
+        Names, positions and uninvolved objects do not affect the split.
         """
         history = operations.changes(state)
         parts: dict[int, list[int]] = defaultdict(list)
         for number, change in enumerate(history, 1):
             for thing in change.picked:
-                parts[thing.place].append(number)
+                parts[thing.slot].append(number)
             for thing in change.after[len(change.before) :]:
-                parts[thing.place].append(-number)
+                parts[thing.slot].append(-number)
         involved = sorted(parts.values())
         counted = sorted(
-            sorted(parts[thing.place] for thing in things)
+            sorted(parts[thing.slot] for thing in things)
             for things in self.counted(history[-1].after, state["groups"])
         )
         # Colours and shapes can trade roles, which turns painting into reshaping.
@@ -105,7 +103,7 @@ class CountingTask(Task):
         return self.result(operations.changes(state)[-1].after, state["groups"])
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        level, target = LEVELS[difficulty], self.target(rng, difficulty)
+        level, target = LEVELS[difficulty], rng.randint(*self.targets[difficulty])
 
         def attempt() -> State | None:
             colours, shapes = rng.sample(COLOUR_NAMES, 4), rng.sample(SHAPES, rng.randint(4, 5))
@@ -127,34 +125,34 @@ class CountingTask(Task):
 
         return retry(attempt)
 
-    def _questions(self, history: Sequence[Change], level: Level, target: int) -> list[list[str]]:
+    def _questions(self, history: Sequence[Edit], level: Level, target: int) -> list[list[str]]:
         scenes = [history[0].before, *(change.after for change in history)]
-        originals = [thing for thing in scenes[-1] if thing.place < len(scenes[0])]
-        said = {str(word) for change in history for word in change.operation.values()}
+        originals = [thing for thing in scenes[-1] if thing.slot < len(scenes[0])]
+        named = {str(word) for change in history for word in change.operation.values()}
         questions = []
-        for groups in self.askable(scenes[-1], target):
+        for groups in self.valid_groups(scenes[-1], target):
             results = [self.result(scene, groups) for scene in scenes]
             turns = sum(before != after for before, after in pairwise(results))
-            # So neither ignoring the steps nor stopping early gives the answer.
+            # Neither ignoring the steps nor stopping early may give the right answer.
             is_late = results[-1] not in results[:-1]
-            if is_late and turns >= level.turns and self.needs_picture(originals, groups, said):
+            if is_late and turns >= level.turns and self.needs_picture(originals, groups, named):
                 questions.append(groups)
         return questions
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        painter, groups = picture.Painter(state, style), state["groups"]
+        painter, groups = picture.CountingPainter(state, style), state["groups"]
         things, history = operations.initial(state), operations.changes(state)
         hidden = picture.occlusions(things, state, picture.low_camera(state))
         view = banner(painter.raised(things), "Raised view")
         steps: list[StoredPart] = [commentary.why_raise(rng, hidden), encode(view)]
-        seen = commentary.survey(rng, things, self.progress(things, groups))
+        recap = commentary.survey(rng, things, self.progress(things, groups))
         for number, change in enumerate(history, 1):
             view = painter.raised(change.after, change.new, change.removed)
             banner(view, f"{number}. {operations.instruction(change.operation)}")
-            steps += [sentences(seen, commentary.intent(rng, history[:number])), encode(view)]
+            steps += [sentences(recap, commentary.intent(rng, history[:number])), encode(view)]
             before, after = (self.progress(t, groups) for t in (change.before, change.after))
             is_last = number == len(history)
-            seen = sentences(
+            recap = sentences(
                 commentary.outcome(rng, change),
                 "That was the last step." if is_last else commentary.effect(rng, before, after),
             )
@@ -162,7 +160,7 @@ class CountingTask(Task):
         for group in groups:
             counted = members(final, group)
             steps += [
-                sentences(tallied or seen, commentary.why_number(rng, group)),
+                sentences(tallied or recap, commentary.why_number(rng, group)),
                 painter.numbered(view, counted, f"The {noun(group)} at the end"),
             ]
             tallied = commentary.numbered(counted, group)
@@ -190,7 +188,7 @@ def _random_changes(
     colours: Sequence[str],
     shapes: Sequence[str],
     across: Sequence[Sequence[float]],
-) -> list[Change] | None:
+) -> list[Edit] | None:
     things, originals = operations.initial(state), len(state["objects"])
     history, used = [], originals
     for kind in rng.sample(operations.KINDS, rng.randint(*level.steps)):
@@ -199,7 +197,7 @@ def _random_changes(
             change = operations.apply(operation, things, state["places"], used)
             added = max(0, len(change.after) - len(things))
             fits = len(change.after) >= 3 and used + added <= picture.PLACES
-            if fits and operations.is_clear_cut(change, originals, across):
+            if fits and operations.is_unambiguous(change, originals, across):
                 break
         else:
             return None
@@ -209,7 +207,7 @@ def _random_changes(
 
 
 def _is_visible(state: State, difficulty: str) -> bool:
-    """Every object shows well enough to be named, and above easy some object is partly hidden."""
+    """Whether every object is visible enough and, except on easy, one is partly occluded."""
     hidden = picture.occlusions(operations.initial(state), state, picture.low_camera(state))
     least = hidden[0][0] if hidden else 1
-    return least >= picture.LEAST_SHOWN and (difficulty == "easy" or least < commentary.NOTICEABLE)
+    return least >= picture.MIN_VISIBLE and (difficulty == "easy" or least < commentary.OCCLUDED)

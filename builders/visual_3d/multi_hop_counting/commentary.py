@@ -1,9 +1,9 @@
-"""The sentences of a counting trace, each computed from the scene that it is about."""
+"""The sentences of a counting trace, each computed from the scene that it describes."""
 
 from collections.abc import Sequence
 from random import Random
 
-from zebra_cot.builders.visual_3d.multi_hop_counting.operations import Change
+from zebra_cot.builders.visual_3d.multi_hop_counting.operations import Edit
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
     Thing,
     amount,
@@ -13,15 +13,15 @@ from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
 )
 from zebra_cot.builders.wording import counted, listed, pick, sentences
 
-# An object that shows less than this share of itself is plainly behind another.
-NOTICEABLE = 0.92
+# An object is described as occluded if its visible fraction is below this.
+OCCLUDED = 0.92
 
 
 def why_raise(rng: Random, hidden: Sequence[tuple[float, Thing, Thing]]) -> str:
     pairs = dict.fromkeys(
         f"{_one(thing)} is partly behind {_one(cover, thing)}"
         for shown, thing, cover in hidden[:2]
-        if shown < NOTICEABLE
+        if shown < OCCLUDED
     )
     if not pairs:
         return pick(
@@ -45,8 +45,8 @@ def tally(things: Sequence[Thing], groups: Sequence[str]) -> str:
     return listed(amount(len(members(things, group)), group) for group in groups)
 
 
-def intent(rng: Random, history: Sequence[Change]) -> str:
-    """Which things the last of these changes picks out, and what becomes of them."""
+def intent(rng: Random, history: Sequence[Edit]) -> str:
+    """Describe which objects the last change selects, and what it does to them."""
     change, step = history[-1], f"Step {len(history)}"
     operation, picked = change.operation, change.picked
     kind, group = operation["kind"], operation.get("group", "")
@@ -67,24 +67,24 @@ def intent(rng: Random, history: Sequence[Change]) -> str:
     else:
         action = f"{'Painting' if kind == 'paint' else 'Reshaping'} {it} gives "
         action += f"{inventory(change.new)}."
-    return sentences(found, _latecomers(history), action)
+    return sentences(found, _late_members(history), action)
 
 
-def _latecomers(history: Sequence[Change]) -> str:
-    """Things that the question's picture does not show in the group, and so are easy to miss."""
+def _late_members(history: Sequence[Edit]) -> str:
+    """Point out the objects that joined the group in an earlier step, and so are easy to miss."""
     *earlier, change = history
     group = change.operation["group"]
-    places = {thing.place for thing in change.picked}
+    slots = {thing.slot for thing in change.picked}
     for number, past in reversed(list(enumerate(earlier, 1))):
-        was_in, is_in = ({t.place for t in members(s, group)} for s in (past.before, past.after))
-        if joined := len(places & is_in - was_in):
-            whole = "It" if len(places) == 1 else "They"
-            who = whole if joined == len(places) else f"Of these, {joined}"
+        was_in, is_in = ({t.slot for t in members(s, group)} for s in (past.before, past.after))
+        if joined := len(slots & is_in - was_in):
+            whole = "It" if len(slots) == 1 else "They"
+            who = whole if joined == len(slots) else f"Of these, {joined}"
             return f"{who} {'counts' if joined == 1 else 'count'} only because of step {number}."
     return ""
 
 
-def outcome(rng: Random, change: Change) -> str:
+def outcome(rng: Random, change: Edit) -> str:
     total = len(change.after)
     if gone := len(change.removed):
         marks = "The dashed circle marks the gap" if gone == 1 else "Dashed circles mark the gaps"

@@ -1,4 +1,4 @@
-"""By how many one group outnumbers another after a series of changes."""
+"""The difference between the sizes of two groups, after a series of changes."""
 
 from collections.abc import Sequence
 from itertools import permutations
@@ -9,7 +9,7 @@ from zebra_cot.builders.visual_3d.multi_hop_counting.base import CountingTask
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import Thing, groups_in, members, noun
 from zebra_cot.builders.wording import counted, pick, sentences
 
-WIDEST_GAP = {"easy": 3, "medium": 4, "hard": 5}
+DIFFERENCES = {"easy": (-3, 3), "medium": (-4, 4), "hard": (-5, 5)}
 
 
 @register_task
@@ -18,16 +18,14 @@ class CompareCounts(CountingTask):
 
     name = "compare_counts"
     answer_type = "integer"
+    targets = DIFFERENCES
 
-    def target(self, rng: Random, difficulty: str) -> int:
-        return rng.randint(-WIDEST_GAP[difficulty], WIDEST_GAP[difficulty])
-
-    def askable(self, things: Sequence[Thing], target: int) -> list[list[str]]:
+    def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
         sizes = {group: len(members(things, group)) for group in groups_in(things)}
         return [[a, b] for a, b in permutations(sizes, 2) if sizes[a] - sizes[b] == target]
 
     def needs_picture(
-        self, originals: Sequence[Thing], groups: Sequence[str], said: set[str]
+        self, originals: Sequence[Thing], groups: Sequence[str], named: set[str]
     ) -> bool:
         return members(originals, groups[0]) != members(originals, groups[1])
 

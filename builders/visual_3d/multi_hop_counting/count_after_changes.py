@@ -23,11 +23,9 @@ class CountAfterChanges(CountingTask):
 
     name = "count_after_changes"
     answer_type = "integer"
+    targets = COUNTS
 
-    def target(self, rng: Random, difficulty: str) -> int:
-        return rng.randint(*COUNTS[difficulty])
-
-    def askable(self, things: Sequence[Thing], target: int) -> list[list[str]]:
+    def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
         return [[group] for group in groups_in(things) if len(members(things, group)) == target]
 
     def result(self, things: Sequence[Thing], groups: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""The changes that a question asks for: what each does, and how it is worded."""
+"""The operations on a scene: what each one does, and how the question words it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,20 +6,15 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State
-from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
-    Thing,
-    amount,
-    members,
-    noun,
-)
+from zebra_cot.builders.visual_3d.multi_hop_counting.things import Thing, amount, members, noun
 
 Operation = dict[str, Any]
 KINDS = ("remove", "remove_end", "add", "add_for_each", "paint", "swap")
 
 
 @dataclass(frozen=True)
-class Change:
-    """`picked` are the things that the operation names, as they were before it."""
+class Edit:
+    """An applied operation. `picked` are the objects that it selects, as they were before it."""
 
     operation: Operation
     before: list[Thing]
@@ -32,16 +27,16 @@ class Change:
 
     @property
     def new(self) -> list[Thing]:
-        """Those added or altered."""
+        """The objects that were added or changed."""
         return [thing for thing in self.after if thing not in self.before]
 
 
 def initial(state: State) -> list[Thing]:
-    return [Thing(colour, shape, place) for place, (colour, shape) in enumerate(state["objects"])]
+    return [Thing(colour, shape, slot) for slot, (colour, shape) in enumerate(state["objects"])]
 
 
-def changes(state: State) -> list[Change]:
-    history: list[Change] = []
+def changes(state: State) -> list[Edit]:
+    history: list[Edit] = []
     things, used = initial(state), len(state["objects"])
     for operation in state["operations"]:
         history.append(apply(operation, things, state["places"], used))
@@ -52,11 +47,11 @@ def changes(state: State) -> list[Change]:
 
 def apply(
     operation: Operation, things: list[Thing], places: Sequence[Sequence[float]], used: int
-) -> Change:
-    """New things take the places from `used` on."""
+) -> Edit:
+    """Apply an operation. New objects take the slots from `used` onwards."""
     kind, picked = operation["kind"], members(things, operation.get("group", ""))
     if kind == "remove_end":
-        picked.sort(key=lambda thing: places[thing.place][0], reverse=operation["end"] == "right")
+        picked.sort(key=lambda thing: places[thing.slot][0], reverse=operation["end"] == "right")
         picked = picked[: operation["count"]]
     if kind in ("remove", "remove_end"):
         after = [thing for thing in things if thing not in picked]
@@ -67,7 +62,7 @@ def apply(
         after = [t._replace(colour=operation["colour"]) if t in picked else t for t in things]
     else:
         after = [t._replace(shape=operation["shape"]) if t in picked else t for t in things]
-    return Change(operation, things, picked, after)
+    return Edit(operation, things, picked, after)
 
 
 def random_operation(
@@ -91,11 +86,11 @@ def random_operation(
     return {"kind": kind, **details[kind]}
 
 
-def is_clear_cut(change: Change, originals: int, across: Sequence[Sequence[float]]) -> bool:
-    """Whether the operation does something, and the question's picture settles what.
+def is_unambiguous(change: Edit, originals: int, across: Sequence[Sequence[float]]) -> bool:
+    """Whether the operation has an effect, and the question's picture determines that effect.
 
-    `across` holds each place's position from left to right in several views, in units of the
-    least gap that is plain to see.
+    `across` holds each slot's x position in several views, in units of the smallest clearly visible
+    gap.
     """
     operation = change.operation
     if operation["kind"] in ("paint", "swap"):
@@ -104,12 +99,12 @@ def is_clear_cut(change: Change, originals: int, across: Sequence[Sequence[float
         return True
     group = members(change.before, operation["group"])
     # The question does not say where added things stand.
-    if len(group) <= operation["count"] or any(thing.place >= originals for thing in group):
+    if len(group) <= operation["count"] or any(thing.slot >= originals for thing in group):
         return False
     kept = [thing for thing in group if thing not in change.picked]
     left, right = (change.picked, kept) if operation["end"] == "left" else (kept, change.picked)
     return all(
-        min(view[thing.place] for thing in right) - max(view[thing.place] for thing in left) >= 1
+        min(view[thing.slot] for thing in right) - max(view[thing.slot] for thing in left) >= 1
         for view in across
     )
 
@@ -130,7 +125,7 @@ def instruction(operation: Operation) -> str:
 
 
 def rules(operations: Sequence[Operation]) -> str:
-    """What the instructions leave unsaid."""
+    """The conventions that the instructions rely on."""
     kinds = {operation["kind"] for operation in operations}
     notes = {
         "swap": "An object that changes shape keeps its colour and its place.",

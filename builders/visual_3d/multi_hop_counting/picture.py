@@ -1,4 +1,4 @@
-"""The objects on their floor, from the question's low camera and from a raised one."""
+"""Renders the objects from the question's low camera and from a raised one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,12 +18,12 @@ ROWS, COLUMNS = 4, 4
 PLACES = ROWS * COLUMNS
 COLUMN_GAP, ROW_GAP, JITTER = 0.3, 0.31, 0.025
 RAISED = Camera.orbiting((0, 0.02, 0.06), 3.6, 0, 52, 23.5)
-# The question's picture shows at least this share of every object's outline.
-LEAST_SHOWN = 0.7
+# The minimum visible fraction of each object in the question's picture.
+MIN_VISIBLE = 0.7
 
 
 def random_places(rng: Random) -> list[list[float]]:
-    """Each is x, y and a heading. Rows are staggered, so that none hides wholly behind another."""
+    """(x, y, heading) for each slot. Rows are staggered, so that no object is fully occluded."""
     stagger = rng.choice([-1, 1]) * rng.uniform(0.05, 0.075)
     places = []
     for cell in rng.sample(range(PLACES), PLACES):
@@ -39,7 +39,7 @@ def low_camera(state: State) -> Camera:
 
 
 def positions_across(state: State) -> list[list[float]]:
-    """From left to right on the floor and in both views, in units of the least plain gap."""
+    """Each slot's x on the floor and in both views, in units of the smallest clear gap."""
     on_floor = [x / 0.08 for x, _, _ in state["places"]]
     in_views = [
         [camera.project((x, y, 0))[0] / 25 for x, y, _ in state["places"]]
@@ -50,7 +50,7 @@ def positions_across(state: State) -> list[list[float]]:
 
 @cache
 def _model(shape: str) -> list[Solid]:
-    """Flat shapes stand on edge, facing the camera, and a pyramid shows it two faces."""
+    """Flat shapes stand on edge facing the camera, and a pyramid is turned to show two faces."""
 
     def part(form: str, height: float, size: Vector, x: float = 0) -> Solid:
         return Solid(form, (x, 0, height), size, COLOURS["white"], gloss=0.35)
@@ -76,30 +76,30 @@ def _model(shape: str) -> list[Solid]:
 
 
 def solids_of(thing: Thing, state: State) -> list[Solid]:
-    x, y, heading = state["places"][thing.place]
+    x, y, heading = state["places"][thing.slot]
     parts = placed(_model(thing.shape), (x, y, 0), heading)
-    return [replace(part, colour=COLOURS[thing.colour], name=str(thing.place)) for part in parts]
+    return [replace(part, colour=COLOURS[thing.colour], name=str(thing.slot)) for part in parts]
 
 
 def occlusions(
     things: Sequence[Thing], state: State, camera: Camera
 ) -> list[tuple[float, Thing, Thing]]:
-    """For each partly hidden thing, worst first: the share that shows, it, and what hides most."""
+    """(visible fraction, object, main occluder) for each occluded object, least visible first."""
     solids = {thing: solids_of(thing, state) for thing in things}
-    seen = segment(Scene([solid for parts in solids.values() for solid in parts]), camera)
-    by_name = {str(thing.place): thing for thing in things}
+    mask = segment(Scene([solid for parts in solids.values() for solid in parts]), camera)
+    by_name = {str(thing.slot): thing for thing in things}
     found = []
     for thing, parts in solids.items():
-        name = str(thing.place)
-        owners = seen.pixels[segment(Scene(parts), camera).mask(name)]
-        others = owners[owners != seen.names.index(name)]
+        name = str(thing.slot)
+        owners = mask.pixels[segment(Scene(parts), camera).mask(name)]
+        others = owners[owners != mask.names.index(name)]
         if others.size:
-            cover = by_name[seen.names[np.bincount(others).argmax()]]
-            found.append((1 - others.size / owners.size, thing, cover))
+            occluder = by_name[mask.names[np.bincount(others).argmax()]]
+            found.append((1 - others.size / owners.size, thing, occluder))
     return sorted(found)
 
 
-class Painter:
+class CountingPainter:
     def __init__(self, state: State, style: Style) -> None:
         self._state, self._style = state, style
         self._floor = mix(style.theme.line, style.theme.cell, 0.3)
@@ -110,14 +110,14 @@ class Painter:
     def raised(
         self, things: Sequence[Thing], new: Sequence[Thing] = (), gone: Sequence[Thing] = ()
     ) -> Canvas:
-        """New things stand on dark mats, and those just removed leave a dashed circle."""
+        """New objects stand on dark mats, and removed ones leave a dashed circle."""
         dark, marks = mix(self._floor, COLOURS["black"], 0.65), []
         for thing in new:
-            x, y, _ = self._state["places"][thing.place]
+            x, y, _ = self._state["places"][thing.slot]
             marks.append(Solid("cylinder", (x, y, 0), (0.135, 0.135, 0.002), dark, shadow=False))
         dash = Solid("box", (0.09, 0, 0), (0.006, 0.017, 0.002), dark, shadow=False)
         for thing in gone:
-            x, y, _ = self._state["places"][thing.place]
+            x, y, _ = self._state["places"][thing.slot]
             marks += [placed([dash], (x, y, 0), turn)[0] for turn in range(0, 360, 36)]
         return self._render(things, marks, RAISED)
 
@@ -128,7 +128,7 @@ class Painter:
         return encode(banner(canvas, caption))
 
     def _corner(self, thing: Thing) -> Point:
-        x, y, _ = self._state["places"][thing.place]
+        x, y, _ = self._state["places"][thing.slot]
         return RAISED.project((x + 0.07, y - 0.07, 0.02))
 
     def _render(self, things: Sequence[Thing], marks: list[Solid], camera: Camera) -> Canvas:

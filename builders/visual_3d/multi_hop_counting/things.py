@@ -14,11 +14,11 @@ COLOUR_NAMES = ("blue", "cyan", "green", "orange", "purple", "red", "yellow")
 
 
 class Thing(NamedTuple):
-    """`place` indexes the state's `places`. No two things ever have the same one."""
+    """`slot` is an index into the state's `places`. Slots are never reused, so it is also an id."""
 
     colour: str
     shape: str
-    place: int
+    slot: int
 
     @property
     def kind(self) -> str:

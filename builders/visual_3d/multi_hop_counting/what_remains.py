@@ -26,26 +26,24 @@ class WhatRemains(CountingTask):
 
     name = "what_remains"
     answer_type = "set"
+    targets = SET_SIZES
 
-    def target(self, rng: Random, difficulty: str) -> int:
-        return rng.randint(*SET_SIZES[difficulty])
-
-    def askable(self, things: Sequence[Thing], target: int) -> list[list[str]]:
+    def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
         return [[group] for group in groups_in(things) if len(_present(things, group)) == target]
 
     def result(self, things: Sequence[Thing], groups: Sequence[str]) -> str:
         return ", ".join(_present(things, groups[0]))
 
     def needs_picture(
-        self, originals: Sequence[Thing], groups: Sequence[str], said: set[str]
+        self, originals: Sequence[Thing], groups: Sequence[str], named: set[str]
     ) -> bool:
-        return not said.issuperset(_present(originals, groups[0]))
+        return not named.issuperset(_present(originals, groups[0]))
 
     def counted(self, things: Sequence[Thing], groups: Sequence[str]) -> list[list[Thing]]:
         return [members(members(things, groups[0]), name) for name in _present(things, groups[0])]
 
     def accepts(self, state: State, answer: str) -> bool:
-        """Takes "cubes" and "a red cube" for "cube"."""
+        """Accepts "cubes" and "a red cube" for "cube"."""
         _, vocabulary = _asked_for(state["groups"][0])
         word = re.compile(rf"\b({'|'.join(vocabulary)})(?:e?s)?\b")
         items = [word.findall(item) for item in answer.lower().split(",")]
@@ -56,7 +54,7 @@ class WhatRemains(CountingTask):
         return 1, 2 ** len(_asked_for(state["groups"][0])[1]) - 1
 
     def progress(self, things: Sequence[Thing], groups: Sequence[str]) -> str:
-        """With counts, since a name drops out only when the last of its kind goes."""
+        """Includes counts, since a name leaves the set only when its count reaches zero."""
         group = members(things, groups[0])
         counts = {name: len(members(group, name)) for name in _present(things, groups[0])}
         parts = [amount(n, name) if name in SHAPES else f"{n} {name}" for name, n in counts.items()]

@@ -17,15 +17,15 @@ JOINT: Colour = (62, 66, 76)
 
 @dataclass(frozen=True)
 class Pose:
-    """The heading of the arm's plane, and its joints in that plane as (outward, up)."""
+    """The heading of the arm's plane, and its joints in that plane as (radius, height)."""
 
     heading: float
     elbow: tuple[float, float]
     wrist: tuple[float, float]
 
 
-def reach_for(grip: Vector) -> Pose:
-    """With the elbow up and the hand pointing straight down."""
+def solve_ik(grip: Vector) -> Pose:
+    """Two-link inverse kinematics: the elbow-up solution, with the hand pointing straight down."""
     x, y = grip[0] - BASE[0], grip[1] - BASE[1]
     out, rise = math.hypot(x, y), grip[2] + HAND - SHOULDER_HEIGHT
     span = math.hypot(out, rise)
@@ -36,8 +36,8 @@ def reach_for(grip: Vector) -> Pose:
 
 
 def arm(grip: Vector, opening: float) -> list[Solid]:
-    """The fingers stand `opening` to the left and right of `grip`, so they never hide its front."""
-    pose = reach_for(grip)
+    """The fingers are `opening` to the left and right of `grip`, so they never occlude it."""
+    pose = solve_ik(grip)
     shoulder, elbow, wrist = (
         (out, 0.0, up) for out, up in ((0.0, SHOULDER_HEIGHT), pose.elbow, pose.wrist)
     )

@@ -1,7 +1,7 @@
-"""What the arm's tasks share: one action, a planner, and a picture of each move."""
+"""The base class of the arm tasks: one kind of action, a planner, and a picture of each move."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any, ClassVar
 
@@ -29,36 +29,36 @@ class ArmTask(Task):
     answer_type = "plan"
     source = "generated (rendered scenes in place of robot recordings)"
     # "pad" or "bin".
-    place: ClassVar[str]
-    # What the question says of the one action, besides how to write it.
+    place_kind: ClassVar[str]
+    # The question's description of what `move` may do.
     rules: ClassVar[str]
-    # By difficulty: the fewest and most moves, and the fewest that only make way for others.
+    # By difficulty: the minimum and maximum plan length, and the minimum number of detours.
     lengths: ClassVar[dict[str, tuple[int, int, int]]]
     elevations: ClassVar[tuple[int, int]] = (30, 38)
 
     @abstractmethod
     def arrange(self, rng: Random, difficulty: str) -> State:
-        """A start and a goal, as `World.from_state` reads them."""
+        """Sample a start and a goal, in the form that `World.from_state` reads."""
 
     @abstractmethod
     def survey(self, rng: Random, world: World) -> str:
-        """How the two pictures differ."""
+        """Describe how the start and the goal differ."""
 
     @abstractmethod
     def why_settle(self, rng: Random, world: World, layout: Layout, move: Move) -> str: ...
 
     @abstractmethod
     def why_park(self, rng: Random, world: World, layout: Layout, move: Move, awaited: Move) -> str:
-        """`awaited` is the next move that puts an object in its place."""
+        """The reason for a detour. `awaited` is the next move that takes an object to its goal."""
 
     @abstractmethod
     def outcome(self, rng: Random, world: World, after: Layout, move: Move) -> str:
-        """What the picture of a move shows."""
+        """Describe what the picture of a move shows."""
 
     def identity(self, state: State) -> Any:
-        """What must move, unnamed, and between which places, counted from either end of the row."""
+        """The unnamed objects that must move, with their start and goal, up to reflection."""
         world = World.from_state(state)
-        return min(world.outline(), world.mirrored().outline())
+        return min(world.signature(), world.mirrored().signature())
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         fewest, most, detours = self.lengths[difficulty]
@@ -73,7 +73,7 @@ class ArmTask(Task):
             if not max(fewest, least) <= len(moves) <= most:
                 return None
             state |= {"azimuth": rng.randint(-12, 12), "elevation": rng.randint(*self.elevations)}
-            bench = Bench(world, self.place)
+            bench = Bench(world, self.place_kind)
             spots, camera = bench.spots(moves), picture.camera_for(bench, state)
             return state if picture.shows_everything(bench, camera, [spots[0], spots[-1]]) else None
 
@@ -86,7 +86,7 @@ class ArmTask(Task):
         world = World.from_state(state)
         layout = world.start
         for action in parse_plan(answer, {"move": 2}) or ():
-            move = self._read(world, layout, *action.arguments)
+            move = self._parse_move(world, layout, *action.arguments)
             if move is None or move not in world.legal_moves(layout):
                 return False
             layout = moved(layout, move)
@@ -94,12 +94,12 @@ class ArmTask(Task):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         world = World.from_state(state)
-        moves, bench = _plan(world), Bench(world, self.place)
+        moves, bench = _plan(world), Bench(world, self.place_kind)
         layouts, spots = world.layouts(moves), bench.spots(moves)
-        painter = picture.Painter(bench, picture.camera_for(bench, state), style)
+        painter = picture.ArmPainter(bench, picture.camera_for(bench, state), style)
         settles = [world.settles(*step) for step in zip(layouts, moves, strict=False)]
         steps: list[StoredPart] = []
-        seen = self.survey(rng, world)
+        recap = self.survey(rng, world)
         for n, move in enumerate(moves):
             if settles[n]:
                 reason = self.why_settle(rng, world, layouts[n], move)
@@ -107,10 +107,10 @@ class ArmTask(Task):
                 reason = self.why_park(rng, world, layouts[n], move, moves[settles.index(True, n)])
             caption = f"{n + 1}. {self._action(move)}"
             steps += [
-                sentences(seen, reason),
+                sentences(recap, reason),
                 painter.move(move.item, spots[n], spots[n + 1], caption),
             ]
-            seen = self.outcome(rng, world, layouts[n + 1], move)
+            recap = self.outcome(rng, world, layouts[n + 1], move)
         closing = pick(
             rng,
             f"Everything now matches the goal picture, after {len(moves)} moves.",
@@ -121,13 +121,13 @@ class ArmTask(Task):
             painter.still(spots[-1], "Goal"),
             self._question(rng, world),
         ]
-        return Explanation(question, [*steps, sentences(seen, closing)], reveal_step=len(moves))
+        return Explanation(question, [*steps, sentences(recap, closing)], reveal_step=len(moves))
 
     def _action(self, move: Move) -> Action:
-        return Action("move", (move.item, f"{self.place} {move.target}"))
+        return Action("move", (move.item, f"{self.place_kind} {move.target}"))
 
-    def _read(self, world: World, layout: Layout, what: str, where: str) -> Move | None:
-        places = {name: n for n in world.places for name in (f"{self.place} {n}", str(n))}
+    def _parse_move(self, world: World, layout: Layout, what: str, where: str) -> Move | None:
+        places = {name: n for n in world.places for name in (f"{self.place_kind} {n}", str(n))}
         if world.stacked:
             places |= {layout[n][-1]: n for n in world.places if layout[n]}
         item, target = _item(world.items, what), places.get(_item(world.items, where) or where)
@@ -141,16 +141,11 @@ class ArmTask(Task):
         )
         colours, shapes = (sorted({item.split()[n] for item in world.items}) for n in (0, 1))
         return (
-            f"{ask}\nThe only action is move(object, {self.place} N). {self.rules}\n"
+            f"{ask}\nThe only action is move(object, {self.place_kind} N). {self.rules}\n"
             f"Name an object by its colour ({listed(colours, 'or')}) and then its shape "
             f"({listed(shapes, 'or')}). Give the actions in order, separated by semicolons. "
             "Any legal plan that reaches the goal is right."
         )
-
-
-def the(items: Iterable[str]) -> str:
-    """As in "the red cube and the blue ball"."""
-    return listed(f"the {item}" for item in items)
 
 
 def _plan(world: World) -> Sequence[Move]:
@@ -160,7 +155,7 @@ def _plan(world: World) -> Sequence[Move]:
 
 
 def _item(items: Sequence[str], name: str) -> str | None:
-    """The one object that a name fits. "Red" will do if nothing else is red."""
+    """The one object that `name` matches, or None. "red" is enough if only one object is red."""
     words = {SYNONYMS.get(word, word) for word in name.split()}
     fitting = [item for item in items if words and words <= set(item.split())]
     return fitting[0] if len(fitting) == 1 else None

@@ -1,4 +1,4 @@
-"""Where things stand on the robot's table: its pads or bins, and each object's spot."""
+"""The geometry of the robot's workbench: its pads or bins, and each object's position."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ FLOOR = 0.006
 WALL = 0.014
 FURNITURE: Colour = (96, 100, 110)
 
-# Two at the back, and one in front that hides neither.
+# Two at the back, and one in front that occludes neither.
 BIN_SLOTS = ((-0.048, 0.048), (0.048, 0.048), (0.0, -0.045))
 
 Spots = dict[str, Vector]
@@ -21,28 +21,28 @@ Spots = dict[str, Vector]
 
 @dataclass(frozen=True)
 class Bench:
-    """`place` is "pad" or "bin". A bin's objects stand apart, and a pad's on each other."""
+    """`place_kind` is "pad" or "bin". Objects stand side by side in a bin, and stacked on a pad."""
 
     world: World
-    place: str
+    place_kind: str
 
     @property
     def radius(self) -> float:
-        return 0.04 if self.world.stacked else 0.032 if self.place == "bin" else 0.036
+        return 0.04 if self.world.stacked else 0.032 if self.place_kind == "bin" else 0.036
 
     def centre(self, place: int) -> Vector:
         count = len(self.world.places)
-        gap = 0.2 if self.place == "bin" else min(0.19, 0.68 / (count - 1))
-        return (place - (count + 1) / 2) * gap, 0.085 if self.place == "bin" else -0.02, 0.0
+        gap = 0.2 if self.place_kind == "bin" else min(0.19, 0.68 / (count - 1))
+        return (place - (count + 1) / 2) * gap, 0.085 if self.place_kind == "bin" else -0.02, 0.0
 
     def label(self, place: int) -> Vector:
         x, y, _ = self.centre(place)
-        return x, y - (0.13 if self.place == "bin" else 0.095), 0.0
+        return x, y - (0.13 if self.place_kind == "bin" else 0.095), 0.0
 
     def furniture(self) -> list[Solid]:
-        wide, deep = (0.09, 0.095) if self.place == "bin" else (self.radius + 0.008,) * 2
+        wide, deep = (0.09, 0.095) if self.place_kind == "bin" else (self.radius + 0.008,) * 2
         parts = [((0.0, 0.0, FLOOR / 2), (wide, deep, FLOOR / 2))]
-        for side in (-1, 1) if self.place == "bin" else ():
+        for side in (-1, 1) if self.place_kind == "bin" else ():
             parts.append(((0, side * deep, WALL), (wide, 0.003, WALL)))
             parts.append(((side * wide, 0, WALL), (0.003, deep, WALL)))
         one = [Solid("box", centre, size, FURNITURE, gloss=0) for centre, size in parts]
@@ -79,6 +79,6 @@ class Bench:
             ]
         x, y, _ = self.centre(place)
         height, slots = FLOOR + self.radius, range(self.world.capacity)
-        if self.place == "bin":
+        if self.place_kind == "bin":
             return [(x + across, y + back, height) for across, back in BIN_SLOTS]
         return [(x, y, height + 2 * self.radius * n) for n in slots]

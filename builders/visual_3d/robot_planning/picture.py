@@ -1,4 +1,4 @@
-"""The table and the arm: at rest for the start and the goal, and holding an object for a move."""
+"""Renders the table and the arm: idle at the start and the goal, and holding an object in a move."""
 
 import math
 from collections.abc import Sequence
@@ -13,10 +13,10 @@ from zebra_cot.builders.visual_3d.scene import Camera, Scene, Solid, Vector
 
 REST = (0.24, 0.3, 0.24)
 OPEN = 0.045
-# A move is pictured just before the object is set down.
+# A move is drawn just before the object is set down, at this height.
 HOVER = 0.035
 # In pixels of a 512 px picture. The smallest object, a cone behind a bin's wall, has about 500.
-LEAST_AREA = 400
+MIN_AREA = 400
 WOOD = (205, 175, 135)
 
 
@@ -37,10 +37,10 @@ def solids_of(bench: Bench, spots: Spots, held: str | None = None) -> list[Solid
 
 def shows_everything(bench: Bench, camera: Camera, arrangements: Sequence[Spots]) -> bool:
     views = (segment(Scene(solids_of(bench, spots)), camera) for spots in arrangements)
-    return all(view.area(item) >= LEAST_AREA for view in views for item in bench.world.items)
+    return all(view.area(item) >= MIN_AREA for view in views for item in bench.world.items)
 
 
-class Painter:
+class ArmPainter:
     def __init__(self, bench: Bench, camera: Camera, style: Style) -> None:
         self._bench, self._camera, self._style = bench, camera, style
 
@@ -60,12 +60,12 @@ class Painter:
         return render(scene, self._camera, self._style)
 
     def _trail(self, canvas: Canvas, start: Vector, end: Vector) -> None:
-        """An arc from where the object was, which stops short of where it is."""
+        """An arrow in an arc, from the object's old position to just short of its new one."""
         (x0, y0), (x1, y1) = map(self._camera.project, (start, (*end[:2], end[2] + HOVER)))
-        shares, rise = [n / 24 for n in range(25)], min(260, 2.5 * abs(x1 - x0))
+        fractions, rise = [n / 24 for n in range(25)], min(260, 2.5 * abs(x1 - x0))
         if y0 - y1 > abs(x1 - x0):
             rise = 0  # from below, an arc would swing past the object before it turned
-        arc = [(x0 + (x1 - x0) * s, y0 + (y1 - y0) * s - rise * s * (1 - s)) for s in shares]
+        arc = [(x0 + (x1 - x0) * s, y0 + (y1 - y0) * s - rise * s * (1 - s)) for s in fractions]
         arc = [point for point in arc if math.dist(point, (x1, y1)) > 32]
         if len(arc) > 4:
             ink = COLOURS["black"]

@@ -1,17 +1,17 @@
-"""Reordering objects on pads that hold one each, with a single pad to spare."""
+"""Permute objects on pads that hold one each, with a single empty pad."""
 
 from itertools import product
 from random import Random
 from typing import ClassVar
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.visual_3d.robot_planning.base import ArmTask, the
+from zebra_cot.builders.visual_3d.robot_planning.base import ArmTask
 from zebra_cot.builders.visual_3d.robot_planning.bench import COLOUR_NAMES, SHAPES
 from zebra_cot.builders.visual_3d.robot_planning.world import Layout, Move, World, place_of
-from zebra_cot.builders.wording import listed, pick, sentences
+from zebra_cot.builders.wording import listed, pick, sentences, the
 
 PADS = 8
-# How many of the pads are shuffled among themselves. The rest keep their objects.
+# The number of pads that are permuted. The rest keep their objects.
 SHUFFLED = {"easy": 7, "medium": 7, "hard": 8}
 KINDS = [" ".join(kind) for kind in product(COLOUR_NAMES, SHAPES)]
 
@@ -21,7 +21,7 @@ class RearrangeObjects(ArmTask):
     """Plan an arm's moves to reorder objects on a row of pads, with only one pad to spare."""
 
     name = "rearrange_objects"
-    place = "pad"
+    place_kind = "pad"
     rules = "It moves an object to an empty pad. Nothing may be stacked or put on the table."
     lengths: ClassVar = {"easy": (4, 5, 0), "medium": (6, 7, 1), "hard": (8, 9, 2)}
 
@@ -53,14 +53,14 @@ class RearrangeObjects(ArmTask):
         )
 
     def why_park(self, rng: Random, world: World, layout: Layout, move: Move, awaited: Move) -> str:
-        ring = [move.item]
+        cycle = [move.item]
         for _ in world.items:
-            if (occupant := layout[world.home(ring[-1])][0]) not in ring:
-                ring.append(occupant)
-        knot = "each need the other's pad" if len(ring) == 2 else "block one another in a ring"
+            if (occupant := layout[world.home(cycle[-1])][0]) not in cycle:
+                cycle.append(occupant)
+        deadlock = "each need the other's pad" if len(cycle) == 2 else "block one another in a ring"
         return sentences(
             pick(rng, "No object belongs there.", "The goal leaves that pad empty too."),
-            f"But {the(ring)} {knot}, so one must step aside.",
+            f"But {the(cycle)} {deadlock}, so one must step aside.",
             f"I park the {move.item} on pad {move.target}, to make way for the {awaited.item}.",
         )
 

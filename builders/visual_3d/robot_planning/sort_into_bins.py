@@ -1,17 +1,17 @@
-"""Sorting objects into bins that hold only so many."""
+"""Sort objects into bins of limited capacity."""
 
 from itertools import product
 from random import Random
 from typing import ClassVar
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.visual_3d.robot_planning.base import ArmTask, the
+from zebra_cot.builders.visual_3d.robot_planning.base import ArmTask
 from zebra_cot.builders.visual_3d.robot_planning.bench import COLOUR_NAMES, SHAPES
 from zebra_cot.builders.visual_3d.robot_planning.world import TABLE, Layout, Move, World, place_of
-from zebra_cot.builders.wording import counted, listed, pick, sentences
+from zebra_cot.builders.wording import counted, listed, pick, sentences, the
 
 BINS, CAPACITY = 4, 3
-# Objects, and the fewest and most of them that start on the table.
+# The number of objects, and the minimum and maximum number that start on the table.
 SIZES = {"easy": (9, 0, 3), "medium": (10, 0, 3), "hard": (11, 0, 3)}
 
 
@@ -20,7 +20,7 @@ class SortIntoBins(ArmTask):
     """Plan an arm's moves to sort objects by colour or shape into bins that hold three each."""
 
     name = "sort_into_bins"
-    place = "bin"
+    place_kind = "bin"
     rules = (
         "It takes an object from the table or from a bin, and puts it in another bin. A bin holds "
         f"at most {CAPACITY} objects, and their order in it does not matter. Nothing may be put "

@@ -1,16 +1,16 @@
-"""Rebuilding towers of cubes, where only a top cube can move."""
+"""Blocks world: rebuild towers of cubes, moving only top cubes."""
 
 from random import Random
 from typing import ClassVar
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.visual_3d.robot_planning.base import ArmTask, the
+from zebra_cot.builders.visual_3d.robot_planning.base import ArmTask
 from zebra_cot.builders.visual_3d.robot_planning.bench import COLOUR_NAMES
 from zebra_cot.builders.visual_3d.robot_planning.world import Layout, Move, World, moved, place_of
-from zebra_cot.builders.wording import listed, pick, sentences
+from zebra_cot.builders.wording import listed, pick, sentences, the
 
-PADS, TALLEST = 5, 4
-# Cubes, and random moves between the goal and the start.
+PADS, HEIGHT = 5, 4
+# The number of cubes, and the number of random moves that scramble the goal into the start.
 SIZES = {"easy": (6, 6), "medium": (6, 10), "hard": (7, 16)}
 
 
@@ -19,10 +19,10 @@ class StackCubes(ArmTask):
     """Plan an arm's moves to rebuild towers of cubes, lifting only the top cube of a tower."""
 
     name = "stack_cubes"
-    place = "pad"
+    place_kind = "pad"
     rules = (
         "It lifts a cube that has nothing on it, and sets it on another pad, on top of any cubes "
-        f"already there. A tower may be at most {TALLEST} cubes high."
+        f"already there. A tower may be at most {HEIGHT} cubes high."
     )
     lengths: ClassVar = {"easy": (4, 5, 0), "medium": (6, 7, 1), "hard": (8, 9, 2)}
     elevations = (16, 26)
@@ -30,18 +30,18 @@ class StackCubes(ArmTask):
     def arrange(self, rng: Random, difficulty: str) -> State:
         cubes, scramble = SIZES[difficulty]
         towers: list[list[str]] = [[] for _ in range(PADS)]
-        # The goal leaves a pad bare, which makes its towers taller.
+        # The goal leaves one pad empty, which makes its towers taller.
         used = rng.sample(towers, PADS - 1)
         for colour in rng.sample(COLOUR_NAMES, cubes):
-            rng.choice([tower for tower in used if len(tower) < TALLEST]).append(f"{colour} cube")
+            rng.choice([tower for tower in used if len(tower) < HEIGHT]).append(f"{colour} cube")
         layout: Layout = ((), *map(tuple, towers))
-        world, last = World(layout, layout, TALLEST, stacked=True), ""
+        world, last = World(layout, layout, HEIGHT, stacked=True), ""
         for _ in range(scramble):
             legal = list(world.legal_moves(layout))
             move = rng.choice([move for move in legal if move.item != last] or legal)
             layout, last = moved(layout, move), move.item
         start = [list(tower) for tower in layout[1:]]
-        return {"table": [], "start": start, "goal": towers, "capacity": TALLEST, "stacked": True}
+        return {"table": [], "start": start, "goal": towers, "capacity": HEIGHT, "stacked": True}
 
     def survey(self, rng: Random, world: World) -> str:
         unsettled = world.unsettled(world.start)
@@ -73,22 +73,22 @@ class StackCubes(ArmTask):
     def why_park(self, rng: Random, world: World, layout: Layout, move: Move, awaited: Move) -> str:
         cube, pad = awaited.item, awaited.target
         if move.item == cube:
-            hindrance = (
+            obstacle = (
                 "but it has the wrong cubes under it"
                 if move.source == pad and len(layout[pad]) > 1
                 else "but its place there is not ready"
             )
         elif move.source == place_of(layout, cube):
-            hindrance = f"but it is under the {move.item}"
+            obstacle = f"but it is under the {move.item}"
         elif move.source == pad:
-            hindrance = f"but the {move.item} is in the way there"
+            obstacle = f"but the {move.item} is in the way there"
         else:
-            hindrance = f"and moving the {move.item} off pad {move.source} makes room to work"
+            obstacle = f"and moving the {move.item} off pad {move.source} makes room to work"
         below = layout[move.target]
         spot = f"the {below[-1]} on pad {move.target}" if below else f"the bare pad {move.target}"
         return sentences(
             pick(rng, "No free cube can go to its place yet.", "No top cube's place is ready."),
-            f"Next I want the {cube} in its place on pad {pad}, {hindrance}.",
+            f"Next I want the {cube} in its place on pad {pad}, {obstacle}.",
             f"So I {pick(rng, 'park', 'put')} the {move.item} on {spot} for now.",
         )
 

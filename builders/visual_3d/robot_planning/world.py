@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from heapq import heappop, heappush
-from itertools import count
+from itertools import accumulate, count
 from typing import NamedTuple, Self
 
 from zebra_cot.builders import State
@@ -49,17 +49,17 @@ class World:
         start, goal = ((layout[TABLE], *layout[:TABLE:-1]) for layout in (self.start, self.goal))
         return replace(self, start=start, goal=goal)
 
-    def outline(self) -> list[list[int]]:
-        """The homes of each place's unsettled objects. In towers, their heights at home follow."""
+    def signature(self) -> list[list[int]]:
+        """For each place, the goals of its unsettled objects, then (in towers) their goal order."""
         moving = self.unsettled(self.start)
         wanted = [[item for item in held if item in moving] for held in self.goal]
-        outline = []
+        signature = []
         for held in self.start:
             items = [item for item in held if item in moving]
             homes = [self.home(item) for item in items]
             heights = [wanted[home].index(item) for item, home in zip(items, homes, strict=True)]
-            outline.append(homes + heights if self.stacked else sorted(homes))
-        return outline
+            signature.append(homes + heights if self.stacked else sorted(homes))
+        return signature
 
     def legal_moves(self, layout: Layout) -> Iterator[Move]:
         with_room = [place for place in self.places if len(layout[place]) < self.capacity]
@@ -68,7 +68,7 @@ class World:
                 yield from (Move(item, source, target) for target in with_room if target != source)
 
     def unsettled(self, layout: Layout) -> list[str]:
-        """What has yet to move. In a tower, that is everything from the first mistake up."""
+        """The objects that must still move. In a tower, all from the lowest wrong one upwards."""
         items: list[str] = []
         for held, wanted in zip(layout, self.goal, strict=True):
             if self.stacked:
@@ -83,11 +83,8 @@ class World:
         return held == wanted[: len(held)] if self.stacked else move.item in wanted
 
     def layouts(self, moves: Sequence[Move]) -> list[Layout]:
-        """Before the first move, and after each."""
-        layouts = [self.start]
-        for move in moves:
-            layouts.append(moved(layouts[-1], move))
-        return layouts
+        """The layout before the first move, and after each move."""
+        return list(accumulate(moves, moved, initial=self.start))
 
 
 def place_of(layout: Layout, item: str) -> int:
@@ -103,10 +100,10 @@ def moved(layout: Layout, move: Move) -> Layout:
 
 @lru_cache(maxsize=256)
 def plan(world: World) -> tuple[Move, ...] | None:
-    """A* over the moves that a person would consider, or None past MAX_MOVES.
+    """A* search with pruning. Returns None if it finds no plan within MAX_MOVES.
 
-    An object that can go to its place goes there, and a settled one stays. So a detour is only
-    ever taken when nothing can be put in place, which is the reason that the thoughts give.
+    Settled objects never move, and a detour is considered only if no object can go straight to its
+    goal. That is the reason that the thoughts give, but the plan may not be the shortest.
     """
     order = count()
     frontier: list[tuple[int, int, int, Layout, tuple[Move, ...]]] = [(0, 0, 0, world.start, ())]
@@ -121,14 +118,14 @@ def plan(world: World) -> tuple[Move, ...] | None:
         options = [move for move in world.legal_moves(layout) if move.item in unsettled]
         for move in [move for move in options if world.settles(layout, move)] or options:
             after = moved(layout, move)
-            left = _least_moves(world, after)
+            left = _heuristic(world, after)
             if (total := len(moves) + 1 + left) <= MAX_MOVES:
                 heappush(frontier, (total, left, next(order), after, (*moves, move)))
     return None
 
 
-def _least_moves(world: World, layout: Layout) -> int:
-    """One for each unsettled object, and two if it must leave its own pad and come back."""
+def _heuristic(world: World, layout: Layout) -> int:
+    """The A* heuristic: 1 for each unsettled object, or 2 if it must leave its pad and return."""
     unsettled = world.unsettled(layout)
     at_home = (
         item for held, own in zip(layout, world.goal, strict=True) for item in held if item in own

@@ -4,16 +4,16 @@ from functools import cache
 
 import pytest
 
-from benchmarks.drawing_faults import PLANTS, WEAR, Case, jpeg_and_blur
+from benchmarks.drawing_faults import CORRUPTIONS, FAULTS, Case, jpeg_and_blur
 from zebra_cot import Trace, score_drawings
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.generation import generate_row
 from zebra_cot.builders.registry import tasks_of
 
-TASKS = [task for config in PLANTS for task in tasks_of(config)]
+TASKS = [task for config in FAULTS for task in tasks_of(config)]
 every_task = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 one_task_a_config = pytest.mark.parametrize(
-    "task", [tasks_of(config)[0] for config in PLANTS], ids=lambda task: task.name
+    "task", [tasks_of(config)[0] for config in FAULTS], ids=lambda task: task.name
 )
 
 
@@ -29,7 +29,7 @@ def verdicts(pictures, row):
 
 
 def accepted_plants(chosen, wear=lambda picture: picture):
-    plants = {name: plant(chosen) for name, plant in PLANTS[chosen.row["config"]].items()}
+    plants = {name: plant(chosen) for name, plant in FAULTS[chosen.row["config"]].items()}
     made = {name: planted for name, planted in plants.items() if planted}
     assert len(made) >= 7
     return [
@@ -69,7 +69,7 @@ def test_wear_does_not_change_what_is_read(task):
     chosen = case(task, "easy", 512)
     (clean,) = verdicts(chosen.gold[:1], chosen.row)
     assert clean.legal
-    for wear in WEAR.values():
+    for wear in CORRUPTIONS.values():
         assert verdicts([wear(chosen.gold[0])], chosen.row) == [clean]
 
 

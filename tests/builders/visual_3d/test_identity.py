@@ -100,7 +100,7 @@ def test_a_count_is_the_same_renamed_mirrored_and_with_a_bystander(task):
         fewer = deepcopy(state)
         last = operations.changes(state)[-1].after
         place = min(
-            thing.place for group in state["groups"] for thing in things.members(last, group)
+            thing.slot for group in state["groups"] for thing in things.members(last, group)
         )
         fewer["objects"][place] = ["grey", "disc"]
         assert differ(task, state, fewer)

@@ -102,7 +102,7 @@ def test_scoring_agrees_with_the_checker_on_altered_plans(problems):
 def test_both_pictures_show_every_object_clear_of_the_labels(problems):
     task, states = problems
     for state in states:
-        bench = Bench(World.from_state(state), task.place)
+        bench = Bench(World.from_state(state), task.place_kind)
         camera, spots = picture.camera_for(bench, state), bench.spots(plan(bench.world))
         labels = [camera.project(bench.label(place)) for place in bench.world.places]
         assert all(BADGE_RADIUS < side < 512 - BADGE_RADIUS for at in labels for side in at)
@@ -118,7 +118,7 @@ def test_both_pictures_show_every_object_clear_of_the_labels(problems):
 def test_the_arm_reaches_and_grips_what_it_moves(problems):
     task, states = problems
     for state in states:
-        bench = Bench(World.from_state(state), task.place)
+        bench = Bench(World.from_state(state), task.place_kind)
         moves = plan(bench.world)
         for move, spots in zip(moves, bench.spots(moves)[1:], strict=True):
             solids = picture.solids_of(bench, spots, move.item)
@@ -126,7 +126,7 @@ def test_the_arm_reaches_and_grips_what_it_moves(problems):
             gaps = [s.centre[0] - held.centre[0] for s in solids if s.name == "finger"]
             reach = bench.grip_width(move.item) + arm.FINGER_THICKNESS / 2
             assert gaps == pytest.approx([-reach, reach])
-            pose = arm.reach_for(held.centre)
+            pose = arm.solve_ik(held.centre)
             assert math.dist(pose.elbow, pose.wrist) == pytest.approx(arm.FOREARM)
 
 

@@ -1,7 +1,7 @@
-"""Drawing with MuJoCo. Import this only after `gl.context()`.
+"""Renders with MuJoCo. Import this only after `gl.context()`.
 
-Compiling a model and uploading it costs more than drawing it. So one model holds the meshes, and
-each picture's solids are written straight into MuJoCo's list of things to draw.
+Compiling and uploading a model takes longer than rendering it. So one model holds all the meshes,
+and each picture's solids are written directly into the geoms of one `MjvScene`.
 """
 
 import math
@@ -24,30 +24,30 @@ PRIMITIVES = {
     "sphere": mujoco.mjtGeom.mjGEOM_ELLIPSOID,
     "cylinder": mujoco.mjtGeom.mjGEOM_CYLINDER,
 }
-MESH_IDS = {name: number for number, name in enumerate(meshes())}
+MESH_IDS = {name: index for index, name in enumerate(meshes())}
 FLAGS = mujoco.mjtRndFlag
 
 
 def draw(scene: Scene, camera: Camera, size: int, *, ids: bool) -> NDArray[np.uint8]:
-    """RGB pixels. With `ids` they spell each solid's place in the scene, from 1, low byte first."""
+    """RGB pixels. With `ids`, they encode each solid's index + 1, low byte first."""
     if len(scene.solids) > MAX_SOLIDS:
         raise InputError(f"A scene holds at most {MAX_SOLIDS} solids, not {len(scene.solids)}.")
-    drawn, buffers = _drawing_list(), _buffers(size, ids)
+    mjv, buffers = _mjv_scene(), _buffers(size, ids)
     solids = [*scene.solids] if ids else [*scene.solids, _backdrop(scene, camera)]
-    drawn.ngeom = len(solids)
-    for number, solid in enumerate(solids):
-        _write(_slot(number), solid, number)
-    _aim(drawn, camera)
-    _light(drawn, scene, camera)
-    drawn.flags[:] = 0
+    mjv.ngeom = len(solids)
+    for index, solid in enumerate(solids):
+        _set_geom(_geom(index), solid, index)
+    _set_camera(mjv, camera)
+    _set_lights(mjv, scene, camera)
+    mjv.flags[:] = 0
     shown = (FLAGS.mjRND_SEGMENT, FLAGS.mjRND_IDCOLOR) if ids else (FLAGS.mjRND_SHADOW,)
     for flag in (*shown, FLAGS.mjRND_CULL_FACE):
-        drawn.flags[flag] = 1
+        mjv.flags[flag] = 1
     buffers.shadowClip = scene.reach
     viewport = mujoco.MjrRect(0, 0, size, size)
     pixels = np.empty((size, size, 3), np.uint8)
     mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, buffers)
-    mujoco.mjr_render(viewport, drawn, buffers)
+    mujoco.mjr_render(viewport, mjv, buffers)
     mujoco.mjr_readPixels(pixels, None, viewport, buffers)
     return pixels[::-1]
 
@@ -64,13 +64,13 @@ def _model() -> Any:
             inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
         )
     model = spec.compile()
-    # The compiler moves each mesh onto its axes of inertia. This puts it back as modelled.
-    for number in range(model.nmesh):
+    # The compiler aligns each mesh with its principal axes of inertia. Undo that.
+    for index in range(model.nmesh):
         axes = np.empty(9)
-        mujoco.mju_quat2Mat(axes, model.mesh_quat[number])
-        vertices = model.mesh_vert[model.mesh_vertadr[number] :][: model.mesh_vertnum[number]]
-        normals = model.mesh_normal[model.mesh_normaladr[number] :][: model.mesh_normalnum[number]]
-        vertices[:] = vertices @ axes.reshape(3, 3).T + model.mesh_pos[number]
+        mujoco.mju_quat2Mat(axes, model.mesh_quat[index])
+        vertices = model.mesh_vert[model.mesh_vertadr[index] :][: model.mesh_vertnum[index]]
+        normals = model.mesh_normal[model.mesh_normaladr[index] :][: model.mesh_normalnum[index]]
+        vertices[:] = vertices @ axes.reshape(3, 3).T + model.mesh_pos[index]
         normals[:] = normals @ axes.reshape(3, 3).T
     model.vis.quality.numslices, model.vis.quality.numstacks = 20, 10
     model.vis.quality.numquads = 1
@@ -78,13 +78,13 @@ def _model() -> Any:
 
 
 @cache
-def _drawing_list() -> Any:
+def _mjv_scene() -> Any:
     return mujoco.MjvScene(_model(), MAX_SOLIDS + 1)
 
 
 @cache
-def _slot(number: int) -> Any:
-    return _drawing_list().geoms[number]
+def _geom(index: int) -> Any:
+    return _mjv_scene().geoms[index]
 
 
 @lru_cache(maxsize=6)
@@ -96,17 +96,17 @@ def _buffers(size: int, ids: bool) -> Any:
     return mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
 
 
-def _write(slot: Any, solid: Solid, number: int) -> None:
+def _set_geom(geom: Any, solid: Solid, index: int) -> None:
     kind = PRIMITIVES.get(solid.shape, mujoco.mjtGeom.mjGEOM_MESH)
     colour = np.array([*(part / 255 for part in solid.colour), solid.opacity], np.float32)
-    # Meshes have no size of their own, so every shape is a unit one, stretched by its matrix.
+    # Meshes cannot be resized, so every shape is a unit one, scaled by its rotation matrix.
     stretched = (solid.axes * solid.size).ravel()
-    mujoco.mjv_initGeom(slot, kind, np.ones(3), np.array(solid.centre, float), stretched, colour)
+    mujoco.mjv_initGeom(geom, kind, np.ones(3), np.array(solid.centre, float), stretched, colour)
     if solid.shape not in PRIMITIVES:
         check_known("shape", solid.shape, [*PRIMITIVES, *MESH_IDS])
-        slot.dataid = 2 * MESH_IDS[solid.shape]
-    slot.segid, slot.category = number, mujoco.mjtCatBit.mjCAT_DYNAMIC
-    slot.specular, slot.emission, slot.castshadow = solid.gloss, solid.glow, solid.shadow
+        geom.dataid = 2 * MESH_IDS[solid.shape]
+    geom.segid, geom.category = index, mujoco.mjtCatBit.mjCAT_DYNAMIC
+    geom.specular, geom.emission, geom.castshadow = solid.gloss, solid.glow, solid.shadow
 
 
 def _backdrop(scene: Scene, camera: Camera) -> Solid:
@@ -114,25 +114,25 @@ def _backdrop(scene: Scene, camera: Camera) -> Solid:
     x, y, z = camera.eye + forward * FAR * 0.9
     turn = np.column_stack([right, up, -forward])
     size = (3 * FAR, 3 * FAR, 0.01)
-    # It glows by as much as the lights fall short of showing its own colour.
+    # Emission makes up for the missing light, so that the backdrop has exactly the sky's colour.
     sunlight = SUN * max(0.0, forward @ scene.light / math.hypot(*scene.light))
     glow = 1 - AMBIENT - LAMP - sunlight
     return Solid("box", (x, y, z), size, scene.sky, turn=turn, gloss=0, glow=glow, shadow=False)
 
 
-def _aim(drawn: Any, camera: Camera) -> None:
+def _set_camera(mjv: Any, camera: Camera) -> None:
     _, up, forward = camera.axes()
     half_height = NEAR * math.tan(math.radians(camera.field_of_view / 2))
-    for eye in drawn.camera:
+    for eye in mjv.camera:
         eye.pos, eye.forward, eye.up = camera.eye, forward, up
         eye.frustum_bottom, eye.frustum_top = -half_height, half_height
         eye.frustum_near, eye.frustum_far = NEAR, FAR
 
 
-def _light(drawn: Any, scene: Scene, camera: Camera) -> None:
-    """A sun that casts shadows, and a lamp at the camera so that shaded sides keep their colour."""
-    drawn.nlight = 2
-    lamp, sun = drawn.lights[:2]
+def _set_lights(mjv: Any, scene: Scene, camera: Camera) -> None:
+    """A sun that casts shadows, and a headlight so that shaded faces keep their colour."""
+    mjv.nlight = 2
+    lamp, sun = mjv.lights[:2]
     direction = np.divide(scene.light, math.hypot(*scene.light))
     lamp.pos, lamp.dir = camera.eye, camera.axes()[2]
     sun.pos, sun.dir = scene.focus - direction * 3 * scene.reach, direction
