@@ -54,7 +54,7 @@ def trials(
             given, picture = injected
             drawn = [*case.gold[:given], jpeg_and_blur(picture) if corrupt else picture]
             last = (score_drawings(drawn, problem) or [])[-1]
-            yield f"planted: {name}", f"accepted after {given} steps" * last.legal
+            yield f"injected: {name}", f"accepted after {given} steps" * last.legal
 
 
 def main(

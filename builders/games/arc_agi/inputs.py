@@ -55,7 +55,7 @@ def plain_objects(
 def spotted_objects(
     rng: Random, steps: Collection[str], palette: Sequence[str], side: int
 ) -> Board | None:
-    """Objects of different sizes, each with a spot of a second colour if the rule reads one."""
+    """Objects of different sizes, each with a spot of a second colour if the rule uses one."""
     shapes = _shapes(rng, side, smallest=4)
     if "paint_interior" in steps:
         shapes[0] = _rectangle(3, rng.randint(3, 4))

@@ -78,7 +78,7 @@ def arranged(style: Style, panels: Sequence[Panel]) -> Table:
 
 
 def paired(style: Style, pairs: Sequence[tuple[Panel, Panel]]) -> Table:
-    """A pair to a row or a pair to a column, whichever makes the cells larger."""
+    """Lay out one pair per row or one per column, whichever makes the cells larger."""
     tables: list[Table] = [pairs, list(zip(*pairs, strict=True))]
     return max(tables, key=lambda table: _pitch(style, table))
 

@@ -69,7 +69,7 @@ class LongestCapture(CheckersTask):
         return str(_longest(position_of(state)))
 
     def accepts(self, state: State, answer: str) -> bool:
-        """Players write only the first and last squares, if no other capture shares them."""
+        """Also accepts just the first and last squares, if no other capture shares them."""
         position, given = position_of(state), squares_in(answer)
         paths = {route: squares_in(str(route)) for route in position.captures()}
         meant = [route for route, path in paths.items() if given in (path, [path[0], path[-1]])]

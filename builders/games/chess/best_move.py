@@ -39,7 +39,7 @@ class BestMove(ChoiceAnswer, ChessTask):
         """Easy: a piece can be taken. Medium: a check or exchange. Hard: a quiet move."""
 
         def fits_difficulty(move: Move) -> bool:
-            is_capture, is_check = _flags(position, move)
+            is_capture, is_check = _move_flags(position, move)
             if difficulty == "easy":
                 return is_capture
             return (is_capture or is_check) == (difficulty == "medium")
@@ -90,9 +90,9 @@ def by_similarity(position: Position, best: Move, tries: Iterable[Move]) -> list
     Ties go to knight moves, then diagonal moves, then straight ones. Winning moves are that common
     in that order, and an option's squares reveal its type.
     """
-    flags = _flags(position, best)
+    flags = _move_flags(position, best)
     plain = [move for move in tries if move.promotion is None]
-    return sorted(plain, key=lambda move: [*map(ne, _flags(position, move), flags), _type(move)])
+    return sorted(plain, key=lambda m: [*map(ne, _move_flags(position, m), flags), _move_type(m)])
 
 
 def examine_options(story: Story, state: State) -> Iterable[tuple[str, chess.Move]]:
@@ -110,13 +110,13 @@ def examine_options(story: Story, state: State) -> Iterable[tuple[str, chess.Mov
         yield letter, move
 
 
-def _type(move: Move) -> int:
+def _move_type(move: Move) -> int:
     """0 for a knight's move, 1 along a diagonal and 2 along a rank or file."""
     start, end = (str(square) for square in (move.from_square, move.to_square))
     across, along = (abs(ord(a) - ord(b)) for a, b in zip(start, end, strict=True))
     return 0 if across * along == 2 else 1 if across == along else 2
 
 
-def _flags(position: Position, move: Move) -> tuple[bool, bool]:
+def _move_flags(position: Position, move: Move) -> tuple[bool, bool]:
     """Whether a move captures, and whether it checks."""
     return taken(position, move) > 0, bool(after(position, move).checkers())

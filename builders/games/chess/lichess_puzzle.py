@@ -31,7 +31,7 @@ MATE_DEPTH = 3
 
 
 class LichessPuzzleTask(MoveAnswer, RealTask):
-    """Find the best move of a Lichess puzzle that is no mate in one or two."""
+    """Find the best move of a Lichess puzzle that is not a mate in one or two."""
 
     name = "lichess_puzzle"
 

@@ -60,7 +60,7 @@ def after(position: Position, move: Move) -> Position:
 
 
 def piece_on(position: Position, square: Square) -> Piece:
-    """For a square that is known to be occupied."""
+    """The piece on a square that is known to be occupied."""
     return position.piece_on(square)  # type: ignore[return-value]
 
 

@@ -30,7 +30,7 @@ class Story:
         self._reveal_steps: list[int] = []
 
     def say(self, *wordings: str) -> None:
-        """Add one of several ways to say the same thing."""
+        """Add one of the `wordings`, chosen at random, to the current thought."""
         self._thought.append(pick(self.rng, *wordings))
 
     def show(

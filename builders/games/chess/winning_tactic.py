@@ -29,7 +29,7 @@ DISTRACTORS = {"easy": 1, "medium": 2, "hard": 3}
 
 @register_task
 class WinningTactic(MoveTask):
-    """Find the fork, pin, skewer, discovered attack or blow at a defender that wins material."""
+    """Find the fork, pin, skewer, discovered attack or attack on a defender that wins."""
 
     name = "winning_tactic"
 

@@ -89,7 +89,7 @@ class MazeReader(GridPictureReader):
         return [MazePainter(self.maze, self.style).draw(tints=dict.fromkeys(self.tokens, FRONTIER))]
 
     def inked(self, reading: Reading) -> list[Cell]:
-        """The cells with a line or a number. Tiny pictures have neither, and tokens hide both."""
+        """The cells that contain a line or a number, other than tokens. None in a tiny picture."""
         if self.style.tiny:
             return []
         contrast = np.ptp(reading.patches, axis=-1).max(-1)

@@ -29,7 +29,7 @@ class RingMatrix(MatrixTask):
 
 @register_task
 class GridMatrix(MatrixTask):
-    """Complete a matrix whose panels hold like figures, varying in number or in their places."""
+    """Complete a matrix whose panels hold identical figures that vary in number or position."""
 
     name = "rpm_grid"
     variants = ({"varies": "count"}, {"varies": "places"})

@@ -16,7 +16,7 @@ LONGEST_PIECE = 4
 
 
 def to_rows(shape: Shape, size: tuple[int, int] | None = None) -> list[str]:
-    """On a grid of `size`, or else within the shape's bounding box."""
+    """The shape as text rows, on a grid of `size` or else within its bounding box."""
     if size is None:
         shape, size = at_origin(shape), extent(shape)
     rows, columns = size

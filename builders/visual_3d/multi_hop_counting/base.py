@@ -65,7 +65,7 @@ class CountingTask(Task):
     def conclude(self, rng: Random, things: Sequence[Thing], groups: Sequence[str]) -> str: ...
 
     def progress(self, things: Sequence[Thing], groups: Sequence[str]) -> str:
-        """Completes "I now have ..."."""
+        """The running tally, as the end of the sentence "I now have ..."."""
         return commentary.tally(things, groups)
 
     def needs_picture(
@@ -95,7 +95,8 @@ class CountingTask(Task):
             sorted(parts[thing.slot] for thing in things)
             for things in self.counted(history[-1].after, state["groups"])
         )
-        # Colours and shapes can trade roles, which turns painting into reshaping.
+        # Swapping the roles of colour and shape turns painting into reshaping, so they are one
+        # kind.
         kinds = [change.operation["kind"].replace("swap", "paint") for change in history]
         return [kinds, involved, counted]
 

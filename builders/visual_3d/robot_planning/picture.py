@@ -1,4 +1,4 @@
-"""Renders the table and the arm: idle at the start and the goal, and holding an object in a move."""
+"""Renders the table and the arm, which holds an object only in the pictures of moves."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Comparing a problem with a disguised one, by the task's identity and by the audit's form."""
+"""Compares a problem with a transformed copy, by its identity and by the audit's canonical form."""
 
 import json
 from functools import cache

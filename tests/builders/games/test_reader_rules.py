@@ -152,7 +152,7 @@ def test_a_piece_may_be_turned_and_put_anywhere_but_not_flipped():
 
 
 @pytest.mark.parametrize("theme", THEMES, ids=lambda theme: theme.name)
-def test_a_yellow_mark_is_seen_on_the_orange_front(theme):
+def test_a_yellow_mark_is_seen_on_the_orange_frontier(theme):
     state = {"grid": ["S..###", *["######"] * 5], "marks": {"A": [0, 1]}}
     maze = Maze.from_state(state)
     painter = MazePainter(maze, Style(512, theme))

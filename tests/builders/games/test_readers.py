@@ -1,4 +1,4 @@
-"""What every reader must meet, on a few rows. benchmarks/drawing_reader.py takes hundreds."""
+"""Tests of every picture reader, on a few rows. benchmarks/drawing_reader.py uses hundreds."""
 
 from functools import cache
 
@@ -53,19 +53,19 @@ def test_tiny_gold_pictures_are_legal(task):
 
 
 @every_task
-def test_planted_steps_are_refused(task):
+def test_injected_faults_are_refused(task):
     assert accepted_plants(case(task, "medium", 48)) == []
 
 
 @one_task_a_config
-def test_planted_steps_are_refused_at_full_size(task):
+def test_injected_faults_are_refused_at_full_size(task):
     chosen = case(task, "easy", 512)
     chosen.step = 0
     assert accepted_plants(chosen, jpeg_and_blur) == []
 
 
 @one_task_a_config
-def test_wear_does_not_change_what_is_read(task):
+def test_corruption_does_not_change_what_is_read(task):
     chosen = case(task, "easy", 512)
     (clean,) = verdicts(chosen.gold[:1], chosen.row)
     assert clean.legal

@@ -1,4 +1,4 @@
-"""A problem in disguise keeps its group and its canonical form, and another problem does not."""
+"""A transformed problem keeps its group and its canonical form, and another problem does not."""
 
 import re
 from collections import defaultdict
@@ -108,6 +108,6 @@ def test_a_count_is_the_same_renamed_mirrored_and_with_a_bystander(task):
 
 @each_task("embodied_cot", "robot_planning", "multi_hop_counting")
 def test_easy_problems_are_many(task):
-    """Among 150 draws from 4,000 problems, about 3 would repeat."""
+    """Among 150 samples from 4,000 problems, about 3 would repeat."""
     forms = [marks(task, sample_problem(task, "easy", "train", 0, n))[1] for n in range(150)]
     assert len(set(forms)) >= 144

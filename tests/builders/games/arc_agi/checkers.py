@@ -1,4 +1,4 @@
-"""The rules once more, on arrays, with NumPy and SciPy."""
+"""An independent implementation of the rules, with NumPy and SciPy."""
 
 import json
 from functools import partial

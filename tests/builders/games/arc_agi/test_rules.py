@@ -42,14 +42,14 @@ def test_every_rule_that_fits_gives_the_answer_and_none_is_shorter(name):
         assert {len(rule) for rule in found} >= {len(rule) for rule in rules}
 
 
-def test_the_search_finds_rivals_that_the_examples_leave_open():
+def test_the_search_finds_other_rules_that_the_examples_leave_open():
     examples = [(("120", "120"), ("021", "021")), (("34", "34"), ("43", "43"))]
     found = {tuple(step.code for step in rule) for rule in all_fitting(examples)}
     assert {("flip_across",), ("half_turn",)} <= found
     assert ("flip_down",) not in found
 
 
-def test_a_coincidence_of_place_is_noticed():
+def test_a_confound_of_position_is_noticed():
     rule = read_rule(["erase_largest"])
     largest_first = [("1101",), ("222022",), ("33330333",)]
     assert is_confounded(rule, largest_first, ("4044",))
@@ -66,7 +66,7 @@ def test_a_coincidence_of_place_is_noticed():
         ("paint_interior:2", ("110", "111", "111")),
     ],
 )
-def test_a_step_does_not_suit_a_board_on_which_its_wording_fails(step, board):
+def test_a_step_does_not_apply_to_a_board_on_which_its_wording_fails(step, board):
     assert not applies(read_rule([step]), board)
     assert applies(read_rule([step]), ("0100",))
 

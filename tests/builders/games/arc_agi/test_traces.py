@@ -142,7 +142,7 @@ def replay(state, thoughts):
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_every_claim_is_true_and_the_right_guess_comes_at_any_place(name):
+def test_every_claim_is_true_and_the_right_guess_comes_at_any_index(name):
     places = Counter(
         replay(state, TASKS[name].explain(state, Random(seed), Style(32)).steps[::2])
         for seed, state in enumerate(problems(name, 10))

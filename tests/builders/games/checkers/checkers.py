@@ -1,4 +1,4 @@
-"""Each checkers task solved again: by pydraughts, or where that is too slow by plain rules.
+"""Independent solvers for the checkers tasks: pydraughts, or simple rules where it is too slow.
 
 A board is a dict from (row, column) to `b` or `w`, in capitals for a king. test_rules.py holds
 these rules to pydraughts too.

@@ -1,4 +1,4 @@
-"""A position keeps its split with the colours exchanged, or with other bystanders."""
+"""A position keeps its split if the colours are swapped or uninvolved pieces change."""
 
 from itertools import pairwise
 

@@ -180,7 +180,7 @@ def test_harder_problems_take_more_pictures(name):
 
 
 def test_the_option_that_is_usually_best_is_right_no_more_often_than_chance():
-    """Without the thinning, this guess gets about half of the easy problems."""
+    """Without rejection sampling, this guess gets about half of the easy problems."""
     task, hits = TASKS["best_of_four"], 0
     for index in range(150):
         state = sample_problem(task, "easy", "train", 1, index)

@@ -1,4 +1,4 @@
-"""The questions' own words, searched with python-chess. The solver searches with cozy-chess."""
+"""Independent solvers that follow the questions' wording, with python-chess, not cozy-chess."""
 
 import chess
 

@@ -1,4 +1,4 @@
-"""Reads a trace as a sceptical player would: each sentence against the picture before it."""
+"""Checks each sentence of a chess trace against the picture before it."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ PIECES = f"{PIECE}(?:(?:, | and | or ){PIECE})*"
 SQUARES = f"{SQUARE}(?:(?:, | and | or ){SQUARE})*"
 SIDE = "(White|Black)"
 WORTH = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9, "king": 100}
-# A sentence that no reader takes may name moves, but no piece, count or result.
+# A sentence that no pattern matches may name moves, but no piece, count or result.
 FACTUAL = re.compile(rf"{KIND} on|\b\d+\b|\bgets\b|\bcovers {SQUARE}|\blegal\b|\(red\)")
 READERS = []
 

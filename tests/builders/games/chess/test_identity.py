@@ -1,4 +1,4 @@
-"""A position keeps its split with colours exchanged, in a mirror, or with other bystanders."""
+"""A position keeps its split if it is mirrored, or its colours or uninvolved pieces change."""
 
 from itertools import pairwise
 from random import Random

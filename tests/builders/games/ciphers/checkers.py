@@ -1,4 +1,4 @@
-"""Each cipher written again, forwards only: a deciphering is right if it enciphers back."""
+"""Independent encipherers. A deciphered message is right if it enciphers to the ciphertext."""
 
 import re
 from itertools import cycle

@@ -1,4 +1,4 @@
-"""Each Connect Four task solved again, on sets of (column, row) cells counted from 0."""
+"""Independent solvers for Connect Four, on sets of (column, row) cells counted from 0."""
 
 from functools import lru_cache
 

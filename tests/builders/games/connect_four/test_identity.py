@@ -1,4 +1,4 @@
-"""A board keeps its split in a mirror, with the colours exchanged, or with other bystanders."""
+"""A board keeps its split if it is mirrored, or its colours or uninvolved discs change."""
 
 from itertools import pairwise
 

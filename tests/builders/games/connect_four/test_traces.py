@@ -156,7 +156,7 @@ def test_a_false_defence_is_faulted_for_what_the_picture_shows():
         assert rules.winning_cells(*players(board, match[2])[::-1]) == named(match[1])
 
 
-def test_a_suspect_opens_the_line_that_is_named():
+def test_a_candidate_opens_the_line_that_is_named():
     pattern = rf"It opens ({CELL}), on the \w+ (\S+), where (\w+) has (\d) discs"
     for match, board in claims(pattern):
         own, other = players(board, match[3])
@@ -170,7 +170,7 @@ def test_a_forced_win_takes_as_many_moves_as_the_question_allows():
         assert not rules.wins(*rules.sides(state), state["within"] - 1)
 
 
-def test_the_answer_is_examined_at_any_place():
+def test_the_answer_is_examined_at_any_index():
     state, _ = max(traces("forced_four"), key=lambda trace: len(trace[1].steps))
     task, firsts = TASKS["forced_four"], Counter()
     for seed in range(120):

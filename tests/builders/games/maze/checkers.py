@@ -1,4 +1,4 @@
-"""Each maze task solved again with networkx or SciPy."""
+"""Independent solvers for the maze tasks, with networkx and SciPy."""
 
 from itertools import pairwise, permutations
 

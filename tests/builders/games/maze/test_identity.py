@@ -20,7 +20,7 @@ TASKS = tasks("maze")
 
 
 def moved(state, move_rows, move_cell, moves):
-    """The marks also swap letters, and the routes places."""
+    """Also swaps the marks' letters and reorders the routes."""
     marks, turn = state.get("marks", {}), str.maketrans("UDLR", moves)
     return state | {
         "grid": move_rows(state["grid"]),

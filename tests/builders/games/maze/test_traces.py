@@ -32,7 +32,7 @@ def cells(text):
 
 
 @pytest.mark.parametrize("name", ["shortest_path", "reachable_exits", "farthest_cell"])
-def test_fronts_and_dead_ends_are_real(name):
+def test_frontiers_and_dead_ends_are_real(name):
     fronts = dead_ends = 0
     for state, text, _ in traces(name):
         maze = graph(state)

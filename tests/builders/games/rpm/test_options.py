@@ -14,7 +14,7 @@ LIMIT = 1 / 8 + MARGIN_OVER_CHANCE
 
 
 def puzzles(name):
-    """Options as sets of (attribute, value), with the place of the right one."""
+    """Options as sets of (attribute, value), with the index of the right one."""
     for state in problems(name, PER_DIFFICULTY):
         columns = state["options"]
         options = [{(key, values[n]) for key, values in columns.items()} for n in range(8)]
@@ -36,7 +36,7 @@ def least_shared(puzzles):
 
 
 def learned_values(puzzles):
-    """Learns as it goes which values tend to be right when they are on offer."""
+    """An online guesser that learns which values tend to be right when they are offered."""
     merit = Counter()
     for options, right in puzzles:
         yield max(options, key=lambda one: sum(merit[value] for value in one)) == options[right]

@@ -1,4 +1,4 @@
-"""The tetris tasks solved again with numpy arrays, by brute force."""
+"""Independent brute-force solvers for the tetris tasks, with NumPy."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The question's rules again, as facts that each action needs, removes and adds."""
+"""An independent STRIPS model of the rules: each action's preconditions, deletes and adds."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The operations done again on a plain list, apart from the builder's code."""
+"""An independent implementation of the operations, on a plain list."""
 
 
 def scenes(state):

@@ -1,4 +1,4 @@
-"""Plans run on plain lists by the rules that the questions state, apart from the builder's code."""
+"""An independent plan executor, which follows the rules that the questions state."""
 
 import re
 
