@@ -1,4 +1,4 @@
-"""What the modes that read a dataset folder share."""
+"""The base class of the modes whose input is a dataset folder: reword and verify."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -30,16 +30,16 @@ class DatasetMode(Mode):
     def refine_row(self, row: Row, client: JsonClient) -> Row: ...
 
     def batches(self) -> list[JobBatch]:
-        held = Manifest.read(self._folder).configs
+        entries = Manifest.read(self._folder).configs
         choose_shards(self._folder, self._configs, self._splits)  # refuses unknown splits
         shards = choose_shards(self._folder, self._configs, [])
         return [
             JobBatch(
                 [config],
-                self._jobs(config, held[config].shards),
-                sum(held[config].splits.values()),
-                held[config].origin,
-                held[config].settings,
+                self._jobs(config, entries[config].shards),
+                sum(entries[config].splits.values()),
+                entries[config].origin,
+                entries[config].settings,
             )
             for config in dict.fromkeys(path.parent.name for path in shards)
         ]
@@ -61,21 +61,21 @@ class DatasetMode(Mode):
 
 @dataclass(frozen=True)
 class TraceStep:
-    """A thought, which may be empty, and the pictures after it by their names."""
+    """A thought, which may be empty, and the pictures after it, named "picture 1" and so on."""
 
     thought: str
     pictures: dict[str, bytes]
 
 
-def split_steps(pieces: Sequence[EncodedPart]) -> list[TraceStep]:
+def split_steps(parts: Sequence[EncodedPart]) -> list[TraceStep]:
     steps: list[TraceStep] = []
     drawn = 0
-    for piece in pieces:
-        if isinstance(piece, str) or not steps:
-            steps.append(TraceStep(piece if isinstance(piece, str) else "", {}))
-        if isinstance(piece, bytes):
+    for part in parts:
+        if isinstance(part, str) or not steps:
+            steps.append(TraceStep(part if isinstance(part, str) else "", {}))
+        if isinstance(part, bytes):
             drawn += 1
-            steps[-1].pictures[f"picture {drawn}"] = piece
+            steps[-1].pictures[f"picture {drawn}"] = part
     return steps
 
 

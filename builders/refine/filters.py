@@ -14,18 +14,18 @@ REPEATED = "repeated image: the trace shows one twice"
 UNUSED = "unused image: the trace leaves one out"
 
 
-def check_image_references(placed: Sequence[str], available: Collection[str]) -> None:
-    """`placed` are the names that a model used, in order, for the images `available` to it."""
-    if unknown := [name for name in placed if name not in available]:
+def check_image_references(referenced: Sequence[str], available: Collection[str]) -> None:
+    """Each `available` image must be referenced exactly once, and no other."""
+    if unknown := [name for name in referenced if name not in available]:
         raise UnusableError(DANGLING, unknown[0][:80])
-    if twice := [name for name, count in Counter(placed).items() if count > 1]:
+    if twice := [name for name, count in Counter(referenced).items() if count > 1]:
         raise UnusableError(REPEATED, twice[0])
-    if unused := [name for name in available if name not in placed]:
+    if unused := [name for name in available if name not in referenced]:
         raise UnusableError(UNUSED, unused[0])
 
 
 def check_row(row: Row) -> None:
-    """The same filters on a whole row. An imported one's markers are in its `original`."""
+    """The same filters on a whole row. An imported row's references are in its `original`."""
     parts = sum(part["type"] == "image" for turn in row["messages"] for part in turn["content"])
     images = len(row["images"])
     if parts != images:
@@ -39,6 +39,6 @@ def check_row(row: Row) -> None:
 
 
 def check_no_duplicate_images(pictures: Sequence[bytes]) -> None:
-    """For new rows only: a published step such as "remove 0 cubes" rightly changes nothing."""
+    """For new rows only: a published step such as "remove 0 cubes" may repeat a picture."""
     if len({pixel_digest(decode_image(data)) for data in pictures}) < len(pictures):
         raise DroppedError(REPEATED, "two files hold the same picture: name only one")

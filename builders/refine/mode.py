@@ -1,4 +1,4 @@
-"""What a mode is: a reader of inputs, and a way from one input to one row through a model."""
+"""The base class of refine's modes. A mode reads inputs and has a model turn each into a row."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,18 +12,18 @@ from zebra_cot.rows import Row
 
 
 class DroppedError(UnusableError):
-    """The input is left out: no further attempt is made, and no original is kept."""
+    """Drop the input: it is not retried, and its original row is not kept."""
 
 
 class SkippedError(UnusableError):
-    """The mode has nothing to do for this input. Its original is kept, and it is no reject."""
+    """The mode has nothing to do for this input. Its original is kept and not rejected."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """One input. `where` helps a user find it, as in "line 7", and `data` is the mode's own.
+    """One input. `where` locates it for the user, as in "line 7". `data` is mode-specific.
 
-    Without a `split`, the row's group decides. `original` is written if the input gives no row.
+    Without a `split`, a hash of the row's group decides. `original` is written if refining fails.
     """
 
     where: str
@@ -35,7 +35,7 @@ class Job:
 
 @dataclass(frozen=True)
 class JobBatch:
-    """Inputs whose rows are published together, as the whole of `configs`.
+    """Inputs whose rows are written together, and replace all the rows of `configs`.
 
     `jobs` is read once, and may be lazy. `size` is for the progress bar, and `settings` for the
     manifest.
@@ -49,23 +49,23 @@ class JobBatch:
 
 
 class Mode(ABC):
-    """The constructor takes the input's path, then the mode's own options by their flags' names."""
+    """The constructor takes the input's path, then the mode's options, named like their flags."""
 
-    # Completes a row's `source`, as in "reworded by MODEL".
+    # Added to a row's `source`, as in "reworded by MODEL".
     credit_verb: ClassVar[str]
     # The most calls that one attempt at one input can take.
     calls_per_job: int = 1
 
     @abstractmethod
     def batches(self) -> Sequence[JobBatch]:
-        """Raise InputError if the input as a whole is of no use. Nothing has been paid for yet."""
+        """Called before any API call. Raise InputError if the whole input is unusable."""
 
     @abstractmethod
     def refine(self, job: Job, client: JsonClient) -> Row:
         """Runs in several threads at once. Raise UnusableError to reject the attempt.
 
-        The same replies must lead to the same questions, or a resumed run would pay again. Let
-        the client's errors through.
+        Prompts must be deterministic given the earlier replies, or a resumed run would miss the
+        cache. Do not catch CapReachedError or CallFailedError.
         """
 
     def credit(self, row: Row, model: str) -> str:

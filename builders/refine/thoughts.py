@@ -1,4 +1,4 @@
-"""A model's new thoughts, made fit to be stored."""
+"""Checking and cleaning a thought that a model wrote."""
 
 import re
 
@@ -13,7 +13,7 @@ _TAG = re.compile(r"final answer\W{0,3}:|</?(?:think|answer)>", re.I)
 
 
 def clean_thought(text: str) -> str:
-    """Without a THOUGHT label. Only the trace's structure may place a picture or the answer."""
+    """Strip THOUGHT labels. Reject image placeholders, answer tags and broken LaTeX escapes."""
     if found := _PLACEHOLDER.search(text) or ANY_PICTURE.search(text):
         raise UnusableError(DANGLING, f"A thought holds {found[0]!a:.60}. Leave it out.")
     if found := _TAG.search(text):

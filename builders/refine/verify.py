@@ -1,4 +1,4 @@
-"""A model's judgement of each step against its picture, kept with the row as model labels."""
+"""The verify mode: a model checks each step against its picture. The labels go in `state`."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -75,10 +75,15 @@ class Verify(DatasetMode):
             raise SkippedError("already verified by this model")
         trace = Prompt.from_row(row)
         steps = split_steps(trace.steps)
-        pieces = ["Question:", *trace.question, *_shown(steps), f"Answer: {answer_wording(row)}"]
-        judgement = client.ask(INSTRUCTION, pieces, Judgement)
-        _check(judgement, steps)
-        fills = row["reveal_step"] is None and judgement.reveal_step is not None
+        parts = [
+            "Question:",
+            *trace.question,
+            *_numbered_steps(steps),
+            f"Answer: {answer_wording(row)}",
+        ]
+        judgement = client.ask(INSTRUCTION, parts, Judgement)
+        _check_judgement(judgement, steps)
+        fills_reveal_step = row["reveal_step"] is None and judgement.reveal_step is not None
         label: dict[str, Any] = {
             "model": client.model_name,
             "steps": [
@@ -87,13 +92,13 @@ class Verify(DatasetMode):
             ],
             "answer_follows": judgement.answer_follows,
             "reveal_step": judgement.reveal_step,
-            "fills_reveal_step": fills,
+            "fills_reveal_step": fills_reveal_step,
         }
         if self._drop_flagged and (faults := _faults(label)):
             findings = (step["finding"] for step in label["steps"] if step["verdict"] in FAULTS)
             raise DroppedError(f"flagged for {faults[0]} (model-labelled)", next(findings, ""))
         state = {**json.loads(row["state"] or "{}"), LABELS_KEY: [*earlier, label]}
-        reveal_step = judgement.reveal_step if fills else row["reveal_step"]
+        reveal_step = judgement.reveal_step if fills_reveal_step else row["reveal_step"]
         return {**row, "state": json.dumps(state), "reveal_step": reveal_step}
 
     def credit(self, row: Row, model: str) -> str:
@@ -109,14 +114,14 @@ class Verify(DatasetMode):
             yield "keep a reveal_step that the model puts elsewhere"
 
 
-def _shown(steps: Sequence[TraceStep]) -> Iterator[EncodedPart]:
+def _numbered_steps(steps: Sequence[TraceStep]) -> Iterator[EncodedPart]:
     for number, step in enumerate(steps, 1):
         yield f"Step {number}: {step.thought or '(no words)'}"
         for name, picture in step.pictures.items():
             yield from (f"This is {name}:", picture)
 
 
-def _check(judgement: Judgement, steps: Sequence[TraceStep]) -> None:
+def _check_judgement(judgement: Judgement, steps: Sequence[TraceStep]) -> None:
     numbers = [step.step for step in judgement.steps]
     if numbers != list(range(1, len(steps) + 1)):
         detail = f"{numbers!s:.100} for {len(steps)} steps"

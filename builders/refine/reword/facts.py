@@ -13,7 +13,7 @@ NUMBER, COORDINATE, MOVE, LABEL = "number", "coordinate", "move or formula", "la
 
 _TENS = [word for word, value in NUMBER_WORDS.items() if value >= 20]
 _WORDS = {**NUMBER_WORDS, "dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6}
-_PLAIN = str.maketrans("−–‑’", "---'")
+_ASCII_PUNCTUATION = str.maketrans("−–‑’", "---'")
 _FACT = re.compile(
     rf"""
       (?P<coordinate>\(\ ?-?\d+(?:\.\d+)?(?:,\ ?-?\d+(?:\.\d+)?)+\ ?\))
@@ -34,7 +34,7 @@ _FACT = re.compile(
     """,
     re.X,
 )
-# What follows "A" or "I" where it names something, and is no article or pronoun.
+# What follows "A" or "I" when it is a label, and not an article or a pronoun.
 _AS_A_NAME = re.compile(
     r" (?:is|and|or|at|to|in|on|with|by|for|from|alone|(?!was|always|lens|gas|series)\w+[^\Wsu]s)\b"
     r"|(?! ['\"]?\w|'[a-z])"
@@ -51,37 +51,37 @@ _ONE_AS_PRONOUN = re.compile(
 )
 # After a number, "minus" is an operator.
 _SIGN_IN_WORDS = re.compile(r"\b(?:negative|(?<![\d)°π²] )minus) (?=\d)", re.I)
-# Between two facts, this makes them part of one list or sum.
-_JOINT = re.compile(r"[\s°,;+×/=≈()\[\]-]*(?:and |or )?")
+# Two facts with only this between them belong to one list or calculation.
+_LIST_SEPARATOR = re.compile(r"[\s°,;+×/=≈()\[\]-]*(?:and |or )?")
 
 
 @dataclass(frozen=True)
 class Fact:
-    """`spelled` marks a number in words, and `listed` a fact that has a neighbour in a list."""
+    """`in_words`: a number such as "three". `in_list`: part of a list or a calculation."""
 
     kind: str
     value: str
-    spelled: bool = False
-    listed: bool = False
+    in_words: bool = False
+    in_list: bool = False
 
 
-def facts_of(thought: str) -> list[Fact]:
-    text = _ONE_AS_PRONOUN.sub("it", _SIGN_IN_WORDS.sub("-", thought.translate(_PLAIN)))
-    found = [match for match in _FACT.finditer(text) if not _is_a_word(match)]
+def find_facts(thought: str) -> list[Fact]:
+    text = _ONE_AS_PRONOUN.sub("it", _SIGN_IN_WORDS.sub("-", thought.translate(_ASCII_PUNCTUATION)))
+    found = [match for match in _FACT.finditer(text) if not _is_article_or_pronoun(match)]
     joined = [
-        bool(_JOINT.fullmatch(text, first.end(), second.start()))
+        bool(_LIST_SEPARATOR.fullmatch(text, first.end(), second.start()))
         for first, second in pairwise(found)
     ]
     return [_fact(match, any(joined[max(0, n - 1) : n + 1])) for n, match in enumerate(found)]
 
 
 def check_facts(before: str, after: str) -> None:
-    """Each kind of fact must come in the same order, so that two cannot change places.
+    """Each kind of fact must come in the same order, so that two cannot be swapped.
 
     Prose may mention a fact more or less often, outside lists and sums. It may leave out a number
     in words, and may add "one" or "two".
     """
-    old_facts, new_facts = facts_of(before), facts_of(after)
+    old_facts, new_facts = find_facts(before), find_facts(after)
     for kind in (COORDINATE, MOVE, NUMBER, LABEL):
         old, new = ([f for f in facts if f.kind == kind] for facts in (old_facts, new_facts))
         old_counts, new_counts = (Counter(f.value for f in facts) for facts in (old, new))
@@ -91,42 +91,43 @@ def check_facts(before: str, after: str) -> None:
             raise UnusableError(f"the rewrite alters a {kind}", change)
         if invented := [f for f in new if f.value not in old_counts and not is_idiom(f)]:
             raise UnusableError(f"the rewrite invents a {kind}", invented[0].value[:60])
-        if dropped := [f for f in old if f.value not in new_counts and not f.spelled]:
+        if dropped := [f for f in old if f.value not in new_counts and not f.in_words]:
             raise UnusableError(f"the rewrite leaves out a {kind}", dropped[0].value[:60])
-        if not _is_within(*((new, old) if lost else (old, new))):
+        if not _is_subsequence(*((new, old) if lost else (old, new))):
             order = " became ".join(", ".join(f.value for f in facts)[:150] for facts in (old, new))
             raise UnusableError(f"the rewrite puts a {kind} in another place", order)
 
 
-def _is_within(fewer: Sequence[Fact], more: Sequence[Fact]) -> bool:
-    """Whether taking facts that are in no list out of `more` can leave `fewer`."""
+def _is_subsequence(fewer: Sequence[Fact], more: Sequence[Fact]) -> bool:
+    """Whether `fewer` is a subsequence of `more`, skipping only facts that are not in a list."""
     if len(fewer) == len(more):
         return [fact.value for fact in fewer] == [fact.value for fact in more]
     matched = {0}
     for fact in more:
-        matched = set(_advanced(matched, fact, fewer))
+        matched = set(_next_match_counts(matched, fact, fewer))
     return len(fewer) in matched
 
 
-def _advanced(matched: set[int], fact: Fact, wanted: Sequence[Fact]) -> Iterator[int]:
+def _next_match_counts(matched: set[int], fact: Fact, wanted: Sequence[Fact]) -> Iterator[int]:
     for count in matched:
-        # A list of 1, 1 and 1 is not kept by 1 and 1, and a later mention of piece 1.
-        due = wanted[count] if count < len(wanted) else None
+        # A later "piece 1" must not stand in for an item dropped from the list "1, 1 and 1".
+        expected = wanted[count] if count < len(wanted) else None
         if (
-            due
-            and due.value == fact.value
-            and (due.listed or not fact.listed or fact.kind != NUMBER)
+            expected
+            and expected.value == fact.value
+            and (expected.in_list or not fact.in_list or fact.kind != NUMBER)
         ):
             yield count + 1
-        if not fact.listed:
+        if not fact.in_list:
             yield count
 
 
 def is_idiom(fact: Fact) -> bool:
-    return fact.spelled and fact.value in ("1", "2")
+    """Prose uses "one" and "two" freely, so a rewrite may add them."""
+    return fact.in_words and fact.value in ("1", "2")
 
 
-def _is_a_word(match: re.Match[str]) -> bool:
+def _is_article_or_pronoun(match: re.Match[str]) -> bool:
     text, start, end = match.string, match.start(), match.end()
     if match[0] not in ("A", "I") or _AS_A_NAME.match(text, end):
         return False
@@ -134,13 +135,13 @@ def _is_a_word(match: re.Match[str]) -> bool:
     return match[0] == "I" or bool(opens_sentence and not _MODAL.match(text, end))
 
 
-def _fact(match: re.Match[str], listed: bool) -> Fact:
+def _fact(match: re.Match[str], in_list: bool) -> Fact:
     text = match[0]
     if match["word"]:
-        return Fact(NUMBER, str(sum(_WORDS[w] for w in text.lower().split("-"))), True, listed)
+        return Fact(NUMBER, str(sum(_WORDS[w] for w in text.lower().split("-"))), True, in_list)
     if match["move"]:
-        # The bracket that closes an aside is no part of a formula.
+        # An unmatched closing bracket belongs to the sentence, not the formula.
         text = text[:-1] if text.count(")") > text.count("(") and text.endswith(")") else text
-        return Fact(MOVE, " ".join(text.split()), listed=listed)
+        return Fact(MOVE, " ".join(text.split()), in_list=in_list)
     kind = COORDINATE if match["coordinate"] else NUMBER if match["number"] else LABEL
-    return Fact(kind, text.replace(" ", "").replace("'", "′"), listed=listed)
+    return Fact(kind, text.replace(" ", "").replace("'", "′"), in_list=in_list)

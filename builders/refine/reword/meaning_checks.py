@@ -1,4 +1,4 @@
-"""Small changes of wording that keep a thought's facts, but change what it says of them."""
+"""Detecting rewrites that keep a thought's facts but swap a word, operator, unit or negation."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from zebra_cot.io.rejects import UnusableError
 
-# Prose may drop or add one of these, but not put one for another of its set.
+# A rewrite may drop or add one of these, but not replace it with another of its set.
 _ALTERNATIVES = {
     "colour": [
         "red orange yellow green blue purple pink brown black white grey cyan turquoise beige",
@@ -26,7 +26,7 @@ _ALTERNATIVES = {
     "sign or unit": ["+ - × / < > ≤ ≥", "plus minus", "mm cm m km g kg s ° %"],
     "term": ["sin cos tan", "series parallel"],
 }
-# A true paraphrase can turn these round, so they count only between the same words.
+# A valid paraphrase can swap these, so a swap counts only if the words around it are the same.
 _OPPOSITES = [
     *("more less", "more fewer", "most least", "most fewest", "larger smaller", "higher lower"),
     *("largest smallest", "longer shorter", "longest shortest", "lightest heaviest", "odd even"),
@@ -64,33 +64,33 @@ _OPERATORS = {
     "equals": "=",
 }
 _OPERATOR = re.compile("|".join(map(re.escape, _OPERATORS)))
-_SUM = re.compile(
+_CALCULATION = re.compile(
     r"(?<![\d.])(\d+(?:\.\d+)?|π)(?=[°²³]?([ ()]*[-+×/=≠<>≤≥][-() ]*)(\d+(?:\.\d+)?|π))"
 )
 _WORD = re.compile(r"[^\W\d_]+|(?<= )[+×/<>≤≥-](?= )|[°%]")
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|[.?!:;]")
-_DENIALS = frozenset({"not", "no", "never"})
-_NEGATIVES = _DENIALS | {"none", "nothing", "nowhere", "neither", "nor", "without", "unable"}
-# These come and go with a denial: "does not fit" and "fits", "no move" and "a move".
-_PADDING = frozenset({"do", "doe", "did", "a", "an", "any", "some", "yet"})
+_NEGATIONS = frozenset({"not", "no", "never"})
+_NEGATIVES = _NEGATIONS | {"none", "nothing", "nowhere", "neither", "nor", "without", "unable"}
+# Ignored, since they change with a negation: "does not fit" and "fits", "no move" and "a move".
+_FILLERS = frozenset({"do", "doe", "did", "a", "an", "any", "some", "yet"})
 
-Place = tuple[str, ...]
+Context = tuple[str, ...]
 
 
-def check_sense(before: str, after: str) -> None:
+def check_meaning(before: str, after: str) -> None:
     _check_alternatives(words(before), words(after))
-    if change := _replaced(_sums(before), _sums(after)):
+    if change := _first_change(_calculations(before), _calculations(after)):
         raise UnusableError("the rewrite alters a calculation", change)
-    if change := _replaced(_quantities(before), _quantities(after)):
+    if change := _first_change(_quantities(before), _quantities(after)):
         raise UnusableError("the rewrite alters a sign or unit", change)
     old, new = _tokens(before), _tokens(after)
-    if change := _replaced(_set_words(old), _set_words(new)):
+    if change := _first_change(_set_words(old), _set_words(new)):
         raise UnusableError("the rewrite puts one word in another's place", change)
-    _check_denials(old, new)
+    _check_negations(old, new)
 
 
 def words(text: str) -> Counter[str]:
-    """In lower case, and a plural as its singular."""
+    """Word counts, in lower case and in the singular."""
     return Counter(map(_singular, _WORD.findall(_plain(text))))
 
 
@@ -120,50 +120,54 @@ _SET_WORDS = {word for members in _ALL_SETS for word in members}
 def _check_alternatives(old: Counter[str], new: Counter[str]) -> None:
     lost, gained = old - new, new - old
     for kind, members in _SETS:
-        gone, come = ([word for word in members if word in side] for side in (lost, gained))
-        if gone and come:
-            raise UnusableError(f"the rewrite alters a {kind}", f"{gone[0]} became {come[0]}")
+        removed, added = ([word for word in members if word in side] for side in (lost, gained))
+        if removed and added:
+            raise UnusableError(f"the rewrite alters a {kind}", f"{removed[0]} became {added[0]}")
 
 
-def _replaced(before: Iterable[tuple[Place, str]], after: Iterable[tuple[Place, str]]) -> str:
-    """Describes the first place that lost one filling and gained another."""
+def _first_change(
+    before: Iterable[tuple[Context, str]], after: Iterable[tuple[Context, str]]
+) -> str:
+    """Describes the first context whose value changed. Empty if none did."""
     old, new = Counter(before), Counter(after)
     gained = dict((new - old).keys())
-    changes = (f"{was} became {gained[place]}" for place, was in old - new if place in gained)
+    changes = (f"{was} became {gained[context]}" for context, was in old - new if context in gained)
     return next(changes, "")[:200]
 
 
-def _sums(text: str) -> Iterator[tuple[Place, str]]:
+def _calculations(text: str) -> Iterator[tuple[Context, str]]:
     """The operator and brackets between two numbers."""
-    for left, joint, right in _SUM.findall(_OPERATOR.sub(lambda m: _OPERATORS[m[0]], text)):
-        yield (left, right), left + joint.replace(" ", "") + right
+    for left, operator, right in _CALCULATION.findall(
+        _OPERATOR.sub(lambda m: _OPERATORS[m[0]], text)
+    ):
+        yield (left, right), left + operator.replace(" ", "") + right
 
 
-def _quantities(text: str) -> Iterator[tuple[Place, str]]:
+def _quantities(text: str) -> Iterator[tuple[Context, str]]:
     for number, unit in _QUANTITY.findall(re.sub(r"s? per second", "/s", text)):
         name, slash, rest = unit.partition("/")
         yield (number,), f"{number} {_UNIT_NAMES.get(name.removesuffix('s'), name)}{slash}{rest}"
 
 
-def _set_words(tokens: Sequence[str]) -> Iterator[tuple[Place, str]]:
-    """A place is two tokens on each side. Words of any set are masked, so that a swap shows."""
+def _set_words(tokens: Sequence[str]) -> Iterator[tuple[Context, str]]:
+    """The context is two tokens on each side, with set words masked so that a swap is found."""
     masked = ["_" if token in _SET_WORDS else token for token in tokens]
     for members in _ALL_SETS:
-        for at in (at for at, token in enumerate(tokens) if token in members):
-            yield (*members, *masked[max(0, at - 2) : at + 3]), tokens[at]
+        for index in (index for index, token in enumerate(tokens) if token in members):
+            yield (*members, *masked[max(0, index - 2) : index + 3]), tokens[index]
 
 
-def _check_denials(old: Sequence[str], new: Sequence[str]) -> None:
-    """A denial that moves or changes its word leaves the count of negatives as it was."""
+def _check_negations(old: Sequence[str], new: Sequence[str]) -> None:
+    """Check only if the count of negative words changed, so that a negation may move."""
     counts = [sum(token in _NEGATIVES for token in tokens) for tokens in (old, new)]
-    if counts[0] != counts[1] and (change := _replaced(_claims(old), _claims(new))):
+    if counts[0] != counts[1] and (change := _first_change(_trigrams(old), _trigrams(new))):
         raise UnusableError("the rewrite adds or drops a denial", change)
 
 
-def _claims(tokens: Sequence[str]) -> Iterator[tuple[Place, str]]:
-    """Each run of three tokens, with any denials after its first."""
-    kept = [at for at, t in enumerate(tokens) if t not in _DENIALS and t not in _PADDING]
+def _trigrams(tokens: Sequence[str]) -> Iterator[tuple[Context, str]]:
+    """Each trigram, with any negations after its first token."""
+    kept = [index for index, t in enumerate(tokens) if t not in _NEGATIONS and t not in _FILLERS]
     for first, second, third in zip(kept, kept[1:], kept[2:], strict=False):
-        place = (tokens[first], tokens[second], tokens[third])
-        denials = sum(token in _DENIALS for token in tokens[first:second])
-        yield place, repr(" ".join([place[0], *["not"] * denials, *place[1:]]))
+        context = (tokens[first], tokens[second], tokens[third])
+        negations = sum(token in _NEGATIONS for token in tokens[first:second])
+        yield context, repr(" ".join([context[0], *["not"] * negations, *context[1:]]))

@@ -1,4 +1,4 @@
-"""Giving a solver's templated thoughts natural prose, and nothing else."""
+"""The reword mode: a model paraphrases a row's templated thoughts, and changes nothing else."""
 
 import json
 from collections.abc import Sequence
@@ -91,11 +91,11 @@ def _check_pictures(steps: Sequence[TraceStep], reworded: Sequence[RewordedStep]
 
 
 def _with_thoughts(row: Row, steps: Sequence[TraceStep], thoughts: Sequence[str]) -> Row:
-    """The question, the images and the answer are the row's own, whatever the model sent."""
-    asked, answered = row["messages"]
+    """Replace only the thoughts. The question, images and answer come from the original row."""
+    user_turn, assistant_turn = row["messages"]
     content: list[dict[str, str | None]] = []
     for step, thought in zip(steps, thoughts, strict=True):
         content += [{"type": "text", "text": thought}] if thought else []
         content += [{"type": "image", "text": None} for _ in step.pictures]
-    response = {**answered, "content": [*content, answered["content"][-1]]}
-    return {**row, "messages": [asked, response]}
+    response = {**assistant_turn, "content": [*content, assistant_turn["content"][-1]]}
+    return {**row, "messages": [user_turn, response]}
