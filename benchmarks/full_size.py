@@ -15,12 +15,12 @@ from zebra_cot.trainers.models.bagel.modeling.config import (
 from zebra_cot.trainers.models.bagel.processing import MARKERS
 from zebra_cot.trainers.models.nano.text import fit_tokenizer
 
-# The autoencoders' normalisation needs this many channels.
-LEAST_CHANNELS = 32
+# The autoencoders' GroupNorm needs this many channels.
+MIN_CHANNELS = 32
 
 
 def make_anole(texts: Sequence[str] = (), layers: int | None = None, narrow: int = 1) -> Anole:
-    """`narrow` divides every width. The tokenizer is fitted on `texts`, but the head is whole."""
+    """`narrow` divides every width. Fitting the tokenizer on `texts` does not shrink the head."""
     codes = map(code_name, range(8192 // narrow))
     tokenizer = fit_tokenizer(texts, [*CONTROL_TOKENS, *codes], apart=f"<|{CODE_PREFIX}")
     config = ChameleonConfig(
@@ -34,7 +34,7 @@ def make_anole(texts: Sequence[str] = (), layers: int | None = None, narrow: int
         num_attention_heads=max(1, 32 // narrow),
         num_key_value_heads=max(1, 32 // narrow),
         vq_config={
-            "base_channels": max(LEAST_CHANNELS, 128 // narrow),
+            "base_channels": max(MIN_CHANNELS, 128 // narrow),
             "num_embeddings": 8192 // narrow,
         },
     )
@@ -60,7 +60,7 @@ def make_bagel(texts: Sequence[str] = (), layers: int | None = None, narrow: int
             "num_attention_heads": max(1, vision.num_attention_heads // narrow),
             "num_hidden_layers": layers or vision.num_hidden_layers,
         },
-        vae_config={"base_channels": max(LEAST_CHANNELS, 128 // narrow)},
+        vae_config={"base_channels": max(MIN_CHANNELS, 128 // narrow)},
     )
     model = Bagel(config)
     model.tokenizer = tokenizer

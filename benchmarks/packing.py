@@ -4,7 +4,7 @@
 
 Lengths are the real layouts' at 512 px. Text counts a token a byte, since no tokenizer is fetched.
 Fill is the rows' tokens over the packs' capacity, with the last and emptiest packs included.
-Beside it are a bound that no packing of whole rows can pass, and the fill of batches of eight rows,
+Beside it are an upper bound for any packing of whole rows, and the fill of batches of eight rows,
 each padded to its longest.
 """
 
@@ -58,13 +58,13 @@ def main() -> None:
     splits = datasets.load_dataset(parser.parse_args().dataset)
     rows = datasets.concatenate_datasets(list(splits.values())).shuffle(0, keep_in_memory=True)
     sizes = Counter(rows["config"])
-    chances = [SUBDOMAINS[config].published_rows / sizes[config] for config in rows["config"]]
+    weights = [SUBDOMAINS[config].published_rows / sizes[config] for config in rows["config"]]
     traces = [read_trace(row, open_header) for row in undecoded(rows)]
     print(f"{len(sizes)} configs")
     print(f"| Mix | Pack | Rows | Too long | For {RANKS} ranks | Streamed | At best | Padded |")
     for family in families():
         lengths, limit = list(map(family.count_tokens, traces)), family.max_length
-        resampled = Random(0).choices(lengths, chances, k=RESAMPLED_ROWS)
+        resampled = Random(0).choices(lengths, weights, k=RESAMPLED_ROWS)
         recipe = yaml.safe_load(RECIPES[f"{family.name}-lora"].read_text())
         for budget in sorted({limit, recipe.get("pack_length", limit)}):
             report(f"{family.name}, as built", lengths, limit, budget)

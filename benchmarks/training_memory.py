@@ -1,11 +1,11 @@
-"""Calculate, and not measure, the GPU memory, host memory and disk of each included recipe.
+"""Estimate the GPU memory, host memory and disk of each bundled recipe. Nothing is measured.
 
     python benchmarks/training_memory.py
 
 Weights are counted on full-size models on the meta device. Activations are an estimate for a batch
-that is full, in bfloat16, with activation checkpointing. CUDA's own needs and the
-allocator's waste are left out, and so are the autoencoder's activations, which come and go before
-the forward pass.
+that is full, in bfloat16, with activation checkpointing. The CUDA context and allocator
+fragmentation are left out, and so are the autoencoder's activations, which are freed before the
+forward pass.
 """
 
 import re
@@ -16,7 +16,7 @@ import yaml
 from full_size import MAKERS
 from torch import nn
 
-from zebra_cot.trainers.bundled_recipes import RECIPES, included_file
+from zebra_cot.trainers.bundled_recipes import RECIPES, bundled_file
 from zebra_cot.trainers.models.layers.cross_entropy import LOGITS_PER_CHUNK
 
 HALF, FLOAT = 2, 4
@@ -34,7 +34,7 @@ def activations(model: Any, tokens: int, has_adapters: bool) -> float:
     inputs = len(model.decoder_layers) * width * HALF
     if vision := getattr(model.config, "vision_config", None):
         inputs += vision.num_hidden_layers * vision.hidden_size * HALF  # as if all were patches
-    # One layer is run again at a time. It keeps four MLP tensors, ten of the model's width, and
+    # One layer is recomputed at a time. It keeps four MLP tensors, ten of the model's width, and
     # four of the norms' in float32. Its backward pass adds two MLP gradients.
     layer = (6 * inner + 10 * width) * HALF + 4 * width * FLOAT
     if has_adapters:  # PEFT copies the input of each of the seven projections to float32
@@ -51,7 +51,7 @@ def adapter_size(model: Any, rank: int) -> int:
     return sum(rank * (x.in_features + x.out_features) for x in targets)
 
 
-def host_needs(model: Any, recipe: dict[str, Any], gpus: int) -> list[float]:
+def host_bytes(model: Any, recipe: dict[str, Any], gpus: int) -> list[float]:
     """Memory while all processes load; then the saved model, a checkpoint, and the disk's peak."""
     if rank := recipe.get("lora_rank", 0):
         trained = saved = adapter_size(model, rank)
@@ -60,17 +60,17 @@ def host_needs(model: Any, recipe: dict[str, Any], gpus: int) -> list[float]:
         trained, saved = size(model) - size(model.autoencoder), size(model)
         loaded = saved * FLOAT
     checkpoint = (saved + 2 * trained) * FLOAT  # with Adam's two moments
-    # The oldest checkpoint is deleted only after the next is whole.
+    # The oldest checkpoint is deleted only after the next is complete.
     return [gpus * loaded, saved * FLOAT, checkpoint, (recipe["save_total_limit"] + 1) * checkpoint]
 
 
-def needs(model: Any, recipe: dict[str, Any], gpus: int) -> dict[str, float]:
+def gpu_bytes(model: Any, recipe: dict[str, Any], gpus: int) -> dict[str, float]:
     frozen = size(model.autoencoder)
     weights, layer = size(model) - frozen, size(model.decoder_layers[0])
     if rank := recipe.get("lora_rank", 0):
         state, gathered = weights * HALF + adapter_size(model, rank) * TRAINED, 0
     else:
-        # Two layers are whole at once, one with a gradient, and so is all outside the layers.
+        # FSDP gathers two layers at once, one with a gradient, and all weights outside the layers.
         outside = weights - size(model.decoder_layers)
         state = weights * TRAINED / gpus
         gathered = (2 * layer + outside) * HALF + (layer + outside) * (HALF + FLOAT)
@@ -84,17 +84,17 @@ def needs(model: Any, recipe: dict[str, Any], gpus: int) -> dict[str, float]:
 def main() -> None:
     with torch.device("meta"):
         models = {family: make() for family, make in MAKERS.items()}
-    sharded_gpus = yaml.safe_load(included_file("fsdp2").read_text())["num_processes"]
+    sharded_gpus = yaml.safe_load(bundled_file("fsdp2").read_text())["num_processes"]
     print("Calculated GB for each GPU")
     print("| Recipe | GPUs | Tokens | Weights and Adam | Gathered | Activations | Total |")
     hosts = ["| Recipe | Host memory | Saved model | One checkpoint | Disk at its fullest |"]
     for name, path in RECIPES.items():
         recipe, model = yaml.safe_load(path.read_text()), models[name.partition("-")[0]]
         gpus = 1 if "lora_rank" in recipe else sharded_gpus
-        parts = list(needs(model, recipe, gpus).values())
+        parts = list(gpu_bytes(model, recipe, gpus).values())
         cells = " | ".join(f"{part / 1e9:.0f}" for part in (*parts, sum(parts)))
         print(f"| `{name}` | {gpus} | {batch_tokens(recipe):,} | {cells} |")
-        cells = " | ".join(f"{part / 1e9:.1f}" for part in host_needs(model, recipe, gpus))
+        cells = " | ".join(f"{part / 1e9:.1f}" for part in host_bytes(model, recipe, gpus))
         hosts.append(f"| `{name}` | {cells} |")
     print("Calculated GB for the machine", *hosts, sep="\n")
     for family, model in models.items():

@@ -3,9 +3,9 @@
     python benchmarks/training_speed.py zebra-cot --model anole             # the nano preset
     python benchmarks/training_speed.py zebra-cot --model anole --layers 4  # real width, for CUDA
 
-Every way is the real trainer, warmed up, on the same rows and weights. An epoch is timed whole:
-reading, encoding, both passes and the optimiser. Useful tokens are the rows' own. A pack may hold
-as many tokens as the mean padded batch has useful ones, so all ways take about as many steps.
+Every variant is the real trainer, warmed up, on the same rows and weights. A whole epoch is timed:
+reading, encoding, forward, backward and the optimiser. Useful tokens exclude padding. A pack holds
+as many tokens as the mean padded batch has useful ones, so all variants take about as many steps.
 """
 
 import argparse
@@ -31,7 +31,7 @@ from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind, count
 ON_CUDA = torch.cuda.is_available()
 # Dropout would make a row's length depend on the epoch.
 NO_DROPOUT = {"guidance_text_dropout": 0.0, "guidance_image_dropout": 0.0}
-# CUDA compiles its kernels again when it first meets a second length.
+# CUDA compiles its kernels again when it first sees a second sequence length.
 WARM_UP_STEPS = 3 if ON_CUDA else 1
 
 
@@ -96,7 +96,7 @@ class Bench:
 
 def make_model(options: argparse.Namespace, rows: datasets.Dataset, folder: str) -> Any:
     if options.layers is None:
-        # How well the autoencoder is fitted has no bearing on speed.
+        # The autoencoder's quality does not affect speed.
         args = ZebraSFTConfig(folder, nano_fit_steps=1, image_size=options.image_size)
         return ZebraSFTTrainer(f"{options.model}-nano", args, rows).reasoner.cpu()
     texts = [read_trace(row, open_header).text for row in undecoded(rows)]
@@ -111,7 +111,7 @@ def compare(bench: Bench, lengths: Sequence[int], batch: int) -> None:
     packed = {"packing": True, "max_length": budget}
     no_cache = {"image_cache_gb": 0}
     # In this order, the second fills the cache for those after it.
-    ways = {
+    variants = {
         "Padded, encoding on every step": padded | no_cache,
         "Packed, filling the cache": packed,
         "Packed, cached": packed,
@@ -123,7 +123,7 @@ def compare(bench: Bench, lengths: Sequence[int], batch: int) -> None:
     print(f"{tokens:,} useful tokens, in batches of {batch} rows or packs of {budget:,} tokens")
     print(f"Useful tokens a {'second' if ON_CUDA else 'CPU second'}, and times the first")
     baseline = None
-    for name, settings in ways.items():
+    for name, settings in variants.items():
         seconds = bench.time_epoch(**settings)
         baseline = baseline or seconds
         peak = f" {torch.cuda.max_memory_allocated() / 1e9:.1f} GB |" if ON_CUDA else ""
@@ -134,7 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("dataset")
     parser.add_argument("--model", choices=MAKERS, required=True)
-    parser.add_argument("--rows", type=int, default=128, help="Drawn from the train split.")
+    parser.add_argument("--rows", type=int, default=128, help="Sampled from the train split.")
     parser.add_argument("--batch", type=int, default=8, help="Rows in a padded batch.")
     parser.add_argument("--max-length", type=int, default=12_288, help="Longer rows are left out.")
     parser.add_argument("--layers", type=int, help="Use the 7B model's width, at this depth.")
@@ -151,11 +151,11 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         bench = Bench(make_model(options, rows, folder), rows, folder, settings)
         lengths = bench.lengths()
-        kept = [place for place, length in enumerate(lengths) if length <= options.max_length]
+        kept = [index for index, length in enumerate(lengths) if length <= options.max_length]
         bench.rows = rows.select(kept, keep_in_memory=True)
         device = torch.cuda.get_device_name() if ON_CUDA else "the CPU"
         print(f"{len(kept)} rows of {len(set(bench.rows['config']))} configs, on {device}")
-        compare(bench, [lengths[place] for place in kept], options.batch)
+        compare(bench, [lengths[index] for index in kept], options.batch)
 
 
 if __name__ == "__main__":

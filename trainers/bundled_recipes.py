@@ -9,14 +9,14 @@ RECIPES = {path.stem: path for path in sorted(FOLDER.glob("*.yaml"))}
 ACCELERATE_CONFIGS = {path.stem: path for path in sorted(FOLDER.glob("accelerate/*.yaml"))}
 
 
-def included_file(name: str) -> Path:
+def bundled_file(name: str) -> Path:
     files = RECIPES | ACCELERATE_CONFIGS
-    check_known("included file", name, files)
+    check_known("bundled file", name, files)
     return files[name]
 
 
 def recipe_file(given: Path) -> Path:
-    """The user's own file, or else the included recipe of that name."""
+    """The user's own file, or else the bundled recipe of that name."""
     if given.is_file():
         return given
     if str(given) not in RECIPES:

@@ -33,6 +33,7 @@ def check_trainer_api() -> None:
         TrainingArguments,
     )
 
+    check_model_api()
     _require(Trainer, "the NaN guard", used="on_pre_optimizer_step")
     _require(Trainer, "loss scaling", overridden="get_batch_samples", used="loss_is_scaled_for_ga")
     _require(Trainer, "evaluation", defined="_prepare_inputs")
@@ -50,8 +51,8 @@ def _require(
     owner: type, feature: str, *, defined: str = "", used: str = "", overridden: str = ""
 ) -> None:
     """`owner` must have the `defined` names, and refer to the `used` ones. Overrides need both."""
-    members = (getattr(member, "fget", member) for member in vars(owner).values())
-    functions = (inspect.unwrap(member) for member in members if inspect.isfunction(member))
+    members = (inspect.unwrap(getattr(x, "fget", x)) for x in vars(owner).values())
+    functions = filter(inspect.isfunction, members)
     referred = {name for function in functions for name in _names_in(function.__code__)}
     broken = [name for name in f"{defined} {overridden}".split() if not hasattr(owner, name)]
     broken += [name for name in f"{used} {overridden}".split() if name not in referred]

@@ -26,7 +26,7 @@ from zebra_cot.trainers.data.sources import Sources
 from zebra_cot.trainers.sft.trainer import ZebraSFTTrainer
 
 MAX_RECIPE_BYTES = 100_000
-MAPPINGS = ("generate", "sample_options", "weights")
+MAPPING_FLAGS = ("generate", "model_init_kwargs", "sample_options", "weights")
 # What `--eval_split none` does, since a flag cannot otherwise unset what a recipe sets.
 NO_EVALUATION = {
     "eval_split": None,
@@ -52,7 +52,7 @@ class _Parser(HfArgumentParser):
         action = super().add_argument(*flags, **options)
         if action.dest == "fsdp":
             action.type = string_to_bool  # it is declared as text, where "True" is an error
-        if action.dest in MAPPINGS:
+        if action.dest in MAPPING_FLAGS:
             action.type = _mapping
         if action.type is string_to_bool:
             # Otherwise a switch that defaults to None, such as --bf16, would need a value.
@@ -76,7 +76,7 @@ def run(recipe: Path | None, flags: Sequence[str]) -> ZebraSFTTrainer:
 
 
 def _check_output(args: ZebraSFTConfig, resume: str | bool | None) -> None:
-    """What `train` would refuse only after the model and the rows have been read."""
+    """Fail early. `train` checks this too, but only after the model and rows have loaded."""
     output = Path(args.output_dir).resolve()
     with TrainingFolder(output).locked() if output.exists() else nullcontext():
         if not resume:
@@ -87,14 +87,15 @@ def _check_output(args: ZebraSFTConfig, resume: str | bool | None) -> None:
 
 def parse(recipe: Path | None, flags: Sequence[str]) -> tuple[Sources, ZebraSFTConfig]:
     parser = _Parser((Sources, ZebraSFTConfig), exit_on_error=False, allow_abbrev=False)
+    stored = _recipe_flags(recipe) if recipe else []
     try:
-        known, unknown = parser.parse_known_args([*(_read(recipe) if recipe else ()), *flags])
+        known, unknown = parser.parse_known_args([*stored, *flags])
     except ArgumentError as error:
         raise InputError(f"Bad setting: {error}.") from error
     if unknown:
-        raise _unknown(unknown[0])
+        raise _unknown_setting(unknown[0])
     values = vars(known)
-    # Flags win, so one for either source of rows sets the recipe's other source aside.
+    # Flags win, so --dataset unsets the recipe's generate, and --generate its dataset.
     flagged = vars(parser.parse_known_args(flags)[0])
     if flagged["dataset"] is not None or flagged["generate"] is not None:
         values |= {name: flagged[name] for name in ("dataset", "generate")}
@@ -115,8 +116,8 @@ def parse(recipe: Path | None, flags: Sequence[str]) -> tuple[Sources, ZebraSFTC
         raise InputError(f"Bad setting: {error}") from error
 
 
-def _read(recipe: Path) -> list[str]:
-    """A recipe as flags, so that both are checked alike."""
+def _recipe_flags(recipe: Path) -> list[str]:
+    """Convert a recipe to flags, so that argparse validates both."""
     data = read_at_most(recipe, MAX_RECIPE_BYTES)
     try:
         check_yaml(data)
@@ -125,10 +126,10 @@ def _read(recipe: Path) -> list[str]:
         raise InputError(f"Cannot read {recipe} as YAML: {error}") from error
     if document is None or not isinstance(settings, dict):
         raise InputError(f"{recipe} must hold settings, one a line, such as `model: anole-nano`.")
-    for name, uses in Counter(_name(key.value) for key, _ in document.value).items():
+    for name, uses in Counter(_normalise(key.value) for key, _ in document.value).items():
         if uses > 1:
             raise InputError(f"{recipe} sets {name} twice. Keep one.")
-    return [flag for key, value in settings.items() for flag in _flag(_name(key), value)]
+    return [flag for key, value in settings.items() for flag in _flag(_normalise(key), value)]
 
 
 def _mapping(text: str) -> Any:
@@ -142,13 +143,13 @@ def _mapping(text: str) -> Any:
         raise ArgumentTypeError(f"cannot read {text!r:.80} as YAML") from error
 
 
-def _name(key: object) -> str:
+def _normalise(key: object) -> str:
     return str(key).lower().replace("-", "_")
 
 
 def _flag(name: str, value: Any) -> list[str]:
-    if name not in _names():
-        raise _unknown(name)
+    if name not in _setting_names():
+        raise _unknown_setting(name)
     if value is None:
         return []
     if isinstance(value, list):
@@ -158,11 +159,11 @@ def _flag(name: str, value: Any) -> list[str]:
     return [f"--{name}={json.dumps(value, default=str) if isinstance(value, dict) else value}"]
 
 
-def _names() -> list[str]:
+def _setting_names() -> list[str]:
     return [item.name for kind in (Sources, ZebraSFTConfig) for item in fields(kind) if item.init]
 
 
-def _unknown(flag: str) -> InputError:
-    name = _name(flag.lstrip("-").partition("=")[0])
-    hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, _names(), n=1))
+def _unknown_setting(flag: str) -> InputError:
+    name = _normalise(flag.lstrip("-").partition("=")[0])
+    hint = "".join(f" Did you mean {x}?" for x in get_close_matches(name, _setting_names(), n=1))
     return InputError(f"Unknown setting {name!r}.{hint} Settings are ZebraSFTConfig's fields.")

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import math
 import multiprocessing
 import os
 import signal
@@ -13,13 +14,14 @@ import pytest
 from accelerate import DistributedType
 from accelerate.state import AcceleratorState, PartialState
 from torch.distributed.tensor import DTensor
+from transformers import TrainerCallback
 
 from tests.trainers.models.bagel.support import TINY, as_row, mixed_traces
 from tests.trainers.support import TINY_ANOLE, SeedRecorder, as_dataset, logged, make_trainer
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.models.layers import cross_entropy
 
-# Model, and a budget that parts the rows into packs of unlike make-up.
+# Model, and a budget that splits the rows into uneven packs.
 RUNS = {"bagel": (TINY, 400), "anole": (TINY_ANOLE, 170)}
 EVERY_STEP = {"save_strategy": "steps", "save_steps": 1}
 # Rank 0 answers two questions, and rank 1 one.
@@ -100,6 +102,14 @@ def let_fsdp_run_on_cpus():
     AcceleratorState.__init__ = start_sharded
 
 
+class InfiniteShard(TrainerCallback):
+    """Ruins the first step's gradient on rank 1 alone, after clipping."""
+
+    def on_pre_optimizer_step(self, args, state, control, model, **_):
+        if args.process_index == 1 and state.global_step == 0:
+            model.lm_head.weight.grad.to_local().fill_(math.inf)
+
+
 def run_rank(folder, launch_variables):
     # Before the ranks meet, each forks a run of its own, which has the imports for nothing.
     own = folder / "killed", list(RUNS)[int(os.environ["RANK"])]
@@ -128,11 +138,15 @@ def run_rank(folder, launch_variables):
         make_trainer(folder / "unsharded", fsdp=True, use_cpu=True)
     assert "Nothing is sharded" in caught.output[0]
     let_fsdp_run_on_cpus()
-    # Logits are made in several pieces, of which ranks have unlike numbers.
+    # Logits are made in several chunks, of which ranks have different numbers.
     cross_entropy.LOGITS_PER_CHUNK = 10_000
     packs["activation_checkpointing"] = True
     lora = train(folder / "lora", "bagel", fsdp=True, lora_rank=2, bf16=True, **packs, **SAMPLES)
     assert min(logged(lora, "grad_norm")) > 0
+    guarded = make_trainer(folder / "nan", fsdp=True, use_cpu=True, callbacks=[InfiniteShard()])
+    guarded.train()
+    assert logged(guarded, "steps_skipped")[-1] == 1
+    assert math.isfinite(logged(guarded, "grad_norm")[-1])
     # The other way to ask for FSDP is that of `accelerate launch`.
     os.environ.update(launch_variables)
     for family in RUNS:

@@ -8,7 +8,7 @@ from PIL import Image
 from tests.support import DATA
 from zebra_cot.rows import make_row, row_features
 from zebra_cot.trainers import ZebraSFTConfig, ZebraSFTTrainer
-from zebra_cot.trainers.bundled_recipes import included_file
+from zebra_cot.trainers.bundled_recipes import bundled_file
 
 TINY_ANOLE = DATA / "anole" / "checkpoint"
 COLOURS = ("red", "green", "blue", "yellow", "black")
@@ -52,7 +52,7 @@ def toy_dataset(size=8):
     return as_dataset(map(toy_row, range(size)))
 
 
-def make_trainer(folder, model=TINY_ANOLE, rows=None, eval_rows=None, **settings):
+def make_trainer(folder, model=TINY_ANOLE, rows=None, eval_rows=None, callbacks=None, **settings):
     defaults = {
         "max_steps": 2,
         "per_device_train_batch_size": 2,
@@ -63,13 +63,14 @@ def make_trainer(folder, model=TINY_ANOLE, rows=None, eval_rows=None, **settings
         "disable_tqdm": True,
     }
     args = ZebraSFTConfig(str(folder), **defaults | settings)
-    return ZebraSFTTrainer(model, args, toy_dataset() if rows is None else rows, eval_rows)
+    rows = toy_dataset() if rows is None else rows
+    return ZebraSFTTrainer(model, args, rows, eval_rows, callbacks=callbacks)
 
 
 def fsdp_variables(name):
     """What `accelerate launch` would tell the ranks of FSDP, given an included config."""
     given = launch.launch_command_parser().parse_args(
-        ["--config_file", str(included_file(name)), "script"]
+        ["--config_file", str(bundled_file(name)), "script"]
     )
     with mock.patch("accelerate.utils.launch.is_port_in_use", return_value=False):
         variables = launch.prepare_multi_gpu_env(launch._validate_launch_command(given)[0])

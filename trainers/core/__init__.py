@@ -1,1 +1,1 @@
-"""What every trainer shares: loading, LoRA, sharding, EMA, saving and resuming."""
+"""`TrainerCore` and its parts: model setup, LoRA, FSDP, EMA, saving and resuming."""

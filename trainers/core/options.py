@@ -24,24 +24,27 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
     """A config's bases are this, `AllFamilyOptions` and TRL's config, in that order."""
 
     overwrite_output_dir: bool = setting(
-        False, "Replace the run that output_dir holds, once this one has been saved."
+        False, "Replace the run in output_dir, once this one has been saved."
+    )
+    model_init_kwargs: dict[str, Any] | None = field(
+        default=None, metadata={"help": "Options for load_model, such as dtype."}
     )
     learning_rate: float | None = setting(
         None, "Peak learning rate. Default: the model's own, and 1e-4 with LoRA."
     )
-    warmup_steps: float = setting(0.03, "Warm-up steps, or if below 1 their share of the run.")
+    warmup_steps: float = setting(0.03, "Warm-up steps, or if below 1 a fraction of the run.")
     lora_rank: int = setting(0, "Rank of the LoRA adapters. 0 trains all the weights.")
     lora_alpha: int | None = setting(None, "LoRA's scale. Default: twice the rank.")
     lora_target_modules: str | None = setting(
         None, "Regular expression for the adapted modules. Default: attention and MLP projections."
     )
-    ema_decay: float | None = setting(None, "Also keep a moving average of the weights, in ema/.")
+    ema_decay: float | None = setting(None, "Also save an EMA of the weights, in ema/.")
     image_cache_dir: str | None = setting(
-        None, "Where image codes and latents are kept. Default: assets/zebra-cot in HF_HOME."
+        None, "Folder of the image cache. Default: assets/zebra-cot in HF_HOME."
     )
-    image_cache_gb: float = setting(10.0, "Most gigabytes in that cache. 0 turns it off.")
-    sample_steps: int = setting(0, "Log sample traces this often, and at the end. 0: never.")
-    sample_count: int = setting(4, "Questions for sample traces, held-out ones if there are any.")
+    image_cache_gb: float = setting(10.0, "The cache's size limit. 0 turns it off.")
+    sample_steps: int = setting(0, "Log sample traces every N steps and at the end. 0: never.")
+    sample_count: int = setting(4, "Number of sample traces. They use eval rows, if there are any.")
     sample_options: dict[str, Any] | None = field(
         default=None, metadata={"help": "Their decoding options, such as max_images."}
     )
@@ -56,8 +59,8 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
                 self.activation_checkpointing: bool | None = False
         self.remove_unused_columns = False
         if self.fsdp and not self.use_cpu and torch.cuda.is_available():
-            # Offloaded gradients are clipped on the CPU, where NCCL cannot add them up. accelerate
-            # adds gloo only under its own launcher.
+            # Offloaded gradients are clipped on the CPU, where NCCL cannot all-reduce them.
+            # accelerate adds gloo only under its own launcher.
             is_nccl = self.ddp_backend in (None, "nccl")
             self.ddp_backend: str | None = "cuda:nccl,cpu:gloo" if is_nccl else self.ddp_backend
         super().__post_init__()
@@ -106,7 +109,7 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
     def _check(self) -> None:
         if not isinstance(self.sample_options, Mapping | None):
             raise InputError("sample_options must map names to values, as in {max_images: 2}.")
-        # The others read lengths from token ids, which rows lack. Packing does their job.
+        # Grouping by length needs token ids, which rows lack. Use packing instead.
         strategies = ("random", "sequential")
         check_known("train_sampling_strategy", self.train_sampling_strategy, strategies)
         check_fraction(self, "ema_decay")

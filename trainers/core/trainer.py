@@ -114,9 +114,8 @@ class TrainerCore(Trainer):
         if args.n_gpu > 1:
             logger.warning("One process trains one copy of the model. For more, use torchrun.")
             args._n_gpu = 1
-        options |= {"train_dataset": train_rows, "eval_dataset": eval_rows}
         super().__init__(
-            network, args, collate, processing_class=self.reasoner.tokenizer, **options
+            network, args, collate, train_rows, eval_rows, self.reasoner.tokenizer, **options
         )
         self._add_callbacks(rows if eval_dataset is None else eval_dataset)
         if self.is_fsdp_enabled:
@@ -136,9 +135,8 @@ class TrainerCore(Trainer):
 
     def _add_callbacks(self, sample_rows: Any) -> None:
         args, self._nan_guard = self.args, NanGuard()
-        if (
-            self.accelerator.scaler is None and not self.is_deepspeed_enabled
-        ):  # these have their own
+        # fp16's gradient scaler and DeepSpeed skip such steps themselves.
+        if self.accelerator.scaler is None and not self.is_deepspeed_enabled:
             self.add_callback(self._nan_guard)
         self._ema = None if args.ema_decay is None else MovingAverage(self.model, args.ema_decay)
         if self._ema:

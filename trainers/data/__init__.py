@@ -1,1 +1,1 @@
-"""From datasets to packed batches: sources, mixing, filtering, packing and caching."""
+"""The training data pipeline: loading, mixing, length filtering, packing and caching."""

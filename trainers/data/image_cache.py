@@ -1,4 +1,4 @@
-"""What a frozen encoder made of each picture, kept on disk for later steps, ranks and runs."""
+"""A disk cache of the frozen encoder's image codes or latents, shared by ranks and runs."""
 
 import hashlib
 import logging
@@ -9,13 +9,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from huggingface_hub.constants import HF_ASSETS_CACHE
 from PIL.Image import Image
 from torch import Tensor, nn
 
 from zebra_cot.trainers.data.stored_images import content_digest
+from zebra_cot.trainers.models.identity import weights_hash
 
 logger = logging.getLogger(__name__)
 
@@ -23,16 +23,16 @@ logger = logging.getLogger(__name__)
 FILE_NAME = "encodings-1.sqlite"
 DEFAULT_FOLDER = Path(HF_ASSETS_CACHE, "zebra-cot")
 SCHEMA = "CREATE TABLE IF NOT EXISTS encodings (key PRIMARY KEY, encoder, checksum, data)"
-LOCK_SECONDS = 60
-EVICTED_AT_ONCE = 256
+LOCK_TIMEOUT_SECONDS = 60
+EVICTION_BATCH = 256
 
 
 class ImageCache:
     """Entries are keyed by the encoder's weights, the preprocessing and the picture's content.
 
-    SQLite's transactions make the file safe under a kill and under several processes. At
-    `gigabytes`, other encoders' entries make way, and then no more are added: replacing this
-    encoder's would only lose pictures that the next epoch needs. With 0, nothing is kept.
+    SQLite's transactions make it safe against kills and concurrent writers. At `gigabytes`, other
+    encoders' entries are evicted, and then no more are added: evicting this encoder's would only
+    lose pictures that the next epoch needs. 0 turns the cache off.
     """
 
     def __init__(self, folder: str | Path | None = None, gigabytes: float = 0) -> None:
@@ -49,17 +49,17 @@ class ImageCache:
         encode: Callable[[list[int]], Iterable[Tensor]],
         dtype: torch.dtype,
     ) -> list[Tensor]:
-        """A flat tensor on the CPU for each picture, which comes with its preprocessing's settings.
+        """A flat CPU tensor for each (picture, preprocessing settings) pair.
 
-        `encode` is given the places of the pictures that are not yet known.
+        `encode` is given the indices of the cache misses.
         """
-        weights = self._digest_weights(encoder) if self.limit else b""
+        weights = self._hash_encoder(encoder) if self.limit else b""
         keys = [
             hashlib.sha256(weights + content_digest(image) + repr(settings).encode()).digest()
             for image, settings in pictures
         ]
         found = self._read(set(keys))
-        missing = {key: place for place, key in enumerate(keys) if key not in found}
+        missing = {key: index for index, key in enumerate(keys) if key not in found}
         if missing:
             encoded = (x.to("cpu", dtype).numpy().tobytes() for x in encode([*missing.values()]))
             new = dict(zip(missing, encoded, strict=True))
@@ -67,21 +67,17 @@ class ImageCache:
             found |= new
         return [torch.frombuffer(bytearray(found[key]), dtype=dtype) for key in keys]
 
-    def _digest_weights(self, encoder: nn.Module) -> bytes:
-        """Taken again only after weights have been loaded, moved or updated."""
+    def _hash_encoder(self, encoder: nn.Module) -> bytes:
+        """Recomputed only after weights have been loaded, moved or updated."""
         versions = [(weight.data_ptr(), weight._version) for weight in encoder.parameters()]
         if versions != self._versions:
-            digest = hashlib.sha256()
-            for name, weight in encoder.state_dict().items():
-                digest.update(f"{name} {weight.dtype} {tuple(weight.shape)}".encode())
-                digest.update(np.ascontiguousarray(weight.to("cpu", torch.float32).numpy()).data)
-            self._versions, self._weights = versions, digest.digest()
+            self._versions, self._weights = versions, bytes.fromhex(weights_hash(encoder))
         return self._weights
 
     def _read(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         if self.limit:
-            with self._guard(), self._connect() as database:
+            with self._disable_on_error(), self._connect() as database:
                 database.execute("BEGIN")  # one lock for all the keys
                 query = "SELECT checksum, data FROM encodings WHERE key = ?"
                 for key in keys:
@@ -93,14 +89,14 @@ class ImageCache:
     def _write(self, entries: Mapping[bytes, bytes]) -> None:
         if not self.limit or self._is_full:
             return
-        with self._guard(), self._connect() as database:
+        with self._disable_on_error(), self._connect() as database:
             database.execute("BEGIN IMMEDIATE")
             for key, data in entries.items():
                 if not self._make_room(database, len(data)):
                     self._is_full = True
                     logger.warning(
                         f"The image cache {self.path} is full, so further pictures are encoded "
-                        "each time that they are met. To keep more, raise image_cache_gb."
+                        "every time. To keep more, raise image_cache_gb."
                     )
                     break
                 entry = key, self._weights[:8], zlib.crc32(key + data), data
@@ -116,7 +112,7 @@ class ImageCache:
             "(SELECT rowid FROM encodings WHERE encoder != ? ORDER BY rowid LIMIT ?)"
         )
         while database.execute(used).fetchone()[0] + size > self.limit:
-            if not database.execute(evict, [self._weights[:8], EVICTED_AT_ONCE]).rowcount:
+            if not database.execute(evict, [self._weights[:8], EVICTION_BATCH]).rowcount:
                 return False
         return True
 
@@ -124,14 +120,14 @@ class ImageCache:
     def _connect(self) -> Iterator[sqlite3.Connection]:
         """A connection lasts for one batch, so that the model can be copied, and workers forked."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, LOCK_SECONDS)) as database, database:
-            # Waiting for the disk would guard only against a power cut, as checksums do.
+        with closing(sqlite3.connect(self.path, LOCK_TIMEOUT_SECONDS)) as database, database:
+            # fsync would only guard against a power cut, which the checksums detect.
             database.execute("PRAGMA synchronous = OFF")
             database.execute(SCHEMA)
             yield database
 
     @contextmanager
-    def _guard(self) -> Iterator[None]:
+    def _disable_on_error(self) -> Iterator[None]:
         """A full disk or a damaged file must not end a run."""
         try:
             yield

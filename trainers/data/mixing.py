@@ -1,4 +1,4 @@
-"""Train on several datasets at once, each with its share of the rows."""
+"""Train on several datasets at once, sampling from each by weight."""
 
 import logging
 import math
@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 import datasets
-from torch.utils.data import IterableDataset, get_worker_info
+from torch.utils.data import get_worker_info
 
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.hashing import derive_seed
@@ -41,65 +41,36 @@ class Mixture:
         object.__setattr__(self, "weights", {name: x for name, x in weights.items() if x})
         object.__setattr__(self, "parts", {name: self.parts[name] for name in self.weights})
 
-    def map(self, change: Callable[[Any], Any]) -> "Mixture":
-        return Mixture({name: change(part) for name, part in self.parts.items()}, self.weights)
+    def map(self, function: Callable[[Any], Any]) -> "Mixture":
+        return Mixture({name: function(part) for name, part in self.parts.items()}, self.weights)
 
     def check_workers(self, workers: int) -> None:
         for name, part in self.parts.items():
             shards = len(part) if isinstance(part, datasets.Dataset) else part.num_shards
             if shards < workers:
                 raise InputError(
-                    f"{name} has {shards} shards, so not all {workers} workers could give it its "
-                    f"weight. Set dataloader_num_workers to {shards} or less."
+                    f"{name} has {shards} shards, so not all {workers} workers could sample it "
+                    f"by its weight. Set dataloader_num_workers to {shards} or less."
                 )
 
 
-class DatasetStream:
-    """A Dataset read as a stream is: in a new order on each pass, shared out among workers.
-
-    With a `seed` of None, every pass is in the Dataset's own order.
-    """
-
-    def __init__(self, rows: datasets.Dataset, seed: int | None) -> None:
-        self.rows, self.seed, self.epoch = rows, seed, 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        order = list(range(len(self.rows)))
-        if self.seed is not None:
-            Random(derive_seed(self.seed, self.epoch)).shuffle(order)
-        worker = get_worker_info()
-        share = order[worker.id :: worker.num_workers] if worker else order
-        return (self.rows[place] for place in share)
-
-
-class MixedStream(IterableDataset[dict[str, Any]]):
-    """Draws on endless streams by weight.
+def mix(
+    streams: Mapping[str, Iterable[Any]], weights: Mapping[str, float], seed: int
+) -> Iterator[Any]:
+    """Sample from endless streams by weight.
 
     `interleave_datasets` would repeat a small part with the same order and the same noise, and
     reads in threads, where the 3-D generators cannot render.
     """
-
-    def __init__(
-        self,
-        streams: Mapping[str, Iterable[dict[str, Any]]],
-        weights: Mapping[str, float],
-        seed: int,
-    ) -> None:
-        self.streams, self.weights, self.seed = streams, weights, seed
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        worker = get_worker_info()
-        random = Random(derive_seed("mixture", self.seed, worker.id if worker else 0))
-        sources = {name: iter(stream) for name, stream in self.streams.items()}
-        while sources:
-            (name,) = random.choices(list(sources), [self.weights[name] for name in sources])
-            try:
-                yield next(sources[name])
-            except StopIteration:
-                del sources[name]
-                logger.warning(f"{name} has no rows to train on, so the mixture goes on without.")
-            except InputError as error:
-                raise InputError(f"In {name}: {error}") from error
+    worker = get_worker_info()
+    random = Random(derive_seed("mixture", seed, worker.id if worker else 0))
+    iterators = {name: iter(stream) for name, stream in streams.items()}
+    while iterators:
+        (name,) = random.choices(list(iterators), [weights[name] for name in iterators])
+        try:
+            yield next(iterators[name])
+        except StopIteration:
+            del iterators[name]
+            logger.warning(f"{name} has no rows to train on, so the mixture goes on without it.")
+        except InputError as error:
+            raise InputError(f"In {name}: {error}") from error

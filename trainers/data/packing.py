@@ -1,59 +1,59 @@
-"""Group rows into packs of at most a number of tokens. Every row lands in exactly one pack."""
+"""Sequence packing: group whole rows into packs that fit a token budget."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from random import Random
 from typing import Any, TypeVar
 
-from torch.utils.data import Dataset, IterableDataset
+from torch.utils.data import Dataset
 
 Item = TypeVar("Item")
 
-# How many waiting rows a pack may choose from. A stream holds this many in memory.
+# How many buffered rows a pack may choose from. A stream holds this many in memory.
 LOOKAHEAD = 256
 
 
 def pack(
-    measured: Iterable[tuple[Item, int]], budget: int, in_order: bool = False
+    sized: Iterable[tuple[Item, int]], budget: int, in_order: bool = False
 ) -> Iterator[list[Item]]:
-    """Take items while they fit. Unless `in_order`, fill the gap with the longest waiting ones.
+    """Greedy packing of (item, length) pairs. Unless `in_order`, gaps are filled best-fit.
 
     Sorting by length would pack a little tighter, but give each batch rows of one kind.
     """
-    source = iter(measured)
-    waiting = list(islice(source, 1 if in_order else LOOKAHEAD))
-    while waiting:
+    source = iter(sized)
+    buffer = list(islice(source, 1 if in_order else LOOKAHEAD))
+    while buffer:
         items: list[Item] = []
         room = budget
-        place: int | None = 0
-        while place is not None:
-            item, length = waiting.pop(place)
+        index: int | None = 0
+        while index is not None:
+            item, length = buffer.pop(index)
             items.append(item)
             room -= length
-            waiting += islice(source, 1)
-            place = _next_place(waiting, room)
+            buffer += islice(source, 1)
+            index = _next_index(buffer, room)
         yield items
 
 
-def _next_place(waiting: Sequence[tuple[Item, int]], room: int) -> int | None:
-    if waiting and waiting[0][1] <= room:
+def _next_index(buffer: Sequence[tuple[Item, int]], room: int) -> int | None:
+    if buffer and buffer[0][1] <= room:
         return 0
-    fitting = (place for place, (_, length) in enumerate(waiting) if length <= room)
-    return max(fitting, key=lambda place: waiting[place][1], default=None)
+    fitting = (index for index, (_, length) in enumerate(buffer) if length <= room)
+    return max(fitting, key=lambda index: buffer[index][1], default=None)
 
 
 def plan_packs(
     lengths: Sequence[int], budget: int, multiple: int, seed: int | None
 ) -> list[list[int]]:
-    """Packs of row numbers. As far as there are rows to part, their count is a `multiple`.
+    """Packs of row indices. Packs are split, if possible, until their count is a `multiple`.
 
-    That gives every rank a pack in every pass of an optimiser step, with no row repeated. With a
-    `seed` of None, the rows keep their order.
+    Every rank then has a pack for each accumulation step, with no row repeated. With a `seed` of
+    None, the rows keep their order.
     """
-    measured = list(enumerate(lengths))
+    sized = list(enumerate(lengths))
     if seed is not None:
-        Random(seed).shuffle(measured)
-    packs = list(pack(measured, budget, in_order=seed is None))
+        Random(seed).shuffle(sized)
+    packs = list(pack(sized, budget, in_order=seed is None))
     for _ in range(min(-len(packs) % multiple, len(lengths) - len(packs))):
         packs.sort(key=len)
         largest = packs.pop()
@@ -74,14 +74,11 @@ class PackedDataset(Dataset[list[Mapping[str, Any]]]):
         return len(self.plan)
 
     def __getitem__(self, index: int) -> list[Mapping[str, Any]]:
-        return [self.rows[place] for place in self.plan[index]]
+        return [self.rows[row] for row in self.plan[index]]
 
 
-class PackedStream(IterableDataset[list[Mapping[str, Any]]]):
-    """Packs of a stream whose rows give their length as "tokens"."""
-
-    def __init__(self, rows: Iterable[Mapping[str, Any]], budget: int, in_order: bool) -> None:
-        self.rows, self.budget, self.in_order = rows, budget, in_order
-
-    def __iter__(self) -> Iterator[list[Mapping[str, Any]]]:
-        return pack(((row, row["tokens"]) for row in self.rows), self.budget, self.in_order)
+def pack_stream(
+    rows: Iterable[Mapping[str, Any]], budget: int, in_order: bool
+) -> Iterator[list[Mapping[str, Any]]]:
+    """Pack a stream whose rows give their length as "tokens"."""
+    return pack(((row, row["tokens"]) for row in rows), budget, in_order)

@@ -1,4 +1,4 @@
-"""Where a recipe's rows come from: a dataset of ours, the authors' layout, or the generators."""
+"""Load a training recipe's rows: from a dataset in either layout, or from the generators."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.traces import AnyDataset, TrainingData, undecoded
 from zebra_cot.trainers.models.options import setting
 
-# Rows that wait to be shuffled, and files that are open, over all of a stream's configs.
+# The shuffle buffer's rows and the open files, in total over a stream's configs.
 SHUFFLE_BUFFER = 256
 OPEN_SHARDS = 10
 MIN_SHUFFLE_BUFFER = 32
@@ -25,7 +25,7 @@ MIN_SHUFFLE_BUFFER = 32
 
 @dataclass
 class Sources:
-    """What to train, and on what."""
+    """The model and data options of a training recipe."""
 
     model: str | None = setting(None, "Hub id, folder, or a preset such as anole-nano.")
     dataset: str | None = setting(None, "Folder or Hub id, in our row format or the authors'.")
@@ -34,12 +34,12 @@ class Sources:
     eval_split: str | None = setting(None, "Split for held-out losses, or none.")
     streaming: bool = setting(False, "Read rows as they are needed. Needs max_steps.")
     weights: dict[str, Any] | None = field(
-        default=None, metadata={"help": "Each config's share of the rows. Needs max_steps."}
+        default=None, metadata={"help": "Each config's sampling weight. Needs max_steps."}
     )
     generate: dict[str, Any] | None = field(
         default=None, metadata={"help": "In place of a dataset: options for ZebraCoT."}
     )
-    eval_rows: int | None = setting(None, "Most held-out rows of each config. Default: all.")
+    eval_rows: int | None = setting(None, "Maximum held-out rows for each config. Default: all.")
     eval_by_config: bool = setting(False, "Report held-out losses for each config.")
 
     def __post_init__(self) -> None:
@@ -59,36 +59,38 @@ class Sources:
 
     def train_rows(self, seed: int = 0, in_order: bool = False) -> TrainingData:
         """With `in_order`, a stream is not shuffled, and unweighted configs follow one another."""
-        parts, natural_weights = self._parts(self.split)
+        parts, default_weights = self._load_configs(self.split)
         is_stream = any(isinstance(part, datasets.IterableDataset) for part in parts.values())
-        # Generated rows are already in no order, and filling a buffer would only delay the start.
+        # Generated rows are already shuffled, and filling a buffer would only delay the start.
         if is_stream and self.generate is None and not in_order:
             buffer = max(MIN_SHUFFLE_BUFFER, SHUFFLE_BUFFER // len(parts))
             shards = max(1, OPEN_SHARDS // len(parts))
             parts = {name: x.shuffle(seed, None, buffer, shards) for name, x in parts.items()}
-        if self.weights or (natural_weights and len(parts) > 1):
-            return Mixture(parts, self.weights or natural_weights)
+        if self.weights or (default_weights and len(parts) > 1):
+            return Mixture(parts, self.weights or default_weights)
         if is_stream and len(parts) > 1 and not in_order:
             return datasets.interleave_datasets(
                 list(parts.values()), stopping_strategy="all_exhausted_without_replacement"
             )
-        return _joined(parts)
+        return _concatenate(parts)
 
     def held_out_rows(self) -> AnyDataset | dict[str, AnyDataset] | None:
         if self.eval_split is None:
             return None
-        parts = self._parts(self.eval_split, held_out=True)[0]
+        parts = self._load_configs(self.eval_split, held_out=True)[0]
         if self.eval_rows is not None:
-            sampled = {name: _first(part, self.eval_rows) for name, part in parts.items()}
+            sampled = {name: _head(part, self.eval_rows) for name, part in parts.items()}
             parts = {name: part for name, part in sampled.items() if len(part)}
             if not parts:
                 raise InputError(
                     f"{self.dataset} has no {self.eval_split} rows. Set eval_split to none."
                 )
-        return parts if self.eval_by_config else _joined(parts)
+        return parts if self.eval_by_config else _concatenate(parts)
 
-    def _parts(self, split: str, held_out: bool = False) -> tuple[dict[str, Any], dict[str, float]]:
-        """The split of each config, and their weights if the source has some of its own."""
+    def _load_configs(
+        self, split: str, held_out: bool = False
+    ) -> tuple[dict[str, Any], dict[str, float]]:
+        """The split of each config, and the configs' default weights, if there are any."""
         configs = self.configs or list(self.weights or ())
         if self.generate is not None:
             parts = stream_configs(configs, split, self.generate)
@@ -111,32 +113,33 @@ class Sources:
             }
         except (ConnectionError, FileNotFoundError, ValueError) as error:
             raise InputError(f"Cannot load the dataset {self.dataset}: {error}") from error
-        # Of configs that the user did not name, a small one may have no held-out rows.
-        holding = {name: splits for name, splits in loaded.items() if split in splits}
-        for splits in (loaded if self.configs or self.weights or not holding else holding).values():
+        # A config that the user did not name may lack the split, if it is small.
+        with_split = {name: splits for name, splits in loaded.items() if split in splits}
+        required = loaded if self.configs or self.weights or not with_split else with_split
+        for splits in required.values():
             check_known("split", split, list(splits))
         if by_config and not self.streaming:
-            return _by_config(holding["all"][split]), {}
-        return {name: splits[split] for name, splits in holding.items()}, {}
+            return _group_by_config(with_split["all"][split]), {}
+        return {name: splits[split] for name, splits in with_split.items()}, {}
 
 
-def _by_config(rows: datasets.Dataset) -> dict[str, datasets.Dataset]:
+def _group_by_config(rows: datasets.Dataset) -> dict[str, datasets.Dataset]:
     """Loading each config by name would write all its splits to the Arrow cache a second time."""
     if "config" not in rows.features:
         return {"default": rows}
-    places = defaultdict(list)
-    for place, config in enumerate(rows["config"]):
-        places[config or "default"].append(place)
-    return {config: rows.select(own, keep_in_memory=True) for config, own in places.items()}
+    indices = defaultdict(list)
+    for index, config in enumerate(rows["config"]):
+        indices[config or "default"].append(index)
+    return {config: rows.select(own, keep_in_memory=True) for config, own in indices.items()}
 
 
-def _joined(parts: Mapping[str, Any]) -> Any:
+def _concatenate(parts: Mapping[str, Any]) -> Any:
     rows = list(parts.values())
     return rows[0] if len(rows) == 1 else datasets.concatenate_datasets(rows)
 
 
-def _first(part: Any, count: int) -> datasets.Dataset:
-    """Those of a stream are kept in memory, so that each evaluation need not read them again."""
+def _head(part: Any, count: int) -> datasets.Dataset:
+    """A stream's rows are kept in memory, so that each evaluation need not read them again."""
     if isinstance(part, datasets.Dataset):
         return part.take(min(count, len(part)))
     stream = undecoded(part)

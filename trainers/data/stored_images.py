@@ -1,4 +1,4 @@
-"""A row's pictures, which are known by their bytes and decoded only if their pixels are read."""
+"""Open a row's images lazily, and hash them without decoding."""
 
 import hashlib
 from collections.abc import Mapping
@@ -12,17 +12,17 @@ from zebra_cot.io.limits import MAX_FILE_BYTES, read_at_most
 
 # An attribute, since Pillow copies `info` to every picture that is derived from this one.
 DIGEST = "stored_digest"
-# A PNG or JPEG with none of these has no metadata that could turn it on its side.
+# A PNG or JPEG with none of these has no EXIF or XMP orientation.
 ORIENTATION_MARKS = (b"Exif", b"eXIf", b"exif", b"adobe")
 
 
 def open_header(stored: Any) -> Image.Image:
-    """Enough to count tokens, which does not depend on the way up."""
+    """Enough to count tokens, which does not depend on the orientation."""
     return open_image(_source(stored))
 
 
 def open_lazily(stored: Any) -> Image.Image:
-    """As `open_whole`, except that damage past the header shows only when pixels are read."""
+    """Like `open_whole`, but corrupt data past the header raises only when pixels are read."""
     source = _source(stored)
     if not isinstance(source, bytes):
         return as_image(source)
@@ -39,15 +39,15 @@ def open_whole(stored: Any) -> Image.Image:
 
 
 def content_digest(image: Image.Image) -> bytes:
-    """Of the bytes that the picture was opened from, or else of its pixels."""
+    """Hash the bytes that the image was opened from, or else its pixels."""
     if (stored := getattr(image, DIGEST, None)) is not None:
         return bytes(stored)
-    meaning = image.mode, image.size, image.getpalette(None), image.info.get("transparency")
-    return hashlib.sha256(repr(meaning).encode() + image.tobytes()).digest()
+    header = image.mode, image.size, image.getpalette(None), image.info.get("transparency")
+    return hashlib.sha256(repr(header).encode() + image.tobytes()).digest()
 
 
 def stored_digest(stored: Any) -> bytes:
-    """Of a row's picture, without decoding it."""
+    """Hash a row's image, without decoding it if it is stored as bytes."""
     source = _source(stored)
     if isinstance(source, bytes):
         return hashlib.sha256(source).digest()

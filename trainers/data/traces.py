@@ -1,4 +1,4 @@
-"""From a dataset's rows to traces."""
+"""Collate dataset rows, and convert them to traces."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +27,7 @@ COLUMNS = ("id", "messages", "images", *SPLIT_METHOD_COLUMNS, UNUSABLE)
 
 @dataclass(frozen=True)
 class LoadedRow:
-    """Keeps a row's columns from accelerate, which would search them for tensors."""
+    """Wraps a row, so that accelerate does not search its columns for tensors."""
 
     columns: Mapping[str, Any]
 
@@ -37,7 +37,7 @@ class LoadedRow:
 
     @property
     def epoch(self) -> int | None:
-        """Set for the rows of a stream, whose passes the trainer cannot see."""
+        """Set for the rows of a stream, whose epochs the trainer cannot see."""
         return self.columns.get("epoch")
 
     @property
@@ -52,7 +52,7 @@ class LoadedRow:
 
 
 def collate(items: Sequence[Any]) -> dict[str, list[LoadedRow]]:
-    """The rows of a batch or a pack. All else needs the model, which workers lack."""
+    """The rows of a batch or a pack. Tokenizing needs the model, which workers do not have."""
     rows = [row for item in items for row in (item if isinstance(item, list) else [item])]
     return {"rows": [LoadedRow(row) for row in rows]}
 
@@ -68,7 +68,7 @@ def undecoded(dataset: Any) -> Any:
         )
     if isinstance(dataset, datasets.Dataset) and not len(dataset):
         raise InputError("The dataset has no rows.")
-    # Rows must be plain Python, not arrays or frames. A transform of the user's own stays.
+    # Rows must be plain Python, not arrays or frames. The user's own transform is kept.
     if isinstance(dataset, datasets.IterableDataset) or dataset.format["type"] != "custom":
         dataset = dataset.with_format(None)
     if dataset.features is None or "messages" not in dataset.features:
@@ -81,7 +81,7 @@ def undecoded(dataset: Any) -> Any:
 
 
 class TraceSubset(Sequence[Trace]):
-    """Rows spread over a dataset, or a stream's first. Large pictures are not kept decoded."""
+    """A random subset of a dataset, or a stream's first rows. Images are decoded on access."""
 
     def __init__(self, dataset: TrainingData | Mapping[str, AnyDataset], size: int) -> None:
         self.rows = _sample_rows(dataset, size)
@@ -101,7 +101,7 @@ def _sample_rows(dataset: Any, size: int) -> list[Mapping[str, Any]]:
     if isinstance(dataset, Mixture | Mapping):
         parts = list((dataset.parts if isinstance(dataset, Mixture) else dataset).values())[:size]
         samples = [_sample_rows(part, math.ceil(size / len(parts))) for part in parts]
-        return [row for turn in zip_longest(*samples) for row in turn if row is not None][:size]
+        return [row for group in zip_longest(*samples) for row in group if row is not None][:size]
     dataset = undecoded(dataset)
     if isinstance(dataset, datasets.Dataset) and len(dataset) > size:
         chosen = torch.randperm(len(dataset), generator=torch.Generator().manual_seed(0))

@@ -1,4 +1,4 @@
-"""The card of a trained model. It holds what was recorded and measured, and claims nothing more."""
+"""Write a trained model's card from its lineage."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +18,7 @@ UNKNOWN = "unknown"
 
 
 def is_generated_card(card: bytes) -> bool:
-    """Ours, or the one that TRL's own trainers write."""
+    """Whether we or one of TRL's trainers wrote it, so that it may be overwritten."""
     return MARKER.encode() in card or b"has been trained using [TRL]" in card
 
 
@@ -71,7 +71,7 @@ def write_model_card(
 
 
 def _is_hub_id(name: str) -> bool:
-    """The Hub refuses a card whose header has anything else, such as a path."""
+    """The Hub rejects a card whose metadata names anything else, such as a path."""
     try:
         validate_repo_id(name)
     except HFValidationError:

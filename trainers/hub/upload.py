@@ -1,4 +1,4 @@
-"""Sending a saved model to the Hub, so that `load_model` opens what arrives."""
+"""Upload a saved model to the Hub, in a form that `load_model` can open."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,17 +13,17 @@ from zebra_cot.hub.uploads import open_repo, upload_errors
 from zebra_cot.trainers.hub.model_card import is_generated_card, write_model_card
 from zebra_cot.trainers.models.checkpoint import BASE, BASE_FOLDER
 
-# Left over from an earlier model, an index or an adapter would be read in place of the new weights.
-REPLACED = (
+# Deleted from the repository, where a stale index or adapter would hide the new weights.
+STALE_FILES = (
     "adapter_config.json",
     "adapter_model.safetensors",
     "config.json",
     "model.safetensors",
     "model.safetensors.index.json",
     "model-?????-of-?????.safetensors",
-    *(f"{BASE_FOLDER}/{pattern}" for pattern in BASE),  # any of these would fail an adapter's pin
+    *(f"{BASE_FOLDER}/{pattern}" for pattern in BASE),  # these would fail the base's hash check
 )
-NEVER_SENT = ("_*", ".*", "*/.*", "checkpoint-*")
+IGNORED = ("_*", ".*", "*/.*", "checkpoint-*")
 
 
 class UnpicklableToken(str):
@@ -38,12 +38,12 @@ def upload_model(api: HfApi, folder: Path, repo_id: str, **options: Any) -> Any:
     revision = options.get("revision")
     if revision is not None and not revision.startswith("refs/"):
         api.create_branch(repo_id, branch=revision, exist_ok=True)
-    ignored = [*NEVER_SENT, *[CARD_NAME] * _keeps_own_card(api, folder, repo_id, revision)]
+    ignored = [*IGNORED, *[CARD_NAME] * _has_user_card(api, folder, repo_id, revision)]
     return api.upload_folder(
         repo_id=repo_id,
         folder_path=folder,
         ignore_patterns=ignored,
-        delete_patterns=list(REPLACED),
+        delete_patterns=list(STALE_FILES),
         **options,
     )
 
@@ -74,7 +74,7 @@ def as_list(names: Sequence[str] | str | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
 
-def _keeps_own_card(api: HfApi, folder: Path, repo_id: str, revision: str | None) -> bool:
+def _has_user_card(api: HfApi, folder: Path, repo_id: str, revision: str | None) -> bool:
     """Whether the repository has a card that a person wrote, and ours would replace it."""
     if not is_generated_card((folder / CARD_NAME).read_bytes()):
         return False

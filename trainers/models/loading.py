@@ -47,6 +47,9 @@ def load_model(
     checkpoint = Checkpoint.named(name_or_path, revision)
     manifest = checkpoint.manifest()
     with needs_extra("train"):
+        from zebra_cot.trainers.private_api import check_model_api  # it imports torch
+
+        check_model_api()
         options = device_options(dtype) | options
         if "base" in manifest:
             model = _load_adapter(checkpoint, manifest["base"], options)

@@ -14,9 +14,10 @@ from zebra_cot.hashing import derive_seed
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.core.metrics import RunningSums, means
 from zebra_cot.trainers.core.trainer import TrainerCore
-from zebra_cot.trainers.data.length_filter import LengthFilter, PaddedStream, token_counter
+from zebra_cot.trainers.data.length_filter import LengthFilter, token_counter
 from zebra_cot.trainers.data.mixing import Mixture
-from zebra_cot.trainers.data.packing import PackedDataset, PackedStream, plan_packs
+from zebra_cot.trainers.data.packing import PackedDataset, pack_stream, plan_packs
+from zebra_cot.trainers.data.streams import Stream, pad
 from zebra_cot.trainers.data.traces import AnyDataset, LoadedRow, TrainingData, undecoded
 from zebra_cot.trainers.models.protocol import Reasoner, TrainingBatch, TrainingExample
 
@@ -24,19 +25,27 @@ from zebra_cot.trainers.models.protocol import Reasoner, TrainingBatch, Training
 class _PlainSFTTrainer(SFTTrainer):
     """`SFTTrainer` without its tokenizing, packing and fused LM head. Our models do those."""
 
-    def __init__(self, model: Any, args: Any, *others: Any, **options: Any) -> None:
-        rows = options["train_dataset"], options["eval_dataset"]
+    def __init__(
+        self,
+        model: Any,
+        args: Any,
+        collate: Any,
+        rows: Any,
+        eval_rows: Any,
+        *more: Any,
+        **options: Any,
+    ) -> None:
         # TRL reads the first row to choose a chat template and a collator.
         dummy = datasets.Dataset.from_dict({"id": [""]})
-        options |= {"train_dataset": dummy, "eval_dataset": None if rows[1] is None else dummy}
+        eval_dummy = None if eval_rows is None else dummy
         args.dataset_kwargs = {"skip_prepare_dataset": True}
         network = model.get_base_model() if isinstance(model, PeftModel) else model
         forward = network.forward
         with args.overriding({"model_init_kwargs": None, "packing": False}):
-            super().__init__(model, args, *others, **options)
+            super().__init__(model, args, collate, dummy, eval_dummy, *more, **options)
         # TRL's wrapper is a closure, so a deep copy of the model would run the original's weights.
         network.forward = forward
-        self.train_dataset, self.eval_dataset = rows
+        self.train_dataset, self.eval_dataset = rows, eval_rows
 
 
 class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
@@ -75,12 +84,12 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
     @property
     def rows_too_long(self) -> int:
         """Training rows dropped for exceeding `max_length`. For a stream, those seen so far."""
-        return self._train_filter.dropped
+        return int(self._train_filter.too_long)
 
     @property
     def rows_unusable(self) -> int:
         """Rows in the authors' layout, seen so far, that could not be converted."""
-        return self._train_filter.unusable
+        return int(self._train_filter.unusable)
 
     def get_batch_samples(
         self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device
@@ -185,7 +194,7 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
             return fitting
         budget = args.pack_length or self._train_filter.max_length
         if not isinstance(fitting, datasets.Dataset):
-            return PackedStream(fitting, budget, in_order)
+            return Stream(pack_stream, fitting, budget, in_order)
         per_step = args.world_size * args.gradient_accumulation_steps
         lengths = self._train_filter.lengths
         return PackedDataset(
@@ -203,4 +212,4 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         rows = length_filter.apply(undecoded(dataset), endless=False)
         if isinstance(rows, datasets.Dataset) or args.world_size == 1:
             return rows
-        return PaddedStream(rows, args.world_size * args.per_device_eval_batch_size)
+        return Stream(pad, rows, args.world_size * args.per_device_eval_batch_size)

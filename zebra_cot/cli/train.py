@@ -12,28 +12,28 @@ def train(
     context: typer.Context,
     config: Annotated[
         Path | None,
-        typer.Option(help="A YAML file of settings, or the name of a recipe that is included."),
+        typer.Option(help="A YAML file of settings, or the name of a bundled recipe."),
     ] = None,
     show: Annotated[
         str | None,
-        typer.Option(help="Print an included recipe or accelerate config, to save and change."),
+        typer.Option(help="Print a bundled recipe or accelerate config, to save and edit."),
     ] = None,
 ) -> None:
     """Fine-tune a model to draw while it reasons.
 
-    Settings come from the recipe, and from flags, which win: --model, --dataset or --generate,
-    --configs, --weights, --split, --eval_split, --streaming, and every field of ZebraSFTConfig,
-    such as --output_dir, --max_steps, --learning_rate and --lora_rank.
+    Settings come from the recipe, and from flags, which override it: --model, --dataset or
+    --generate, --configs, --weights, --split, --eval_split, --streaming, and every field of
+    ZebraSFTConfig, such as --output_dir, --max_steps, --learning_rate and --lora_rank.
 
     A folder that holds a run needs --resume_from_checkpoint last, or --overwrite_output_dir.
 
-    Included recipes: anole-paper, anole-lora, bagel-paper and bagel-lora. Included accelerate
+    Bundled recipes: anole-paper, anole-lora, bagel-paper and bagel-lora. Bundled accelerate
     configs: fsdp2 and fsdp2-offload.
     """
-    from zebra_cot.trainers.bundled_recipes import included_file, recipe_file
+    from zebra_cot.trainers.bundled_recipes import bundled_file, recipe_file
 
     if show is not None:
-        typer.echo(included_file(show).read_text(encoding="utf-8"), nl=False)
+        typer.echo(bundled_file(show).read_text(encoding="utf-8"), nl=False)
         return
     config = None if config is None else recipe_file(config)
     with needs_extra("train"):

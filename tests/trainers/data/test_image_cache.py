@@ -53,9 +53,9 @@ class Encoder(torch.nn.Linear):
     def count_misses(self, cache, levels):
         pictures, misses = [(Image.new("L", (1, 1), level), ()) for level in levels], []
 
-        def encode(places):
-            misses.extend(places)
-            return [(levels[place] + self.bias).expand(1000) for place in places]
+        def encode(indices):
+            misses.extend(indices)
+            return [(levels[index] + self.bias).expand(1000) for index in indices]
 
         found = torch.stack(cache.fetch(self, pictures, encode, torch.float32))
         assert torch.equal(found, (torch.tensor(levels) + self.bias)[:, None].expand(-1, 1000))

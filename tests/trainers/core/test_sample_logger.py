@@ -1,14 +1,21 @@
+import sys
 from unittest import mock
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
-from transformers.integrations import TensorBoardCallback
+from transformers.integrations import (
+    MLflowCallback,
+    TensorBoardCallback,
+    TrackioCallback,
+    WandbCallback,
+)
 
 from tests.trainers.support import as_dataset, logged, make_trainer, tiles, toy_row
 from zebra_cot import Trace
 from zebra_cot.errors import InputError
+from zebra_cot.trainers.core.sample_logger import _log_image
 from zebra_cot.trainers.core.sample_sheet import draw_sheet
 
 
@@ -44,6 +51,19 @@ def test_samples_are_saved_and_tracked_and_leave_training_as_it_was(tmp_path):
         saved = Image.open(tmp_path / "samples" / f"question-0-step-00000{step}.png")
         assert np.array_equal(call.args[1], saved)
         assert call.args[2] == step
+
+
+def test_other_trackers_get_the_sheet_through_their_own_modules(monkeypatch):
+    wandb, trackio, mlflow = clients = mock.Mock(), mock.Mock(), mock.Mock()
+    trackers = {"wandb": WandbCallback, "trackio": TrackioCallback, "mlflow": MLflowCallback}
+    sheet = tiles(0)
+    for (name, tracker), client in zip(trackers.items(), clients, strict=True):
+        monkeypatch.setitem(sys.modules, name, client)
+        _log_image(mock.Mock(spec=tracker), "q", sheet, 3)
+    for client in (wandb, trackio):
+        client.Image.assert_called_once_with(sheet)
+        client.log.assert_called_once_with({"samples/q": client.Image(), "train/global_step": 3})
+    mlflow.log_image.assert_called_once_with(sheet, key="q", step=3)
 
 
 def test_a_sheet_shows_the_drawings_and_bounds_a_long_trace():
