@@ -53,5 +53,5 @@ def _gather_options() -> Any:
 
 
 # A dataclass mixin with every family's own options. All default to None, the family's default.
-AllFamilyOptions = _gather_options()
+AllFamilyOptions: Any = _gather_options()
 FAMILY_OPTIONS = tuple(item.name for item in fields(AllFamilyOptions))
