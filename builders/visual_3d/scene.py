@@ -99,7 +99,7 @@ class Camera:
     def orbiting(
         cls, target: Vector, distance: float, azimuth: float, elevation: float, field_of_view: float
     ) -> "Camera":
-        """A camera on a sphere around `target`. At azimuth 0 it looks along y, with x to its right."""
+        """A camera that orbits `target`. At azimuth 0 it looks along y, with x to its right."""
         offset = rotation("z", azimuth) @ rotation("x", -elevation) @ (0, -distance, 0)
         return cls(vector(offset + target), target, field_of_view)
 

@@ -96,9 +96,9 @@ class Position(NamedTuple):
         red, yellow = (
             sum(
                 cell_at(column, row)
-                for row, signs in enumerate(reversed(grid))
-                for column, sign in enumerate(signs)
-                if sign == wanted
+                for row, symbols in enumerate(reversed(grid))
+                for column, symbol in enumerate(symbols)
+                if symbol == wanted
             )
             for wanted in "RY"
         )

@@ -16,7 +16,7 @@ from zebra_cot.builders.drawing import (
     mix,
     readable_on,
 )
-from zebra_cot.builders.games.tetris.shapes import LONGEST_PIECE, Shape, at_origin, extent
+from zebra_cot.builders.games.tetris.shapes import MAX_SPAN, Shape, at_origin, extent
 from zebra_cot.builders.task import OPTION_LETTERS
 
 # Red is kept for the crosses.
@@ -129,7 +129,7 @@ def _tray(canvas: Canvas, pieces: Sequence[Piece | None], area: Box) -> None:
         if piece is None:
             continue
         width = (right - left) / len(pieces)
-        pitch = min(width / (LONGEST_PIECE + 0.5), (bottom - top) / LONGEST_PIECE)
+        pitch = min(width / (MAX_SPAN + 0.5), (bottom - top) / MAX_SPAN)
         # Whole pixels, so that the cells of every piece are the same size.
         pitch = max(1, int(pitch * canvas.style.scale)) / canvas.style.scale
         rows, columns = extent(piece.cells)

@@ -12,7 +12,7 @@ from zebra_cot.builders.wording import cell_name, listed
 Shape = frozenset[Cell]
 
 # The longest side that fits the tray. It excludes the straight pentomino.
-LONGEST_PIECE = 4
+MAX_SPAN = 4
 
 
 def to_rows(shape: Shape, size: tuple[int, int] | None = None) -> list[str]:
@@ -71,7 +71,7 @@ def polyominoes(size: int) -> tuple[Shape, ...]:
         for cell in neighbours(member)
         if cell not in shape
     }
-    return tuple(sorted((s for s in grown if max(extent(s)) <= LONGEST_PIECE), key=sorted))
+    return tuple(sorted((s for s in grown if max(extent(s)) <= MAX_SPAN), key=sorted))
 
 
 def different_pieces(rng: Random, sizes: Sequence[int]) -> list[Shape]:

@@ -97,8 +97,8 @@ class TileSilhouette(Task):
             story = TilingStory(rng, painter, shape, pieces, names, f"Set {letter}")
             nodes = search(mask_of(shape), [piece.cells for piece in pieces])
             start = pick(rng, f"I try set {letter}.", f"I take up set {letter}.")
-            told, recap = story.tell(sentences(recap, start), nodes)
-            steps += told
+            parts, recap = story.tell(sentences(recap, start), nodes)
+            steps += parts
             ruled_out += [list(FOUR_LETTERS[:index]) for _ in nodes[1:]]
             if nodes[-1].solved:
                 break

@@ -13,14 +13,14 @@ MARKS = {"dirty": "brown blotches", "hot": "wavy lines", "cold": "a snowflake", 
 
 def thoughts(steps: Sequence[PlanStep], goal: Goal, rng: Random) -> list[str]:
     """One thought before each step, and a closing one."""
-    told = []
+    texts = []
     recap, errand = _differences(steps[0].before, goal, rng), None
     for step in steps:
         order = "" if step.errand == errand else _order(step, goal, steps[0].before, rng)
         actions = f"{pick(rng, 'So', 'Next', 'Now')}: {format_plan(step.actions)}."
-        told.append(sentences(recap, order, _reason(step, rng), actions))
+        texts.append(sentences(recap, order, _reason(step, rng), actions))
         recap, errand = _outcome(step, rng), step.errand
-    return [*told, sentences(recap, _review(steps, rng))]
+    return [*texts, sentences(recap, _review(steps, rng))]
 
 
 def _at(place: str) -> str:
