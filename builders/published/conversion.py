@@ -4,29 +4,29 @@ import base64
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
-from PIL.Image import Image
+from pydantic import BeforeValidator, Field, RootModel
 
 from zebra_cot.builders.published import markup, provenance
 from zebra_cot.builders.published.answers import Answer, infer_answer
 from zebra_cot.builders.published.groups import group_of
 from zebra_cot.builders.published.markup import ImageMarker, TextOrImage
-from zebra_cot.builders.published.readers.base import TEXT_COLUMNS, image_bytes
-from zebra_cot.errors import InputError
+from zebra_cot.builders.published.readers.base import TEXT_COLUMNS, InputFile, image_bytes
 from zebra_cot.hashing import digest
-from zebra_cot.io.entries import is_blank, normalise_name
-from zebra_cot.io.images import MAX_ROW_PIXELS, decode_image, open_image
-from zebra_cot.io.rejects import UnusableError
+from zebra_cot.io.entries import Entry, is_blank, map_entries, normalise_name
+from zebra_cot.io.fields import as_text, validate
+from zebra_cot.io.images import check_row_pixels, decode_image, open_image, rejecting_bad_images
+from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import Row, make_row
 from zebra_cot.splits import STATED_RULE, split_of, with_rule
 
 TASK = "published"
 STATED = "keep the split that their files state"
-MAX_TEXT_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 1_000_000
 MAX_IMAGES = 500
 MAX_ROW_BYTES = 256_000_000
 
@@ -34,6 +34,10 @@ _IMAGE_COLUMN = re.compile(r"(problem|reasoning)_image_(\d{1,9})")
 _OWN_COLUMNS = {
     normalise_name(name): name for name in (*TEXT_COLUMNS, "config", "split", provenance.KEY)
 }
+
+
+class _Text(RootModel[str]):
+    root: Annotated[str, Field(strict=True, max_length=MAX_CHARACTERS), BeforeValidator(as_text)]
 
 
 @dataclass(frozen=True)
@@ -51,16 +55,18 @@ class Converted:
     notes: set[str]
 
 
+def read_rows(file: InputFile, skip: int = 0) -> Iterator[Entry | Reject]:
+    entries = file.reader.read(skip)
+    return map_entries(lambda entry: Entry(entry.where, normalise_columns(entry.fields)), entries)
+
+
 def normalise_columns(cells: Mapping[str, Any]) -> dict[str, Any]:
     """Give the known columns their usual spelling, whatever their case and spacing."""
     tidied = {}
     for name, cell in cells.items():
         plain = name.strip().lower()
-        usual = (
-            plain
-            if _IMAGE_COLUMN.fullmatch(plain)
-            else _OWN_COLUMNS.get(normalise_name(name), name)
-        )
+        usual = _OWN_COLUMNS.get(normalise_name(name), name)
+        usual = plain if _IMAGE_COLUMN.fullmatch(plain) else usual
         tidied[name if usual in cells else usual] = cell
     return tidied
 
@@ -147,15 +153,7 @@ def _text(cells: Mapping[str, Any], column: str) -> str:
     cell = cells.get(column)
     if is_blank(cell):
         raise UnusableError(f"{column!r} is missing or empty")
-    # Tools that pass through a table turn an answer such as "5" into a number.
-    if type(cell) not in (str, int, float):
-        raise UnusableError(f"{column!r} is not text", f"{cell!r:.80}")
-    text = str(cell)
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise UnusableError(f"text is over the limit of {MAX_TEXT_CHARACTERS:,} characters", column)
-    if re.search(r"[\ud800-\udfff]", text):
-        raise UnusableError("text holds half of a Unicode character", column)
-    return text
+    return validate(_Text, cell, f"{column!r} is not usable text").root
 
 
 def _parse_texts(
@@ -195,24 +193,13 @@ def _read_marked_images(
             images[column] = image_bytes(cells[column], root)
         if (size := size + len(images[column])) > MAX_ROW_BYTES:
             raise UnusableError(f"row's images are over the limit of {MAX_ROW_BYTES:,} bytes")
-    _check_images([(column, images[column]) for column in shown])
+    # Headers first, so that images that are too large in total are never decoded.
+    with rejecting_bad_images(", ".join(images)[:200]):
+        check_row_pixels(images[column] for column in shown)
+    for column, data in images.items():
+        with rejecting_bad_images(column):
+            decode_image(data)
     return images
-
-
-def _check_images(images: list[tuple[str, bytes]]) -> None:
-    """Read all headers first, so that images that are too large in total are never decoded."""
-    headers = [_opened(open_image, *image) for image in images]
-    if sum(header.width * header.height for header in headers) > MAX_ROW_PIXELS:
-        raise UnusableError(f"row's images are over the limit of {MAX_ROW_PIXELS:,} pixels")
-    for image in dict(images).items():
-        _opened(decode_image, *image)
-
-
-def _opened(read: Callable[[bytes], Image], column: str, data: bytes) -> Image:
-    try:
-        return read(data)
-    except InputError as error:
-        raise UnusableError("image cannot be decoded", f"{column}: {error}") from error
 
 
 def _extras(
@@ -233,7 +220,8 @@ def _extras(
                     if len(data) + sum(map(len, images.values())) > MAX_ROW_BYTES:
                         raise UnusableError(f"over the limit of {MAX_ROW_BYTES:,} bytes")
                     # Only its header is checked, since only `export` uses it.
-                    _opened(open_image, name, data)
+                    with rejecting_bad_images(name):
+                        open_image(data)
                     images[name] = base64.b64encode(data).decode()
                     notes.add("have a reasoning image without a marker, kept only for export")
                 except UnusableError as error:

@@ -3,20 +3,21 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
 
 from zebra_cot.builders.published import provenance
-from zebra_cot.builders.published.conversion import Converted, Credit, convert, normalise_columns
-from zebra_cot.builders.published.names import UNSORTED, find_config
+from zebra_cot.builders.published.conversion import Converted, Credit, convert, read_rows
+from zebra_cot.builders.published.input import PublishedInput
+from zebra_cot.builders.published.names import find_config
 from zebra_cot.builders.published.readers.base import InputFile
-from zebra_cot.builders.published.splitting import Splitter
 from zebra_cot.builders.storage.resuming import ResumableUpdate
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
-from zebra_cot.io.entries import Entry, is_blank
+from zebra_cot.io.entries import Entry
 from zebra_cot.io.on_disk import DiskDict
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.manifest import check_config_name
@@ -29,34 +30,38 @@ class Importer:
     def __init__(
         self,
         update: ResumableUpdate,
-        splitter: Splitter,
-        chosen: list[str],
+        inputs: PublishedInput,
         limit: int | None,
         credit: Credit,
         seen: DiskDict,
     ) -> None:
-        self._update, self._splitter, self._seen = update, splitter, seen
-        self._chosen, self._limit, self._credit = chosen, limit, credit
+        self._update, self._inputs, self._seen = update, inputs, seen
+        self._limit, self._credit = limit, credit
+        # Held-out files first, so that of two duplicate rows the held-out one is kept.
+        self._files = sorted(inputs.files, key=lambda file: file.split_hints.keys() <= {"train"})
+        # While these files are unchanged, a resumed import need not look for held-out rows again.
+        others = [file for file in self._files if list(file.split_hints) != ["train"]]
+        self._held_out_files = digest([(file.name, file.version) for file in others])
         self._row_counts: Counter[str] = Counter()
         self._skipped_configs: set[str] = set()
         self._first_reject: Reject | None = None
         self.notes: Counter[str] = Counter()
         self.answer_types: Counter[str] = Counter()
 
-    def import_files(self, files: Sequence[InputFile], bar: "tqdm[Any]") -> None:
+    def run(self, bar: "tqdm[Any]") -> None:
         """A checkpoint follows each file and each full shard."""
-        first, skip = self._resume(files)
-        for index, file in enumerate(files[first:], first):
+        first, skip = self._resume()
+        for index, file in enumerate(self._files[first:], first):
             if not self._has_enough(file):
-                for done, entry in enumerate(file.reader.read(skip), skip + 1):
+                for done, entry in enumerate(read_rows(file, skip), skip + 1):
                     self._import_row(entry, file)
                     bar.update()
                     if self._has_enough(file):
                         break
                     if self._update.has_filled_a_shard:
-                        self._checkpoint(files, index, done)
-            if index + 1 < len(files):
-                self._checkpoint(files, index + 1, 0)
+                        self._checkpoint(index, done)
+            if index + 1 < len(self._files):
+                self._checkpoint(index + 1, 0)
             skip = 0
 
     def explain_no_rows(self, folder: Path) -> str:
@@ -68,28 +73,28 @@ class Importer:
             return f"For --config, choose from: {', '.join(sorted(self._skipped_configs))}."
         return "It is empty."
 
-    def _checkpoint(self, files: Sequence[InputFile], index: int, done: int) -> None:
+    def _checkpoint(self, index: int, done: int) -> None:
         counts = [self._row_counts, self.notes, self.answer_types]
-        fingerprint = self._fingerprint(files, index, done)
+        fingerprint = self._fingerprint(index, done)
         progress = {"place": [index, done], "basis": fingerprint, "counts": counts}
         self._update.checkpoint(
-            progress | {"held_out": self._splitter.held_out, "inputs": _held_out_fingerprint(files)}
+            progress | {"held_out": self._inputs.held_out, "inputs": self._held_out_files}
         )
 
-    def _resume(self, files: Sequence[InputFile]) -> tuple[int, int]:
+    def _resume(self) -> tuple[int, int]:
         """The index of the file to resume at, and how many of its rows are done."""
         saved = self._update.restore(
             lambda old: (
-                old["basis"] == self._fingerprint(files, *old["place"])
+                old["basis"] == self._fingerprint(*old["place"])
                 and (
-                    old["inputs"] == _held_out_fingerprint(files)
-                    or old["held_out"] == self._splitter.held_out
+                    old["inputs"] == self._held_out_files
+                    or old["held_out"] == self._inputs.held_out
                 )
             )
         )
         if saved is None:
             return 0, 0
-        self._splitter.held_out = saved["held_out"]
+        self._inputs.held_out = saved["held_out"]
         self._row_counts, self.notes, self.answer_types = map(Counter, saved["counts"])
         with self._update.log.open(encoding="utf-8") as lines:
             for line in lines:
@@ -97,29 +102,28 @@ class Importer:
         index, done = saved["place"]
         return index, done
 
-    def _fingerprint(self, files: Sequence[InputFile], index: int, done: int) -> str:
+    def _fingerprint(self, index: int, done: int) -> str:
         """A hash of all that the rows so far depend on. Later files may change before a resume."""
-        read = [(file.name, file.version) for file in files[: index + bool(done)]]
+        read = [(file.name, file.version) for file in self._files[: index + bool(done)]]
         credit = self._credit.source, self._credit.license
-        return digest(read, credit, str(files[0].image_root), self._splitter.is_presplit)
+        return digest(read, credit, str(self._files[0].image_root), self._inputs.is_presplit)
 
     def _import_row(self, entry: Entry | Reject, file: InputFile) -> None:
         if isinstance(entry, Reject):
             self._reject(file.config, entry)
             return
-        config = file.config
+        config, cells = file.config, entry.fields
         try:
-            cells = normalise_columns(entry.fields)
-            config = file.config or self._config_of(cells)
-            if self._chosen and config not in self._chosen:
+            config = _checked_config(self._inputs.config_of(file, cells), cells)
+            if self._inputs.chosen and config not in self._inputs.chosen:
                 self._skipped_configs.add(config)
                 return
-            stated = self._splitter.of_row(file, entry.where, cells)
+            stated = self._inputs.split_of_row(file, entry)
             if self._is_full(config, stated):
                 return
             converted = convert(cells, config, file.image_root, self._credit, stated)
             if converted.split == "train":
-                self._splitter.check_trainable(file, cells)
+                self._inputs.check_trainable(file, cells)
             self._check_and_log(converted, entry.where)
         except UnusableError as error:
             self._reject(config, error.at(entry.where))
@@ -127,28 +131,10 @@ class Importer:
         self._update.add(converted.row, converted.split)
         self._row_counts[f"{config} {stated}"] += 1
         self.notes.update(converted.notes)
-        if (
-            stated is None
-            and provenance.KEY in cells
-            and file.split_hints.keys() - {converted.split}
-        ):
+        is_exported = stated is None and provenance.KEY in cells
+        if is_exported and file.split_hints.keys() - {converted.split}:
             self.notes["keep the split of their export, though their file names another"] += 1
         self.answer_types[converted.row["answer_type"]] += 1
-
-    def _config_of(self, cells: Mapping[str, Any]) -> str:
-        if is_blank(name := cells.get("config")):
-            if len(self._chosen) > 1:
-                raise UnusableError("row names no config", "give one --config, not several")
-            return self._chosen[0] if self._chosen else UNSORTED
-        if config := find_config(str(name)):
-            return config
-        if provenance.KEY in cells and isinstance(name, str):
-            try:
-                check_config_name(name)  # an export may have a custom config
-                return name
-            except InputError:
-                pass
-        raise UnusableError("config is none of the 18 subdomains", f"{name!r:.80}")
 
     def _check_and_log(self, converted: Converted, where: str) -> None:
         row_id, problem = converted.row["id"], converted.row["group"].rpartition(":")[2]
@@ -167,10 +153,10 @@ class Importer:
 
     def _has_enough(self, file: InputFile) -> bool:
         """Whether the limit leaves no room for any further row of the file."""
-        configs = [file.config] if file.config else self._chosen
+        configs = [file.config] if file.config else self._inputs.chosen
         if self._limit is None or not configs:
             return False
-        splits: Sequence[str | None] = [self._splitter.of_file(file)]
+        splits: Sequence[str | None] = [self._inputs.split_of_file(file)]
         if splits == [None] and any(self._row_counts[f"{c} {s}"] for c in configs for s in SPLITS):
             splits = SPLITS
         return all(self._is_full(config, split) for config in configs for split in splits)
@@ -183,8 +169,10 @@ class Importer:
         self._update.reject(config, reject)
 
 
-def _held_out_fingerprint(files: Sequence[InputFile]) -> str:
-    """A hash of the files that may have held-out rows. If it is unchanged, they are not reread."""
-    return digest(
-        [(file.name, file.version) for file in files if list(file.split_hints) != ["train"]]
-    )
+def _checked_config(config: str, cells: Mapping[str, Any]) -> str:
+    """Only exported rows may have a custom config."""
+    with suppress(InputError):
+        check_config_name(config)
+        if find_config(config) or provenance.KEY in cells:
+            return config
+    raise UnusableError("config is none of the 18 subdomains", f"{config!r:.80}")

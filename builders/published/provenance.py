@@ -16,36 +16,30 @@ from zebra_cot.splits import SPLITS
 
 KEY = "zebra_cot"
 FORMAT_VERSION = 1
-# Restored even if the line was edited after the export, so that a test row stays in test.
-ORIGIN_COLUMNS = ("group", "source", "license")
-# Restored only if the text and images are unchanged.
-CONTENT_COLUMNS = (
-    "id",
-    "task",
-    "difficulty",
-    "answer",
-    "answer_type",
-    "choices",
-    "reveal_step",
-    "state",
-)
 _NonEmpty = Annotated[str, Field(min_length=1)]
 
 
-class _Stored(BaseModel):
+class _Origin(BaseModel):
+    """Restored even if the line was edited after the export, so that a test row stays in test."""
+
     # Setting a length also makes pydantic refuse lone surrogates.
     model_config = ConfigDict(strict=True, str_max_length=MAX_RECORD_SIZE, defer_build=True)
 
-    content: _NonEmpty
-    id: _NonEmpty
-    task: _NonEmpty
-    answer: _NonEmpty
     group: _NonEmpty
     source: _NonEmpty
     license: _NonEmpty
+
+
+class _Stored(_Origin):
+    """The row's other columns are restored only if `content` shows that the line is unchanged."""
+
+    content: _NonEmpty
     split: Literal[SPLITS]  # type: ignore[valid-type]
-    answer_type: Literal[tuple(ANSWER_TYPES)]  # type: ignore[valid-type]
+    id: _NonEmpty
+    task: _NonEmpty
     difficulty: Literal[DIFFICULTIES] | None  # type: ignore[valid-type]
+    answer: _NonEmpty
+    answer_type: Literal[tuple(ANSWER_TYPES)]  # type: ignore[valid-type]
     choices: List[str]
     reveal_step: Annotated[int, Field(ge=0, lt=2**31)] | None
     state: str | None
@@ -56,6 +50,12 @@ class _Stored(BaseModel):
         if state is not None and not isinstance(parse_json(state), dict):
             raise ValueError("Input should be a JSON object")
         return state
+
+
+ORIGIN_COLUMNS = tuple(_Origin.model_fields)
+CONTENT_COLUMNS = [
+    c for c in _Stored.model_fields if c not in (*ORIGIN_COLUMNS, "content", "split")
+]
 
 
 def image_hash(data: bytes) -> str:
@@ -77,5 +77,5 @@ def check(stored: Any) -> dict[str, Any]:
     version = stored.get("format_version") if isinstance(stored, dict) else None
     if isinstance(version, int):
         check_format_version("The export", version, FORMAT_VERSION)
-    validate(_Stored, stored, f"{KEY!r} key is damaged")
+    validate(_Stored, stored, f"{KEY!r} key is damaged (remove it, or export the row again)")
     return dict(stored)

@@ -1,11 +1,15 @@
-"""Finding near-duplicate photographs."""
+"""Hashing photographs, so that duplicates and near-duplicates share a split."""
 
+import hashlib
 from collections import defaultdict
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+
+from zebra_cot.hashing import digest
+from zebra_cot.splits import split_of
 
 SIDE = 16
 # Thumbnails are normalised to zero mean, and quantised to 1/32 of their standard deviation.
@@ -14,6 +18,23 @@ STEPS = 32
 TOLERANCE = 8
 # In grey levels. Without this floor, normalising would amplify the noise of a blank picture.
 MIN_DEVIATION = 4
+# The first four cosines of the discrete cosine transform, over 16 samples.
+_COSINES = np.cos(np.pi * np.outer(np.arange(4), np.arange(16) + 0.5) / 16)
+
+
+def content_group(photo: Image.Image) -> str:
+    """A hash of the pixels, whatever the files' names, formats and metadata."""
+    return hashlib.sha256(f"{photo.size}".encode() + photo.tobytes()).hexdigest()[:32]
+
+
+def perceptual_split(photo: Image.Image) -> str:
+    """A split from a perceptual (DCT) hash, which resizing and recompression seldom change.
+
+    The hash has only 15 bits, so few can flip. A collision just puts two photos in one split.
+    """
+    grey = np.asarray(photo.convert("L").resize((16, 16), Image.Resampling.BOX))
+    coefficients = (_COSINES @ grey @ _COSINES.T).ravel()[1:]
+    return split_of(digest((coefficients.round(3) > 0).tolist()))
 
 
 class PhotoCopies:

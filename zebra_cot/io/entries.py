@@ -4,11 +4,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from zebra_cot.io.rejects import Reject, UnusableError
 
+
+class _Located(Protocol):
+    @property
+    def where(self) -> str: ...
+
+
 T = TypeVar("T")
+E = TypeVar("E", bound=_Located)
 
 
 @dataclass(frozen=True)
@@ -23,9 +30,7 @@ class Entry:
     split: str | None = None
 
 
-def map_entries(
-    convert: Callable[[Entry], T], entries: Iterable[Entry | Reject]
-) -> Iterator[T | Reject]:
+def map_entries(convert: Callable[[E], T], entries: Iterable[E | Reject]) -> Iterator[T | Reject]:
     """Like `map`, but rejects pass through, and an UnusableError becomes one."""
     for entry in entries:
         try:

@@ -16,10 +16,8 @@ from pydantic import (
 )
 
 from zebra_cot.io.entries import is_blank
-from zebra_cot.io.limits import MAX_TEXT_LENGTH
+from zebra_cot.io.limits import MAX_SENTENCE_LENGTH, MAX_TEXT_LENGTH
 from zebra_cot.io.rejects import UnusableError
-
-MAX_SENTENCE_LENGTH = 2_000
 
 T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
@@ -53,7 +51,7 @@ def validate(model: type[Model], data: Any, reason: str = "bad field") -> Model:
         ) from error
 
 
-def _as_text(value: Any) -> Any:
+def as_text(value: Any) -> Any:
     """Spreadsheets and data frames turn "5" into a number, and "" into null or NaN."""
     if type(value) is int or (type(value) is float and math.isfinite(value)):
         return str(value)
@@ -75,7 +73,7 @@ def _one_line(text: str) -> str:
 OptionalText = Annotated[
     str,
     StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_LENGTH),
-    BeforeValidator(_as_text),
+    BeforeValidator(as_text),
 ]
 Text = Annotated[OptionalText, Field(min_length=1)]
 # Also accepts "5" and 5.0 for 5.

@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import MAX_FILE_BYTES, LimitError, read_at_most
+from zebra_cot.io.rejects import UnusableError
 
 # The largest published picture has 9 million pixels, and a phone's photograph up to 50 million.
 MAX_PIXELS = 80_000_000
@@ -41,6 +42,23 @@ def decode_image(data: bytes) -> Image.Image:
     with _decoding_errors():
         ImageOps.exif_transpose(image, in_place=True)
     return image
+
+
+def decode_photo(data: bytes) -> Image.Image:
+    """Upright and in RGB, whatever the file's mode. Raises UnusableError if it is damaged."""
+    with rejecting_bad_images():
+        return to_rgb(decode_image(data))
+
+
+@contextmanager
+def rejecting_bad_images(name: str = "") -> Iterator[None]:
+    """Turn an error from this module into an UnusableError, which rejects only one record."""
+    try:
+        yield
+    except InputError as error:
+        is_other_format = isinstance(error.__cause__, Image.UnidentifiedImageError)
+        reason = "not an image" if is_other_format else "damaged or oversized image"
+        raise UnusableError(reason, f"{name}: {error}" if name else str(error)) from error
 
 
 def as_image(value: ImageLike) -> Image.Image:

@@ -13,6 +13,7 @@ MAX_FILE_BYTES = 300_000_000
 MAX_RECORD_SIZE = 10_000_000
 # One text field, or one line of a CSV or PGN file, in characters.
 MAX_TEXT_LENGTH = 100_000
+MAX_SENTENCE_LENGTH = 2_000
 # Images hardly compress, and text about tenfold. Only a decompression bomb expands this much.
 MAX_EXPANSION = 100
 

@@ -91,5 +91,5 @@ def or_compressed(*suffixes: str) -> list[str]:
 def truncated(where: str) -> InputError:
     """A truncated file stops the command, since there is no telling how many records are lost."""
     return InputError(
-        f"The file is cut off or broken at {where}. Download it again, or fix or remove that record."
+        f"The file is cut off or broken at {where}. Download it again, or fix that record."
     )

@@ -12,6 +12,7 @@ from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import SplitHints
 
 QUESTION, TRACE, ANSWER = TEXT_COLUMNS = ("Question", "Text Reasoning Trace", "Final Answer")
+SUFFIXES = (".jsonl", ".json", ".parquet")
 
 
 class FileReader(Protocol):

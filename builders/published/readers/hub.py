@@ -1,9 +1,10 @@
 """Reading Parquet on the Hub with range requests, so that only the rows used are downloaded."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from huggingface_hub import HfApi, HfFileSystem
 from huggingface_hub.errors import (
@@ -16,16 +17,28 @@ from huggingface_hub.errors import (
 from huggingface_hub.utils import httpx
 
 from zebra_cot.builders.published.names import find_config
-from zebra_cot.builders.published.readers.base import InputFile
+from zebra_cot.builders.published.readers.base import SUFFIXES, InputFile
 from zebra_cot.builders.published.readers.parquet import ParquetReader, config_of_file
 from zebra_cot.errors import InputError
 from zebra_cot.io.split_names import hints_in_path
 
 BLOCK_BYTES = 1 << 15
+_HUB_ID = re.compile(
+    r"(?:https://(?:huggingface|hf)\.co/datasets/|hf://datasets/)?(\w[\w.-]*/\w[\w.-]*)/?", re.A
+)
 
 
-def hub_files(repository: str, revision: str | None) -> tuple[list[InputFile], str]:
-    """The Parquet files of one commit, and that commit."""
+def hub_id(source: str) -> str | None:
+    """The repository that `source` names, unless it exists on disk or has a data suffix."""
+    match = _HUB_ID.fullmatch(source)
+    path = Path(source)
+    if not match or path.exists() or path.suffix.lower() in SUFFIXES:
+        return None
+    return match[1]
+
+
+def hub_files(repository: str, revision: str | None) -> list[InputFile]:
+    """The Parquet files of one commit, which is their `version`."""
     info = HfApi().dataset_info(repository, revision=revision, timeout=30)
     commit, hub = str(info.sha), HfFileSystem()
     files = []
@@ -37,7 +50,7 @@ def hub_files(repository: str, revision: str | None) -> tuple[list[InputFile], s
             path, reader = PurePosixPath(name), ParquetReader(name, open_file)
             config = config_of_file(path) or find_config(repository.split("/")[1])
             files.append(InputFile(name, config, hints_in_path(path), reader, commit))
-    return files, commit
+    return files
 
 
 @contextmanager

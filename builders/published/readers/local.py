@@ -1,19 +1,18 @@
-"""Finding the input files on a disk, and telling a path from a Hub id."""
+"""Finding the input files on a disk."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from zebra_cot.builders.published.names import find_config
-from zebra_cot.builders.published.readers.base import TRACE, FileReader, InputFile
+from zebra_cot.builders.published.readers.base import SUFFIXES, TRACE, FileReader, InputFile
 from zebra_cot.builders.published.readers.parquet import ParquetReader, config_of_file
 from zebra_cot.errors import InputError
 from zebra_cot.io.entries import Entry, normalise_name
 from zebra_cot.io.files import find_files, input_folder
 from zebra_cot.io.jsonl import read_jsonl
-from zebra_cot.io.parquet import check_complete
 from zebra_cot.io.rejects import Reject
 from zebra_cot.io.split_names import (
     hints_around,
@@ -25,10 +24,6 @@ from zebra_cot.io.split_names import (
 from zebra_cot.manifest import MANIFEST_NAME
 
 JSONL_NAME = "zebra_cot.jsonl"
-_SUFFIXES = (".jsonl", ".json", ".parquet")
-_HUB_ID = re.compile(
-    r"(?:https://(?:huggingface|hf)\.co/datasets/|hf://datasets/)?(\w[\w.-]*/\w[\w.-]*)/?", re.A
-)
 _HUB_CACHE = re.compile(r"/datasets--[^/]+--([^/]+)/snapshots/[^/]+/data/[^/]+$")
 
 
@@ -43,15 +38,6 @@ class JsonlReader:
 
     def read(self, skip: int = 0, only_splits: bool = False) -> Iterator[Entry | Reject]:
         return islice(read_jsonl(self.path, self.name), skip, None)
-
-
-def hub_id(source: str) -> str | None:
-    """The repository that `source` names, unless it exists on disk or has a data suffix."""
-    match = _HUB_ID.fullmatch(source)
-    path = Path(source)
-    if not match or path.exists() or path.suffix.lower() in _SUFFIXES:
-        return None
-    return match[1]
 
 
 def local_files(source: Path, images: Path | None) -> list[InputFile]:
@@ -85,24 +71,9 @@ def local_files(source: Path, images: Path | None) -> list[InputFile]:
     return files
 
 
-def check_not_truncated(
-    source: Path, files: Sequence[InputFile], *, read_json: bool = True
-) -> None:
-    """Find missing or truncated files before any work is done. JSON must be read whole for that."""
-    if source.is_dir():
-        check_complete(source / file.name for file in files)
-    for file in files:
-        if not isinstance(file.reader, JsonlReader):
-            file.reader.has_layout()
-        elif read_json:
-            records = sum(1 for _ in file.reader.read())
-            if not records and len(files) > 1:
-                raise InputError(f"{file.name} is empty. Download it again, or move it away.")
-
-
 def _files_under(folder: Path) -> list[Path]:
     """Its Parquet files, and JSON files for the splits that those lack."""
-    visible = find_files(folder, *_SUFFIXES)
+    visible = find_files(folder, *SUFFIXES)
     tables = [path for path in visible if path.suffix.lower() == ".parquet"]
     outer = _outer_hints(folder)
     hints = {path: outer | hints_in_path(path.relative_to(folder)) for path in visible}
@@ -130,7 +101,7 @@ def _outer_hints(folder: Path) -> dict[str, str]:
 
 
 def _config_of(path: Path) -> str | None:
-    # Resolve only the folder: in the Hub cache, the file is a link to a blob hints by its hash.
+    # Resolve only the folder: in the Hub cache, the file is a link to a blob named by its hash.
     path = path.parent.resolve() / path.name
     cached = _HUB_CACHE.search(path.as_posix())
     return find_config(cached[1]) if cached else config_of_file(path)

@@ -7,9 +7,8 @@ from urllib.parse import unquote
 
 from zebra_cot.builders.refine.structure.bank_cells import MAX_PICTURES, PICTURE_SUFFIX, split_list
 from zebra_cot.clients.prompts import EncodedPart, texts
-from zebra_cot.errors import InputError
 from zebra_cot.io.files import path_inside, read_file
-from zebra_cot.io.images import decode_image, encode_png, to_rgb
+from zebra_cot.io.images import decode_image, encode_png, rejecting_bad_images, to_rgb
 from zebra_cot.io.rejects import UnusableError
 
 _INLINE = re.compile(
@@ -60,10 +59,8 @@ class PictureLoader:
         if re.match(r"https?://|data:", name, re.I):
             raise UnusableError("picture is not a file", f"save {name!r:.80} beside the bank")
         data = read_file(path_inside(self._root, name))
-        try:
+        with rejecting_bad_images(name[:200]):
             image = decode_image(data)
-        except InputError as error:
-            raise UnusableError("image cannot be decoded", f"{name:.200}: {error}") from error
         # Figures are often black on transparent, which a plain RGB conversion turns all black.
         is_plain = image.format in ("PNG", "JPEG") and image.mode in ("RGB", "L")
         return data if is_plain and not image.has_transparency_data else encode_png(to_rgb(image))

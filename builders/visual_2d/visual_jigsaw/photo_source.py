@@ -11,8 +11,7 @@ from PIL import Image
 from zebra_cot.builders import State, Style, register_source
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.source import Example, HashedRecord, Record, Source
-from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
-from zebra_cot.builders.visual_2d.photos import content_group, decode_photo, perceptual_split
+from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies, content_group, perceptual_split
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_datasets import (
     dataset_photos,
@@ -21,12 +20,15 @@ from zebra_cot.builders.visual_2d.visual_jigsaw.photo_datasets import (
 )
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
     SUFFIXES,
+    PhotoFile,
     folder_photos,
     stated_splits,
 )
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE
 from zebra_cot.builders.visual_2d.visual_jigsaw.seams import Pixels
-from zebra_cot.io.files import find_files, walk
+from zebra_cot.io.entries import map_entries
+from zebra_cot.io.files import find_files
+from zebra_cot.io.images import decode_photo
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.splits import SPLITS
@@ -55,7 +57,7 @@ class PhotoSource(Source):
     expects = "an image, a folder of images, or an image dataset (a folder or a Hub id)"
 
     def recognises(self, path: Path) -> bool:
-        return is_dataset(path) or any(f.suffix.lower() in SUFFIXES for f in walk(path))
+        return is_dataset(path) or bool(find_files(path, *SUFFIXES))
 
     def splits(self, path: Path) -> Collection[str]:
         if is_dataset(path):
@@ -67,22 +69,21 @@ class PhotoSource(Source):
     def records(self, path: Path) -> Iterator[Record | Reject]:
         copies = PhotoCopies()
         first_splits: dict[str, tuple[str, type[Record]]] = {}
-        # Decoded here, not in a worker, because the pixels decide the split.
-        for file in dataset_photos(path) if is_dataset(path) else folder_photos(path):
-            try:
-                image = decode_photo(file.read())
-            except UnusableError as error:
-                yield error.at(file.where)
-                continue
+
+        def record(file: PhotoFile) -> Record:
+            # Decoded here, not in a worker, because the pixels decide the split.
+            image = decode_photo(file.read())
             group, factor = content_group(image), max(1, min(image.size) // (2 * SIDE))
             photo = Photo(image.reduce(factor), factor)
-            original = copies.original(photo.image, group)
             own = (file.split, Record) if file.split else (perceptual_split(image), HashedRecord)
-            split, kind = first_splits.setdefault(original, own)
-            if file.split in (split, None):
-                yield kind(group[:16], file.where, group, photo, split)
-            else:
-                yield Reject(file.where, "copy of a photo in another split", split)
+            split, kind = first_splits.setdefault(copies.original(photo.image, group), own)
+            if file.split not in (split, None):
+                raise UnusableError("copy of a photo in another split", split)
+            return kind(group[:16], file.where, group, photo, split)
+
+        return map_entries(
+            record, dataset_photos(path) if is_dataset(path) else folder_photos(path)
+        )
 
     def examples(self, record: Record, rng: Random, style: Style) -> list[Example]:
         squares = [_square(record.data, share, rng) for share in CROP_SHARES]

@@ -11,7 +11,6 @@ from random import Random
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
-from zebra_cot.builders.visual_2d.photos import decode_photo
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_boxes import (
     region_in_photo,
     stated_region,
@@ -24,8 +23,9 @@ from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import (
 )
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import explain_region, share_of
 from zebra_cot.hashing import digest
-from zebra_cot.io.entries import round_robin
+from zebra_cot.io.entries import map_entries, round_robin
 from zebra_cot.io.files import read_file
+from zebra_cot.io.images import decode_photo
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import is_presplit
 from zebra_cot.splits import SPLITS
@@ -51,7 +51,7 @@ class VisualCotSource(Source):
         return sorted(stated) if is_presplit(stated, path) else SPLITS
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
-        files, copies = annotation_files(path), PhotoCopies()
+        copies = PhotoCopies()
 
         @cache
         def group_of(image: Path) -> str:
@@ -67,20 +67,15 @@ class VisualCotSource(Source):
                 with suppress(UnusableError):  # it is counted below
                     if held_out.get(group := group_of(find_image(annotation))) != "test":
                         held_out[group] = annotation.split
-        for annotation in round_robin(map(read_annotations, files)):
-            if isinstance(annotation, Reject):
-                yield annotation
-                continue
-            try:
-                image = find_image(annotation)
-                group = group_of(image)
-            except UnusableError as error:
-                yield error.at(annotation.where)
-                continue
-            line = annotation.line
+
+        def record(annotation: Annotation) -> Record:
+            line, image = annotation.line, find_image(annotation)
+            group = group_of(image)
             key = digest(group, line.question, line.answer, line.bboxs)[:16]
             split = held_out.get(group, "train") if is_split else None
-            yield Record(key, annotation.where, group, (line, image), split)
+            return Record(key, annotation.where, group, (line, image), split)
+
+        return map_entries(record, round_robin(map(read_annotations, annotation_files(path))))
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         line, image = record.data

@@ -10,7 +10,6 @@ from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.task import Explanation
-from zebra_cot.builders.visual_2d.photos import decode_photo
 from zebra_cot.builders.visual_3d.embodied_cot.alfred_files import (
     UPSTREAM_SPLITS,
     Description,
@@ -23,7 +22,7 @@ from zebra_cot.builders.wording import pick, sentences
 from zebra_cot.hashing import digest
 from zebra_cot.io.fields import validate
 from zebra_cot.io.files import relative_name
-from zebra_cot.io.images import as_image
+from zebra_cot.io.images import as_image, decode_photo
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import HELD_OUT_FIRST, is_presplit
 from zebra_cot.rows import StoredPart

@@ -1,7 +1,7 @@
 """Rows from RoboMIND (Wu et al., 2025): real robots, with each step described and pictured."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -22,7 +22,7 @@ from zebra_cot.builders.visual_3d.robot_planning.robomind_files import (
 from zebra_cot.builders.visual_3d.robot_planning.robomind_frames import read_frames
 from zebra_cot.builders.wording import counted, pick
 from zebra_cot.hashing import digest
-from zebra_cot.io.entries import round_robin
+from zebra_cot.io.entries import map_entries, round_robin
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import is_presplit
 from zebra_cot.rows import StoredPart
@@ -58,19 +58,22 @@ class RoboMindSource(Source):
         files = annotation_files(path)
         episodes = chain.from_iterable(map(read_episodes, files))
         is_split = is_presplit(one.split for one in episodes if isinstance(one, Episode))
-        return round_robin(_records(file, is_split) for file in files)
+        return round_robin(
+            map_entries(partial(_record, recording_folders(file), is_split), read_episodes(file))
+            for file in files
+        )
 
     def examples(self, record: Record, rng: Random, style: Style) -> Iterator[Example]:
         episode, recording = record.data
-        steps, camera = episode.steps, episode.steps[0].camera
-        numbers = [steps[0].start, *(step.end for step in steps)]
+        steps, camera = episode.steps, episode.steps[0].end.camera
+        numbers = [steps[0].start.number, *(step.end.number for step in steps)]
         _check_order(steps)
         frames = read_frames(recording, episode.embodiment, camera, numbers)
         start, *pictures = (_resized(frame, style.size) for frame in frames)
         shown, repairs = _with_new_pictures(steps, start, pictures)
         parts: list[StoredPart] = []
-        for number, (step, picture) in enumerate(shown):
-            parts += [_thought(rng, episode, step, number, len(shown)), picture]
+        for number, (text, picture) in enumerate(shown):
+            parts += [_thought(rng, episode, text, number, len(shown)), picture]
         parts.append(
             f"The scene now matches the goal picture, after {counted(len(steps), 'step')}."
         )
@@ -96,62 +99,54 @@ class RoboMindSource(Source):
         )
 
 
-def _records(file: Path, is_split: bool) -> Iterator[Record | Reject]:
-    folders = recording_folders(file)
-    for episode in read_episodes(file):
-        if isinstance(episode, Reject):
-            yield episode
-            continue
-        try:
-            recording = find_recording(episode, folders)
-        except UnusableError as error:
-            yield error.at(episode.where)
-            continue
-        recording_id = digest("robomind", str(episode.path))
-        steps = [(step.text, step.camera, step.end) for step in episode.steps]
-        if is_split:
-            group, split = recording_id, episode.split
-        else:
-            # Episodes of one task have the same steps, so they must share a split.
-            group, split = with_rule(SPLIT_RULE, digest("robomind", episode.task)), None
-        key = digest(recording_id, steps)[:16]
-        yield Record(key, episode.where, group, (episode, recording), split)
+def _record(folders: list[Path], is_split: bool, episode: Episode) -> Record:
+    data = episode, find_recording(episode, folders)
+    recording = digest("robomind", str(episode.path))
+    key = digest(
+        recording, [(step.text, step.end.camera, step.end.number) for step in episode.steps]
+    )[:16]
+    if is_split:
+        return Record(key, episode.where, recording, data, episode.split)
+    # Episodes of one task have the same steps, so they must share a split.
+    return Record(key, episode.where, with_rule(SPLIT_RULE, digest("robomind", episode.task)), data)
 
 
 def _check_order(steps: Sequence[RobotStep]) -> None:
-    if len({step.camera for step in steps}) > 1:
+    if len({step.end.camera for step in steps}) > 1:
         raise UnusableError("steps name different cameras")
     reached = 0
     for number, step in enumerate(steps, 1):
-        if step.end < max(step.start, reached):
-            raise UnusableError("steps out of order", f"step {number} ends at frame {step.end}")
-        reached = step.end
+        if step.end.number < max(step.start.number, reached):
+            raise UnusableError(
+                "steps out of order", f"step {number} ends at frame {step.end.number}"
+            )
+        reached = step.end.number
 
 
 def _with_new_pictures(
     steps: Sequence[RobotStep], start: bytes, pictures: Sequence[bytes]
-) -> tuple[list[tuple[RobotStep, bytes]], list[str]]:
+) -> tuple[list[tuple[str, bytes]], list[str]]:
     """Merge a step that changes nothing into the next one, or at the end into the last."""
-    shown: list[tuple[RobotStep, bytes]] = []
+    shown: list[tuple[str, bytes]] = []
     waiting: list[str] = []
     for step, picture in zip(steps, pictures, strict=True):
         waiting.append(_clause(step.text))
         if picture != (shown[-1][1] if shown else start):
-            shown.append((replace(step, text=", then ".join(waiting)), picture))
+            shown.append((", then ".join(waiting), picture))
             waiting = []
     if pictures[-1] == start:
         raise UnusableError("the goal looks like the start")
     last, picture = shown[-1]
-    shown[-1] = replace(last, text=", then ".join([last.text, *waiting])), picture
+    shown[-1] = ", then ".join([last, *waiting]), picture
     return shown, ["joined steps that end on the same picture"] * (len(shown) < len(steps))
 
 
-def _thought(rng: Random, episode: Episode, step: RobotStep, number: int, count: int) -> str:
+def _thought(rng: Random, episode: Episode, text: str, number: int, count: int) -> str:
     if number == 0:
         aim = f"The pictures suggest this task: {_clause(episode.summary)}. "
-        return f"{aim if episode.summary else ''}First, {step.text}."
+        return f"{aim if episode.summary else ''}First, {text}."
     link = "Finally" if number == count - 1 else pick(rng, "Next", "From there", "After that")
-    return f"{link}, {step.text}."
+    return f"{link}, {text}."
 
 
 def _clause(text: str) -> str:

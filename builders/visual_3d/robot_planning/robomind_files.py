@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from zebra_cot.io.entries import Entry, map_entries
 from zebra_cot.io.fields import Fields, Sentence, validate
@@ -21,30 +21,31 @@ RECORDING = "trajectory.hdf5"
 FRAME_NAME = re.compile(r"(\w{1,60})_(\d{1,7})(?:\.(?:jpe?g|png))?", re.ASCII | re.IGNORECASE)
 
 
-class _Step(Fields):
-    step_description: Sentence
-    start_frame: Sentence
-    end_frame: Sentence
+def _camera_and_number(name: Any) -> tuple[str, int]:
+    if not (match := FRAME_NAME.fullmatch(str(name).strip())):
+        raise ValueError("Frames should be named like camera_top_0042.jpg")
+    return match[1].lower(), int(match[2])
+
+
+class Frame(NamedTuple):
+    camera: str
+    number: int
+
+
+class RobotStep(Fields):
+    text: Sentence = Field(alias="step_description")
+    start: Annotated[Frame, BeforeValidator(_camera_and_number)] = Field(alias="start_frame")
+    end: Annotated[Frame, BeforeValidator(_camera_and_number)] = Field(alias="end_frame")
 
 
 class _Response(Fields):
     task_summary: Sentence | Literal[""] | None = None
-    steps: list[_Step] = Field(min_length=1, max_length=MAX_STEPS)
+    steps: list[RobotStep] = Field(min_length=1, max_length=MAX_STEPS)
 
 
 class _Annotation(Fields):
     id: Sentence
     response: _Response
-
-
-@dataclass(frozen=True)
-class RobotStep:
-    """`start` and `end` are frame numbers."""
-
-    text: str
-    camera: str
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)
@@ -108,12 +109,5 @@ def _episode(entry: Entry) -> Episode:
         path = path.parent if path.name == ending else path
     if len(path.parts) < 2:
         raise UnusableError("bad field", "id: It should start with EMBODIMENT/TASK")
-    steps = [*map(_step, annotation.response.steps)]
-    return Episode(entry.where, path, annotation.response.task_summary or "", steps)
-
-
-def _step(step: _Step) -> RobotStep:
-    start, end = FRAME_NAME.fullmatch(step.start_frame), FRAME_NAME.fullmatch(step.end_frame)
-    if not (start and end):
-        raise UnusableError("bad field", "start_frame, end_frame: Expected camera_top_0042.jpg")
-    return RobotStep(step.step_description, end[1].lower(), int(start[2]), int(end[2]))
+    response = annotation.response
+    return Episode(entry.where, path, response.task_summary or "", response.steps)

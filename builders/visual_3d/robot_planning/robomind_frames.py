@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from zebra_cot.builders.visual_2d.photos import decode_photo
 from zebra_cot.errors import needs_extra
+from zebra_cot.io.images import decode_photo
 from zebra_cot.io.rejects import UnusableError
 
 CAMERAS = "observations/rgb_images"

@@ -108,7 +108,7 @@ def test_options_are_listed_in_the_question(tmp_path, columns):
         ({"solution": "See ![](%2e%2e/outside.png)"}, "path leaves its folder"),
         ({"images": "link.png"}, "path leaves its folder"),
         ({"images": "figures/none.png"}, "missing file"),
-        ({"images": "bank.jsonl"}, "image cannot be decoded"),
+        ({"images": "bank.jsonl"}, "not an image"),
         ({"images": "https://example.invalid/a.png"}, "picture is not a file"),
         ({"question": "See ![](a (1).png)"}, "picture in the text cannot be read"),
         ({"photo": "figures/ramp.png"}, "an unknown column names a picture"),

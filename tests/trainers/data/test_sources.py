@@ -143,7 +143,7 @@ def test_training_on_the_published_layout_counts_unusable_rows(published, tmp_pa
     assert len({row["id"] for row in islice(trainer.train_dataset, 200)}) > 45
     trainer.log({"train_loss": 0.0})
     assert logged(trainer, "rows_unusable") == [2]
-    assert caplog.text.count("image cannot be decoded") == 1
+    assert caplog.text.count("not an image") == 1
 
 
 def test_a_config_with_no_held_out_rows_is_left_out_of_evaluation(tmp_path):

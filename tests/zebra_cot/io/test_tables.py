@@ -79,18 +79,24 @@ def test_a_bad_row_is_rejected_by_its_line(read):
     assert rows == ROWS
 
 
+def test_invalid_bytes_reject_a_row_only_in_a_column_that_is_read(read):
+    kept, reject = read("who,town\nBo,Malmö\nÅsa,Lund\n".encode("cp1252"))
+    assert (kept["full name"], reject.where, reject.reason) == ("Bo", "table.csv:3", "not UTF-8")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "No header"),
-        ("id,age\n1,30\n", "names full name"),
+        ("id,who\n1", "cut off"),
+        ("id,age\n1,30\n", "lacks the column 'full name'.* names full name"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         ("\n" * 50 + CLEAN, "first 50 lines"),
         ("who,Full Name\na,b\n", "'who' and 'Full Name' could each be"),
         (CLEAN.replace("Åsa", '"Åsa'), "quote on line 2"),
         (CLEAN + "x" * 100_001, "Line 4 .* over 100,000"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unreadable_table_is_refused_with_the_cause(read, text, message):
     with pytest.raises(InputError, match=message):

@@ -121,6 +121,12 @@ def test_the_answer_is_the_last_box(solution, answer):
     assert typed_answer(last_box(solution)) == answer
 
 
+def test_a_box_without_braces_reads_the_same_in_a_source_and_in_a_reply():
+    text = r"so \boxed 5 and then 7 more"
+    assert last_box(text) == "5"
+    assert score(text, {"answer": "5", "answer_type": "integer"}).correct
+
+
 @needs_asymptote
 def test_a_drawing_takes_the_place_of_its_code(tmp_path):
     (record,) = MathSource().records(write(tmp_path / "a.jsonl", ENTRY))

@@ -12,7 +12,7 @@ from PIL import Image
 from tests.builders.visual_2d.support import stored_rows
 from tests.builders.visual_2d.visual_jigsaw import checkers
 from zebra_cot.builders import Recipe, build
-from zebra_cot.builders.visual_2d.photos import content_group, perceptual_split
+from zebra_cot.builders.visual_2d.photo_copies import content_group, perceptual_split
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE, paint_scene
 from zebra_cot.errors import InputError

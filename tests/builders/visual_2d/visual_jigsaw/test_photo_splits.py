@@ -15,8 +15,7 @@ from tests.builders.visual_2d.visual_jigsaw.test_photo_source import (
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.building import command as building
 from zebra_cot.builders.building.source_rows import source_rows
-from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies
-from zebra_cot.builders.visual_2d.photos import perceptual_split
+from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies, perceptual_split
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene
 from zebra_cot.splits import SPLITS
