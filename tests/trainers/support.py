@@ -68,7 +68,7 @@ def make_trainer(folder, model=TINY_ANOLE, rows=None, eval_rows=None, callbacks=
 
 
 def fsdp_variables(name):
-    """What `accelerate launch` would tell the ranks of FSDP, given an included config."""
+    """What `accelerate launch` would tell the ranks of FSDP, given a bundled config."""
     given = launch.launch_command_parser().parse_args(
         ["--config_file", str(bundled_file(name)), "script"]
     )

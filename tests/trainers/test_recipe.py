@@ -143,7 +143,7 @@ def test_a_wrong_source_is_explained(flags, flag, message):
 
 
 @pytest.mark.parametrize("name", RECIPES)
-def test_an_included_recipe_runs_on_the_nano_preset(flags, tmp_path, name):
+def test_a_bundled_recipe_runs_on_the_nano_preset(flags, tmp_path, name):
     preset = name.partition("-")[0] + "-nano"
     flags += [f"--model={preset}", "--nano_fit_steps=0", "--image_size=16", "--max_steps=1"]
     flags += ["--logging_steps=1", "--sample_count=1", "--sample_options={max_new_tokens: 2}"]
@@ -155,7 +155,7 @@ def test_an_included_recipe_runs_on_the_nano_preset(flags, tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ACCELERATE_CONFIGS)
-def test_an_included_accelerate_config_asks_for_sharding_that_we_take(monkeypatch, name):
+def test_a_bundled_accelerate_config_asks_for_sharding_that_we_take(monkeypatch, name):
     shown = CliRunner().invoke(app, ["train", "--show", name], catch_exceptions=False)
     assert shown.output == ACCELERATE_CONFIGS[name].read_text()
     for variable, value in fsdp_variables(name).items():

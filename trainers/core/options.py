@@ -76,11 +76,11 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
     def overriding(self, values: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         """Set `values` for the block, and yield the earlier ones."""
         before = {name: getattr(self, name) for name in values}
-        vars(self).update(values)
+        self.__dict__.update(values)
         try:
             yield before
         finally:
-            vars(self).update(before)
+            self.__dict__.update(before)
 
     def options_for(self, family: Family) -> FamilyOptions:
         """The family's validated options, with its defaults for those that are None here."""

@@ -189,16 +189,16 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
 
     def _prepare_train(self, rows: TrainingData, args: ZebraSFTConfig) -> Any:
         in_order = args.train_sampling_strategy == "sequential"
-        fitting = self._train_filter.apply(rows, endless=True, seed=args.seed, in_order=in_order)
+        kept = self._train_filter.apply(rows, endless=True, seed=args.seed, in_order=in_order)
         if not args.packing:
-            return fitting
+            return kept
         budget = args.pack_length or self._train_filter.max_length
-        if not isinstance(fitting, datasets.Dataset):
-            return Stream(pack_stream, fitting, budget, in_order)
+        if not isinstance(kept, datasets.Dataset):
+            return Stream(pack_stream, kept, budget, in_order)
         per_step = args.world_size * args.gradient_accumulation_steps
         lengths = self._train_filter.lengths
         return PackedDataset(
-            fitting, plan_packs(lengths, budget, per_step, None if in_order else args.seed)
+            kept, plan_packs(lengths, budget, per_step, None if in_order else args.seed)
         )
 
     def _prepare_eval(self, dataset: Any, args: ZebraSFTConfig) -> Any:

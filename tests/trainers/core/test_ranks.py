@@ -63,7 +63,7 @@ def test_two_ranks_with_uneven_packs_equal_one_process_with_accumulation(
 
 
 @pytest.mark.parametrize("family", RUNS)
-def test_sharded_ranks_write_the_samples_of_whole_ones(two_ranks, family):
+def test_fsdp_and_ddp_write_the_same_samples(two_ranks, family):
     sharded, whole = (
         {path.name: path.read_bytes() for path in (two_ranks / way / family).glob("samples/*")}
         for way in ("fsdp", "ddp")
