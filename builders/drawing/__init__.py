@@ -1,4 +1,8 @@
-"""What the tasks draw with."""
+"""The drawing library of the tasks.
+
+`Canvas` paints at once. `scene.Scene2D` keeps vector marks, for frames and zooms, and
+`graphs.GraphPainter` draws graphs. Both position text with `labels.LabelPlacer`.
+"""
 
 from zebra_cot.builders.drawing.canvas import Box, Canvas, Point, label_boxes, text_size
 from zebra_cot.builders.drawing.colours import COLOURS, Colour, mix, readable_on

@@ -1,4 +1,4 @@
-"""A square picture with smooth shapes and text, in units that do not depend on its size."""
+"""A square picture with anti-aliased shapes and text, in units that do not depend on its size."""
 
 import copy
 import math
@@ -16,9 +16,10 @@ Point = tuple[float, float]
 Box = tuple[float, float, float, float]
 
 FONTS = Path(__file__).parent / "fonts"
-# Pillow does not smooth edges. Each shape is drawn this much larger on a mask of its own and
-# reduced, which costs far less than enlarging the whole picture.
-OVERSAMPLING = 3
+# Pillow has no anti-aliasing. Each shape is supersampled by this factor on its own mask, which
+# costs far less than supersampling the whole picture.
+SUPERSAMPLING = 3
+CAPTION_WIDTH = 496
 
 
 class Canvas:
@@ -32,10 +33,10 @@ class Canvas:
 
     def copy(self) -> Self:
         """A canvas to draw a step on, leaving this one as the background for the next."""
-        twin = copy.copy(self)
-        twin.image = self.image.copy()
-        twin._pen = ImageDraw.Draw(twin.image)
-        return twin
+        other = copy.copy(self)
+        other.image = self.image.copy()
+        other._pen = ImageDraw.Draw(other.image)
+        return other
 
     def rectangle(
         self, box: Box, fill: Colour | None = None, outline: Colour | None = None, width: float = 2
@@ -77,7 +78,7 @@ class Canvas:
             self.line([*points, points[0]], outline, width)
 
     def line(self, points: Sequence[Point], colour: Colour, width: float = 2) -> None:
-        """Through all of `points`, with round ends and corners."""
+        """A polyline with round ends and corners."""
 
         def stroke(pen: ImageDraw.ImageDraw, at: list[Point], pixels: float) -> None:
             pen.line(at, fill=255, width=max(1, round(pixels)))
@@ -87,7 +88,7 @@ class Canvas:
         self._paint(points, width, colour, stroke)
 
     def arrow(
-        self, start: Point, end: Point, colour: Colour, width: float = 4, head: float | None = None
+        self, start: Point, end: Point, colour: Colour, width: float = 4, head: float = 0
     ) -> None:
         """`head` is the length of the arrowhead, which by default grows with the width."""
         length = math.dist(start, end)
@@ -135,9 +136,9 @@ class Canvas:
         return x, y, x + mask.width, y + mask.height
 
     def caption(self, text: str) -> None:
-        """A heading in the top 40 units, which `Grid` leaves free. Tiny pictures have none."""
-        if not self.style.tiny:
-            self.text((256, 21), text, 19, bold=True)
+        """A heading in the top 40 units, shrunk if too wide. Tiny pictures have none."""
+        if text and not self.style.tiny:
+            self.text((256, 21), text, fitting_size(text, CAPTION_WIDTH, 19, True), bold=True)
 
     def _paint(
         self,
@@ -151,13 +152,13 @@ class Canvas:
         margin = width * scale / 2 + 1
         left, top = math.floor(min(xs) - margin), math.floor(min(ys) - margin)
         size = math.ceil(max(xs) + margin) - left, math.ceil(max(ys) + margin) - top
-        mask = Image.new("L", (size[0] * OVERSAMPLING, size[1] * OVERSAMPLING))
+        mask = Image.new("L", (size[0] * SUPERSAMPLING, size[1] * SUPERSAMPLING))
         at = [
-            ((x - left) * OVERSAMPLING - 0.5, (y - top) * OVERSAMPLING - 0.5)
+            ((x - left) * SUPERSAMPLING - 0.5, (y - top) * SUPERSAMPLING - 0.5)
             for x, y in zip(xs, ys, strict=True)
         ]
-        draw(ImageDraw.Draw(mask), at, width * scale * OVERSAMPLING)
-        self._pen.bitmap((left, top), mask.reduce(OVERSAMPLING), colour)
+        draw(ImageDraw.Draw(mask), at, width * scale * SUPERSAMPLING)
+        self._pen.bitmap((left, top), mask.reduce(SUPERSAMPLING), colour)
 
 
 def label_boxes(image: Image.Image) -> Sequence[tuple[str, Box]]:
@@ -178,7 +179,7 @@ def fitting_size(text: str, width: float, largest: int, bold: bool = False) -> i
 @cache
 def _font(pixels: int, bold: bool) -> ImageFont.FreeTypeFont:
     path = FONTS / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
-    # The other layout engine depends on system libraries, and pictures must not.
+    # The Raqm layout engine depends on system libraries, and pictures must not.
     return ImageFont.truetype(path, pixels, layout_engine=ImageFont.Layout.BASIC)
 
 
@@ -195,8 +196,8 @@ def _text_mask(
 
 @lru_cache(maxsize=512)
 def _ring_mask(diameter: int, width: float) -> Image.Image:
-    side = diameter * OVERSAMPLING
+    side = diameter * SUPERSAMPLING
     mask = Image.new("L", (side, side))
-    ring = max(1, round(width * OVERSAMPLING))
+    ring = max(1, round(width * SUPERSAMPLING))
     ImageDraw.Draw(mask).ellipse((0, 0, side - 1, side - 1), outline=255, width=ring)
-    return mask.reduce(OVERSAMPLING)
+    return mask.reduce(SUPERSAMPLING)

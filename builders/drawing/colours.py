@@ -1,4 +1,4 @@
-"""Colours that a thought may call by name, so they are the same in every theme."""
+"""Named colours. Thoughts refer to them by name, so they are the same in every theme."""
 
 Colour = tuple[int, int, int]
 
@@ -16,7 +16,9 @@ COLOURS: dict[str, Colour] = {
     "black": (15, 15, 15),
     "white": (255, 255, 255),
 }
-BLACK = COLOURS["black"]
+BLACK, BLUE, GREEN, ORANGE, RED, YELLOW = (
+    COLOURS[name] for name in ("black", "blue", "green", "orange", "red", "yellow")
+)
 # Small print lies on `Theme.cell`, which is light in every theme.
 PRINT = (25, 25, 30)
 # In a scene, the name of the theme's colour for lines and text.
@@ -24,7 +26,7 @@ INK = "ink"
 
 
 def mix(base: Colour, tint: Colour, amount: float) -> Colour:
-    """`base` moved `amount` of the way to `tint`."""
+    """Linear interpolation: `base` for an `amount` of 0, and `tint` for 1."""
     red, green, blue = (round(b + (t - b) * amount) for b, t in zip(base, tint, strict=True))
     return red, green, blue
 

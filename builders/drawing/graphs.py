@@ -9,14 +9,14 @@ from PIL.Image import Image
 from zebra_cot.builders.drawing.canvas import Box, fitting_size, text_size
 from zebra_cot.builders.drawing.colours import Colour, readable_on
 from zebra_cot.builders.drawing.labels import Candidate, LabelPlacer, Placement
-from zebra_cot.builders.drawing.marks import Arrow, Circle
+from zebra_cot.builders.drawing.marks import Mark
 from zebra_cot.builders.drawing.plane import arc, points_along, unit
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.drawing.style import DESIGN_SIZE, Style
 
 NODE_RADIUS = 21
-# Between a node's text and each of its ends.
-NODE_PADDING = 7
+# A node's text shrinks until it is this much narrower than the node.
+NODE_PADDING = 13
 ARROWHEAD = 13
 BELOW_CAPTION: Box = (3, 38, DESIGN_SIZE - 3, DESIGN_SIZE - 3)
 # Where along its edge a label may go, in order of preference.
@@ -48,20 +48,14 @@ class GraphPainter:
         self._labels = labels or {}
         self.placements = self._place_labels() if labels else {}
 
-    def draw(self, caption: str = "", *marks: Any, **named_marks: Any) -> Image:
-        """The picture of `scene(*marks, **named_marks)`."""
-        canvas = self.scene(*marks, **named_marks).view().canvas
-        if caption:
-            canvas.caption(caption)
-        return canvas.image
-
-    def scene(
+    def draw(
         self,
+        caption: str = "",
         nodes: Mapping[str, Colour] | None = None,
         edges: Mapping[Any, Colour] | None = None,
         notes: Mapping[str, object] | None = None,
         labels: Mapping[Any, object] | None = None,
-    ) -> Scene2D:
+    ) -> Image:
         """`nodes` and `edges` give colours, `notes` go under names, `labels` replace the edges'."""
         scene, theme, edges = Scene2D(self._style), self._style.theme, edges or {}
         for edge in sorted(self._paths, key=lambda edge: edges.get(edge) != theme.faded):
@@ -69,38 +63,37 @@ class GraphPainter:
             width = 2 if colour in (theme.ink, theme.faded) else 5
             if self._directed:
                 shaft = [path[0], *(at for at in path[1:] if abs(at - path[-1]) > ARROWHEAD)]
-                scene.add(Arrow([*shaft, path[-1]], width, head=ARROWHEAD, colour=colour))
+                scene.add(Mark("arrow", [*shaft, path[-1]], colour, width, head=ARROWHEAD))
             else:
                 scene.line(*path, colour=colour, width=width)
         for edge, placed in self.placements.items():
             text = str((labels or self._labels)[edge])
             if self._inline:
-                low, high = placed.centre - placed.half, placed.centre + placed.half
-                scene.rectangle((low.real, low.imag, high.real, high.imag), theme.paper)
-            scene.text(placed.centre, text, self._label_size(text), theme.ink, "mm", bold=True)
-        self._add_nodes(scene, nodes or {}, {name: str(it) for name, it in (notes or {}).items()})
-        return scene
+                corners = [placed.centre - placed.half, placed.centre + placed.half]
+                scene.add(Mark("rectangle", corners, theme.paper))
+            size = self._label_size(text)
+            scene.text(placed.centre, text, size, theme.ink, anchor="mm", bold=True)
+        for name in self._positions:
+            note = (notes or {}).get(name, "")
+            self._add_node(scene, name, (nodes or {}).get(name, theme.cell), str(note))
+        canvas = scene.view().canvas
+        canvas.caption(caption)
+        return canvas.image
 
-    def _add_nodes(
-        self, scene: Scene2D, fills: Mapping[str, Colour], notes: dict[str, str]
-    ) -> None:
-        theme, radius = self._style.theme, self._half.imag
-        flat, room = self._half.real - radius, 2 * (self._half.real - NODE_PADDING) + 1
-        for name, at in self._positions.items():
-            fill = fills.get(name, theme.cell)
-            if flat:
-                scene.line(at - flat, at + flat, colour=theme.ink, width=2 * radius)
-                scene.line(at - flat, at + flat, colour=fill, width=2 * radius - 4)
-            else:
-                scene.add(Circle([at], 2 * radius, colour=fill, outline=theme.ink))
-            ink = readable_on(fill)
-            if name in notes:
-                upper = fitting_size(name, room, round(radius) - 5, bold=True)
-                lower = fitting_size(notes[name], room, round(radius) - 7)
-                scene.text(at - 0.5j * upper, name, upper, ink, "mm", bold=True)
-                scene.text(at + 0.5j * lower + 2j, notes[name], lower, ink, "mm")
-            else:
-                scene.text(at, name, fitting_size(name, room, 20, True), ink, "mm", bold=True)
+    def _add_node(self, scene: Scene2D, name: str, fill: Colour, note: str) -> None:
+        at, radius = self._positions[name], self._half.imag
+        if flat := self._half.real - radius:
+            scene.line(at - flat, at + flat, width=2 * radius)
+            scene.line(at - flat, at + flat, colour=fill, width=2 * radius - 4)
+        else:
+            scene.dot(at, fill, radius)
+            scene.add(Mark("ring", [at], width=2 * radius))
+        ink, width = readable_on(fill), 2 * self._half.real - NODE_PADDING
+        size = fitting_size(name, width, round(radius) - 5 if note else 20, bold=True)
+        scene.text(at - 0.5j * size if note else at, name, size, ink, anchor="mm", bold=True)
+        if note:
+            size = fitting_size(note, width, round(radius) - 7)
+            scene.text(at + 0.5j * size + 2j, note, size, ink, anchor="mm")
 
     def _label_size(self, text: str) -> int:
         short, long = (16, 13) if self._inline else (17, 15)

@@ -62,7 +62,7 @@ class Grid:
         canvas.rectangle(self.box(cell), colour)
 
     def fill_between_rules(self, canvas: Canvas, cell: Cell, colour: Colour) -> None:
-        """Spares what `rule` drew, so that a background need be ruled only once."""
+        """Fill a cell without covering the grid lines, so that `rule` need run only once."""
         left, top, right, bottom = self.box(cell)
         pixel = 0 if self.style.tiny else 1 / self.style.scale
         canvas.rectangle((left + pixel, top + pixel, right, bottom), colour)

@@ -5,13 +5,13 @@ from io import BytesIO
 from PIL.Image import Image
 
 QUALITY = 90
-# The coder starts afresh this often, so what two pictures of a trace share comes out as the same
-# bytes, and Parquet's compression stores it once. That halves a shard and changes no pixel.
+# Restart markers this many blocks apart make the regions that two pictures share encode to the
+# same bytes, which Parquet's compression stores once. That halves a shard and changes no pixel.
 RESTART_BLOCKS = 4
 
 
 def encode_jpeg(image: Image, subsampling: str = "4:4:4") -> bytes:
-    """By default with colour at full resolution, which thin marks and small print need."""
+    """By default without chroma subsampling, which would blur thin marks and small print."""
     buffer = BytesIO()
     image.save(
         buffer,

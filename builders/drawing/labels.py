@@ -4,10 +4,10 @@ Positions are in canvas units. `half` is half a label's size, as width / 2 + hei
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from zebra_cot.builders.drawing.canvas import Box
 from zebra_cot.builders.drawing.plane import SPACING, points_along, polar
@@ -18,8 +18,7 @@ Points = NDArray[np.complex128]
 LEADER_LENGTHS = (20, 32, 46, 62, 82, 110)
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A position for a label: `gap` away from `anchor` in a unit `direction`, or else on it."""
 
     anchor: complex
@@ -32,8 +31,7 @@ class Candidate:
         return self.anchor + way * distance
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     """`clearance` is the gap to the nearest obstacle. A `leader` line joins label and anchor."""
 
     centre: complex
@@ -51,7 +49,7 @@ class LabelPlacer:
 
     def __init__(
         self,
-        obstacles: Sequence[complex] = (),
+        obstacles: ArrayLike = (),
         clearance: float = 3.5,
         padding: float = 1.5,
         area: Box = (4, 4, DESIGN_SIZE - 4, DESIGN_SIZE - 4),
@@ -96,12 +94,8 @@ class LabelPlacer:
             for degrees in sorted(range(-180, 180, 20), key=abs)
         ]
         gaps = self._gaps(np.array([candidate.centre(half) for candidate in candidates]), half)
-        best = min(
-            (candidates[index] for index in np.flatnonzero(gaps == gaps.max())),
-            key=lambda it: (
-                it.gap + 6 * self._obstacles_crossed(it) + 500 * self._labels_crossed(it)
-            ),
-        )
+        clearest = (candidates[index] for index in np.flatnonzero(gaps == gaps.max()))
+        best = min(clearest, key=self._leader_cost)
         # The leader points at the label's centre, and stops just short of its box.
         centre, way = best.centre(half), best.direction
         reach = min(half.real / max(abs(way.real), 1e-9), half.imag / max(abs(way.imag), 1e-9))
@@ -127,9 +121,11 @@ class LabelPlacer:
         is_between = (seen.real > 6) & (seen.real < candidate.gap + 2)
         return int((is_between & (abs(seen.imag) < 1.5)).sum())
 
-    def _labels_crossed(self, candidate: Candidate) -> int:
+    def _leader_cost(self, candidate: Candidate) -> float:
+        """Its length, with penalties for the lines and the labels that it crosses."""
         way = candidate.anchor + candidate.direction * np.arange(0, candidate.gap + 8, SPACING)
-        return sum(bool(_gap_to_box(way - it.centre, it.half).min() < 4) for it in self._placed)
+        labels = sum(bool(_gap_to_box(way - it.centre, it.half).min() < 4) for it in self._placed)
+        return candidate.gap + 6 * self._obstacles_crossed(candidate) + 500 * labels
 
 
 def _gap_to_box(offsets: Points, half: complex | Points) -> NDArray[np.float64]:

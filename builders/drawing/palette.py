@@ -1,6 +1,6 @@
-"""Turning a drawing into a palette picture, whose PNG takes a fifth of the time and half the bytes.
+"""Converts a drawing to a palette image, whose PNG takes a fifth of the time and half the bytes.
 
-Pillow's quantisers take longer than the encoding that they save, and shift the flat colours.
+Pillow's quantisers take longer than the encoding time that they save, and shift flat colours.
 """
 
 import numpy as np
@@ -11,33 +11,33 @@ from PIL import Image
 Colours = NDArray[np.uint32]
 
 PALETTE_SIZE = 256
-# Pillow lends its pixels to Arrow without a copy only while they fit in one block of 16 MiB.
+# Pillow exports pixels to Arrow without a copy only while they fit in one block of 16 MiB.
 MAX_SIDE = 2048
-# A colour that covers this many pixels is flat, and is kept exactly. The rest smooth the edges.
-FLAT_FROM = 128
+# A colour that covers this many pixels is flat, and is kept exactly. The rest is anti-aliasing.
+MIN_FLAT_PIXELS = 128
 # With less flat colour than this, the picture is a photograph, and a palette would band it.
-LEAST_FLAT_SHARE = 2 / 3
+MIN_FLAT_FRACTION = 2 / 3
 # Eight levels a channel, about as many as a Canvas gives the edge of a shape.
 EDGE_BITS = 0xE0E0E0
 
 
 def with_palette(image: Image.Image) -> Image.Image:
-    """`image` in mode P, or as it is if a palette would harm it.
+    """`image` in mode P, or as it is if a palette would visibly change it.
 
-    Up to 256 colours stay as they are. Of more, edge colours that are alike become one.
+    Up to 256 colours are kept exactly. With more, similar anti-aliasing colours are merged.
     """
     if image.mode != "RGB" or max(image.size) > MAX_SIDE:
         return image
     pixels = pa.array(image).values.to_numpy().view("<u4")
-    # A drawing has some twenty times fewer runs of one colour than it has pixels.
+    # Run-length encoding: a drawing has about twenty times fewer runs than pixels.
     ends = np.append(np.flatnonzero(pixels[1:] != pixels[:-1]), len(pixels) - 1)
     lengths = np.diff(ends, prepend=-1)
-    colours, colour_of_run = _distinct(pixels[ends] & 0xFFFFFF)
+    colours, colour_of_run = _unique(pixels[ends] & 0xFFFFFF)
     if len(colours) > PALETTE_SIZE:
         areas = np.bincount(colour_of_run, lengths)
-        is_flat = areas >= FLAT_FROM
-        colours, merged = _distinct(np.where(is_flat, colours, _commonest_alike(colours, areas)))
-        if len(colours) > PALETTE_SIZE or areas[is_flat].sum() < LEAST_FLAT_SHARE * len(pixels):
+        is_flat = areas >= MIN_FLAT_PIXELS
+        colours, merged = _unique(np.where(is_flat, colours, _commonest_similar(colours, areas)))
+        if len(colours) > PALETTE_SIZE or areas[is_flat].sum() < MIN_FLAT_FRACTION * len(pixels):
             return image
         colour_of_run = merged.take(colour_of_run)
     indices = colour_of_run.astype(np.uint8).repeat(lengths)
@@ -46,14 +46,14 @@ def with_palette(image: Image.Image) -> Image.Image:
     return result
 
 
-def _commonest_alike(colours: Colours, areas: NDArray[np.intp]) -> Colours:
-    _, kinds = _distinct(np.bitwise_and(colours, np.uint32(EDGE_BITS)))
+def _commonest_similar(colours: Colours, areas: NDArray[np.intp]) -> Colours:
+    _, buckets = _unique(np.bitwise_and(colours, np.uint32(EDGE_BITS)))
     by_area = np.argsort(-areas, kind="stable")
-    _, commonest = np.unique(kinds[by_area], return_index=True)
-    return colours[by_area[commonest]][kinds]
+    _, commonest = np.unique(buckets[by_area], return_index=True)
+    return colours[by_area[commonest]][buckets]
 
 
-def _distinct(colours: Colours) -> tuple[Colours, NDArray[np.int32]]:
+def _unique(colours: Colours) -> tuple[Colours, NDArray[np.int32]]:
     """As `np.unique` with its inverse, but Arrow hashes several times faster than NumPy sorts."""
     encoded = pa.array(colours).dictionary_encode()
     return encoded.dictionary.to_numpy(), encoded.indices.to_numpy()

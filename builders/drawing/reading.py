@@ -1,7 +1,7 @@
-"""Reading a grid out of a picture, by comparing each cell with specimens from the task's painter.
+"""Reads a grid from a picture by template matching, with templates from the task's painter.
 
-A patch is a cell's samples, as [channel, sample]. Each sample's error is capped, so that an arrow
-or a number across a cell costs every specimen alike.
+A patch is a cell's downsampled pixels, as [channel, pixel]. Each pixel's error is capped, so that
+an arrow or a number across a cell adds about the same error to every template.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ from zebra_cot.registry import IllegalStepError
 # Errors are summed over the three channels.
 ERROR_CAP = 180
 TOLERANCE = 0.7
-# Colour drift is fitted on the samples that are nearer than this, and undone within these limits.
+# Colour drift is fitted on pixels with less error than this, and corrected within these limits.
 DRIFT_INLIER, DRIFT_ROUNDS = 110, 4
 GAINS, LARGEST_SHIFT = (0.7, 1.45), 40
 # Two pictures look alike if no level of their thumbnails differs by more than this.
@@ -31,9 +31,9 @@ THUMBNAIL = 16
 
 
 class Specimen(NamedTuple):
-    """The `cell` of `picture` is one way to draw `sign`.
+    """A template: the `cell` of `picture` is one way to draw the symbol `sign`.
 
-    It is chosen only if it is nearer than the others by its `handicap`, a share of the cap.
+    `handicap` is a penalty added to its error, as a fraction of `ERROR_CAP`.
     """
 
     sign: str
@@ -44,9 +44,9 @@ class Specimen(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """`cells` has a sign for each cell. The arrays have had the colour drift taken out.
+    """`cells` has a symbol for each cell. The arrays are corrected for colour drift.
 
-    `patches` is [row, column, channel, sample], and `looks` has each cell's specimen by number.
+    `patches` is [row, column, channel, pixel], and `looks` has each cell's template index.
     """
 
     cells: tuple[str, ...]
@@ -62,13 +62,13 @@ class Reading:
         return frozenset(cell for cell, sign in self.items() if sign in signs)
 
     def looks_like(self, other: "Reading") -> bool:
-        """For the steps that change a picture's marks and leave its cells as they were."""
+        """Compares thumbnails too, since a step may change marks and leave the cells alone."""
         gap = np.abs(self.thumbnail - other.thumbnail).max()
         return self.cells == other.cells and bool(gap <= ALIKE_WITHIN)
 
 
 class _Drift(NamedTuple):
-    """For each channel, what takes a drawn level back to the true one."""
+    """For each channel, the linear map from a drawn colour level back to the true one."""
 
     gain: np.ndarray
     shift: np.ndarray
@@ -91,9 +91,9 @@ class _Match(NamedTuple):
 
 
 class CellReader:
-    """A cell is sampled up to `detail` times each way, less a `rim` that blur mixes with the next.
+    """Downsamples each cell to at most `detail` pixels a side, and drops its blurred `rim`.
 
-    `tolerance` is the mean error, as a share of the cap, past which a cell is like nothing.
+    A cell is unreadable if its mean error, as a fraction of `ERROR_CAP`, exceeds `tolerance`.
     """
 
     def __init__(
@@ -120,11 +120,11 @@ class CellReader:
         )
 
     def patches(self, picture: Image.Image, frame: Box | None = None) -> np.ndarray:
-        """[cell, channel, sample], in reading order."""
+        """[cell, channel, pixel], in reading order."""
         grid, n, inner = self.grid, self.detail, slice(self._rim, self.detail - self._rim)
         size = (grid.columns * n, grid.rows * n)
-        samples = picture.resize(size, Image.Resampling.BOX, _inside(picture, frame, grid.bounds))
-        cells = np.asarray(samples, np.int16).reshape(grid.rows, n, grid.columns, n, 3)
+        small = picture.resize(size, Image.Resampling.BOX, _in_pixels(picture, frame, grid.bounds))
+        cells = np.asarray(small, np.int16).reshape(grid.rows, n, grid.columns, n, 3)
         kept = cells[:, inner, :, inner].transpose(0, 2, 4, 1, 3)
         return np.ascontiguousarray(kept).reshape(grid.rows * grid.columns, 3, -1)
 
@@ -132,11 +132,11 @@ class CellReader:
         picture, start = to_rgb(picture), self.patches(problem)
         tries = [(frame, self.patches(picture, frame)) for frame in frames(picture, problem)]
         matches = [self._match(patches, start) for _, patches in tries]
-        best = min(range(len(tries)), key=lambda number: matches[number].errors.mean())
+        best = min(range(len(tries)), key=lambda index: matches[index].errors.mean())
         (frame, patches), (looks, errors, drift) = tries[best], matches[best]
         rows, columns = self.grid.rows, self.grid.columns
         if unclear := np.flatnonzero(errors > self._tolerance).tolist():
-            where = name_cells([divmod(number, columns) for number in unclear])
+            where = name_cells([divmod(index, columns) for index in unclear])
             raise IllegalStepError(f"Unreadable: nothing that the task draws is like {where}.")
         looks = looks.reshape(rows, columns)
         return Reading(
@@ -147,14 +147,14 @@ class CellReader:
         )
 
     def _match(self, patches: np.ndarray, start: np.ndarray) -> _Match:
-        """Most cells are as in the problem, unless a step tints them all, so both are tried."""
+        """Try no drift and the drift from the problem's picture, then refit on the best match."""
         found = [self._nearest(patches, NO_DRIFT)]
-        drift = _fit(patches, start, _fit(patches, start, NO_DRIFT))
+        drift = _fit_drift(patches, start, _fit_drift(patches, start, NO_DRIFT))
         for _ in range(DRIFT_ROUNDS):
             if not any(drift.is_near(match.drift) for match in found):
                 found.append(self._nearest(patches, drift))
             best = min(found, key=lambda match: match.errors.mean())
-            drift = _fit(patches, self.specimens[best.looks], best.drift)
+            drift = _fit_drift(patches, self.specimens[best.looks], best.drift)
             if any(drift.is_near(match.drift) for match in found):
                 break
         return best
@@ -167,8 +167,8 @@ class CellReader:
         return _Match(looks, errors[np.arange(len(looks)), looks], drift)
 
     def thumbnail(self, picture: Image.Image, frame: Box | None = None) -> np.ndarray:
-        """[channel, sample], from the grid's top down, since a caption is not a step."""
-        box = _inside(picture, frame, (0, self.grid.top, DESIGN_SIZE, DESIGN_SIZE))
+        """[channel, pixel], from the grid's top down, since a caption is not a step."""
+        box = _in_pixels(picture, frame, (0, self.grid.top, DESIGN_SIZE, DESIGN_SIZE))
         small = picture.resize((THUMBNAIL,) * 2, Image.Resampling.BILINEAR, box, reducing_gap=2)
         return np.asarray(small, np.int16).reshape(-1, 3).T
 
@@ -194,21 +194,21 @@ def as_rows(signs: dict[Cell, str], like: Sequence[str]) -> tuple[str, ...]:
     )
 
 
-def _inside(picture: Image.Image, frame: Box | None, area: Box) -> Box:
-    """An area in a canvas's units, in the pixels of a picture that has the canvas at `frame`."""
+def _in_pixels(picture: Image.Image, frame: Box | None, area: Box) -> Box:
+    """Convert `area` from canvas units to the pixels of a picture with the canvas at `frame`."""
     left, top, right, bottom = frame or (0, 0, *picture.size)
     x0, x1 = (min(right, left + x * (right - left) / DESIGN_SIZE) for x in area[::2])
     y0, y1 = (min(bottom, top + y * (bottom - top) / DESIGN_SIZE) for y in area[1::2])
     return x0, y0, x1, y1
 
 
-def _fit(drawn: np.ndarray, true: np.ndarray, guess: _Drift) -> _Drift:
-    """Least squares over the samples that `guess` brings near, drawn towards a gain of 1."""
+def _fit_drift(drawn: np.ndarray, true: np.ndarray, guess: _Drift) -> _Drift:
+    """Least squares on the inliers under `guess`, regularised towards a gain of 1."""
     is_near = np.abs(guess.undo(drawn) - true).sum(1) < DRIFT_INLIER
     if not is_near.any():
         return guess
     x, y = (levels.swapaxes(0, 1)[:, is_near].astype(np.float32) - 128 for levels in (drawn, true))
     mean_x, mean_y = x.mean(1, keepdims=True), y.mean(1, keepdims=True)
-    spread, shared = (((x - mean_x) * other).mean(1, keepdims=True) for other in (x, y))
-    gain = ((shared + 50) / (spread + 50)).clip(*GAINS)
+    variance, covariance = (((x - mean_x) * other).mean(1, keepdims=True) for other in (x, y))
+    gain = ((covariance + 50) / (variance + 50)).clip(*GAINS)
     return _Drift(gain, (mean_y - gain * mean_x).clip(-LARGEST_SHIFT, LARGEST_SHIFT))

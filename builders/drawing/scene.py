@@ -3,22 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from zebra_cot.builders.drawing.canvas import Box, Canvas, text_size
 from zebra_cot.builders.drawing.colours import INK, PRINT, Colour
 from zebra_cot.builders.drawing.labels import Candidate, LabelPlacer, Placement
-from zebra_cot.builders.drawing.marks import (
-    Circle,
-    Label,
-    Line,
-    Mark,
-    Rectangle,
-    SceneItem,
-    Text,
-    View,
-)
+from zebra_cot.builders.drawing.marks import Mark, View
 from zebra_cot.builders.drawing.plane import WHOLE
 from zebra_cot.builders.drawing.style import DESIGN_SIZE, Style
 
@@ -28,61 +20,59 @@ MARGIN = 44
 
 @dataclass
 class Scene2D:
-    """Points are complex numbers in canvas units. New items appear from the current `frame` on."""
+    """Points are complex numbers in canvas units. New marks appear from the current `frame` on."""
 
     style: Style
     background: Colour | None = None
-    items: list[SceneItem] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
     frame: int = 0
 
-    def add(self, item: SceneItem) -> None:
-        item.first = self.frame
-        self.items.append(item)
+    def add(self, mark: Mark) -> None:
+        mark.first = self.frame
+        self.marks.append(mark)
 
     def line(self, *points: complex, colour: Colour | str = INK, width: float = 2) -> None:
-        self.add(Line(points, width, colour=colour))
+        self.add(Mark("line", points, colour, width))
 
     def dot(self, at: complex, colour: Colour | str = INK, radius: float = 3.5) -> None:
-        self.add(Circle([at], 2 * radius, colour=colour))
+        self.add(Mark("circle", [at], colour, 2 * radius))
 
     def rectangle(
         self, box: Box, fill: Colour | None = None, outline: Colour | None = None
     ) -> None:
-        self.add(Rectangle([complex(*box[:2]), complex(*box[2:])], 1, fill=fill, outline=outline))
+        """The outline is one unit wide."""
+        for kind, colour in (("rectangle", fill), ("border", outline)):
+            if colour:
+                self.add(Mark(kind, [complex(*box[:2]), complex(*box[2:])], colour, 1))
 
     def text(
-        self,
-        at: complex,
-        text: str,
-        size: float,
-        colour: Colour | str = PRINT,
-        anchor: str = "lm",
-        bold: bool = False,
+        self, at: complex, text: str, size: float, colour: Colour = PRINT, **font: Any
     ) -> None:
-        self.add(Text([at], text=text, size=size, anchor=anchor, bold=bold, colour=colour))
+        """`font` may hold `bold` and `anchor`, which by default is the middle of the left side."""
+        self.add(Mark("text", [at], colour, size, text=text, **{"anchor": "lm", **font}))
 
     @contextmanager
-    def layer(self) -> Iterator[list[SceneItem]]:
-        """Collect the items added inside the block, to `erase` later."""
-        start, added = len(self.items), list[SceneItem]()
+    def layer(self) -> Iterator[list[Mark]]:
+        """Collect the marks added inside the block, to `erase` later."""
+        start, added = len(self.marks), list[Mark]()
         yield added
-        added += self.items[start:]
+        added += self.marks[start:]
 
     @contextmanager
     def this_frame_only(self) -> Iterator[None]:
         with self.layer() as added:
             yield
-        for item in added:
-            item.last = self.frame
+        for mark in added:
+            mark.last = self.frame
 
-    def erase(self, items: Sequence[SceneItem]) -> None:
-        for item in items:
-            item.last = min(item.last, self.frame - 1)
+    def erase(self, marks: Sequence[Mark]) -> None:
+        for mark in marks:
+            mark.last = min(mark.last, self.frame - 1)
 
     def fitted(self, frames: range) -> "Scene2D":
         """For a scene in its own units with y upwards: a copy in which `frames` fill the canvas."""
-        items = [item for item in self.items if any(map(item.shown_in, frames))]
-        points = np.array([at for it in items if isinstance(it, Mark) for at in it.points], complex)
+        marks = [mark for mark in self.marks if any(map(mark.shown_in, frames))]
+        points = np.array([at for mark in marks for at in mark.points], complex)
         low = complex(points.real.min(), points.imag.min())
         span = complex(points.real.max(), points.imag.max()) - low
         centre, scale = low + span / 2, (DESIGN_SIZE - 2 * MARGIN) / max(span.real, span.imag)
@@ -90,19 +80,15 @@ class Scene2D:
         def fit(point: complex, offset: complex) -> complex:
             return ((point - centre) * scale + offset).conjugate() + (1 + 1j) * DESIGN_SIZE / 2
 
-        for index, item in enumerate(items):
-            if isinstance(item, Mark):
-                path = [fit(at, offset) for at in item.points for offset in item.offsets or [0]]
-                items[index] = replace(item, points=path, offsets=())
-            elif isinstance(item, Label):
-                candidates = [
-                    Candidate(
-                        fit(c.anchor, c.direction * item.inset), c.direction.conjugate(), c.gap
-                    )
-                    for c in item.candidates
-                ]
-                items[index] = replace(item, candidates=candidates)
-        return Scene2D(self.style, self.background, items)
+        def fit_mark(mark: Mark) -> Mark:
+            path = [fit(at, offset) for at in mark.points for offset in mark.offsets or [0]]
+            candidates = [
+                Candidate(fit(anchor, way * mark.inset), way.conjugate(), gap)
+                for anchor, way, gap in mark.candidates
+            ]
+            return replace(mark, points=path, offsets=(), candidates=candidates)
+
+        return Scene2D(self.style, self.background, [*map(fit_mark, marks)])
 
     def view(self, window: Box = WHOLE) -> View:
         """The current frame, on a canvas of its own."""
@@ -110,47 +96,41 @@ class Scene2D:
 
     def render(self, frames: range, window: Box = WHOLE) -> list[View]:
         """From frame to frame, a label moves only when a new line runs through it."""
-        marks = [item for item in self.items if isinstance(item, Mark)]
-        labels = [item for item in self.items if isinstance(item, Label)]
-        obstacles = {mark: np.array(mark.obstacles(), complex) for mark in marks if labels}
+        fixed = [mark for mark in self.marks if not mark.candidates]
+        labels = [mark for mark in self.marks if mark.candidates]
+        obstacles = {mark: np.array(mark.obstacles(), complex) for mark in fixed if labels}
         lasting = View(Canvas(self.style, self.background), window)
-        placements, views = dict[Label, Placement](), []
+        placements, views = dict[Mark, Placement](), []
         for frame in frames:
-            shown = [mark for mark in marks if mark.shown_in(frame)]
+            shown = [mark for mark in fixed if mark.shown_in(frame)]
             # Marks that stay to the end are painted only once, on the background of later frames.
             new = [mark for mark in shown if frame == max(mark.first, frames[0])]
-            self._paint(lasting, [mark for mark in new if mark.last >= frames[-1]])
+            lasting.paint(mark for mark in new if mark.last >= frames[-1])
             views.append(View(lasting.canvas.copy(), window))
-            self._paint(views[-1], [mark for mark in shown if mark.last < frames[-1]])
+            views[-1].paint(mark for mark in shown if mark.last < frames[-1])
             if labels:
                 placer = LabelPlacer(np.concatenate([[], *(obstacles[mark] for mark in shown)]))
                 placements = _place([it for it in labels if it.shown_in(frame)], placements, placer)
-                self._paint(views[-1], list(_label_marks(placements)))
+                views[-1].paint(_label_marks(placements))
         return views
-
-    def _paint(self, view: View, marks: Sequence[Mark]) -> None:
-        for mark in marks:
-            if view.window == WHOLE or view.overlaps(mark.bounds):
-                mark.paint(view, self.style.theme.colour(mark.colour))
 
 
 def _place(
-    labels: list[Label], old: dict[Label, Placement], placer: LabelPlacer
-) -> dict[Label, Placement]:
-    placements: dict[Label, Placement] = {}
+    labels: list[Mark], old: dict[Mark, Placement], placer: LabelPlacer
+) -> dict[Mark, Placement]:
+    placements: dict[Mark, Placement] = {}
     # Labels with an inset, which are those of angles, have the least choice and so go first.
     for group in ([it for it in labels if it.inset], [it for it in labels if not it.inset]):
         placements |= {it: old[it] for it in group if it in old and placer.keep(old[it])}
         for label in group:
             if label not in placements:
-                half = complex(*text_size(label.text, label.size)) / 2
+                half = complex(*text_size(label.text, label.width)) / 2
                 placements[label] = placer.place(half, label.candidates)
     return placements
 
 
-def _label_marks(placements: dict[Label, Placement]) -> Iterator[Mark]:
+def _label_marks(placements: dict[Mark, Placement]) -> Iterator[Mark]:
     for label, placed in placements.items():
-        top = placed.centre - 1j * placed.half.imag
-        yield Text([top], text=label.text, size=label.size, anchor="mt", colour=label.colour)
+        yield replace(label, points=[placed.centre - 1j * placed.half.imag], anchor="mt")
         if placed.leader:
-            yield Line(placed.leader, 0.8, colour=label.colour)
+            yield Mark("line", placed.leader, label.colour, 0.8)

@@ -8,7 +8,7 @@ from zebra_cot.builders.drawing.colours import COLOURS, INK, Colour, mix
 
 # Tasks lay pictures out in a square of this many units, whatever the size in pixels.
 DESIGN_SIZE = 512
-# Below this many pixels labels cannot be read, so grids are drawn as bare cells.
+# Below this many pixels, labels cannot be read, so grids are drawn as bare cells.
 TINY_BELOW = 256
 
 

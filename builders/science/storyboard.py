@@ -1,4 +1,4 @@
-"""Collects the thoughts and pictures of a procedure that is drawn as it runs."""
+"""Records the thoughts and pictures of a trace, step by step."""
 
 from PIL.Image import Image
 

@@ -6,19 +6,19 @@ from functools import lru_cache
 
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
-from zebra_cot.builders.drawing import COLOURS, Colour
+from zebra_cot.builders.drawing import COLOURS, Colour, Point
 from zebra_cot.builders.drawing.marks import Mark, View
 
 # A part is its paint, its shape and its coordinates in a square of GRID units. Paint None is the
 # object's own colour. A "cap" is the upper half of an oval.
-Part = tuple[Colour | None, str, tuple[float, ...]]
+SpritePart = tuple[Colour | None, str, tuple[float, ...]]
 GRID = 20
-OVERSAMPLING = 4
+SUPERSAMPLING = 4
 DARK, LIGHT, GLASS = (55, 48, 48), (250, 250, 245), (205, 230, 245)
 STAR = (10, 1, 13, 6.7, 19.3, 7.8, 14.9, 12.4, 15.8, 18.8, 10, 15.9, 4.2, 18.8, 5.1, 12.4, 0.7, 7.8)
 SHIRT = (7, 2, 10, 4.5, 13, 2, 19, 5.5, 17, 10, 15, 9, 15, 19, 5, 19, 5, 9, 3, 10, 1, 5.5)
 
-SHAPES: dict[str, tuple[Part, ...]] = {
+SHAPES: dict[str, tuple[SpritePart, ...]] = {
     "balloon": (
         (DARK, "line", (10, 14, 9, 17, 11, 19)),
         (None, "oval", (4, 1, 16, 14.5)),
@@ -89,29 +89,22 @@ PATTERNS = ("plain", "striped", "dotted")
 
 @dataclass(eq=False, kw_only=True)
 class Sprite(Mark):
-    """An object in a `Scene2D`. `look` is its kind, colour and pattern."""
+    """An object in a `Scene2D`, drawn by `stamp`."""
 
     look: Sequence[str]
     tilt: int = 0
 
-    def paint(self, view: View, colour: Colour) -> None:
+    def paint(self, view: View) -> None:
         (x, y), scale = view.point(self.points[0]), view.canvas.style.scale
-        (kind, paint, pattern), pixels = self.look, round(self.width * view.zoom * scale)
-        stamp(view.canvas.image, (x * scale, y * scale), pixels, kind, paint, pattern, self.tilt)
+        pixels = round(self.width * view.zoom * scale)
+        stamp(view.canvas.image, (x * scale, y * scale), pixels, self.look, self.tilt)
 
 
-def stamp(
-    image: Image.Image,
-    centre: tuple[float, float],
-    pixels: int,
-    kind: str,
-    paint: str,
-    pattern: str = "plain",
-    tilt: int = 0,
-) -> None:
-    """Draw an object `pixels` wide on `image`, tilted by some degrees."""
+def stamp(image: Image.Image, at: Point, pixels: int, look: Sequence[str], tilt: int = 0) -> None:
+    """`look` is the object's kind, colour and pattern. `pixels` is its width, `tilt` in degrees."""
+    kind, paint, pattern = look
     outline, body, trim = _layers(kind, pixels, pattern, tilt)
-    corner = round(centre[0] - body.width / 2), round(centre[1] - body.height / 2)
+    corner = round(at[0] - body.width / 2), round(at[1] - body.height / 2)
     image.paste(DARK, corner, outline)
     image.paste(COLOURS[paint], corner, body)
     image.paste(trim, corner, trim)
@@ -121,7 +114,7 @@ def stamp(
 def _layers(kind: str, pixels: int, pattern: str, tilt: int) -> tuple[Image.Image, ...]:
     """Everything but the colour, so that the cache stays small."""
     layers = _tilted_layers(kind, pattern, tilt)
-    size = (round(pixels * layers[0].width / (GRID * OVERSAMPLING)),) * 2
+    size = (round(pixels * layers[0].width / (GRID * SUPERSAMPLING)),) * 2
     return tuple(layer.resize(size, Image.Resampling.HAMMING) for layer in layers)
 
 
@@ -136,10 +129,10 @@ def _tilted_layers(kind: str, pattern: str, tilt: int) -> tuple[Image.Image, ...
 @lru_cache(maxsize=len(KINDS) * len(PATTERNS))
 def _upright_layers(kind: str, pattern: str) -> tuple[Image.Image, ...]:
     margin = 3  # units, so that tilting cuts no corner off
-    size = ((GRID + 2 * margin) * OVERSAMPLING,) * 2
+    size = ((GRID + 2 * margin) * SUPERSAMPLING,) * 2
     whole, body, trim = Image.new("L", size), Image.new("L", size), Image.new("RGBA", size)
     for paint, shape, units in SHAPES[kind]:
-        mask = _part_mask(size, shape, [(unit + margin) * OVERSAMPLING for unit in units])
+        mask = _part_mask(size, shape, [(unit + margin) * SUPERSAMPLING for unit in units])
         whole.paste(255, mask=mask)
         body.paste(0 if paint else 255, mask=mask)
         trim.paste((*paint, 255) if paint else (0, 0, 0, 0), mask=mask)
@@ -154,9 +147,9 @@ def _part_mask(size: tuple[int, int], shape: str, at: list[float]) -> Image.Imag
     if shape == "cap":
         pen.pieslice(at, 180, 360, fill=255)
     elif shape == "ring":
-        pen.ellipse(at, outline=255, width=2 * OVERSAMPLING)
+        pen.ellipse(at, outline=255, width=2 * SUPERSAMPLING)
     elif shape == "line":
-        pen.line(at, fill=255, width=OVERSAMPLING // 2)
+        pen.line(at, fill=255, width=SUPERSAMPLING // 2)
     else:
         {"oval": pen.ellipse, "box": pen.rectangle, "polygon": pen.polygon}[shape](at, fill=255)
     return mask
@@ -165,11 +158,11 @@ def _part_mask(size: tuple[int, int], shape: str, at: list[float]) -> Image.Imag
 def _pattern_mask(size: tuple[int, int], pattern: str) -> Image.Image:
     mask = Image.new("L", size)
     pen = ImageDraw.Draw(mask)
-    pitch = 4 * OVERSAMPLING
+    pitch = 4 * SUPERSAMPLING
     for row, y in enumerate(range(pitch // 4, size[1], pitch)):
         if pattern == "striped":
-            pen.line((0, y, size[0], y), fill=255, width=round(1.3 * OVERSAMPLING))
+            pen.line((0, y, size[0], y), fill=255, width=round(1.3 * SUPERSAMPLING))
         elif pattern == "dotted":
             for x in range(row % 2 * 10 + 2, size[0], 20):
-                pen.circle((x, y), 1.05 * OVERSAMPLING, fill=255)
+                pen.circle((x, y), 1.05 * SUPERSAMPLING, fill=255)
     return mask

@@ -1,4 +1,4 @@
-"""The agent's loop: a thought and at most one drawing a call, until it has finished."""
+"""The agent's loop: each call gives a thought and at most one drawing, until it has finished."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -55,7 +55,7 @@ class Step(BaseModel):
 
 
 @dataclass
-class Work:
+class AgentTrace:
     """`steps` are the trace so far, and `calls` the arguments of its sketches."""
 
     steps: list[EncodedPart] = field(default_factory=list)
@@ -63,9 +63,11 @@ class Work:
     refusals: list[UnusableError] = field(default_factory=list)
 
 
-def work_out(problem: ContestProblem, client: JsonClient, style: Style, max_steps: int) -> Work:
-    """Every call carries the whole history, so saved replies lead to the same calls again."""
-    work, history = Work(), list(_opening(problem))
+def run_agent(
+    problem: ContestProblem, client: JsonClient, style: Style, max_steps: int
+) -> AgentTrace:
+    """Every call carries the whole history, so cached replies reproduce the same calls."""
+    trace, history = AgentTrace(), list(_prompt(problem))
     for number in range(1, max_steps + 1):
         request = f"Write step {number} of at most {max_steps}."
         request += " It must be the last." * (number == max_steps)
@@ -73,48 +75,48 @@ def work_out(problem: ContestProblem, client: JsonClient, style: Style, max_step
         try:
             step = client.ask(INSTRUCTION, [*history, request], Step)
             history.append(f"STEP {number}\n{step.model_dump_json(exclude_none=True)[:MAX_ECHO]}")
-            history += _take(step, work, style)
+            history += _add_step(step, trace, style)
         except UnusableError as error:
             if step is None and error.reason != MISFIT:
                 raise
-            work.refusals.append(error)
+            trace.refusals.append(error)
             history.append(f"Step {number} was refused. {error.detail}")
             continue
         if step.finished and not step.drawings:
-            if not work.calls:
-                raise UnusableError(NO_SKETCH, _last_refusal(work))
-            return work
-    raise UnusableError(OUT_OF_STEPS, _last_refusal(work))
+            if not trace.calls:
+                raise UnusableError(NO_SKETCH, _last_refusal(trace))
+            return trace
+    raise UnusableError(OUT_OF_STEPS, _last_refusal(trace))
 
 
-def _opening(problem: ContestProblem) -> Iterator[EncodedPart]:
+def _prompt(problem: ContestProblem) -> Iterator[EncodedPart]:
     yield f"PROBLEM\n{problem.statement}"
     yield f"PROGRAM, in {problem.language}\n{problem.program}"
 
 
-def _take(step: Step, work: Work, style: Style) -> list[EncodedPart]:
-    """Add a step to the work, whole or not at all, and return the sketch that it made."""
+def _add_step(step: Step, trace: AgentTrace, style: Style) -> list[EncodedPart]:
+    """Add a step to the trace, unless it is refused, and return the sketch that it made."""
     thought = clean_thought(step.thought)
     if not 0 < len(thought.split()) <= MAX_WORDS:
         raise UnusableError("a thought is empty or too long", f"Write 1 to {MAX_WORDS} words.")
-    if thought in work.steps:
+    if thought in trace.steps:
         raise UnusableError("a thought is repeated", "That has been said. Go on, or finish.")
     if len(step.drawings) > 1:
         raise refusal("Use one tool in a step.")
-    if step.drawings and len(work.calls) == MAX_SKETCHES:
+    if step.drawings and len(trace.calls) == MAX_SKETCHES:
         raise UnusableError("too many sketches", f"All {MAX_SKETCHES} sketches are drawn. Finish.")
     sketches: list[EncodedPart] = []
     for drawing in step.drawings:
         call = step.model_dump(exclude_none=True, exclude={"thought", "finished"})
         sketches.append(encode_png(draw(drawing, style)))
-        if sketches[0] in pictures(work.steps):
+        if sketches[0] in pictures(trace.steps):
             raise UnusableError(REPEATED, "That sketch is there already. Show something new.")
-        work.calls.append(call)
-    work.steps += [thought, *sketches]
+        trace.calls.append(call)
+    trace.steps += [thought, *sketches]
     return sketches
 
 
-def _last_refusal(work: Work) -> str:
-    if not work.refusals:
+def _last_refusal(trace: AgentTrace) -> str:
+    if not trace.refusals:
         return ""
-    return f"steps refused: {len(work.refusals)}; the last: {work.refusals[-1]}"
+    return f"steps refused: {len(trace.refusals)}; the last: {trace.refusals[-1]}"

@@ -1,7 +1,7 @@
-"""The arguments of the drawing tools, as the model is asked for them.
+"""The JSON schemas of the drawing tools. Class names and docstrings are sent to the model.
 
-Limits stand in the descriptions and are checked when drawing, not by the schema: Gemini refuses
-schemas with many length bounds, and a broken limit should go back to the model in plain words.
+Limits are stated in descriptions and checked when drawing, not by the schema: Gemini refuses
+schemas with many length bounds, and the model should get a broken limit back in plain words.
 """
 
 import re
@@ -19,7 +19,7 @@ MAX_NAME, MAX_EDGE_LABEL, MAX_CAPTION = 12, 8, 50
 MAX_CAPACITY = 9_999
 
 BAD_ARGUMENTS = "bad tool arguments"
-# Latin, Greek and Cyrillic, then punctuation, arrows, mathematics and shapes: what the font has.
+# The font covers Latin, Greek, Cyrillic, punctuation, arrows, mathematics and shapes.
 _UNDRAWABLE = re.compile(r"[^ -~\u00a1-\u024f\u0391-\u045f\u2010-\u2027\u2070-\u22ff\u25a0-\u269c]")
 
 Tint = Literal["red", "green", "blue", "yellow", "orange", "purple", "grey"]

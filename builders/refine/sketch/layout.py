@@ -82,18 +82,18 @@ class _LayoutCost:
         start, end = layouts[:, self._starts], layouts[:, self._ends]
         way = end - start + 1e-9
         apart = layouts[:, :, None] - layouts[:, None]
-        between = gap_to_node(apart, 2 * self._half)
+        to_nodes = gap_to_node(apart, 2 * self._half)
         # Every node in every edge's own coordinates, in which the edge runs from 0 to 1.
         seen = (layouts[:, :, None] - start[:, None]) / way[:, None]
-        beside = gap_to_node((seen - seen.real.clip(0, 1)) * way[:, None], self._half)
+        to_edges = gap_to_node((seen - seen.real.clip(0, 1)) * way[:, None], self._half)
         straddles = seen.imag[:, self._starts] * seen.imag[:, self._ends] < -1e-9
         length = gap_to_node(way, 2 * self._half)
         spans = abs(apart) / np.maximum(self.hops, 1)
         edge_length = min(220, 80 + 380 / max(1, self.hops.max()))
         stress = (np.log(spans / edge_length + 0.01) / np.maximum(self.hops, 1)) ** 2
         costs: NDArray[np.float64] = (
-            20 * (_shortfall(between, 2 * CLEARANCE) * self._others).sum(axis=(1, 2))
-            + 8 * (_shortfall(beside, CLEARANCE) * self._is_foreign).sum(axis=(1, 2))
+            20 * (_shortfall(to_nodes, 2 * CLEARANCE) * self._others).sum(axis=(1, 2))
+            + 8 * (_shortfall(to_edges, CLEARANCE) * self._is_foreign).sum(axis=(1, 2))
             + 0.6 * (straddles & straddles.transpose(0, 2, 1)).sum(axis=(1, 2))
             + 8 * _shortfall(length, self._min_length).sum(axis=1)
             + 0.3 * (stress * self._others).sum(axis=(1, 2))

@@ -1,4 +1,4 @@
-"""Sketch as a mode of `refine`."""
+"""`refine --mode sketch`: rows from contest problems and their accepted programs."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from random import Random
 from zebra_cot.builders.drawing import DESIGN_SIZE, Style
 from zebra_cot.builders.refine.json_client import JsonClient
 from zebra_cot.builders.refine.mode import Job, JobBatch, Mode
-from zebra_cot.builders.refine.sketch.agent import work_out
+from zebra_cot.builders.refine.sketch.agent import run_agent
 from zebra_cot.builders.refine.sketch.contests import (
     CONFIG,
     LICENSES,
@@ -59,7 +59,7 @@ class Sketch(Mode):
     def refine(self, job: Job, client: JsonClient) -> Row:
         problem: ContestProblem = job.data
         style = Style.pick(Random(derive_seed("sketch", problem.group)), DESIGN_SIZE)
-        work = work_out(problem, client, style, self.calls_per_job)
+        trace = run_agent(problem, client, style, self.calls_per_job)
         fence = "`" + max(["``", *re.findall("`+", problem.program)], key=len)
         return make_row(
             id=f"{CONFIG}-{TASK}-{problem.group[:20]}",
@@ -67,15 +67,15 @@ class Sketch(Mode):
             task=TASK,
             difficulty=problem.difficulty,
             question=[problem.statement],
-            steps=work.steps,
+            steps=trace.steps,
             answer=problem.program,
             answer_type="open",
             answer_wording=f"\n{fence}{problem.language}\n{problem.program}\n{fence}",
             state={
                 "origin": problem.origin,
                 "language": problem.language,
-                "sketches": work.calls,
-                "refused": [error.reason for error in work.refusals],
+                "sketches": trace.calls,
+                "refused": [error.reason for error in trace.refusals],
             },
             group=with_rule(STATED_RULE, problem.group)
             if problem.is_split_stated

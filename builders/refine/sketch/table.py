@@ -3,31 +3,27 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from PIL.Image import Image
+
 from zebra_cot.builders.drawing import COLOURS, Canvas, Grid, Style, text_size
 from zebra_cot.builders.drawing.canvas import fitting_size
 from zebra_cot.builders.drawing.colours import BLACK
-from zebra_cot.builders.refine.sketch.arguments import (
-    MAX_GRID_SIDE,
-    MAX_NAME,
-    Table,
-    check_count,
-    check_label,
-    refusal,
-)
+from zebra_cot.builders.refine.sketch import arguments as args
+from zebra_cot.builders.refine.sketch.arguments import check_count, refusal
 
 LARGEST_CELL = 96
 LARGEST_TEXT, SMALLEST_TEXT, LABEL_TEXT = 24, 11, 15
 MAX_PATH = 100
 
 
-def draw_table(style: Style, table: Table) -> Canvas:
+def draw_table(style: Style, table: args.Table) -> Image:
     _check(table)
     canvas, rows, columns = Canvas(style), len(table.cells), len(table.cells[0])
     left = 12 + max(
         (text_size(name, LABEL_TEXT)[0] + 7 for name in table.row_labels or ()), default=0
     )
-    spare = max(0, 500 - left - columns * LARGEST_CELL) / 2
-    grid = Grid.fit(style, rows, columns, (left + spare, 66, 500 - spare, 500))
+    margin = max(0, 500 - left - columns * LARGEST_CELL) / 2
+    grid = Grid.fit(style, rows, columns, (left + margin, 66, 500 - margin, 500))
     colours = {(mark.row, mark.column): mark.colour for mark in table.marks or ()}
     for cell in grid.cells():
         grid.fill(
@@ -51,7 +47,8 @@ def draw_table(style: Style, table: Table) -> Canvas:
     size = _text_size_or_refuse(table.column_labels or (), grid.pitch - 3, LABEL_TEXT)
     for column, name in enumerate(table.column_labels or ()):
         canvas.text((grid.centre((0, column))[0], grid.top - 13), name, size)
-    return canvas
+    canvas.caption(table.caption)
+    return canvas.image
 
 
 def _text_size_or_refuse(texts: Sequence[str], room: float, largest: int) -> int:
@@ -61,10 +58,10 @@ def _text_size_or_refuse(texts: Sequence[str], room: float, largest: int) -> int
     raise refusal(f"{max(texts, key=len)!a} does not fit a cell. Shorten it, or shrink the grid.")
 
 
-def _check(table: Table) -> None:
-    check_count("rows", table.cells, MAX_GRID_SIDE)
+def _check(table: args.Table) -> None:
+    check_count("rows", table.cells, args.MAX_GRID_SIDE)
     rows, columns = len(table.cells), len(table.cells[0])
-    check_count("columns", table.cells[0], MAX_GRID_SIDE)
+    check_count("columns", table.cells[0], args.MAX_GRID_SIDE)
     if any(len(row) != columns for row in table.cells):
         raise refusal("Give every row the same number of cells.")
     for labels, wanted in ((table.row_labels, rows), (table.column_labels, columns)):
@@ -72,8 +69,8 @@ def _check(table: Table) -> None:
             raise refusal(f"Give {rows} row labels and {columns} column labels, or null.")
     for texts in (*table.cells, table.row_labels, table.column_labels):
         for text in texts or ():
-            check_label("text", text, MAX_NAME)
-    check_count("marks", table.marks or (), MAX_GRID_SIDE**2, least=0)
+            args.check_label("text", text, args.MAX_NAME)
+    check_count("marks", table.marks or (), args.MAX_GRID_SIDE**2, least=0)
     if table.path:
         check_count("cells in the path", table.path, MAX_PATH, least=2)
     for cell in (*(table.marks or ()), *(table.path or ())):

@@ -1,4 +1,4 @@
-"""Counting a molecule's atoms as a reader of its drawing would."""
+"""Counts a molecule's atoms, and puts the counts into words."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -17,14 +17,7 @@ def elements(molecule: Chem.Mol) -> Counter[str]:
     return counts + Counter(H=sum(atom.GetTotalNumHs() for atom in molecule.GetAtoms()))
 
 
-def formula(molecule: Chem.Mol) -> str:
-    """In Hill order: carbon, hydrogen, then the rest by alphabet."""
-    counts = elements(molecule)
-    order = sorted(counts, key=lambda symbol: (symbol not in ("C", "H"), symbol))
-    return "".join(f"{symbol}{counts[symbol] if counts[symbol] > 1 else ''}" for symbol in order)
-
-
-def tally(atoms: Iterable[Chem.Atom]) -> str:
+def atom_counts(atoms: Iterable[Chem.Atom]) -> str:
     """As in "1 N and 2 O". Empty if there are no atoms."""
     counts = sorted(Counter(atom.GetSymbol() for atom in atoms).items())
     return listed(f"{count} {symbol}" for symbol, count in counts) if counts else ""

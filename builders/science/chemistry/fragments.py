@@ -1,12 +1,12 @@
-"""Molecules assembled from pieces of SMILES. Each piece bonds through its first atom."""
+"""Random molecules from SMILES fragments. Each fragment bonds through its first atom."""
 
 from collections.abc import Sequence
 from random import Random
 
 from rdkit import Chem
 
-# For each group, its forms at the end of a chain and then within one.
-FORMS = {
+# For each group, its SMILES at the end of a chain and then within one.
+FRAGMENTS = {
     "alcohol": (["O"], ["C(O)"]),
     "ether": (["OC", "OCC"], ["O", "C(OC)"]),
     "aldehyde": (["C=O"], ["C(C=O)"]),
@@ -22,7 +22,7 @@ FORMS = {
     "thiol": (["S"], ["C(S)"]),
     "halide": (["F", "Cl", "Br"], ["C(F)", "C(Cl)", "C(Br)"]),
 }
-HUBS = (
+SCAFFOLDS = (
     "C({})({}){}",
     "c1c({})cc({})cc1{}",
     "C1C({})CC({})CC1{}",
@@ -38,8 +38,8 @@ LINKS = tuple(
     for after in ("", "C", "CC", "C(C)", "C(C)(C)")
 )
 _CAPS = (*ALKYLS[:7], *RINGS[1:3])
-# Groups that sit on a benzene ring while a reaction goes on elsewhere.
-BYSTANDERS = {
+# Spectator groups, which sit on a benzene ring and do not react.
+SPECTATORS = {
     "ether": [stem + cap for stem in ("O", "CO", "CCO") for cap in _CAPS],
     "halide": ["Cl"],
     "nitro": ["[N+](=O)[O-]"],
@@ -50,23 +50,23 @@ BYSTANDERS = {
 }
 
 
-def decorated(rng: Random, groups: Sequence[str]) -> str:
-    """A hub with three arms that hold the groups, kept apart so that none merge into another."""
+def random_molecule(rng: Random, groups: Sequence[str]) -> str:
+    """A scaffold with the groups on three chains, far enough apart not to form a new group."""
     arms = []
     for own in (groups[start::3] for start in range(3)):
         if not own:
             arms.append(rng.choice(("[H]", *ALKYLS[:6])))
             continue
-        inner = "".join(f"{rng.choice(FORMS[group][1])}CC" for group in own[:-1])
+        inner = "".join(f"{rng.choice(FRAGMENTS[group][1])}CC" for group in own[:-1])
         stem = rng.choice(("C", "CC") if inner else ("C", "CC", "CCC", "CC(C)"))
-        arms.append(stem + inner + rng.choice(FORMS[own[-1]][0]))
+        arms.append(stem + inner + rng.choice(FRAGMENTS[own[-1]][0]))
     rng.shuffle(arms)
-    return str(Chem.CanonSmiles(rng.choice(HUBS).format(*arms)))
+    return str(Chem.CanonSmiles(rng.choice(SCAFFOLDS).format(*arms)))
 
 
-def aryl(rng: Random, bystanders: Sequence[str] = ()) -> str:
-    """A benzene ring with nothing next to its bond, which could hinder or join in a reaction."""
-    pieces = [rng.choice(BYSTANDERS[group]) for group in bystanders]
+def aryl(rng: Random, spectators: Sequence[str] = ()) -> str:
+    """A benzene ring with no ortho substituent, which could hinder or join in a reaction."""
+    pieces = [rng.choice(SPECTATORS[group]) for group in spectators]
     if len(pieces) < 2 and (not pieces or rng.random() < 0.5):
         pieces += rng.choices(ALKYLS + RINGS[:3], k=1 if pieces else rng.randint(1, 2))
     if len(pieces) == 2:
@@ -74,10 +74,10 @@ def aryl(rng: Random, bystanders: Sequence[str] = ()) -> str:
     return rng.choice(("c7ccc({})cc7", "c7cccc({})c7")).format(*pieces)
 
 
-def alkyl(rng: Random, bystanders: Sequence[str] = (), *, small: bool = False) -> str:
+def alkyl(rng: Random, spectators: Sequence[str] = (), *, small: bool = False) -> str:
     if small:
         return rng.choice(("", "C")) + rng.choice((*ALKYLS[:7], *RINGS[:3], "Cc8ccccc8"))
-    is_aromatic = bystanders or rng.random() < 0.7
+    is_aromatic = spectators or rng.random() < 0.7
     return rng.choice(LINKS) + (
-        aryl(rng, bystanders) if is_aromatic else rng.choice(ALKYLS + RINGS)
+        aryl(rng, spectators) if is_aromatic else rng.choice(ALKYLS + RINGS)
     )

@@ -6,9 +6,9 @@ from random import Random
 from rdkit import Chem
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task
-from zebra_cot.builders.science.chemistry.fragments import FORMS, decorated
+from zebra_cot.builders.science.chemistry.fragments import FRAGMENTS, random_molecule
 from zebra_cot.builders.science.chemistry.groups import GROUPS, find_groups, noun, with_article
-from zebra_cot.builders.science.chemistry.picture import Figure, marked
+from zebra_cot.builders.science.chemistry.picture import MoleculePainter
 from zebra_cot.builders.science.chemistry.skeletons import core
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
@@ -36,8 +36,8 @@ class FunctionalGroups(Task):
     answer_type = "set"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        groups = rng.sample(list(FORMS), rng.randint(*GROUP_COUNTS[difficulty]))
-        return {"smiles": decorated(rng, groups)}
+        groups = rng.sample(list(FRAGMENTS), rng.randint(*GROUP_COUNTS[difficulty]))
+        return {"smiles": random_molecule(rng, groups)}
 
     def identity(self, state: State) -> str:
         return core(state["smiles"])
@@ -49,17 +49,17 @@ class FunctionalGroups(Task):
     def accepts(self, state: State, answer: str) -> bool:
         """Each item must hold a listed name, as "an ester" and "nitro group" do."""
         items = [
-            {name for name in FORMS if re.search(rf"\b{name}s?\b", item)}
+            {name for name in FRAGMENTS if re.search(rf"\b{name}s?\b", item)}
             for item in answer.lower().split(",")
         ]
         return all(items) and set().union(*items) == set(self.answer(state).split(", "))
 
     def count_answers(self, state: State) -> tuple[int, int]:
-        return 1, 2 ** len(FORMS) - 1
+        return 1, 2 ** len(FRAGMENTS) - 1
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         molecule = Chem.MolFromSmiles(state["smiles"])
-        figure, sites = Figure(molecule, style), find_groups(molecule)
+        painter, sites = MoleculePainter(molecule, style), find_groups(molecule)
         rng.shuffle(sites)
         board = Storyboard(
             pick(
@@ -71,8 +71,8 @@ class FunctionalGroups(Task):
         )
         done: list[int] = []
         for number, (group, atoms) in enumerate(sites, 1):
-            marks = marked(done, "blue") | marked(atoms, "orange")
-            board.show(figure.picture(f"Site {number}", marks))
+            marks = dict.fromkeys(done, "blue") | dict.fromkeys(atoms, "orange")
+            board.show(painter.picture(f"Site {number}", marks))
             contrast = f", not {LOOK_ALIKES[group]}" if group in LOOK_ALIKES else ""
             board.say(
                 pick(rng, "The orange site is", "Here I see", "This one is"),
@@ -91,7 +91,7 @@ class FunctionalGroups(Task):
             "Name every functional group in the molecule shown.",
         )
         rules = (
-            f"List all that apply from: {', '.join(FORMS)}. Part of a larger group does not count "
-            "by itself, and a benzene ring is not an alkene."
+            f"List all that apply from: {', '.join(FRAGMENTS)}. Part of a larger group does not "
+            "count by itself, and a benzene ring is not an alkene."
         )
-        return board.explanation(figure.picture(), f"{question} {rules}")
+        return board.explanation(painter.picture(), f"{question} {rules}")

@@ -1,4 +1,4 @@
-"""Functional groups: how to find each, and what tells it from its look-alikes."""
+"""Functional groups: the SMARTS pattern and the description of each."""
 
 from functools import cache
 from typing import NamedTuple

@@ -5,12 +5,14 @@ from random import Random
 
 from PIL.Image import Image
 from rdkit import Chem
+from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
 from zebra_cot.builders.candidate_search import Search
+from zebra_cot.builders.drawing import Canvas
 from zebra_cot.builders.science.chemistry import counting
-from zebra_cot.builders.science.chemistry.picture import HALVES, Figure, captioned
-from zebra_cot.builders.science.chemistry.skeletons import any_halogen
+from zebra_cot.builders.science.chemistry.picture import HALVES, MoleculePainter
+from zebra_cot.builders.science.chemistry.skeletons import with_one_halogen
 from zebra_cot.builders.wording import listed, pick
 
 LETTERS = "ABCD"
@@ -21,8 +23,8 @@ OPTION_BOXES = [(x + 22, y + 4, x + 254, y + 166) for y in (172, 342) for x in (
 
 
 @dataclass(frozen=True)
-class Makeup:
-    """What fixes a formula. `unsaturation` is met by a ring, a C=O or both."""
+class Composition:
+    """Determines a formula. Each degree of `unsaturation` becomes a ring or a C=O."""
 
     carbons: int
     unsaturation: int
@@ -32,7 +34,7 @@ class Makeup:
         has_ring = self.unsaturation == 2 or (self.unsaturation == 1 and rng.random() < 0.5)
         size = rng.randint(4, min(6, self.carbons)) if has_ring else 1
         molecule = Chem.RWMol(Chem.MolFromSmiles(f"C1{'C' * (size - 1)}1" if has_ring else "C"))
-        # Three neighbours at most, and one lettered atom to a carbon: stable and easy to read.
+        # Three neighbours at most, and one heteroatom on a carbon: stable and easy to read.
         degrees = dict.fromkeys(range(size), 2 if has_ring else 0)
         for number, symbol in enumerate(["C"] * (self.carbons - size) + ["O", *self.extras]):
             if not (free := [atom for atom, degree in degrees.items() if degree < 3]):
@@ -44,7 +46,7 @@ class Makeup:
         Chem.SanitizeMol(molecule)
         return str(Chem.MolToSmiles(molecule))
 
-    def near_misses(self) -> list["Makeup"]:
+    def near_misses(self) -> list["Composition"]:
         """A CH2 or an H2 more or less."""
         sizes = [replace(self, carbons=self.carbons + step) for step in (-1, 1)]
         others = [u for u in range(3) if abs(u - self.unsaturation) == 1]
@@ -63,14 +65,15 @@ class Isomers(Task):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
             extras = tuple(rng.choices(["O", "N", "Cl", "F"], k=EXTRA_ATOMS[difficulty]))
-            makeup = Makeup(rng.randint(*CARBONS[difficulty]), rng.randint(0, 2), extras)
-            target, isomer = makeup.assemble(rng), makeup.assemble(rng)
+            composition = Composition(rng.randint(*CARBONS[difficulty]), rng.randint(0, 2), extras)
+            target, isomer = composition.assemble(rng), composition.assemble(rng)
             if not target or not isomer or target == isomer:
                 return None
             if not self.belongs({"smiles": target, "options": [isomer]}, split):
                 return None
-            options = [isomer, *(m.assemble(rng) for m in rng.choices(makeup.near_misses(), k=2))]
-            # The target itself, turned round, is the last wrong option.
+            near_misses = rng.choices(composition.near_misses(), k=2)
+            options = [isomer, *(miss.assemble(rng) for miss in near_misses)]
+            # The target itself, rotated, is the last wrong option.
             options.append(target)
             if None in options or len(set(options)) < len(LETTERS):
                 return None
@@ -79,8 +82,8 @@ class Isomers(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> list[str]:
-        """The target and its isomer, either way round, whatever the wrong options."""
-        return sorted(map(any_halogen, (state["smiles"], _isomer(state))))
+        """The target and its isomer, in either order. The distractors are ignored."""
+        return sorted(map(with_one_halogen, (state["smiles"], _isomer(state))))
 
     def choices(self, state: State) -> list[str]:
         return list(LETTERS)
@@ -91,7 +94,7 @@ class Isomers(Task):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         target = Chem.MolFromSmiles(state["smiles"])
         options = dict(zip(LETTERS, map(Chem.MolFromSmiles, state["options"]), strict=True))
-        above, search = Figure(target, style, HALVES[0]), Search(rng, self.answer(state))
+        above, search = MoleculePainter(target, style, HALVES[0]), Search(rng, self.answer(state))
         search.say(
             pick(
                 rng,
@@ -100,20 +103,20 @@ class Isomers(Task):
             ),
             "I start with the target, and write on each carbon how many hydrogens it carries.",
         )
-        base = captioned(style, "")
+        base = Canvas(style)
         above.draw(base, numbers=counting.hydrogens_on_carbons(target))
         base.text((8, 50), "Target", 17, anchor="lm", bold=True)
         search.show(base.image)
-        search.say(f"The target has {_census(target)}.")
+        search.say(f"The target has {_describe_formula(target)}.")
 
         def count(letter: str) -> None:
             option, canvas = options[letter], base.copy()
             search.say(pick(rng, f"Now I count {letter}.", f"I set {letter} below the target."))
-            figure = Figure(option, style, HALVES[1], flip=True)
-            figure.draw(canvas, numbers=counting.hydrogens_on_carbons(option))
+            painter = MoleculePainter(option, style, HALVES[1], flip=True)
+            painter.draw(canvas, numbers=counting.hydrogens_on_carbons(option))
             canvas.text((8, 290), letter, 20, anchor="lm", bold=True)
             search.show(canvas.image)
-            search.say(f"{letter} has {_census(option)}.", _verdict(target, option))
+            search.say(f"{letter} has {_describe_formula(option)}.", _verdict(target, option))
 
         search.examine(LETTERS, count, compares=True)
         search.say(f"Only {search.answer} has the same formula and a different structure.")
@@ -123,20 +126,20 @@ class Isomers(Task):
             "One of A, B, C and D is a structural isomer of the target molecule. Which?",
         )
         return search.explanation(
-            [_line_up(style, target, options), f"{question} Give its letter."]
+            [_question_picture(style, target, options), f"{question} Give its letter."]
         )
 
 
 def _isomer(state: State) -> str:
-    wanted = counting.formula(Chem.MolFromSmiles(state["smiles"]))
+    wanted = CalcMolFormula(Chem.MolFromSmiles(state["smiles"]))
     others: list[str] = [smiles for smiles in state["options"] if smiles != state["smiles"]]
-    return next(one for one in others if counting.formula(Chem.MolFromSmiles(one)) == wanted)
+    return next(one for one in others if CalcMolFormula(Chem.MolFromSmiles(one)) == wanted)
 
 
-def _census(molecule: Chem.Mol) -> str:
+def _describe_formula(molecule: Chem.Mol) -> str:
     return (
-        f"{counting.tally(molecule.GetAtoms())}. Its {counting.hydrogen_sum(molecule)}, "
-        f"so it is {counting.formula(molecule)}"
+        f"{counting.atom_counts(molecule.GetAtoms())}. Its {counting.hydrogen_sum(molecule)}, "
+        f"so it is {CalcMolFormula(molecule)}"
     )
 
 
@@ -150,12 +153,12 @@ def _verdict(target: Chem.Mol, option: Chem.Mol) -> str:
     return "The formula fits, and its atoms are joined in another way than the target's."
 
 
-def _line_up(style: Style, target: Chem.Mol, options: dict[str, Chem.Mol]) -> Image:
-    canvas = captioned(style, "")
-    Figure(target, style, TARGET_BOX).draw(canvas)
+def _question_picture(style: Style, target: Chem.Mol, options: dict[str, Chem.Mol]) -> Image:
+    canvas = Canvas(style)
+    MoleculePainter(target, style, TARGET_BOX).draw(canvas)
     canvas.text((10, 18), "Target", 19, anchor="lm", bold=True)
     for (letter, option), box in zip(options.items(), OPTION_BOXES, strict=True):
-        Figure(option, style, box, flip=True).draw(canvas)
+        MoleculePainter(option, style, box, flip=True).draw(canvas)
         canvas.rectangle(
             (box[0] - 22, box[1] - 4, box[2] + 2, box[3] + 4), None, style.theme.line, 1
         )

@@ -5,11 +5,12 @@ from collections import Counter
 from random import Random
 
 from rdkit import Chem
+from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task
 from zebra_cot.builders.science.chemistry import counting
-from zebra_cot.builders.science.chemistry.fragments import FORMS, decorated
-from zebra_cot.builders.science.chemistry.picture import Figure, marked
+from zebra_cot.builders.science.chemistry.fragments import FRAGMENTS, random_molecule
+from zebra_cot.builders.science.chemistry.picture import MoleculePainter
 from zebra_cot.builders.science.chemistry.skeletons import core
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, pick
@@ -28,16 +29,16 @@ class MolecularFormula(Task):
     answer_type = "text"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        first = rng.choice([group for group in FORMS if group not in HYDROCARBONS])
-        rest = rng.choices(list(FORMS), k=GROUP_COUNTS[difficulty] - 1)
-        return {"smiles": decorated(rng, [first, *rest])}
+        first = rng.choice([group for group in FRAGMENTS if group not in HYDROCARBONS])
+        rest = rng.choices(list(FRAGMENTS), k=GROUP_COUNTS[difficulty] - 1)
+        return {"smiles": random_molecule(rng, [first, *rest])}
 
     def identity(self, state: State) -> str:
         """As for `functional_groups`, so that a molecule has one split whatever is asked."""
         return core(state["smiles"])
 
     def answer(self, state: State) -> str:
-        return counting.formula(Chem.MolFromSmiles(state["smiles"]))
+        return CalcMolFormula(Chem.MolFromSmiles(state["smiles"]))
 
     def accepts(self, state: State, answer: str) -> bool:
         """The elements may come in any order, with plain or LaTeX subscripts."""
@@ -49,7 +50,10 @@ class MolecularFormula(Task):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         molecule = Chem.MolFromSmiles(state["smiles"])
-        figure, hydrogens = Figure(molecule, style), counting.hydrogens_on_carbons(molecule)
+        painter, hydrogens = (
+            MoleculePainter(molecule, style),
+            counting.hydrogens_on_carbons(molecule),
+        )
         board = Storyboard(
             pick(
                 rng,
@@ -58,20 +62,20 @@ class MolecularFormula(Task):
             )
         )
         numbers = {atom: number for number, atom in enumerate(hydrogens, 1)}
-        board.show(figure.picture("Number the carbons", numbers=numbers))
+        board.show(painter.picture("Number the carbons", numbers=numbers))
         board.say(f"There are {len(numbers)} carbons. Next I mark the atoms that have letters.")
         others = [atom for atom in range(molecule.GetNumAtoms()) if atom not in hydrogens]
-        lettered = counting.tally(map(molecule.GetAtomWithIdx, others))
-        board.show(figure.picture("The other elements", marked(others, "blue")))
+        heteroatoms = counting.atom_counts(map(molecule.GetAtomWithIdx, others))
+        board.show(painter.picture("The other elements", dict.fromkeys(others, "blue")))
         board.say(
-            f"In blue I count {lettered}. A carbon makes four bonds, and "
+            f"In blue I count {heteroatoms}. A carbon makes four bonds, and "
             "those not drawn go to hydrogen, so on each I write 4 less the bonds that I see."
         )
-        board.show(figure.picture("Hydrogens on each carbon", numbers=hydrogens))
+        board.show(painter.picture("Hydrogens on each carbon", numbers=hydrogens))
         board.say(
             f"The {counting.hydrogen_sum(molecule)}, "
             f"so {counted(counting.elements(molecule)['H'], 'hydrogen')} in all. "
-            f"The formula is {counting.formula(molecule)}."
+            f"The formula is {CalcMolFormula(molecule)}."
         )
         question = pick(
             rng,
@@ -79,7 +83,7 @@ class MolecularFormula(Task):
             "Give the molecular formula of the molecule in the picture.",
             "Count the atoms of this molecule, hydrogens included, and give its formula.",
         )
-        return board.explanation(figure.picture(), f"{question} Write it in the form C2H6O.")
+        return board.explanation(painter.picture(), f"{question} Write it in the form C2H6O.")
 
 
 def _counts(formula: str) -> Counter[str]:

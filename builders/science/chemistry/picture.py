@@ -1,7 +1,7 @@
-"""Skeletal formulas. RDKit draws each once, and every step lays it over new highlights."""
+"""Skeletal formulas. RDKit draws each once, and every step pastes it over new highlights."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,11 @@ from zebra_cot.builders.drawing import COLOURS, Box, Canvas, Colour, Style, mix,
 WHOLE: Box = (8, 44, 504, 504)
 HALVES: tuple[Box, Box] = ((30, 44, 506, 272), (30, 278, 506, 506))
 BOND_LENGTH = 46
-# RDKit lays bonds out 1.5 long. Atoms nearer than this would run together.
-CROWDED = 0.95
+# RDKit lays bonds out 1.5 long. Atoms nearer than this would overlap.
+MIN_ATOM_GAP = 0.95
 
 
-class Figure:
+class MoleculePainter:
     """One molecule in one box of a picture."""
 
     def __init__(
@@ -31,7 +31,7 @@ class Figure:
         options: Any = drawer.drawOptions()  # RDKit's stubs mistype its fields
         if readable_on(style.theme.paper) == COLOURS["white"]:
             rdMolDraw2D.SetDarkMode(options)
-        # One ink, since RDKit's yellow and cyan atoms are lost on highlights.
+        # One colour, since RDKit's yellow and cyan atoms are unreadable on highlights.
         options.setAtomPalette({-1: tuple(part / 255 for part in style.theme.ink)})
         options.clearBackground = False
         options.fixedBondLength = BOND_LENGTH * style.scale / 1.5
@@ -39,12 +39,12 @@ class Figure:
         options.baseFontSize = 0.75
         options.minFontSize, options.maxFontSize = round(12 * style.scale), round(22 * style.scale)
         options.rotate = 180 if flip else 0
-        drawer.DrawMolecule(_laid_out(molecule))
+        drawer.DrawMolecule(_with_coordinates(molecule))
         drawer.FinishDrawing()
-        self._ink = Image.open(io.BytesIO(drawer.GetDrawingText())).convert("RGBA")
+        self._structure = Image.open(io.BytesIO(drawer.GetDrawingText())).convert("RGBA")
         self._corner = left, top
         points = map(drawer.GetDrawCoords, range(molecule.GetNumAtoms()))
-        self._places = [((left + p.x) / style.scale, (top + p.y) / style.scale) for p in points]
+        self._positions = [((left + p.x) / style.scale, (top + p.y) / style.scale) for p in points]
 
     def draw(
         self,
@@ -57,13 +57,13 @@ class Figure:
         for bond in self.molecule.GetBonds() if marks else ():
             a, b = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
             if a in marks and marks[a] == marks.get(b):
-                canvas.line([self._places[a], self._places[b]], self._tint(marks[a]), 15)
+                canvas.line([self._positions[a], self._positions[b]], self._tint(marks[a]), 15)
         for atom, colour in marks.items():
-            canvas.circle(self._places[atom], 13, self._tint(colour))
-        canvas.image.paste(self._ink, self._corner, self._ink)
+            canvas.circle(self._positions[atom], 13, self._tint(colour))
+        canvas.image.paste(self._structure, self._corner, self._structure)
         for atom, number in (numbers or {}).items():
-            canvas.circle(self._places[atom], 9.5, COLOURS["yellow"])
-            canvas.text(self._places[atom], str(number), 12, COLOURS["black"], bold=True)
+            canvas.circle(self._positions[atom], 9.5, COLOURS["yellow"])
+            canvas.text(self._positions[atom], str(number), 12, COLOURS["black"], bold=True)
 
     def picture(
         self,
@@ -71,7 +71,8 @@ class Figure:
         marks: Mapping[int, str] | None = None,
         numbers: Mapping[int, int] | None = None,
     ) -> Image.Image:
-        canvas = captioned(self._style, caption)
+        canvas = Canvas(self._style)
+        canvas.caption(caption)
         self.draw(canvas, marks, numbers)
         return canvas.image
 
@@ -79,25 +80,17 @@ class Figure:
         return mix(self._style.theme.paper, COLOURS[colour], 0.5)
 
 
-def captioned(style: Style, caption: str) -> Canvas:
-    canvas = Canvas(style)
-    if caption:
-        canvas.caption(caption)
-    return canvas
-
-
-def marked(atoms: Iterable[int], colour: str) -> dict[int, str]:
-    return dict.fromkeys(atoms, colour)
-
-
-def _laid_out(molecule: Chem.Mol) -> Chem.Mol:
+def _with_coordinates(molecule: Chem.Mol) -> Chem.Mol:
     copy = Chem.Mol(molecule)
     for atom in copy.GetAtoms():
         atom.SetAtomMapNum(0)
     rdDepictor.Compute2DCoords(copy)
-    places = copy.GetConformer().GetPositions()
-    gaps = np.linalg.norm(places[:, None] - places, axis=2) + np.eye(len(places)) * CROWDED
-    if gaps.min() < CROWDED:
+    positions = copy.GetConformer().GetPositions()
+    gaps = (
+        np.linalg.norm(positions[:, None] - positions, axis=2)
+        + np.eye(len(positions)) * MIN_ATOM_GAP
+    )
+    if gaps.min() < MIN_ATOM_GAP:
         # Slower, but better at untangling.
         rdCoordGen.AddCoords(copy)
         rdDepictor.NormalizeDepiction(copy, scaleFactor=1.5)

@@ -6,12 +6,12 @@ from rdkit import Chem
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task
 from zebra_cot.builders.science.chemistry.groups import find_groups, noun, with_article
-from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, Change, tell
+from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, ReactionMap, narrate
 from zebra_cot.builders.science.chemistry.reactions import REACTIONS
 from zebra_cot.builders.wording import listed, pick
 from zebra_cot.scoring.answer_types.molecules import canonical_smiles
 
-BYSTANDER_COUNTS = {"easy": 0, "medium": 1, "hard": 2}
+SPECTATOR_COUNTS = {"easy": 0, "medium": 1, "hard": 2}
 
 
 @register_task
@@ -24,9 +24,9 @@ class ReactionProduct(Task):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         # Types with one reactant have fewer problems, so they come up less often.
-        weights = [len(reaction.heads.split()) ** 2 for reaction in REACTIONS.values()]
+        weights = [len(reaction.patterns.split()) ** 2 for reaction in REACTIONS.values()]
         (reaction,) = rng.choices(list(REACTIONS.values()), weights)
-        reactants = reaction.reactants(rng, BYSTANDER_COUNTS[difficulty])
+        reactants = reaction.reactants(rng, SPECTATOR_COUNTS[difficulty])
         return {"reaction": reaction.name, "reactants": reactants}
 
     def identity(self, state: State) -> list[str]:
@@ -38,15 +38,15 @@ class ReactionProduct(Task):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         reaction = REACTIONS[state["reaction"]]
-        change = Change(*reaction.run(state["reactants"]))
+        change = ReactionMap(*reaction.run(state["reactants"]))
         substrate = change.reactants[0]
-        spared = [
+        tolerated = [
             "aryl chloride" if site.group == "halide" else noun(site.group)
             for site in find_groups(substrate)
-            if site.group in reaction.spares.split()
+            if site.group in reaction.tolerates.split()
             and all(substrate.GetAtomWithIdx(atom).GetAtomMapNum() for atom in site.atoms)
         ]
-        aside = f"These conditions leave the {listed(spared)} alone." if spared else ""
+        aside = f"These conditions leave the {listed(tolerated)} alone." if tolerated else ""
         subject = "Compounds 1 and 2 react" if change.reactants[1:] else "This compound reacts"
         question = (
             f"{subject} under these conditions: {reaction.reagents}. "
@@ -54,4 +54,4 @@ class ReactionProduct(Task):
             f"{ANSWER_FORM} Ignore stereochemistry."
         )
         reasoning = f"The reagents point to {with_article(reaction.name)}. {reaction.reason}"
-        return tell(change, question, reasoning, aside, rng, style)
+        return narrate(change, question, reasoning, aside, rng, style)

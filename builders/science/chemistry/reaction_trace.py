@@ -1,4 +1,4 @@
-"""A reaction in pictures, told from the atom maps of its reactants and product."""
+"""The trace of a reaction, derived from the atom maps of its reactants and product."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ from PIL.Image import Image
 from rdkit import Chem
 
 from zebra_cot.builders import Explanation, Style
-from zebra_cot.builders.science.chemistry.counting import tally
+from zebra_cot.builders.drawing import Canvas
+from zebra_cot.builders.science.chemistry.counting import atom_counts
 from zebra_cot.builders.science.chemistry.groups import find_groups, noun, with_article
-from zebra_cot.builders.science.chemistry.picture import HALVES, WHOLE, Figure, captioned, marked
+from zebra_cot.builders.science.chemistry.picture import HALVES, WHOLE, MoleculePainter
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, listed, pick
 from zebra_cot.scoring.answer_types.molecules import canonical_smiles
@@ -19,7 +20,7 @@ BOND_KINDS = {1: "single", 1.5: "aromatic", 2: "double", 3: "triple"}
 ANSWER_FORM = "Give the main organic product alone, as SMILES."
 
 
-class Change:
+class ReactionMap:
     """What a reaction does. Atoms without a map number leave, or come from the reagents."""
 
     def __init__(self, reactants: Sequence[Chem.Mol], product: Chem.Mol) -> None:
@@ -53,23 +54,24 @@ class Change:
             f"{with_article(bond)} is {fate}" if count == 1 else f"{count} {bond}s are {fate}"
             for (bond, fate), count in edits.items()
         ]
-        if gained := tally(_unmapped(self.product)):
+        if gained := atom_counts(_unmapped(self.product)):
             told.append(f"the reagents add {gained}")
         return f"At the green atoms, {listed(told)}." if told else "Hydrogen takes its place."
 
 
-def tell(
-    change: Change, question: str, reasoning: str, aside: str, rng: Random, style: Style
+def narrate(
+    change: ReactionMap, question: str, reasoning: str, aside: str, rng: Random, style: Style
 ) -> Explanation:
     """`reasoning` says why the reaction goes as it does, and `aside` what it leaves alone."""
     boxes = HALVES if change.reactants[1:] else (WHOLE,)
-    figures = [Figure(one, style, box) for one, box in zip(change.reactants, boxes, strict=True)]
+    painters = [MoleculePainter(m, style, b) for m, b in zip(change.reactants, boxes, strict=True)]
 
     def draw(caption: str, marks: Sequence[dict[int, str]]) -> Image:
-        canvas = captioned(style, caption)
-        for number, (figure, own, box) in enumerate(zip(figures, marks, boxes, strict=True), 1):
-            figure.draw(canvas, own)
-            if figures[1:]:
+        canvas = Canvas(style)
+        canvas.caption(caption)
+        for number, (painter, own, box) in enumerate(zip(painters, marks, boxes, strict=True), 1):
+            painter.draw(canvas, own)
+            if painters[1:]:
                 canvas.text((16, (box[1] + box[3]) / 2), str(number), 21, bold=True)
         return canvas.image
 
@@ -83,7 +85,7 @@ def tell(
                 "To see what could react, I first colour the common functional groups blue.",
             )
         )
-        marks = [marked((atom for site in own for atom in site.atoms), "blue") for own in groups]
+        marks = [{atom: "blue" for site in own for atom in site.atoms} for own in groups]
         board.show(draw("Functional groups", marks))
         for number, own in enumerate(groups, 1):
             counts = Counter(noun(site.group) for site in own).items()
@@ -93,21 +95,21 @@ def tell(
     board.say(reasoning, aside, "I mark the atoms that react in green, and any that leave in red.")
     leaving = [_unmapped(one) for one in change.reactants]
     marks = [
-        marked(change.sites(one), "green") | marked((atom.GetIdx() for atom in own), "red")
+        dict.fromkeys(change.sites(one), "green") | {atom.GetIdx(): "red" for atom in own}
         for one, own in zip(change.reactants, leaving, strict=True)
     ]
     board.show(draw("Where it reacts", marks))
-    lost = tally([atom for own in leaving for atom in own])
+    lost = atom_counts([atom for own in leaving for atom in own])
     board.say(
         f"The red part ({lost}) leaves." if lost else "No atom of the skeleton leaves.",
         change.edits(),
         pick(rng, "I redraw the result.", "Everything else is carried over to the product."),
     )
     gained = (atom.GetIdx() for atom in _unmapped(change.product))
-    changed = marked([*change.sites(change.product), *gained], "green")
-    board.show(Figure(change.product, style).picture("The product", changed))
+    changed = dict.fromkeys([*change.sites(change.product), *gained], "green")
+    board.show(MoleculePainter(change.product, style).picture("The product", changed))
     board.say(f"With the changed part in green, the product reads {change.smiles}.")
-    return board.explanation(draw("", [{}] * len(figures)), question)
+    return board.explanation(draw("", [{}] * len(painters)), question)
 
 
 def _bonds(molecule: Chem.Mol) -> dict[tuple[int, ...], str]:

@@ -12,22 +12,22 @@ from zebra_cot.builders.science.chemistry.fragments import alkyl, aryl
 
 @dataclass(frozen=True)
 class Reaction:
-    """`heads` are the reactants, with R for an alkyl piece and Ar for an aryl one."""
+    """`patterns` has the reactants' SMILES, with R for any alkyl group and Ar for any aryl."""
 
     name: str
     reagents: str
-    heads: str
+    patterns: str
     template: str
-    spares: str
+    tolerates: str
     reason: str
 
-    def reactants(self, rng: Random, bystander_count: int) -> list[str]:
-        bystanders = rng.sample(self.spares.split(), bystander_count)
+    def reactants(self, rng: Random, spectator_count: int) -> list[str]:
+        spectators = rng.sample(self.tolerates.split(), spectator_count)
         built = []
-        for place, head in enumerate(self.heads.split()):
-            own = [] if place else bystanders
-            tail = aryl(rng, own) if "Ar" in head else alkyl(rng, own, small=place > 0)
-            built.append(Chem.CanonSmiles(head.replace("Ar", "R").replace("R", tail)))
+        for index, pattern in enumerate(self.patterns.split()):
+            own = [] if index else spectators
+            substituent = aryl(rng, own) if "Ar" in pattern else alkyl(rng, own, small=index > 0)
+            built.append(Chem.CanonSmiles(pattern.replace("Ar", "R").replace("R", substituent)))
         return built
 
     def run(self, smiles: list[str]) -> tuple[list[Chem.Mol], Chem.Mol]:

@@ -9,7 +9,7 @@ from random import Random
 from rdkit import Chem
 
 from zebra_cot.builders import State, Style, register_source
-from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, Change, tell
+from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, ReactionMap, narrate
 from zebra_cot.builders.source import Example, Record, Source, one_split_per_group
 from zebra_cot.hashing import digest
 from zebra_cot.io.entries import Entry, map_entries
@@ -73,11 +73,11 @@ class Uspto(Source):
             "Include the configuration of its stereocentres and double bonds, where it is known."
         )
         reasoning = f"I look for a site that suits {kind}." if kind else ""
-        explanation = tell(change, question, reasoning, "", rng, style)
+        explanation = narrate(change, question, reasoning, "", rng, style)
         yield Example("patent_reaction", None, state, explanation, change.smiles, "smiles")
 
 
-def read_reaction(text: str) -> tuple[Change, list[str]]:
+def read_reaction(text: str) -> tuple[ReactionMap, list[str]]:
     """The reaction, and its reagents: the inputs that contribute no atom to the product."""
     if len(text) > MAX_REACTION_LENGTH:
         raise UnusableError(f"has over {MAX_REACTION_LENGTH:,} characters")
@@ -96,7 +96,7 @@ def read_reaction(text: str) -> tuple[Change, list[str]]:
             atom.SetAtomMapNum(0)
     reactants = [one for one in inputs if any(_atom_maps(one))]
     _check_atom_maps(reactants, product)
-    change = Change(reactants, product)
+    change = ReactionMap(reactants, product)
     if not change.centre:
         raise UnusableError("changes no bond")
     reagents = sorted({_unmapped_smiles(one) for one in inputs if not any(_atom_maps(one))})

@@ -1,4 +1,4 @@
-"""The richest walk across a grid, by dynamic programming over its rows."""
+"""The maximum-sum path across a grid, by dynamic programming over its rows."""
 
 from collections.abc import Collection
 from random import Random
@@ -28,7 +28,7 @@ def best_totals(values: Values) -> dict[Cell, int]:
     best: dict[Cell, int] = {}
     for row, line in enumerate(values):
         for column, value in enumerate(line):
-            before = [best[cell] for cell in _ways_in((row, column), best)]
+            before = [best[cell] for cell in _predecessors((row, column), best)]
             if value is not None and (before or row == column == 0):
                 best[row, column] = value + max(before, default=0)
     return best
@@ -45,8 +45,8 @@ class GridWalk(ContestTask):
 
         def attempt() -> State | None:
             values: Values = [[rng.randint(1, 9) for _ in range(side)] for _ in range(side)]
-            for place in rng.sample(range(1, side * side - 1), BLOCKED[difficulty]):
-                values[place // side][place % side] = None
+            for index in rng.sample(range(1, side * side - 1), BLOCKED[difficulty]):
+                values[index // side][index % side] = None
             best = best_totals(values)
             if len(best) < side * side - BLOCKED[difficulty]:
                 return None
@@ -55,7 +55,7 @@ class GridWalk(ContestTask):
         return retry(attempt)
 
     def identity(self, state: State) -> list[list[int]]:
-        """The numbers that some walk collects, by their distance from either corner."""
+        """The values on each anti-diagonal that some walk can visit, from either corner."""
         values, last = state["values"], len(state["values"]) - 1
         backwards = best_totals([line[::-1] for line in values[::-1]])
         cells = [(r, c) for r, c in best_totals(values) if (last - r, last - c) in backwards]
@@ -80,13 +80,14 @@ class GridWalk(ContestTask):
         )
         for row in range(side):
             cells = [cell for cell in best if cell[0] == row]
-            board.say(*(_working(values, best, cell) for cell in _worth_telling(rng, cells, best)))
+            for cell in _cells_to_describe(rng, cells, best):
+                board.say(_describe_step(values, best, cell))
             known = {cell: total for cell, total in best.items() if cell[0] <= row}
             picture = _draw(style, values, f"Row {row + 1}", known, cells)
             board.show(picture, reveals=row == side - 1)
             board.say(f"The totals in row {row + 1} are {listed(best[cell] for cell in cells)}.")
         walk = [(side - 1, side - 1)]
-        while ways := _ways_in(walk[0], best):
+        while ways := _predecessors(walk[0], best):
             walk.insert(0, max(ways, key=best.__getitem__))
         board.say("To check the last one, I walk back from it, always to the larger total.")
         board.show(_draw(style, values, "The best walk", best, walk, "green"))
@@ -100,12 +101,12 @@ class GridWalk(ContestTask):
         return board.explanation(_draw(style, values, "", {}), question)
 
 
-def _ways_in(cell: Cell, best: dict[Cell, int]) -> list[Cell]:
+def _predecessors(cell: Cell, best: dict[Cell, int]) -> list[Cell]:
     return [way for way in ((cell[0] - 1, cell[1]), (cell[0], cell[1] - 1)) if way in best]
 
 
 def _greedy(values: Values) -> int:
-    """What always stepping to the richer cell collects, until it can go no farther."""
+    """The total of the greedy walk, which steps to the larger value until it is stuck."""
     open_cells = {(r, c): v for r, line in enumerate(values) for c, v in enumerate(line) if v}
     row = column = 0
     total = open_cells[0, 0]
@@ -115,15 +116,15 @@ def _greedy(values: Values) -> int:
     return total
 
 
-def _worth_telling(rng: Random, cells: list[Cell], best: dict[Cell, int]) -> list[Cell]:
-    """Two cells of a row, if possible ones with a choice. The picture gives the rest."""
+def _cells_to_describe(rng: Random, cells: list[Cell], best: dict[Cell, int]) -> list[Cell]:
+    """Two cells of a row, if possible ones with two predecessors. The picture gives the rest."""
     shuffled = rng.sample(cells, len(cells))
-    return sorted(sorted(shuffled, key=lambda cell: -len(_ways_in(cell, best)))[:2])
+    return sorted(sorted(shuffled, key=lambda cell: -len(_predecessors(cell, best)))[:2])
 
 
-def _working(values: Values, best: dict[Cell, int], cell: Cell) -> str:
+def _describe_step(values: Values, best: dict[Cell, int], cell: Cell) -> str:
     where, own = f"Row {cell[0] + 1}, column {cell[1] + 1}", values[cell[0]][cell[1]]
-    ways = _ways_in(cell, best)
+    ways = _predecessors(cell, best)
     if not ways:
         return f"{where} is the start, with {own}."
     result = f"{max(best[way] for way in ways)} + {own} = {best[cell]}"
@@ -153,6 +154,5 @@ def _draw(
             canvas.text((x, y), str(value), 25, BLACK)
     grid.rule(canvas)
     grid.label(canvas)
-    if caption:
-        canvas.caption(caption)
+    canvas.caption(caption)
     return canvas.image

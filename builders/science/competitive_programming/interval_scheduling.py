@@ -75,7 +75,7 @@ class IntervalScheduling(ContestTask):
         return retry(attempt)
 
     def identity(self, state: State) -> list[tuple[int, list[int]]]:
-        """Each pay with those that it clashes with, so the hours may shift or run backwards."""
+        """The overlap graph, by pay. It ignores shifting or reversing the hours."""
         jobs = jobs_of(state)
         return sorted(
             (job.pay, sorted(other.pay for other in jobs if _overlap(job, other))) for job in jobs
@@ -102,7 +102,7 @@ class IntervalScheduling(ContestTask):
         )
         for first in range(0, len(jobs), JOBS_PER_PICTURE):
             batch = jobs[first : first + JOBS_PER_PICTURE]
-            board.say(*(_working(job, jobs, best) for job in batch))
+            board.say(*(_describe_step(job, jobs, best) for job in batch))
             done = first + len(batch)
             caption = f"Weigh up {listed(job.name for job in batch)}"
             picture = _draw(style, jobs, hours, caption, best[1 : done + 1], batch)
@@ -147,17 +147,17 @@ def _trace_back(jobs: list[Job], best: list[int]) -> list[Job]:
     return chosen
 
 
-def _working(job: Job, jobs: list[Job], best: list[int]) -> str:
-    place, earlier = jobs.index(job), finished_before(job, jobs)
-    if place == 0:
+def _describe_step(job: Job, jobs: list[Job], best: list[int]) -> str:
+    index, earlier = jobs.index(job), finished_before(job, jobs)
+    if index == 0:
         return f"{job.name} alone pays {job.pay}."
-    verdict = "beats" if best[place + 1] > best[place] else "does not beat"
+    verdict = "beats" if best[index + 1] > best[index] else "does not beat"
     if earlier:
         basis = f"can follow the best down to {jobs[earlier - 1].name}"
         pay = added([best[earlier], job.pay])
     else:
         basis, pay = "overlaps all above it", f"alone it pays {job.pay}"
-    return f"{job.name} starts at {job.start} and {basis}: {pay}, which {verdict} {best[place]}."
+    return f"{job.name} starts at {job.start} and {basis}: {pay}, which {verdict} {best[index]}."
 
 
 def _draw(
@@ -187,6 +187,5 @@ def _draw(
             canvas.text((480, y), str(best[row]), 19, bold=True)
     if best:
         canvas.text((480, 54), "best", 16)
-    if caption:
-        canvas.caption(caption)
+    canvas.caption(caption)
     return canvas.image

@@ -1,4 +1,4 @@
-"""The 0/1 knapsack, by a table with a row for each item."""
+"""The 0/1 knapsack, by a dynamic programming table with a row for each item."""
 
 from random import Random
 
@@ -47,8 +47,8 @@ class Knapsack(ContestTask):
             weights = [rng.randint(2, capacity * 2 // 3) for _ in range(ITEM_COUNTS[difficulty])]
             items = [[weight, rng.randint(2 * weight, 6 * weight)] for weight in weights]
             table = value_table(items, capacity)
-            is_plain = table[-1][-1] in (_greedy(items, capacity), table[2][-1])
-            return None if is_plain else {"items": items, "capacity": capacity}
+            is_trivial = table[-1][-1] in (_greedy(items, capacity), table[2][-1])
+            return None if is_trivial else {"items": items, "capacity": capacity}
 
         return retry(attempt)
 
@@ -83,7 +83,7 @@ class Knapsack(ContestTask):
             marked = [(row - 1, limit) for limit in better]
             picture = _draw_table(style, items, table[1 : row + 1], f"Allow {name}", marked)
             board.show(picture, reveals=table[row][-1] == table[-1][-1])
-            board.say(_gains(name, better))
+            board.say(_describe_gains(name, better))
         chosen = _trace_back(items, table)
         board.say(
             f"The last row ends in {table[-1][-1]}. To find the load, I go back up: where a cell "
@@ -121,7 +121,7 @@ def _trace_back(items: Items, table: list[list[int]]) -> list[Cell]:
     return chosen
 
 
-def _gains(name: str, limits: list[int]) -> str:
+def _describe_gains(name: str, limits: list[int]) -> str:
     if not limits:
         return f"{name} helps at no limit, so its row repeats the one above."
     is_run = len(limits) > 2 and limits[-1] - limits[0] == len(limits) - 1

@@ -1,29 +1,28 @@
-"""Maximum flow by shortest augmenting paths, proved by a cut."""
+"""Maximum flow by shortest augmenting paths (Edmonds-Karp), with a minimum cut as proof."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders.drawing.colours import BLUE, RED, YELLOW
 from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
+from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
 from zebra_cot.builders.science.graph_algorithms.graph import (
-    BLUE,
+    BFS,
     NAMES,
-    RED,
-    YELLOW,
     Edge,
     Graph,
     joined,
     path_to,
 )
-from zebra_cot.builders.science.graph_algorithms.layout import Sketch, has_room_for_weights
+from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder, has_room_for_weights
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
 # The nodes between the source and the sink, column by column.
 COLUMNS = {"easy": (2, 2), "medium": (3, 3), "hard": (3, 3, 3)}
 MIN_PATHS = {"easy": 2, "medium": 3, "hard": 5}
-WEIGHTINGS_PER_NETWORK = 10
 STORIES = (
     ("Water runs from the spring S to the town T through one-way pipes", "litres a second"),
     ("Freight goes from the port S to the depot T along one-way tracks", "trains a day"),
@@ -33,10 +32,10 @@ STORIES = (
 
 @dataclass(frozen=True)
 class Push:
-    """`spare` is the room on each leg of `path` before the push, and `flow` the result of it."""
+    """One augmentation: the residual capacities along `path` before it, and the flow after."""
 
     path: list[str]
-    spare: list[int]
+    residuals: list[int]
     flow: dict[Edge, int]
 
 
@@ -46,48 +45,34 @@ def augment(graph: Graph) -> tuple[list[Push], list[str]]:
     pushes: list[Push] = []
     # Each push adds at least one unit.
     for _ in range(sum(graph.weights.values()) + 1):
-        parent: dict[str, str] = {}
-        reached = ["S"]
-        for node in reached:
-            for other in graph.neighbours(node):
-                if other not in reached and _spare(graph, flow, node, other):
-                    parent[other] = node
-                    reached.append(other)
-        if "T" not in reached:
+        search = BFS(graph, "S", lambda a, b: _residual(graph, flow, a, b))
+        if "T" not in search.depth:
             break
-        path = path_to("T", parent)
-        spare = [_spare(graph, flow, a, b) for a, b in pairwise(path)]
+        path = path_to("T", search.parent)
+        residuals = [_residual(graph, flow, a, b) for a, b in pairwise(path)]
         for leg in pairwise(path):
-            flow[graph.edge(*leg)] += min(spare) if leg in flow else -min(spare)
-        pushes.append(Push(path, spare, dict(flow)))
-    return pushes, reached
+            flow[graph.edge(*leg)] += min(residuals) if leg in flow else -min(residuals)
+        pushes.append(Push(path, residuals, dict(flow)))
+    return pushes, list(search.depth)
 
 
 @register_task
-class MaxFlow(ContestTask):
+class MaxFlow(ContestTask, WeightedTask):
     """Find the most that a network of one-way links can carry."""
 
     name = "max_flow"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        def weigh(bare: Graph) -> State | None:
-            least = {edge: 4 if {"S", "T"} & set(edge) else 1 for edge in bare.edges}
-            graph = replace(bare, weights={edge: rng.randint(least[edge], 9) for edge in least})
-            if not self.belongs(graph.to_state(), split):
-                return None
-            pushes, _ = augment(graph)
-            # Otherwise adding up the arrows at one end would give the answer.
-            ends = [sum(w for edge, w in graph.weights.items() if end in edge) for end in "ST"]
-            is_plain = len(pushes) < MIN_PATHS[difficulty] or _total(pushes) in ends
-            return None if is_plain else graph.to_state()
+    def sample_unweighted(self, rng: Random, difficulty: str) -> Graph:
+        return retry(lambda: _sample_network(rng, COLUMNS[difficulty]))
 
-        def attempt() -> State | None:
-            bare = _network(rng, COLUMNS[difficulty])
-            if bare is None or not has_room_for_weights(bare):
-                return None
-            return next(filter(None, (weigh(bare) for _ in range(WEIGHTINGS_PER_NETWORK))), None)
-
-        return retry(attempt)
+    def add_weights(self, rng: Random, unweighted: Graph, difficulty: str) -> State | None:
+        least = {edge: 4 if {"S", "T"} & set(edge) else 1 for edge in unweighted.edges}
+        graph = replace(unweighted, weights={edge: rng.randint(least[edge], 9) for edge in least})
+        pushes, _ = augment(graph)
+        # Otherwise adding up the arrows at one end would give the answer.
+        ends = [sum(w for edge, w in graph.weights.items() if end in edge) for end in "ST"]
+        is_trivial = len(pushes) < MIN_PATHS[difficulty] or _total(pushes) in ends
+        return None if is_trivial else graph.to_state()
 
     def identity(self, state: State) -> list[tuple[bool, int]]:
         """The capacities at the two ends and between them, so that S and T may change places."""
@@ -108,7 +93,7 @@ class MaxFlow(ContestTask):
             "Each arrow is labelled flow/capacity.",
         )
         for number, push in enumerate(pushes, 1):
-            board.say(_pushing(graph, push))
+            board.say(_describe_push(graph, push))
             labels = {edge: f"{push.flow[edge]}/{graph.weights[edge]}" for edge in graph.edges}
             edges = {graph.edge(*leg): BLUE for leg in pairwise(push.path)}
             total = _total(pushes[:number])
@@ -133,10 +118,10 @@ class MaxFlow(ContestTask):
         return board.explanation(painter.draw(), question)
 
 
-def _network(rng: Random, sizes: tuple[int, ...]) -> Graph | None:
+def _sample_network(rng: Random, sizes: tuple[int, ...]) -> Graph | None:
     names = iter(NAMES)
     columns = [["S"], *([next(names) for _ in range(size)] for size in sizes), ["T"]]
-    places = {
+    positions = {
         name: (
             round(28 + 456 * x / (len(columns) - 1)),
             round(272 + 540 * ((y + 0.5) / len(column) - 0.5)) + rng.randint(-20, 20),
@@ -144,28 +129,33 @@ def _network(rng: Random, sizes: tuple[int, ...]) -> Graph | None:
         for x, column in enumerate(columns)
         for y, name in enumerate(column)
     }
-    sketch = Sketch(dict(places), crossings=False)
+    builder = GraphBuilder(dict(positions), crossings=False)
     pairs = [(a, b) for left, right in pairwise(columns) for a in left for b in right]
     pairs += [rng.choice([(a, b), (b, a)]) for column in columns for a, b in pairwise(column)]
     for a, b in rng.sample(pairs, len(pairs)):
-        if a == "S" or b == "T" or (abs(places[a][1] - places[b][1]) < 320 and rng.random() < 0.8):
-            sketch.add((a, b))
-    tails, heads = map(set, zip(*sketch.edges, strict=True))
-    has_dead_end = len(tails & heads) < len(places) - 2
-    return None if has_dead_end else replace(sketch.graph, directed=True)
+        if (
+            a == "S"
+            or b == "T"
+            or (abs(positions[a][1] - positions[b][1]) < 320 and rng.random() < 0.8)
+        ):
+            builder.add((a, b))
+    tails, heads = map(set, zip(*builder.edges, strict=True))
+    has_dead_end = len(tails & heads) < len(positions) - 2
+    graph = replace(builder.graph, directed=True)
+    return graph if not has_dead_end and has_room_for_weights(graph) else None
 
 
-def _spare(graph: Graph, flow: dict[Edge, int], a: str, b: str) -> int:
-    """Against an arrow, the room is the flow that can be taken back."""
+def _residual(graph: Graph, flow: dict[Edge, int], a: str, b: str) -> int:
+    """The residual capacity from a to b. Against an arrow, it is the flow along it."""
     return graph.weights[a, b] - flow[a, b] if (a, b) in flow else flow[b, a]
 
 
 def _total(pushes: list[Push]) -> int:
-    return sum(min(push.spare) for push in pushes)
+    return sum(min(push.residuals) for push in pushes)
 
 
-def _pushing(graph: Graph, push: Push) -> str:
+def _describe_push(graph: Graph, push: Push) -> str:
     undone = [joined((b, a)) for a, b in pairwise(push.path) if (a, b) not in graph.weights]
     reroute = f" This takes flow back from {listed(undone)}, to reroute it." if undone else ""
-    room = f"{joined(push.path)} has room for {listed(push.spare)} on its legs"
-    return f"{room}, so I push {min(push.spare)}.{reroute}"
+    room = f"{joined(push.path)} has room for {listed(push.residuals)} on its legs"
+    return f"{room}, so I push {min(push.residuals)}.{reroute}"

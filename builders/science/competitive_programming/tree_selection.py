@@ -1,4 +1,4 @@
-"""The heaviest independent set of a tree, by dynamic programming from the leaves up."""
+"""The maximum-weight independent set of a tree, by dynamic programming from the leaves up."""
 
 from collections.abc import Collection
 from random import Random
@@ -27,7 +27,7 @@ STORIES = (
 )
 
 
-class Tree:
+class ValuedTree:
     """Nodes are numbered level by level from the root, 0."""
 
     def __init__(self, state: State) -> None:
@@ -38,7 +38,7 @@ class Tree:
         self.depth = [0]
         for parent in self.parents[1:]:
             self.depth.append(self.depth[parent] + 1)
-        # The most that a node's branch gives with the node, and without it.
+        # The best total of each node's subtree, with the node, and without it.
         self.best: dict[int, tuple[int, int]] = {}
         for node in reversed(self.nodes):
             self.best[node] = sum(self.terms_with(node)), sum(self.terms_without(node))
@@ -74,7 +74,7 @@ class TreeSelection(ContestTask):
             # Parents in ascending order number the nodes level by level.
             parents = [-1, 0, *sorted(rng.randrange(max(0, n - 5), n - 1) for n in range(2, count))]
             state = {"parents": parents, "values": [rng.randint(1, 15) for _ in parents]}
-            tree = Tree(state)
+            tree = ValuedTree(state)
             if tree.depth[-1] + 1 != LEVELS[difficulty] or len(tree.leaves()) > MAX_LEAVES:
                 return None
             even = sum(tree.values[node] for node in tree.nodes if tree.depth[node] % 2 == 0)
@@ -83,16 +83,16 @@ class TreeSelection(ContestTask):
         return retry(attempt)
 
     def identity(self, state: State) -> list[list[int]]:
-        """The values at the ends of each link, whichever node is drawn as the root."""
+        """The values at the ends of each edge, whichever node is drawn as the root."""
         values = state["values"]
         links = zip(values[1:], state["parents"][1:], strict=True)
         return sorted(sorted((value, values[parent])) for value, parent in links)
 
     def answer(self, state: State) -> str:
-        return str(max(Tree(state).best[0]))
+        return str(max(ValuedTree(state).best[0]))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        tree = Tree(state)
+        tree = ValuedTree(state)
         board = Storyboard(
             pick(
                 rng,
@@ -132,7 +132,7 @@ class TreeSelection(ContestTask):
 
 def _draw(
     style: Style,
-    tree: Tree,
+    tree: ValuedTree,
     caption: str = "",
     done: Collection[int] = (),
     marked: Collection[int] = (),

@@ -1,4 +1,4 @@
-"""Angles carried across a figure, one theorem at a time."""
+"""Angle chasing across a fan of triangles or a zigzag between parallels, one theorem a step."""
 
 from random import Random
 from typing import Any
@@ -21,8 +21,8 @@ class AngleChasing(GeometryTask):
         kind = rng.choice([*KINDS.values()])
         return retry(lambda: kind.sample(rng, difficulty))
 
-    def measures(self, state: State) -> Any:
-        return KINDS[state["problem"]["kind"]].measures(state)
+    def invariants(self, state: State) -> Any:
+        return KINDS[state["problem"]["kind"]].invariants(state)
 
     def answer(self, state: State) -> str:
         return str(KINDS[state["problem"]["kind"]].solve(state))

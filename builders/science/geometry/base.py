@@ -4,15 +4,14 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Task
 from zebra_cot.builders.drawing.colours import INK
-from zebra_cot.builders.drawing.marks import SceneItem
+from zebra_cot.builders.drawing.marks import Mark
 from zebra_cot.builders.drawing.plane import polar, unit
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
+from zebra_cot.builders.science.solution import Solution
 
 # Figures are built with the first row of letters, and shown with any. O is always the centre.
 ALPHABETS = ("ABCDEFGHJK", "PQRSTUVWYZ", "KLMNPQRSTU", "DEFGHJKLMN")
@@ -24,14 +23,14 @@ class GeometryTask(Task):
     config = "geometry"
 
     @abstractmethod
-    def measures(self, state: State) -> Any:
-        """The numbers that fix the figure, however it is turned, mirrored or lettered."""
+    def invariants(self, state: State) -> Any:
+        """The numbers that determine the figure, up to rotation, reflection and relettering."""
 
     def identity(self, state: State) -> Any:
-        return [self.name, self.measures(state)]
+        return [self.name, self.invariants(state)]
 
 
-def posed(
+def make_state(
     rng: Random,
     problem: Mapping[str, Any],
     points: Mapping[str, complex],
@@ -39,7 +38,7 @@ def posed(
     asked: str,
     tilt: float = 0,
 ) -> State:
-    """A state, with the figure turned by `tilt` and mirrored half of the time.
+    """A state, with the figure rotated by `tilt` degrees and mirrored half of the time.
 
     Two letters in `givens` or `asked` name a length, and three an angle.
     """
@@ -55,14 +54,14 @@ def posed(
 
 
 @dataclass(kw_only=True)
-class Construction(WorkedSolution):
-    """A working whose points go by their letters. No sentence may open with the point A."""
+class Construction(Solution):
+    """A solution whose points are named by letters. No sentence may start with the point A."""
 
     state: State
 
     def __post_init__(self) -> None:
         self.points = {name: complex(*point) for name, point in self.state["points"].items()}
-        self._given_marks: dict[str, list[SceneItem]] = {}
+        self._given_marks: dict[str, list[Mark]] = {}
         self._middle = sum(self.points.values()) / len(self.points)
 
     def at(self, names: Iterable[str]) -> list[complex]:
@@ -95,14 +94,22 @@ class Construction(WorkedSolution):
                 self.mark(name, value, "red" if value == "x" else INK)
 
     def unmark(self, *names: str) -> None:
-        """Take off givens that a new line has split, and that would seem to name one part."""
+        """Erase givens that a new line has split, since they would seem to label one part."""
         for name in names:
             self.erase(self._given_marks[name])
 
-    def parallel(self, *segments: str, share: float = 0.5, colour: str = INK) -> None:
+    def parallel(self, *segments: str, at: float = 0.5, colour: str = INK) -> None:
         for segment in segments:
             start, end = self.at(segment)
-            self.chevron(start, end, share, colour)
+            self.chevron(start, end, at, colour)
+
+    def ask_for_angle(self) -> str:
+        name = self.state["asked"]
+        return self.pick(
+            f"Find x, the size of ∠{name}, in degrees.",
+            f"How many degrees is ∠{name}, marked x?",
+            f"Work out the angle x = ∠{name}. Give it in degrees.",
+        )
 
     def explanation(self) -> Explanation:
         self.question = self._relettered(self.question)
@@ -112,17 +119,3 @@ class Construction(WorkedSolution):
     def _relettered(self, text: str) -> str:
         letters = str.maketrans(ALPHABETS[0], self.state["letters"])
         return POINT_NAMES.sub(lambda name: name[0].translate(letters), text)
-
-
-def ask_for_angle(work: Construction) -> str:
-    name = work.state["asked"]
-    return work.pick(
-        f"Find x, the size of ∠{name}, in degrees.",
-        f"How many degrees is ∠{name}, marked x?",
-        f"Work out the angle x = ∠{name}. Give it in degrees.",
-    )
-
-
-def bracketed(value: Fraction) -> str:
-    """A number as it stands in a product or a quotient."""
-    return str(value) if value.denominator == 1 else f"({value})"

@@ -6,17 +6,12 @@ from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing.plane import arc, cos, polar, signed_angle
-from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
-from zebra_cot.builders.science.geometry.base import (
-    Construction,
-    GeometryTask,
-    ask_for_angle,
-    posed,
-)
+from zebra_cot.builders.science.diagram import STEP_COLOURS
+from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, make_state
 from zebra_cot.builders.wording import listed, sentences
 
 POINTS = {"easy": "ABC", "medium": "ABCD", "hard": "ABCDE"}
-# For each theorem: the arcs that make a readable figure, and the angle as a + b * arc.
+# For each theorem: the arcs that give a legible figure, then a and b in angle = a + b * arc.
 THEOREMS = {
     "inscribed": (range(50, 161), 0, 0.5),
     "tangent": (range(54, 151), 0, 0.5),
@@ -26,7 +21,7 @@ THEOREMS = {
 
 
 @dataclass(frozen=True)
-class Clue:
+class ArcClue:
     """The angle `name` is tied by a theorem to the arc `ends`."""
 
     theorem: str
@@ -50,9 +45,9 @@ class CircleTheorems(GeometryTask):
     answer_type = "integer"
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        return retry(lambda: _attempt(rng, POINTS[difficulty]))
+        return retry(lambda: _try_sample(rng, POINTS[difficulty]))
 
-    def measures(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         *known, last = _clues(state)
         arcs = sorted((clue.theorem, clue.arc(state["givens"][clue.name])) for clue in known)
         return [arcs, last.theorem]
@@ -64,7 +59,7 @@ class CircleTheorems(GeometryTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         work = Construction(style, rng=rng, state=state)
         *known, last = clues = _clues(state)
-        _pose(work, clues)
+        _draw_problem(work, clues)
         lead = work.pick(
             f"The angle x depends on the arc {last.ends}, so I find all the other arcs first.",
             f"Each marked angle fixes one arc, and what they leave is the arc {last.ends}, which "
@@ -93,13 +88,13 @@ class CircleTheorems(GeometryTask):
         return work.explanation()
 
 
-def _attempt(rng: Random, names: str) -> State | None:
+def _try_sample(rng: Random, names: str) -> State | None:
     arcs = [2 * rng.randint(25, 80 if len(names) == 3 else 62) for _ in names[1:]]
     arcs.append(360 - sum(arcs))
     if not 50 <= arcs[-1] <= 160:
         return None
     points = {"O": 0j} | {name: polar(sum(arcs[:n])) for n, name in enumerate(names)}
-    clues: list[Clue] = []
+    clues: list[ArcClue] = []
     for n, size in enumerate(arcs):
         ends = names[n] + names[(n + 1) % len(names)]
         near, far = rng.sample(ends, 2)
@@ -120,15 +115,15 @@ def _attempt(rng: Random, names: str) -> State | None:
             return None
         if size not in THEOREMS[theorem][0]:
             return None
-        clues.append(Clue(theorem, ends, name))
-    if not _is_tidy(clues, points) or clues[-1].angle(arcs[-1]) == arcs[-1]:
+        clues.append(ArcClue(theorem, ends, name))
+    if not _is_legible(clues, points) or clues[-1].angle(arcs[-1]) == arcs[-1]:
         return None
     givens = {clue.name: clue.angle(size) for clue, size in zip(clues[:-1], arcs, strict=False)}
     problem = {"clues": [[c.theorem, c.ends, c.name] for c in clues], "angles": [*givens.values()]}
-    return posed(rng, problem, points, givens, clues[-1].name, rng.randrange(360))
+    return make_state(rng, problem, points, givens, clues[-1].name, rng.randrange(360))
 
 
-def _is_tidy(clues: list[Clue], points: dict[str, complex]) -> bool:
+def _is_legible(clues: list[ArcClue], points: dict[str, complex]) -> bool:
     """No line runs through a marked angle or close by the centre, and the circle is needed."""
     lines = _lines(clues)
     for start, vertex, end in (tuple(clue.name) for clue in clues):
@@ -145,16 +140,16 @@ def _is_tidy(clues: list[Clue], points: dict[str, complex]) -> bool:
     )
 
 
-def _clues(state: State) -> list[Clue]:
-    return [Clue(*clue) for clue in state["problem"]["clues"]]
+def _clues(state: State) -> list[ArcClue]:
+    return [ArcClue(*clue) for clue in state["problem"]["clues"]]
 
 
-def _lines(clues: list[Clue]) -> list[str]:
+def _lines(clues: list[ArcClue]) -> list[str]:
     arms = (arm for clue in clues for arm in (clue.name[:2], clue.name[1:]))
     return sorted({"".join(sorted(arm)) for arm in arms})
 
 
-def _pose(work: Construction, clues: list[Clue]) -> None:
+def _draw_problem(work: Construction, clues: list[ArcClue]) -> None:
     work.line(*arc(0, 1, 360))
     work.join(*_lines(clues))
     facts = []
@@ -169,11 +164,11 @@ def _pose(work: Construction, clues: list[Clue]) -> None:
     work.letter(work.points)
     on_circle = listed(clue.ends[0] for clue in clues)
     work.question = sentences(
-        f"The points {on_circle} lie on a circle with centre O.", *facts, ask_for_angle(work)
+        f"The points {on_circle} lie on a circle with centre O.", *facts, work.ask_for_angle()
     )
 
 
-def _draw_radii(work: Construction, clue: Clue) -> str:
+def _draw_radii(work: Construction, clue: ArcClue) -> str:
     first, second = tuple(clue.ends)
     return work.pick(
         f"For ∠{clue.name} I use the radii O{first} and O{second}.",
@@ -181,7 +176,7 @@ def _draw_radii(work: Construction, clue: Clue) -> str:
     )
 
 
-def _show_arc(work: Construction, clue: Clue, size: int, colour: str) -> None:
+def _show_arc(work: Construction, clue: ArcClue, size: int, colour: str) -> None:
     start, end = work.at(clue.ends)
     curve = arc(0, start, signed_angle(start, end))
     middle = start * polar(signed_angle(start, end) / 2)
@@ -197,7 +192,7 @@ def _show_arc(work: Construction, clue: Clue, size: int, colour: str) -> None:
                 work.right_angle(0, work.points[touch], tip, colour)
 
 
-def _reason(clue: Clue) -> str:
+def _reason(clue: ArcClue) -> str:
     first, second = tuple(clue.ends)
     return {
         "inscribed": "An angle at the circumference is half that at the centre on the same arc",
@@ -208,13 +203,13 @@ def _reason(clue: Clue) -> str:
     }[clue.theorem]
 
 
-def _arc_from_angle(clue: Clue, angle: int) -> str:
+def _arc_from_angle(clue: ArcClue, angle: int) -> str:
     sums = {"radius": f"180° − 2 × {angle}°", "tangents": f"180° − {angle}°"}
     found = sums.get(clue.theorem, f"2 × {angle}°")
     return f"{_reason(clue)}: ∠{'O'.join(clue.ends)} = {found} = {clue.arc(angle)}°."
 
 
-def _angle_from_arc(clue: Clue, size: int) -> str:
+def _angle_from_arc(clue: ArcClue, size: int) -> str:
     sums = {"radius": f"(180° − {size}°) / 2", "tangents": f"180° − {size}°"}
     found = sums.get(clue.theorem, f"{size}° / 2")
     return f"The red arc gives x. {_reason(clue)}: x = {found} = {clue.angle(size)}°."

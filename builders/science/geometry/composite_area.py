@@ -6,10 +6,10 @@ from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing.plane import arc, signed_angle
-from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
+from zebra_cot.builders.science.diagram import STEP_COLOURS
 from zebra_cot.builders.science.geometry.base import GeometryTask
 from zebra_cot.builders.science.geometry.exact import Area, as_latex
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
 
 CUTS = {"easy": (1,), "medium": (2,), "hard": (3, 4)}
@@ -38,7 +38,7 @@ class Cut:
         }[self.kind]
 
 
-class Shape:
+class CutRectangle:
     """`cuts` are in an order in which the size of each follows from those before it."""
 
     def __init__(self, problem: State) -> None:
@@ -47,13 +47,13 @@ class Shape:
         self.corners = [0j, complex(width), complex(width, height), complex(0, height)]
         self._by_corner = {cut.corner: cut for cut in self.cuts}
 
-    def taken(self, corner: int, axis: int) -> int:
+    def cut_size(self, corner: int, axis: int) -> int:
         return self._by_corner[corner].size[axis] if corner in self._by_corner else 0
 
     def end(self, corner: int, axis: int) -> complex:
         """Where the straight part of a side stops, short of a corner."""
         here, there = self.corners[corner], self.corners[NEIGHBOURS[corner][axis]]
-        return here + (there - here) / self.size[axis] * self.taken(corner, axis)
+        return here + (there - here) / self.size[axis] * self.cut_size(corner, axis)
 
     def inner(self, corner: int) -> complex:
         return self.end(corner, 0) + self.end(corner, 1) - self.corners[corner]
@@ -105,19 +105,19 @@ class CompositeArea(GeometryTask):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         count = rng.choice(CUTS[difficulty])
-        return retry(lambda: _attempt(rng, count))
+        return retry(lambda: _try_sample(rng, count))
 
-    def measures(self, state: State) -> Any:
-        shape = Shape(state["problem"])
+    def invariants(self, state: State) -> Any:
+        shape = CutRectangle(state["problem"])
         return [sorted(shape.size), sorted((cut.kind, sorted(cut.size)) for cut in shape.cuts)]
 
     def answer(self, state: State) -> str:
-        return as_latex(Shape(state["problem"]).area())
+        return as_latex(CutRectangle(state["problem"]).area())
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work, shape = WorkedSolution(style, rng=rng), Shape(state["problem"])
+        work, shape = Solution(style, rng=rng), CutRectangle(state["problem"])
         width, height = shape.size
-        _pose(work, shape)
+        _draw_problem(work, shape)
         work.think(
             work.pick(
                 "The shape is a rectangle with something missing, so subtracting is quickest.",
@@ -143,7 +143,7 @@ class CompositeArea(GeometryTask):
         return work.explanation()
 
 
-def _attempt(rng: Random, count: int) -> State | None:
+def _try_sample(rng: Random, count: int) -> State | None:
     width = rng.randint(10, 30)
     height = rng.randint(round(0.65 * width), width)
     cuts = []
@@ -154,10 +154,10 @@ def _attempt(rng: Random, count: int) -> State | None:
             return None
         cuts.append([corner, kind, y if kind in CURVED else x, y])
     problem = {"size": [width, height], "cuts": cuts}
-    shape = Shape(problem)
+    shape = CutRectangle(problem)
     straight = [abs(shape.edge(n)[0] - shape.edge((n - 1) % 4)[-1]) for n in range(4)]
     overlap = any(
-        shape.taken(n, axis) + shape.taken(other, axis) > 0.85 * shape.size[axis]
+        shape.cut_size(n, axis) + shape.cut_size(other, axis) > 0.85 * shape.size[axis]
         for n in range(4)
         for axis, other in [*enumerate(NEIGHBOURS[n]), (0, (n + 2) % 4), (1, (n + 2) % 4)]
     )
@@ -166,7 +166,7 @@ def _attempt(rng: Random, count: int) -> State | None:
     return {"problem": problem, "outline": shape.outline()}
 
 
-def _pose(work: WorkedSolution, shape: Shape) -> None:
+def _draw_problem(work: Solution, shape: CutRectangle) -> None:
     (width, height), middle = shape.size, shape.corners[2] / 2
     work.body([point for corner in range(4) for point in shape.edge(corner)])
     gap = width * 0.09
@@ -196,10 +196,10 @@ def _pose(work: WorkedSolution, shape: Shape) -> None:
     )
 
 
-def _measure(shape: Shape, cut: Cut) -> str:
+def _measure(shape: CutRectangle, cut: Cut) -> str:
     where, sums = CORNERS[cut.corner], []
     for axis in shape.measured_along(cut) or ():
-        whole, other = shape.size[axis], shape.taken(NEIGHBOURS[cut.corner][axis], axis)
+        whole, other = shape.size[axis], shape.cut_size(NEIGHBOURS[cut.corner][axis], axis)
         known = [whole, whole - other - cut.size[axis], *([other] if other else [])]
         sums.append(f"{' − '.join(map(str, known))} = {cut.size[axis]}")
     if cut.kind == "notch":
@@ -214,7 +214,7 @@ def _measure(shape: Shape, cut: Cut) -> str:
     return f"At the {where} {what}. The radius is what is left of the {side}: {sums[0]}."
 
 
-def _show(work: WorkedSolution, shape: Shape, cut: Cut, colour: str) -> None:
+def _show(work: Solution, shape: CutRectangle, cut: Cut, colour: str) -> None:
     corner, edge = shape.corners[cut.corner], shape.edge(cut.corner)
     work.shade([corner, *edge], colour)
     work.line(corner, *edge, corner, colour=colour)

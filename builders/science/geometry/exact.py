@@ -1,4 +1,4 @@
-"""Exact values that hold π or a root, as thoughts and answers write them."""
+"""Exact values with π or a square root, as thoughts and answers write them."""
 
 import math
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing.plane import intersection
-from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, posed
+from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, make_state
 from zebra_cot.builders.science.geometry.exact import as_latex, root
 from zebra_cot.builders.wording import sentences
 
@@ -30,9 +30,9 @@ class ReflectedPath(GeometryTask):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         walls = rng.choice(SIDE_WALLS[difficulty])
-        return retry(lambda: _attempt(rng, walls))
+        return retry(lambda: _try_sample(rng, walls))
 
-    def measures(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         problem = state["problem"]
         ends = [(problem["a"], problem["before"]), (problem["b"], problem["after"])]
         return [problem["gap"], sorted(ends)]
@@ -44,7 +44,7 @@ class ReflectedPath(GeometryTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         work = Construction(style, rng=rng, state=state, zooms_out=True)
         problem, walls = state["problem"], state["walls"]
-        _pose(work)
+        _draw_problem(work)
         lead = work.pick(
             "The touching points are unknown, but mirroring part of a path keeps its length.",
             "Bent paths are hard to compare, so I use mirror images to straighten them.",
@@ -96,7 +96,7 @@ def _legs(problem: State) -> tuple[int, int]:
     return problem["gap"] + 2 * (problem["before"] + problem["after"]), problem["a"] + problem["b"]
 
 
-def _attempt(rng: Random, sides: tuple[str, ...]) -> State | None:
+def _try_sample(rng: Random, sides: tuple[str, ...]) -> State | None:
     problem = {"a": rng.randint(3, 24), "b": rng.randint(3, 24), "gap": rng.randint(6, 36)}
     problem |= {side: rng.randint(2, 12) * (side in sides) for side in ("before", "after")}
     a, b, gap, before, after = problem.values()
@@ -113,7 +113,7 @@ def _attempt(rng: Random, sides: tuple[str, ...]) -> State | None:
     if not left + size / 8 < floor < right - size / 8:
         return None
     walls = ["EC"] * bool(before) + ["CD"] + ["DF"] * bool(after)
-    state = posed(rng, problem, points, {}, "")
+    state = make_state(rng, problem, points, {}, "")
     return {key: state[key] for key in ("problem", "points", "letters")} | {"walls": walls}
 
 
@@ -124,7 +124,7 @@ def _touches(points: dict[str, complex], first: complex, last: complex) -> list[
     return [complex(point.real, abs(point.imag)) for point in crossings]
 
 
-def _pose(work: Construction) -> None:
+def _draw_problem(work: Construction) -> None:
     problem, walls = work.state["problem"], work.state["walls"]
     work.line(*work.at(dict.fromkeys("".join(walls))), width=3.5)
     work.letter(work.points)

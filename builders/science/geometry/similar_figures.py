@@ -13,10 +13,10 @@ Points = dict[str, complex]
 
 
 @dataclass(frozen=True)
-class Layout:
-    """`solve` finds the length `asked` from `givens`. `place` uses them, and a free angle.
+class FigureKind:
+    """`solve` finds the length `asked` from `givens`. `positions` places the points.
 
-    `asked` is in proportion to the `scaled` givens. Of the others only ratios count.
+    `asked` is proportional to the `scaled` givens, and depends only on ratios of the others.
     """
 
     givens: tuple[str, ...]
@@ -24,15 +24,15 @@ class Layout:
     asked: str
     lines: tuple[str, ...]
     solve: Callable[[Lengths], Fraction]
-    place: Callable[[Lengths, Random], Points | None]
+    positions: Callable[[Lengths, Random], Points | None]
 
 
 def _apex(base: float, left: float, right: float) -> complex | None:
     """The third corner of a triangle on the segment from 0 to `base`, unless it is too flat."""
     x = (base**2 + left**2 - right**2) / (2 * base)
     height_squared = left**2 - x**2
-    is_plump = height_squared > (0.45 * max(base, left, right)) ** 2
-    return complex(x, math.sqrt(height_squared)) if is_plump else None
+    is_tall_enough = height_squared > (0.45 * max(base, left, right)) ** 2
+    return complex(x, math.sqrt(height_squared)) if is_tall_enough else None
 
 
 def _nested(given: Lengths, rng: Random) -> Points | None:
@@ -55,11 +55,11 @@ def _hourglass(given: Lengths, rng: Random) -> Points | None:
 def _trapezium(given: Lengths, rng: Random) -> Points | None:
     leg = given["AE"] + given["ED"]
     a = polar(rng.uniform(58, 80), leg)
-    b, c, share = a + given["AB"], complex(given["DC"]), given["AE"] / leg
+    b, c, fraction = a + given["AB"], complex(given["DC"]), given["AE"] / leg
     if not (0.3 < given["AB"] / given["DC"] < 0.62 and 0.6 < leg / given["DC"] < 1.1):
         return None
     g = complex(given["AB"])
-    e, f, h = between(a, 0, share), between(b, c, share), between(b, g, share)
+    e, f, h = between(a, 0, fraction), between(b, c, fraction), between(b, g, fraction)
     return {"A": a, "B": b, "C": c, "D": 0, "E": e, "F": f, "G": g, "H": h}
 
 
@@ -79,15 +79,8 @@ def _cevians(given: Lengths, rng: Random) -> Points | None:
         return None
     a, d = apex + given["BD"], complex(given["BD"])
     e = between(a, base, given["AE"] / side)
-    points = {
-        "A": a,
-        "B": 0j,
-        "C": complex(base),
-        "D": d,
-        "E": e,
-        "F": intersection(a, d - a, 0, e),
-    }
-    return points | {"G": intersection(d, e, a, base - a)}
+    f, g = intersection(a, d - a, 0, e), intersection(d, e, a, base - a)
+    return {"A": a, "B": 0j, "C": complex(base), "D": d, "E": e, "F": f, "G": g}
 
 
 def _lower_part(given: Lengths) -> Fraction:
@@ -95,8 +88,8 @@ def _lower_part(given: Lengths) -> Fraction:
     return given["AF"] * carried / given["AE"]
 
 
-LAYOUTS = {
-    "nested": Layout(
+FIGURES = {
+    "nested": FigureKind(
         ("AD", "DB", "DE"),
         ("DE",),
         "BC",
@@ -104,7 +97,7 @@ LAYOUTS = {
         lambda g: Fraction(g["DE"] * (g["AD"] + g["DB"]), g["AD"]),
         _nested,
     ),
-    "hourglass": Layout(
+    "hourglass": FigureKind(
         ("AE", "ED", "AB"),
         ("AB",),
         "CD",
@@ -112,7 +105,7 @@ LAYOUTS = {
         lambda g: Fraction(g["AB"] * g["ED"], g["AE"]),
         _hourglass,
     ),
-    "trapezium": Layout(
+    "trapezium": FigureKind(
         ("AB", "DC", "AE", "ED"),
         ("AB", "DC"),
         "EF",
@@ -120,7 +113,7 @@ LAYOUTS = {
         lambda g: g["AB"] + Fraction((g["DC"] - g["AB"]) * g["AE"], g["AE"] + g["ED"]),
         _trapezium,
     ),
-    "bisector": Layout(
+    "bisector": FigureKind(
         ("AB", "AC", "BD"),
         ("BD",),
         "DC",
@@ -128,7 +121,7 @@ LAYOUTS = {
         lambda g: Fraction(g["BD"] * g["AC"], g["AB"]),
         _bisector,
     ),
-    "cevians": Layout(
+    "cevians": FigureKind(
         ("BD", "DC", "AE", "EC", "AF"), ("AF",), "FD", ("ABCA", "AD", "BE"), _lower_part, _cevians
     ),
 }

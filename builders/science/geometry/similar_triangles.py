@@ -1,4 +1,4 @@
-"""A length from similar triangles, which above easy only an auxiliary parallel brings out."""
+"""A length from similar triangles. Medium and hard problems need an auxiliary parallel line."""
 
 from fractions import Fraction
 from itertools import combinations
@@ -6,8 +6,8 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, bracketed, posed
-from zebra_cot.builders.science.geometry.similar_figures import LAYOUTS, Lengths
+from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, make_state
+from zebra_cot.builders.science.geometry.similar_figures import FIGURES, Lengths
 from zebra_cot.builders.wording import sentences
 from zebra_cot.scoring.answer_types.numbers import as_fraction
 
@@ -24,31 +24,30 @@ class SimilarTriangles(GeometryTask):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         kind = rng.choice(KINDS[difficulty])
-        layout = LAYOUTS[kind]
+        figure = FIGURES[kind]
 
         def attempt() -> State | None:
-            givens = {name: rng.randint(3, 40) for name in layout.givens}
-            length = layout.solve(givens)
-            if length.denominator > MAX_DENOMINATOR or len({length, *givens.values()}) <= len(
-                givens
-            ):
+            givens = {name: rng.randint(3, 40) for name in figure.givens}
+            length = figure.solve(givens)
+            is_distinct = len({length, *givens.values()}) > len(givens)
+            if length.denominator > MAX_DENOMINATOR or not is_distinct:
                 return None
-            if (points := layout.place(givens, rng)) is None:
+            if (points := figure.positions(givens, rng)) is None:
                 return None
             gaps = [abs(one - other) for one, other in combinations(points.values(), 2)]
             if min(gaps) < 0.14 * max(gaps):
                 return None
-            return posed(rng, {"kind": kind, **givens}, points, givens, layout.asked)
+            return make_state(rng, {"kind": kind, **givens}, points, givens, figure.asked)
 
         return retry(attempt)
 
-    def measures(self, state: State) -> Any:
-        """The lengths that are no mere part of a ratio, and the answer, which the ratios fix."""
+    def invariants(self, state: State) -> Any:
+        """The givens that set the scale, and the answer, which stands for the ratios."""
         kind = state["problem"]["kind"]
-        return [kind, [state["givens"][name] for name in LAYOUTS[kind].scaled], self.answer(state)]
+        return [kind, [state["givens"][name] for name in FIGURES[kind].scaled], self.answer(state)]
 
     def answer(self, state: State) -> str:
-        return str(LAYOUTS[state["problem"]["kind"]].solve(state["givens"]))
+        return str(FIGURES[state["problem"]["kind"]].solve(state["givens"]))
 
     def accepts(self, state: State, answer: str) -> bool:
         """The question asks for the exact value, so a rounded decimal is wrong."""
@@ -56,17 +55,17 @@ class SimilarTriangles(GeometryTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         work, kind = Construction(style, rng=rng, state=state), state["problem"]["kind"]
-        layout = LAYOUTS[kind]
-        work.join(*layout.lines)
+        figure = FIGURES[kind]
+        work.join(*figure.lines)
         work.mark_givens()
-        work.letter(sorted(set("".join([*layout.lines, *layout.givens]))))
-        SOLUTIONS[kind](work, state["givens"], layout.solve(state["givens"]))
+        work.letter(sorted(set("".join([*figure.lines, *figure.givens]))))
+        SOLUTIONS[kind](work, state["givens"], figure.solve(state["givens"]))
         work.question = sentences(
             work.question,
             "Each number is the length between two neighbouring lettered points.",
-            # It stands in a narrow triangle, and could be taken for the length of another side.
+            # That label is in a narrow triangle, and could be taken for the length of another side.
             "The one inside the triangle is the length of AF." if kind == "cevians" else "",
-            work.pick(f"Find x = {layout.asked}.", f"How long is {layout.asked}, marked x?"),
+            work.pick(f"Find x = {figure.asked}.", f"How long is {figure.asked}, marked x?"),
             "Give a whole number or an exact fraction.",
         )
         return work.explanation()
@@ -97,7 +96,7 @@ def _similar(work: Construction, first: str, second: str) -> str:
 
 def _nested(work: Construction, given: Lengths, x: Fraction) -> None:
     work.question = "In triangle ABC, DE is parallel to BC."
-    work.parallel("DE", "BC", share=0.75)
+    work.parallel("DE", "BC", at=0.75)
     work.think(
         work.pick("Parallels suggest similar triangles.", "I look for equal angles first."),
         "As DE ∥ BC, the corresponding angles at D and B are equal, as are those at E and C.",
@@ -121,7 +120,7 @@ def _nested(work: Construction, given: Lengths, x: Fraction) -> None:
 
 def _hourglass(work: Construction, given: Lengths, x: Fraction) -> None:
     work.question = "AB is parallel to CD, and AD meets BC at E."
-    work.parallel("AB", "CD", share=0.75)
+    work.parallel("AB", "CD", at=0.75)
     work.think(
         work.pick("Parallels suggest similar triangles.", "I look for equal angles first."),
         "As AB ∥ CD, the alternate angles at A and D are equal, as are those at B and C.",
@@ -142,7 +141,7 @@ def _hourglass(work: Construction, given: Lengths, x: Fraction) -> None:
 
 def _trapezium(work: Construction, given: Lengths, x: Fraction) -> None:
     work.question = "AB, EF and DC are parallel, with E on AD and F on BC."
-    work.parallel("AB", "EF", "DC", share=0.22)
+    work.parallel("AB", "EF", "DC", at=0.22)
     top, rest, leg = given["AB"], given["DC"] - given["AB"], given["AE"] + given["ED"]
     work.think(
         work.pick(
@@ -182,7 +181,7 @@ def _bisector(work: Construction, given: Lengths, x: Fraction) -> None:
         "The parallel to AD through C meets BA, extended, at E.",
     )
     _auxiliary(work, "AEC", "E")
-    work.parallel("DA", "CE", share=0.3, colour="blue")
+    work.parallel("DA", "CE", at=0.3, colour="blue")
     work.think(
         "As CE ∥ DA, ∠AEC corresponds to ∠BAD, and ∠ACE is alternate to ∠DAC. All four are equal, "
         f"so triangle ACE is isosceles, with AE = AC = {given['AC']}."
@@ -223,9 +222,10 @@ def _cevians(work: Construction, given: Lengths, x: Fraction) -> None:
         f"EG also belongs to the triangles at A. As FE ∥ DG, {_similar(work, 'AFE', 'ADG')}."
     )
     _shade(work, "AFE", "ADG")
+    factor = carried if carried.denominator == 1 else f"({carried})"
     work.conclude(
         "So FE cuts AD and AG in the same ratio, FD : AF = EG : AE, and "
-        f"x = {given['AF']} × {bracketed(carried)} / {given['AE']} = {x}."
+        f"x = {given['AF']} × {factor} / {given['AE']} = {x}."
     )
 
 

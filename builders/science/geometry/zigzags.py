@@ -9,8 +9,8 @@ from random import Random
 
 from zebra_cot.builders import State
 from zebra_cot.builders.drawing.plane import cos, polar, sin
-from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
-from zebra_cot.builders.science.geometry.base import Construction, ask_for_angle, posed
+from zebra_cot.builders.science.diagram import STEP_COLOURS
+from zebra_cot.builders.science.geometry.base import Construction, make_state
 
 BENDS = {"easy": (1,), "medium": (2, 3), "hard": (4,)}
 
@@ -36,10 +36,10 @@ def sample(rng: Random, difficulty: str) -> State | None:
     asked = rng.choice(list(angles)[-2:])
     del angles[asked]
     problem = {"kind": "zigzag", "path": path, "obtuse": obtuse, "angles": [*angles.values()]}
-    return posed(rng, problem, points, angles, asked, rng.choice((0, 0, 90, 180)))
+    return make_state(rng, problem, points, angles, asked, rng.choice((0, 0, 90, 180)))
 
 
-def measures(state: State) -> list[int]:
+def invariants(state: State) -> list[int]:
     """The slopes, from either end."""
     slopes = _slopes(state)
     return min(slopes, slopes[::-1])
@@ -55,9 +55,9 @@ def solve(state: State) -> int:
 def explain(work: Construction) -> None:
     state = work.state
     path, obtuse, slopes = state["problem"]["path"], state["problem"]["obtuse"], _slopes(state)
-    work.question = f"The lines AJ and HK are parallel. {ask_for_angle(work)}"
+    work.question = f"The lines AJ and HK are parallel. {work.ask_for_angle()}"
     work.join("AJ", "HK", path)
-    work.parallel("AJ", "HK", share=0.93)
+    work.parallel("AJ", "HK", at=0.93)
     work.mark_givens()
     work.letter(work.points)
 

@@ -1,21 +1,13 @@
-"""Whether two colours are enough, by colouring in waves until an odd cycle turns up."""
+"""Whether a graph is bipartite, by two-colouring its BFS layers until an odd cycle turns up."""
 
 from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask, discoveries
-from zebra_cot.builders.science.graph_algorithms.graph import (
-    BLUE,
-    ORANGE,
-    RED,
-    Edge,
-    Graph,
-    Waves,
-    joined,
-    path_to,
-)
-from zebra_cot.builders.science.graph_algorithms.layout import Sketch, scattered
+from zebra_cot.builders.drawing.colours import BLUE, ORANGE, RED
+from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask
+from zebra_cot.builders.science.graph_algorithms.graph import BFS, Edge, Graph, joined, path_to
+from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder, random_positions
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -31,39 +23,41 @@ class Bipartiteness(UnweightedTask):
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         is_bipartite, count = rng.random() < 0.5, self.node_count(rng, difficulty)
-        total, far = count + rng.randint(0, count // 4), 2 if difficulty == "easy" else 3
+        total, min_depth = count + rng.randint(0, count // 4), 2 if difficulty == "easy" else 3
 
         def attempt() -> State | None:
-            sketch = Sketch(scattered(rng, count), crossings=True)
-            pairs = sketch.pairs(rng)
-            if sketch.span(pairs) != 1:
+            builder = GraphBuilder(random_positions(rng, count), crossings=True)
+            pairs = builder.pairs(rng)
+            if builder.connect(pairs) != 1:
                 return None
-            depth = Waves(sketch.graph, "A").depth
-            level = [(a, b) for a, b in pairs if depth[a] == depth[b] >= far]
+            depth = BFS(builder.graph, "A").depth
+            in_layer = [(a, b) for a, b in pairs if depth[a] == depth[b] >= min_depth]
             across = [(a, b) for a, b in pairs if abs(depth[a] - depth[b]) == 1]
-            if not level or not sketch.fill(across, total - 1):
+            if not in_layer or not builder.fill(across, total - 1):
                 return None
             # A triangle would be seen at a glance. Both answers need both kinds of last edge to
             # be possible, so that nothing else about the graph tells them apart.
-            near = {node: set(sketch.graph.neighbours(node)) for node in sketch.places}
-            odd = next((e for e in level if not near[e[0]] & near[e[1]] and sketch.fits(e)), None)
-            even = next(filter(sketch.fits, across), None)
+            near = {node: set(builder.graph.neighbours(node)) for node in builder.positions}
+            odd = next(
+                (e for e in in_layer if not near[e[0]] & near[e[1]] and builder.fits(e)), None
+            )
+            even = next(filter(builder.fits, across), None)
             if odd is None or even is None:
                 return None
-            sketch.add(even if is_bipartite else odd)
-            return sketch.graph.to_state()
+            builder.add(even if is_bipartite else odd)
+            return builder.graph.to_state()
 
         return retry(attempt)
 
     def answer(self, state: State) -> str:
         graph = Graph.from_state(state)
-        return "no" if _clash(graph, Waves(graph, "A")) else "yes"
+        return "no" if _conflicting_edge(graph, BFS(graph, "A")) else "yes"
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
-        waves, painter = Waves(graph, "A"), graph.painter(style)
-        clash = _clash(graph, waves)
-        last = waves.depth[clash[0]] if clash else len(waves.layers) - 1
+        search, painter = BFS(graph, "A"), graph.painter(style)
+        conflict = _conflicting_edge(graph, search)
+        last = search.depth[conflict[0]] if conflict else len(search.layers) - 1
         board = Storyboard(
             pick(
                 rng,
@@ -73,10 +67,10 @@ class Bipartiteness(UnweightedTask):
             ),
             "I make A blue.",
         )
-        for depth, layer in enumerate(waves.layers[1 : last + 1], 1):
+        for depth, layer in enumerate(search.layers[1 : last + 1], 1):
             colour = SIDE_NAMES[depth % 2]
-            board.say(f"{discoveries(waves, depth)}. So {listed(layer)} must be {colour}.")
-            nodes = {node: SIDES[d % 2] for node, d in waves.depth.items() if d <= depth}
+            board.say(f"{search.describe(depth)}. So {listed(layer)} must be {colour}.")
+            nodes = {node: SIDES[d % 2] for node, d in search.depth.items() if d <= depth}
             board.show(painter.draw(f"Wave {depth}", nodes), reveals=depth == last)
             if depth < last:
                 board.say(
@@ -86,10 +80,10 @@ class Bipartiteness(UnweightedTask):
                         f"No two {colour} nodes are neighbours, so I go on.",
                     )
                 )
-        if clash:
-            cycle = _odd_cycle(clash, waves)
+        if conflict:
+            cycle = _odd_cycle(conflict, search)
             board.say(
-                f"But {listed(clash)} are both {colour}, and an edge joins them. "
+                f"But {listed(conflict)} are both {colour}, and an edge joins them. "
                 "I trace both back to see what forced this."
             )
             edges = {graph.edge(a, b): RED for a, b in pairwise(cycle)}
@@ -113,13 +107,13 @@ class Bipartiteness(UnweightedTask):
         return board.explanation(painter.draw(), f"{question} {CROSSINGS} Answer yes or no.")
 
 
-def _clash(graph: Graph, waves: Waves) -> Edge | None:
+def _conflicting_edge(graph: Graph, search: BFS) -> Edge | None:
     """The first edge that the search finds between two nodes of one colour."""
-    level = [(a, b) for a, b in graph.edges if waves.depth[a] == waves.depth[b]]
-    return min(level, key=lambda edge: waves.depth[edge[0]], default=None)
+    in_layer = [(a, b) for a, b in graph.edges if search.depth[a] == search.depth[b]]
+    return min(in_layer, key=lambda edge: search.depth[edge[0]], default=None)
 
 
-def _odd_cycle(clash: Edge, waves: Waves) -> list[str]:
-    first, second = (path_to(node, waves.parent) for node in clash)
+def _odd_cycle(conflict: Edge, search: BFS) -> list[str]:
+    first, second = (path_to(node, search.parent) for node in conflict)
     fork = sum(a == b for a, b in zip(first, second, strict=True)) - 1
     return [*first[fork:], *reversed(second[fork:])]

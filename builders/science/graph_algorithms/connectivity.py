@@ -1,11 +1,12 @@
-"""Whether a graph is in one piece, by breadth-first search."""
+"""Whether a graph is connected, by breadth-first search."""
 
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask, discoveries
-from zebra_cot.builders.science.graph_algorithms.graph import BLUE, YELLOW, Graph, Waves
-from zebra_cot.builders.science.graph_algorithms.layout import Sketch, scattered
+from zebra_cot.builders.drawing.colours import BLUE, YELLOW
+from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask
+from zebra_cot.builders.science.graph_algorithms.graph import BFS, Graph
+from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder, random_positions
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -23,29 +24,29 @@ class Connectivity(UnweightedTask):
 
         def attempt() -> State | None:
             # Two interleaved parts, and a last edge that either joins them or does not.
-            sketch = Sketch(scattered(rng, count), crossings=True)
-            part = rng.sample(sorted(sketch.places), rng.randint(3, count // 2))
-            pairs = sketch.pairs(rng)
+            builder = GraphBuilder(random_positions(rng, count), crossings=True)
+            part = rng.sample(sorted(builder.positions), rng.randint(3, count // 2))
+            pairs = builder.pairs(rng)
             within = [(a, b) for a, b in pairs if (a in part) == (b in part)]
-            if sketch.span(within) != 2 or not sketch.fill(within, total - 1):
+            if builder.connect(within) != 2 or not builder.fill(within, total - 1):
                 return None
-            if difficulty != "easy" and len(Waves(sketch.graph, "A").layers) < 4:
+            if difficulty != "easy" and len(BFS(builder.graph, "A").layers) < 4:
                 return None
             last = [pair for pair in pairs if pair not in within] if is_connected else within
-            if not sketch.fill(last, total):
+            if not builder.fill(last, total):
                 return None
-            is_deep = difficulty == "easy" or len(Waves(sketch.graph, "A").layers) > 3
-            return sketch.graph.to_state() if is_deep else None
+            is_deep = difficulty == "easy" or len(BFS(builder.graph, "A").layers) > 3
+            return builder.graph.to_state() if is_deep else None
 
         return retry(attempt)
 
     def answer(self, state: State) -> str:
         graph = Graph.from_state(state)
-        return "yes" if len(Waves(graph, "A").depth) == len(graph.nodes) else "no"
+        return "yes" if len(BFS(graph, "A").depth) == len(graph.nodes) else "no"
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
-        waves, painter = Waves(graph, "A"), graph.painter(style)
+        search, painter = BFS(graph, "A"), graph.painter(style)
         board = Storyboard(
             pick(
                 rng,
@@ -55,16 +56,16 @@ class Connectivity(UnweightedTask):
             ),
             "I search outwards from A, with the newest nodes in yellow and older ones in blue.",
         )
-        for depth, layer in enumerate(waves.layers[1:], 1):
-            board.say(f"{discoveries(waves, depth)}.")
-            reached = [node for node in graph.nodes if waves.depth.get(node, depth + 1) <= depth]
+        for depth, layer in enumerate(search.layers[1:], 1):
+            board.say(f"{search.describe(depth)}.")
+            reached = [node for node in graph.nodes if search.depth.get(node, depth + 1) <= depth]
             nodes = {node: YELLOW if node in layer else BLUE for node in reached}
-            tree = {graph.edge(n, waves.parent[n]): BLUE for n in reached if n != "A"}
+            tree = {graph.edge(n, search.parent[n]): BLUE for n in reached if n != "A"}
             board.show(painter.draw(f"Wave {depth}", nodes, tree))
             missing = [node for node in graph.nodes if node not in reached]
             board.say(_progress(rng, len(reached), missing))
-            if missing and depth < len(waves.layers) - 1:
-                board.say(_dead_ends(waves, depth))
+            if missing and depth < len(search.layers) - 1:
+                board.say(_dead_ends(search, depth))
         if missing:
             board.say(
                 f"Every edge at {listed(layer)} goes to a node that is already coloured, so the "
@@ -89,6 +90,6 @@ def _progress(rng: Random, reached: int, missing: list[str]) -> str:
     )
 
 
-def _dead_ends(waves: Waves, depth: int) -> str:
-    idle = [node for node in waves.layers[depth] if node not in waves.parent.values()]
+def _dead_ends(search: BFS, depth: int) -> str:
+    idle = [node for node in search.layers[depth] if node not in search.parent.values()]
     return f"Nothing more is gained from {listed(idle, 'or')}." if idle else ""

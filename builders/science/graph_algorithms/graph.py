@@ -1,27 +1,25 @@
-"""A drawn graph, and the searches that several tasks need."""
+"""A graph with node positions, and the algorithms that several tasks share."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from zebra_cot.builders.drawing import COLOURS, Point, Style
+from zebra_cot.builders.drawing import Point, Style
 from zebra_cot.builders.drawing.graphs import NODE_RADIUS, GraphPainter
 from zebra_cot.builders.drawing.plane import unit
 from zebra_cot.builders.task import State
+from zebra_cot.builders.wording import listed
 
 Edge = tuple[str, str]
 # Without I and O, which a reply would use as words.
 NAMES = "ABCDEFGHJKLMNPQR"
 REFINEMENT_ROUNDS = 3
-BLUE, GREEN, ORANGE, RED, YELLOW = (
-    COLOURS[name] for name in ("blue", "green", "orange", "red", "yellow")
-)
 
 
 @dataclass(frozen=True)
 class Graph:
-    places: dict[str, Point]
+    positions: dict[str, Point]
     edges: list[Edge]
     weights: dict[Edge, int] = field(default_factory=dict)
     directed: bool = False
@@ -37,7 +35,7 @@ class Graph:
 
     def to_state(self) -> State:
         return {
-            "nodes": {name: list(self.places[name]) for name in self.nodes},
+            "nodes": {name: list(self.positions[name]) for name in self.nodes},
             "edges": [
                 [*edge, self.weights[edge]] if self.weights else [*edge]
                 for edge in sorted(self.edges)
@@ -47,18 +45,18 @@ class Graph:
 
     @property
     def nodes(self) -> list[str]:
-        return sorted(self.places)
+        return sorted(self.positions)
 
     def neighbours(self, node: str) -> list[str]:
-        """Whichever way the edges point."""
+        """Sorted, and ignoring the edges' directions."""
         return sorted(b if a == node else a for a, b in self.edges if node in (a, b))
 
     def edge(self, a: str, b: str) -> Edge:
-        """The edge between two nodes, as `edges` spells it."""
+        """The edge between two nodes, in the direction in which `edges` has it."""
         return (a, b) if (a, b) in self.edges else (b, a)
 
     def painter(self, style: Style) -> GraphPainter:
-        at = {name: complex(*point) for name, point in self.places.items()}
+        at = {name: complex(*point) for name, point in self.positions.items()}
         inset = NODE_RADIUS if self.directed else 0
         paths = {
             (a, b): [at[a], at[b] - inset * unit(at[b] - at[a])] for a, b in sorted(self.edges)
@@ -66,16 +64,18 @@ class Graph:
         return GraphPainter(style, at, paths, self.weights, directed=self.directed)
 
 
-class Waves:
+class BFS:
     """A breadth-first search. `layers[k]` holds the nodes that are k edges from the start."""
 
-    def __init__(self, graph: Graph, start: str) -> None:
+    def __init__(
+        self, graph: Graph, start: str, can_cross: Callable[[str, str], object] = lambda *_: True
+    ) -> None:
         self.depth = {start: 0}
         self.parent: dict[str, str] = {}
         queue = [start]
         for node in queue:
             for other in graph.neighbours(node):
-                if other not in self.depth:
+                if other not in self.depth and can_cross(node, other):
                     self.depth[other], self.parent[other] = self.depth[node] + 1, node
                     queue.append(other)
         self.layers = [
@@ -83,9 +83,17 @@ class Waves:
             for depth in range(self.depth[queue[-1]] + 1)
         ]
 
+    def describe(self, depth: int) -> str:
+        """Which node found which in one layer, as in "B leads to C and F; D leads to E"."""
+        found = {
+            node: [new for new in self.layers[depth] if self.parent[new] == node]
+            for node in self.layers[depth - 1]
+        }
+        return "; ".join(f"{node} leads to {listed(new)}" for node, new in found.items() if new)
 
-def shape(arrows: Collection[Edge]) -> list[Any]:
-    """What isomorphic graphs share, by Weisfeiler and Leman's colour refinement."""
+
+def weisfeiler_leman(arrows: Collection[Edge]) -> list[Any]:
+    """An isomorphism invariant: the colours of Weisfeiler-Leman refinement, round by round."""
     colours = {node: 0 for arrow in arrows for node in arrow}
     palettes = []
     for _ in range(REFINEMENT_ROUNDS):

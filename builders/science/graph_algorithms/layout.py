@@ -1,4 +1,4 @@
-"""Drawings in which no edge can be misread: all keep clear of other nodes and of the weights."""
+"""Samples legible graphs: no edge passes near another node, or meets an edge at a narrow angle."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,15 +10,15 @@ from zebra_cot.builders.drawing.graphs import NODE_RADIUS
 from zebra_cot.builders.science.graph_algorithms.graph import NAMES, Edge, Graph
 
 NODE_CLEARANCE = NODE_RADIUS + 15
-# Edges that share a node or cross must part by this angle, so that the eye can follow each.
+# Edges that share a node or cross must differ by this angle, so that the eye can follow each.
 MIN_ANGLE = math.radians(24)
 LABEL_HALF_WIDTH, LABEL_HALF_HEIGHT = 13, 7
 # A weight lies this far from its own edge, and over twice as far from every other.
-LABEL_GAP, FOREIGN_GAP = 5, 13
+LABEL_GAP, OTHER_EDGE_GAP = 5, 13
 
 
-def scattered(rng: Random, count: int) -> dict[str, Point]:
-    """Named at random, on some cells of a shaken lattice."""
+def random_positions(rng: Random, count: int) -> dict[str, Point]:
+    """Nodes on random cells of a jittered lattice."""
     columns, rows = (3, 3) if count <= 8 else (4, 3) if count <= 10 else (4, 4)
     cells = rng.sample([(c, r) for c in range(columns) for r in range(rows)], count)
     return {
@@ -30,33 +30,35 @@ def scattered(rng: Random, count: int) -> dict[str, Point]:
     }
 
 
-class Sketch:
-    """A drawing that takes only edges that stay legible. Weighted graphs have no crossings."""
+class GraphBuilder:
+    """Adds edges between fixed nodes, and skips any that would make the drawing illegible."""
 
-    def __init__(self, places: dict[str, Point], *, crossings: bool) -> None:
-        self.places = places
+    def __init__(self, positions: dict[str, Point], *, crossings: bool) -> None:
+        self.positions = positions
         self.edges: list[Edge] = []
         self._crossings = crossings
 
     @property
     def graph(self) -> Graph:
-        return Graph(self.places, list(self.edges))
+        return Graph(self.positions, list(self.edges))
 
     def pairs(self, rng: Random) -> list[Edge]:
-        """Every pair of nodes, the near ones tending to come first."""
+        """Every pair of nodes, sorted by distance times a random factor."""
         spread = 2.5 if self._crossings else 1.5
         return sorted(
-            combinations(sorted(self.places), 2),
+            combinations(sorted(self.positions), 2),
             key=lambda pair: math.dist(*self._ends(pair)) * rng.uniform(1, spread),
         )
 
-    def span(self, pairs: Iterable[Edge]) -> int:
-        """Add each pair that joins two pieces, and return how many pieces are left."""
-        piece = {node: node for node in self.places}
+    def connect(self, pairs: Iterable[Edge]) -> int:
+        """Add each pair that joins two components, and return how many components are left."""
+        component = {node: node for node in self.positions}
         for a, b in pairs:
-            if piece[a] != piece[b] and self.add((a, b)):
-                piece = {n: piece[a] if p == piece[b] else p for n, p in piece.items()}
-        return len(set(piece.values()))
+            if component[a] != component[b] and self.add((a, b)):
+                component = {
+                    n: component[a] if p == component[b] else p for n, p in component.items()
+                }
+        return len(set(component.values()))
 
     def fill(self, pairs: Iterable[Edge], total: int) -> bool:
         """Add pairs until there are `total` edges, if that can be done."""
@@ -73,30 +75,32 @@ class Sketch:
 
     def fits(self, edge: Edge) -> bool:
         start, end = self._ends(edge)
-        return not any(self._clashes(edge, other) for other in self.edges) and all(
-            name in edge or distance_to(place, start, end) >= NODE_CLEARANCE
-            for name, place in self.places.items()
+        return not any(self._conflicts(edge, other) for other in self.edges) and all(
+            name in edge or segment_distance(point, start, end) >= NODE_CLEARANCE
+            for name, point in self.positions.items()
         )
 
-    def _clashes(self, edge: Edge, other: Edge) -> bool:
+    def _conflicts(self, edge: Edge, other: Edge) -> bool:
         (a, b), (c, d) = self._ends(edge), self._ends(other)
         if a in (c, d) or b in (c, d):
-            hub, ours = (a, b) if a in (c, d) else (b, a)
-            return _angle(hub, ours, hub, d if hub == c else c) < MIN_ANGLE
-        if _side(a, b, c) == _side(a, b, d) or _side(c, d, a) == _side(c, d, b):
+            shared, other_end = (a, b) if a in (c, d) else (b, a)
+            return _angle(shared, other_end, shared, d if shared == c else c) < MIN_ANGLE
+        if _is_left_of(a, b, c) == _is_left_of(a, b, d) or _is_left_of(c, d, a) == _is_left_of(
+            c, d, b
+        ):
             return False
         return not self._crossings or not MIN_ANGLE < _angle(a, b, c, d) < math.pi - MIN_ANGLE
 
     def _ends(self, edge: Edge) -> tuple[Point, Point]:
-        return self.places[edge[0]], self.places[edge[1]]
+        return self.positions[edge[0]], self.positions[edge[1]]
 
 
-def connected_sketch(
+def random_connected(
     rng: Random, nodes: int, edges: int, *, crossings: bool = False
-) -> Sketch | None:
-    sketch = Sketch(scattered(rng, nodes), crossings=crossings)
-    pairs = sketch.pairs(rng)
-    return sketch if sketch.span(pairs) == 1 and sketch.fill(pairs, edges) else None
+) -> GraphBuilder | None:
+    builder = GraphBuilder(random_positions(rng, nodes), crossings=crossings)
+    pairs = builder.pairs(rng)
+    return builder if builder.connect(pairs) == 1 and builder.fill(pairs, edges) else None
 
 
 def has_room_for_weights(graph: Graph) -> bool:
@@ -104,14 +108,14 @@ def has_room_for_weights(graph: Graph) -> bool:
 
     Sampling rejects graphs by this rule, so any change to its arithmetic changes the rows.
     """
-    ends = [(graph.places[a], graph.places[b]) for a, b in sorted(graph.edges)]
+    ends = [(graph.positions[a], graph.positions[b]) for a, b in sorted(graph.edges)]
     # A weight needs as much space as a node.
-    taken = list(graph.places.values())
+    taken = list(graph.positions.values())
     for edge in ends:
         others = [other for other in ends if other != edge]
         for along in (0.5, 0.42, 0.58, 0.35, 0.65):
             gap, point = max((_gap(at, others, taken), at) for at in _beside(*edge, along))
-            if gap >= FOREIGN_GAP:
+            if gap >= OTHER_EDGE_GAP:
                 taken.append(point)
                 break
         else:
@@ -119,8 +123,7 @@ def has_room_for_weights(graph: Graph) -> bool:
     return True
 
 
-def distance_to(point: Point, start: Point, end: Point) -> float:
-    """From a point to a segment."""
+def segment_distance(point: Point, start: Point, end: Point) -> float:
     dx, dy = end[0] - start[0], end[1] - start[1]
     along = ((point[0] - start[0]) * dx + (point[1] - start[1]) * dy) / (dx * dx + dy * dy)
     along = 0 if along < 0 else 1 if along > 1 else along
@@ -143,12 +146,12 @@ def _extent(dx: float, dy: float) -> float:
 def _gap(point: Point, segments: Sequence[tuple[Point, Point]], taken: Iterable[Point]) -> float:
     return min(
         *(min(along, DESIGN_SIZE - along) - 2 for along in point),
-        *(distance_to(point, a, b) - _extent(b[0] - a[0], b[1] - a[1]) for a, b in segments),
+        *(segment_distance(point, a, b) - _extent(b[0] - a[0], b[1] - a[1]) for a, b in segments),
         *(math.dist(point, other) - NODE_RADIUS - 5 for other in taken),
     )
 
 
-def _side(a: Point, b: Point, point: Point) -> bool:
+def _is_left_of(a: Point, b: Point, point: Point) -> bool:
     return (b[0] - a[0]) * (point[1] - a[1]) > (b[1] - a[1]) * (point[0] - a[0])
 
 

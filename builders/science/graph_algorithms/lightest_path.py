@@ -1,22 +1,14 @@
 """A shortest path in a weighted graph, by Dijkstra's algorithm."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders.drawing.colours import BLUE, GREEN, YELLOW
 from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
-from zebra_cot.builders.science.graph_algorithms.counting import path_lengths
-from zebra_cot.builders.science.graph_algorithms.graph import (
-    BLUE,
-    GREEN,
-    YELLOW,
-    Graph,
-    Waves,
-    joined,
-    nodes_in,
-    path_to,
-)
+from zebra_cot.builders.science.graph_algorithms.graph import BFS, Graph, joined, nodes_in, path_to
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
@@ -24,15 +16,15 @@ MIN_EDGES = {"easy": 2, "medium": 3, "hard": 4}
 
 
 @dataclass(frozen=True)
-class Round:
-    """What is known once `node` is settled and its edges have been tried."""
+class DijkstraStep:
+    """What is known once `node` is settled and its edges are relaxed."""
 
     node: str
     distance: dict[str, int]
     parent: dict[str, str]
 
 
-def dijkstra(graph: Graph, start: str, goal: str) -> list[Round]:
+def dijkstra(graph: Graph, start: str, goal: str) -> list[DijkstraStep]:
     """The last round settles the goal."""
     distance, settled = {start: 0}, set[str]()
     parent: dict[str, str] = {}
@@ -44,8 +36,22 @@ def dijkstra(graph: Graph, start: str, goal: str) -> list[Round]:
             through = distance[node] + graph.weights[graph.edge(node, other)]
             if other not in distance or through < distance[other]:
                 distance[other], parent[other] = through, node
-        rounds.append(Round(node, dict(distance), dict(parent)))
+        rounds.append(DijkstraStep(node, dict(distance), dict(parent)))
     return rounds
+
+
+def path_lengths(graph: Graph, start: str, goal: str) -> list[int]:
+    """The total weight of each simple path."""
+
+    def extend(path: list[str], length: int) -> Iterator[int]:
+        if path[-1] == goal:
+            yield length
+            return
+        for node in graph.neighbours(path[-1]):
+            if node not in path:
+                yield from extend([*path, node], length + graph.weights[graph.edge(path[-1], node)])
+
+    return list(extend([start], 0))
 
 
 @register_task
@@ -55,31 +61,31 @@ class LightestPath(WeightedTask):
     name = "lightest_path"
     answer_type = "list"
 
-    def weigh(self, rng: Random, bare: Graph, difficulty: str) -> State | None:
-        graph = replace(bare, weights={edge: rng.randint(1, 12) for edge in bare.edges})
+    def add_weights(self, rng: Random, unweighted: Graph, difficulty: str) -> State | None:
+        graph = replace(unweighted, weights={edge: rng.randint(1, 12) for edge in unweighted.edges})
         start, goal = rng.sample(graph.nodes, 2)
         length = len(path_to(goal, dijkstra(graph, start, goal)[-1].parent)) - 1
-        # Above easy, the path with the fewest edges is a trap.
-        is_plain = difficulty != "easy" and length == Waves(graph, start).depth[goal]
-        if length < MIN_EDGES[difficulty] or is_plain:
+        # Above easy, the path with the fewest edges must not be the answer.
+        is_trivial = difficulty != "easy" and length == BFS(graph, start).depth[goal]
+        if length < MIN_EDGES[difficulty] or is_trivial:
             return None
         return graph.to_state() | {"start": start, "goal": goal}
 
     def identity(self, state: State) -> list[int]:
-        """The weights along the lightest paths, from either end, whatever lies around them."""
+        """The weights along a lightest path, in either direction. Other edges are ignored."""
         graph = Graph.from_state(state)
         left = dijkstra(graph, state["goal"], state["start"])[-1].distance
 
-        def onwards(node: str) -> list[list[int]]:
+        def extend(node: str) -> list[list[int]]:
             steps = {n: graph.weights[graph.edge(node, n)] for n in graph.neighbours(node)}
             return [
                 [weight, *rest]
                 for other, weight in steps.items()
                 if left.get(other) == left[node] - weight
-                for rest in onwards(other)
+                for rest in extend(other)
             ] or [[]]
 
-        return min(min(weights, weights[::-1]) for weights in onwards(state["start"]))
+        return min(min(weights, weights[::-1]) for weights in extend(state["start"]))
 
     def answer(self, state: State) -> str:
         last = dijkstra(Graph.from_state(state), state["start"], state["goal"])[-1]
@@ -115,9 +121,11 @@ class LightestPath(WeightedTask):
         settled: list[str] = []
         known = {start: 0}
         for step in rounds:
-            board.say(_choice(rng, step.node, known) if settled else f"I start at {start}, at 0.")
+            board.say(
+                _describe_choice(rng, step.node, known) if settled else f"I start at {start}, at 0."
+            )
             settled.append(step.node)
-            board.say(_offers(graph, step.node, known, settled))
+            board.say(_describe_relaxation(graph, step.node, known, settled))
             known = step.distance
             nodes = {node: BLUE if node in settled else YELLOW for node in known}
             tree = {graph.edge(*pair): BLUE for pair in step.parent.items()}
@@ -145,7 +153,7 @@ class LightestPath(WeightedTask):
         return board.explanation(painter.draw(), f"{question} {form}")
 
 
-def _choice(rng: Random, node: str, known: dict[str, int]) -> str:
+def _describe_choice(rng: Random, node: str, known: dict[str, int]) -> str:
     return pick(
         rng,
         f"No other is nearer than {node}, so I settle it at {known[node]}.",
@@ -153,17 +161,17 @@ def _choice(rng: Random, node: str, known: dict[str, int]) -> str:
     )
 
 
-def _offers(graph: Graph, node: str, known: dict[str, int], settled: list[str]) -> str:
-    offers = []
+def _describe_relaxation(graph: Graph, node: str, known: dict[str, int], settled: list[str]) -> str:
+    updates = []
     for other in graph.neighbours(node):
         if other not in settled:
             weight = graph.weights[graph.edge(node, other)]
             through = known[node] + weight
-            offer = f"{other} costs {known[node]} + {weight} = {through}"
+            update = f"{other} costs {known[node]} + {weight} = {through}"
             if other in known:
                 verdict = "better" if through < known[other] else "no better"
-                offer += f" ({verdict} than {known[other]})"
-            offers.append(offer)
-    if not offers:
+                update += f" ({verdict} than {known[other]})"
+            updates.append(update)
+    if not updates:
         return "All its neighbours are settled already."
-    return f"By way of {node}, {listed(offers)}."
+    return f"By way of {node}, {listed(updates)}."

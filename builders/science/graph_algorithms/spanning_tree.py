@@ -5,16 +5,9 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders.drawing.colours import GREEN, RED
 from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
-from zebra_cot.builders.science.graph_algorithms.graph import (
-    GREEN,
-    RED,
-    Edge,
-    Graph,
-    Waves,
-    joined,
-    path_to,
-)
+from zebra_cot.builders.science.graph_algorithms.graph import BFS, Edge, Graph, joined, path_to
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, pick
 
@@ -23,24 +16,24 @@ EDGES_PER_PICTURE = 2
 
 
 @dataclass(frozen=True)
-class Decision:
-    """`detour` is the path by which the ends are joined already. A taken edge has none."""
+class KruskalStep:
+    """`detour` is the path that already joins a skipped edge's ends. A taken edge has none."""
 
     edge: Edge
     detour: list[str]
 
 
-def kruskal(graph: Graph) -> list[Decision]:
-    forest = Graph(graph.places, [])
-    decisions = []
+def kruskal(graph: Graph) -> list[KruskalStep]:
+    forest = Graph(graph.positions, [])
+    steps = []
     for edge in sorted(graph.edges, key=lambda edge: (graph.weights[edge], edge)):
-        if len(forest.edges) == len(graph.places) - 1:
+        if len(forest.edges) == len(graph.positions) - 1:
             break
-        parent = Waves(forest, edge[0]).parent
-        decisions.append(Decision(edge, path_to(edge[1], parent) if edge[1] in parent else []))
+        parent = BFS(forest, edge[0]).parent
+        steps.append(KruskalStep(edge, path_to(edge[1], parent) if edge[1] in parent else []))
         if edge[1] not in parent:
             forest.edges.append(edge)
-    return decisions
+    return steps
 
 
 @register_task
@@ -50,13 +43,13 @@ class SpanningTree(WeightedTask):
     name = "spanning_tree"
     answer_type = "integer"
 
-    def weigh(self, rng: Random, bare: Graph, difficulty: str) -> State | None:
-        graph = replace(bare, weights={edge: rng.randint(1, 20) for edge in bare.edges})
+    def add_weights(self, rng: Random, unweighted: Graph, difficulty: str) -> State | None:
+        graph = replace(unweighted, weights={edge: rng.randint(1, 20) for edge in unweighted.edges})
         # Otherwise the lightest edges could be added up without a look at the graph.
-        lightest = sorted(graph.weights.values())[: len(graph.places) - 1]
+        lightest = sorted(graph.weights.values())[: len(graph.positions) - 1]
         skipped = [step.edge for step in kruskal(graph) if step.detour]
-        is_plain = len(skipped) < MIN_SKIPPED[difficulty] or _tree_weights(graph) == lightest
-        return None if is_plain else graph.to_state()
+        is_trivial = len(skipped) < MIN_SKIPPED[difficulty] or _tree_weights(graph) == lightest
+        return None if is_trivial else graph.to_state()
 
     def identity(self, state: State) -> Any:
         """The tree's weights, which all minimum spanning trees of a graph share."""
@@ -87,7 +80,7 @@ class SpanningTree(WeightedTask):
             if step.detour:
                 board.say(f"I skip {name}, as {joined(step.detour)} links its ends already.")
                 continue
-            gain = _gain(step.edge, taken)
+            gain = _describe_gain(step.edge, taken)
             taking = f"I take {name}, which {gain}."
             board.say(pick(rng, taking, f"Then {name} {gain}." if taken else taking))
             taken.append(step.edge)
@@ -113,7 +106,7 @@ def _tree_weights(graph: Graph) -> list[int]:
     return [graph.weights[step.edge] for step in kruskal(graph) if not step.detour]
 
 
-def _gain(edge: Edge, taken: list[Edge]) -> str:
+def _describe_gain(edge: Edge, taken: list[Edge]) -> str:
     new = [node for node in edge if not any(node in other for other in taken)]
     if len(new) == 1:
         return f"brings in {new[0]}"

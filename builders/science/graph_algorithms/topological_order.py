@@ -1,34 +1,48 @@
 """An order in which every arrow points forward, by Kahn's algorithm."""
 
+from collections import Counter
 from math import factorial
 from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders.drawing.colours import YELLOW
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask
-from zebra_cot.builders.science.graph_algorithms.counting import count_topological_orders
-from zebra_cot.builders.science.graph_algorithms.graph import YELLOW, Graph, nodes_in, shape
-from zebra_cot.builders.science.graph_algorithms.layout import connected_sketch
+from zebra_cot.builders.science.graph_algorithms.graph import Graph, nodes_in, weisfeiler_leman
+from zebra_cot.builders.science.graph_algorithms.layout import random_connected
 from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
 MIN_ROUNDS = {"easy": 3, "medium": 5, "hard": 6}
 
 
-def waiting_for(graph: Graph, done: list[str]) -> dict[str, int]:
-    """For each node not yet done, how many arrows reach it from others that are not."""
+def in_degrees(graph: Graph, done: list[str]) -> dict[str, int]:
+    """Each node's in-degree, after removing the nodes in `done`."""
     heads = [b for a, b in graph.edges if a not in done]
     return {node: heads.count(node) for node in graph.nodes if node not in done}
 
 
 def kahn(graph: Graph) -> list[list[str]]:
-    """The nodes that come free together, round by round."""
+    """The nodes whose in-degree reaches 0, round by round."""
     rounds: list[list[str]] = []
     done: list[str] = []
-    while free := [node for node, count in waiting_for(graph, done).items() if not count]:
+    while free := [node for node, count in in_degrees(graph, done).items() if not count]:
         rounds.append(free)
         done += free
     return rounds
+
+
+def count_topological_orders(graph: Graph) -> int:
+    """By dynamic programming over the sets of nodes that can come first."""
+    parents = {node: {a for a, b in graph.edges if b == node} for node in graph.nodes}
+    ways = Counter([frozenset[str]()])
+    for _ in graph.nodes:
+        shorter, ways = ways, Counter()
+        for done, count in shorter.items():
+            for node in parents.keys() - done:
+                if parents[node] <= done:
+                    ways[done | {node}] += count
+    return ways.total()
 
 
 @register_task
@@ -43,18 +57,18 @@ class TopologicalOrder(GraphTask):
         count = self.node_count(rng, difficulty)
 
         def attempt() -> State | None:
-            sketch = connected_sketch(rng, count, count * 3 // 2 - 1, crossings=True)
-            if sketch is None:
+            builder = random_connected(rng, count, count * 3 // 2 - 1, crossings=True)
+            if builder is None:
                 return None
-            rank = rng.sample(sorted(sketch.places), count).index
-            edges = [(a, b) if rank(a) < rank(b) else (b, a) for a, b in sketch.edges]
-            graph = Graph(sketch.places, edges, directed=True)
+            rank = rng.sample(sorted(builder.positions), count).index
+            edges = [(a, b) if rank(a) < rank(b) else (b, a) for a, b in builder.edges]
+            graph = Graph(builder.positions, edges, directed=True)
             return graph.to_state() if len(kahn(graph)) >= MIN_ROUNDS[difficulty] else None
 
         return retry(attempt)
 
     def identity(self, state: State) -> Any:
-        """The transitive reduction without its letters, with the arrows either way round."""
+        """The transitive reduction up to isomorphism and reversal of all arrows."""
         graph = Graph.from_state(state)
         implied: dict[str, set[str]] = {}
         for node in (node for free in kahn(graph) for node in free):
@@ -62,7 +76,7 @@ class TopologicalOrder(GraphTask):
             for parent in (a for a, b in graph.edges if b == node):
                 implied[node] |= implied[parent] | {a for a, b in graph.edges if b == parent}
         needed = [(a, b) for a, b in graph.edges if a not in implied[b]]
-        return min(shape(needed), shape([(b, a) for a, b in needed]))
+        return min(weisfeiler_leman(needed), weisfeiler_leman([(b, a) for a, b in needed]))
 
     def answer(self, state: State) -> str:
         return ", ".join(node for free in kahn(Graph.from_state(state)) for node in free)
@@ -93,13 +107,13 @@ class TopologicalOrder(GraphTask):
             nodes = dict.fromkeys(done, style.theme.faded) | dict.fromkeys(free, YELLOW)
             edges = {edge: style.theme.faded for edge in graph.edges if edge[0] in done}
             caption = f"Order: {' '.join(done)}" if done else "Incoming arrows"
-            picture = painter.draw(caption, nodes, edges, waiting_for(graph, done))
+            picture = painter.draw(caption, nodes, edges, in_degrees(graph, done))
             # With one round to go, the nodes that are left can only come last.
             board.show(picture, reveals=number >= len(rounds) - 1)
-            board.say(_placing(rng, free, "next" if done else "first"))
+            board.say(_describe_placing(rng, free, "next" if done else "first"))
             done += free
             if number < len(rounds):
-                board.say(_removal(graph, free, done))
+                board.say(_describe_removal(graph, free, done))
         board.say(f"Each node was placed after all that point to it: {', '.join(done)}.")
         question = pick(
             rng,
@@ -111,14 +125,14 @@ class TopologicalOrder(GraphTask):
         return board.explanation(painter.draw(), f"{question} {CROSSINGS} {form}")
 
 
-def _placing(rng: Random, free: list[str], when: str) -> str:
+def _describe_placing(rng: Random, free: list[str], when: str) -> str:
     if len(free) == 1:
         return f"Only {free[0]} is at 0, so it comes {when}."
     reason = pick(rng, "in any order", "as none waits for another")
     return f"{listed(free)} are at 0 and can come {when}, {reason}."
 
 
-def _removal(graph: Graph, free: list[str], done: list[str]) -> str:
-    counts = waiting_for(graph, done)
+def _describe_removal(graph: Graph, free: list[str], done: list[str]) -> str:
+    counts = in_degrees(graph, done)
     drops = [f"{n} to {counts[n]}" for n in counts if any((a, n) in graph.edges for a in free)]
     return f"Removing {'its' if len(free) == 1 else 'their'} arrows lowers {listed(drops)}."

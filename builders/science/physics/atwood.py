@@ -9,16 +9,9 @@ from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.drawing.plane import arc, cos, polar, rectangle, sin
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
-from zebra_cot.builders.science.physics.base import (
-    GRAVITIES,
-    PhysicsTask,
-    gives,
-    num,
-    ratio,
-    short,
-    tenths,
-)
+from zebra_cot.builders.science.physics.base import GRAVITIES, PhysicsTask, ratio, sample_tenths
+from zebra_cot.builders.science.physics.formatting import gives, num, short
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
 
 SIDE = 0.17
@@ -27,7 +20,7 @@ LONGEST_ARROW = 0.34
 
 @dataclass(frozen=True)
 class Motion:
-    """`pull` is the part of A's weight along its path. `sign` is 1 if B falls."""
+    """`pull` is the component of A's weight along its path. `sign` is 1 if B falls."""
 
     hanging: float
     pull: float
@@ -53,18 +46,18 @@ class AtwoodMachine(PhysicsTask):
 
     name = "atwood_machine"
 
-    def propose(self, rng: Random, difficulty: str) -> State | None:
+    def try_sample(self, rng: Random, difficulty: str) -> State | None:
         state: State = {
-            "masses": [tenths(rng, 1, 18), tenths(rng, 1, 18)],
+            "masses": [sample_tenths(rng, 1, 18), sample_tenths(rng, 1, 18)],
             "angle": {"easy": 90, "medium": 0, "hard": rng.randint(25, 48)}[difficulty],
             "mu": 0 if difficulty == "easy" else rng.randint(15, 55) / 100,
             "asked": rng.choice(("acceleration", "tension")),
             "g": rng.choice(GRAVITIES),
         }
-        is_even = max(state["masses"]) < 4 * min(state["masses"])
-        return state if is_even and _motion(state).acceleration > 0.2 else None
+        is_balanced = max(state["masses"]) < 4 * min(state["masses"])
+        return state if is_balanced and _motion(state).acceleration > 0.2 else None
 
-    def setup(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         first, second = state["masses"]
         if state["angle"] == 90 and first > second:
             first, second = second, first
@@ -74,10 +67,10 @@ class AtwoodMachine(PhysicsTask):
         motion = _motion(state)
         return motion.tension if state["asked"] == "tension" else motion.acceleration
 
-    def work_out(self, work: WorkedSolution, state: State) -> None:
+    def build_solution(self, work: Solution, state: State) -> None:
         motion, (first, second), g = _motion(state), state["masses"], state["g"]
         along, scale = polar(state["angle"]), LONGEST_ARROW / (max(first, second) * g)
-        a, b = _pose(work, state)
+        a, b = _draw_problem(work, state)
         work.think(
             work.pick(
                 "The string makes both blocks move at one rate, so I treat them as one system.",
@@ -123,7 +116,7 @@ class AtwoodMachine(PhysicsTask):
         )
 
 
-def _pose(work: WorkedSolution, state: State) -> tuple[complex, complex]:
+def _draw_problem(work: Solution, state: State) -> tuple[complex, complex]:
     """Draw the machine round a pulley at 0, and return the centres of the blocks."""
     angle, along = state["angle"], polar(state["angle"])
     radius = 0.17 if angle == 90 else SIDE / 2
@@ -162,7 +155,7 @@ def _pose(work: WorkedSolution, state: State) -> tuple[complex, complex]:
     return a, b
 
 
-def _forces_on_a(work: WorkedSolution, state: State, a: complex, scale: float) -> None:
+def _forces_on_a(work: Solution, state: State, a: complex, scale: float) -> None:
     motion, angle, along = _motion(state), state["angle"], polar(state["angle"])
     weight, out = state["masses"][0] * state["g"], along * 1j
     found = f"{num(state['masses'][0])} × {state['g']} {gives(weight, 'N')}"

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.scoring.answer_types.numbers import as_fraction, round_alike
 
 GRAVITIES = (9.8, 9.81)
@@ -24,12 +24,12 @@ class PhysicsTask(Task):
     answer_type = "number"
 
     @abstractmethod
-    def propose(self, rng: Random, difficulty: str) -> State | None:
+    def try_sample(self, rng: Random, difficulty: str) -> State | None:
         """Random givens, or None if they make a poor problem or picture."""
 
     @abstractmethod
-    def setup(self, state: State) -> Any:
-        """The givens that tell this problem from others, the same for its mirror image.
+    def invariants(self, state: State) -> Any:
+        """The givens that identify the problem, and are the same for its mirror image.
 
         It leaves out g, whose two values are roundings of one constant, and what is asked for.
         """
@@ -38,11 +38,11 @@ class PhysicsTask(Task):
     def solve(self, state: State) -> float: ...
 
     @abstractmethod
-    def work_out(self, work: WorkedSolution, state: State) -> None: ...
+    def build_solution(self, work: Solution, state: State) -> None: ...
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
-            if (state := self.propose(rng, difficulty)) is None:
+            if (state := self.try_sample(rng, difficulty)) is None:
                 return None
             size = abs(self.solve(state))
             is_clear = size >= SMALLEST_ANSWER and abs(size * 100 % 1 - 0.5) > TIE_MARGIN
@@ -51,7 +51,7 @@ class PhysicsTask(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> Any:
-        return [self.name, self.setup(state)]
+        return [self.name, self.invariants(state)]
 
     def answer(self, state: State) -> str:
         return f"{self.solve(state):.2f}"
@@ -68,8 +68,8 @@ class PhysicsTask(Task):
         return has_two_decimals and exact - slack <= value <= exact + slack
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work = WorkedSolution(style, rng=rng)
-        self.work_out(work, state)
+        work = Solution(style, rng=rng)
+        self.build_solution(work, state)
         gravity = f" Take g = {state['g']} m/s²." if "g" in state else ""
         work.question += f"{gravity} Round to two decimal places."
         rounded = self.answer(state).replace("-", "−")
@@ -80,31 +80,10 @@ class PhysicsTask(Task):
         return work.explanation()
 
 
-def tenths(rng: Random, low: float, high: float) -> float:
+def sample_tenths(rng: Random, low: float, high: float) -> float:
     return rng.randint(round(low * 10), round(high * 10)) / 10
 
 
 def ratio(a: float, b: float) -> str:
     """Exact, so that 0.3 to 0.9 is 1 to 3."""
     return str(Fraction(str(a)) / Fraction(str(b)))
-
-
-def num(value: float, decimals: int = 4) -> str:
-    """With no trailing zeros, and a true minus sign."""
-    return f"{round(value, decimals) + 0.0:.10g}".replace("-", "−")
-
-
-def term(value: float) -> str:
-    """A number as it stands after an operator."""
-    return f"({num(value)})" if value < 0 else num(value)
-
-
-def gives(value: float, unit: str = "") -> str:
-    """The end of a sum: "= 2.5 N", or "≈ 2.3333 N" where digits are left off."""
-    sign = "=" if abs(value - round(value, 4)) < 1e-9 else "≈"
-    return f"{sign} {num(value)} {unit}".rstrip()
-
-
-def short(value: float, unit: str) -> str:
-    """A result as a picture shows it."""
-    return f"{num(value, 2 if abs(value) < 10 else 1)} {unit}"

@@ -7,38 +7,38 @@ from typing import Any
 
 from zebra_cot.builders.drawing.colours import INK
 from zebra_cot.builders.drawing.plane import rectangle
-from zebra_cot.builders.science.diagrams.diagram import Diagram
-from zebra_cot.builders.science.physics.base import short
+from zebra_cot.builders.science.diagram import Diagram
+from zebra_cot.builders.science.physics.formatting import short
 
 # A resistance in ohms, or ["series" or "parallel", part, part].
-Tree = Any
+CircuitTree = Any
 ROW = 0.72
 BODY = 0.46, 0.17
 
 
 @dataclass(eq=False)
-class Part:
+class Subcircuit:
     """A resistor or a pair of parts. It takes `width` columns and `height` rows."""
 
     kind: str
     ohms: float
     width: int = 1
     height: int = 1
-    parts: list["Part"] = field(default_factory=list)
+    parts: list["Subcircuit"] = field(default_factory=list)
 
-    def pairs(self) -> Iterator["Part"]:
-        """The pairs within it, each after those that it is made of."""
+    def pairs(self) -> Iterator["Subcircuit"]:
+        """The pairs within it, in post-order: each after those that it contains."""
         for part in self.parts:
             yield from part.pairs()
         if self.parts:
             yield self
 
-    def chains(self) -> list[list["Part"]]:
+    def chains(self) -> list[list["Subcircuit"]]:
         """For each resistor, the parts from this one down to it."""
         return [[self, *chain] for part in self.parts for chain in part.chains()] or [[self]]
 
 
-def random_tree(rng: Random, resistors: int) -> Tree:
+def random_tree(rng: Random, resistors: int) -> CircuitTree:
     if resistors == 1:
         return rng.randint(2, 30)
     first = rng.randint(1, resistors - 1)
@@ -46,14 +46,14 @@ def random_tree(rng: Random, resistors: int) -> Tree:
     return [kind, random_tree(rng, first), random_tree(rng, resistors - first)]
 
 
-def network(tree: Tree) -> Part:
+def network(tree: CircuitTree) -> Subcircuit:
     if isinstance(tree, int):
-        return Part("resistor", tree)
+        return Subcircuit("resistor", tree)
     kind, a, b = tree[0], network(tree[1]), network(tree[2])
     if kind == "series":
-        return Part(kind, a.ohms + b.ohms, a.width + b.width, max(a.height, b.height), [a, b])
+        return Subcircuit(kind, a.ohms + b.ohms, a.width + b.width, max(a.height, b.height), [a, b])
     ohms = a.ohms * b.ohms / (a.ohms + b.ohms)
-    return Part(kind, ohms, max(a.width, b.width), a.height + b.height, [a, b])
+    return Subcircuit(kind, ohms, max(a.width, b.width), a.height + b.height, [a, b])
 
 
 @dataclass
@@ -61,11 +61,11 @@ class Schematic:
     """`merged` pairs are drawn as one resistor. `notes` go under a resistor, in red."""
 
     diagram: Diagram
-    merged: list[Part]
-    colours: dict[Part, str]
-    notes: dict[Part, str]
+    merged: list[Subcircuit]
+    colours: dict[Subcircuit, str]
+    notes: dict[Subcircuit, str]
 
-    def circuit(self, whole: Part, volts: int) -> None:
+    def circuit(self, whole: Subcircuit, volts: int) -> None:
         diagram, right = self.diagram, whole.width + 0.2
         battery = complex(whole.width / 2, -ROW * whole.height - 0.1)
         self._part(whole, 0, whole.width)
@@ -75,7 +75,7 @@ class Schematic:
         diagram.line(battery + 0.05 - 0.08j, battery + 0.05 + 0.08j, width=4)
         diagram.label(battery - 0.18j, f"{volts} V", -1j)
 
-    def _part(self, part: Part, start: complex, width: float) -> None:
+    def _part(self, part: Subcircuit, start: complex, width: float) -> None:
         diagram, end = self.diagram, start + width
         if not part.parts or part in self.merged:
             middle, colour = start + width / 2, self.colours.get(part, INK)
@@ -95,7 +95,7 @@ class Schematic:
             self._part(first, start, share)
             self._part(second, start + share, width - share)
             return
-        # Set in from both ends, so that the rails of neighbouring pairs stay apart.
+        # Inset from both ends, so that the rails of neighbouring pairs stay apart.
         inset, down = 0.07, -1j * ROW * first.height
         for outer, rail in ((start, start + inset), (end, end - inset)):
             diagram.line(outer, rail, rail + down)

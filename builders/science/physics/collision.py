@@ -5,16 +5,9 @@ from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.drawing.plane import arc, polar, rectangle, unit
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
-from zebra_cot.builders.science.physics.base import (
-    PhysicsTask,
-    gives,
-    num,
-    ratio,
-    short,
-    tenths,
-    term,
-)
+from zebra_cot.builders.science.physics.base import PhysicsTask, ratio, sample_tenths
+from zebra_cot.builders.science.physics.formatting import gives, num, short, term
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
 
 MOMENTUM = "kg·m/s"
@@ -40,11 +33,11 @@ class Collision(PhysicsTask):
 
     name = "collision"
 
-    def propose(self, rng: Random, difficulty: str) -> State | None:
+    def try_sample(self, rng: Random, difficulty: str) -> State | None:
         sign = 1 if difficulty == "hard" else rng.choice((1, -1))
         state: State = {
-            "masses": [tenths(rng, 1, 9), tenths(rng, 1, 9)],
-            "velocities": [tenths(rng, 2, 9), sign * tenths(rng, 2, 9)],
+            "masses": [sample_tenths(rng, 1, 9), sample_tenths(rng, 1, 9)],
+            "velocities": [sample_tenths(rng, 2, 9), sign * sample_tenths(rng, 2, 9)],
             "angle": rng.choice([*range(35, 71), *range(110, 141)]) if difficulty == "hard" else 0,
             "restitution": rng.randint(6, 20) / 20 if difficulty == "medium" else 0,
             "asked": rng.choice("AB") if difficulty == "medium" else "A",
@@ -54,11 +47,11 @@ class Collision(PhysicsTask):
         one, other = state["velocities"]
         if min(sizes) < 0.25 * max(sizes):
             return None
-        is_plain = one > other + 1 and min(map(abs, _after(state))) > 0.8
-        is_even = min(one, other) > 0.65 * max(one, other)
-        return state if (is_even if state["angle"] else is_plain) else None
+        is_clear = one > other + 1 and min(map(abs, _after(state))) > 0.8
+        is_balanced = min(one, other) > 0.65 * max(one, other)
+        return state if (is_balanced if state["angle"] else is_clear) else None
 
-    def setup(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         (first, second), (one, other) = state["masses"], state["velocities"]
         swapped = (other, one) if state["angle"] else (-other, -one)
         bodies = min((ratio(first, second), one, other), (ratio(second, first), *swapped))
@@ -69,12 +62,12 @@ class Collision(PhysicsTask):
             return abs(sum(_momenta(state))) / sum(state["masses"])
         return _after(state)["AB".index(state["asked"])]
 
-    def work_out(self, work: WorkedSolution, state: State) -> None:
+    def build_solution(self, work: Solution, state: State) -> None:
         work.zooms_out = True
         (_pucks if state["angle"] else _carts)(work, state)
 
 
-def _principle(work: WorkedSolution) -> str:
+def _principle(work: Solution) -> str:
     return work.pick(
         "No outside force acts along the motion, so the total momentum is kept.",
         "The two only push on each other, which leaves their total momentum as it was.",
@@ -86,28 +79,28 @@ def _momentum_of(state: State, body: int) -> str:
     return f"{'AB'[body]} brings {num(mass)} × {term(velocity)} {gives(mass * velocity, MOMENTUM)}"
 
 
-def _track(work: WorkedSolution, level: float, places: list[float], texts: list[str]) -> None:
+def _draw_track(work: Solution, level: float, positions: list[float], texts: list[str]) -> None:
     work.ground(complex(0, level), complex(1, level))
-    for place, text, colour in zip(places, texts, COLOURS, strict=True):
-        work.body(rectangle(complex(place, level + 0.02), 0.22, 0.1), colour)
-        work.label(complex(place, level + 0.07), text, 0)
+    for x, text, colour in zip(positions, texts, COLOURS, strict=True):
+        work.body(rectangle(complex(x, level + 0.02), 0.22, 0.1), colour)
+        work.label(complex(x, level + 0.07), text, 0)
         for wheel in (-0.07, 0.07):
-            work.dot(complex(place + wheel, level + 0.014), radius=6)
+            work.dot(complex(x + wheel, level + 0.014), radius=6)
 
 
-def _velocity(work: WorkedSolution, at: complex, length: float, text: str, colour: str) -> None:
+def _draw_velocity(work: Solution, at: complex, length: float, text: str, colour: str) -> None:
     work.arrow(at - length / 2, at + length / 2, colour=colour)
     work.length(at - length / 2, at + length / 2, text, 1j, colour)
 
 
-def _carts(work: WorkedSolution, state: State) -> None:
+def _carts(work: Solution, state: State) -> None:
     (first, second), (one, other) = state["masses"], state["velocities"]
     restitution, after = state["restitution"], _after(state)
     per_speed = 0.26 / max(map(abs, [one, other, *after]))
     names = [f"A: {num(first)} kg", f"B: {num(second)} kg"]
-    _track(work, 0, [0.25, 0.75], names)
-    for place, velocity in ((0.25, one), (0.75, other)):
-        _velocity(work, place + 0.16j, velocity * per_speed, f"{num(abs(velocity))} m/s", "ink")
+    _draw_track(work, 0, [0.25, 0.75], names)
+    for x, velocity in ((0.25, one), (0.75, other)):
+        _draw_velocity(work, x + 0.16j, velocity * per_speed, f"{num(abs(velocity))} m/s", "ink")
     if restitution:
         work.label(0.5 + 0.2j, f"e = {num(restitution)}")
     asked = f"the velocity of {state['asked'] if restitution else 'the pair'} afterwards, in m/s"
@@ -124,18 +117,20 @@ def _carts(work: WorkedSolution, state: State) -> None:
     for n, colour in enumerate(COLOURS):
         start, end = (complex(x, -0.13 - 0.09 * n) for x in xs[n : n + 2])
         size = short(abs(stops[n + 1] - stops[n]), MOMENTUM)
-        _velocity(work, (start + end) / 2, (end - start).real, size, colour)
+        _draw_velocity(work, (start + end) / 2, (end - start).real, size, colour)
     work.dashes(xs[1] - 0.13j, xs[1] - 0.22j)
     work.think(
         f"Laid tip to tail, the arrows {'add up' if other > 0 else 'partly cancel'}: "
         f"{num(stops[1])} + {term(second * other)} {gives(total, MOMENTUM)}."
     )
-    _velocity(work, (xs[0] + xs[2]) / 2 - 0.32j, total * scale, short(abs(total), MOMENTUM), "red")
+    _draw_velocity(
+        work, (xs[0] + xs[2]) / 2 - 0.32j, total * scale, short(abs(total), MOMENTUM), "red"
+    )
     mass = f"({num(first)} + {num(second)})"
     if not restitution:
         work.think("Afterwards the carts move as one body, which carries all of the red arrow.")
-        _track(work, -0.65, [0.39, 0.61], names)
-        _velocity(work, 0.5 - 0.49j, after[0] * per_speed, "v", "red")
+        _draw_track(work, -0.65, [0.39, 0.61], names)
+        _draw_velocity(work, 0.5 - 0.49j, after[0] * per_speed, "v", "red")
         work.conclude(
             f"The pair moves {'right' if total > 0 else 'left'}, with v = {num(total)} / {mass} "
             f"{gives(after[0], 'm/s')}."
@@ -147,7 +142,7 @@ def _carts(work: WorkedSolution, state: State) -> None:
         f"carts part at {num(restitution)} × ({num(one)} − {term(other)}) {gives(parting, 'm/s')}. "
         "Let v be the new velocity of A."
     )
-    _track(work, -0.65, [0.25, 0.75], names)
+    _draw_track(work, -0.65, [0.25, 0.75], names)
     with work.this_frame_only():
         work.label(0.25 - 0.52j, "v", colour="red")
     work.label(0.75 - 0.52j, f"v + {short(parting, 'm/s')}", colour="red")
@@ -155,7 +150,7 @@ def _carts(work: WorkedSolution, state: State) -> None:
         f"Their momenta must still make {num(total)}, so v = ({num(total)} − {num(second)} × "
         f"{num(parting)}) / {mass} {gives(after[0], 'm/s')}."
     )
-    _velocity(work, 0.25 - 0.49j, after[0] * per_speed, short(abs(after[0]), "m/s"), "red")
+    _draw_velocity(work, 0.25 - 0.49j, after[0] * per_speed, short(abs(after[0]), "m/s"), "red")
     work.shows_answer = state["asked"] == "A"
     way = "keeps moving right" if after[0] > 0 else "moves off to the left"
     work.conclude(
@@ -165,7 +160,7 @@ def _carts(work: WorkedSolution, state: State) -> None:
     )
 
 
-def _pucks(work: WorkedSolution, state: State) -> None:
+def _pucks(work: Solution, state: State) -> None:
     angle, (first, second) = state["angle"], _momenta(state)
     total = first + second
     with work.layer() as scene:

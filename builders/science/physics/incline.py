@@ -7,16 +7,9 @@ from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.drawing.plane import cos, polar, rectangle, sin
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
-from zebra_cot.builders.science.physics.base import (
-    GRAVITIES,
-    PhysicsTask,
-    gives,
-    num,
-    ratio,
-    short,
-    tenths,
-)
+from zebra_cot.builders.science.physics.base import GRAVITIES, PhysicsTask, ratio, sample_tenths
+from zebra_cot.builders.science.physics.formatting import gives, num, short
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
 
 BLOCK = 0.16
@@ -25,7 +18,7 @@ LONGEST_ARROW = 0.36
 
 @dataclass(frozen=True)
 class Forces:
-    """`down` and `into` are the weight's parts, and `up` and `press` those of the push."""
+    """`down` and `into` are the weight's components, and `up` and `press` those of the push."""
 
     weight: float
     down: float
@@ -60,8 +53,8 @@ class Incline(PhysicsTask):
 
     name = "incline"
 
-    def propose(self, rng: Random, difficulty: str) -> State | None:
-        mass = tenths(rng, 1.5, 12)
+    def try_sample(self, rng: Random, difficulty: str) -> State | None:
+        mass = sample_tenths(rng, 1.5, 12)
         state = {
             "mass": mass,
             "angle": rng.randint(27, 50),
@@ -73,14 +66,14 @@ class Incline(PhysicsTask):
         forces = _forces(state)
         return state if forces.net > 0.04 * forces.weight else None
 
-    def setup(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         return [state["angle"], state["mu"], ratio(state["push"], state["mass"])]
 
     def solve(self, state: State) -> float:
         forces = _forces(state)
         return math.copysign(forces.net / state["mass"], forces.up - forces.down)
 
-    def work_out(self, work: WorkedSolution, state: State) -> None:
+    def build_solution(self, work: Solution, state: State) -> None:
         forces, angle, mass, push = _forces(state), state["angle"], state["mass"], state["push"]
         along = polar(angle)
         foot, out = 0.66 * along, along * 1j

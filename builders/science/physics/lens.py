@@ -8,8 +8,9 @@ from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.drawing.plane import intersection
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
-from zebra_cot.builders.science.physics.base import PhysicsTask, gives, num, short, tenths, term
+from zebra_cot.builders.science.physics.base import PhysicsTask, sample_tenths
+from zebra_cot.builders.science.physics.formatting import gives, num, short, term
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
 
 
@@ -20,9 +21,9 @@ def _lenses(state: State) -> list[tuple[float, float]]:
 def _tips(state: State) -> list[complex]:
     """The tip of the object, and of each image in turn."""
     tips = [complex(-state["distance"], state["height"])]
-    for place, focal in _lenses(state):
-        ray = tips[-1] - place
-        tips.append(place + ray * focal / (focal + ray.real))
+    for x, focal in _lenses(state):
+        ray = tips[-1] - x
+        tips.append(x + ray * focal / (focal + ray.real))
     return tips
 
 
@@ -32,9 +33,9 @@ class ThinLens(PhysicsTask):
 
     name = "thin_lens"
 
-    def propose(self, rng: Random, difficulty: str) -> State | None:
+    def try_sample(self, rng: Random, difficulty: str) -> State | None:
         focal = rng.randint(16, 60) / 2 * (rng.choice((1, -1)) if difficulty == "medium" else 1)
-        distance = tenths(rng, 0.4 * abs(focal), 3 * abs(focal))
+        distance = sample_tenths(rng, 0.4 * abs(focal), 3 * abs(focal))
         if abs(distance - focal) < 0.3 * abs(focal) or (difficulty == "easy" and distance < focal):
             return None
         state: State = {
@@ -52,7 +53,7 @@ class ThinLens(PhysicsTask):
             state["focal_lengths"].append(second)
         tips = _tips(state)
         xs = [tip.real for tip in tips] + [
-            x + side * f for x, f in _lenses(state) for side in (1, -1)
+            at + side * f for at, f in _lenses(state) for side in (1, -1)
         ]
         span, heights = max(xs) - min(xs), [abs(tip.imag) for tip in tips]
         focal_share = min(map(abs, state["focal_lengths"])) / span
@@ -61,7 +62,7 @@ class ThinLens(PhysicsTask):
         )
         return state if is_legible else None
 
-    def setup(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         """The object's height does not move the image."""
         return [state["focal_lengths"], state["distance"], state["gap"]]
 
@@ -69,44 +70,37 @@ class ThinLens(PhysicsTask):
         image = _tips(state)[-1]
         return abs(image.imag) if state["asked"] == "height" else image.real - state["gap"]
 
-    def work_out(self, work: WorkedSolution, state: State) -> None:
+    def build_solution(self, work: Solution, state: State) -> None:
         tips, lenses = _tips(state), _lenses(state)
         work.zooms_out = True
-        # The problem is sized by its givens alone, so that its frame says nothing of the answer.
+        # The problem is sized by its givens alone, so that its scale does not leak the answer.
         with work.layer() as first_view:
-            _bench(work, state, tips[:1])
+            _draw_bench(work, state, tips[:1])
         _ask(work, state)
         lead = work.pick(
             "Two rays from the tip are enough to find its image.",
             "I trace two rays from the tip, to see what kind of image to expect.",
         )
-        for n, (place, focal) in enumerate(lenses):
+        for n, (x, focal) in enumerate(lenses):
             source, image = tips[n : n + 2]
             bends = "through the far focus" if focal > 0 else "as if it came from the near focus"
             work.think(lead, f"The ray parallel to the axis leaves the lens {bends}.")
             if n == 0:
                 work.erase(first_view)
-                floor = _bench(work, state, tips)
-            reach = max(image.real - place, 0) * 1.08 or abs(focal) * 1.1
-            hit = complex(place, source.imag)
-            _ray(work, source, hit, (focal - 1j * source.imag) / focal * reach, image, "blue")
-            is_real = image.real > place
+                floor = _draw_bench(work, state, tips)
+            reach = max(image.real - x, 0) * 1.08 or abs(focal) * 1.1
+            hit = complex(x, source.imag)
+            _draw_ray(work, source, hit, (focal - 1j * source.imag) / focal * reach, image, "blue")
+            is_real = image.real > x
             work.think(
                 "The ray through the centre goes straight on.",
                 "It crosses the blue ray beyond the lens."
                 if is_real
                 else "It spreads away from the blue ray, so I follow both backwards.",
             )
-            _ray(
-                work,
-                source,
-                place,
-                (place - source) / (place - source).real * reach,
-                image,
-                "green",
-            )
+            _draw_ray(work, source, x, (x - source) / (x - source).real * reach, image, "green")
             work.arrow(image.real, image, colour="red")
-            before, after = place - source.real, image.real - place
+            before, after = x - source.real, image.real - x
             work.think(
                 f"The rays meet in a real image, {'upright again' if n else 'upside down'}."
                 if is_real
@@ -115,7 +109,7 @@ class ThinLens(PhysicsTask):
                 f"{term(focal)} − 1 / {num(before)}) {gives(after, 'cm')}.",
             )
             level = 1j * floor * 1.3
-            work.dimension(place + level, image.real + level, short(abs(after), "cm"), -1j, "red")
+            work.dimension(x + level, image.real + level, short(abs(after), "cm"), -1j, "red")
             work.dashes(complex(image.real, min(0, image.imag)), image.real + level, colour="red")
             lead = (
                 f"That image is the object of the second lens, {state['gap']} − {num(after)} "
@@ -132,13 +126,8 @@ class ThinLens(PhysicsTask):
         )
 
 
-def _ray(
-    work: WorkedSolution,
-    source: complex,
-    hit: complex,
-    onwards: complex,
-    image: complex,
-    colour: str,
+def _draw_ray(
+    work: Solution, source: complex, hit: complex, onwards: complex, image: complex, colour: str
 ) -> None:
     work.line(source, hit, hit + onwards, colour=colour, width=1.6)
     work.chevron(source, hit, 0.55, colour)
@@ -147,20 +136,20 @@ def _ray(
         work.dashes(hit, min(image, focus, key=lambda point: point.real), colour=colour)
 
 
-def _bench(work: WorkedSolution, state: State, tips: list[complex]) -> float:
+def _draw_bench(work: Solution, state: State, tips: list[complex]) -> float:
     """Draw the axis, the lenses and the object. Returns the level of the measuring lines."""
     lenses, source = _lenses(state), tips[0]
-    xs = [tip.real for tip in tips] + [x + side * f for x, f in lenses for side in (1, -1)]
+    xs = [tip.real for tip in tips] + [at + side * f for at, f in lenses for side in (1, -1)]
     span = max(xs) - min(xs)
     half = max(1.15 * max(abs(tip.imag) for tip in tips), 0.2 * span)
     floor = -half - 0.07 * span
     work.line(min(xs) - 0.03 * span, max(xs) + 0.03 * span, colour="grey", width=1.3)
-    for n, (place, focal) in enumerate(lenses):
+    for n, (x, focal) in enumerate(lenses):
         bulges = [(1 - (k / 8) ** 2, half * k / 8) for k in range(-8, 9)]
         side = [complex((b if focal > 0 else 1.2 - b) * span / 55, y) for b, y in bulges]
-        work.body([place + point for point in (*side, *(-point for point in side))], "cyan")
-        work.label(place + 1j * half, f"|f| = {num(abs(focal))} cm")
-        for focus in (place - focal, place + focal):
+        work.body([x + point for point in (*side, *(-point for point in side))], "cyan")
+        work.label(x + 1j * half, f"|f| = {num(abs(focal))} cm")
+        for focus in (x - focal, x + focal):
             work.dot(focus, radius=3)
             work.label(focus, "F" + "₁₂"[n] * (len(lenses) > 1), -1j)
     work.arrow(source.real, source, f"{num(source.imag)} cm")
@@ -170,7 +159,7 @@ def _bench(work: WorkedSolution, state: State, tips: list[complex]) -> float:
     return floor
 
 
-def _ask(work: WorkedSolution, state: State) -> None:
+def _ask(work: Solution, state: State) -> None:
     if state["gap"]:
         asked = "the distance from the second lens to the final image"
     else:

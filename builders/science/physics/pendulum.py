@@ -10,16 +10,9 @@ from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.drawing.plane import arc, cos, polar
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
-from zebra_cot.builders.science.physics.base import (
-    GRAVITIES,
-    PhysicsTask,
-    gives,
-    num,
-    ratio,
-    short,
-    tenths,
-)
+from zebra_cot.builders.science.physics.base import GRAVITIES, PhysicsTask, ratio, sample_tenths
+from zebra_cot.builders.science.physics.formatting import gives, num, short
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
 
 
@@ -46,11 +39,11 @@ class Pendulum(PhysicsTask):
 
     name = "pendulum"
 
-    def propose(self, rng: Random, difficulty: str) -> State | None:
+    def try_sample(self, rng: Random, difficulty: str) -> State | None:
         length, has_peg = rng.randint(60, 300) / 100, difficulty == "hard"
         state: State = {
             "length": length,
-            "mass": tenths(rng, 0.5, 6),
+            "mass": sample_tenths(rng, 0.5, 6),
             "release": rng.randint(45, 76),
             "angle": rng.randint(35, 70) if has_peg else rng.randint(24, 50),
             "peg": round(length * rng.uniform(0.35, 0.55), 2) if has_peg else 0,
@@ -60,17 +53,17 @@ class Pendulum(PhysicsTask):
         start, _, end = _positions(state)
         return state if (start - end).imag > 0.17 * length else None
 
-    def setup(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         """The mass cancels from a speed, and the length from a tension."""
         return [state["release"], state["angle"], ratio(state["peg"], state["length"])]
 
     def solve(self, state: State) -> float:
         return math.sqrt(_speed_squared(state)) if state["asked"] == "speed" else _tension(state)
 
-    def work_out(self, work: WorkedSolution, state: State) -> None:
+    def build_solution(self, work: Solution, state: State) -> None:
         length, peg, angle, g = state["length"], state["peg"], state["angle"], state["g"]
         (start, _, end), radius = _positions(state), length - peg
-        _pose(work, state)
+        _draw_problem(work, state)
         work.think(
             work.pick(
                 "The string does no work, so the speed at P depends only on how far the bob drops.",
@@ -127,7 +120,7 @@ class Pendulum(PhysicsTask):
         )
 
 
-def _pose(work: WorkedSolution, state: State) -> None:
+def _draw_problem(work: Solution, state: State) -> None:
     (start, centre, end), length, peg = _positions(state), state["length"], state["peg"]
     bottom = -1j * length
     work.ground(0.2 * length, -0.12 * length)

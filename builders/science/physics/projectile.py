@@ -6,15 +6,9 @@ from typing import Any
 
 from zebra_cot.builders import State, register_task
 from zebra_cot.builders.drawing.plane import polar, rectangle
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
-from zebra_cot.builders.science.physics.base import (
-    GRAVITIES,
-    PhysicsTask,
-    gives,
-    num,
-    short,
-    tenths,
-)
+from zebra_cot.builders.science.physics.base import GRAVITIES, PhysicsTask, sample_tenths
+from zebra_cot.builders.science.physics.formatting import gives, num, short
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
 
 
@@ -42,10 +36,10 @@ class Projectile(PhysicsTask):
 
     name = "projectile"
 
-    def propose(self, rng: Random, difficulty: str) -> State | None:
+    def try_sample(self, rng: Random, difficulty: str) -> State | None:
         state: State = {
-            "speed": tenths(rng, 6, 32),
-            "height": tenths(rng, 5, 60),
+            "speed": sample_tenths(rng, 6, 32),
+            "height": sample_tenths(rng, 5, 60),
             "angle": 0 if difficulty == "easy" else rng.randint(28, 62),
             "slope": rng.randint(14, 26) if difficulty == "hard" else 0,
             "g": rng.choice(GRAVITIES),
@@ -55,21 +49,21 @@ class Projectile(PhysicsTask):
             return None
         return state if 0.3 < state["height"] / flight.landing.real < 1.1 else None
 
-    def setup(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         return [state["speed"], state["height"], state["angle"], state["slope"]]
 
     def solve(self, state: State) -> float:
         return abs(Flight(state).landing)
 
-    def work_out(self, work: WorkedSolution, state: State) -> None:
+    def build_solution(self, work: Solution, state: State) -> None:
         flight, speed, angle = Flight(state), state["speed"], state["angle"]
         start, velocity, landing = flight.start, flight.velocity, flight.landing
         work.zooms_out = True
         with work.layer() as first_view:
-            # Sized by the tower alone, so that the ground's length says nothing of the answer.
-            _ground(work, state, 1.5 * state["height"])
-            _launch(work, state, 0.45 * state["height"])
-        _pose(work, state)
+            # Sized by the tower alone, so that the ground's length does not leak the answer.
+            _draw_ground(work, state, 1.5 * state["height"])
+            _draw_launch(work, state, 0.45 * state["height"])
+        _draw_problem(work, state)
         lead = work.pick(
             "Gravity changes only the vertical motion, so I treat the two directions apart.",
             "The time in the air links the steady motion across to the fall.",
@@ -95,9 +89,9 @@ class Projectile(PhysicsTask):
                 f"With no vertical speed at first, it falls the tower's height in √(2 × "
                 f"{num(state['height'])} / {flight.g}) {gives(flight.time, 's')}.",
             )
-            _launch(work, state, reach)
+            _draw_launch(work, state, reach)
         work.erase(first_view)
-        _ground(work, state, 1.12 * abs(landing))
+        _draw_ground(work, state, 1.12 * abs(landing))
         if angle:
             (_onto_hill if state["slope"] else _over_the_top)(work, state, flight)
         work.line(*flight.path(0, flight.time), colour="purple")
@@ -119,7 +113,7 @@ class Projectile(PhysicsTask):
         )
 
 
-def _ground(work: WorkedSolution, state: State, length: float) -> None:
+def _draw_ground(work: Solution, state: State, length: float) -> None:
     end = polar(state["slope"], length)
     if state["slope"]:
         work.line(0, end)
@@ -130,7 +124,7 @@ def _ground(work: WorkedSolution, state: State, length: float) -> None:
         work.ground(0, end)
 
 
-def _launch(work: WorkedSolution, state: State, length: float) -> None:
+def _draw_launch(work: Solution, state: State, length: float) -> None:
     start, way = 1j * state["height"], polar(state["angle"], length)
     work.arrow(start, start + way, f"{num(state['speed'])} m/s")
     if state["angle"]:
@@ -138,7 +132,7 @@ def _launch(work: WorkedSolution, state: State, length: float) -> None:
         work.angle(start + 1, start, start + way, f"{state['angle']}°")
 
 
-def _pose(work: WorkedSolution, state: State) -> None:
+def _draw_problem(work: Solution, state: State) -> None:
     height = state["height"]
     width = 0.14 * height
     work.body(rectangle(-width / 2, width, height))
@@ -156,7 +150,7 @@ def _pose(work: WorkedSolution, state: State) -> None:
     )
 
 
-def _over_the_top(work: WorkedSolution, state: State, flight: Flight) -> None:
+def _over_the_top(work: Solution, state: State, flight: Flight) -> None:
     rising = flight.velocity.imag / flight.g
     top = flight.at(rising)
     work.think(
@@ -175,7 +169,7 @@ def _over_the_top(work: WorkedSolution, state: State, flight: Flight) -> None:
     )
 
 
-def _onto_hill(work: WorkedSolution, state: State, flight: Flight) -> None:
+def _onto_hill(work: Solution, state: State, flight: Flight) -> None:
     velocity, climb, height = flight.velocity, num(flight.climb), num(state["height"])
     work.think(
         "The ground below the ball rises as it moves across, so at first it gains on the hill at "

@@ -5,21 +5,22 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagrams.diagram import STEP_COLOURS
-from zebra_cot.builders.science.diagrams.solution import WorkedSolution
-from zebra_cot.builders.science.physics.base import PhysicsTask, gives, num, short
-from zebra_cot.builders.science.physics.circuits import Part, Schematic, network, random_tree
+from zebra_cot.builders.science.diagram import STEP_COLOURS
+from zebra_cot.builders.science.physics.base import PhysicsTask
+from zebra_cot.builders.science.physics.circuits import Schematic, Subcircuit, network, random_tree
+from zebra_cot.builders.science.physics.formatting import gives, num, short
+from zebra_cot.builders.science.solution import Solution
 
 RESISTORS = {"easy": 3, "medium": 5, "hard": 6}
 MAX_SPAN = 3
 
 
-def _chain(state: State, whole: Part) -> list[Part]:
+def _chain(state: State, whole: Subcircuit) -> list[Subcircuit]:
     """From the whole network down to the part whose current is asked for."""
     return [whole] if state["asked"] is None else whole.chains()[state["asked"]]
 
 
-def _currents(volts: int, chain: list[Part]) -> list[float]:
+def _currents(volts: int, chain: list[Subcircuit]) -> list[float]:
     currents = [volts / chain[0].ohms]
     for outer, inner in pairwise(chain):
         currents.append(currents[-1] * (outer.ohms / inner.ohms if outer.kind == "parallel" else 1))
@@ -32,7 +33,7 @@ class ResistorNetwork(PhysicsTask):
 
     name = "resistor_network"
 
-    def propose(self, rng: Random, difficulty: str) -> State | None:
+    def try_sample(self, rng: Random, difficulty: str) -> State | None:
         count = RESISTORS[difficulty]
         state: State = {
             "network": random_tree(rng, count),
@@ -44,11 +45,11 @@ class ResistorNetwork(PhysicsTask):
         is_mixed = len({pair.kind for pair in whole.pairs()}) == 2
         # A resistor that takes the battery's whole current or voltage needs no working back.
         kinds = [part.kind for part in chain[:-1]]
-        is_buried = not kinds or (kinds[-1] == "parallel" and "series" in kinds and len(kinds) < 4)
+        is_nested = not kinds or (kinds[-1] == "parallel" and "series" in kinds and len(kinds) < 4)
         fits = max(whole.width, whole.height) <= MAX_SPAN + (count == 6)
-        return state if is_mixed and is_buried and fits else None
+        return state if is_mixed and is_nested and fits else None
 
-    def setup(self, state: State) -> Any:
+    def invariants(self, state: State) -> Any:
         """The resistances that count: a branch across the battery does not affect the others."""
         chain = _chain(state, network(state["network"]))
         branch = next((part for part in chain if part.kind == "series"), chain[0])
@@ -57,12 +58,14 @@ class ResistorNetwork(PhysicsTask):
     def solve(self, state: State) -> float:
         return _currents(state["volts"], _chain(state, network(state["network"])))[-1]
 
-    def work_out(self, work: WorkedSolution, state: State) -> None:
+    def build_solution(self, work: Solution, state: State) -> None:
         whole, volts = network(state["network"]), state["volts"]
         chain, pairs = _chain(state, whole), list(whole.pairs())
         currents, is_inner = _currents(volts, chain), len(chain) > 1
 
-        def draw(merged: list[Part], colours: dict[Part, str], notes: dict[Part, str]) -> None:
+        def draw(
+            merged: list[Subcircuit], colours: dict[Subcircuit, str], notes: dict[Subcircuit, str]
+        ) -> None:
             with work.this_frame_only():
                 Schematic(work, merged, colours, notes).circuit(whole, volts)
 
@@ -78,7 +81,7 @@ class ResistorNetwork(PhysicsTask):
             "I simplify the network from the inside out, until one resistor is left.",
         )
         for n, pair in enumerate(pairs):
-            work.think(lead, _merging(pair))
+            work.think(lead, _describe_merge(pair))
             colour = STEP_COLOURS[n % len(STEP_COLOURS)]
             draw(pairs[: n + 1], {pair: colour}, {})
             lead = work.pick(
@@ -90,7 +93,7 @@ class ResistorNetwork(PhysicsTask):
             work.conclude(lead)
             return
         for n, (outer, inner) in enumerate(pairwise(chain)):
-            work.think(lead, _splitting(outer, inner, currents[n], currents[n + 1]))
+            work.think(lead, _describe_split(outer, inner, currents[n], currents[n + 1]))
             merged = [pair for pair in pairs if pair not in chain[: n + 1]]
             draw(merged, {inner: "red"}, {inner: short(currents[n + 1], "A")})
             lead = "The resistor asked about is still inside the red one."
@@ -98,7 +101,7 @@ class ResistorNetwork(PhysicsTask):
         work.conclude(f"The red resistor is now the one asked about, with {num(currents[-1])} A.")
 
 
-def _merging(pair: Part) -> str:
+def _describe_merge(pair: Subcircuit) -> str:
     a, b = (num(part.ohms) for part in pair.parts)
     if pair.kind == "series":
         return (
@@ -111,7 +114,7 @@ def _merging(pair: Part) -> str:
     )
 
 
-def _splitting(outer: Part, inner: Part, before: float, after: float) -> str:
+def _describe_split(outer: Subcircuit, inner: Subcircuit, before: float, after: float) -> str:
     opening = f"I open the {num(outer.ohms)} Ω up again."
     if outer.kind == "series":
         return f"{opening} In series, its {num(inner.ohms)} Ω part carries the same {num(after)} A."

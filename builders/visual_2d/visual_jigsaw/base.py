@@ -20,13 +20,13 @@ class JigsawTask(Task):
         """A puzzle whose seams allow one answer only, or None if this picture gives none."""
 
     @abstractmethod
-    def tell(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
+    def explain_cut(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
         """`explain`, for a puzzle that was cut from `picture`."""
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         def attempt() -> State | None:
             scene = {"scene": rng.getrandbits(48)}
-            # Uniqueness depends on the pixels, so painting cannot wait for `explain`.
+            # Check the split first, since `cut` needs the pixels and painting is slow.
             if not self.belongs(scene, split):
                 return None
             puzzle = self.cut(np.asarray(paint_scene(scene["scene"])), rng, difficulty)
@@ -35,7 +35,7 @@ class JigsawTask(Task):
         return retry(attempt)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        return self.tell(np.asarray(paint_scene(state["scene"])), state, rng, style)
+        return self.explain_cut(np.asarray(paint_scene(state["scene"])), state, rng, style)
 
     def identity(self, state: State) -> int:
         """The scene alone, so that no held-out picture was seen in training, however cut."""

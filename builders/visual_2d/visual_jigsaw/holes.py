@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from zebra_cot.builders.visual_2d.visual_jigsaw.seams import STRETCH, Pixels, Rim, Seam
+from zebra_cot.builders.visual_2d.visual_jigsaw.seams import SEGMENT, Pixels, Rim, Seam
 
 SHAPES = ("square", "knobbed", "torn")
 STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
@@ -23,7 +23,7 @@ Corner = list[int]  # x and y of a piece's bounding square
 class Outline:
     """`pairs` holds the y and x of the pixels along the seam: [side, line, axis, pixel].
 
-    `starts` and `counts` divide those pixels into stretches.
+    `starts` and `counts` divide those pixels into segments.
     """
 
     mask: Image.Image
@@ -37,8 +37,8 @@ class Outline:
 
     def rims(self, picture: Pixels, corner: Corner) -> Rim:
         """The rim of the piece at `corner`, and the rim of the hole that it leaves."""
-        places = (self.pairs[:, :, 0] + corner[1]) * len(picture) + self.pairs[:, :, 1] + corner[0]
-        return self._means(picture.reshape(-1, 3).take(places, axis=0))
+        indices = (self.pairs[:, :, 0] + corner[1]) * len(picture) + self.pairs[:, :, 1] + corner[0]
+        return self._means(picture.reshape(-1, 3).take(indices, axis=0))
 
     def seam(self, picture: Pixels, piece: Corner, hole: Corner) -> Seam:
         # Dots go a little outside the seam, so that they do not hide it.
@@ -60,8 +60,8 @@ def outline_of(shape: str, size: int, seed: int) -> Outline:
         edge = np.argwhere(inside & ~np.roll(inside, (-step[0], -step[1]), (0, 1))) - 1
         found.append(edge[:, None] + np.outer([0, -1, 1, 2], step))
     pairs = np.concatenate(found)
-    # Pixels in the same small square make up a stretch, whichever way the outline runs there.
-    squares = pairs[:, 0] // STRETCH @ np.array([size, 1])
+    # Pixels in the same small square form a segment, whatever the outline's direction.
+    squares = pairs[:, 0] // SEGMENT @ np.array([size, 1])
     order = np.argsort(squares, kind="stable")
     _, starts, counts = np.unique(squares[order], return_index=True, return_counts=True)
     lines = pairs[order].transpose(1, 2, 0).reshape(2, DEPTH, 2, -1)

@@ -11,37 +11,34 @@ from PIL import Image
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
-from zebra_cot.builders.visual_2d.visual_jigsaw.hole_pictures import (
-    LETTERS,
-    Holes,
-    holed_picture,
-    number_holes,
-    option_sheet,
-)
 from zebra_cot.builders.visual_2d.visual_jigsaw.holes import DEPTH, SHAPES, Outline, outline_of
 from zebra_cot.builders.visual_2d.visual_jigsaw.picture import (
     DOTS_LEGEND,
-    framed,
+    LETTERS,
+    Holes,
+    captioned,
+    holed_picture,
     mark_breaks,
+    number_holes,
+    option_sheet,
 )
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE
 from zebra_cot.builders.visual_2d.visual_jigsaw.seams import (
-    BREAKS_FROM,
-    JOINS_UP_TO,
     Pixels,
     Seam,
-    broken_share,
+    broken_fraction,
     colour_name,
+    is_unambiguous,
 )
 from zebra_cot.builders.wording import listed, pick, sentences
 from zebra_cot.rows import StoredPart
 
-# Holes, their size, and the side of the square over which the rival pieces' corners are spread.
+# The number of holes, their size, and how far apart the options' pieces may be cut.
 LEVELS = {"easy": ((1,), 104, 300), "medium": ((2,), 96, 100), "hard": ((3, 4), 84, 44)}
 TRIES_PER_HOLE = 25
-# Rival pieces differ plainly, by this many levels of 255, in at least this share of their area.
-PLAIN_DIFFERENCE, DIFFERING_SHARE = 24, 0.25
-# They are compared at this many patches a side, where two pieces of lawn or gravel look alike.
+# Any two options' pieces differ by this many levels of 255, in this fraction of their area.
+MIN_DIFFERENCE, MIN_DIFFERING_AREA = 24, 0.25
+# They are compared at this resolution, at which two pieces of lawn or gravel look alike.
 PATCHES = (5, 5)
 
 
@@ -54,10 +51,7 @@ class MissingPieces(JigsawTask):
     examines_options = True
 
     def cut(self, picture: Pixels, rng: Random, difficulty: str) -> State | None:
-        """Any option would make a fair puzzle, and the right one is drawn last.
-
-        So nothing about the options alone can betray it.
-        """
+        """The right option is sampled last, so the options alone cannot leak it."""
         counts, size, spread = LEVELS[difficulty]
         count, shape = rng.choice(counts), rng.choice(SHAPES)
         zone = SIDE if count == 1 else SIDE // 2
@@ -70,7 +64,7 @@ class MissingPieces(JigsawTask):
             for _ in range(TRIES_PER_HOLE):
                 x, y = left + rng.choice(room), top + rng.choice(room)
                 pieces = [[x + rng.randint(0, spread), y + rng.randint(0, spread)] for _ in LETTERS]
-                if _are_rivals(picture, outline, pieces):
+                if _are_good_options(picture, outline, pieces):
                     holes[top, left] = {"outline": seed, "pieces": pieces}
                     break
             if len(holes) == count:
@@ -95,7 +89,7 @@ class MissingPieces(JigsawTask):
             if all(hole["pieces"][option] == hole["at"] for hole in state["holes"])
         )
 
-    def tell(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
+    def explain_cut(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
         holes = [
             (h, outline_of(state["shape"], state["size"], h["outline"])) for h in state["holes"]
         ]
@@ -103,20 +97,20 @@ class MissingPieces(JigsawTask):
         steps: list[StoredPart] = []
         failed: list[str] = []
         ruled_out, any_fits = [], []
-        seen = _plan(rng, picture, holes)
+        seen = _opening(rng, picture, holes)
         for option, letter in enumerate(LETTERS):
             filled = Image.fromarray(picture)
             seams = []
             for hole, outline in holes:
                 piece = hole["pieces"][option]
-                face = Image.fromarray(outline.cut(picture, piece))
-                filled.paste(face, tuple(hole["at"]), outline.mask)
+                cut_out = Image.fromarray(outline.cut(picture, piece))
+                filled.paste(cut_out, tuple(hole["at"]), outline.mask)
                 seams.append(outline.seam(picture, piece, hole["at"]))
-            canvas = framed(np.asarray(filled), f"Option {letter} in place", style)
+            canvas = captioned(np.asarray(filled), f"Option {letter} in place", style)
             mark_breaks(canvas, seams)
             number_holes(canvas, state)
-            settled = len(failed) < option
-            steps += [sentences(seen, _intent(rng, letter, several, settled))]
+            is_found = len(failed) < option
+            steps += [sentences(seen, _intent(rng, letter, several, is_found))]
             steps += [encode_jpeg(canvas.image)]
             seen = _verdict(rng, letter, seams)
             if any(seam.breaks for seam in seams):
@@ -142,18 +136,20 @@ class MissingPieces(JigsawTask):
         )
 
 
-def _are_rivals(picture: Pixels, outline: Outline, pieces: list[list[int]]) -> bool:
-    """Each piece fits its own place and no other's, and no two look alike."""
+def _are_good_options(picture: Pixels, outline: Outline, pieces: list[list[int]]) -> bool:
+    """Each piece fits only where it was cut, and no two look alike."""
     rims = np.stack([outline.rims(picture, piece) for piece in pieces])
-    shares = broken_share(rims[:, None, 0], rims[None, :, 1])
+    fractions = broken_fraction(rims[:, None, 0], rims[None, :, 1])
     own = np.eye(len(pieces), dtype=bool)
-    if shares[own].max() > JOINS_UP_TO or shares[~own].min() < BREAKS_FROM:
+    if not is_unambiguous(fractions[own], fractions[~own]):
         return False
     inside = _patches(outline.mask) > 127
-    faces = [_patches(Image.fromarray(outline.cut(picture, piece)))[inside] for piece in pieces]
+    thumbnails = [
+        _patches(Image.fromarray(outline.cut(picture, piece)))[inside] for piece in pieces
+    ]
     return all(
-        (np.abs(first - second).max(-1) >= PLAIN_DIFFERENCE).mean() >= DIFFERING_SHARE
-        for first, second in combinations(faces, 2)
+        (np.abs(first - second).max(-1) >= MIN_DIFFERENCE).mean() >= MIN_DIFFERING_AREA
+        for first, second in combinations(thumbnails, 2)
     )
 
 
@@ -179,7 +175,7 @@ def _question(rng: Random, count: int) -> str:
     return f"{asked} No piece is turned. Answer with A, B, C or D."
 
 
-def _plan(rng: Random, picture: Pixels, holes: Holes) -> str:
+def _opening(rng: Random, picture: Pixels, holes: Holes) -> str:
     hole, outline = holes[0]
     names = [colour_name(rgb) for rgb in outline.rims(picture, hole["at"])[1, 0].tolist()]
     name = "the hole" if len(holes) == 1 else "hole 1"
@@ -192,9 +188,9 @@ def _plan(rng: Random, picture: Pixels, holes: Holes) -> str:
     return f"{reason} {around}, but a piece has to match on every side. {DOTS_LEGEND}"
 
 
-def _intent(rng: Random, letter: str, several: bool, settled: bool) -> str:
+def _intent(rng: Random, letter: str, several: bool, is_found: bool) -> str:
     pieces = f"the pieces of {letter}" if several else f"piece {letter}"
-    if settled:
+    if is_found:
         return pick(rng, f"To be sure, I try {pieces} too.", f"I still check {pieces}.")
     return pick(rng, f"I put {pieces} in place.", f"I try {pieces}.", f"I fit {pieces} in.")
 
@@ -202,13 +198,13 @@ def _intent(rng: Random, letter: str, several: bool, settled: bool) -> str:
 def _verdict(rng: Random, letter: str, seams: list[Seam]) -> str:
     broken = [number for number, seam in enumerate(seams, 1) if seam.breaks]
     if not broken:
-        flow = seams[0].continuity(rng)
+        flow = seams[0].describe_join(rng)
         if len(seams) == 1:
             return f"No seam shows round piece {letter}: {flow} across its edge. It fits."
         return f"With {letter}, no seam shows: {flow} into piece 1, and every other piece fits too."
-    number = max(broken, key=lambda number: seams[number - 1].share)
+    number = max(broken, key=lambda number: seams[number - 1].fraction)
     worst = seams[number - 1]
-    fault = f"along {worst.extent} of its outline, as where {worst.clash(rng)}"
+    fault = f"along {worst.extent} of its outline, as where {worst.describe_break(rng)}"
     out = pick(
         rng, f"Option {letter} is out.", f"So it is not {letter}.", f"That rules out {letter}."
     )

@@ -8,16 +8,16 @@ import numpy as np
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
-from zebra_cot.builders.visual_2d.places import place_of
+from zebra_cot.builders.visual_2d.positions import describe_position
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
 from zebra_cot.builders.visual_2d.visual_jigsaw.picture import DOTS_LEGEND, mark_breaks
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE
 from zebra_cot.builders.visual_2d.visual_jigsaw.seams import (
     BREAKS_FROM,
-    JOINS_UP_TO,
     Pixels,
     Seam,
-    broken_share,
+    broken_fraction,
+    is_unambiguous,
 )
 from zebra_cot.builders.visual_2d.visual_jigsaw.tiles import (
     OPPOSITE,
@@ -31,7 +31,7 @@ from zebra_cot.rows import StoredPart
 
 GRIDS = {"easy": [(2, 2)], "medium": [(2, 3), (3, 2)], "hard": [(3, 3)]}
 # Filling in reading order, these are the sides on which a tile has neighbours already.
-LAID_SIDES = ("left", "top")
+PLACED_SIDES = ("left", "top")
 
 
 @register_task
@@ -45,9 +45,9 @@ class OrderTiles(JigsawTask):
         rows, columns = rng.choice(GRIDS[difficulty])
         if not _has_one_order(Tiling.of(picture, rows, columns)):
             return None
-        places = list(range(rows * columns))
-        homes = rng.sample(places, len(places))
-        if homes == places:
+        indices = list(range(rows * columns))
+        homes = rng.sample(indices, len(indices))
+        if homes == indices:
             return None
         return {"rows": rows, "columns": columns, "homes": homes}
 
@@ -61,38 +61,38 @@ class OrderTiles(JigsawTask):
     def count_answers(self, state: State) -> tuple[int, int]:
         return 1, factorial(len(state["homes"]))
 
-    def tell(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
+    def explain_cut(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
         tiling = Tiling.of(picture, state["rows"], state["columns"])
         tiles, letters = tiling.tiles, _letters(state)
-        laid = {0: (letters[0], tiles[0])}
+        placed = {0: (letters[0], tiles[0])}
         steps: list[StoredPart] = [
             _opening(rng, letters[0]),
-            encode_jpeg(tiling.draw(laid, f"{letters[0]} in the corner", style).image),
+            encode_jpeg(tiling.draw(placed, f"{letters[0]} in the corner", style).image),
         ]
         seen, reveal_step = f"With {letters[0]} fixed, I fill the rest in reading order.", 0
-        for place in range(1, len(tiles)):
-            around = {s: p for s, p in tiling.neighbours(place).items() if s in LAID_SIDES}
+        for index in range(1, len(tiles)):
+            around = {s: p for s, p in tiling.neighbours(index).items() if s in PLACED_SIDES}
             anchor = next(iter(around.values()))
-            loose = sorted(range(place, len(tiles)), key=letters.__getitem__)
-            guess = min(loose, key=lambda tile: _colour_gap(tiles[tile], tiles[anchor]))
-            # With two tiles loose, a trial of either settles both.
-            if len(loose) == 2:
+            remaining = sorted(range(index, len(tiles)), key=letters.__getitem__)
+            guess = min(remaining, key=lambda tile: _colour_gap(tiles[tile], tiles[anchor]))
+            # With two tiles left, trying either reveals the answer.
+            if len(remaining) == 2:
                 reveal_step = len(steps) // 2 + 1
-            where = place_of(tiling.box(place), (SIDE, SIDE))
-            for tile in dict.fromkeys([guess, place]):
+            where = describe_position(tiling.box(index), (SIDE, SIDE))
+            for tile in dict.fromkeys([guess, index]):
                 letter = letters[tile]
-                if len(loose) == 1:
+                if len(remaining) == 1:
                     intent = f"Only {letter} is left, and it goes {where}."
                 elif tile == guess:
                     intent = _guess(rng, letter, letters[anchor], where)
                 else:
                     intent = _correction(rng, letter, [letters[p] for p in around.values()])
-                laid[place] = (letter, tiles[tile])
+                placed[index] = (letter, tiles[tile])
                 seams = {
-                    side: seam_of(tiles[tile], side, tiles[other], tiling.box(place)[:2])
+                    side: seam_of(tiles[tile], side, tiles[other], tiling.box(index)[:2])
                     for side, other in around.items()
                 }
-                canvas = tiling.draw(laid, f"Trying {letter} {where}", style)
+                canvas = tiling.draw(placed, f"Trying {letter} {where}", style)
                 mark_breaks(canvas, seams.values())
                 steps += [sentences(seen, intent), encode_jpeg(canvas.image)]
                 seen = _verdict(rng, letter, seams, {s: letters[p] for s, p in around.items()})
@@ -104,24 +104,26 @@ class OrderTiles(JigsawTask):
 
 
 def _letters(state: State) -> list[str]:
-    """The letter of the tile that belongs in each place."""
-    return [TILE_LETTERS[state["homes"].index(place)] for place in range(len(state["homes"]))]
+    """The letter of the tile that belongs at each index."""
+    return [TILE_LETTERS[state["homes"].index(index)] for index in range(len(state["homes"]))]
 
 
 def _has_one_order(tiling: Tiling) -> bool:
-    """One tile can only be the top left corner, and from there every place takes one tile."""
-    shares = {}
-    for side in LAID_SIDES:
+    """Only one tile can be the top left corner, and only one fits at each later index."""
+    fractions = {}
+    for side in PLACED_SIDES:
         ours, theirs = (
             np.stack([rim_of(t, s) for t in tiling.tiles]) for s in (side, OPPOSITE[side])
         )
-        shares[side] = broken_share(ours[:, None], theirs[None])
-        if shares[side][0, 1:].min() < BREAKS_FROM:
+        fractions[side] = broken_fraction(ours[:, None], theirs[None])
+        if fractions[side][0, 1:].min() < BREAKS_FROM:
             return False
-    for place in range(1, len(tiling.tiles)):
-        around = tiling.neighbours(place)
-        worst = np.max([shares[s][place:, around[s]] for s in LAID_SIDES if s in around], axis=0)
-        if worst[0] > JOINS_UP_TO or (worst[1:] < BREAKS_FROM).any():
+    for index in range(1, len(tiling.tiles)):
+        around = tiling.neighbours(index)
+        worst = np.max(
+            [fractions[s][index:, around[s]] for s in PLACED_SIDES if s in around], axis=0
+        )
+        if not is_unambiguous(worst[:1], worst[1:]):
             return False
     return True
 
@@ -173,17 +175,17 @@ def _correction(rng: Random, letter: str, neighbours: list[str]) -> str:
 
 
 def _verdict(rng: Random, letter: str, seams: dict[str, Seam], names: dict[str, str]) -> str:
-    side = max(seams, key=lambda side: seams[side].share)
+    side = max(seams, key=lambda side: seams[side].fraction)
     seam = seams[side]
     if seam.breaks:
         return pick(
             rng,
             f"The seam with {names[side]} breaks along {seam.extent} of its length, as where "
-            f"{seam.clash(rng)}, so {letter} belongs elsewhere.",
-            f"That fails: {seam.clash(rng)} on the {side} edge of {letter}, and {seam.extent} of "
-            f"the seam with {names[side]} is broken.",
+            f"{seam.describe_break(rng)}, so {letter} belongs elsewhere.",
+            f"That fails: {seam.describe_break(rng)} on the {side} edge of {letter}, and "
+            f"{seam.extent} of the seam with {names[side]} is broken.",
         )
-    flow = f"{seam.continuity(rng)} from {names[side]} into {letter}"
+    flow = f"{seam.describe_join(rng)} from {names[side]} into {letter}"
     if len(seams) > 1:
         return f"Both seams hold, with {listed(names.values())}: {flow}."
     return pick(rng, f"It fits: {flow}.", f"The seam holds, and {flow}.")

@@ -93,7 +93,7 @@ class PhotoSource(Source):
             if isinstance(task, JigsawTask) and (found := _first_solvable_cut(task, squares, rng)):
                 difficulty, picture, puzzle = found
                 state = {"photo": record.group, **puzzle}
-                explanation = task.tell(picture, state, rng, style)
+                explanation = task.explain_cut(picture, state, rng, style)
                 answer, choices = task.answer(state), task.choices(state)
                 examples.append(
                     Example(

@@ -1,4 +1,4 @@
-"""Painted scenes, which stand in for photographs. A seed decides the whole picture."""
+"""Painted scenes, which stand in for photographs. A seed determines the whole picture."""
 
 import math
 from colorsys import hsv_to_rgb
@@ -10,21 +10,21 @@ from PIL import Image, ImageChops, ImageDraw
 from zebra_cot.builders.drawing import Colour, Point, mix
 from zebra_cot.builders.visual_2d.sprites import PAINTS, PATTERNS, stamp
 
-# Every jigsaw is cut from a square of this many pixels, which halves and thirds divide.
+# Every jigsaw is cut from a square of this many pixels, which is divisible by 2 and by 3.
 SIDE = 432
-# Shapes are drawn at twice the size and reduced, which smooths their edges.
+# Shapes are drawn at twice the size and reduced, for anti-aliasing.
 FINE = 2 * SIDE
 WHITE, NIGHT = (255, 255, 255), (20, 25, 50)
 
 
 @lru_cache(maxsize=4)
 def paint_scene(seed: int) -> Image.Image:
-    scene = _Scene(Random(seed))
+    scene = _Landscape(Random(seed))
     scene.rng.choice([_countryside, _harbour, _reef, _farmland])(scene)
     return scene.finish()
 
 
-class _Scene:
+class _Landscape:
     def __init__(self, rng: Random) -> None:
         self.rng = rng
         self.image = Image.new("RGB", (FINE, FINE))
@@ -32,21 +32,23 @@ class _Scene:
         self._objects: list[tuple[Point, int, str]] = []
 
     def colour(self, hues: tuple[float, float], saturation: float, value: float) -> Colour:
-        """A hue between the two (in degrees), with some play in the rest."""
-        play = self.rng.uniform
-        rgb = hsv_to_rgb(play(*hues) / 360 % 1, saturation * play(0.7, 1.1), value * play(0.8, 1))
+        """A hue between the two (in degrees), with random jitter in saturation and value."""
+        jitter = self.rng.uniform
+        rgb = hsv_to_rgb(
+            jitter(*hues) / 360 % 1, saturation * jitter(0.7, 1.1), value * jitter(0.8, 1)
+        )
         red, green, blue = (round(255 * channel) for channel in rgb)
         return red, green, blue
 
     def point(self, top: float = 0, bottom: float = FINE) -> Point:
         return self.rng.uniform(0, FINE), self.rng.uniform(top, bottom)
 
-    def wash(self, top: Colour, bottom: Colour, depth: float) -> None:
+    def gradient(self, top: Colour, bottom: Colour, depth: float) -> None:
         for y in range(0, FINE, 6):
             self.pen.rectangle((0, y, FINE, y + 5), mix(top, bottom, min(1, y / depth)))
 
     def wave(self, level: float, height: float, roughness: int) -> list[Point]:
-        """A line across the picture: a sum of ever shorter and lower sines."""
+        """A line across the picture: a sum of sines of rising frequency and falling height."""
         waves = [
             (height / 1.9**n, self.rng.uniform(3, 7) * 2.1**n / FINE, self.rng.uniform(0, 7))
             for n in range(roughness)
@@ -59,7 +61,7 @@ class _Scene:
     def ground(self, line: list[Point], colour: Colour) -> None:
         self.pen.polygon([*line, (FINE, FINE), (0, FINE)], colour)
 
-    def puff(self, at: Point, radius: float, colour: Colour, spread: float) -> None:
+    def blob(self, at: Point, radius: float, colour: Colour, spread: float) -> None:
         """A cloud, a tree's crown or a coral: overlapping discs, lit from above."""
         for light in (0, 0, 0.1, 0.1, 0.2, 0.3):
             x = at[0] + self.rng.uniform(-spread, spread) * radius
@@ -69,7 +71,7 @@ class _Scene:
     def tree(self, at: Point, size: float) -> None:
         x, y = at
         self.pen.rectangle((x - size / 7, y - 1.5 * size, x + size / 7, y), (85, 60, 40))
-        self.puff((x, y - 1.9 * size), size, self.colour((20, 150), 0.8, 0.6), 0.6)
+        self.blob((x, y - 1.9 * size), size, self.colour((20, 150), 0.8, 0.6), 0.6)
 
     def add(self, kind: str, at: Point) -> None:
         self._objects.append(((at[0] / 2, at[1] / 2), self.rng.choice((30, 44)), kind))
@@ -77,8 +79,8 @@ class _Scene:
     def finish(self) -> Image.Image:
         picture = self.image.reduce(2)
         for at, pixels, kind in self._objects:
-            stamp(picture, at, pixels, kind, self.rng.choice(PAINTS), self.rng.choice(PATTERNS))
-        # Uneven, tinted light: as in a photograph, no two stretches of sky are quite alike.
+            stamp(picture, at, pixels, (kind, self.rng.choice(PAINTS), self.rng.choice(PATTERNS)))
+        # Uneven, tinted light: as in a photograph, no two parts of the sky are the same.
         light = Image.frombytes("RGB", (5, 5), bytes(self.rng.randint(0, 56) for _ in range(75)))
         light = light.resize((54, 54), Image.Resampling.BICUBIC)
         return ImageChops.add(
@@ -86,15 +88,15 @@ class _Scene:
         )
 
 
-def _sky(scene: _Scene, horizon: float) -> Colour:
+def _sky(scene: _Landscape, horizon: float) -> Colour:
     rng = scene.rng
     haze = scene.colour(rng.choice([(10, 50), (180, 210)]), 0.35, 1)
-    scene.wash(scene.colour((200, 250), 0.7, 0.9), haze, horizon)
+    scene.gradient(scene.colour((200, 250), 0.7, 0.9), haze, horizon)
     sun = scene.point(40, horizon * 0.6)
     for radius, glow in ((80, 0.3), (62, 0.6), (44, 1)):
         scene.pen.circle(sun, radius, mix(haze, (255, 235, 150), glow))
     for _ in range(rng.randint(6, 9)):
-        scene.puff(scene.point(10, horizon), rng.uniform(18, 42), mix(haze, WHITE, 0.5), 1.8)
+        scene.blob(scene.point(10, horizon), rng.uniform(18, 42), mix(haze, WHITE, 0.5), 1.8)
     for _ in range(rng.randint(1, 4)):
         scene.add("balloon", scene.point(30, horizon * 0.6))
     for distance in (0.55, 0.25):
@@ -103,7 +105,7 @@ def _sky(scene: _Scene, horizon: float) -> Colour:
     return haze
 
 
-def _countryside(scene: _Scene) -> None:
+def _countryside(scene: _Landscape) -> None:
     rng = scene.rng
     horizon = rng.uniform(250, 380)
     _sky(scene, horizon)
@@ -118,7 +120,7 @@ def _countryside(scene: _Scene) -> None:
         scene.pen.circle(scene.point(FINE - 130), 5, scene.colour((280, 420), 0.6, 1))
 
 
-def _harbour(scene: _Scene) -> None:
+def _harbour(scene: _Landscape) -> None:
     rng = scene.rng
     quay = rng.uniform(520, 620)
     haze = _sky(scene, quay - 220)
@@ -143,10 +145,10 @@ def _harbour(scene: _Scene) -> None:
         scene.add("boat", scene.point(quay + 40, FINE - 30))
 
 
-def _reef(scene: _Scene) -> None:
+def _reef(scene: _Landscape) -> None:
     rng = scene.rng
     deep = scene.colour((205, 240), 0.85, 0.55)
-    scene.wash(scene.colour((165, 195), 0.55, 1), deep, FINE)
+    scene.gradient(scene.colour((165, 195), 0.55, 1), deep, FINE)
     for number in range(4):
         bed = scene.wave(400 + 125 * number, 70, 3)
         near = (number + 1) / 4
@@ -157,7 +159,7 @@ def _reef(scene: _Scene) -> None:
         scene.ground(bed, mix(deep, scene.colour((15, 55), 0.5, 0.9), near))
         for at in rng.sample(bed, 4):
             coral = mix(deep, scene.colour((280, 400), 0.7, 1), near)
-            scene.puff(at, rng.uniform(18, 38), coral, 0.9)
+            scene.blob(at, rng.uniform(18, 38), coral, 0.9)
     for _ in range(30):
         scene.pen.circle(scene.point(0, 560), rng.uniform(5, 15), None, (215, 240, 250), 2)
     for _ in range(rng.randint(12, 20)):
@@ -165,7 +167,7 @@ def _reef(scene: _Scene) -> None:
     scene.add("star", scene.point(760, 840))
 
 
-def _farmland(scene: _Scene) -> None:
+def _farmland(scene: _Landscape) -> None:
     """Fields, a river and a road, as on a picture map."""
     rng = scene.rng
     angle, pitch = rng.uniform(0.25, 1.3), rng.uniform(130, 180)
@@ -188,7 +190,7 @@ def _farmland(scene: _Scene) -> None:
             scene.pen.circle(at, width, colour)
     scene.pen.line(road, (240, 235, 210), 3)
     for _ in range(16):
-        scene.puff(scene.point(), rng.uniform(12, 24), scene.colour((90, 150), 0.8, 0.5), 1.2)
+        scene.blob(scene.point(), rng.uniform(12, 24), scene.colour((90, 150), 0.8, 0.5), 1.2)
     for kind in ("house",) * 5 + ("flag",):
         scene.add(kind, scene.point())
     scene.add("boat", rng.choice(river))

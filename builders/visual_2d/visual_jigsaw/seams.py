@@ -1,4 +1,4 @@
-"""Whether the picture carries on across a seam, judged from the pixels on its two sides."""
+"""Measures whether the picture continues across a seam, from the pixels on its two sides."""
 
 from collections import Counter
 from colorsys import rgb_to_hsv
@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from zebra_cot.builders.wording import pick
 
 Pixels = NDArray[np.uint8]
-# One side of a seam, as mean colours: [..., the line at the seam and the next, stretch, RGB].
+# One side of a seam, as mean colours: [..., depth 0 or 1 from the seam, segment, RGB].
 Rim = NDArray[np.float32]
 
-# A seam is judged in stretches of this many pixels, which averages grain and noise away.
-STRETCH = 6
-# A stretch breaks if its colour jumps by this many levels more than the picture nearby explains.
+# A seam is measured in segments of this many pixels, which averages out noise.
+SEGMENT = 6
+# A segment is broken if the colour jump across it exceeds this + 1.5 * the gradient beside it.
 VISIBLE_JUMP = 14
-# Shares of broken stretches. A puzzle is only set if no seam that matters falls between them.
+# A seam joins or breaks by its fraction of broken segments. Between the two it is ambiguous.
 JOINS_UP_TO, BREAKS_FROM = 0.1, 0.25
 
 HUES = (
@@ -32,7 +32,7 @@ HUES = (
     (345, "pink"),
     (361, "red"),
 )
-SHARES = {
+FRACTION_WORDS = {
     1 / 4: "about a quarter",
     1 / 3: "about a third",
     1 / 2: "about half",
@@ -43,15 +43,20 @@ SHARES = {
 }
 
 
-def broken_stretches(ours: Rim, theirs: Rim) -> NDArray[np.bool_]:
-    """Leading axes broadcast, so many pairs can be judged at once."""
+def broken_segments(ours: Rim, theirs: Rim) -> NDArray[np.bool_]:
+    """Leading axes broadcast, so many pairs can be measured at once."""
     jump = _distance(ours[..., 0, :, :], theirs[..., 0, :, :])
     our_slope, their_slope = (_distance(r[..., 0, :, :], r[..., 1, :, :]) for r in (ours, theirs))
     return np.asarray(jump > VISIBLE_JUMP + 1.5 * np.maximum(our_slope, their_slope))
 
 
-def broken_share(ours: Rim, theirs: Rim) -> NDArray[np.float64]:
-    return np.asarray(broken_stretches(ours, theirs).mean(-1))
+def broken_fraction(ours: Rim, theirs: Rim) -> NDArray[np.float64]:
+    return np.asarray(broken_segments(ours, theirs).mean(-1))
+
+
+def is_unambiguous(right: NDArray[np.float64], wrong: NDArray[np.float64]) -> bool:
+    """Given their broken fractions: do all the right seams join, and all the wrong ones break?"""
+    return bool((right <= JOINS_UP_TO).all() and (wrong >= BREAKS_FROM).all())
 
 
 def _distance(first: Rim, second: Rim) -> Rim:
@@ -60,7 +65,7 @@ def _distance(first: Rim, second: Rim) -> Rim:
 
 @dataclass(frozen=True)
 class Seam:
-    """`ours` is the piece being tried, and `points` the stretches' places in the picture."""
+    """`ours` is the piece being tried, and `points` the segments' positions in the picture."""
 
     ours: Rim
     theirs: Rim
@@ -68,23 +73,25 @@ class Seam:
 
     @property
     def broken(self) -> NDArray[np.bool_]:
-        return broken_stretches(self.ours, self.theirs)
+        return broken_segments(self.ours, self.theirs)
 
     @property
-    def share(self) -> float:
+    def fraction(self) -> float:
         return float(self.broken.mean())
 
     @property
     def breaks(self) -> bool:
-        return self.share >= BREAKS_FROM
+        return self.fraction >= BREAKS_FROM
 
     @property
     def extent(self) -> str:
         """How much of the seam is broken, in words."""
-        share = self.share
-        return SHARES[min(SHARES, key=lambda near: abs(near - share) + (near == 1 > share))]
+        fraction = self.fraction
+        return FRACTION_WORDS[
+            min(FRACTION_WORDS, key=lambda near: abs(near - fraction) + (near == 1 > fraction))
+        ]
 
-    def clash(self, rng: Random) -> str:
+    def describe_break(self, rng: Random) -> str:
         """The commonest pair of colours that meet where the seam is broken."""
         pairs = self._colour_pairs(self.broken)
         ours, theirs = max(pairs, key=lambda pair: (pair[0] != pair[1], pairs[pair]))
@@ -92,7 +99,7 @@ class Seam:
             return f"one shade of {ours} meets another"
         return f"{ours} {pick(rng, 'meets', 'runs into', 'lies against')} {theirs}"
 
-    def continuity(self, rng: Random) -> str:
+    def describe_join(self, rng: Random) -> str:
         """The commonest colours that lie on both sides of the seam."""
         pairs = self._colour_pairs(~self.broken).most_common()
         shared = [ours for (ours, theirs), _ in pairs if ours == theirs][:2]

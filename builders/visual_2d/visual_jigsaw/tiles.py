@@ -10,7 +10,7 @@ from zebra_cot.builders.drawing import Box, Canvas, Point, Style
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.visual_2d.visual_jigsaw.picture import ORIGIN, badge, paste
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE
-from zebra_cot.builders.visual_2d.visual_jigsaw.seams import STRETCH, Pixels, Rim, Seam
+from zebra_cot.builders.visual_2d.visual_jigsaw.seams import SEGMENT, Pixels, Rim, Seam
 
 # Not A to I, which a sentence would confuse with the article and the pronoun.
 TILE_LETTERS = "PQRSTUVWX"
@@ -20,17 +20,17 @@ GAP = 10
 
 
 def rim_of(tile: Pixels, side: str) -> Rim:
-    """Stretches run left to right or top to bottom, so that facing rims line up."""
+    """Segments run left to right or top to bottom, so that facing rims line up."""
     lines = tile if side in ("top", "bottom") else tile.swapaxes(0, 1)
     outermost = lines[:2] if side in ("top", "left") else lines[:-3:-1]
-    return np.asarray(outermost.reshape(2, -1, STRETCH, 3).mean(2, dtype=np.float32))
+    return np.asarray(outermost.reshape(2, -1, SEGMENT, 3).mean(2, dtype=np.float32))
 
 
 def seam_of(tile: Pixels, side: str, neighbour: Pixels, corner: Point) -> Seam:
     """The seam on one side of a tile that lies at `corner`. Its dots go just inside the tile."""
     height, width = tile.shape[:2]
     is_level = side in ("top", "bottom")
-    along = np.arange(STRETCH / 2, width if is_level else height, STRETCH)
+    along = np.arange(SEGMENT / 2, width if is_level else height, SEGMENT)
     across = np.full_like(along, {"bottom": height - 6, "right": width - 6}.get(side, 6))
     points = np.stack((along, across) if is_level else (across, along), 1) + corner
     return Seam(rim_of(tile, side), rim_of(neighbour, OPPOSITE[side]), points)
@@ -38,7 +38,7 @@ def seam_of(tile: Pixels, side: str, neighbour: Pixels, corner: Point) -> Seam:
 
 @dataclass(frozen=True)
 class Tiling:
-    """Places are numbered from 0 in reading order."""
+    """Tiles are indexed from 0 in reading order."""
 
     rows: int
     columns: int
@@ -49,32 +49,32 @@ class Tiling:
         strips = np.vsplit(picture, rows)
         return cls(rows, columns, [tile for strip in strips for tile in np.hsplit(strip, columns)])
 
-    def box(self, place: int) -> Box:
-        row, column = divmod(place, self.columns)
+    def box(self, index: int) -> Box:
+        row, column = divmod(index, self.columns)
         width, height = SIDE // self.columns, SIDE // self.rows
         return column * width, row * height, (column + 1) * width, (row + 1) * height
 
-    def neighbours(self, place: int) -> dict[str, int]:
-        row, column = divmod(place, self.columns)
+    def neighbours(self, index: int) -> dict[str, int]:
+        row, column = divmod(index, self.columns)
         return {
-            side: place + down * self.columns + right
+            side: index + down * self.columns + right
             for side, (down, right) in STEPS.items()
             if 0 <= row + down < self.rows and 0 <= column + right < self.columns
         }
 
     def draw(
-        self, laid: Mapping[int, tuple[str, Pixels]], caption: str, style: Style, gap: int = 0
+        self, placed: Mapping[int, tuple[str, Pixels]], caption: str, style: Style, gap: int = 0
     ) -> Canvas:
-        """The tiles that `laid` gives a place, with their letters. Other places stay empty."""
+        """`placed` has a letter and a tile for some indices. The others stay empty."""
         canvas = Canvas(style)
         canvas.caption(caption)
-        for place in range(len(self.tiles)):
-            row, column = divmod(place, self.columns)
-            left, top, right, bottom = self.box(place)
+        for index in range(len(self.tiles)):
+            row, column = divmod(index, self.columns)
+            left, top, right, bottom = self.box(index)
             x = ORIGIN[0] + left + gap * (2 * column + 1 - self.columns) // 2
             y = ORIGIN[1] + top + gap * (2 * row + 1 - self.rows) // 2
-            if place in laid:
-                letter, tile = laid[place]
+            if index in placed:
+                letter, tile = placed[index]
                 paste(canvas, tile, (x, y))
                 badge(canvas, (x + 26, y + 26), letter)
             else:
@@ -84,5 +84,5 @@ class Tiling:
 
     def spread_out(self, tiles: list[Pixels], caption: str, style: Style) -> bytes:
         """The question's picture: the tiles apart, lettered in reading order."""
-        laid = dict(enumerate(zip(TILE_LETTERS, tiles, strict=False)))
-        return encode_jpeg(self.draw(laid, caption, style, GAP).image)
+        placed = dict(enumerate(zip(TILE_LETTERS, tiles, strict=False)))
+        return encode_jpeg(self.draw(placed, caption, style, GAP).image)

@@ -17,10 +17,10 @@ from zebra_cot.builders.visual_2d.visual_jigsaw.picture import (
 )
 from zebra_cot.builders.visual_2d.visual_jigsaw.seams import (
     BREAKS_FROM,
-    JOINS_UP_TO,
     Pixels,
     Seam,
-    broken_share,
+    broken_fraction,
+    is_unambiguous,
 )
 from zebra_cot.builders.visual_2d.visual_jigsaw.tiles import (
     OPPOSITE,
@@ -51,11 +51,11 @@ class TurnTiles(JigsawTask):
     def cut(self, picture: Pixels, rng: Random, difficulty: str) -> State | None:
         side, turned = LEVELS[difficulty]
         upright = rng.randrange(side * side)
-        if _links(Tiling.of(picture, side, side), upright) is None:
+        if _solving_order(Tiling.of(picture, side, side), upright) is None:
             return None
-        others = [place for place in range(side * side) if place != upright]
+        others = [index for index in range(side * side) if index != upright]
         chosen = rng.sample(others, rng.randint(*turned))
-        turns = [rng.choice(ANGLES[1:]) if place in chosen else 0 for place in range(side * side)]
+        turns = [rng.choice(ANGLES[1:]) if index in chosen else 0 for index in range(side * side)]
         return {"side": side, "upright": upright, "turned_left": turns}
 
     def answer(self, state: State) -> str:
@@ -69,7 +69,7 @@ class TurnTiles(JigsawTask):
         """One tile is known to be upright."""
         return 1, len(ANGLES) ** (len(state["turned_left"]) - 1)
 
-    def tell(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
+    def explain_cut(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
         tiling = Tiling.of(picture, state["side"], state["side"])
         turns, anchor = state["turned_left"], TILE_LETTERS[state["upright"]]
         shown = [_clockwise(tile, -turn) for tile, turn in zip(tiling.tiles, turns, strict=True)]
@@ -81,28 +81,32 @@ class TurnTiles(JigsawTask):
             _opening(rng, anchor),
             _board(tiling, shown, "The tiles pushed together", style),
         ]
-        seen, holding = "", []
-        for place, side in _links(tiling, state["upright"]) or ():
-            other = tiling.neighbours(place)[side]
-            letter, neighbour = TILE_LETTERS[place], TILE_LETTERS[other]
-            if not turns[place]:
-                holding.append((letter, neighbour))
+        seen, unturned = "", []
+        for index, side in _solving_order(tiling, state["upright"]) or ():
+            other = tiling.neighbours(index)[side]
+            letter, neighbour = TILE_LETTERS[index], TILE_LETTERS[other]
+            if not turns[index]:
+                unturned.append((letter, neighbour))
                 continue
-            trials = [_clockwise(shown[place], angle) for angle in ANGLES]
+            trials = [_clockwise(shown[index], angle) for angle in ANGLES]
             seams = [seam_of(tile, side, shown[other], (0, 0)) for tile in trials]
             steps += [
-                sentences(seen, _holding(holding), _fault(rng, letter, neighbour, seams[0])),
+                sentences(
+                    seen,
+                    _describe_unturned(unturned),
+                    _describe_break(rng, letter, neighbour, seams[0]),
+                ),
                 _trial_sheet(trials, seams, shown[other], side, letter + neighbour, style),
             ]
-            shown[place], holding = tiling.tiles[place], []
+            shown[index], unturned = tiling.tiles[index], []
             steps += [
-                _choice(rng, letter, neighbour, turns[place], seams),
-                _board(tiling, shown, f"{letter} turned by {turns[place]}°", style),
+                _describe_turn(rng, letter, neighbour, turns[index], seams),
+                _board(tiling, shown, f"{letter} turned by {turns[index]}°", style),
             ]
             seen = pick(rng, f"Now {letter} joins {neighbour}.", f"{letter} is upright now.")
         summary = listed(f"{TILE_LETTERS[n]} by {turn}°" for n, turn in enumerate(turns) if turn)
         closing = f"No seam is broken any more. I turned {summary}, and nothing else."
-        steps.append(sentences(seen, _holding(holding), closing))
+        steps.append(sentences(seen, _describe_unturned(unturned), closing))
         # The last sheet of trials shows the last turn, one picture before it is made.
         return Explanation(question, steps, reveal_step=len(steps) // 2 - 1)
 
@@ -111,34 +115,34 @@ def _clockwise(tile: Pixels, degrees: int) -> Pixels:
     return np.rot90(tile, -degrees // 90)
 
 
-def _links(tiling: Tiling, upright: int) -> list[Link] | None:
-    """An order in which each tile joins a settled one in one way only. None if there is none."""
+def _solving_order(tiling: Tiling, upright: int) -> list[Link] | None:
+    """A BFS order in which each tile joins an earlier one at one angle only, or None."""
     decisive = set()
-    for place, tile in enumerate(tiling.tiles):
-        for side, other in tiling.neighbours(place).items():
+    for index, tile in enumerate(tiling.tiles):
+        for side, other in tiling.neighbours(index).items():
             rims = np.stack([rim_of(_clockwise(tile, angle), side) for angle in ANGLES])
-            shares = broken_share(rims, rim_of(tiling.tiles[other], OPPOSITE[side]))
-            if shares[0] >= BREAKS_FROM:
+            fractions = broken_fraction(rims, rim_of(tiling.tiles[other], OPPOSITE[side]))
+            if fractions[0] >= BREAKS_FROM:
                 return None  # the finished picture would seem to have a fault
-            if shares[0] <= JOINS_UP_TO and shares[1:].min() >= BREAKS_FROM:
-                decisive.add((place, side))
+            if is_unambiguous(fractions[:1], fractions[1:]):
+                decisive.add((index, side))
     links, settled = [], [upright]
     for known in settled:
-        for side, place in tiling.neighbours(known).items():
-            if place not in settled and (place, OPPOSITE[side]) in decisive:
-                links.append((place, OPPOSITE[side]))
-                settled.append(place)
+        for side, index in tiling.neighbours(known).items():
+            if index not in settled and (index, OPPOSITE[side]) in decisive:
+                links.append((index, OPPOSITE[side]))
+                settled.append(index)
     return links if len(settled) == len(tiling.tiles) else None
 
 
 def _board(tiling: Tiling, shown: list[Pixels], caption: str, style: Style) -> bytes:
-    laid = dict(enumerate(zip(TILE_LETTERS, shown, strict=False)))
-    canvas = tiling.draw(laid, caption, style)
+    placed = dict(enumerate(zip(TILE_LETTERS, shown, strict=False)))
+    canvas = tiling.draw(placed, caption, style)
     seams = [
-        seam_of(tile, side, shown[other], tiling.box(place)[:2])
-        for place, tile in enumerate(shown)
-        for side, other in tiling.neighbours(place).items()
-        if other < place
+        seam_of(tile, side, shown[other], tiling.box(index)[:2])
+        for index, tile in enumerate(shown)
+        for side, other in tiling.neighbours(index).items()
+        if other < index
     ]
     mark_breaks(canvas, seams)
     return encode_jpeg(canvas.image)
@@ -192,7 +196,7 @@ def _opening(rng: Random, anchor: str) -> str:
     return f"{reason} {DOTS_LEGEND} First I close the gaps."
 
 
-def _holding(pairs: list[tuple[str, str]]) -> str:
+def _describe_unturned(pairs: list[tuple[str, str]]) -> str:
     if not pairs:
         return ""
     joins = listed(f"{letter} joins {neighbour}" for letter, neighbour in pairs)
@@ -201,13 +205,13 @@ def _holding(pairs: list[tuple[str, str]]) -> str:
     return f"As they lie, {joins}, so {listed(letter for letter, _ in pairs)} need no turn."
 
 
-def _fault(rng: Random, letter: str, neighbour: str, seam: Seam) -> str:
+def _describe_break(rng: Random, letter: str, neighbour: str, seam: Seam) -> str:
     fault = pick(
         rng,
         f"The seam of {letter} with {neighbour} breaks along {seam.extent} of its length, as "
-        f"where {seam.clash(rng)}.",
-        f"Between {letter} and {neighbour}, {seam.clash(rng)}, and {seam.extent} of the seam is "
-        "broken.",
+        f"where {seam.describe_break(rng)}.",
+        f"Between {letter} and {neighbour}, {seam.describe_break(rng)}, and {seam.extent} of the "
+        "seam is broken.",
     )
     plan = pick(
         rng,
@@ -217,11 +221,11 @@ def _fault(rng: Random, letter: str, neighbour: str, seam: Seam) -> str:
     return f"{fault} {plan}"
 
 
-def _choice(rng: Random, letter: str, neighbour: str, turn: int, seams: list[Seam]) -> str:
+def _describe_turn(rng: Random, letter: str, neighbour: str, turn: int, seams: list[Seam]) -> str:
     wrong = listed(
         f"{angle}°" for angle, s in zip(ANGLES, seams, strict=True) if angle and s.breaks
     )
-    flow = f"{seams[ANGLES.index(turn)].continuity(rng)} from {neighbour} into {letter}"
+    flow = f"{seams[ANGLES.index(turn)].describe_join(rng)} from {neighbour} into {letter}"
     return pick(
         rng,
         f"At {wrong} the seam still breaks. At {turn}° {flow}, so I make that turn.",

@@ -1,17 +1,36 @@
-"""A value from one of many small charts, in a month that another chart may decide."""
+"""A value from one of many small charts. Harder problems take the month from another chart."""
 
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task
-from zebra_cot.builders.visual_2d.visual_search.charts import KINDS, TINTS, Panel, draw_dashboard
-from zebra_cot.builders.visual_2d.visual_search.tour import Look, SearchTask, tell, where
+from zebra_cot.builders.drawing import COLOURS, Box, Colour, mix
+from zebra_cot.builders.drawing.scene import Scene2D
+from zebra_cot.builders.visual_2d.visual_search.base import (
+    FAINT_PRINT,
+    Look,
+    SearchTask,
+    explain_search,
+    where,
+)
 from zebra_cot.builders.visual_2d.visual_search.vocabulary import MONTHS, TOWNS
 from zebra_cot.builders.wording import pick
 
 # Charts, months, and the size of the print.
 LEVELS = {"easy": (4, 8, 9), "medium": (9, 6, 9), "hard": (9, 7, 8)}
 MEASURES = ("orders", "visitors", "repairs", "bookings", "deliveries", "calls")
+KINDS = ("columns", "bars", "line")
+TINTS = ("blue", "green", "orange", "purple", "cyan", "brown")
+TOP, MARGIN = 30, 4
+
+
+@dataclass(frozen=True)
+class ChartBoxes:
+    """`slots` holds each month's name, mark and value."""
+
+    box: Box
+    slots: list[Box]
 
 
 @register_task
@@ -52,14 +71,14 @@ class ReadChart(SearchTask):
         return str(abs(first - sum(rest)))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        page, panels = draw_dashboard(state, style)
-        place, measure = _month(state), state["measure"]
-        month = state["months"][place]
+        page, panels = _draw_dashboard(state, style)
+        index, measure = _month(state), state["measure"]
+        month = state["months"][index]
         looks = [_extreme_look(state, panels, rng)] if "extreme" in state else []
         values = []
         for town in state["towns"]:
             panel = panels[town]
-            values.append(_values_of(state, town)[place])
+            values.append(_values_of(state, town)[index])
             lead = pick(
                 rng,
                 f"I need {month} in the {town} chart, which is {where(panel.box)}.",
@@ -72,8 +91,8 @@ class ReadChart(SearchTask):
             )
             if len(values) == 2:
                 finding += f" The gap is {max(values)} - {min(values)} = {self.answer(state)}."
-            looks.append(_look(town, panel, lead, finding, [place]))
-        return tell(page, _question(state, rng), looks, rng)
+            looks.append(_look(town, panel, lead, finding, [index]))
+        return explain_search(page, _question(state, rng), looks, rng)
 
 
 def _values(rng: Random, count: int) -> list[int]:
@@ -97,12 +116,12 @@ def _month(state: State) -> int:
     return _ranking(state)[0] if "extreme" in state else int(state["months"].index(state["month"]))
 
 
-def _look(town: str, panel: Panel, lead: str, finding: str, places: list[int]) -> Look:
-    side, details = panel.box[2] - panel.box[0] + 4, [panel.slots[place] for place in places]
+def _look(town: str, panel: ChartBoxes, lead: str, finding: str, indices: list[int]) -> Look:
+    side, details = panel.box[2] - panel.box[0] + 4, [panel.slots[index] for index in indices]
     return Look(f"the {town} chart", panel.box, side, lead, finding, details)
 
 
-def _extreme_look(state: State, panels: dict[str, Panel], rng: Random) -> Look:
+def _extreme_look(state: State, panels: dict[str, ChartBoxes], rng: Random) -> Look:
     town, most = state["extreme"]["town"], state["extreme"]["most"]
     values, (best, second) = _values_of(state, town), _ranking(state)[:2]
     contenders = " and ".join(f"{state['months'][n]} ({values[n]})" for n in sorted((best, second)))
@@ -143,3 +162,64 @@ def _question(state: State, rng: Random) -> str:
         f"Find when {extreme} {measure}. In that month,",
     )
     return f"{lead} {asked}? Answer with a number."
+
+
+def _draw_dashboard(state: State, style: Style) -> tuple[Scene2D, dict[str, ChartBoxes]]:
+    page, size = Scene2D(style, mix(style.theme.paper, style.theme.line, 0.3)), state["print"]
+    title = f"{state['measure'].capitalize()} by town, {state['year']}"
+    page.text(complex(256, 16), title, 15, style.theme.ink, anchor="mm", bold=True)
+    across = round(len(state["charts"]) ** 0.5)
+    width, height = (512 - MARGIN) / across, (512 - TOP) / across
+    panels = {}
+    for number, chart in enumerate(state["charts"]):
+        left, top = MARGIN + number % across * width, TOP + number // across * height
+        box = (left, top, left + width - MARGIN, top + height - MARGIN)
+        page.rectangle(box, style.theme.cell, style.theme.line)
+        page.text(complex(left + 7, top + 11), chart["town"], size + 2, bold=True)
+        plot = (left + 6, top + 24, box[2] - 6, box[3] - 5)
+        draw = _draw_bars if chart["kind"] == "bars" else _draw_upright
+        panels[chart["town"]] = ChartBoxes(
+            box, draw(page, state, chart, plot, COLOURS[chart["tint"]])
+        )
+    return page, panels
+
+
+def _draw_bars(page: Scene2D, state: State, chart: State, plot: Box, colour: Colour) -> list[Box]:
+    (left, top, right, bottom), size = plot, state["print"]
+    pitch, axis = (bottom - top) / len(state["months"]), left + 2.8 * size
+    slots = []
+    for number, (month, value) in enumerate(zip(state["months"], chart["values"], strict=True)):
+        y = top + (number + 0.5) * pitch
+        end = axis + (right - axis - 2.6 * size) * value / max(chart["values"])
+        page.text(complex(axis - 3, y), month[:3], size, FAINT_PRINT, anchor="rm")
+        page.rectangle((axis, y - 0.3 * pitch, end, y + 0.3 * pitch), colour)
+        page.text(complex(end + 3, y), str(value), size)
+        slots.append((left, y - 0.45 * pitch, end + 2.6 * size, y + 0.45 * pitch))
+    page.rectangle((axis - 1, top, axis, bottom), FAINT_PRINT)
+    return slots
+
+
+def _draw_upright(
+    page: Scene2D, state: State, chart: State, plot: Box, colour: Colour
+) -> list[Box]:
+    (left, top, right, bottom), size = plot, state["print"]
+    pitch, axis = (right - left) / len(state["months"]), bottom - size - 4
+    rise = (axis - top - size - 6) / max(chart["values"])
+    points = [(left + (n + 0.5) * pitch, axis - rise * v) for n, v in enumerate(chart["values"])]
+    if chart["kind"] == "line":
+        pale = mix(colour, COLOURS["white"], 0.4)
+        page.line(*(complex(*point) for point in points), colour=pale, width=1.5)
+    slots = []
+    for (x, y), month, value in zip(points, state["months"], chart["values"], strict=True):
+        if chart["kind"] == "line":
+            page.dot(complex(x, y), colour, 2.5)
+            # Without a background, a steep line would run through the number.
+            background = (x - 1.1 * size, y - size - 4.5, x + 1.1 * size, y - 3.5)
+            page.rectangle(background, page.style.theme.cell)
+        else:
+            page.rectangle((x - 0.33 * pitch, y, x + 0.33 * pitch, axis), colour)
+        page.text(complex(x, y - size / 2 - 4), str(value), size, anchor="mm")
+        page.text(complex(x, bottom - size / 2), month[:3], size, FAINT_PRINT, anchor="mm")
+        slots.append((x - 0.48 * pitch, y - size - 6, x + 0.48 * pitch, bottom + 2))
+    page.rectangle((left, axis, right, axis + 1), FAINT_PRINT)
+    return slots

@@ -1,11 +1,20 @@
-"""A price from one of six receipts, which a date or another receipt may point to."""
+"""A price from one of six receipts. Harder problems identify it through other receipts."""
 
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task
-from zebra_cot.builders.visual_2d.visual_search.receipts import draw_receipts, money
-from zebra_cot.builders.visual_2d.visual_search.tour import Look, SearchTask, tell, where
+from zebra_cot.builders.drawing import Box, Colour, mix
+from zebra_cot.builders.drawing.colours import PRINT
+from zebra_cot.builders.drawing.scene import Scene2D
+from zebra_cot.builders.visual_2d.visual_search.base import (
+    FAINT_PRINT,
+    Look,
+    SearchTask,
+    explain_search,
+    where,
+)
 from zebra_cot.builders.visual_2d.visual_search.vocabulary import GROCERIES, MONTHS, PLANTS
 from zebra_cot.builders.wording import pick
 
@@ -13,6 +22,14 @@ from zebra_cot.builders.wording import pick
 LEVELS = {"easy": (6, 9), "medium": (7, 9), "hard": (9, 8)}
 RECEIPTS = 6
 SHOP_KINDS = ("Market", "Foods", "Store", "Grocer", "Deli")
+WIDTH = 136
+
+
+@dataclass(frozen=True)
+class ReceiptBoxes:
+    box: Box
+    date: Box
+    items: dict[str, Box]
 
 
 @register_task
@@ -60,19 +77,19 @@ class ReadReceipt(SearchTask):
         return money(_last_receipt(state)["cents"][_item(state)])
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        page, slips = draw_receipts(state, style)
+        page, boxes = _draw_receipts(state, style)
         looks = []
 
         def look(receipt: State, lead: str, finding: str, items: list[str], dated: bool) -> None:
-            slip = slips[receipt["shop"]]
-            details = [slip.date] * dated + [slip.items[item] for item in items]
-            side = slip.box[3] - slip.box[1] + 6
+            regions = boxes[receipt["shop"]]
+            details = [regions.date] * dated + [regions.items[item] for item in items]
+            side = regions.box[3] - regions.box[1] + 6
             looks.append(
-                Look(f"the {receipt['shop']} receipt", slip.box, side, lead, finding, details)
+                Look(f"the {receipt['shop']} receipt", regions.box, side, lead, finding, details)
             )
 
         def at(receipt: State) -> str:
-            return where(slips[receipt["shop"]].box)
+            return where(boxes[receipt["shop"]].box)
 
         item, last = _item(state), _last_receipt(state)
         price = pick(
@@ -96,10 +113,10 @@ class ReadReceipt(SearchTask):
             if second is last:
                 look(second, lead, f"{finding} {price}", [item], dated=True)
             else:
-                rival = sorted(second["cents"], key=second["cents"].get)[-2]
-                best, next_best = (money(second["cents"][name]) for name in (item, rival))
+                runner_up = sorted(second["cents"], key=second["cents"].get)[-2]
+                best, next_best = (money(second["cents"][name]) for name in (item, runner_up))
                 finding += (
-                    f" Its dearest item is {item} at {best}, ahead of {rival} at {next_best}."
+                    f" Its dearest item is {item} at {best}, ahead of {runner_up} at {next_best}."
                 )
                 look(second, lead, finding, [item], dated=True)
         if "shop" in state:
@@ -107,7 +124,7 @@ class ReadReceipt(SearchTask):
                 f"Every receipt lists {item}, but I want the one from {last['shop']}, {at(last)}."
             )
             look(last, lead, price, [item], dated=False)
-        return tell(page, _question(state, rng), looks, rng)
+        return explain_search(page, _question(state, rng), looks, rng)
 
 
 def _receipt(state: State, shop: str) -> State:
@@ -149,3 +166,49 @@ def _question(state: State, rng: Random) -> str:
             asked += "Take the dearest item bought at that other shop. "
             asked += f"What did the same item cost at {state['shop']}?"
     return f"{asked} Answer with the price as printed."
+
+
+def money(cents: int) -> str:
+    return f"{cents // 100}.{cents % 100:02}"
+
+
+def _draw_receipts(state: State, style: Style) -> tuple[Scene2D, dict[str, ReceiptBoxes]]:
+    desk = mix(style.theme.block, (150, 110, 70), 0.5)
+    page, boxes = Scene2D(style, desk), {}
+    for y in range(0, 512, 64):
+        page.rectangle((0, y, 512, y + 1), mix(desk, PRINT, 0.3))
+    for number, receipt in enumerate(state["receipts"]):
+        right, down = receipt["shift"]
+        corner = (6 + number % 3 * 168 + right, 14 + number // 3 * 250 + down)
+        boxes[receipt["shop"]] = _draw_receipt(page, receipt, corner, state["print"], desk)
+    return page, boxes
+
+
+def _draw_receipt(
+    page: Scene2D, receipt: State, corner: tuple[int, int], size: int, desk: Colour
+) -> ReceiptBoxes:
+    (left, top), pitch = corner, size + 5
+    right, middle = left + WIDTH, left + WIDTH / 2
+    bottom = top + 82 + pitch * len(receipt["cents"]) + 8
+    page.rectangle((left + 3, top + 3, right + 3, bottom + 3), mix(desk, PRINT, 0.5))
+    page.rectangle((left, top, right, bottom), page.style.theme.cell)
+    page.text(complex(middle, top + 13), receipt["shop"], size + 2, anchor="mm", bold=True)
+    page.text(complex(middle, top + 28), receipt["date"], size, anchor="mm")
+    items: dict[str, Box] = {}
+    y = top + 48
+    for item, cents in receipt["cents"].items():
+        page.text(complex(left + 14, y), item, size)
+        page.text(complex(right - 14, y), money(cents), size, anchor="rm")
+        items[item] = (left + 10, y - pitch / 2 + 1, right - 10, y + pitch / 2 - 1)
+        y += pitch
+    for rule in (top + 38, y - 4):
+        page.rectangle((left + 10, rule, right - 10, rule + 1), FAINT_PRINT)
+    total = sum(receipt["cents"].values())
+    page.text(complex(left + 14, y + 6), "TOTAL", size, bold=True)
+    page.text(complex(right - 14, y + 6), money(total), size, anchor="rm", bold=True)
+    bars = Random(total)
+    for x in range(left + 28, right - 28, 4):
+        page.rectangle((x, y + 19, x + bars.randint(1, 3), y + 33), PRINT)
+    return ReceiptBoxes(
+        (left, top, right, bottom), (middle - 34, top + 22, middle + 34, top + 34), items
+    )

@@ -7,12 +7,7 @@ from typing import Any
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Box, mix
 from zebra_cot.builders.drawing.scene import Scene2D
-from zebra_cot.builders.visual_2d.visual_search.tour import (
-    Look,
-    SearchTask,
-    tell,
-    where,
-)
+from zebra_cot.builders.visual_2d.visual_search.base import Look, SearchTask, explain_search, where
 from zebra_cot.builders.visual_2d.visual_search.vocabulary import PARTS, PLANTS, TOWNS
 from zebra_cot.builders.wording import pick
 
@@ -24,7 +19,7 @@ COLUMNS = (0, 39, 84, 121, BLOCK_WIDTH)
 
 
 @dataclass(frozen=True)
-class Subject:
+class TableSubject:
     """The headings are those of a row's code, name, figure and reference."""
 
     title: str
@@ -33,9 +28,9 @@ class Subject:
 
 
 SUBJECTS = {
-    "part": Subject("Parts list", ("Part", "Name", "Stock", "Spare"), PARTS),
-    "train": Subject("Departures", ("Train", "To", "Seats", "Link"), TOWNS),
-    "bed": Subject("Nursery register", ("Bed", "Plant", "Pots", "Next"), PLANTS),
+    "part": TableSubject("Parts list", ("Part", "Name", "Stock", "Spare"), PARTS),
+    "train": TableSubject("Departures", ("Train", "To", "Seats", "Link"), TOWNS),
+    "bed": TableSubject("Nursery register", ("Bed", "Plant", "Pots", "Next"), PLANTS),
 }
 
 
@@ -49,7 +44,7 @@ class ReadTable(SearchTask):
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
         length, hops, size = LEVELS[difficulty]
         count, subject = length * BLOCKS, rng.choice(list(SUBJECTS))
-        # Few letters and digits, so that every code has near twins.
+        # Few letters and digits, so that every code has look-alikes.
         letters, digits = rng.sample("ACEFHKLNPRTV", 2), rng.sample("123456789", 4)
         pool = [f"{a}{b}{c}{d}" for a in letters for b in digits for c in digits for d in digits]
         codes = rng.sample(pool, count)
@@ -80,21 +75,21 @@ class ReadTable(SearchTask):
         page, boxes = _draw(state, style)
         chain = _chain(state)
         looks = [_look(state, number, boxes[number], number == chain[-1], rng) for number in chain]
-        return tell(page, _question(state, rng), looks, rng)
+        return explain_search(page, _question(state, rng), looks, rng)
 
 
 def _chain(state: State) -> list[int]:
-    places = {row[0]: number for number, row in enumerate(state["rows"])}
-    chain = [places[state["start"]]]
+    indices = {row[0]: number for number, row in enumerate(state["rows"])}
+    chain = [indices[state["start"]]]
     for _ in range(state["hops"]):
-        chain.append(places[state["rows"][chain[-1]][3]])
+        chain.append(indices[state["rows"][chain[-1]][3]])
     return chain
 
 
 def _draw(state: State, style: Style) -> tuple[Scene2D, list[Box]]:
     theme, subject, size = style.theme, SUBJECTS[state["subject"]], state["print"]
     page = Scene2D(style, theme.paper)
-    page.text(complex(256, 18), subject.title, 15, theme.ink, "mm", bold=True)
+    page.text(complex(256, 18), subject.title, 15, theme.ink, anchor="mm", bold=True)
     length = len(state["rows"]) // BLOCKS
     pitch = (506 - TOP) / (length + 1)
     boxes: list[Box] = []
@@ -106,9 +101,8 @@ def _draw(state: State, style: Style) -> tuple[Scene2D, list[Box]]:
             shade = 0.7 if line == 0 else 0.2 * (line % 2 == 0)
             page.rectangle(box, mix(theme.cell, theme.line, shade))
             for x, cell in zip(COLUMNS, cells, strict=False):
-                page.text(
-                    complex(left + x + 4, box[1] + pitch / 2), str(cell), size, bold=line == 0
-                )
+                at = complex(left + x + 4, box[1] + pitch / 2)
+                page.text(at, str(cell), size, bold=line == 0)
             if line:
                 boxes.append(box)
         page.rectangle((left, TOP, left + BLOCK_WIDTH, 506), outline=theme.line)
@@ -123,9 +117,9 @@ def _look(state: State, number: int, box: Box, is_last: bool, rng: Random) -> Lo
         f"I scan the {headings[0]} columns for {code}, and seem to find it {where(box)}.",
         f"The row for {noun} {code} looks to be {where(box)}.",
     )
-    twins = [row[0] for row in state["rows"] if row[0] != code and sorted(row[0]) == sorted(code)]
-    if twins:
-        lead = f"The table also has {twins[0]}, which is easy to take for {code}. {lead}"
+    alike = [row[0] for row in state["rows"] if row[0] != code and sorted(row[0]) == sorted(code)]
+    if alike:
+        lead = f"The table also has {alike[0]}, which is easy to take for {code}. {lead}"
     column, ordinal, value = (2, "third", figure) if is_last else (3, "last", reference)
     finding = pick(
         rng,

@@ -1,4 +1,4 @@
-"""The colour of the one object of its kind with a certain pattern, lost in clutter."""
+"""The colour of the one object of its kind with a given pattern, in a cluttered scene."""
 
 from random import Random
 from typing import Any
@@ -9,14 +9,14 @@ from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Canvas, mix
 from zebra_cot.builders.drawing.plane import around
 from zebra_cot.builders.drawing.scene import Scene2D
-from zebra_cot.builders.visual_2d.places import turned_and_mirrored
+from zebra_cot.builders.visual_2d.positions import square_symmetries
 from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite
-from zebra_cot.builders.visual_2d.visual_search.tour import (
+from zebra_cot.builders.visual_2d.visual_search.base import (
     Look,
     SearchTask,
     approach,
     close_up,
-    frame,
+    draw_box,
     where,
 )
 from zebra_cot.builders.wording import listed, pick, sentences
@@ -51,11 +51,11 @@ class SpotAttribute(SearchTask):
         ]
         rng.shuffle(looks)
         pitch = 496 / side
-        play = (pitch - size) / 2
+        jitter = (pitch - size) / 2
         objects = []
         for number, look in enumerate(looks):
             x, y = (
-                round(8 + (n + 0.5) * pitch + rng.uniform(-play, play))
+                round(8 + (n + 0.5) * pitch + rng.uniform(-jitter, jitter))
                 for n in (number % side, number // side)
             )
             objects.append([*look, x, y, rng.choice(TILTS)])
@@ -63,8 +63,8 @@ class SpotAttribute(SearchTask):
 
     def identity(self, state: State) -> Any:
         candidates = sorted(_candidates(state), key=lambda thing: thing[2] != state["pattern"])
-        views = turned_and_mirrored([(x, y) for *_, x, y, _ in candidates], DESIGN_SIZE)
-        return min([wanted, *sorted(rivals)] for wanted, *rivals in views)
+        views = square_symmetries([(x, y) for *_, x, y, _ in candidates], DESIGN_SIZE)
+        return min([wanted, *sorted(distractors)] for wanted, *distractors in views)
 
     def answer(self, state: State) -> str:
         return next(str(thing[1]) for thing in _candidates(state) if thing[2] == state["pattern"])
@@ -132,13 +132,13 @@ def _draw(state: State, style: Style) -> Scene2D:
         box = (x, y, x + cloths.uniform(90, 220), y + cloths.uniform(90, 220))
         page.rectangle(box, *(mix(style.theme.cell, COLOURS[tint], a) for a in (0.12, 0.25)))
     for *look, x, y, tilt in state["objects"]:
-        page.add(Sprite([complex(x, y)], state["size"], look=look, tilt=tilt))
+        page.add(Sprite("sprite", [complex(x, y)], width=state["size"], look=look, tilt=tilt))
     return page
 
 
 def _overview(canvas: Canvas, state: State) -> Image:
     for *_, x, y, _ in _candidates(state):
-        frame(canvas, around((x, y), 0.62 * state["size"]))
+        draw_box(canvas, around((x, y), 0.62 * state["size"]))
     return canvas.image
 
 

@@ -9,23 +9,18 @@ from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.drawing import Box, Cell, mix
 from zebra_cot.builders.drawing.plane import around, union
 from zebra_cot.builders.drawing.scene import Scene2D
-from zebra_cot.builders.visual_2d.places import turned_and_mirrored
+from zebra_cot.builders.visual_2d.positions import square_symmetries
 from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite
-from zebra_cot.builders.visual_2d.visual_search.tour import (
-    Look,
-    SearchTask,
-    tell,
-    where,
-)
+from zebra_cot.builders.visual_2d.visual_search.base import Look, SearchTask, explain_search, where
 from zebra_cot.builders.wording import listed, pick
 from zebra_cot.scoring.answer_types.texts import same_text
 
 # Compartments a side, and the number of steps to a neighbour.
 LEVELS = {"easy": (14, 1), "medium": (15, 2), "hard": (16, 3)}
 STEPS = {"above": (-1, 0), "below": (1, 0), "left of": (0, -1), "right of": (0, 1)}
-# Compartments a side in a close-up. The places of a chain lie too far apart to share one.
+# Compartments a side in a close-up. A chain's objects are too far apart to share one.
 CLOSE_UP = 4
-EMPTY_SHARE = 0.12
+EMPTY_RATE = 0.12
 ADJECTIVE = re.compile(rf"\b(?:{'|'.join((*PAINTS, *PATTERNS))})\b,? ", re.IGNORECASE)
 
 
@@ -40,11 +35,11 @@ class SpotRelation(SearchTask):
         side, hops = LEVELS[difficulty]
         moves = [rng.choice(list(STEPS)) for _ in range(hops)]
         stops = retry(lambda: _far_apart(rng, side, hops))
-        sorts = [f"{paint} {kind}" for paint in PAINTS for kind in KINDS]
-        chain = rng.sample(sorts, hops + 1)
-        others = [sort for sort in sorts if sort not in chain[:-1]]
+        items = [f"{paint} {kind}" for paint in PAINTS for kind in KINDS]
+        chain = rng.sample(items, hops + 1)
+        others = [item for item in items if item not in chain[:-1]]
         shelves = [
-            [sort if rng.random() > EMPTY_SHARE else "" for sort in rng.choices(others, k=side)]
+            [item if rng.random() > EMPTY_RATE else "" for item in rng.choices(others, k=side)]
             for _ in range(side)
         ]
         for hop, ((row, column), move) in enumerate(zip(stops, moves, strict=True)):
@@ -54,11 +49,11 @@ class SpotRelation(SearchTask):
 
     def identity(self, state: State) -> Any:
         cells = [cell for pair in _route(state) for cell in pair]
-        kinds = [_sort_at(state, cell).split()[1] for cell in cells]
-        return [kinds, min(turned_and_mirrored(cells, len(state["shelves"]) - 1))]
+        kinds = [_item_at(state, cell).split()[1] for cell in cells]
+        return [kinds, min(square_symmetries(cells, len(state["shelves"]) - 1))]
 
     def answer(self, state: State) -> str:
-        return _sort_at(state, _route(state)[-1][1]).split()[1]
+        return _item_at(state, _route(state)[-1][1]).split()[1]
 
     def accepts(self, state: State, answer: str) -> bool:
         """The question asks for the kind alone, so "a red mug" counts as "mug"."""
@@ -75,22 +70,19 @@ class SpotRelation(SearchTask):
 
         page = Scene2D(style, mix(style.theme.block, (170, 125, 80), 0.6))
         for row, shelf in enumerate(state["shelves"]):
-            for column, sort in enumerate(shelf):
+            for column, item in enumerate(shelf):
                 left, top, right, bottom = box((row, column))
                 page.rectangle((left, top, right, bottom - 1), style.theme.cell)
-                if sort:
-                    paint, kind = sort.split()
+                if item:
+                    paint, kind = item.split()
                     at = complex((left + right) / 2, bottom - 1 - 0.31 * pitch)
-                    page.add(Sprite([at], 0.6 * pitch, look=(kind, paint, "plain")))
+                    page.add(Sprite("sprite", [at], width=0.6 * pitch, look=(kind, paint, "plain")))
         looks = []
         for hop, (stop, neighbour) in enumerate(_route(state)):
-            sort, found, move = (
-                _sort_at(state, stop),
-                _sort_at(state, neighbour),
-                state["moves"][hop],
-            )
-            name = f"the other {sort}" if hop else f"the {sort}"
-            lead = _lead(state, sort, name, where(box(stop)), rng)
+            item, found = _item_at(state, stop), _item_at(state, neighbour)
+            move = state["moves"][hop]
+            name = f"the other {item}" if hop else f"the {item}"
+            lead = _lead(state, item, name, where(box(stop)), rng)
             article = "an" if found.startswith("o") else "a"
             finding = pick(
                 rng,
@@ -99,7 +91,7 @@ class SpotRelation(SearchTask):
             )
             region = union([box(stop), box(neighbour)])
             looks.append(Look(name, region, CLOSE_UP * pitch, lead, finding, [box(neighbour)]))
-        return tell(page, _question(state, rng), looks, rng)
+        return explain_search(page, _question(state, rng), looks, rng)
 
 
 def _far_apart(rng: Random, side: int, count: int) -> list[Cell] | None:
@@ -108,7 +100,7 @@ def _far_apart(rng: Random, side: int, count: int) -> list[Cell] | None:
     return cells if all(gap > CLOSE_UP for gap in gaps) else None
 
 
-def _sort_at(state: State, cell: Cell) -> str:
+def _item_at(state: State, cell: Cell) -> str:
     return str(state["shelves"][cell[0]][cell[1]])
 
 
@@ -116,24 +108,24 @@ def _route(state: State) -> list[tuple[Cell, Cell]]:
     """Each object that has to be found, with its neighbour."""
     cells = [(r, c) for r, shelf in enumerate(state["shelves"]) for c in range(len(shelf))]
     route: list[tuple[Cell, Cell]] = []
-    sort, neighbour = state["start"], None
+    item, neighbour = state["start"], None
     for move in state["moves"]:
-        stop = next(cell for cell in cells if _sort_at(state, cell) == sort and cell != neighbour)
+        stop = next(cell for cell in cells if _item_at(state, cell) == item and cell != neighbour)
         neighbour = (stop[0] + STEPS[move][0], stop[1] + STEPS[move][1])
         route.append((stop, neighbour))
-        sort = _sort_at(state, neighbour)
+        item = _item_at(state, neighbour)
     return route
 
 
-def _lead(state: State, sort: str, name: str, place: str, rng: Random) -> str:
-    paint, kind = sort.split()
-    sorts = [other for shelf in state["shelves"] for other in shelf if other != sort]
-    if any(other.endswith(f" {kind}") for other in sorts) and rng.random() < 0.5:
-        return f"Not every {kind} is {paint}, so I go by both shape and colour: {name} is {place}."
+def _lead(state: State, item: str, name: str, at: str, rng: Random) -> str:
+    paint, kind = item.split()
+    items = [other for shelf in state["shelves"] for other in shelf if other != item]
+    if any(other.endswith(f" {kind}") for other in items) and rng.random() < 0.5:
+        return f"Not every {kind} is {paint}, so I go by both shape and colour: {name} is {at}."
     return pick(
         rng,
-        f"I scan the {paint} things for {name}, and see it {place}.",
-        f"Going along the shelves, I find {name} {place}.",
+        f"I scan the {paint} things for {name}, and see it {at}.",
+        f"Going along the shelves, I find {name} {at}.",
     )
 
 

@@ -21,7 +21,7 @@ from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import (
     find_image,
     read_annotations,
 )
-from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import explain_region, share_of
+from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import coverage, explain_region
 from zebra_cot.hashing import digest
 from zebra_cot.io.entries import map_entries, round_robin
 from zebra_cot.io.files import read_file
@@ -92,7 +92,7 @@ class VisualCotSource(Source):
             "region": [round(side, 1) for side in region],
             "repairs": repairs + adjustments,
         }
-        share = share_of(region, photo)
+        share = coverage(region, photo)
         difficulty = "easy" if share >= 0.1 else "medium" if share >= 0.01 else "hard"
         question = f"{line.question}{form}"
         explanation = explain_region(photo, region, question, line.answer, rng, style)

@@ -9,8 +9,8 @@ from zebra_cot.builders import Explanation, Style
 from zebra_cot.builders.drawing import Box
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.drawing.plane import window_on
-from zebra_cot.builders.visual_2d.places import place_of
-from zebra_cot.builders.visual_2d.visual_search.tour import MARKER
+from zebra_cot.builders.visual_2d.positions import describe_position
+from zebra_cot.builders.visual_2d.visual_search.base import MARKER
 from zebra_cot.builders.wording import pick
 from zebra_cot.rows import StoredPart
 
@@ -18,11 +18,11 @@ from zebra_cot.rows import StoredPart
 QUESTION_SCALE = 2
 # The close-up shows a margin round the region, and never fewer pixels than this.
 MARGIN, MIN_WINDOW = 1.2, 96
-# A smaller zoom shows nothing new, and a larger one loses the reader.
+# A smaller zoom shows nothing new, and a larger one loses the context.
 MIN_ZOOM, MAX_ZOOM, MAX_ZOOMS = 1.3, 2.5, 4
 
 
-def share_of(region: Box, photo: Image.Image) -> float:
+def coverage(region: Box, photo: Image.Image) -> float:
     return (region[2] - region[0]) * (region[3] - region[1]) / (photo.width * photo.height)
 
 
@@ -36,8 +36,8 @@ def explain_region(
     seen = _opening(region, photo, rng)
     if by_box or zoom < MIN_ZOOM:
         steps += [f"{seen} I draw a box round it.", _picture(photo, whole, style.size, region)]
-        share = share_of(region, photo)
-        seen = f"The box covers {'under 1%' if share < 0.01 else f'{share:.0%}'} of the picture."
+        area = coverage(region, photo)
+        seen = f"The box covers {'under 1%' if area < 0.01 else f'{area:.0%}'} of the picture."
     if zoom >= MIN_ZOOM:
         count = 1 if by_box else min(MAX_ZOOMS, math.ceil(math.log(zoom, MAX_ZOOM)))
         for number in range(1, count + 1):
@@ -49,19 +49,19 @@ def explain_region(
             )
         seen = pick(rng, "The close-up shows that part in detail.", "Now the part is large enough.")
     steps.append(f"{seen} {pick(rng, 'Going by it', 'From what is framed')}, I answer: {answer}")
-    posed = _picture(photo, whole, min(longest, QUESTION_SCALE * style.size))
+    problem = _picture(photo, whole, min(longest, QUESTION_SCALE * style.size))
     # The first picture frames the region that holds the answer.
-    return Explanation([posed, question], steps, reveal_step=1)
+    return Explanation([problem, question], steps, reveal_step=1)
 
 
 def _opening(region: Box, photo: Image.Image, rng: Random) -> str:
-    if share_of(region, photo) > 0.6:
+    if coverage(region, photo) > 0.6:
         return "The part that bears on the question fills most of the picture."
-    place = place_of(region, photo.size)
+    position = describe_position(region, photo.size)
     return pick(
         rng,
-        f"The part that bears on the question is {place}.",
-        f"To answer this, I need to look at the region {place}.",
+        f"The part that bears on the question is {position}.",
+        f"To answer this, I need to look at the region {position}.",
     )
 
 

@@ -3,7 +3,7 @@ import pytest
 from zebra_cot.builders.drawing import COLOURS, Style, label_boxes
 from zebra_cot.builders.drawing.graphs import GraphPainter
 from zebra_cot.builders.drawing.scene import Scene2D
-from zebra_cot.builders.science.diagrams.diagram import Diagram
+from zebra_cot.builders.science.diagram import Diagram
 
 RED, WHITE = COLOURS["red"], COLOURS["white"]
 

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from tests.builders.science.diagrams.support import crowded_labels, problem_labels, sums, words
 from tests.builders.science.geometry.checkers import measure
+from tests.builders.science.solutions import crowded_labels, problem_labels, sums, words
 from zebra_cot import score
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.science.geometry.base import ALPHABETS

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.builders.science.diagrams.support import crowded_labels, problem_labels, sums, words
+from tests.builders.science.solutions import crowded_labels, problem_labels, sums, words
 from zebra_cot import score
 from zebra_cot.builders.registry import tasks_of
 

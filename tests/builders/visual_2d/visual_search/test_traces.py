@@ -12,7 +12,7 @@ from zebra_cot import score
 from zebra_cot.builders.drawing import COLOURS, label_boxes
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.visual_2d.sprites import PAINTS
-from zebra_cot.builders.visual_2d.visual_search.tour import MARKER
+from zebra_cot.builders.visual_2d.visual_search.base import MARKER
 
 PLACE = r"(?:top|middle|bottom) (?:left|centre|right)|centre"
 

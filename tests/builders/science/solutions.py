@@ -12,7 +12,7 @@ import numpy as np
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import label_boxes, scene
 from zebra_cot.builders.generation import sample_problem
-from zebra_cot.builders.science.diagrams.diagram import Diagram
+from zebra_cot.builders.science.diagram import Diagram
 from zebra_cot.rows import DIFFICULTIES
 
 TERM = r"(?:(?:sin|cos|tan) \d[\d.]*°|[\d(√π−][\d.()√π²°/−]*)"

@@ -1,4 +1,4 @@
-"""A search told as a series of looks, each of which says where the next must go."""
+"""What the search tasks share: a trace of looks, each of which tells where to look next."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Box, Canvas
 from zebra_cot.builders.drawing.marks import View
 from zebra_cot.builders.drawing.plane import WHOLE, window_on
 from zebra_cot.builders.drawing.scene import Scene2D
-from zebra_cot.builders.visual_2d.places import place_of
+from zebra_cot.builders.visual_2d.positions import describe_position
 from zebra_cot.builders.wording import pick, sentences
 from zebra_cot.rows import StoredPart
 
@@ -42,10 +42,10 @@ class Look:
 
 
 def where(box: Box) -> str:
-    return place_of(box, WHOLE[2:])
+    return describe_position(box, WHOLE[2:])
 
 
-def frame(canvas: Canvas, box: Box) -> None:
+def draw_box(canvas: Canvas, box: Box) -> None:
     """A box just outside `box`, with a pale edge so that it shows on any colour."""
     for margin, colour in ((4, COLOURS["white"]), (3, MARKER)):
         left, top = (max(0, side - margin) for side in box[:2])
@@ -56,19 +56,19 @@ def frame(canvas: Canvas, box: Box) -> None:
 def close_up(page: Scene2D, look: Look) -> Image:
     view = page.view(window_on(look.region, look.side))
     for detail in look.details:
-        frame(view.canvas, view.box(detail))
+        draw_box(view.canvas, view.box(detail))
     return view.canvas.image
 
 
 def approach(
     page: Scene2D, look: Look, rng: Random, whole: Canvas | None = None
 ) -> tuple[str, Image, str]:
-    """The picture before a close-up, with the sentences on either side of it."""
-    # Two equal steps of magnification lead to the close-up.
+    """The picture before a close-up, between two sentences: a box on `whole`, or else a zoom."""
+    # The geometric mean makes the two zooms equally strong.
     halfway = window_on(look.region, math.sqrt(DESIGN_SIZE * look.side))
     view = View(whole.copy()) if whole else page.view(halfway)
     shown = view.box(look.region)
-    frame(view.canvas, shown)
+    draw_box(view.canvas, shown)
     if whole:
         before = pick(rng, "I draw a box round it.", "I mark it with a box.", "I box it.")
         after = pick(
@@ -89,7 +89,7 @@ def approach(
     return before, view.canvas.image, after
 
 
-def tell(page: Scene2D, question: str, looks: Sequence[Look], rng: Random) -> Explanation:
+def explain_search(page: Scene2D, question: str, looks: Sequence[Look], rng: Random) -> Explanation:
     by_box = rng.random() < 0.5
     whole = page.view().canvas
     steps: list[StoredPart] = []
@@ -98,5 +98,5 @@ def tell(page: Scene2D, question: str, looks: Sequence[Look], rng: Random) -> Ex
         before, picture, after = approach(page, look, rng, whole if by_box else None)
         steps += [sentences(seen, look.lead, before), picture, after, close_up(page, look)]
         seen = look.finding
-    # Framing the last place already singles the answer out, small as it is.
+    # Boxing the last region already reveals the answer, though in small print.
     return Explanation([whole.image, question], [*steps, seen], reveal_step=2 * len(looks) - 1)

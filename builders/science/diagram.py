@@ -7,29 +7,20 @@ from collections.abc import Sequence
 
 from zebra_cot.builders.drawing.colours import INK
 from zebra_cot.builders.drawing.labels import Candidate
-from zebra_cot.builders.drawing.marks import Arrow, Dashes, Label, Line, Shading
-from zebra_cot.builders.drawing.plane import arc, between, points_along, polar, signed_angle, unit
+from zebra_cot.builders.drawing.marks import Mark
+from zebra_cot.builders.drawing.plane import arc, between, polar, signed_angle, unit
 from zebra_cot.builders.drawing.scene import Scene2D
 
 # For successive steps. Red is kept for the unknown.
 STEP_COLOURS = ("blue", "green", "purple", "orange")
 
 
-class Hatching(Line):
-    def strokes(self) -> Sequence[Sequence[complex]]:
-        slant = unit(self.points[1] - self.points[0]) * (-5 + 7j)
-        return [[point, point + slant] for point in points_along(self.points)[2::5]]
-
-    def obstacles(self) -> list[complex]:
-        return [point for stroke in self.strokes() for point in points_along(stroke)]
-
-
 class Diagram(Scene2D):
     def dashes(self, *points: complex, colour: str = "grey") -> None:
-        self.add(Dashes(points, 1.7, colour=colour))
+        self.add(Mark("dashes", points, colour, 1.7))
 
     def shade(self, points: Sequence[complex], colour: str) -> None:
-        self.add(Shading(points, colour=colour))
+        self.add(Mark("shading", points, colour))
 
     def body(self, points: Sequence[complex], colour: str = "grey") -> None:
         """A shaded polygon with an outline."""
@@ -37,16 +28,16 @@ class Diagram(Scene2D):
         self.line(*points, points[0])
 
     def arrow(self, start: complex, end: complex, text: str = "", colour: str = INK) -> None:
-        self.add(Arrow([start, end], 2.7, colour=colour))
+        self.add(Mark("arrow", [start, end], colour, 2.7))
         if text:
             way = unit(end - start)
             near = _around(end, way, (7,), 60) + _alongside(end, start, way * 1j)
-            self.add(Label(text, near + _around(end, way, (9, 16), 120), 16, colour=colour))
+            self._label(text, near + _around(end, way, (9, 16), 120), colour)
 
     def label(self, at: complex, text: str, towards: complex = 1j, colour: str = INK) -> None:
         """Beside a point, on the side `towards` if there is room, or on it if that is 0."""
         beside = _around(at, unit(towards or 1j), (8, 13, 20), 180)
-        self.add(Label(text, beside if towards else [Candidate(at), *beside], colour=colour))
+        self._label(text, beside if towards else [Candidate(at), *beside], colour, 17)
 
     def length(
         self, start: complex, end: complex, text: str, towards: complex = 1j, colour: str = INK
@@ -54,7 +45,7 @@ class Diagram(Scene2D):
         """A label beside the middle of a segment."""
         normal = unit(end - start) * 1j
         normal *= 1 if (towards / normal).real >= 0 else -1
-        self.add(Label(text, _alongside(start, end, normal), 16, colour=colour))
+        self._label(text, _alongside(start, end, normal), colour)
 
     def dimension(
         self, start: complex, end: complex, text: str, towards: complex = -1j, colour: str = INK
@@ -73,7 +64,7 @@ class Diagram(Scene2D):
         # A narrow angle has room for its label only far from the vertex, so its arc is larger.
         radius = min(50, max(19, 1350 / abs(sweep)))
         curve = arc(0, way * radius, sweep)
-        self.add(Shading([vertex], offsets=[0, *curve], colour=colour))
+        self.add(Mark("shading", [vertex], colour, offsets=[0, *curve]))
         self.symbol(vertex, curve, colour, 1.5)
         if text:
             candidates = [
@@ -82,7 +73,7 @@ class Diagram(Scene2D):
                 for gap in range(6, 62 if abs(sweep) < 45 else 30, 5)
                 for fraction in fractions
             ]
-            self.add(Label(text, candidates, 16, inset=radius - 2, colour=colour))
+            self._label(text, candidates, colour, inset=radius - 2)
 
     def right_angle(self, start: complex, vertex: complex, end: complex, colour: str = INK) -> None:
         one, other = 10 * unit(start - vertex), 10 * unit(end - vertex)
@@ -103,13 +94,18 @@ class Diagram(Scene2D):
     def ground(self, start: complex, end: complex) -> None:
         """A fixed surface, hatched on the right as seen from `start`."""
         self.line(start, end)
-        self.add(Hatching([start, end], 1, colour="grey"))
+        self.add(Mark("hatching", [start, end], "grey", 1))
 
     def symbol(
         self, at: complex, offsets: Sequence[complex], colour: str = INK, width: float = 1.7
     ) -> None:
         """A polyline that has the same size at any scale."""
-        self.add(Line([at], width, offsets, colour=colour))
+        self.add(Mark("line", [at], colour, width, offsets))
+
+    def _label(
+        self, text: str, options: list[Candidate], colour: str, size: int = 16, inset: float = 0
+    ) -> None:
+        self.add(Mark("text", [], colour, size, text=text, candidates=options, inset=inset))
 
 
 def _around(at: complex, towards: complex, gaps: Sequence[float], within: int) -> list[Candidate]:

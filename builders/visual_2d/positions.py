@@ -1,4 +1,4 @@
-"""Words for where something lies in a picture."""
+"""Positions in a picture: in words, and under the symmetries of a square."""
 
 from collections.abc import Sequence
 
@@ -11,14 +11,14 @@ NINTHS = (
 )
 
 
-def place_of(box: tuple[float, float, float, float], size: tuple[float, float]) -> str:
+def describe_position(box: tuple[float, float, float, float], size: tuple[float, float]) -> str:
     """The ninth of the picture that holds the box's centre, as in "at the top left"."""
     column = min(2, int(1.5 * (box[0] + box[2]) / size[0]))
     row = min(2, int(1.5 * (box[1] + box[3]) / size[1]))
     return f"{'in' if row == column == 1 else 'at'} the {NINTHS[row][column]}"
 
 
-def turned_and_mirrored(points: Sequence[Cell], last: int) -> list[list[Cell]]:
+def square_symmetries(points: Sequence[Cell], last: int) -> list[list[Cell]]:
     """The points under each of the eight symmetries of a square that runs from 0 to `last`."""
     return [
         [(abs(across - x), abs(down - y)) for x, y in view]

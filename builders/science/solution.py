@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from random import Random
 
 from zebra_cot.builders import Explanation
-from zebra_cot.builders.science.diagrams.diagram import Diagram
+from zebra_cot.builders.science.diagram import Diagram
 from zebra_cot.builders.wording import pick, sentences
 from zebra_cot.trace import Part
 
 
 @dataclass(kw_only=True)
-class WorkedSolution(Diagram):
+class Solution(Diagram):
     """Frame 0 is the problem. Each `think` starts a new frame, which gets what is drawn next."""
 
     rng: Random
