@@ -10,7 +10,7 @@ from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
-from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen
+from zebra_cot.builders.drawing.reading import CellReader, Reading, Template
 from zebra_cot.builders.picture_reader import GridPictureReader, check_progress, reads, refuse
 from zebra_cot.trace import Part
 
@@ -166,5 +166,5 @@ class FollowArrowsReader(GridPictureReader):
 @cache
 def _cell_reader(style: Style) -> CellReader:
     signs = dict(zip(CELLS, PALETTE, strict=False))
-    specimens = [Specimen(sign, _draw(signs, style), cell) for cell, sign in signs.items()]
-    return CellReader(Grid.fit(style, SIDE, SIDE), specimens)
+    templates = [Template(sign, _draw(signs, style), cell) for cell, sign in signs.items()]
+    return CellReader(Grid.fit(style, SIDE, SIDE), templates)

@@ -30,36 +30,36 @@ ALIKE_WITHIN = 8
 THUMBNAIL = 16
 
 
-class Specimen(NamedTuple):
-    """A template: the `cell` of `picture` is one way to draw the symbol `sign`.
+class Template(NamedTuple):
+    """The `cell` of `picture` is one way to draw `symbol`.
 
-    `handicap` is a penalty added to its error, as a fraction of `ERROR_CAP`.
+    `penalty` is added to its error, as a fraction of `ERROR_CAP`.
     """
 
-    sign: str
+    symbol: str
     picture: Image.Image
     cell: Cell
-    handicap: float = 0
+    penalty: float = 0
 
 
 @dataclass(frozen=True)
 class Reading:
     """`cells` has a symbol for each cell. The arrays are corrected for colour drift.
 
-    `patches` is [row, column, channel, pixel], and `looks` has each cell's template index.
+    `patches` is [row, column, channel, pixel], and `matches` has each cell's template index.
     """
 
     cells: tuple[str, ...]
     patches: np.ndarray = field(repr=False, compare=False)
-    looks: np.ndarray = field(repr=False, compare=False)
+    matches: np.ndarray = field(repr=False, compare=False)
     thumbnail: np.ndarray = field(repr=False, compare=False)
 
     def items(self) -> Iterator[tuple[Cell, str]]:
-        for row, signs in enumerate(self.cells):
-            yield from (((row, column), sign) for column, sign in enumerate(signs))
+        for row, symbols in enumerate(self.cells):
+            yield from (((row, column), symbol) for column, symbol in enumerate(symbols))
 
-    def where(self, signs: Collection[str]) -> frozenset[Cell]:
-        return frozenset(cell for cell, sign in self.items() if sign in signs)
+    def where(self, symbols: Collection[str]) -> frozenset[Cell]:
+        return frozenset(cell for cell, symbol in self.items() if symbol in symbols)
 
     def looks_like(self, other: "Reading") -> bool:
         """Compares thumbnails too, since a step may change marks and leave the cells alone."""
@@ -84,8 +84,8 @@ class _Drift(NamedTuple):
 NO_DRIFT = _Drift(np.ones((3, 1), np.float32), np.zeros((3, 1), np.float32))
 
 
-class _Match(NamedTuple):
-    looks: np.ndarray
+class _Fit(NamedTuple):
+    matches: np.ndarray
     errors: np.ndarray
     drift: _Drift
 
@@ -99,7 +99,7 @@ class CellReader:
     def __init__(
         self,
         grid: Grid,
-        specimens: Iterable[Specimen],
+        templates: Iterable[Template],
         *,
         detail: int = 8,
         rim: float = 0.15,
@@ -108,11 +108,11 @@ class CellReader:
         self.grid, self._tolerance = grid, tolerance
         self.detail = min(detail, round(grid.pitch * grid.style.scale))
         self._rim = min(int(np.ceil(self.detail * rim - 0.25)), (self.detail - 1) // 2)
-        self.signs, pictures, cells, handicaps = zip(*specimens, strict=True)
-        self._handicaps = np.array(handicaps)
+        self.symbols, pictures, cells, penalties = zip(*templates, strict=True)
+        self._penalties = np.array(penalties)
         cut = {id(picture): picture for picture in pictures}
         patches = {key: self.patches(picture) for key, picture in cut.items()}
-        self.specimens = np.array(
+        self.templates = np.array(
             [
                 patches[id(picture)][row * grid.columns + column]
                 for picture, (row, column) in zip(pictures, cells, strict=True)
@@ -131,40 +131,40 @@ class CellReader:
     def read(self, picture: Image.Image, problem: Image.Image) -> Reading:
         picture, start = to_rgb(picture), self.patches(problem)
         tries = [(frame, self.patches(picture, frame)) for frame in frames(picture, problem)]
-        matches = [self._match(patches, start) for _, patches in tries]
-        best = min(range(len(tries)), key=lambda index: matches[index].errors.mean())
-        (frame, patches), (looks, errors, drift) = tries[best], matches[best]
+        fits = [self._match(patches, start) for _, patches in tries]
+        best = min(range(len(tries)), key=lambda index: fits[index].errors.mean())
+        (frame, patches), (matches, errors, drift) = tries[best], fits[best]
         rows, columns = self.grid.rows, self.grid.columns
         if unclear := np.flatnonzero(errors > self._tolerance).tolist():
             where = name_cells([divmod(index, columns) for index in unclear])
             raise IllegalStepError(f"Unreadable: nothing that the task draws is like {where}.")
-        looks = looks.reshape(rows, columns)
+        matches = matches.reshape(rows, columns)
         return Reading(
-            tuple("".join(self.signs[look] for look in line) for line in looks),
+            tuple("".join(self.symbols[index] for index in line) for line in matches),
             drift.undo(patches).reshape(rows, columns, 3, -1),
-            looks,
+            matches,
             drift.undo(self.thumbnail(picture, frame)),
         )
 
-    def _match(self, patches: np.ndarray, start: np.ndarray) -> _Match:
+    def _match(self, patches: np.ndarray, start: np.ndarray) -> _Fit:
         """Try no drift and the drift from the problem's picture, then refit on the best match."""
         found = [self._nearest(patches, NO_DRIFT)]
         drift = _fit_drift(patches, start, _fit_drift(patches, start, NO_DRIFT))
         for _ in range(DRIFT_ROUNDS):
-            if not any(drift.is_near(match.drift) for match in found):
+            if not any(drift.is_near(fit.drift) for fit in found):
                 found.append(self._nearest(patches, drift))
-            best = min(found, key=lambda match: match.errors.mean())
-            drift = _fit_drift(patches, self.specimens[best.looks], best.drift)
-            if any(drift.is_near(match.drift) for match in found):
+            best = min(found, key=lambda fit: fit.errors.mean())
+            drift = _fit_drift(patches, self.templates[best.matches], best.drift)
+            if any(drift.is_near(fit.drift) for fit in found):
                 break
         return best
 
-    def _nearest(self, patches: np.ndarray, drift: _Drift) -> _Match:
-        gaps = np.abs(drift.undo(patches)[:, None] - self.specimens)
+    def _nearest(self, patches: np.ndarray, drift: _Drift) -> _Fit:
+        gaps = np.abs(drift.undo(patches)[:, None] - self.templates)
         capped = np.minimum(gaps[:, :, 0] + gaps[:, :, 1] + gaps[:, :, 2], ERROR_CAP)
         errors = capped.sum(-1, np.int32) / (ERROR_CAP * capped.shape[-1])
-        looks = (errors + self._handicaps).argmin(1)
-        return _Match(looks, errors[np.arange(len(looks)), looks], drift)
+        matches = (errors + self._penalties).argmin(1)
+        return _Fit(matches, errors[np.arange(len(matches)), matches], drift)
 
     def thumbnail(self, picture: Image.Image, frame: Box | None = None) -> np.ndarray:
         """[channel, pixel], from the grid's top down, since a caption is not a step."""
@@ -186,10 +186,10 @@ def name_cells(cells: Collection[Cell]) -> str:
     return cell_name(min(cells)) + (f" and {len(cells) - 1} more" if len(cells) > 1 else "")
 
 
-def as_rows(signs: dict[Cell, str], like: Sequence[str]) -> tuple[str, ...]:
-    """The grid `like`, with `signs` in place of its own."""
+def as_rows(symbols: dict[Cell, str], like: Sequence[str]) -> tuple[str, ...]:
+    """The grid `like`, with `symbols` in place of its own."""
     return tuple(
-        "".join(signs.get((row, column), sign) for column, sign in enumerate(line))
+        "".join(symbols.get((row, column), symbol) for column, symbol in enumerate(line))
         for row, line in enumerate(like)
     )
 

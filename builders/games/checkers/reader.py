@@ -8,7 +8,7 @@ from itertools import pairwise
 from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
-from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen, as_rows
+from zebra_cot.builders.drawing.reading import CellReader, Reading, Template, as_rows
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.checkers.base import position_of
 from zebra_cot.builders.games.checkers.board import Move, Position, between, cell_of, mask_of
@@ -84,11 +84,11 @@ def _cell_reader(style: Style) -> CellReader:
     black, white = mask_of([5, 6, 17, 18]), mask_of([7, 8, 23, 24])
     position = Position(black, white, kings & (black | white))
     taken = mask_of([1, 28])
-    specimens = []
+    templates = []
     for ringed in (0, black | white):
         picture = painter.draw("", position, Move((), taken), ringed)
         rows = as_rows({cell_of(at): "x" for at in bits(taken)}, _symbols(position))
         shown = black | white | (0 if ringed else taken | mask_of([3, 30]))
         cells = [(7, 7), *map(cell_of, bits(shown))]
-        specimens += [Specimen(rows[row][column], picture, (row, column)) for row, column in cells]
-    return CellReader(painter.grid, specimens, detail=12, rim=0.08)
+        templates += [Template(rows[row][column], picture, (row, column)) for row, column in cells]
+    return CellReader(painter.grid, templates, detail=12, rim=0.08)

@@ -16,7 +16,7 @@ MAX_STRAY_FRACTION = 0.02
 
 def hue_mask(reading: Reading, reader: CellReader, hue: tuple[int, int, int]) -> np.ndarray:
     """A mask over the board of the pixels with more of `hue` than their cell's template."""
-    added = np.einsum("rcks,k->rcs", reading.patches - reader.specimens[reading.looks], hue)
+    added = np.einsum("rcks,k->rcs", reading.patches - reader.templates[reading.matches], hue)
     n = reader.detail
     return np.asarray(added.reshape(8, 8, n, n).swapaxes(1, 2).reshape(8 * n, 8 * n) > THRESHOLD)
 

@@ -10,7 +10,7 @@ from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
 from zebra_cot.builders.drawing import COLOURS, Canvas, mix
-from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen
+from zebra_cot.builders.drawing.reading import CellReader, Reading, Template
 from zebra_cot.builders.games.chess.checkmate import around_king
 from zebra_cot.builders.games.chess.line_search import layout, line_end
 from zebra_cot.builders.games.chess.mark_detection import BLUE, RED, arrows_are_moves, hue_mask
@@ -101,7 +101,7 @@ class ChessReader(GridPictureReader):
         return all(by_square[cell_of(square)] for square in around)
 
     def _tinted(self, reading: Reading, colour: str) -> set[chess.Square]:
-        tints = _cell_reader(self.style)[1][reading.looks]
+        tints = _cell_reader(self.style)[1][reading.matches]
         return {square for square in chess.SQUARES if tints[cell_of(square)] == colour}
 
 
@@ -147,7 +147,7 @@ def _board(symbols: tuple[str, ...]) -> chess.BaseBoard:
 @cache
 def _cell_reader(style: Style) -> tuple[CellReader, np.ndarray]:
     """Templates of every piece on both shades in every tint, and each template's tint."""
-    painter, specimens, tints = BoardPainter(style), [], []
+    painter, templates, tints = BoardPainter(style), [], []
     grid = painter.grid
     for tint in TINY_TINTS if style.tiny else TINTS:
         canvas, shown = Canvas(style), {}
@@ -163,6 +163,6 @@ def _cell_reader(style: Style) -> tuple[CellReader, np.ndarray]:
             shown[cell] = symbol
         blurred = canvas.image.filter(ImageFilter.GaussianBlur(BLUR_RADIUS * style.scale))
         for picture in (blurred, canvas.image):
-            specimens += [Specimen(symbol, picture, cell) for cell, symbol in shown.items()]
+            templates += [Template(symbol, picture, cell) for cell, symbol in shown.items()]
             tints += [tint] * len(shown)
-    return CellReader(grid, specimens, detail=14, rim=0, tolerance=0.6), np.array(tints)
+    return CellReader(grid, templates, detail=14, rim=0, tolerance=0.6), np.array(tints)

@@ -6,7 +6,7 @@ from functools import cache
 from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
-from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen
+from zebra_cot.builders.drawing.reading import CellReader, Reading, Template
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import LINES, ROWS, Position, cell_at
 from zebra_cot.builders.games.connect_four.picture import BoardPainter
@@ -83,6 +83,6 @@ def _cell_reader(style: Style) -> CellReader:
     painter = BoardPainter(Position(red, yellow), style)
     drops = [cell_at(2, 0), cell_at(3, 0)]
     picture = painter.draw("", drops, marked=cell_at(4, 0))
-    specimens = [Specimen(symbol, picture, (bottom, n)) for n, symbol in enumerate("RYRY..")]
-    specimens.append(Specimen(".", painter.draw("", drops[:1], cell_at(4, 0)), (bottom, 4)))
-    return CellReader(painter.grid, specimens, detail=10)
+    templates = [Template(symbol, picture, (bottom, n)) for n, symbol in enumerate("RYRY..")]
+    templates.append(Template(".", painter.draw("", drops[:1], cell_at(4, 0)), (bottom, 4)))
+    return CellReader(painter.grid, templates, detail=10)

@@ -18,7 +18,7 @@ from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
 from zebra_cot.builders.drawing import COLOURS, Cell, Colour, Grid
-from zebra_cot.builders.drawing.reading import TOLERANCE, CellReader, Reading, Specimen, as_rows
+from zebra_cot.builders.drawing.reading import TOLERANCE, CellReader, Reading, Template, as_rows
 from zebra_cot.builders.games.maze.board import Maze, all_cells, manhattan
 from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY
@@ -69,18 +69,18 @@ class MazeReader(GridPictureReader):
     def _cell_reader(self) -> CellReader:
         """Token templates are cropped from the problem, as a sub-pixel shift spoils the match."""
         tints = self.tints + (self.tiny_tints if self.style.tiny else ())
-        grid, specimens = _templates(self.style, self.maze.side, tints, self.has_crosses)
+        grid, templates = _templates(self.style, self.maze.side, tints, self.has_crosses)
         views, penalty = [self.problem], 0.0
         if not self.style.tiny:
             blur = ImageFilter.GaussianBlur(BLUR_RADIUS * self.style.scale)
             views, penalty = [self.problem, *self._on_frontier()], TOKEN_PENALTY
             views += [view.filter(blur) for view in views]
         tokens = [
-            Specimen(symbol, view, cell, penalty)
+            Template(symbol, view, cell, penalty)
             for cell, symbol in self.tokens.items()
             for view in views
         ]
-        return CellReader(grid, [*specimens, *tokens], tolerance=self.tolerance)
+        return CellReader(grid, [*templates, *tokens], tolerance=self.tolerance)
 
     def _on_frontier(self) -> list[Image]:
         """The tokens drawn on the frontier, where a yellow one could be read as plain orange."""
@@ -190,7 +190,7 @@ class RouteReader(MazeReader):
 
 
 @cache
-def _templates(style: Style, side: int, tints: Tints, crosses: bool) -> tuple[Grid, list[Specimen]]:
+def _templates(style: Style, side: int, tints: Tints, crosses: bool) -> tuple[Grid, list[Template]]:
     """Templates of every kind of cell except the tokens."""
     cells = iter(all_cells(side))
     basic = {symbol: next(cells) for symbol in ("#", ".", *"x" * crosses)}
@@ -200,4 +200,4 @@ def _templates(style: Style, side: int, tints: Tints, crosses: bool) -> tuple[Gr
         tints={cell: colour for _, cell, colour in tinted}, crosses=[basic["x"]] if crosses else []
     )
     found = [*basic.items(), *((symbol, cell) for symbol, cell, _ in tinted)]
-    return painter.grid, [Specimen(symbol, picture, cell) for symbol, cell in found]
+    return painter.grid, [Template(symbol, picture, cell) for symbol, cell in found]

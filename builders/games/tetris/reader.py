@@ -12,7 +12,7 @@ from typing import ClassVar
 from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
-from zebra_cot.builders.drawing.reading import CellReader, Reading, Specimen, as_rows
+from zebra_cot.builders.drawing.reading import CellReader, Reading, Template, as_rows
 from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.tetris.picture import PIECE_COLOURS, BoardPainter, Piece, piece_colour
 from zebra_cot.builders.games.tetris.shapes import Shape, at_origin, rotations
@@ -189,15 +189,15 @@ def _cell_reader(style: Style, size: tuple[int, int], has_tray: bool, extra: str
     pieces = {symbol: [Piece(top, piece_colour(number))] for number, symbol in enumerate(PIECES)}
     fills: list[tuple[str, Shape, list[Piece]]] = [(s, frozenset(), p) for s, p in pieces.items()]
     fills += [] if extra == "faint" else [("#", top, [])]
-    specimens = [Specimen(".", painter.draw(), (0, 1))]
+    templates = [Template(".", painter.draw(), (0, 1))]
     for symbol, dark, piece in fills:
-        specimens.append(Specimen(symbol, painter.draw(dark=dark, pieces=piece), (0, 1)))
+        templates.append(Template(symbol, painter.draw(dark=dark, pieces=piece), (0, 1)))
         if extra == "struck":
             picture = painter.draw(dark=dark, pieces=piece, struck_rows=[0])
-            specimens += [Specimen(symbol, picture, (0, column)) for column in (0, 1, size[1] - 1)]
+            templates += [Template(symbol, picture, (0, column)) for column in (0, 1, size[1] - 1)]
     if extra == "faint":
-        specimens.append(Specimen(".", painter.draw(faint=top), (0, 1)))
+        templates.append(Template(".", painter.draw(faint=top), (0, 1)))
     if extra == "crosses":
         pictures = (painter.draw(dark=dark, crosses=top) for dark in (top, ()))
-        specimens += [Specimen("x", picture, (0, 1)) for picture in pictures]
-    return CellReader(painter.grid, specimens)
+        templates += [Template("x", picture, (0, 1)) for picture in pictures]
+    return CellReader(painter.grid, templates)

@@ -8,7 +8,7 @@ from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from zebra_cot.builders.science.geometry.base import ALPHABETS
-from zebra_cot.builders.science.geometry.composite_area import Shape
+from zebra_cot.builders.science.geometry.composite_area import CutRectangle
 
 SIMILAR_RATIOS = {
     "nested": ("AD", "DB"),
@@ -189,7 +189,7 @@ def with_doubled_lengths(state, names):
 
 def outlined(size, cuts):
     problem = {"size": size, "cuts": cuts}
-    return {"problem": problem, "outline": Shape(problem).outline()}
+    return {"problem": problem, "outline": CutRectangle(problem).outline()}
 
 
 def quarter_turned(state):
