@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
 
+from pydantic import field_validator
+
 from zebra_cot.io.entries import Entry, map_entries
 from zebra_cot.io.fields import Fields, OptionalText, Text, validate
 from zebra_cot.io.files import find_files, relative_name
@@ -36,6 +38,12 @@ class MathProblem(Fields):
     type: OptionalText = ""  # what the original files call the subject
     level: OptionalText = ""
     unique_id: OptionalText = ""
+
+    @field_validator("answer", "subject", "type", "level", "unique_id", mode="before")
+    @classmethod
+    def _ignore_nested(cls, value: object) -> object:
+        """Some variants of MATH give a list here. The answer then comes from the solution."""
+        return "" if isinstance(value, list | dict) else value
 
     @property
     def final_answer(self) -> str:

@@ -94,6 +94,11 @@ def test_a_json_file_may_hold_several_problems(tmp_path, read, form):
     assert composed.group == decomposed.group != other.group
 
 
+def test_an_answer_that_is_no_text_gives_way_to_the_box(tmp_path, read):
+    (record,) = read(write(tmp_path / "a.jsonl", ENTRY | {"answer": ["90"], "level": None}))
+    assert (record.data.final_answer, record.data.difficulty) == (r"90^\circ", None)
+
+
 def test_a_cut_file_is_refused(tmp_path, read):
     path = write(tmp_path / "a.jsonl", ENTRY, ENTRY)
     path.write_bytes(path.read_bytes()[:-9])
