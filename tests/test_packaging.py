@@ -97,7 +97,13 @@ import sys, zebra_cot, zebra_cot.cli
 zebra_cot.cli.app(["--help"], standalone_mode=False)
 print(*sys.modules)
 """
-    assert not set(run_python(script).split()) & {*HEAVY, "datasets", "pyarrow", "sympy"}
+    assert not set(run_python(script).split()) & {
+        *HEAVY,
+        "datasets",
+        "pyarrow",
+        "pydantic",
+        "sympy",
+    }
 
 
 def test_the_base_install_scores_and_names_the_extra_that_it_lacks():

@@ -14,7 +14,8 @@ from zebra_cot.verifiers.answers import score
 
 # A 30x30 ARC grid, the longest bare answer, takes 2,800 characters.
 MAX_WORDING = 6_000
-# Their answers are plans, programs, play-outs, or molecules with many valid SMILES.
+# These configs always need a judge: their answers are plans,
+# programs, play-outs, or molecules with many valid SMILES.
 ALWAYS_OPEN = ("embodied_cot", "robot_planning", "competitive_programming", "chemistry")
 # The labels of options that are drawn in the picture, and not listed in the question.
 PICTURED_OPTIONS = {"visual_jigsaw": "ABCD", "tetris": "ABCD", "chess": "ABCD", "rpm": "12345678"}

@@ -47,7 +47,7 @@ class Credit:
 
 
 @dataclass(frozen=True)
-class Converted:
+class ConvertedRow:
     """`notes` lists the irregularities of a row that could still be used."""
 
     row: Row
@@ -77,7 +77,7 @@ def convert(
     root: Path | None,
     credit: Credit,
     split: str | None = None,
-) -> Converted:
+) -> ConvertedRow:
     """`split` is the one that the files state. Without it, the row's group decides."""
     stored = cells.get(provenance.KEY)
     stored = None if stored is None else provenance.check(stored)
@@ -122,14 +122,14 @@ def convert(
     if stored is None:
         if split:
             notes.add(STATED)
-        return Converted(row, split or split_of(group), notes)
+        return ConvertedRow(row, split or split_of(group), notes)
     kept = {name: stored[name] for name in provenance.ORIGIN_COLUMNS}
     exported = Answer(stored["answer"], stored["answer_type"], tuple(stored["choices"]))
     if stored["content"] == content and exported.accepts(wording):
         kept |= {name: stored[name] for name in provenance.CONTENT_COLUMNS}
     else:
         notes.add("were edited after their export, so id and answer were recomputed")
-    return Converted(cast(Row, {**row, **kept}), stored["split"], notes)
+    return ConvertedRow(cast(Row, {**row, **kept}), stored["split"], notes)
 
 
 def question_key(cells: Mapping[str, Any], config: str, root: Path | None) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from zebra_cot.builders.published import provenance
-from zebra_cot.builders.published.conversion import Converted, Credit, convert, read_rows
+from zebra_cot.builders.published.conversion import ConvertedRow, Credit, convert, read_rows
 from zebra_cot.builders.published.input import PublishedInput
 from zebra_cot.builders.published.names import find_config
 from zebra_cot.builders.published.readers.base import InputFile
@@ -136,7 +136,7 @@ class Importer:
             self.notes["keep the split of their export, though their file names another"] += 1
         self.answer_types[converted.row["answer_type"]] += 1
 
-    def _check_and_log(self, converted: Converted, where: str) -> None:
+    def _check_and_log(self, converted: ConvertedRow, where: str) -> None:
         row_id, problem = converted.row["id"], converted.row["group"].rpartition(":")[2]
         if earlier := self._seen.get(row_id):
             raise UnusableError("duplicate of an earlier row", earlier)

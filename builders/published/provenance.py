@@ -20,7 +20,7 @@ _NonEmpty = Annotated[str, Field(min_length=1)]
 
 
 class _Origin(BaseModel):
-    """Restored even if the line was edited after the export, so that a test row stays in test."""
+    """Columns restored even if the exported line was edited, so that a test row stays in test."""
 
     # Setting a length also makes pydantic refuse lone surrogates.
     model_config = ConfigDict(strict=True, str_max_length=MAX_RECORD_SIZE, defer_build=True)

@@ -219,6 +219,6 @@ def check_complete(files: Iterable[Path]) -> None:
         if len(numbers) < int(total):
             raise InputError(
                 f"{stem.parent} has only {len(numbers)} of the {int(total)} files "
-                f"{stem.name}-*-of-{total}. Fetch the rest, or to use these alone, take "
+                f"{stem.name}-*-of-{total}. Download the rest, or to use only these, take "
                 f"-of-{total} out of their names."
             )

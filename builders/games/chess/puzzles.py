@@ -106,10 +106,10 @@ def _is_puzzle(cells: Sequence[str]) -> bool:
 
 def _record(hints: SplitHints, entry: Entry) -> Record:
     cells = entry.fields
-    # A split column must agree with the file's name. The build handles a name alone.
+    # A split column must agree with the file's name. Without one, `source_rows` uses the name.
     split = stated_split(entry.where, cells, {}) and stated_split(entry.where, cells, hints)
     board, names = read_fen(cells["FEN"]), cells["Moves"].split()
-    # The opponent moves first and the solver last. So the number of moves is even.
+    # The opponent moves first and the solver last, so the number of moves is even.
     if not names or len(names) % 2:
         raise UnusableError("Moves must alternate, from the opponent's to the solver's", f"{names}")
     if len(names) > MAX_PLIES:

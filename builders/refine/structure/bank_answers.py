@@ -54,7 +54,7 @@ def _accounting_negative(wording: str, digits: str, solution: str) -> str:
 
 
 def _number_as_in_solution(digits: str, exponent: str, solution: str) -> str:
-    """A spreadsheet may have rewritten the number, but not the solution, which is text."""
+    """A spreadsheet may have turned 4.9 into 4,9 or 4.9E+00. The solution's text shows which."""
     if not exponent and re.search(rf"(?<![\d.,]){re.escape(digits)}(?![.,]?\d)", solution):
         return digits.replace(",", "") if re.fullmatch(r"[\d,]+\.\d+", digits) else digits
     stated = {Decimal(it.replace(",", "")): it.replace(",", "") for it in _NUMBER.findall(solution)}
@@ -100,7 +100,7 @@ def options_of(cells: Cells) -> tuple[str, ...]:
 
 
 def _split_options(cell: str) -> list[str]:
-    """With mixed separators, a bar may be mathematics, as in |x| or P(A|B), so that is refused."""
+    """With mixed separators, a bar may be mathematics, as in |x| or P(A|B), so the cell is refused."""
     options = split_list(cell, "\n|;")
     marks = set(re.findall(r" ?\| ?|(?<!\\);", cell))
     is_split_at_bars = "|" in cell and not any("|" in option for option in options)

@@ -40,7 +40,7 @@ CLASSES = {
     10: "functional group addition",
 }
 # Raise it whenever the grouping of reactions changes.
-RULE = "v2"
+SPLIT_RULE = "v2"
 MAX_REACTION_LENGTH = 5000
 # Larger molecules are not legible in half of a picture.
 MAX_ATOMS = 50
@@ -142,7 +142,9 @@ def _record(entry: Entry) -> Record:
     key = digest(digest("chemistry", sorted(reactants)), change.smiles)[:16]
     # Without stereochemistry, so that stereoisomers share a split.
     flat = sorted(str(canonical_smiles(smiles, stereo=False)) for smiles in reactants)
-    return Record(key, entry.where, with_rule(RULE, digest("chemistry", flat)), state, entry.split)
+    return Record(
+        key, entry.where, with_rule(SPLIT_RULE, digest("chemistry", flat)), state, entry.split
+    )
 
 
 def _class_number(text: str) -> int | None:

@@ -147,7 +147,7 @@ def _part_photos(path: Path, part: DatasetSplit, is_split: bool) -> Iterator[Pho
             f"{path} needs one Image column, or one named 'image', but its columns are "
             f"{list(features)}. Rename the right one, or cast it to datasets.Image()."
         )
-    # Undecoded, so that one damaged picture is a reject and no path is opened unchecked.
+    # Decoding is left to us, so that a damaged image is only a reject, and paths are checked.
     kept = [*columns, *filter(is_split_column, features)]
     cells = part.rows.select_columns(kept).cast_column(columns[0], Image(decode=False))
     for number, row in enumerate(cells):
