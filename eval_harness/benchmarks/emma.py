@@ -18,10 +18,10 @@ def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     is_choice = record["type"].lower() == "multiple choice"
     options = record["options"] if is_choice else []
     blocks = (record["context"], record["question"].strip(), base.lettered(options))
-    # Splitting on a group puts the tags at the odd places.
+    # re.split with a capturing group puts the tags at the odd indices.
     pieces = [
-        files.embedded_picture(record.get(part)) if place % 2 else part.strip()
-        for place, part in enumerate(_TAG.split("\n".join(filter(None, blocks))))
+        files.embedded_picture(record.get(part)) if index % 2 else part.strip()
+        for index, part in enumerate(_TAG.split("\n".join(filter(None, blocks))))
     ]
     answer = record["answer"].strip()
     return base.Question(

@@ -16,7 +16,7 @@ _TYPES = {"integer": "integer", "float": "number", "list": "list", "text": "text
 def _question(record: base.RawQuestion, folder: Path) -> base.Question:
     answer, answer_type, options = record["answer"], _TYPES[record["answer_type"]], []
     if record["question_type"] == "multi_choice":
-        # The key is the option's text, which may itself look like another option's letter.
+        # The answer is the option's text, which may look like another option's letter.
         options, answer_type = record["choices"], "choice"
         if answer not in options:
             raise UnusableError("whose answer is none of the options")

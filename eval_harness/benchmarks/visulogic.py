@@ -14,7 +14,7 @@ def _records(folder: Path) -> Iterator[base.RawQuestion]:
 
 
 def _question(record: base.RawQuestion, folder: Path) -> base.Question:
-    # The Hub's file says label, and the authors' evaluator reads answer.
+    # The column is `label` on the Hub, and `answer` in the authors' evaluator.
     key = record.get("label") or record.get("answer")
     if key is None:
         raise UnusableError("without a 'label' or 'answer' column")

@@ -7,12 +7,12 @@ from pathlib import Path
 from zebra_cot.eval_harness.benchmarks import base, files
 
 _OPTION = re.compile(r"^\([A-Z]\) *(.*)$", re.M)
-# It would contradict the request to reason.
+# This line of the prompt is removed, since it contradicts the request to reason.
 _ANSWER_DIRECTLY = re.compile(r"^Answer with the option.*", re.M)
 
 
 def _records(folder: Path) -> Iterator[base.RawQuestion]:
-    # Not the JSON file beside each picture, in which the first option is always the right one.
+    # Do not use the per-picture JSON files: their first option is always the right one.
     columns = ["image", "text", "category", "question_id", "label"]
     return files.jsonl_questions(folder / "test_questions.jsonl", columns)
 

@@ -64,6 +64,6 @@ def _csv(rows: Iterable[Sequence[Any]]) -> str:
 
 
 def _as_text(cell: Any) -> Any:
-    """Keep a name from being run as a formula. Numbers, negative ones too, stay numbers."""
+    """Escape text that a spreadsheet would run as a formula (CSV injection)."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell

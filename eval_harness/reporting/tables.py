@@ -86,7 +86,7 @@ def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> Resu
 
 
 def drawings_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
-    """Empty unless some drawing was judged."""
+    """Empty unless some drawing was scored."""
     header = ["", "condition", "legal", "95% interval", "gain", "95% interval", "drawings"]
     header += ["as in the dataset", "rows", "all legal", "no drawing", "not judged"]
     rows, judged = [], 0

@@ -75,8 +75,8 @@ def find_type(
     check_known("answer_type", str(name), ANSWER_TYPES)
     if name == "choice":
         find = partial(options.find_options, choices=choices)
-        parser = OptionParser(find, numbers.plain_numbers)
-        return AnswerType(parser, partial(options.same_option, choices=choices))
+        same = partial(options.same_option, choices=choices)
+        return AnswerType(OptionParser(find, numbers.plain_numbers), same)
     if name not in MEASURED_TYPES:
         return _TYPES[name]
     parser = ExpressionParser(unit) if name == "expression" else NumberParser(unit)
