@@ -100,7 +100,7 @@ def options_of(cells: Cells) -> tuple[str, ...]:
 
 
 def _split_options(cell: str) -> list[str]:
-    """With mixed separators, a bar may be mathematics, as in |x| or P(A|B), so the cell is refused."""
+    """With mixed separators, a bar may be mathematics, as in |x| or P(A|B), so it is refused."""
     options = split_list(cell, "\n|;")
     marks = set(re.findall(r" ?\| ?|(?<!\\);", cell))
     is_split_at_bars = "|" in cell and not any("|" in option for option in options)

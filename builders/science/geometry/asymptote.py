@@ -1,4 +1,4 @@
-"""Rendering Asymptote code with the system's `asy`, sandboxed and with resource limits."""
+"""Rendering Asymptote code with the system's `asy`, in safe mode and with resource limits."""
 
 import os
 import re
