@@ -1,17 +1,16 @@
 """The findings of `zebra-cot audit`, stored with a hash of the rows that it read."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 from zebra_cot.dataset_card.assets import asset_name
 from zebra_cot.io.atomic import write_json
-from zebra_cot.io.output.formats import check_format_version
+from zebra_cot.io.output.formats import NewerFormatError, read_in_format
 from zebra_cot.manifest import ConfigEntry
 
-FORMAT_VERSION = 1
+_HEADER = {"format_version": 1}
 
 
 @dataclass(frozen=True)
@@ -33,21 +32,14 @@ def audit_name(config: str, entry: ConfigEntry) -> str:
 def write_audit(
     folder: Path, config: str, entry: ConfigEntry, results: Iterable[AuditResult]
 ) -> None:
-    stored = {
-        "format_version": FORMAT_VERSION,
-        "content": entry.content_digest,
-        "results": [asdict(result) for result in results],
-    }
+    stored = {**_HEADER, "content": entry.content_digest, "results": list(map(asdict, results))}
     write_json(folder / audit_name(config, entry), stored)
 
 
 def read_audit(folder: Path, config: str, entry: ConfigEntry) -> list[AuditResult]:
     """Empty unless these rows were audited, and the results can still be read."""
-    try:
-        stored: Mapping[str, Any] = json.loads((folder / audit_name(config, entry)).read_bytes())
-        check_format_version(folder, stored["format_version"], FORMAT_VERSION)
-        if stored["content"] != entry.content_digest:
-            return []
-        return [AuditResult(**result) for result in stored["results"]]
-    except (KeyError, OSError, RecursionError, TypeError, ValueError):
-        return []
+    with suppress(KeyError, NewerFormatError, OSError, TypeError):
+        stored = read_in_format(folder / audit_name(config, entry), _HEADER)
+        if stored and stored["content"] == entry.content_digest:
+            return [AuditResult(**result) for result in stored["results"]]
+    return []

@@ -13,7 +13,7 @@ SIZE_CATEGORIES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "1
 
 def card_header(manifest: Manifest) -> dict[str, Any]:
     configs = dict(sorted(manifest.configs.items()))
-    rows = sum(shard.rows for entry in configs.values() for shard in entry.shards)
+    rows = sum(entry.rows for entry in configs.values())
     return {
         "pretty_name": "Zebra-CoT",
         "license": strictest_license(name for entry in configs.values() for name in entry.licenses),
@@ -31,15 +31,8 @@ def card_header(manifest: Manifest) -> dict[str, Any]:
 def _config_header(name: str, configs: Mapping[str, ConfigEntry]) -> dict[str, Any]:
     content = digest([(config, entry.content_digest) for config, entry in configs.items()])
     # List files by name: with a glob pattern, `datasets` would not notice a missing shard.
-    files = {
-        split: [
-            f"{config}/{shard.file}"
-            for config, entry in configs.items()
-            for shard in entry.shards
-            if shard.split == split
-        ]
-        for split in SPLITS
-    }
+    shards = Manifest(dict(configs)).shards.items()
+    files = {split: [path for path, shard in shards if shard.split == split] for split in SPLITS}
     return {
         "config_name": name,
         # `datasets` keys its cache on this header, not on the files. Without the digest, a

@@ -49,7 +49,7 @@ def push(
     with upload_errors(repo_id, token):
         validate_repo_id(repo_id)
         manifest = _valid_manifest(folder, workers)
-        files = [CARD_NAME, MANIFEST_NAME, *list_assets(folder), *_shards(manifest)]
+        files = [CARD_NAME, MANIFEST_NAME, *list_assets(folder), *manifest.shards]
         url = open_repo(api, repo_id, "dataset", private)
         remote = _Remote(api, url.repo_id)
         if not overwrite:
@@ -89,11 +89,6 @@ def _content(folder: Path, name: str, repo_id: str) -> Path | bytes:
     return (folder / name).read_bytes().replace(UNKNOWN_ADDRESS.encode(), repo_id.encode(), 1)
 
 
-def _shards(manifest: Manifest) -> list[str]:
-    configs = manifest.configs.items()
-    return [f"{config}/{shard.file}" for config, entry in configs for shard in entry.shards]
-
-
 class _Remote:
     """A repository at one commit. `ours` are the files that an upload of a folder put there."""
 
@@ -116,7 +111,7 @@ class _Remote:
                 self.manifest = Manifest.read(copy)
             except InputError:
                 return  # there is none, or it is somebody else's
-        self.ours |= self.files & {MANIFEST_NAME, *_shards(self.manifest)}
+        self.ours |= self.files & {MANIFEST_NAME, *self.manifest.shards}
 
     def check_replaceable(self, manifest: Manifest, files: Collection[str]) -> None:
         if dropped := sorted(self.manifest.configs.keys() - manifest.configs.keys()):

@@ -13,7 +13,6 @@ import pyarrow as pa
 from tqdm.auto import tqdm
 
 from zebra_cot.dataset_card.card_checks import card_faults
-from zebra_cot.dataset_card.commands import build_command
 from zebra_cot.dataset_card.row_checks import row_faults
 from zebra_cot.errors import InputError
 from zebra_cot.hub.cards import CARD_NAME
@@ -31,6 +30,13 @@ from zebra_cot.rows import row_features
 
 BATCH_ROWS = 8
 MAX_DEFAULT_WORKERS = 8
+BUILD_FLAGS = {
+    "rows": "--rows",
+    "seed": "--seed",
+    "image_size": "--image-size",
+    "tasks": "--tasks",
+    "difficulties": "--difficulty",
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ class ValidationReport:
 
     def __str__(self) -> str:
         if self.passed:
-            shards = [shard for entry in self.manifest.configs.values() for shard in entry.shards]
+            shards = self.manifest.shards.values()
             rows = sum(shard.rows for shard in shards)
             return f"Valid. Checked the card, shards: {len(shards):,}, rows: {rows:,}."
         lines = []
@@ -86,7 +92,7 @@ def validate(folder: str | os.PathLike[str], *, workers: int | None = None) -> V
         raise InputError(f"{folder / MANIFEST_NAME} lists no config. Build or import one.")
     remedy = f"Write the card again: zebra-cot validate {shlex.quote(str(folder))} --rewrite-card"
     faults = [Fault(CARD_NAME, problem, remedy) for problem in card_faults(folder, manifest)]
-    total = sum(shard.rows for entry in manifest.configs.values() for shard in entry.shards)
+    total = sum(entry.rows for entry in manifest.configs.values())
     # Threads will do, since hashing and decoding release the GIL.
     pool = ThreadPoolExecutor(workers or min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS))
     stopped = Event()
@@ -173,6 +179,16 @@ def _remedy(folder: Path, config: str, entry: ConfigEntry) -> str:
     if "refined" in entry.settings:
         return f"Restore the files from a copy, or repeat the `refine` command that made {config}."
     if entry.origin == "generated":
-        return f"This rebuilds only the damaged shards: {build_command(folder, config, entry)}"
+        return f"This rebuilds only the damaged shards: {_build_command(folder, config, entry)}"
     made_from = entry.settings.get("input", "its input")
     return f"Restore the files from a copy, or make {config} again from {made_from}."
+
+
+def _build_command(folder: Path, config: str, entry: ConfigEntry) -> str:
+    words = ["zebra-cot", "build", config, "--out", str(folder)]
+    for name, flag in BUILD_FLAGS.items():
+        value = entry.settings.get(name)
+        values = value if isinstance(value, list | tuple) else [value]
+        if value is not None and values:
+            words += [flag, *map(str, values)]
+    return shlex.join([*words, *["--brief"] * bool(entry.settings.get("brief"))])

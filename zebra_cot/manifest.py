@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Field
 
 from zebra_cot import __version__
-from zebra_cot.errors import InputError
+from zebra_cot.errors import InputError, check_known
 from zebra_cot.hashing import digest, file_hash
 from zebra_cot.io.atomic import write_json
+from zebra_cot.io.fields import List, validate
 from zebra_cot.io.limits import parse_json, read_at_most
 from zebra_cot.io.output.formats import NewerFormatError, check_format_version
 from zebra_cot.splits import SPLITS
@@ -27,6 +30,7 @@ MAX_SHARDS = 30_000
 MAX_MANIFEST_BYTES = 100_000_000
 
 Origin = Literal["generated", "source", "imported"]
+Count = Annotated[int, Field(strict=True, ge=0)]
 
 _version = cache(version)
 
@@ -44,10 +48,10 @@ def check_config_name(name: str) -> None:
 class Shard:
     """A Parquet file. `file` is its name inside the config's folder."""
 
-    file: str
-    split: str
-    rows: int
-    size: int
+    file: Annotated[str, Field(pattern=r"^[\w-]+\.parquet$")]
+    split: Annotated[str, Field(pattern=f"^({'|'.join(SPLITS)})$")]
+    rows: Count
+    size: Count
     sha256: str
 
 
@@ -104,11 +108,15 @@ class ConfigEntry:
     origin: Origin
     settings: dict[str, Any]
     versions: dict[str, str]
-    tasks: dict[str, int]
-    sources: dict[str, int]
-    licenses: dict[str, int]
-    rejected: dict[str, int]
-    shards: list[Shard]
+    tasks: dict[str, Count]
+    sources: dict[str, Count]
+    licenses: dict[str, Count]
+    rejected: dict[str, Count]
+    shards: Annotated[List[Shard], Field(min_length=1)]
+
+    @property
+    def rows(self) -> int:
+        return sum(shard.rows for shard in self.shards)
 
     @property
     def splits(self) -> dict[str, int]:
@@ -128,6 +136,23 @@ class ConfigEntry:
 class Manifest:
     configs: dict[str, ConfigEntry] = field(default_factory=dict)
 
+    @property
+    def shards(self) -> dict[str, Shard]:
+        """Every shard, by its path relative to the folder."""
+        configs = self.configs.items()
+        return {f"{name}/{shard.file}": shard for name, entry in configs for shard in entry.shards}
+
+    def select(self, configs: Sequence[str], splits: Sequence[str]) -> dict[str, list[Shard]]:
+        """The shards of these splits, by config. An empty sequence selects all."""
+        for config in configs:
+            check_known("config", config, self.configs)
+        for split in splits:
+            check_known("split", split, SPLITS)
+        return {
+            name: [s for s in self.configs[name].shards if s.split in (splits or SPLITS)]
+            for name in configs or self.configs
+        }
+
     @classmethod
     def read(cls, folder: Path) -> Self:
         path = folder / MANIFEST_NAME
@@ -140,7 +165,9 @@ class Manifest:
         try:
             stored = parse_json(content)
             check_format_version(folder, stored["format_version"], FORMAT_VERSION)
-            return cls({name: _entry(name, entry) for name, entry in stored["configs"].items()})
+            for name in stored["configs"]:
+                check_config_name(name)
+            return cls(validate(_Stored, {"configs": stored["configs"]}).configs)
         except NewerFormatError:
             raise
         except (AttributeError, KeyError, TypeError, ValueError) as error:
@@ -154,26 +181,5 @@ class Manifest:
         write_json(folder / MANIFEST_NAME, {"format_version": FORMAT_VERSION, "configs": configs})
 
 
-def _entry(name: str, stored: dict[str, Any]) -> ConfigEntry:
-    check_config_name(name)
-    shards = [Shard(**shard) for shard in stored["shards"]]
-    for shard in shards:
-        if not re.fullmatch(r"[\w-]+\.parquet", shard.file):
-            raise ValueError(f"{shard.file!r} is not a shard's name")
-        if shard.split not in SPLITS or not _are_counts([shard.rows, shard.size]):
-            raise ValueError(f"the split, rows or size of {shard.file} is invalid")
-    entry = ConfigEntry(**{**stored, "shards": shards})
-    counted = (entry.tasks, entry.sources, entry.licenses, entry.rejected)
-    if not (
-        shards
-        and entry.origin in get_args(Origin)
-        and isinstance(entry.settings, dict)
-        and isinstance(entry.versions, dict)
-        and all(_are_counts(counts.values()) for counts in counted)
-    ):
-        raise ValueError(f"the entry of {name} has a value of the wrong type")
-    return entry
-
-
-def _are_counts(values: Iterable[Any]) -> bool:
-    return all(type(value) is int and value >= 0 for value in values)
+class _Stored(BaseModel, extra="forbid", defer_build=True):
+    configs: dict[str, ConfigEntry]

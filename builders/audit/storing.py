@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from zebra_cot.builders.audit.findings import AuditReport
-from zebra_cot.builders.storage.publishing import rewrite_card
+from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.dataset_card.audits import AuditResult, write_audit
 from zebra_cot.dataset_card.validation import checksum_problem
 from zebra_cot.errors import InputError
@@ -22,4 +22,4 @@ def store_audit(folder: str | PathLike[str], report: AuditReport) -> None:
     for config, findings in groupby(report.findings, key=lambda finding: finding.config):
         results = [AuditResult(one.check, one.passed, one.summary) for one in findings]
         write_audit(folder, config, report.audited[config], results)
-    rewrite_card(folder)
+    DatasetFolder(folder).rewrite_card()

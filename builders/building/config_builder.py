@@ -11,17 +11,12 @@ from zebra_cot.builders.building.versions import generator_versions
 from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.storage import UpdateReport
-from zebra_cot.builders.storage.ownership import (
-    check_replaceable,
-    check_shards_are_ours,
-    is_deleted,
-)
-from zebra_cot.builders.storage.publishing import locked_manifest, publish
+from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.output.work_area import WORK_AREA, discard, resumable_job, stopped_jobs
-from zebra_cot.manifest import ConfigEntry, Manifest, RowCounts
+from zebra_cot.manifest import ConfigEntry, RowCounts
 from zebra_cot.rows import row_features
 
 logger = logging.getLogger(__name__)
@@ -35,13 +30,13 @@ class ConfigBuilder:
     def __init__(
         self, config: str, folder: Path, rows: int, recipe: Recipe, overwrite: bool
     ) -> None:
-        self.config, self._folder, self._overwrite = config, folder, overwrite
+        self.config, self._dataset, self._overwrite = config, DatasetFolder(folder), overwrite
         self._rows = RowGenerator(config, recipe)
-        self._shards = plan_shards(rows)
+        self.shards = plan_shards(rows)
         plan = {
             "settings": {"rows": rows, **asdict(recipe)},
             "versions": generator_versions(config, map(type, self._rows.tasks)),
-            "shards": [asdict(shard) for shard in self._shards],
+            "shards": [asdict(shard) for shard in self.shards],
         }
         self._plan = json.loads(json.dumps(plan))  # tuples become lists, as in a stored plan
         self._work = folder / WORK_AREA / f"build-{config}"
@@ -51,40 +46,31 @@ class ConfigBuilder:
         self._results: dict[str, ShardResult] = {}
         # The published entry, if it has this plan and only its damaged shards need making.
         self._repairing: ConfigEntry | None = None
-        self._to_make = self._shards
+        self._to_make = self.shards
         self.report = UpdateReport()
-
-    @property
-    def shard_count(self) -> int:
-        return len(self._shards)
 
     @property
     def missing(self) -> list[PlannedShard]:
         return [shard for shard in self._to_make if shard.file not in self._results]
 
-    def check(self, manifest: Manifest) -> None:
-        check_replaceable(self._folder, manifest, self.config, "generated", self._overwrite)
-        paths = (self._folder / self.config / shard.file for shard in self._shards)
-        check_shards_are_ours(self._folder, manifest, paths)
+    def check(self) -> None:
+        self._dataset.check_config(self.config, "generated", self._overwrite)
+        names = (f"{self.config}/{shard.file}" for shard in self.shards)
+        self._dataset.check_shard_names(names, self._dataset.manifest())
 
     def locked(self) -> AbstractContextManager[None]:
         """Lock this config against other builds. Only finished shards outlast the block."""
-        notice = f"Waiting for another build of {self.config} into {self._folder} to end."
+        notice = f"Waiting for another build of {self.config} into {self._dataset.path} to end."
         return resumable_job(self._work, _has_finished_shards, notice)
 
-    def resume(self, manifest: Manifest) -> None:
-        """Find what is done already, in the folder or by a stopped run, and store the plan."""
-        existing = manifest.configs.get(self.config)
-        if (
-            existing
-            and self._matches_plan(existing)
-            and not is_deleted(self._folder, self.config, existing)
-        ):
-            self._repairing = existing
+    def resume(self, old: ConfigEntry | None) -> None:
+        """Find the finished shards, of the published entry or a stopped run, and store the plan."""
+        if old and self._matches_plan(old):
+            self._repairing = old
             self._to_make = [
                 planned
-                for planned, shard in zip(self._shards, existing.shards, strict=True)
-                if not is_intact(self._folder / self.config / shard.file, shard)
+                for planned, shard in zip(self.shards, old.shards, strict=True)
+                if not is_intact(self._dataset.path / self.config / shard.file, shard)
             ]
         if not self._target.is_dir():
             if _has_finished_shards(self._work):
@@ -94,7 +80,7 @@ class ConfigBuilder:
             discard(self._work)
         if self._to_make:
             self._store_plan()
-        for planned in self._shards:
+        for planned in self.shards:
             path = self._target / planned.file
             if (result := ShardResult.read(path)) and is_intact(path, result.shard):
                 self.add_result(result)
@@ -116,12 +102,12 @@ class ConfigBuilder:
 
     def finish(self) -> bool:
         """Publish, once nothing is `missing`. False if a repair failed and must make all shards."""
-        with locked_manifest(self._folder) as manifest:
-            self.check(manifest)
+        with self._dataset.locked():
+            self.check()
             if self._repairing is None:
-                self.report.extend(self._publish(manifest))
-            elif not self._repair(manifest, self._repairing):
-                self._repairing, self._to_make = None, self._shards
+                self.report.extend(self._publish())
+            elif not self._repair(self._repairing):
+                self._repairing, self._to_make = None, self.shards
                 self._store_plan()
                 return False
         discard(self._work)
@@ -131,22 +117,21 @@ class ConfigBuilder:
         write_json(self._work / PLAN_NAME, self._plan)
         self._target.mkdir(parents=True, exist_ok=True)
 
-    def _matches_plan(self, existing: ConfigEntry) -> bool:
-        layout = [(shard.file, shard.rows) for shard in existing.shards]
+    def _matches_plan(self, old: ConfigEntry) -> bool:
+        layout = [(shard.file, shard.rows) for shard in old.shards]
         return (
-            existing.origin == "generated"
-            and (existing.settings, existing.versions)
-            == (self._plan["settings"], self._plan["versions"])
-            and layout == [(shard.file, shard.rows) for shard in self._shards]
+            old.origin == "generated"
+            and (old.settings, old.versions) == (self._plan["settings"], self._plan["versions"])
+            and layout == [(shard.file, shard.rows) for shard in self.shards]
         )
 
-    def _repair(self, manifest: Manifest, existing: ConfigEntry) -> bool:
-        if manifest.configs.get(self.config) != existing:
+    def _repair(self, old: ConfigEntry) -> bool:
+        if self._dataset.manifest().configs.get(self.config) != old:
             return False
         if not self._to_make:
             self.report.unchanged.append(self.config)
-        elif {result.shard for result in self._results.values()} <= set(existing.shards):
-            done = publish(self._folder, manifest, self._staged, {self.config: existing})
+        elif {result.shard for result in self._results.values()} <= set(old.shards):
+            done = self._dataset.publish(self._staged, {self.config: old})
             self.report.forgotten = done.forgotten
             self.report.rebuilt = [f"{self.config}/{shard.file}" for shard in self._to_make]
         else:
@@ -154,11 +139,11 @@ class ConfigBuilder:
                 "A rebuilt shard of %s has a new checksum, so all are made again.", self.config
             )
             return False
-        self.report.configs[self.config] = existing
+        self.report.configs[self.config] = old
         return True
 
-    def _publish(self, manifest: Manifest) -> UpdateReport:
-        results = [self._results[shard.file] for shard in self._shards]
+    def _publish(self) -> UpdateReport:
+        results = [self._results[shard.file] for shard in self.shards]
         entry = ConfigEntry(
             origin="generated",
             settings=self._plan["settings"],
@@ -167,7 +152,7 @@ class ConfigBuilder:
             rejected={},
             shards=[result.shard for result in results],
         )
-        return publish(self._folder, manifest, self._staged, {self.config: entry})
+        return self._dataset.publish(self._staged, {self.config: entry})
 
 
 def stopped_builds(folder: Path) -> list[str]:

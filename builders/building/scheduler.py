@@ -13,10 +13,9 @@ from zebra_cot.builders.building.config_builder import ConfigBuilder, stopped_bu
 from zebra_cot.builders.building.shard_jobs import PROGRESS_SECONDS, rows_done
 from zebra_cot.builders.building.workers import run_unordered
 from zebra_cot.builders.storage import UpdateReport
-from zebra_cot.builders.storage.ownership import is_deleted, read_or_new_manifest
-from zebra_cot.builders.storage.publishing import locked_manifest, publish
-from zebra_cot.dataset_card import CARD_NAME
+from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.errors import InputError
+from zebra_cot.hub.cards import CARD_NAME
 from zebra_cot.io.output.work_area import scratch_folder, work_area
 from zebra_cot.manifest import MAX_SHARDS
 
@@ -25,11 +24,9 @@ def build_sharded(
     builds: Sequence[ConfigBuilder], folder: Path, workers: int, scheduler: str | None
 ) -> UpdateReport:
     """Finish each of `builds`, publishing a config as soon as its shards are there."""
-    existing = read_or_new_manifest(
-        folder
-    ).configs  # before anything is made in a folder that is not ours
-    shards = {config: len(entry.shards) for config, entry in existing.items()}
-    shards |= {build.config: build.shard_count for build in builds}
+    dataset = DatasetFolder(folder)
+    shards = {config: len(entry.shards) for config, entry in dataset.manifest().configs.items()}
+    shards |= {build.config: len(build.shards) for build in builds}
     if sum(shards.values()) > MAX_SHARDS:
         raise InputError(
             f"{folder} would hold {sum(shards.values()):,} shards, and the limit is "
@@ -45,18 +42,20 @@ def build_sharded(
         for build in sorted(builds, key=lambda build: build.config):
             locks[build.config] = stack.enter_context(ExitStack())
             locks[build.config].enter_context(build.locked())
-        with locked_manifest(folder) as manifest:
+        with dataset.locked():
+            present = dataset.present_configs()
             for build in builds:
-                build.check(manifest)
+                build.check()
         for build in tqdm(builds, "checking", unit="config", leave=False, delay=2, disable=None):
-            build.resume(manifest)
+            build.resume(present.get(build.config))
         pending = {build.config: build for build in builds}
         while pending:
             with closing(_run_missing_shards(list(pending.values()), folder, run)) as finished:
                 for config in finished:
                     del pending[config]
                     locks[config].close()
-        report = _refresh_card(folder)
+        report = _refresh_card(dataset)
+        report.unfinished = stopped_builds(folder)
     for build in builds:
         report.extend(build.report)
     return report
@@ -102,13 +101,10 @@ def _progress_bar(scratch: Path, total: int) -> "Iterator[tqdm[None]]":
             poller.join()
 
 
-def _refresh_card(folder: Path) -> UpdateReport:
-    """Drop deleted configs from the card, restore a missing card, and list stopped builds."""
-    report = UpdateReport()
-    with locked_manifest(folder) as manifest:
-        is_stale = any(is_deleted(folder, *item) for item in manifest.configs.items())
-        if is_stale or not (folder / CARD_NAME).exists():
-            with scratch_folder(folder) as staged:
-                report = publish(folder, manifest, staged, {})
-    report.unfinished = stopped_builds(folder)
-    return report
+def _refresh_card(dataset: DatasetFolder) -> UpdateReport:
+    """Drop deleted configs from the card, and restore a missing card."""
+    with dataset.locked(), scratch_folder(dataset.path) as staged:
+        is_stale = dataset.present_configs() != dataset.manifest().configs
+        if is_stale or not (dataset.path / CARD_NAME).exists():
+            return dataset.publish(staged, {})
+    return UpdateReport()

@@ -80,6 +80,8 @@ class ExportFolder(OutputFolder):
         relative = f"{self._images}/{name[:2]}/{name}.{suffix}"
         path = self._staging / relative
         if not path.exists():
+            if os.path.lexists(target := self.path / relative) and not _is_our_image(target):
+                self.refuse([target])
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
         return relative
@@ -93,16 +95,10 @@ class ExportFolder(OutputFolder):
             self._files[name].write(line)
 
     def _move_images(self) -> None:
-        targets = (target for _, target in self._staged_images())
-        self.refuse(path for path in targets if os.path.lexists(path) and not _is_our_image(path))
-        for staged, target in self._staged_images():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(staged, target)
-
-    def _staged_images(self) -> Iterator[tuple[Path, Path]]:
         for bucket in (self._staging / self._images).glob("*"):
+            (target := self.path / self._images / bucket.name).mkdir(parents=True, exist_ok=True)
             for staged in bucket.iterdir():
-                yield staged, self.path / staged.relative_to(self._staging)
+                shutil.move(staged, target / staged.name)
 
     def _outdated_images(self) -> Iterator[str]:
         if not self._jsonl.is_file():

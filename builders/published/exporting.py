@@ -13,7 +13,7 @@ from zebra_cot.builders.published.export_conversion import to_published
 from zebra_cot.builders.published.export_folder import ExportFolder
 from zebra_cot.builders.published.names import find_config
 from zebra_cot.builders.published.readers.local import JSONL_NAME
-from zebra_cot.errors import InputError, check_known
+from zebra_cot.errors import InputError
 from zebra_cot.io.parquet import BATCH_ROWS, open_parquet
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.manifest import Manifest, Shard, check_shard
@@ -52,7 +52,7 @@ def export_published(
     `out` is the folder to hold zebra_cot.jsonl, or a path that ends in `.jsonl`.
     """
     folder, out = Path(folder), Path(out)
-    shards = choose_shards(folder, _as_list(configs), _as_list(splits))
+    shards = choose_shards(folder, as_list(configs), as_list(splits))
     jsonl = out if out.suffix.lower() == ".jsonl" and not out.is_dir() else out / JSONL_NAME
     target = ExportFolder(jsonl)
     report = ExportReport(jsonl, target.split_files)
@@ -74,23 +74,15 @@ def export_published(
     return report
 
 
-def _as_list(names: str | Sequence[str]) -> list[str]:
+def as_list(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
 def choose_shards(folder: Path, configs: list[str], splits: list[str]) -> dict[Path, Shard]:
-    existing = Manifest.read(folder).configs
-    configs = [name if name in existing else find_config(name) or name for name in configs]
-    for config in configs:
-        check_known("config", config, existing)
-    for split in splits:
-        check_known("split", split, SPLITS)
-    shards = {
-        folder / config / shard.file: shard
-        for config in configs or existing
-        for shard in existing[config].shards
-        if not splits or shard.split in splits
-    }
+    manifest = Manifest.read(folder)
+    configs = [name if name in manifest.configs else find_config(name) or name for name in configs]
+    chosen = manifest.select(configs, splits).items()
+    shards = {folder / config / shard.file: shard for config, own in chosen for shard in own}
     if not shards:
         raise InputError(f"{folder} has no rows in the chosen configs and splits.")
     for path, shard in shards.items():

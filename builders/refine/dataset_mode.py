@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from zebra_cot.builders.published.exporting import choose_shards, read_shard
+from zebra_cot.builders.published.exporting import as_list, choose_shards, read_shard
 from zebra_cot.builders.refine.filters import check_row
 from zebra_cot.builders.refine.json_client import JsonClient
 from zebra_cot.builders.refine.mode import DroppedError, Job, JobBatch, Mode, SkippedError
@@ -24,7 +24,7 @@ class DatasetMode(Mode):
 
     def __init__(self, folder: Path, configs: Names = (), splits: Names = ()) -> None:
         self._folder = folder
-        self._configs, self._splits = _listed(configs), _listed(splits)
+        self._configs, self._splits = as_list(configs), as_list(splits)
 
     @abstractmethod
     def refine_row(self, row: Row, client: JsonClient) -> Row: ...
@@ -81,7 +81,3 @@ def split_steps(parts: Sequence[EncodedPart]) -> list[TraceStep]:
 
 def answer_wording(row: Row) -> str:
     return row["messages"][-1]["content"][-1]["text"].removeprefix(ANSWER_PREFIX).strip()
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -9,7 +9,7 @@ from zebra_cot.builders.published.provenance import image_hash
 from zebra_cot.builders.refine.folder import HISTORY_KEY
 from zebra_cot.builders.refine.mode import JobBatch
 from zebra_cot.builders.refine.run import RefineRun
-from zebra_cot.builders.storage.ownership import read_or_new_manifest
+from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
@@ -22,7 +22,7 @@ def check_nothing_is_lost(folder: Path, mode: str, batch: JobBatch, run: RefineR
 
     Rows are compared, because no name or setting distinguishes a resumed run from a different one.
     """
-    existing = read_or_new_manifest(folder).configs
+    existing = DatasetFolder(folder).manifest().configs
     present = [name for name in batch.configs if name in existing and (folder / name).exists()]
     for config in present:
         if existing[config].settings.get(HISTORY_KEY, [{}])[-1].get("mode") != mode:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from zebra_cot.builders.storage import REJECTS_NAME, UpdateReport
+from zebra_cot.builders.storage.report import count_lines
 
 
 @dataclass
@@ -45,10 +46,10 @@ class RefineReport:
             replace(self.written, rejected=Counter()).describe(self.folder),
             f"{done} {self.refined:,} of {self.inputs:,} inputs.",
             *(f"  {count:,} {note}" for note, count in self.notes.most_common()),
-            *_count_lines(f"Rejected {self.rejected.total():,}{kept}{listed}:", self.rejected),
-            *_count_lines(f"Skipped {self.skipped.total():,}:", self.skipped),
-            *_count_lines("Replies that were rejected and asked for again:", self.retried),
-            *_count_lines("Requests that gave no reply, retries included:", self.failures),
+            *count_lines(f"Rejected {self.rejected.total():,}{kept}{listed}:", self.rejected),
+            *count_lines(f"Skipped {self.skipped.total():,}:", self.skipped),
+            *count_lines("Replies that were rejected and asked for again:", self.retried),
+            *count_lines("Requests that gave no reply, retries included:", self.failures),
             *([self._estimate()] if self.dry_run else [self._cost(), *self._advice()]),
         ]
         return "\n".join(filter(None, lines))
@@ -91,8 +92,3 @@ class RefineReport:
             f"pictures and {self.unsent['characters']:,} characters, besides the instruction. "
             "Nothing was sent or written."
         )
-
-
-def _count_lines(heading: str, counts: Counter[str]) -> list[str]:
-    lines = [f"  {count:,} {reason}" for reason, count in counts.most_common()]
-    return [heading, *lines] if lines else []

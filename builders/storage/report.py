@@ -56,9 +56,8 @@ class UpdateReport:
             f"{config}: " + ", ".join(f"{rows:,} {split}" for split, rows in entry.splits.items())
             for config, entry in self.configs.items()
         ]
-        lines += [
-            f"Replaced the {n:,} earlier rows of {name}." for name, n in self.replaced.items()
-        ]
+        for name, rows in self.replaced.items():
+            lines.append(f"Replaced the {rows:,} earlier rows of {name}.")
         lines += [f"Took {name} off the card, as its files are gone." for name in self.forgotten]
         if self.unchanged:
             lines.append(f"Already built, so nothing to do: {', '.join(self.unchanged)}.")
@@ -70,10 +69,12 @@ class UpdateReport:
                 f"Stopped builds of {', '.join(self.unfinished)} wait in {folder / WORK_AREA}. "
                 "Repeat their command, or delete that folder."
             )
-        if self.repaired:
-            lines.append(f"Made {self.repaired.total():,} repairs, listed in the rows' state:")
-            lines += [f"  {count:,} {repair}" for repair, count in self.repaired.most_common()]
-        if self.rejected:
-            lines.append(f"Rejected {self.rejected.total():,}, listed in {folder / REJECTS_NAME}:")
-            lines += [f"  {count:,} {reason}" for reason, count in self.rejected.most_common()]
+        repairs = f"Made {self.repaired.total():,} repairs, listed in the rows' state:"
+        rejects = f"Rejected {self.rejected.total():,}, listed in {folder / REJECTS_NAME}:"
+        lines += count_lines(repairs, self.repaired) + count_lines(rejects, self.rejected)
         return "\n".join(lines)
+
+
+def count_lines(heading: str, counts: Counter[str]) -> list[str]:
+    lines = [f"  {count:,} {reason}" for reason, count in counts.most_common()]
+    return [heading, *lines] if lines else []

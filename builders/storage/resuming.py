@@ -128,9 +128,8 @@ class ResumableUpdate(FolderUpdate):
 
 def stopped_imports(folder: Path) -> list[str]:
     """The inputs of the stopped imports that can be resumed."""
-    return [
-        _read_checkpoint(job)["input"] for job in stopped_jobs(folder, "import-*", _read_checkpoint)
-    ]
+    jobs = stopped_jobs(folder, "import-*", _read_checkpoint)
+    return [_read_checkpoint(job)["input"] for job in jobs]
 
 
 def _read_checkpoint(work: Path) -> dict[str, Any]:

@@ -6,8 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from zebra_cot.builders.storage.ownership import check_replaceable, read_or_new_manifest
-from zebra_cot.builders.storage.publishing import locked_manifest, publish
+from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.builders.storage.rejects import RejectLog
 from zebra_cot.builders.storage.report import UpdateReport
 from zebra_cot.builders.storage.shards import ShardWriter, SplitWriter
@@ -50,7 +49,7 @@ class FolderUpdate:
         *,
         may_shrink: bool = False,
     ) -> None:
-        self._folder = folder
+        self._folder, self._dataset = folder, DatasetFolder(folder)
         self._origin = origin
         self._settings = dict(settings)
         self._overwrite = overwrite
@@ -60,8 +59,7 @@ class FolderUpdate:
 
     def check(self, config: str) -> None:
         """Refuse now, before any work, a config that could not be replaced."""
-        manifest = read_or_new_manifest(self._folder)
-        check_replaceable(self._folder, manifest, config, self._origin, self._overwrite)
+        self._dataset.check_config(config, self._origin, self._overwrite)
 
     def add(self, row: Row, split: str) -> None:
         config = row["config"]
@@ -87,9 +85,9 @@ class FolderUpdate:
 
     @contextmanager
     def _collect(self) -> Iterator[None]:
-        read_or_new_manifest(self._folder)
+        self._dataset.manifest()  # before anything is written in a folder that is not ours
         with self._staging_folder() as self._staging:
-            with locked_manifest(self._folder):
+            with self._dataset.locked():
                 pass  # replays a killed run's journal, so that `check` sees its configs
             self._rejects = RejectLog(self._staging / "new.jsonl", self._settings.get("input"))
             try:
@@ -119,36 +117,33 @@ class FolderUpdate:
 
     def _publish(self) -> None:
         entries = {config: self._finish(config) for config in self._staged}
-        with locked_manifest(self._folder) as manifest:
+        with self._dataset.locked():
+            old = self._dataset.manifest().configs
             for config, entry in entries.items():
-                check_replaceable(self._folder, manifest, config, self._origin, self._overwrite)
-                if config in manifest.configs and not self._may_shrink:
-                    _check_no_loss(self._folder / config, manifest.configs[config], entry)
-            done = publish(self._folder, manifest, self._staging, entries, self._rejects)
+                self.check(config)
+                if config in old and not self._may_shrink:
+                    _check_no_loss(self._folder / config, old[config], entry)
+            done = self._dataset.publish(self._staging, entries, self._rejects)
         for (_, reason), count in self._rejects.counts.items():
             done.rejected[reason] += count
         self.report.extend(done)
 
 
-def _check_no_loss(path: Path, existing: ConfigEntry, entry: ConfigEntry) -> None:
+def _check_no_loss(path: Path, old: ConfigEntry, entry: ConfigEntry) -> None:
     """Keep a truncated download, or test.jsonl after train.jsonl, from replacing a full config."""
     if not path.exists() or "input" not in entry.settings:
         return
-    before, after = sum(existing.splits.values()), sum(entry.splits.values())
-    earlier, given = existing.settings.get("input"), entry.settings.get("input")
-    if after < before and digest(existing.settings) == digest(entry.settings):
-        new = Counter(entry.rejected) - Counter(existing.rejected)
+    before, after = old.rows, entry.rows
+    earlier, given = old.settings.get("input"), entry.settings.get("input")
+    if after < before and digest(old.settings) == digest(entry.settings):
+        new = Counter(entry.rejected) - Counter(old.rejected)
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in new.most_common())
         raise ShrinkingError(
             f"{path} has {before:,} rows from {given}, which gives only {after:,} this time "
             f"({reasons or 'it is shorter'}). Nothing was replaced. Fix the input, pass "
             "--overwrite, or use another --out to get the list of rejects."
         )
-    if (
-        existing.origin == entry.origin
-        and earlier != given
-        and not existing.splits.keys() & entry.splits
-    ):
+    if old.origin == entry.origin and earlier != given and not old.splits.keys() & entry.splits:
         raise ShrinkingError(
             f"{path} has {before:,} rows from {earlier}, and {given} gives only other splits. "
             "Rows are not added to a config, so nothing was replaced. Give one input that holds "

@@ -3,10 +3,10 @@
 import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from zebra_cot.dataset_card.site import pictures
+from zebra_cot.dataset_card.site.pictures import FILE_NAME
 from zebra_cot.io.output.folder import OutputFolder
 from zebra_cot.io.output.formats import check_format_version
 
@@ -14,8 +14,7 @@ FORMAT_VERSION = 1
 PAGE_NAME = "index.html"
 # A meta tag with this value marks the page as ours.
 GENERATOR = "zebra-cot browse"
-_DATA_FOLDER = re.compile(r"zebra-cot-data-[0-9a-f]{12}")
-_DATA_FILE = re.compile(rf"rows-\d+\.js|search\.js|{pictures.FILE_NAME}")
+_DATA_FILE = re.compile(rf"zebra-cot-data-[0-9a-f]{{12}}/(rows-\d+\.js|search\.js|{FILE_NAME})")
 
 
 class SiteFolder(OutputFolder):
@@ -38,19 +37,13 @@ class SiteFolder(OutputFolder):
     def new_data_folder(self) -> Iterator[Path]:
         """Fill it, and write the page beside it. It has a new name, so the old site stays whole."""
         with self.locked():
-            earlier = [path for path in self.path.iterdir() if _DATA_FOLDER.fullmatch(path.name)]
+            earlier = [path for path in self.path.glob("zebra-cot-data-*/*") if _is_data_file(path)]
             with self.replacing() as staging:
                 (data := staging / f"zebra-cot-data-{uuid.uuid4().hex[:12]}").mkdir()
                 yield data
-            for path in earlier:
-                _remove(path)
+            self.delete(earlier)
 
 
-def _remove(folder: Path) -> None:
-    if folder.is_symlink() or not folder.is_dir():
-        return
-    for path in folder.iterdir():
-        if _DATA_FILE.fullmatch(path.name):
-            path.unlink()
-    with suppress(OSError):  # the user has put files of their own in it
-        folder.rmdir()
+def _is_data_file(path: Path) -> bool:
+    name = f"{path.parent.name}/{path.name}"
+    return bool(_DATA_FILE.fullmatch(name)) and not path.parent.is_symlink()

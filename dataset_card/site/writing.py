@@ -12,10 +12,9 @@ from zebra_cot.dataset_card.site.folder import FORMAT_VERSION, GENERATOR, PAGE_N
 from zebra_cot.dataset_card.site.rows import RowWriter
 from zebra_cot.dataset_card.site.sampling import sample_rows
 from zebra_cot.display import render_html
-from zebra_cot.errors import InputError, check_known
+from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import write_text
-from zebra_cot.manifest import ALL_CONFIGS, Manifest, Shard
-from zebra_cot.splits import SPLITS
+from zebra_cot.manifest import ALL_CONFIGS, Manifest
 
 DEFAULT_LIMIT = 200
 MAX_NAMED_ROWS = 5
@@ -55,15 +54,17 @@ def write_site(
         raise InputError(f"--limit must be at least 1, not {limit}.")
     folder, site = Path(dataset).expanduser(), Path(out).expanduser()
     manifest = Manifest.read(folder)
-    chosen = _chosen_shards(manifest, _names(configs), _names(splits))
+    chosen = manifest.select(_names(configs), splits := _names(splits))
+    if splits and not any(chosen.values()):
+        raise InputError(f"No chosen config has {' or '.join(splits)} rows. Leave --split out.")
     if site.resolve().is_relative_to(folder.resolve()):
         raise InputError(
             f"{site} is in the dataset folder, and would be uploaded with it. "
             "Give an --out beside it."
         )
-    held = {config: _rows(entry.shards) for config, entry in manifest.configs.items()}
+    held = {config: entry.rows for config, entry in manifest.configs.items()}
     report = SiteReport(site / PAGE_NAME, held)
-    sizes = [_rows(shards) for shards in chosen.values()]
+    sizes = [sum(shard.rows for shard in shards) for shards in chosen.values()]
     planned = sum(min(size, limit) for size in sizes)
     report.left_out["of other configs or splits"] = sum(held.values()) - sum(sizes)
     report.left_out[f"past the limit of {limit:,} a config"] = sum(sizes) - planned
@@ -100,27 +101,6 @@ def write_site(
     return report
 
 
-def _chosen_shards(
-    manifest: Manifest, configs: list[str], splits: list[str]
-) -> dict[str, list[Shard]]:
-    for config in configs:
-        check_known("config", config, manifest.configs)
-    for split in splits:
-        check_known("split", split, SPLITS)
-    chosen = {
-        config: [shard for shard in entry.shards if shard.split in (splits or SPLITS)]
-        for config, entry in manifest.configs.items()
-        if config in configs or not configs
-    }
-    if splits and not any(chosen.values()):
-        raise InputError(f"No chosen config has {' or '.join(splits)} rows. Leave --split out.")
-    return chosen
-
-
 def _names(given: str | Sequence[str]) -> list[str]:
     names = ",".join([given] if isinstance(given, str) else given).replace(",", " ").split()
     return [] if names == [ALL_CONFIGS] else names
-
-
-def _rows(shards: Sequence[Shard]) -> int:
-    return sum(shard.rows for shard in shards)

@@ -111,7 +111,7 @@ def test_files_that_are_not_ours_are_never_replaced(tmp_path, name):
     ("old", "new", "message"),
     [
         ('"format_version": 1', '"format_version": 2', "Upgrade zebra-cot"),
-        ('"file": "', '"file": "../../', "is not a shard's name"),
+        ('"file": "', '"file": "../../', "shards.0.file: String should match"),
         ('"maze": {', '"..": {', "cannot name a config"),
     ],
 )

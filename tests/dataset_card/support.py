@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 
 from tests.support import plain_row
 from zebra_cot.builders.storage import FolderUpdate
-from zebra_cot.dataset_card import write_card
+from zebra_cot.dataset_card.card import write_card
 from zebra_cot.manifest import Manifest
 
 TRAIN = "maze/train-00000-of-00001.parquet"

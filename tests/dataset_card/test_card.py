@@ -12,8 +12,8 @@ from tests.dataset_card.support import TRAIN, card, rewrite_row, write
 from tests.support import folder_bytes
 from zebra_cot.builders.refine import MODES
 from zebra_cot.cli import app
-from zebra_cot.dataset_card import examples, origins, write_card
-from zebra_cot.dataset_card.card import picture_paths
+from zebra_cot.dataset_card import examples, origins
+from zebra_cot.dataset_card.card import picture_paths, write_card
 from zebra_cot.hub.licenses import strictest_license
 from zebra_cot.manifest import Manifest
 from zebra_cot.subdomains import PUBLISHED_DATASET

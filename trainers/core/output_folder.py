@@ -27,18 +27,9 @@ _held: set[tuple[int, Path]] = set()
 
 
 class TrainingFolder(OutputFolder):
-    """`old` lists the files of a folder that `replacing` deletes."""
-
     name = "train"
     writer = "a zebra-cot training run"
     kept = "The models that were saved before are unchanged."
-
-    def __init__(self, path: Path, old: Callable[[Path], Iterable[Path]] = lambda _: ()) -> None:
-        super().__init__(path)
-        self._old = old
-
-    def old_files(self) -> Iterable[Path]:
-        return self._old(self.path)
 
     def is_entry_point(self, path: Path) -> bool:
         return path.suffix == ".safetensors"
@@ -107,7 +98,7 @@ def explaining_failure(folder: Path) -> Iterator[None]:
 @contextmanager
 def replacing(folder: Path, old: Callable[[Path], Iterable[Path]]) -> Iterator[Path]:
     """Yield an empty staging folder. If the block succeeds, its files replace `old(folder)`."""
-    with TrainingFolder(folder, old).replacing() as staging, explaining_failure(folder):
+    with TrainingFolder(folder).replacing(old) as staging, explaining_failure(folder):
         yield staging
 
 

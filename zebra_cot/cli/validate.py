@@ -19,9 +19,9 @@ def validate(
     from zebra_cot.dataset_card import validation
 
     if rewrite_card:
-        from zebra_cot.builders.storage import publishing
+        from zebra_cot.builders.storage.folder import DatasetFolder
 
-        publishing.rewrite_card(folder, redraw=True)
+        DatasetFolder(folder).rewrite_card(redraw=True)
     report = validation.validate(folder, workers=workers)
     typer.echo(str(report))
     raise typer.Exit(0 if report.passed else 1)

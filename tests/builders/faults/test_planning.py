@@ -8,7 +8,7 @@ from tests.builders.faults.support import build_dice
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.building.presets import preset_rows
 from zebra_cot.builders.building.shard_jobs import MAX_SHARD_ROWS, plan_shards
-from zebra_cot.builders.storage.publishing import rewrite_card
+from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.dataset_card.header import card_header
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
@@ -96,7 +96,7 @@ def test_a_split_of_many_shards_loads_in_order_and_alone(dice, tmp_path):
     assert "?????" in card.read_text()
     assert validate(tmp_path).passed
 
-    rewrite_card(tmp_path)
+    DatasetFolder(tmp_path).rewrite_card()
     (tmp_path / "dice" / "train-00004-of-00011.parquet").unlink()
     for streaming in (False, True):
         with pytest.raises(FileNotFoundError, match="train-00004"):

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -80,12 +80,12 @@ class OutputFolder:
             yield
 
     @contextmanager
-    def replacing(self) -> Iterator[Path]:
-        """Yield an empty staging folder. If the block succeeds, its files replace the old ones."""
+    def replacing(self, old: Callable[[Path], Iterable[Path]] | None = None) -> Iterator[Path]:
+        """Yield an empty staging folder, whose files then replace `old(path)` or `old_files()`."""
         with scratch_folder(self.path, self.kept) as staging:
             yield staging
             self.check()
-            self.swap(staging, self.old_files())
+            self.swap(staging, old(self.path) if old else self.old_files())
 
     def swap(self, new: Path, old: Iterable[Path]) -> None:
         """Replace the `old` files by the contents of the folder `new`, all or nothing.

@@ -18,7 +18,7 @@ from zebra_cot.builders.published import export_published, import_published
 from zebra_cot.builders.published.export_folder import ExportFolder
 from zebra_cot.builders.refine import refine
 from zebra_cot.builders.refine.folder import CACHE_PATH, RefineFolder
-from zebra_cot.builders.storage.ownership import DatasetFolder
+from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.dataset_card.site import write_site
 from zebra_cot.dataset_card.site.folder import SiteFolder
 from zebra_cot.errors import InputError, ZebraError
