@@ -5,7 +5,8 @@ import pytest
 from tests.builders.published.support import CHESS, MAZE, record, write_jsonl, write_parquet
 from tests.support import folder_bytes
 from zebra_cot.builders.published import import_published, importer
-from zebra_cot.builders.storage import shards, update
+from zebra_cot.builders.storage import shards
+from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.io.output.work_area import WORK_AREA
 
 
@@ -85,7 +86,7 @@ def test_a_stop_while_publishing_loses_no_shard(files, converted, tmp_path, monk
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(update, "publish", interrupt)
+        patch.setattr(DatasetFolder, "publish", interrupt)
         stop(converted, None, files, tmp_path / "out")
     report = import_published(files, tmp_path / "out")
     assert len(converted) == 12 + 4
