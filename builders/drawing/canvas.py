@@ -135,10 +135,11 @@ class Canvas:
         self._pen.bitmap((x, y), mask, colour)
         return x, y, x + mask.width, y + mask.height
 
-    def caption(self, text: str) -> None:
-        """A heading in the top 40 units, shrunk if too wide. Tiny pictures have none."""
+    def caption(self, text: str, *, shrink_to_fit: bool = False) -> None:
+        """A heading in the top 40 units, which `Grid` leaves free. Tiny pictures have none."""
         if text and not self.style.tiny:
-            self.text((256, 21), text, fitting_size(text, CAPTION_WIDTH, 19, True), bold=True)
+            size = fitting_size(text, CAPTION_WIDTH, 19, bold=True) if shrink_to_fit else 19
+            self.text((256, 21), text, size, bold=True)
 
     def _paint(
         self,

@@ -77,7 +77,7 @@ class GraphPainter:
             note = (notes or {}).get(name, "")
             self._add_node(scene, name, (nodes or {}).get(name, theme.cell), str(note))
         canvas = scene.view().canvas
-        canvas.caption(caption)
+        canvas.caption(caption, shrink_to_fit=True)
         return canvas.image
 
     def _add_node(self, scene: Scene2D, name: str, fill: Colour, note: str) -> None:

@@ -47,7 +47,7 @@ def draw_table(style: Style, table: args.Table) -> Image:
     size = _text_size_or_refuse(table.column_labels or (), grid.pitch - 3, LABEL_TEXT)
     for column, name in enumerate(table.column_labels or ()):
         canvas.text((grid.centre((0, column))[0], grid.top - 13), name, size)
-    canvas.caption(table.caption)
+    canvas.caption(table.caption, shrink_to_fit=True)
     return canvas.image
 
 
