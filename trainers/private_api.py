@@ -34,7 +34,7 @@ def check_trainer_api() -> None:
     )
 
     check_model_api()
-    _require(Trainer, "the NaN guard", used="on_pre_optimizer_step")
+    _require(Trainer, "the NaN guard", overridden="_get_grad_norm")
     _require(Trainer, "loss scaling", overridden="get_batch_samples", used="loss_is_scaled_for_ga")
     _require(Trainer, "evaluation", defined="_prepare_inputs")
     _require(Trainer, "checkpoints", overridden="_save_checkpoint", used="_internal_call")

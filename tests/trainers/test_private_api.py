@@ -35,7 +35,7 @@ def stop_using(monkeypatch, owner, name):
 @pytest.mark.parametrize(
     ("hook", "feature"),
     [
-        ("on_pre_optimizer_step", "the NaN guard"),
+        ("_get_grad_norm", "the NaN guard"),
         ("_save_optimizer_and_scheduler", "EMA"),
         ("get_resumed_dataloader", "resuming"),
     ],

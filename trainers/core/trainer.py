@@ -1,6 +1,7 @@
 """The base class of every trainer. It knows nothing of the training objective."""
 
 import logging
+import math
 import shutil
 from collections.abc import Callable, Mapping
 from copy import copy
@@ -32,7 +33,6 @@ from zebra_cot.trainers.core.fingerprint import (
 )
 from zebra_cot.trainers.core.lora_base import LoraBase
 from zebra_cot.trainers.core.model_setup import set_up_model
-from zebra_cot.trainers.core.nan_guard import NanGuard
 from zebra_cot.trainers.core.options import TrainerOptions
 from zebra_cot.trainers.core.output_folder import (
     TrainingFolder,
@@ -103,6 +103,7 @@ class TrainerCore(Trainer):
             adapter = network.active_peft_config
         self._summary = RunSummary(self.reasoner, train_dataset, args, adapter)
         self._guard = OverwriteGuard(args, self._base, source)
+        self.steps_skipped = 0
         self._fingerprint: RunFingerprint | None = None
         self._stream_digest: StreamDigest | None = None
         self._checkpoint: Path | None = None  # the one that is being written
@@ -134,10 +135,7 @@ class TrainerCore(Trainer):
         return rows, eval_rows
 
     def _add_callbacks(self, sample_rows: Any) -> None:
-        args, self._nan_guard = self.args, NanGuard()
-        # fp16's gradient scaler and DeepSpeed skip such steps themselves.
-        if self.accelerator.scaler is None and not self.is_deepspeed_enabled:
-            self.add_callback(self._nan_guard)
+        args = self.args
         self._ema = None if args.ema_decay is None else MovingAverage(self.model, args.ema_decay)
         if self._ema:
             if self.is_fsdp_enabled or self.is_deepspeed_enabled:
@@ -227,11 +225,25 @@ class TrainerCore(Trainer):
             self._stream_digest.add(batches, self.state.global_step)
         return batches, items
 
+    def _get_grad_norm(self, model: Any, grad_norm: Any = None) -> Any:
+        """The NaN guard. All ranks see the same norm, so they skip the same steps.
+
+        A callback would run after clipping, which turns an overflowed norm into zero gradients.
+        """
+        norm = super()._get_grad_norm(model, grad_norm)
+        # DeepSpeed has already taken the step, or skipped it.
+        if not self.is_deepspeed_enabled and not math.isfinite(norm):
+            model.zero_grad()  # the optimiser leaves out parameters without a gradient
+            self.steps_skipped += 1
+            step = self.state.global_step + 1
+            logger.warning(f"Skipping step {step}: its gradient norm is {float(norm)}.")
+        return norm
+
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
         if "loss" in logs or "train_loss" in logs:  # which every rank logs
             self._summary.split_methods |= set(gather_object(list(self._summary.split_methods)))
-            if self._nan_guard.steps_skipped:
-                logs["steps_skipped"] = self._nan_guard.steps_skipped
+            if self.steps_skipped:
+                logs["steps_skipped"] = self.steps_skipped
         super().log(logs, start_time)
 
     # Saving

@@ -72,7 +72,9 @@ def test_it_trains_saves_resumes_and_loads(tmp_path, rank, weights):
 
 
 @pytest.mark.parametrize("max_grad_norm", [0, 1])
-@pytest.mark.parametrize("value", [torch.nan, torch.inf])
+@pytest.mark.parametrize(
+    "value", [torch.nan, torch.inf, 1e30], ids=["nan", "inf", "norm overflows"]
+)
 def test_the_nan_guard_leaves_weights_and_optimiser_untouched(tmp_path, value, max_grad_norm):
     trainer = make_trainer(tmp_path, max_grad_norm=max_grad_norm, save_strategy="no")
     trainer.reasoner.lm_head.weight.register_hook(lambda gradient: gradient + value)
@@ -80,6 +82,26 @@ def test_the_nan_guard_leaves_weights_and_optimiser_untouched(tmp_path, value, m
     assert logged(trainer, "steps_skipped")[-1] == 4
     assert not trainer.optimizer.state
     torch.testing.assert_close(*(load_model(x).state_dict() for x in (tmp_path, TINY_ANOLE)))
+
+
+@pytest.mark.parametrize("max_grad_norm", [0, 1])
+@pytest.mark.parametrize("loss_scaling", [False, True])
+def test_one_bad_batch_skips_only_its_accumulated_step(tmp_path, loss_scaling, max_grad_norm):
+    settings = {"max_grad_norm": max_grad_norm, "gradient_accumulation_steps": 3}
+    trainer = make_trainer(tmp_path, save_strategy="no", **settings)
+    if loss_scaling:  # as fp16 sets it up on a GPU
+        accelerator = trainer.accelerator
+        accelerator.scaler = torch.amp.GradScaler("cpu", init_scale=8)
+        accelerator.unscale_gradients = lambda: accelerator.scaler.unscale_(
+            trainer.optimizer.optimizer
+        )
+    head, errors = trainer.reasoner.lm_head.weight, iter([0] * 4 + [torch.inf] + [0] * 7)
+    head.register_hook(lambda gradient: gradient + next(errors))
+    trainer.train()
+    assert logged(trainer, "steps_skipped") == [1] * 4  # from step 2, and in the run's summary
+    assert trainer.optimizer.state[head]["step"] == 3
+    assert all(weight.isfinite().all() for weight in trainer.model.parameters())
+    assert not loss_scaling or accelerator.scaler.get_scale() == 4
 
 
 def test_the_core_imports_nothing_of_sft():
