@@ -55,7 +55,7 @@ class Style:
     @classmethod
     def pick(cls, rng: Random, size: int) -> Self:
         theme = rng.choice(THEMES)
-        # A nano model's codebook has no room to spare for themes.
+        # Tiny pictures keep one theme, because a nano model's VQ codebook is too small for more.
         return cls(size, THEMES[0] if size < TINY_BELOW else theme)
 
     @property

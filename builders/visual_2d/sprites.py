@@ -112,7 +112,7 @@ def stamp(image: Image.Image, at: Point, pixels: int, look: Sequence[str], tilt:
 
 @lru_cache(maxsize=2048)
 def _layers(kind: str, pixels: int, pattern: str, tilt: int) -> tuple[Image.Image, ...]:
-    """Everything but the colour, so that the cache stays small."""
+    """The outline, body and trim masks. They leave out the colour, to keep the cache small."""
     layers = _tilted_layers(kind, pattern, tilt)
     size = (round(pixels * layers[0].width / (GRID * SUPERSAMPLING)),) * 2
     return tuple(layer.resize(size, Image.Resampling.HAMMING) for layer in layers)

@@ -47,7 +47,7 @@ class Composition:
         return str(Chem.MolToSmiles(molecule))
 
     def near_misses(self) -> list["Composition"]:
-        """A CH2 or an H2 more or less."""
+        """The compositions that differ from this one by a CH2 or an H2."""
         sizes = [replace(self, carbons=self.carbons + step) for step in (-1, 1)]
         others = [u for u in range(3) if abs(u - self.unsaturation) == 1]
         return [*sizes, *(replace(self, unsaturation=u) for u in others * 2)]

@@ -75,7 +75,7 @@ class MaxFlow(ContestTask, WeightedTask):
         return None if is_trivial else graph.to_state()
 
     def identity(self, state: State) -> list[tuple[bool, int]]:
-        """The capacities at the two ends and between them, so that S and T may change places."""
+        """The capacities of the edges at S or T, and of the others. Swapping S and T keeps it."""
         return sorted((a == "S" or b == "T", capacity) for a, b, capacity in state["edges"])
 
     def answer(self, state: State) -> str:

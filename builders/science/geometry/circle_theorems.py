@@ -98,7 +98,7 @@ def _try_sample(rng: Random, names: str) -> State | None:
     for n, size in enumerate(arcs):
         ends = names[n] + names[(n + 1) % len(names)]
         near, far = rng.sample(ends, 2)
-        # One mark a vertex keeps the figure readable, as does one tangent of each kind.
+        # For legibility: at most one marked angle at a vertex, and one tangent of each kind.
         free = [name for name in names if all(name != clue.name[1] for clue in clues)]
         theorem = rng.choice(("inscribed", *THEOREMS))
         if theorem == "inscribed" and (vertices := [name for name in free if name not in ends]):

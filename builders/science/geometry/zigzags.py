@@ -40,7 +40,7 @@ def sample(rng: Random, difficulty: str) -> State | None:
 
 
 def invariants(state: State) -> list[int]:
-    """The slopes, from either end."""
+    """The slopes, in a canonical direction."""
     slopes = _slopes(state)
     return min(slopes, slopes[::-1])
 
@@ -134,7 +134,7 @@ def _finish(work: Construction, slopes: list[int]) -> None:
 
 
 def _slopes(state: State) -> list[int]:
-    """Worked out from the givens alone."""
+    """Each leg's slope, computed from the givens alone."""
     first, *others = state["problem"]["angles"]
     obtuse = state["problem"]["obtuse"]
     last = [_or_supplement(others.pop(), obtuse[1])] if _asks_for_a_bend(state) else []

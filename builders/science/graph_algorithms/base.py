@@ -28,7 +28,7 @@ class UnweightedTask(GraphTask):
     node_counts: ClassVar = {"easy": (11, 12), "medium": (13, 14), "hard": (15, 16)}
 
     def identity(self, state: State) -> Any:
-        """The graph without its letters and layout."""
+        """The graph up to isomorphism."""
         return weisfeiler_leman([arrow for a, b in state["edges"] for arrow in ((a, b), (b, a))])
 
 

@@ -33,7 +33,7 @@ def kahn(graph: Graph) -> list[list[str]]:
 
 
 def count_topological_orders(graph: Graph) -> int:
-    """By dynamic programming over the sets of nodes that can come first."""
+    """By dynamic programming over the sets of nodes that can form a prefix of an order."""
     parents = {node: {a for a, b in graph.edges if b == node} for node in graph.nodes}
     ways = Counter([frozenset[str]()])
     for _ in graph.nodes:

@@ -13,7 +13,7 @@ from zebra_cot.scoring.answer_types.numbers import as_fraction, round_alike
 GRAVITIES = (9.8, 9.81)
 # Below this, two decimals say too little about a result.
 SMALLEST_ANSWER = 0.2
-# In hundredths. Nearer to a tie, rounding along the way could change the last digit.
+# An answer stays this many hundredths from a rounding tie, or rounded steps could change it.
 TIE_MARGIN = 0.15
 # The relative error of a value that is carried to four significant digits.
 CARRIED_ERROR = 0.0005
@@ -57,7 +57,7 @@ class PhysicsTask(Task):
         return f"{self.solve(state):.2f}"
 
     def accepts(self, state: State, answer: str) -> bool:
-        """Right to two decimals, or written to two and off only by rounding along the way."""
+        """Rounds to the answer, or has two decimals and is off only by intermediate rounding."""
         if answer.endswith("%") or (value := as_fraction(answer)) is None:
             return False
         if round_alike(answer, self.answer(state), 2):

@@ -38,5 +38,5 @@ class JigsawTask(Task):
         return self.explain_cut(np.asarray(paint_scene(state["scene"])), state, rng, style)
 
     def identity(self, state: State) -> int:
-        """The scene alone, so that no held-out picture was seen in training, however cut."""
+        """The scene's seed alone, so that all the puzzles cut from one picture share a split."""
         return int(state["scene"])

@@ -71,7 +71,7 @@ class MissingPieces(JigsawTask):
                 break
         else:
             return None
-        # Two options share a piece in some holes, so that no one hole always decides.
+        # Two options share a piece in some holes, so that one hole is not always enough.
         for hole in rng.sample(list(holes.values()), count // 2):
             first, second = rng.sample(range(len(LETTERS)), 2)
             hole["pieces"][first] = hole["pieces"][second]
@@ -130,7 +130,7 @@ class MissingPieces(JigsawTask):
                 _question(rng, len(holes)),
             ],
             steps=[*steps, f"{seen} {closing}"],
-            # A piece that fits points to the option that shares it, even if its own is wrong.
+            # Any piece that fits hints at the answer, even in a wrong option that shares it.
             reveal_step=min(any_fits.index(True) + 1, len(LETTERS) - 1),
             ruled_out=ruled_out,
         )
