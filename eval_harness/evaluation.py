@@ -129,17 +129,11 @@ def rescore(
         settings = redacted_settings(earlier["model_settings"])
         model = SavedModel(earlier["model"], settings, earlier["model_fingerprint"], errors)
         if judge is None and not rules_only and (saved := earlier["judge"]):
-            judging = (
-                SavedModel(
-                    saved["model"], redacted_settings(saved["settings"]), saved["fingerprint"]
-                ),
-                saved["scope"],
-            )
+            settings = redacted_settings(saved["settings"])
+            judging = SavedModel(saved["model"], settings, saved["fingerprint"]), saved["scope"]
     if dataset is not None:
         plan = replace(plan, dataset=_absolute(dataset))
-    retry_policy = RetryPolicy(
-        retries, max_failures=0 if judge is None else RetryPolicy.max_failures
-    )
+    retry_policy = RetryPolicy(retries, max_failures=0) if judge is None else RetryPolicy(retries)
     return EvalRun(folder, plan, *plan.eval_sets(), model, *judging, retry_policy, exposed).run()
 
 

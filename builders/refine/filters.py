@@ -33,9 +33,8 @@ def check_row(row: Row) -> None:
         raise UnusableError(DANGLING if parts > images else UNUSED, detail)
     original = json.loads(row["original"] or "{}")
     if "unmarked_images" in original:
-        check_image_references(
-            original["images"], [*original["images"], *original["unmarked_images"]]
-        )
+        marked = original["images"]
+        check_image_references(marked, [*marked, *original["unmarked_images"]])
 
 
 def check_no_duplicate_images(pictures: Sequence[bytes]) -> None:

@@ -75,13 +75,7 @@ class Verify(DatasetMode):
             raise SkippedError("already verified by this model")
         trace = Prompt.from_row(row)
         steps = split_steps(trace.steps)
-        parts = [
-            "Question:",
-            *trace.question,
-            *_numbered_steps(steps),
-            f"Answer: {answer_wording(row)}",
-        ]
-        judgement = client.ask(INSTRUCTION, parts, Judgement)
+        judgement = client.ask(INSTRUCTION, list(_prompt_parts(row, trace, steps)), Judgement)
         _check_judgement(judgement, steps)
         fills_reveal_step = row["reveal_step"] is None and judgement.reveal_step is not None
         label: dict[str, Any] = {
@@ -114,11 +108,13 @@ class Verify(DatasetMode):
             yield "keep a reveal_step that the model puts elsewhere"
 
 
-def _numbered_steps(steps: Sequence[TraceStep]) -> Iterator[EncodedPart]:
+def _prompt_parts(row: Row, trace: Prompt, steps: Sequence[TraceStep]) -> Iterator[EncodedPart]:
+    yield from ("Question:", *trace.question)
     for number, step in enumerate(steps, 1):
         yield f"Step {number}: {step.thought or '(no words)'}"
         for name, picture in step.pictures.items():
             yield from (f"This is {name}:", picture)
+    yield f"Answer: {answer_wording(row)}"
 
 
 def _check_judgement(judgement: Judgement, steps: Sequence[TraceStep]) -> None:

@@ -32,11 +32,8 @@ def markdown(results: Results) -> str:
     for table in (*chosen, tables.paper_table(results)):
         if table.rows:
             rule = ["---"] * table.labels + ["--:"] * (len(table.header) - table.labels)
-            lines = [
-                _markdown_row(table.header),
-                f"|{'|'.join(rule)}|",
-                *map(_markdown_row, table.rows),
-            ]
+            header, *rows = map(_markdown_row, (table.header, *table.rows))
+            lines = [header, f"|{'|'.join(rule)}|", *rows]
             blocks += [f"## {table.title}", "\n".join(lines), table.note]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

@@ -62,9 +62,7 @@ class AnthropicModel(ApiModel):
         arguments = sdk_arguments(anthropic, key, url, timeout)
         return anthropic.Anthropic(default_headers=headers, **arguments).messages
 
-    def send(
-        self, client: Any, content: list[str | Attachment], schema: ResponseSchema | None
-    ) -> Reply:
+    def send(self, content: list[str | Attachment], schema: ResponseSchema | None) -> Reply:
         parts = [
             {"type": "text", "text": part}
             if isinstance(part, str)
@@ -80,7 +78,7 @@ class AnthropicModel(ApiModel):
             body["system"] = schema.instruction
             body["output_config"] = {**body.get("output_config", {}), "format": output}
         # `create` has no argument for the temperature, which only some models take.
-        message = client.create(
+        message = self._client.create(
             model=self._model,
             max_tokens=self._request["max_tokens"],
             messages=[{"role": "user", "content": parts}],

@@ -37,21 +37,20 @@ class ApiModel(ABC):
     max_tokens_name: ClassVar[str]
 
     def __init__(self, model: str, options: ModelOptions) -> None:
-        options.reject_unsupported(f"{self.kind}:{model}", "processor_options", "dtype")
+        self._full_name = f"{self.kind}:{model}"
+        options.reject_unsupported(self._full_name, "processor_options", "dtype")
         if reserved := sorted(_RESERVED & options.options.keys()):
             raise InputError(f"zebra-cot sets {reserved[0]!r} itself. Leave out that --option.")
         self._model = model
         self._options = options
         self._endpoint = Endpoint(self.provider, options.base_url, options.api_key_env)
         self._request = self.request_settings(options)
-        self._body = {
-            name: value for name, value in self._request.items() if name not in _TRANSPORT_OPTIONS
-        }
         self._transport = _transport_options(self._request)
+        self._body = {name: v for name, v in self._request.items() if name not in self._transport}
         self._secrets = [*secrets_in(self._request), *self._endpoint.environment_headers.values()]
         self._lock = threading.Lock()
         self._client: Any = None
-        self.name = options.name or f"{self.kind}:{model}"
+        self.name = options.name or self._full_name
         self.concurrency = options.concurrency or DEFAULT_CONCURRENCY
         self.settings: dict[str, Any] = {
             "kind": self.kind,
@@ -72,16 +71,14 @@ class ApiModel(ABC):
         """The SDK's client. It must use `HTTP_HOOKS`."""
 
     @abstractmethod
-    def send(
-        self, client: Any, content: list[str | Attachment], schema: ResponseSchema | None
-    ) -> Reply:
+    def send(self, content: list[str | Attachment], schema: ResponseSchema | None) -> Reply:
         """Make one request. Raise CallError if the reply is withheld, or ends in a tool call."""
 
     def reply(self, prompt: Prompt, seed: int) -> Reply:
         content = attach(user_turn(prompt), self.image_limits)
-        client = self._get_client()
+        self._ensure_connected()
         try:
-            reply = self.send(client, content, prompt.response_schema)
+            reply = self.send(content, prompt.response_schema)
         except CallError as error:
             message = scrub_message(str(error), self._secrets)
             raise CallError(message, error.transient, paid=error.paid) from None
@@ -101,14 +98,13 @@ class ApiModel(ABC):
         server = name if name and url != self.provider.url else url
         return digest(self.settings | {"base_url": server, "request": request})
 
-    def _get_client(self) -> Any:
+    def _ensure_connected(self) -> None:
         """Connect on first use, so that a dry run or a finished one needs no key."""
         with self._lock:
             if self._client is None:
                 key = self._endpoint.read_key()
                 self._secrets += [key] * (key != NO_KEY)
                 self._client = self.connect(key, self._endpoint.url, self._options.timeout)
-        return self._client
 
     def _classify_error(self, error: Exception) -> Exception:
         # Two of the SDKs wrap a hook's exception in a connection error.
@@ -123,9 +119,7 @@ class ApiModel(ABC):
             where = f"{type(error).__name__} at {self._endpoint.url}"
             return CallError(f"{where}: {message}", transient=True)
         headers = getattr(response, "headers", {})
-        return classify_http_error(
-            status, message, headers, f"{self.kind}:{self._model}", self._endpoint
-        )
+        return classify_http_error(status, message, headers, self._full_name, self._endpoint)
 
 
 def sdk_arguments(sdk: Any, key: str, url: str, timeout: float) -> dict[str, Any]:

@@ -55,9 +55,7 @@ class GeminiModel(ApiModel):
         )
         return Client(vertexai=False, api_key=key, http_options=http)
 
-    def send(
-        self, client: Any, content: list[str | Attachment], schema: ResponseSchema | None
-    ) -> Reply:
+    def send(self, content: list[str | Attachment], schema: ResponseSchema | None) -> Reply:
         parts = [
             types.Part(text=part)
             if isinstance(part, str)
@@ -65,7 +63,7 @@ class GeminiModel(ApiModel):
             for part in content
         ]
         config = self._config.model_copy(update=_structured(schema)) if schema else self._config
-        response = client.models.generate_content(
+        response = self._client.models.generate_content(
             model=self._model, contents=types.Content(role="user", parts=parts), config=config
         )
         candidate = response.candidates[0] if response.candidates else types.Candidate()

@@ -31,9 +31,7 @@ class OpenAIModel(ApiModel):
         arguments = sdk_arguments(openai, key, url, timeout)
         return openai.OpenAI(default_headers=headers, **arguments).chat.completions
 
-    def send(
-        self, client: Any, content: list[str | Attachment], schema: ResponseSchema | None
-    ) -> Reply:
+    def send(self, content: list[str | Attachment], schema: ResponseSchema | None) -> Reply:
         parts = [
             {"type": "text", "text": part}
             if isinstance(part, str)
@@ -48,7 +46,9 @@ class OpenAIModel(ApiModel):
         if schema:
             body["messages"].insert(0, {"role": "system", "content": schema.instruction})
             body["response_format"] = _response_format(schema)
-        response = client.create(model=self._model, messages=[], extra_body=body, **self._transport)
+        response = self._client.create(
+            model=self._model, messages=[], extra_body=body, **self._transport
+        )
         # The SDK does not validate what it receives: a proxy's page comes back as a string.
         if not getattr(response, "choices", None):
             if isinstance(error := getattr(response, "error", None), dict):

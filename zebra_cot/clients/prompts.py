@@ -54,11 +54,8 @@ class Prompt:
     @cached_property
     def digest(self) -> str:
         content = [[_hashable(p) for p in parts] for parts in (self.question, self.steps)]
-        return (
-            digest(*content, self.response_schema.digest)
-            if self.response_schema
-            else digest(*content)
-        )
+        schema = [self.response_schema.digest] if self.response_schema else []
+        return digest(*content, *schema)
 
     def decoded(self) -> Trace:
         check_row_pixels(pictures(self.question + self.steps))

@@ -52,15 +52,13 @@ def secrets_in(value: Any) -> list[str]:
 
 
 def scrub_message(text: str, secrets: Iterable[str]) -> str:
-    return _redact_all(
-        text, (part for part in _parts(secrets) if len(part) >= _SHORTEST_IN_MESSAGE)
-    )
+    return _hide(text, (part for part in _parts(secrets) if len(part) >= _SHORTEST_IN_MESSAGE))
 
 
 def scrub_reply(text: str, secrets: Iterable[str]) -> str:
     """Replies are graded, so keep short or alphabetic matches, such as the dummy key "EMPTY"."""
     long = (part for part in _parts(secrets) if len(part) >= _SHORTEST_IN_REPLY)
-    return _redact_all(text, (part for part in long if not part.isalpha()))
+    return _hide(text, (part for part in long if not part.isalpha()))
 
 
 def _parts(secrets: Iterable[str]) -> Iterator[str]:
@@ -68,7 +66,7 @@ def _parts(secrets: Iterable[str]) -> Iterator[str]:
     return (part for secret in secrets for part in (secret, *_WORD_BREAK.split(secret)))
 
 
-def _redact_all(text: str, secrets: Iterable[str]) -> str:
+def _hide(text: str, secrets: Iterable[str]) -> str:
     forms = set()
     for secret in secrets:
         escaped = json.dumps(secret)[1:-1]

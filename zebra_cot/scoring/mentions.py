@@ -180,29 +180,25 @@ class MentionParser:
 
     def _in_prose(self, sentences: list[str]) -> str | None:
         """The only value, or that of the last or else the first sentence, if it asserts one."""
-        with_mentions = [sentence for sentence in sentences if self._affirmed(sentence)]
-        values = {
-            mention.value for sentence in with_mentions for mention in self._affirmed(sentence)
-        }
+        relevant = [sentence for sentence in sentences if self._affirmed(sentence)]
+        values = {mention.value for sentence in relevant for mention in self._affirmed(sentence)}
         if len(values) == 1:
             is_meant = any(
                 not _is_incidental(sentence, mention)
-                for sentence in with_mentions
+                for sentence in relevant
                 for mention in self._affirmed(sentence)
             )
-            return self._in_sentence(with_mentions[-1]) if is_meant else None
+            return self._in_sentence(relevant[-1]) if is_meant else None
         # A closing list or table gives details, unless it ends on a result.
-        if all(map(ITEM.match, with_mentions[-2:])) and not _RESULT.search(
-            "".join(with_mentions[-1:])
-        ):
-            with_mentions = [sentence for sentence in with_mentions if not ITEM.match(sentence)]
+        if all(map(ITEM.match, relevant[-2:])) and not _RESULT.search("".join(relevant[-1:])):
+            relevant = [sentence for sentence in relevant if not ITEM.match(sentence)]
         if (
-            with_mentions
-            and CONCLUDING.match(last := with_mentions[-1])
+            relevant
+            and CONCLUDING.match(last := relevant[-1])
             and self._in_sentence(last) != HEDGED
         ):
             return self._in_sentence(last)
-        for sentence in with_mentions[-1:] + with_mentions[:1]:
+        for sentence in relevant[-1:] + relevant[:1]:
             if any(_asserted(sentence, mention) for mention in self._affirmed(sentence)):
                 return self._in_sentence(sentence)
         return None

@@ -49,47 +49,11 @@ def grade(
     answer_type, truth = _type_and_truth(row)
     truncated = truncated or getattr(reply, "stop_reason", "finished") != "finished"
     text = reply.text if isinstance(reply, Trace) else reply
-    found = locate_answer(text, answer_type.parser, truncated=truncated)
-    if row["answer_type"] == "open" and (found[0] is not None or not truncated):
-        return Verdict(None, found[0], "open", found[1])
-    return _compare(*found, row, answer_type, truth, checker)
-
-
-def score_own_answer(row: Mapping[str, Any], checker: Checker | None) -> Verdict:
-    """The verdict on a reply that gives the stored answer, by `checker` or else by matching."""
-    answer_type, truth = _type_and_truth(row)
-    found = locate_answer(f"{ANSWER_PREFIX} {row['answer']}", answer_type.parser)
-    return _compare(*found, row, answer_type, truth, checker)
-
-
-def question_unit(row: Mapping[str, Any], question: str | None = None) -> str | None:
-    """The row's `unit`, or else the one that `question`, by default the row's own, asks for."""
-    if row.get("answer_type") not in MEASURED_TYPES or row.get("unit"):
-        return row.get("unit")
-    if question is None:
-        turns = row.get("messages") or row.get("prompt") or []
-        content = (
-            turns
-            if isinstance(turns, str)
-            else next((turn["content"] for turn in turns if turn["role"] == "user"), "")
-        )
-        question = (
-            content
-            if isinstance(content, str)
-            else " ".join(part.get("text") or "" for part in content)
-        )
-    return requested_unit(plain_numbers(tidy(question)))
-
-
-def _compare(
-    extracted: str | None,
-    found_in: str | None,
-    row: Mapping[str, Any],
-    answer_type: AnswerType,
-    truth: str,
-    checker: Checker | None,
-) -> Verdict:
+    extracted, found_in = locate_answer(text, answer_type.parser, truncated=truncated)
     state = problem_of(row) if checker else {}
+    # An open reply needs no marked answer to go to a judge, unless it was truncated.
+    if row["answer_type"] == "open" and not checker and (extracted is not None or not truncated):
+        return Verdict(None, extracted, "open", found_in)
     if extracted is None:
         return Verdict(False, None, "unparsed")
     if checker:
@@ -100,6 +64,25 @@ def _compare(
         return Verdict(answer_type.same(extracted, truth), extracted, "match", found_in)
     except TimeoutError:
         return Verdict(False, extracted, "timeout", found_in)
+
+
+def score_own_answer(row: Mapping[str, Any], checker: Checker | None) -> Verdict:
+    """The verdict on a reply that gives the stored answer."""
+    return grade(f"{ANSWER_PREFIX} {row.get('answer')}", row, checker)
+
+
+def question_unit(row: Mapping[str, Any], question: str | None = None) -> str | None:
+    """The row's `unit`, or else the one that `question`, by default the row's own, asks for."""
+    if row.get("answer_type") not in MEASURED_TYPES or row.get("unit"):
+        return row.get("unit")
+    return requested_unit(plain_numbers(tidy(_user_text(row) if question is None else question)))
+
+
+def _user_text(row: Mapping[str, Any]) -> str:
+    content = row.get("messages") or row.get("prompt") or ""
+    if not isinstance(content, str):
+        content = next((turn["content"] for turn in content if turn["role"] == "user"), "")
+    return content if isinstance(content, str) else " ".join(p.get("text") or "" for p in content)
 
 
 def _type_and_truth(row: Mapping[str, Any]) -> tuple[AnswerType, str]:

@@ -51,11 +51,7 @@ def _check_length_and_markup(before: str, after: str) -> None:
 def _check_conclusion(row: Row, before: str, after: str) -> None:
     if lost := (_answer_words(row) & words(before).keys()) - words(after).keys():
         raise UnusableError(CHANGED_ANSWER, f"the conclusion lacks {min(lost)!r}")
-    if (
-        _yes_or_no_claims(row, after, before)
-        - _yes_or_no_claims(row, before, before)
-        - {row["answer"].lower()}
-    ):
+    if _yes_or_no(row, after, before) - _yes_or_no(row, before, before) - {row["answer"].lower()}:
         raise UnusableError(CHANGED_ANSWER, after[-200:])
     if _mentions(row, before) and not _mentions(row, after):
         raise UnusableError(CHANGED_ANSWER, f"the conclusion lacks {row['answer'][:60]}")
@@ -78,7 +74,7 @@ def _reveals_answer(row: Row, before: str, after: str, closing: str) -> bool:
     return bool(
         (len(new) > len(old) and plain[1] > plain[0])
         or _answer_words(row) & (words(after) - words(before)).keys()
-        or _yes_or_no_claims(row, after, closing) - _yes_or_no_claims(row, before, closing)
+        or _yes_or_no(row, after, closing) - _yes_or_no(row, before, closing)
         or (announces_answer(after, row) and not announces_answer(before, row))
     )
 
@@ -102,7 +98,7 @@ def _is_yes_or_no(row: Row) -> bool:
     return row["answer"].lower() in ("yes", "no")
 
 
-def _yes_or_no_claims(row: Row, text: str, closing: str) -> set[str]:
+def _yes_or_no(row: Row, text: str, closing: str) -> set[str]:
     """The yes or no that `text` claims. `closing` names the property: "is not connected"."""
     if not _is_yes_or_no(row):
         return set()

@@ -42,9 +42,7 @@ _CONTRAST = re.compile(r"(?:but|however|yet),? (?:it|its|on|that|this)\b|on (?:a
 class OptionParser(MentionParser):
     def _in_prose(self, sentences: list[str]) -> str | None:
         """Take the first, last or summary sentence. Only a summary outweighs praise of a rival."""
-        with_mentions = [
-            index for index, sentence in enumerate(sentences) if self._affirmed(sentence)
-        ]
+        relevant = [index for index, sentence in enumerate(sentences) if self._affirmed(sentence)]
         verdict, praised, withdrawn = None, set(), set()
         turns = (
             n
@@ -53,23 +51,21 @@ class OptionParser(MentionParser):
         )
         last_turn = max(turns, default=0)
         last_denial = {name: n for n, part in enumerate(sentences) for name in self._denied(part)}
-        for index in with_mentions:
+        for index in relevant:
             sentence = sentences[index]
             if ITEM.match(sentence) or not (option := self._favoured(sentence)):
                 continue
             if _PROVISIONAL.search(sentence) or index < max(last_turn, last_denial.get(option, 0)):
                 withdrawn.add(option)
-            elif index > with_mentions[0] and (
-                CONCLUDING.match(sentence) or _SUMMARY.match(sentence)
-            ):
+            elif index > relevant[0] and (CONCLUDING.match(sentence) or _SUMMARY.match(sentence)):
                 verdict, praised = option, {option}
             else:
-                verdict = option if index in (with_mentions[0], with_mentions[-1]) else verdict
+                verdict = option if index in (relevant[0], relevant[-1]) else verdict
                 praised.add(option)
         plain = super()._in_prose(sentences)
         if verdict is None:
             return HEDGED if plain in withdrawn else plain
-        last = sentences[with_mentions[-1]]
+        last = sentences[relevant[-1]]
         if plain and plain != HEDGED and CONCLUDING.match(last) and not self._favoured(last):
             return plain
         return verdict if praised == {verdict} else HEDGED

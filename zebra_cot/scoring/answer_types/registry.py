@@ -7,8 +7,6 @@ from functools import partial
 from typing import Protocol
 
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.scoring.answer_types import chess_moves as moves
-from zebra_cot.scoring.answer_types import choices as options
 from zebra_cot.scoring.answer_types import (
     draughts,
     lists,
@@ -18,6 +16,8 @@ from zebra_cot.scoring.answer_types import (
     plans,
     texts,
 )
+from zebra_cot.scoring.answer_types.chess_moves import find_moves, plain_moves, same_move
+from zebra_cot.scoring.answer_types.choices import find_options, same_option
 from zebra_cot.scoring.answer_types.choices_in_prose import OptionParser
 from zebra_cot.scoring.answer_types.expressions import ExpressionParser
 from zebra_cot.scoring.answer_types.grids import GridParser
@@ -54,7 +54,7 @@ _TYPES = {
     "list": AnswerType(lists.ListParser(ordered=True), lists.same_list),
     "set": AnswerType(lists.ListParser(ordered=False), lists.same_set),
     "grid": AnswerType(GridParser(), operator.eq),
-    "move": AnswerType(MentionParser(moves.find_moves, moves.plain_moves), moves.same_move),
+    "move": AnswerType(MentionParser(find_moves, plain_moves), same_move),
     "draughts_move": AnswerType(
         MentionParser(draughts.find_moves, draughts.plain_moves), operator.eq
     ),
@@ -74,8 +74,8 @@ def find_type(
 ) -> AnswerType:
     check_known("answer_type", str(name), ANSWER_TYPES)
     if name == "choice":
-        find = partial(options.find_options, choices=choices)
-        same = partial(options.same_option, choices=choices)
+        find = partial(find_options, choices=choices)
+        same = partial(same_option, choices=choices)
         return AnswerType(OptionParser(find, numbers.plain_numbers), same)
     if name not in MEASURED_TYPES:
         return _TYPES[name]
