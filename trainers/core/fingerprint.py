@@ -13,16 +13,13 @@ from accelerate.utils import gather_object
 
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
-from zebra_cot.io.atomic import write_json
-from zebra_cot.io.output.formats import check_format_version
 from zebra_cot.trainers.core.options import TrainerOptions
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.stored_images import stored_digest
 from zebra_cot.trainers.data.traces import TrainingData
-from zebra_cot.trainers.models.checkpoint import RUN_RECORD, Checkpoint
+from zebra_cot.trainers.models.checkpoint import RUN_RECORD, Checkpoint, write_record
 from zebra_cot.trainers.models.registry import FAMILY_OPTIONS, families
 
-FORMAT_VERSION = 1
 # The options that affect the updates. The run's length is left out, so a run can be extended.
 SETTINGS = (
     *("learning_rate", "lr_scheduler_type", "lr_scheduler_kwargs", "warmup_steps"),
@@ -56,16 +53,15 @@ class RunFingerprint:
     @classmethod
     def read(cls, folder: Path) -> Self | None:
         """None for a folder that 0.1.0 saved."""
-        if not (stored := Checkpoint(str(folder)).json(RUN_RECORD)):
+        if not (stored := Checkpoint(str(folder)).record(RUN_RECORD)):
             return None
         try:
-            check_format_version(folder / RUN_RECORD, stored["format_version"], FORMAT_VERSION)
             return cls(stored["model"], stored["rows"], {**stored["settings"]}, stored["streamed"])
         except (KeyError, TypeError) as error:
             raise InputError(f"{folder / RUN_RECORD} is damaged ({error!r}).") from error
 
     def write(self, folder: Path) -> None:
-        write_json(folder / RUN_RECORD, {"format_version": FORMAT_VERSION, **asdict(self)})
+        write_record(folder / RUN_RECORD, **asdict(self))
 
     def differences(self, stored: "RunFingerprint") -> list[str]:
         """How `stored` differs, as phrases after "trained with"."""
@@ -121,11 +117,6 @@ def run_settings(
     if is_stream:  # workers are read round-robin, so their number affects the order
         settings["dataloader_num_workers"] = max(1, args.dataloader_num_workers)
     return dict(json.loads(json.dumps(settings, default=_as_json)))
-
-
-def base_digest(files: Mapping[str, str]) -> str:
-    """Hash only a LoRA base's weights, since its config files hold the library's version."""
-    return digest(sorted(value for name, value in files.items() if name.endswith(".safetensors")))
 
 
 def rows_digest(rows: TrainingData) -> str:

@@ -7,15 +7,17 @@ from transformers import TrainerState
 from transformers.trainer import SCHEDULER_NAME
 
 from zebra_cot.errors import InputError
-from zebra_cot.trainers.core.fingerprint import RunFingerprint, base_digest, changed_settings
+from zebra_cot.trainers.core.fingerprint import RunFingerprint, changed_settings
+from zebra_cot.trainers.core.lora_base import base_digest
 from zebra_cot.trainers.core.options import TrainerOptions
 from zebra_cot.trainers.core.output_folder import UNFINISHED
 from zebra_cot.trainers.core.overwrite_guard import OverwriteGuard
 from zebra_cot.trainers.core.run_files import checkpoints, is_complete
 from zebra_cot.trainers.core.run_summary import RunSummary
-from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, MANIFEST, Checkpoint
+from zebra_cot.trainers.models.checkpoint import MANIFEST, Checkpoint
 from zebra_cot.trainers.models.identity import file_hashes
 from zebra_cot.trainers.models.lineage import Lineage
+from zebra_cot.trainers.models.loading import find_base
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def _differences(folder: Path, fingerprint: RunFingerprint, summary: RunSummary)
     tokens = checkpoint.json("tokenizer.json").get("model", {}).get("vocab", {})
     if not tokens.items() <= model.tokenizer.get_vocab().items():
         found.append("another tokenizer")
-    return found + changed_settings(checkpoint.manifest().get("settings", {}), model.settings)
+    return found + changed_settings(checkpoint.record(MANIFEST).get("settings", {}), model.settings)
 
 
 def _lineage_differences(
@@ -118,13 +120,10 @@ def _lineage_differences(
     for stored in Lineage.read(checkpoint).runs[-1:]:
         found += changed_settings(stored.settings, summary.settings())
         found += ["other rows"] * bool(changed_settings(stored.data, summary.row_counts))
-    base = checkpoint.manifest().get("base")
+    base = checkpoint.base
     if (base is None) != (fingerprint.settings["lora_rank"] is None):
         found.append("all its weights" if base is None else "LoRA")
-    elif base is not None:
-        here = Path(checkpoint.name)
-        run_folder = here.parent if here in checkpoints(here.parent).values() else here
-        folder = Path(base["name"] or run_folder / BASE_FOLDER)
-        if folder.is_dir() and base_digest(file_hashes(folder)) != fingerprint.model:
-            found.append("other starting weights")
+    elif base and (source := find_base(checkpoint, base)).is_local:
+        is_changed = base_digest(file_hashes(Path(source.name))) != fingerprint.model
+        found += ["other starting weights"] * is_changed
     return found

@@ -12,15 +12,18 @@ from transformers.trainer import TRAINER_STATE_NAME
 from zebra_cot.hub.cards import CARD_NAME
 from zebra_cot.trainers.core.ema import EMA_FOLDER, EMA_STATE
 from zebra_cot.trainers.hub.model_card import is_generated_card
-from zebra_cot.trainers.models.checkpoint import BASE, BASE_FOLDER, MANIFEST, RUN_RECORD, Checkpoint
-from zebra_cot.trainers.models.lineage import LINEAGE_NAME
-from zebra_cot.trainers.models.loading import ADAPTER_CONFIG
-
-WEIGHTS = (
-    *("config.json", "generation_config.json"),
-    *("model.safetensors", "model.safetensors.index.json", "model-?????-of-?????.safetensors"),
+from zebra_cot.trainers.models.checkpoint import (
+    ADAPTER_FILES,
+    BASE_FOLDER,
+    LINEAGE_NAME,
+    MANIFEST,
+    RUN_RECORD,
+    WEIGHT_FILES,
+    Checkpoint,
 )
-ADAPTER = (ADAPTER_CONFIG, "adapter_model.safetensors")
+from zebra_cot.trainers.models.identity import base_patterns
+
+WEIGHTS = (*WEIGHT_FILES, "generation_config.json")
 TOKENIZER_AND_ARGS = (
     "tokenizer.json",
     "tokenizer_config.json",
@@ -58,7 +61,7 @@ def run_files(folder: Path) -> list[Path]:
     files = final_files(folder) + matching(folder, SAMPLES)
     for checkpoint in checkpoints(folder).values():
         files += checkpoint_files(checkpoint)
-    return files + (matching(folder / BASE_FOLDER, BASE) if has_own_base(folder) else [])
+    return files + (matching(folder / BASE_FOLDER, base_patterns()) if has_own_base(folder) else [])
 
 
 def final_files(folder: Path) -> list[Path]:
@@ -73,15 +76,15 @@ def checkpoint_files(checkpoint: Path) -> list[Path]:
     if not matching(checkpoint, [MANIFEST, RUN_RECORD]):
         return []
     # A partial checkpoint may lack the manifest that says whether it is an adapter.
-    names = (*WEIGHTS, *ADAPTER, *TOKENIZER_AND_ARGS, *TRAINING_STATE)
+    names = (*WEIGHTS, *ADAPTER_FILES, *TOKENIZER_AND_ARGS, *TRAINING_STATE)
     return sorted({*model_files(checkpoint), *matching(checkpoint, names)})
 
 
 def model_files(folder: Path) -> list[Path]:
     names = [MANIFEST, LINEAGE_NAME, RUN_RECORD]
     if (folder / MANIFEST).is_file():
-        is_adapter = "base" in Checkpoint(str(folder)).manifest()
-        names += [*(ADAPTER if is_adapter else WEIGHTS), *TOKENIZER_AND_ARGS]
+        is_adapter = Checkpoint(str(folder)).base is not None
+        names += [*(ADAPTER_FILES if is_adapter else WEIGHTS), *TOKENIZER_AND_ARGS]
     files = matching(folder, names)
     if files:
         files += [x for x in matching(folder, [CARD_NAME]) if is_generated_card(x.read_bytes())]
@@ -96,18 +99,18 @@ def manifests(folder: Path) -> list[Path]:
 
 def has_own_base(folder: Path) -> bool:
     """Whether base/ is the copy that an adapter here keeps, and not a model of the user's."""
-    bases = (Checkpoint(str(path.parent)).manifest().get("base") for path in manifests(folder))
+    bases = (Checkpoint(str(path.parent)).base for path in manifests(folder))
     return any(base and base["name"] is None for base in bases)
 
 
 def foreign_files(folder: Path, subfolders: Iterable[Path]) -> list[Path]:
     """Files that no run wrote, but that a run would replace or `load_model` would read."""
-    names = (*WEIGHTS, *ADAPTER, *TOKENIZER_AND_ARGS, *RESULTS)
+    names = (*WEIGHTS, *ADAPTER_FILES, *TOKENIZER_AND_ARGS, *RESULTS)
     found = matching(folder, names)
     for subfolder in subfolders:
         if subfolder.is_symlink() or subfolder.is_file():
             found.append(subfolder)
-        found += matching(subfolder, BASE if subfolder.name == BASE_FOLDER else names)
+        found += matching(subfolder, base_patterns() if subfolder.name == BASE_FOLDER else names)
     # Metrics may be saved before any model is, and the trainer puts a lineage beside them.
     early = matching(folder, RESULTS) if (folder / LINEAGE_NAME).exists() else []
     return sorted(set(found) - {*run_files(folder), *early})

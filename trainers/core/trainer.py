@@ -50,6 +50,7 @@ from zebra_cot.trainers.hub.upload import UnpicklableToken, as_list, upload_mode
 from zebra_cot.trainers.models.checkpoint import MANIFEST, RUN_RECORD
 from zebra_cot.trainers.models.identity import weights_hash
 from zebra_cot.trainers.models.protocol import Reasoner
+from zebra_cot.trainers.models.registry import extra_files
 from zebra_cot.trainers.private_api import check_trainer_api
 
 logger = logging.getLogger(__name__)
@@ -398,6 +399,7 @@ class TrainerCore(Trainer):
                 HfApi(token=token),
                 Path(self.args.output_dir),
                 self._summary.repo_name,
+                extra_files(),
                 commit_message=commit_message,
                 revision=revision or self.args.hub_revision,
                 run_as_future=not blocking,

@@ -11,18 +11,13 @@ from huggingface_hub.errors import EntryNotFoundError
 from zebra_cot.hub.cards import CARD_NAME, is_blank_card
 from zebra_cot.hub.uploads import open_repo, upload_errors
 from zebra_cot.trainers.hub.model_card import is_generated_card, write_model_card
-from zebra_cot.trainers.models.checkpoint import BASE, BASE_FOLDER
-
-# Deleted from the repository, where a stale index or adapter would hide the new weights.
-STALE_FILES = (
-    "adapter_config.json",
-    "adapter_model.safetensors",
-    "config.json",
-    "model.safetensors",
-    "model.safetensors.index.json",
-    "model-?????-of-?????.safetensors",
-    *(f"{BASE_FOLDER}/{pattern}" for pattern in BASE),  # these would fail the base's hash check
+from zebra_cot.trainers.models.checkpoint import (
+    ADAPTER_FILES,
+    BASE_FILES,
+    BASE_FOLDER,
+    WEIGHT_FILES,
 )
+
 IGNORED = ("_*", ".*", "*/.*", "checkpoint-*")
 
 
@@ -33,17 +28,22 @@ class UnpicklableToken(str):
         return str, ()
 
 
-def upload_model(api: HfApi, folder: Path, repo_id: str, **options: Any) -> Any:
-    """The options are those of `upload_folder`."""
+def upload_model(
+    api: HfApi, folder: Path, repo_id: str, extra_files: Sequence[str] = (), **options: Any
+) -> Any:
+    """`extra_files` are the families' own. The options are those of `upload_folder`."""
     revision = options.get("revision")
     if revision is not None and not revision.startswith("refs/"):
         api.create_branch(repo_id, branch=revision, exist_ok=True)
     ignored = [*IGNORED, *[CARD_NAME] * _has_user_card(api, folder, repo_id, revision)]
+    # A stale index or adapter would hide the new weights, and a stale base/ fail its hash check.
+    stale = [*WEIGHT_FILES, *ADAPTER_FILES]
+    stale += [f"{BASE_FOLDER}/{name}" for name in (*BASE_FILES, "*.ckpt", *extra_files)]
     return api.upload_folder(
         repo_id=repo_id,
         folder_path=folder,
         ignore_patterns=ignored,
-        delete_patterns=list(STALE_FILES),
+        delete_patterns=stale,
         **options,
     )
 

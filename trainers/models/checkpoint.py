@@ -20,12 +20,16 @@ from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.output.formats import check_format_version
 
-CONFIG = "config.json"
-MANIFEST = "zebra_cot.json"
-RUN_RECORD = "zebra_cot_run.json"
-# Where a LoRA run keeps a base model that exists nowhere else, and the files of that copy.
+CONFIG, WEIGHTS_INDEX = "config.json", "model.safetensors.index.json"
+WEIGHT_FILES = (CONFIG, WEIGHTS_INDEX, "model.safetensors", "model-?????-of-?????.safetensors")
+ADAPTER_CONFIG = "adapter_config.json"
+ADAPTER_FILES = (ADAPTER_CONFIG, "adapter_model.safetensors")
+# Where a LoRA run keeps a base model that exists nowhere else, and the usual files of that copy.
 BASE_FOLDER = "base"
-BASE = ("*.json", "*.safetensors", "*.jinja", "*.ckpt", "merges.txt")
+BASE_FILES = ("*.json", "*.safetensors", "*.jinja", "merges.txt")
+# Our own records, which share one format version.
+MANIFEST, LINEAGE_NAME = "zebra_cot.json", "zebra_cot_lineage.json"
+RUN_RECORD = "zebra_cot_run.json"
 FORMAT_VERSION = 1
 
 
@@ -45,6 +49,11 @@ class Checkpoint:
     @property
     def is_local(self) -> bool:
         return Path(self.name).is_dir()
+
+    @property
+    def base(self) -> dict[str, Any] | None:
+        """For a LoRA adapter of ours, its base model's "name", "options" and "files" hashes."""
+        return self.record(MANIFEST).get("base")
 
     def file(self, name: str) -> Path | None:
         """The path of one file, or None if the checkpoint has no such file."""
@@ -94,11 +103,11 @@ class Checkpoint:
             snapshot_download(self.name, revision=self.revision, allow_patterns=list(patterns))
         )
 
-    def manifest(self) -> dict[str, Any]:
-        """What we stored beside the weights. Empty for other people's checkpoints."""
-        manifest = self.json(MANIFEST)
-        check_format_version(self.name, manifest.get("format_version", 0), FORMAT_VERSION)
-        return manifest
+    def record(self, name: str) -> dict[str, Any]:
+        """One of our own JSON files. Empty for other people's checkpoints."""
+        stored = self.json(name)
+        check_format_version(f"{self.name}/{name}", stored.pop("format_version", 0), FORMAT_VERSION)
+        return stored
 
     def cached_folder(self) -> Path:
         """A Hub model's snapshot in the cache, which is named after its commit."""
@@ -131,5 +140,5 @@ def check_tensors(
         )
 
 
-def write_manifest(folder: Path, settings: Mapping[str, Any], **more: Any) -> None:
-    write_json(folder / MANIFEST, {"format_version": FORMAT_VERSION, "settings": settings, **more})
+def write_record(path: Path, **values: Any) -> None:
+    write_json(path, {"format_version": FORMAT_VERSION, **values})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from xxhash import xxh3_128
 
 from zebra_cot.hashing import digest
-from zebra_cot.trainers.models.checkpoint import Checkpoint
+from zebra_cot.trainers.models.checkpoint import BASE_FILES, Checkpoint
 from zebra_cot.trainers.models.registry import extra_files
 
 if TYPE_CHECKING:
@@ -22,6 +22,11 @@ MODEL_FILES = (
     *("merges.txt", "vocab.txt", "*.model"),
 )
 TRAINING_STATE = ("training_args.bin", "optimizer*", "*_fsdp*", "ema_state.safetensors", ".*")
+
+
+def base_patterns() -> list[str]:
+    """The files that are copied into a LoRA run's base/."""
+    return [*BASE_FILES, *extra_files()]
 
 
 def file_hashes(folder: Path) -> dict[str, str]:

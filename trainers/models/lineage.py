@@ -9,15 +9,10 @@ from typing import Any, Self
 from pydantic import TypeAdapter
 
 from zebra_cot.errors import InputError
-from zebra_cot.io.atomic import write_json
-from zebra_cot.io.output.formats import check_format_version
 from zebra_cot.splits import FIRST_RULE, SplitMethod, is_generated
-from zebra_cot.trainers.models.checkpoint import Checkpoint
+from zebra_cot.trainers.models.checkpoint import LINEAGE_NAME, Checkpoint, write_record
 
 logger = logging.getLogger(__name__)
-
-LINEAGE_NAME = "zebra_cot_lineage.json"
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -52,8 +47,7 @@ class Lineage:
     def read(cls, checkpoint: Checkpoint) -> Self:
         hub_id = None if checkpoint.is_local else checkpoint.name
         try:
-            if stored := checkpoint.json(LINEAGE_NAME):
-                check_format_version("It", stored["format_version"], FORMAT_VERSION)
+            if stored := checkpoint.record(LINEAGE_NAME):
                 for run in stored["runs"]:
                     if "placements" not in run:
                         run["placements"] = _first_rule_placements(run["data"])
@@ -65,8 +59,8 @@ class Lineage:
         return cls(True, hub_id, (), hub_id)
 
     def write(self, folder: Path) -> None:
-        stored = {name: value for name, value in asdict(self).items() if name != "hub_id"}
-        write_json(folder / LINEAGE_NAME, {"format_version": FORMAT_VERSION, **stored})
+        runs = [asdict(run) for run in self.runs]
+        write_record(folder / LINEAGE_NAME, pretrained=self.pretrained, root=self.root, runs=runs)
 
     def after(self, run: TrainingRun) -> Self:
         return replace(self, runs=(*self.runs, replace(run, start=self.hub_id)), hub_id=None)

@@ -7,14 +7,18 @@ from typing import Any
 
 from zebra_cot.errors import InputError, check_known, needs_extra
 from zebra_cot.hashing import digest
-from zebra_cot.trainers.models.checkpoint import BASE_FOLDER, CONFIG, MANIFEST, Checkpoint
+from zebra_cot.trainers.models.checkpoint import (
+    ADAPTER_CONFIG,
+    BASE_FOLDER,
+    CONFIG,
+    MANIFEST,
+    Checkpoint,
+)
 from zebra_cot.trainers.models.identity import content_identity, file_hashes
 from zebra_cot.trainers.models.lineage import Lineage
 from zebra_cot.trainers.models.protocol import Family, Reasoner
 from zebra_cot.trainers.models.registry import families, presets
 
-ADAPTER_CONFIG = "adapter_config.json"
-ADAPTER_FILES = ("adapter_*",)
 DTYPES = ("auto", "bfloat16", "float16", "float32")
 _RESTORE = f'Restore it, or give the folder of a copy as "name" in the adapter\'s {MANIFEST}.'
 
@@ -24,7 +28,7 @@ def is_reasoner(name_or_path: str | PathLike[str]) -> bool:
     if _is_preset(name_or_path):
         return True
     checkpoint = Checkpoint.named(name_or_path)
-    return bool(checkpoint.manifest()) or any(one.recognises(checkpoint) for one in families())
+    return bool(checkpoint.record(MANIFEST)) or any(x.recognises(checkpoint) for x in families())
 
 
 def load_model(
@@ -45,7 +49,7 @@ def load_model(
             "or `zebra-cot train`, then load the output folder."
         )
     checkpoint = Checkpoint.named(name_or_path, revision)
-    manifest = checkpoint.manifest()
+    manifest = checkpoint.record(MANIFEST)
     with needs_extra("train"):
         from zebra_cot.trainers.private_api import check_model_api  # it imports torch
 
@@ -87,8 +91,8 @@ def model_identity(name_or_path: str | PathLike[str], revision: str | None = Non
     """
     checkpoint = Checkpoint.named(name_or_path, revision)
     own = content_identity(checkpoint)
-    if base := checkpoint.manifest().get("base"):
-        pinned = base.get("files") or content_identity(_find_base(checkpoint, base))
+    if base := checkpoint.base:
+        pinned = base.get("files") or content_identity(find_base(checkpoint, base))
         return digest(own, pinned, base["options"])
     name = checkpoint.json(ADAPTER_CONFIG).get("base_model_name_or_path")
     # transformers prefers the model in the adapter's own folder, where there is one.
@@ -116,24 +120,21 @@ def _family(checkpoint: Checkpoint) -> Family:
 def _load_adapter(adapter: Checkpoint, base: Mapping[str, Any], options: Mapping[str, Any]) -> Any:
     from peft import PeftModel
 
-    source = _find_base(adapter, base)
+    source = find_base(adapter, base)
     check_base(adapter.name, source, base)
     if "files" not in base and "revision" not in base["options"]:
         _check_lineage(adapter, source)
     model = load_model(source.name, **{**base["options"], **options})
-    return PeftModel.from_pretrained(model, str(adapter.folder(ADAPTER_FILES))).merge_and_unload()
+    return PeftModel.from_pretrained(model, str(adapter.folder(["adapter_*"]))).merge_and_unload()
 
 
-def _find_base(adapter: Checkpoint, base: Mapping[str, Any]) -> Checkpoint:
-    name = base["name"]
-    if name is None:
+def find_base(adapter: Checkpoint, base: Mapping[str, Any]) -> Checkpoint:
+    """A base with no name is in base/, inside the adapter's folder or beside a checkpoint-N."""
+    if (name := base["name"]) is None:
         folder = adapter.folder([f"{BASE_FOLDER}/*"]).resolve()
         name = next((at for at in (folder, folder.parent) if (at / BASE_FOLDER).is_dir()), folder)
         name /= BASE_FOLDER
-    source = Checkpoint.named(name, base["options"].get("revision"))
-    if not source.is_local and ("files" in base or Path(name).is_absolute()):
-        raise InputError(f"The base of {adapter.name} is no longer in {name}. {_RESTORE}")
-    return source
+    return Checkpoint.named(name, base["options"].get("revision"))
 
 
 def _check_lineage(adapter: Checkpoint, source: Checkpoint) -> None:
@@ -151,7 +152,9 @@ def _check_lineage(adapter: Checkpoint, source: Checkpoint) -> None:
 
 def check_base(adapter: str, source: Checkpoint, base: Mapping[str, Any]) -> None:
     """Refuse a base whose files differ from the stored hashes. A Hub base is pinned by commit."""
-    if "base" in source.manifest():
+    if not source.is_local and ("files" in base or Path(source.name).is_absolute()):
+        raise InputError(f"The base of {adapter} is no longer in {source.name}. {_RESTORE}")
+    if source.base:
         raise InputError(f"The base of {adapter}, {source.name}, is now itself an adapter.")
     if "files" not in base:
         return

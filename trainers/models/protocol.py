@@ -18,7 +18,7 @@ from zebra_cot.hashing import derive_seed
 from zebra_cot.io.atomic import follow_umask
 from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.hub.upload import push_model
-from zebra_cot.trainers.models.checkpoint import RUN_RECORD, Checkpoint, write_manifest
+from zebra_cot.trainers.models.checkpoint import MANIFEST, RUN_RECORD, Checkpoint, write_record
 from zebra_cot.trainers.models.lineage import Lineage
 from zebra_cot.trainers.models.options import FamilyOptions
 
@@ -248,16 +248,19 @@ class Reasoner(metaclass=ABCMeta):
             # transformers would upload the weights before the rest is saved.
             raise InputError("To upload this model, call its push_to_hub(repo_id).")
         folder = Path(save_directory)
-        if "base" in (Checkpoint(str(folder)).manifest() if folder.is_dir() else {}):
+        if folder.is_dir() and Checkpoint(str(folder)).base:
             raise InputError(f"{folder} holds an adapter. Save the whole model to another folder.")
         super().save_pretrained(save_directory, **options)  # type: ignore[misc]
         if options.get("is_main_process", True):
             self.tokenizer.save_pretrained(save_directory)
-            write_manifest(folder, self.settings)
-            self.lineage.write(folder)
-            (folder / RUN_RECORD).unlink(missing_ok=True)  # it described the old weights
+            self.write_records(folder)
             for weights in folder.glob("model*.safetensors"):
                 follow_umask(weights)
+
+    def write_records(self, folder: Path) -> None:
+        write_record(folder / MANIFEST, settings=self.settings)
+        self.lineage.write(folder)
+        (folder / RUN_RECORD).unlink(missing_ok=True)  # it described the old weights
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Upload the model with a card. The options are those of transformers' method."""

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
@@ -11,10 +12,13 @@ from tests.hub import TOKEN, Hub, Repo
 from tests.trainers.support import TINY_ANOLE, as_dataset, logged, make_trainer, toy_row
 from zebra_cot.errors import ZebraError
 from zebra_cot.trainers import load_model
+from zebra_cot.trainers.core.run_files import run_files
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.hub.model_card import write_model_card
+from zebra_cot.trainers.models import registry
 from zebra_cot.trainers.models.bagel.model import Bagel
-from zebra_cot.trainers.models.lineage import LINEAGE_NAME, Lineage, TrainingRun
+from zebra_cot.trainers.models.checkpoint import LINEAGE_NAME
+from zebra_cot.trainers.models.lineage import Lineage, TrainingRun
 
 NANO = {"nano_fit_steps": 1, "max_steps": 1}
 
@@ -91,6 +95,27 @@ def test_an_adapter_takes_a_local_base_along_and_each_push_loads(hub, tmp_path, 
     assert (written.data.license, written.data.base_model) == ("other", None)
     assert "A LoRA adapter" in written.text
     assert "Chameleon" in written.text
+
+
+def test_a_familys_extra_files_are_bundled_and_replaced_with_the_base(hub, tmp_path, monkeypatch):
+    extras = {"codes.npy", "tables/codes.npy"}
+    anole, *others = registry.families()
+    families = (replace(anole, extra_files=tuple(extras)), *others)
+    monkeypatch.setattr(registry, "families", lambda: families)
+    base, out = shutil.copytree(TINY_ANOLE, tmp_path / "base"), tmp_path / "lora"
+    (base / "tables").mkdir()
+    for name in extras:
+        (base / name).write_bytes(b"codes")
+    settings = {"lora_rank": 2, "max_steps": 1, "push_to_hub": True, "overwrite_output_dir": True}
+    bundled = {f"base/{name}" for name in extras}
+    make_trainer(out, base, **settings).train()
+    assert bundled < files(hub, "me/lora").keys()
+    assert {out / name for name in bundled} < set(run_files(out))
+
+    make_trainer(out, TINY_ANOLE, **settings).train()
+    assert not list(out.rglob("*.npy"))
+    assert not bundled & files(hub, "me/lora").keys()
+    assert_same_model(load_model("me/lora"), load_model(out))
 
 
 def test_an_adapter_names_its_hub_base_and_a_later_model_replaces_it(hub, tmp_path):

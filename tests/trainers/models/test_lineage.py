@@ -5,8 +5,8 @@ import pytest
 from tests.trainers.support import as_dataset, make_trainer, toy_row
 from zebra_cot.splits import SplitMethod
 from zebra_cot.trainers import load_model
-from zebra_cot.trainers.models.checkpoint import Checkpoint
-from zebra_cot.trainers.models.lineage import LINEAGE_NAME, Lineage, TrainingRun
+from zebra_cot.trainers.models.checkpoint import LINEAGE_NAME, Checkpoint
+from zebra_cot.trainers.models.lineage import Lineage, TrainingRun
 
 OLDER = {"config": "chess"}
 TODAY = {"source": "generated", "group": "v2:7"}

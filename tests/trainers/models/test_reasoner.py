@@ -12,7 +12,7 @@ from tests.support import DATA
 from tests.trainers.support import tiles
 from zebra_cot import Trace, load_model
 from zebra_cot.errors import InputError
-from zebra_cot.trainers.models.checkpoint import write_manifest
+from zebra_cot.trainers.models.checkpoint import MANIFEST, write_record
 from zebra_cot.trainers.models.layers.attention import without_cudnn_attention
 from zebra_cot.trainers.models.protocol import TrainingExample
 
@@ -46,7 +46,7 @@ def test_weights_get_the_permissions_of_any_new_file(model, umask, tmp_path):
 
 
 def test_a_model_is_not_saved_over_an_adapter(model, tmp_path):
-    write_manifest(tmp_path, {}, base={"name": None, "options": {}})
+    write_record(tmp_path / MANIFEST, settings={}, base={"name": None, "options": {}})
     with pytest.raises(InputError, match="holds an adapter"):
         model.save_pretrained(tmp_path)
 

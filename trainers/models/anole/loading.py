@@ -20,12 +20,12 @@ from transformers.utils import logging
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.models.anole import VQGAN_FILES
 from zebra_cot.trainers.models.anole.model import Anole
-from zebra_cot.trainers.models.checkpoint import Checkpoint, check_tensors
+from zebra_cot.trainers.models.checkpoint import CONFIG, WEIGHTS_INDEX, Checkpoint, check_tensors
 
 VQ_PREFIX = "model.vqmodel."
 DECODER_PREFIX = f"{VQ_PREFIX}decoder."
 # No leading wildcard, which would also fetch the weights of a run's checkpoint-N folders.
-MODEL_FILES = ("config.json", "model*.safetensors", "model.safetensors.index.json")
+MODEL_FILES = (CONFIG, WEIGHTS_INDEX, "model*.safetensors")
 # Anole kept Chameleon's VQGAN, so this one suits every model derived from either.
 VQGAN_HOME = Checkpoint("GAIR/Anole-7b-v0.1")
 FULL_CODEBOOK_SIZE = 8192

@@ -12,7 +12,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.trainers.models.bagel import MODEL_TYPE, authors_layout
 from zebra_cot.trainers.models.bagel.model import Bagel
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
-from zebra_cot.trainers.models.checkpoint import CONFIG, Checkpoint, check_tensors
+from zebra_cot.trainers.models.checkpoint import CONFIG, WEIGHTS_INDEX, Checkpoint, check_tensors
 
 TOKENIZER_FILES = (
     *("tokenizer.json", "tokenizer_config.json", "vocab.json", "merges.txt"),
@@ -47,7 +47,7 @@ def tensor_shapes(config: BagelConfig) -> dict[str, torch.Size]:
 
 
 def _open_weights(checkpoint: Checkpoint) -> dict[str, Any]:
-    index = checkpoint.json("model.safetensors.index.json")
+    index = checkpoint.json(WEIGHTS_INDEX)
     tensors = {}
     for name in sorted(set(index["weight_map"].values())) if index else ["model.safetensors"]:
         tensors.update(authors_layout.open_tensors(checkpoint.required_file(name)))

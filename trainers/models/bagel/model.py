@@ -26,7 +26,6 @@ from zebra_cot.trainers.models.bagel.processing import (
     BagelProcessor,
 )
 from zebra_cot.trainers.models.bagel.segments import NO_LABEL, SegmentKind
-from zebra_cot.trainers.models.checkpoint import write_manifest
 from zebra_cot.trainers.models.layers.cross_entropy import score_tokens
 from zebra_cot.trainers.models.options import FamilyOptions
 from zebra_cot.trainers.models.protocol import Finish, Reasoner, TrainingBatch, TrainingExample
@@ -162,5 +161,4 @@ class Bagel(Reasoner, BagelNetwork):
     ) -> None:
         """Write the files that the authors' code reads. `load_model` opens them too."""
         authors_layout.write(self, self.tokenizer, self.settings, Path(folder), weights_name, dtype)
-        write_manifest(Path(folder), self.settings)
-        self.lineage.write(Path(folder))
+        self.write_records(Path(folder))
