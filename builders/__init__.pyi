@@ -3,6 +3,7 @@ from .drawing import Style as Style
 from .recipe import Recipe as Recipe
 from .registry import register_source as register_source
 from .registry import register_task as register_task
+from .steps import StepRecorder as StepRecorder
 from .task import Explanation as Explanation
 from .task import State as State
 from .task import Task as Task

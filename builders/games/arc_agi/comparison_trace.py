@@ -4,7 +4,7 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, Style
+from zebra_cot.builders import Explanation, StepRecorder, Style
 from zebra_cot.builders.games.arc_agi.boards import (
     COLOUR_NAMES,
     Board,
@@ -18,8 +18,7 @@ from zebra_cot.builders.games.arc_agi.facts import changes, dimensions, extent, 
 from zebra_cot.builders.games.arc_agi.picture import Panel, arranged, draw, draw_tallies
 from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import overview
-from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.trace import Part
+from zebra_cot.builders.wording import listed, pick
 
 MAX_COMPARED = 3
 MAX_COLOURS = 4
@@ -29,37 +28,30 @@ def explain_by_comparison(
     puzzle: ArcPuzzle, output: Board, rng: Random, style: Style
 ) -> Explanation:
     """The output is not derived, so `reveal_step` is the first picture that uses it."""
-    steps: list[Part] = []
-    recap = pick(
+    opening = pick(
         rng,
         "I start by measuring what happens to each input.",
         "Comparing inputs with their outputs should show what changes and what stays.",
     )
+    steps = StepRecorder(opening)
     for number, pair in enumerate(puzzle.examples[:MAX_COMPARED], 1):
         intent, picture, finding = _compare(style, f"example {number}", pair)
-        steps += [sentences(recap, intent), picture]
-        recap = finding
-    reveal_step = len(steps) // 2 + 1
-    recap = sentences(
-        recap,
-        overview(rng, shared_facts(puzzle.examples)),
-        f"These measurements do not amount to a full rule. The test input is "
-        f"{dimensions(puzzle.test)}.",
-    )
+        steps.say(intent)
+        steps.show(picture)
+        steps.say(finding)
+    steps.say(overview(rng, shared_facts(puzzle.examples)))
+    steps.say("These measurements do not amount to a full rule.")
+    steps.say(f"The test input is {dimensions(puzzle.test)}.")
     if size(output) == size(puzzle.test) and (changed := differences(puzzle.test, output)):
-        steps += [
-            sentences(recap, "I mark the cells of it that change."),
-            draw(style, "Test: what changes", [[Panel("New colours", output, focus=changed)]]),
-        ]
-        recap = (
-            f"Within {extent(changed)}, {changes(puzzle.test, output)}. The rest stays as it is."
-        )
-    steps += [
-        sentences(recap, pick(rng, "I draw the whole output.", "Now I draw the output in full.")),
-        draw(style, "Test", [[Panel("Test output", output)]]),
-        f"The output is {dimensions(output)}, and I read it off row by row.",
-    ]
-    return Explanation(puzzle.question(rng, style), steps, reveal_step)
+        steps.say("I mark the cells of it that change.")
+        panel = Panel("New colours", output, focus=changed)
+        steps.show(draw(style, "Test: what changes", [[panel]]), reveals=True)
+        steps.say(f"Within {extent(changed)}, {changes(puzzle.test, output)}.")
+        steps.say("The rest stays as it is.")
+    steps.say(pick(rng, "I draw the whole output.", "Now I draw the output in full."))
+    steps.show(draw(style, "Test", [[Panel("Test output", output)]]))
+    steps.say(f"The output is {dimensions(output)}, and I read it off row by row.")
+    return steps.explanation(*puzzle.question(rng, style))
 
 
 def _compare(style: Style, name: str, pair: Pair) -> tuple[str, Image, str]:

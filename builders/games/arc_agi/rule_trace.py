@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, Style
+from zebra_cot.builders import Explanation, StepRecorder, Style
 from zebra_cot.builders.games.arc_agi.boards import Board, Pair, coloured, differences, size, tally
 from zebra_cot.builders.games.arc_agi.facts import (
     changes,
@@ -20,7 +20,6 @@ from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_pictures import draw_attempt, draw_checks, draw_run
 from zebra_cot.builders.games.arc_agi.rules import Rule, RuleStep, result, run
 from zebra_cot.builders.wording import cell_name, counted, listed, pick, sentences
-from zebra_cot.trace import Part
 
 NAMED_CELLS = 2
 MAX_WRONG_GUESSES = 2
@@ -38,64 +37,50 @@ def explain_rule(puzzle: ArcPuzzle, rule: Rule, rng: Random, style: Style) -> Ex
     # Facts that contradict the first guess are held back, to serve later as clues.
     facts = shared_facts(examples)
     noticed = [f for f in facts if all(holds(f, b, result(first, b)) for b, _ in examples)]
-    steps: list[Part] = []
-    recap = sentences(overview(rng, noticed), _first_idea(rng, first))
+    steps = StepRecorder(overview(rng, noticed), _first_idea(rng, first))
     shown = 0
     for number, (guess, better) in enumerate(pairwise([*guesses, rule]), 1):
         shown = first_failure(guess, examples) or 0
         pair = examples[shown]
-        steps += [
-            sentences(recap, _passed_examples(shown) or _trial(rng, shown)),
-            draw_attempt(style, f"Guess {number} on example {shown + 1}", guess, pair),
-        ]
-        recap = sentences(
+        steps.say(_passed_examples(shown) or _trial(rng, shown))
+        steps.show(draw_attempt(style, f"Guess {number} on example {shown + 1}", guess, pair))
+        steps.say(
             _refutation(rng, result(guess, pair[0]), pair[1]),
             _overlooked(facts, guess, better, pair) or _clue(guess, better, pair),
             _revision(rng, guess, better),
         )
 
-    steps += [
-        sentences(recap, _trial(rng, shown)),
-        draw_run(
-            style, f"Guess {len(guesses) + 1} on example {shown + 1}", run(rule, examples[shown][0])
-        ),
-    ]
-    recap = pick(
-        rng,
-        f"The result matches output {shown + 1} in every cell.",
-        f"That is exactly output {shown + 1}.",
+    steps.say(_trial(rng, shown))
+    caption, output = f"Guess {len(guesses) + 1} on example {shown + 1}", f"output {shown + 1}"
+    steps.show(draw_run(style, caption, run(rule, examples[shown][0])))
+    steps.say(
+        pick(rng, f"The result matches {output} in every cell.", f"That is exactly {output}.")
     )
     if others := [n for n in range(len(examples)) if n != shown]:
         doubt = pick(rng, "One match could be luck", "A rule has to fit every example")
         which = f"example{'s' * (len(others) > 1)} {listed(n + 1 for n in others)}"
-        steps += [
-            sentences(recap, f"{doubt}, so I check {which}."),
-            draw_checks(style, rule, examples, others),
-        ]
-        recap = pick(rng, "No cell differs there either.", "The rule holds there too.")
-    recap += f" {pick(rng, 'So the rule is', 'That settles the rule')}: {_spelled_out(rule)}."
+        steps.say(f"{doubt}, so I check {which}.")
+        steps.show(draw_checks(style, rule, examples, others))
+        steps.say(pick(rng, "No cell differs there either.", "The rule holds there too."))
+    steps.say(f"{pick(rng, 'So the rule is', 'That settles the rule')}: {_spelled_out(rule)}.")
 
     boards = run(rule, puzzle.test)
-    reveal_step = None
     for number, (step, (before, after)) in enumerate(zip(rule, pairwise(boards), strict=True), 1):
         if before == after:
-            recap += f" On the test grid, step {number} changes nothing."
+            steps.say(f"On the test grid, step {number} changes nothing.")
             continue
-        title = "Test output" if after == boards[-1] else "So far"
-        steps += [
-            sentences(recap, _application(step, before, number, len(rule))),
-            draw(style, f"Test, step {number} of {len(rule)}", [[Panel(title, after)]]),
-        ]
-        recap = _effect(before, after)
-        if after == boards[-1]:
-            reveal_step = reveal_step or len(steps) // 2
+        is_output = after == boards[-1]
+        steps.say(_application(step, before, number, len(rule)))
+        panel = Panel("Test output" if is_output else "So far", after)
+        steps.show(draw(style, f"Test, step {number} of {len(rule)}", [[panel]]), reveals=is_output)
+        steps.say(_effect(before, after))
     closing = pick(
         rng,
         "No step is left, so I read this grid off row by row.",
         "That completes the rule, and this grid is the output.",
     )
-    steps.append(sentences(recap, closing))
-    return Explanation(puzzle.question(rng, style), steps, reveal_step or 1)
+    steps.say(closing)
+    return steps.explanation(*puzzle.question(rng, style))
 
 
 def overview(rng: Random, facts: Sequence[str]) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.games.checkers.base import COUNTING, RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import Move
 from zebra_cot.builders.games.checkers.commentary import Commentary
@@ -45,7 +44,7 @@ class BestOfFour(CheckersTask):
         position, moves, answer = position_of(state), _moves(state), self.answer(state)
         mover, opponent = position.mover, position.opponent
         gains = {letter: gain(position, move) for letter, move in moves.items()}
-        talk = Commentary(position, style, Search(rng, answer))
+        talk = Commentary(position, rng, style)
         talk.say(
             pick(
                 rng,
@@ -55,8 +54,7 @@ class BestOfFour(CheckersTask):
                 "Captures are compulsory, so each option can be followed until the board is quiet.",
             )
         )
-
-        def play_out(letter: str) -> None:
+        for letter in talk.examine(FOUR_LETTERS, answer):
             move = moves[letter]
             talk.say(pick(rng, f"Option {letter} is {move}.", f"I try {letter}, {move}."))
             line = main_line(position, move)
@@ -64,8 +62,6 @@ class BestOfFour(CheckersTask):
             if len(line) == 1:
                 _explain_quiet_move(talk, letter, move)
             talk.say(f"So {letter} scores {_signed(gains[letter])}.")
-
-        talk.search.examine(FOUR_LETTERS, play_out, compares=True)
         scores = listed(f"{_signed(gains[letter])} for {letter}" for letter in FOUR_LETTERS)
         talk.say(f"The counts are {scores}, so {answer}, {moves[answer]}, is best.")
         ask = pick(
@@ -75,7 +71,7 @@ class BestOfFour(CheckersTask):
         )
         text = f"{ask} {COUNTING} Answer with a letter.\n\n{RULES}"
         board = talk.painter.draw(f"{mover} to move", position)
-        return talk.search.explanation([board, f"{text}\n\n{option_lines(state['options'])}"])
+        return talk.explanation(board, f"{text}\n\n{option_lines(state['options'])}")
 
 
 def _explain_quiet_move(talk: Commentary, letter: str, move: Move) -> None:

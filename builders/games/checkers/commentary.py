@@ -1,9 +1,9 @@
 """Narrates forcing lines, with one picture for each move."""
 
 from functools import partial
+from random import Random
 
-from zebra_cot.builders import Style
-from zebra_cot.builders.candidate_search import Search
+from zebra_cot.builders import StepRecorder, Style
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.checkers.board import NUMBERS, Move, Position
 from zebra_cot.builders.games.checkers.picture import BoardPainter
@@ -11,11 +11,10 @@ from zebra_cot.builders.games.checkers.search import LATER_OFFERS, main_line, ne
 from zebra_cot.builders.wording import counted, listed, pick
 
 
-class Commentary:
-    def __init__(self, position: Position, style: Style, search: Search) -> None:
-        self.position, self.search = position, search
-        self.painter = BoardPainter(style)
-        self.say, self.pick = search.say, partial(pick, search.rng)
+class Commentary(StepRecorder):
+    def __init__(self, position: Position, rng: Random, style: Style) -> None:
+        super().__init__()
+        self.position, self.painter, self.pick = position, BoardPainter(style), partial(pick, rng)
 
     def play_out(self, heading: str, line: list[Move], announced: int = 1) -> None:
         """Draw `line` and tally it. Its first `announced` moves have already been described."""
@@ -30,7 +29,7 @@ class Commentary:
             mover, position = position.mover, position.after(move)
             if ply >= announced - 1:
                 caption = f"{heading}: {mover} plays {move}"
-                self.search.show(self.painter.draw(caption, position, move, capturable(position)))
+                self.show(self.painter.draw(caption, position, move, capturable(position)))
         if len(line) > 1:
             self.say(self._why_line_ends(position, offers), self._tally(line))
 

@@ -3,7 +3,6 @@
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.games.checkers.base import COUNTING, RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import Move, Position
 from zebra_cot.builders.games.checkers.commentary import Commentary
@@ -50,7 +49,7 @@ class ForcedShot(CheckersTask):
         position, answer = position_of(state), self.answer(state)
         mover, opponent = position.mover, position.opponent
         offers = {str(move): move for move in position.offers()}
-        talk = Commentary(position, style, Search(rng, answer))
+        talk = Commentary(position, rng, style)
         talk.say(
             pick(
                 rng,
@@ -62,16 +61,13 @@ class ForcedShot(CheckersTask):
                 f"force a capture with {listed(offers, 'or')}.",
             )
         )
-
-        def play_out(name: str) -> None:
+        for name in talk.examine(list(offers), answer, shuffle=rng):
             talk.say(pick(rng, f"I try {name}.", f"Suppose {mover} plays {name}."))
             talk.play_out(f"Trying {name}", main_line(position, offers[name]))
             if name == answer:
                 talk.say(pick(rng, f"So {name} works.", f"{opponent} could not avoid that."))
             else:
                 talk.say(pick(rng, f"So {name} wins nothing.", f"I discard {name}."))
-
-        talk.search.examine(list(offers), play_out)
         talk.say(pick(rng, f"The only offer that pays is {answer}.", f"The shot is {answer}."))
         ask = pick(
             rng,
@@ -80,7 +76,7 @@ class ForcedShot(CheckersTask):
         )
         form = "Answer with the first move alone, as two square numbers joined by a hyphen."
         board = talk.painter.draw(f"{mover} to move", position)
-        return talk.search.explanation([board, f"{ask} {COUNTING} {form}\n\n{RULES}"])
+        return talk.explanation(board, f"{ask} {COUNTING} {form}\n\n{RULES}")
 
 
 def _difficulty(position: Position, offers: list[Move], *, deep: bool) -> str | None:

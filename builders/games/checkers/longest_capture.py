@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.checkers.base import RULES, CheckersTask, position_of
@@ -23,9 +23,8 @@ from zebra_cot.builders.games.checkers.commentary import numbers
 from zebra_cot.builders.games.checkers.picture import BoardPainter
 from zebra_cot.builders.games.checkers.synthetic_positions import sample_position
 from zebra_cot.builders.games.symmetry import canonical_form
-from zebra_cot.builders.wording import counted, listed, pick, sentences
+from zebra_cot.builders.wording import counted, listed, pick
 from zebra_cot.scoring.answer_types.draughts import squares_in
-from zebra_cot.trace import Part
 
 JUMPS = {"easy": (2, 3), "medium": (3, 4), "hard": (5, 6)}
 ROUTES = {"easy": range(3, 5), "medium": range(4, 7), "hard": range(6, 10)}
@@ -89,30 +88,26 @@ class LongestCapture(CheckersTask):
         )
         form = "Answer with the starting square and every landing square in order, joined by x."
         board = dfs.painter.draw(f"{mover} to move", position)
-        question: list[Part] = [board, f"{ask} {form}\n\n{RULES}"]
-        return Explanation(question, [*dfs.steps, dfs.thought], dfs.reveal_step, dfs.ruled_out)
+        return dfs.explanation(board, f"{ask} {form}\n\n{RULES}")
 
 
-class _CaptureDfs:
+class _CaptureDfs(StepRecorder):
     """Records the DFS, with a picture at each fork and each leaf.
 
     A finished route counts as ruled out unless it is the first of the longest so far.
     """
 
     def __init__(self, position: Position, rng: Random, style: Style) -> None:
+        super().__init__()
         self._position, self._rng = position, rng
         self._finished: list[Move] = []
         self.painter = BoardPainter(style)
-        self.steps: list[Part] = []
-        self.thought = ""
-        self.ruled_out: list[list[str]] = []
-        self.reveal_step = 0
 
     def explore(self) -> None:
         routes, mover = self._position.captures(), self._position.mover
         starts = _branches(routes, 0)
         where = numbers(sum(starts))
-        self._say(
+        self.say(
             f"{mover} has captures that start from {where}, and no others.",
             pick(
                 self._rng,
@@ -123,12 +118,12 @@ class _CaptureDfs:
         for start, own_routes in self._shuffled(starts):
             piece = f"{self._position.kind(start)} on {NUMBERS[start]}"
             if len(first_jumps := _branches(own_routes, 1)) > 1:
-                self._say(f"The {piece} can jump to {numbers(sum(first_jumps), 'or')}.")
+                self.say(f"The {piece} can jump to {numbers(sum(first_jumps), 'or')}.")
                 self._fork(own_routes, 1)
             else:
                 self._follow(own_routes, 1, f"The {piece} jumps")
         best = _longest(self._position)
-        self._say(
+        self.say(
             f"No other capture exists. Of these {len(routes)}, the longest is {best}, which takes "
             f"{best.n_taken} pieces."
         )
@@ -145,14 +140,14 @@ class _CaptureDfs:
             end += 1
         path = routes[0].path[:end]
         legs = [f"over {NUMBERS[between(a, b)]} to {NUMBERS[b]}" for a, b in pairwise(path)]
-        self._say(f"{opening} {', then '.join(legs[depth - 1 :])}.")
+        self.say(f"{opening} {', then '.join(legs[depth - 1 :])}.")
         so_far = Move(path, sum(between(a, b) for a, b in pairwise(path)))
         if len(routes) == 1:
             self._finish(so_far)
             return
         targets = sum(between(path[-1], landing) for landing in _branches(routes, end))
-        self._show(so_far, f"{so_far}: a fork", targets)
-        self._say(
+        self._draw(so_far, f"{so_far}: a fork", targets)
+        self.say(
             f"The run forks on {NUMBERS[path[-1]]}: it can take {numbers(targets, 'or')} next."
         )
         self._fork(routes, end)
@@ -160,29 +155,23 @@ class _CaptureDfs:
     def _finish(self, route: Move) -> None:
         record = max((earlier.n_taken for earlier in self._finished), default=0)
         self._finished.append(route)
-        self._show(route, f"{route} takes {route.n_taken}")
-        if route == _longest(self._position):
-            self.reveal_step = len(self.ruled_out)
+        self._draw(route, f"{route} takes {route.n_taken}")
         if route.n_taken > record:
             verdict = ", the most so far" if record else ""
         else:
             verdict = (
                 f", {'fewer than' if route.n_taken < record else 'level with'} the best so far"
             )
-        self._say(
+        self.say(
             _why_it_stops(self._position, route),
             f"So {route} takes {counted(route.n_taken, 'piece')}{verdict}.",
         )
 
-    def _show(self, move: Move, caption: str, targets: int = 0) -> None:
+    def _draw(self, move: Move, caption: str, targets: int = 0) -> None:
         picture = self.painter.draw(caption, self._position.after(move), move, targets)
-        self.steps += [self.thought, picture]
-        self.thought = ""
+        self.show(picture, reveals=move == _longest(self._position))
         leader = max(self._finished, key=lambda route: route.n_taken, default=None)
-        self.ruled_out.append([str(route) for route in self._finished if route != leader])
-
-    def _say(self, *parts: str) -> None:
-        self.thought = sentences(self.thought, *parts)
+        self.rule_out(str(route) for route in self._finished if route != leader)
 
     def _shuffled(self, branches: dict[int, list[Move]]) -> list[tuple[int, list[Move]]]:
         return self._rng.sample(list(branches.items()), len(branches))

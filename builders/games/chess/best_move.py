@@ -61,20 +61,22 @@ class BestMove(ChoiceAnswer, ChessTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board = chess.Board(state["fen"])
         story = Story(board, rng, style)
-        story.say(loose_pieces(board))
+        story.say_one(loose_pieces(board))
         for letter, move in examine_options(story, state):
             line = Line.best_after(board, move)
             if move.uci() == state["move"]:
                 show_success(story, line, f"{letter}: ")
                 if letter != FOUR_LETTERS[-1]:
-                    story.say(f"{letter} works, but I check the rest.", "I still compare the rest.")
+                    story.say_one(
+                        f"{letter} works, but I check the rest.", "I still compare the rest."
+                    )
             else:
                 show_failure(story, line, f"{letter}: ")
-                story.say(
+                story.say_one(
                     f"{letter} wins nothing.", f"So {letter} is out.", f"That rules out {letter}."
                 )
         answer = f"{self.answer(state)}, {board.san(chess.Move.from_uci(state['move']))}"
-        story.say(f"Only {answer}, wins material.", f"Of the four, the best is {answer}.")
+        story.say_one(f"Only {answer}, wins material.", f"Of the four, the best is {answer}.")
         question = pick(
             rng,
             "Only one of these moves wins material. Which?",
@@ -101,10 +103,10 @@ def examine_options(story: Story, state: State) -> Iterable[tuple[str, chess.Mov
     names = listed(
         f"{plain_san(story.board, move)} ({FOUR_LETTERS[n]})" for n, move in enumerate(moves)
     )
-    story.say(f"On the board, the options are {names}.", f"I mark the four moves: {names}.")
-    for move in story.examine(moves, chess.Move.from_uci(state["move"]), FOUR_LETTERS):
+    story.say_one(f"On the board, the options are {names}.", f"I mark the four moves: {names}.")
+    for move in story.examine_moves(moves, chess.Move.from_uci(state["move"]), FOUR_LETTERS):
         letter, name = FOUR_LETTERS[moves.index(move)], plain_san(story.board, move)
-        story.say(
+        story.say_one(
             f"Option {letter} is {name}.", f"I try {letter}, {name}.", f"Now {letter}: {name}."
         )
         yield letter, move

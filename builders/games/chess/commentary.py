@@ -111,11 +111,11 @@ def show_failure(story: Story, line: Line, label: str = "") -> None:
     """Show a wrong move, its refutation, and the exchange that follows."""
     board, (move, *rest) = story.board, line.moves
     name, tried = board.san(move), played(board, move)
-    story.show(tried, f"{label}{name}", [arrow(reply, "red") for reply in rest[:1]])
-    story.say(f"{capital(effect(board, move))}.")
+    story.draw(tried, f"{label}{name}", [arrow(reply, "red") for reply in rest[:1]])
+    story.say_one(f"{capital(effect(board, move))}.")
     if rest:
         reply = f"{tried.san(rest[0])} (red): {effect(tried, rest[0])}"
-        story.say(
+        story.say_one(
             f"But {story.them} answers {reply}.",
             f"{story.them} meets it with {reply}.",
             f"The trouble is {reply}.",
@@ -129,21 +129,21 @@ def show_success(story: Story, line: Line, label: str = "") -> None:
     """Show the winning move and its motif, the best defence, and the material won."""
     board, (move, reply, *rest) = story.board, line.moves
     tried, motif = played(board, move), find_motif(board, line.moves)
-    story.show(tried, f"{label}{board.san(move)}", motif.arrows if motif else [])
-    story.say(describe_move(board, move, motif))
+    story.draw(tried, f"{label}{board.san(move)}", motif.arrows if motif else [])
+    story.say_one(describe_move(board, move, motif))
     defence, count = tried.san(reply), tried.legal_moves.count()
     if count == 1:
-        story.say(f"{story.them}'s only legal move is {defence}.", f"{defence} is forced.")
+        story.say_one(f"{story.them}'s only legal move is {defence}.", f"{defence} is forced.")
     else:
-        story.say(
+        story.say_one(
             f"Of {story.them}'s {count} legal replies, none saves more than {defence}.",
             f"{story.them} has {count} legal replies, and none does better than {defence}.",
         )
     if rest:
         defended = played(tried, reply)
         caption = f"{label}{line_san(board, [move, reply])}"
-        story.show(defended, caption, [arrow(rest[0], "green")])
-        story.say(f"Now comes {defended.san(rest[0])} (green): {effect(defended, rest[0])}.")
+        story.draw(defended, caption, [arrow(rest[0], "green")])
+        story.say_one(f"Now comes {defended.san(rest[0])} (green): {effect(defended, rest[0])}.")
     play_out(story, line.moves, label)
     _conclude(story, line)
 
@@ -153,14 +153,16 @@ def _conclude(story: Story, line: Line) -> None:
     is_losers_turn = len(line.moves) % 2 == (line.gain > 0)
     if is_losers_turn and (recapture := futile_recapture(story.board, line)):
         end = played(story.board, *line.moves)
-        story.say(
+        story.say_one(
             f"Taking back gains {side(end.turn)} nothing, in view of {line_san(end, recapture)}."
         )
-    story.say(tally(story.board, line.moves))
+    story.say_one(tally(story.board, line.moves))
 
 
 def play_out(story: Story, moves: Sequence[chess.Move], label: str) -> None:
     line = line_san(story.board, moves)
-    story.say(f"I play out {line}.", f"The line runs {line}.", f"Here is the board after {line}.")
+    story.say_one(
+        f"I play out {line}.", f"The line runs {line}.", f"Here is the board after {line}."
+    )
     caption = f"After {line}" if len(moves) <= 4 else f"End of the line, {line.split()[-1]}"
-    story.show(played(story.board, *moves), f"{label}{caption}")
+    story.draw(played(story.board, *moves), f"{label}{caption}")

@@ -71,20 +71,24 @@ class EngineMove(ChoiceAnswer, RealTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         board = chess.Board(state["fen"])
         story = Story(board, rng, style)
-        story.say(loose_pieces(board))
+        story.say_one(loose_pieces(board))
         for letter, move in examine_options(story, state):
             number, tried = FOUR_LETTERS.index(letter), played(board, move)
             line = [chess.Move.from_uci(uci) for uci in state["lines"][number]]
-            story.show(tried, f"{letter}: {board.san(move)}", [arrow(m, "red") for m in line[1:2]])
-            story.say(f"{capital(effect(board, move))}.")
+            story.draw(tried, f"{letter}: {board.san(move)}", [arrow(m, "red") for m in line[1:2]])
+            story.say_one(f"{capital(effect(board, move))}.")
             for reply in line[1:2]:
-                story.say(f"{story.them} answers {tried.san(reply)} (red): {effect(tried, reply)}.")
+                story.say_one(
+                    f"{story.them} answers {tried.san(reply)} (red): {effect(tried, reply)}."
+                )
                 play_out(story, line, f"{letter}: ")
-            story.say(tally(board, line))
+            story.say_one(tally(board, line))
             if not played(board, *line).is_checkmate():
-                story.say(_assessment(story, state["scores"][number]))
+                story.say_one(_assessment(story, state["scores"][number]))
         answer = f"{self.answer(state)}, {board.san(chess.Move.from_uci(state['move']))}"
-        story.say(f"{story.us} comes out best with {answer}.", f"Of the four, I choose {answer}.")
+        story.say_one(
+            f"{story.us} comes out best with {answer}.", f"Of the four, I choose {answer}."
+        )
         question = pick(rng, "Which of these moves is best?", "Which of these moves is strongest?")
         return story.finish(f"{question} {HOW_TO_CHOOSE}\n\n{option_lines(self.choices(state))}")
 

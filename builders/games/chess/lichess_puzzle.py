@@ -63,21 +63,21 @@ class LichessPuzzleTask(MoveAnswer, RealTask):
         board, key, candidates = unpack(state, rng)
         story = Story(board, rng, style)
         if board.is_check():
-            story.say(f"{story.us} is in check from {pieces(board, board.checkers())}.")
-        story.say(
+            story.say_one(f"{story.us} is in check from {pieces(board, board.checkers())}.")
+        story.say_one(
             describe_flights(board, not board.turn) if state["mate_in"] else loose_pieces(board)
         )
         names = listed(plain_san(board, move) for move in candidates)
-        story.say(f"I consider {names}.", f"I mark {names} for a closer look.")
+        story.say_one(f"I consider {names}.", f"I mark {names} for a closer look.")
         for move in story.distractors_before(candidates, key):
             show_failure(story, Line.best_after(board, move))
-            story.say("I look for more.", f"{story.us} should have better.")
+            story.say_one("I look for more.", f"{story.us} should have better.")
         _show_line(story, [chess.Move.from_uci(uci) for uci in state["line"]])
         if state["mate_in"]:
-            story.say(f"No defence escapes, so {board.san(key)} forces mate in three.")
+            story.say_one(f"No defence escapes, so {board.san(key)} forces mate in three.")
             question = f"{story.us} mates in three against any defence. What is the first move?"
         else:
-            story.say(f"So I play {board.san(key)}.", f"{board.san(key)} is the move.")
+            story.say_one(f"So I play {board.san(key)}.", f"{board.san(key)} is the move.")
             question = pick(rng, "Find the best move.", f"What is {story.us}'s best move?")
         return story.finish(f"{question} {HOW_TO_ANSWER}")
 
@@ -88,20 +88,20 @@ def _show_line(story: Story, line: Sequence[chess.Move]) -> None:
     for number, (move, reply) in enumerate(zip_longest(line[::2], line[1::2])):
         name, result = board.san(move), played(board, move)
         if number:
-            story.say(f"{story.us} goes on with {name}.", f"Then comes {name}.")
+            story.say_one(f"{story.us} goes on with {name}.", f"Then comes {name}.")
         if result.is_checkmate():
-            story.show_mate(result, name)
+            story.draw_mate(result, name)
             return
         idea = None if number else motif
         arrows = [*(idea.arrows if idea else []), *([arrow(reply, "blue")] if reply else [])]
-        story.show(result, name, arrows)
-        story.say(describe_move(board, move, idea))
+        story.draw(result, name, arrows)
+        story.say_one(describe_move(board, move, idea))
         if reply:
             is_forced = result.legal_moves.count() == 1
             lead_in = f"{story.them}'s only legal move is" if is_forced else "The main line is"
-            story.say(f"{lead_in} {result.san(reply)} (blue): {effect(result, reply)}.")
+            story.say_one(f"{lead_in} {result.san(reply)} (blue): {effect(result, reply)}.")
             board = played(result, reply)
-    story.say(tally(story.board, line))
+    story.say_one(tally(story.board, line))
 
 
 register_grading(LichessPuzzleTask())

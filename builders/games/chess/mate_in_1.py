@@ -45,8 +45,8 @@ class MateIn1(MoveTask):
         board, mate, candidates = unpack(state, rng)
         story = Story(board, rng, style)
         names = listed(plain_san(board, move) for move in candidates)
-        story.say(describe_flights(board, not board.turn))
-        story.say(
+        story.say_one(describe_flights(board, not board.turn))
+        story.say_one(
             f"A mate has to be a check, so I mark {names}.",
             f"Only a check can mate, and {story.us} can give one with {names}.",
             f"I look for checks, and find {names}.",
@@ -56,15 +56,15 @@ class MateIn1(MoveTask):
 
         mated, name = played(board, mate), board.san(mate)
         king = king_of(mated, mated.turn)
-        story.show(mated, plain_san(board, mate), [(at, king, "green") for at in mated.checkers()])
-        story.say(f"The king is in check from {pieces(mated, mated.checkers())}.")
-        story.say(
+        story.draw(mated, plain_san(board, mate), [(at, king, "green") for at in mated.checkers()])
+        story.say_one(f"The king is in check from {pieces(mated, mated.checkers())}.")
+        story.say_one(
             "I go through the squares around it.",
             "I mark what holds each square next to it.",
             f"Can {story.them} move away, capture or block?",
         )
-        story.show_mate(mated, "The squares around the king")
-        story.say(f"So {name} is checkmate.", f"{story.them} has no legal move: {name} mates.")
+        story.draw_mate(mated, "The squares around the king")
+        story.say_one(f"So {name} is checkmate.", f"{story.them} has no legal move: {name} mates.")
         question = pick(
             rng,
             "Find a checkmate in one move.",
@@ -77,9 +77,9 @@ class MateIn1(MoveTask):
 def _refute(story: Story, check: chess.Move) -> None:
     tried, name = played(story.board, check), story.board.san(check)
     reply = Line.best_after(story.board, check).moves[1]
-    story.show(tried, name, [arrow(reply, "red")])
+    story.draw(tried, name, [arrow(reply, "red")])
     answer = f"{tried.san(reply)} (red): {how_it_answers(tried, reply)}"
-    story.say(
+    story.say_one(
         f"{name} is not mate, because of {answer}.",
         f"{story.them} gets out of this check with {answer}.",
         f"That fails to {answer}.",

@@ -72,8 +72,8 @@ class MateIn2(MoveTask):
         board, key, candidates = unpack(state, rng)
         story = Story(board, rng, style)
         names = listed(plain_san(board, move) for move in candidates)
-        story.say(describe_flights(board, not board.turn))
-        story.say(
+        story.say_one(describe_flights(board, not board.turn))
+        story.say_one(
             f"There is no mate at once, so I look at forcing moves: {names}.",
             f"No check mates yet. The first move must leave no defence, and I consider {names}.",
             f"I need a move that allows mate after every reply, and mark {names}.",
@@ -125,10 +125,10 @@ def _threat(tried: chess.Board) -> chess.Move | None:
 
 def _say_threat(story: Story, move: chess.Move, threat: chess.Move | None) -> None:
     if threat is None:
-        story.say(f"{capital(effect(story.board, move))}.")
+        story.say_one(f"{capital(effect(story.board, move))}.")
     else:
         name = played(story.board, move, chess.Move.null()).san(threat)
-        story.say(f"It threatens {name} (green).", f"The threat is {name} (green).")
+        story.say_one(f"It threatens {name} (green).", f"The threat is {name} (green).")
 
 
 def _refute(story: Story, move: chess.Move) -> None:
@@ -138,22 +138,22 @@ def _refute(story: Story, move: chess.Move) -> None:
     defences = [reply for reply in score if not can_mate(after(position, reply), 1)]
     best = max(defences, key=lambda reply: (gain(position, reply), score[reply]))
     reply = to_board(tried, best)
-    story.show(tried, name, [*([arrow(threat, "green")] if threat else []), arrow(reply, "red")])
+    story.draw(tried, name, [*([arrow(threat, "green")] if threat else []), arrow(reply, "red")])
     if threat:
         _say_threat(story, move, threat)
     answer = f"{tried.san(reply)} (red): {(effect if threat else how_it_answers)(tried, reply)}"
-    story.say(f"But {story.them} has {answer}.", f"{story.them} defends with {answer}.")
+    story.say_one(f"But {story.them} has {answer}.", f"{story.them} defends with {answer}.")
     defended = played(tried, reply)
     left = [defended.san(to_board(defended, check)) for check in checks(after(position, best))]
     if not left:
-        story.say(f"Then {story.us} has no check at all.")
+        story.say_one(f"Then {story.us} has no check at all.")
     elif len(left) == 1:
-        story.say(f"Then the only check, {left[0]}, is not mate.")
+        story.say_one(f"Then the only check, {left[0]}, is not mate.")
     elif len(left) <= MAX_NAMED:
-        story.say(f"Then {story.us} can check with {listed(left, 'or')}, but not mate.")
+        story.say_one(f"Then {story.us} can check with {listed(left, 'or')}, but not mate.")
     else:
-        story.say(f"Then none of {story.us}'s {len(left)} checks is mate.")
-    story.say(f"So {name} does not mate in two.", f"{name} is out.", f"I drop {name}.")
+        story.say_one(f"Then none of {story.us}'s {len(left)} checks is mate.")
+    story.say_one(f"So {name} does not mate in two.", f"{name} is out.", f"I drop {name}.")
 
 
 def _prove(story: Story, key: chess.Move) -> None:
@@ -161,23 +161,23 @@ def _prove(story: Story, key: chess.Move) -> None:
     threat, groups = _threat(tried), _replies_by_mate(tried)
     replies = [reply for _, group in groups for reply in group]
     arrows = [arrow(reply, "blue") for reply in replies] if len(replies) <= MAX_NAMED else []
-    story.show(tried, name, [*arrows, *([arrow(threat, "green")] if threat else [])])
+    story.draw(tried, name, [*arrows, *([arrow(threat, "green")] if threat else [])])
     _say_threat(story, key, threat)
     if len(replies) == 1:
-        story.say(f"{story.them} has just one legal reply.", f"{story.them}'s reply is forced.")
+        story.say_one(f"{story.them} has just one legal reply.", f"{story.them}'s reply is forced.")
     else:
-        story.say(f"{story.them} has {len(replies)} legal replies, and each needs an answer.")
+        story.say_one(f"{story.them} has {len(replies)} legal replies, and each needs an answer.")
     for number, (mate, group) in enumerate(groups):
         names = [tried.san(reply) for reply in group]
         if len(names) > MAX_NAMED:
             names[2:] = [f"any of {len(names) - 2} other moves"]
-        story.say(f"After {listed(names, 'or')} comes {mate}.")
+        story.say_one(f"After {listed(names, 'or')} comes {mate}.")
         if number < MAX_DRAWN:
             if len(group) > 1:
-                story.say(f"I draw it after {names[0]}.")
+                story.say_one(f"I draw it after {names[0]}.")
             moves = [key, group[0], played(tried, group[0]).parse_san(mate)]
-            story.show_mate(played(story.board, *moves), line_san(story.board, moves))
-    story.say(
+            story.draw_mate(played(story.board, *moves), line_san(story.board, moves))
+    story.say_one(
         f"That covers every defence, so {name} forces mate in two.",
         f"{story.them} has nothing else, so the first move is {name}.",
     )

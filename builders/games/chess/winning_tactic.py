@@ -66,17 +66,19 @@ class WinningTactic(MoveTask):
         board, key, candidates = unpack(state, rng)
         story = Story(board, rng, style)
         names = listed(plain_san(board, move) for move in candidates)
-        story.say(loose_pieces(board))
-        story.say(
+        story.say_one(loose_pieces(board))
+        story.say_one(
             f"I look at checks, captures and threats, and mark {names}.",
             f"A tactic starts with a forcing move, so I consider {names}.",
             f"The forcing moves that catch my eye are {names}.",
         )
         for move in story.distractors_before(candidates, key):
             show_failure(story, Line.best_after(board, move))
-            story.say(f"So {board.san(move)} is not it.", "That will not do.", "I drop this idea.")
+            story.say_one(
+                f"So {board.san(move)} is not it.", "That will not do.", "I drop this idea."
+            )
         show_success(story, Line.best_after(board, key))
-        story.say(f"So {board.san(key)} wins material.", f"The tactic is {board.san(key)}.")
+        story.say_one(f"So {board.san(key)} wins material.", f"The tactic is {board.san(key)}.")
         question = pick(
             rng,
             f"Which move wins at least {WINNING_GAIN} points of material by force?",

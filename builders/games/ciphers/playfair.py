@@ -6,7 +6,7 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
 from zebra_cot.builders.games.ciphers.base import FILLER, CipherTask, compact
 from zebra_cot.builders.games.ciphers.messages import KEYWORDS
@@ -19,7 +19,6 @@ from zebra_cot.builders.games.ciphers.picture import (
 )
 from zebra_cot.builders.games.ciphers.square import Square, SquarePainter, j_to_i
 from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.trace import Part
 
 LENGTHS = {"easy": (6, 8), "medium": (10, 14), "hard": (17, 22)}
 KEYWORD_COUNTS = {"easy": 1, "medium": 1, "hard": 2}
@@ -49,23 +48,24 @@ class Playfair(CipherTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         square, (pairs, results) = Square(state["keyword"]), self._pairs(state)
         painter = SquarePainter(square, style)
-        steps: list[Part] = [square.reasoning(rng), painter.opening()]
-        recap = sentences(square.read_out(), self._preparation(state, pairs))
+        steps = StepRecorder(square.reasoning(rng))
+        steps.show(painter.opening())
+        steps.say(square.read_out(), self._preparation(state, pairs))
         for number, (pair, result) in enumerate(zip(pairs, results, strict=True)):
-            picture = _picture(painter, square, pairs, results, number)
-            steps += [sentences(recap, self._case(rng, square, pair)), picture]
-            recap = _outcome(rng, square, pair, result)
+            steps.say(self._case(rng, square, pair))
+            steps.show(_picture(painter, square, pairs, results, number))
+            steps.say(_outcome(rng, square, pair, result))
         answer = self.answer(state)
         if not self.deciphers:
-            closing = f"In order, the new pairs are {answer}."
+            steps.say(f"In order, the new pairs are {answer}.")
         elif FILLER in "".join(results):
-            closing = f"The pairs read {' '.join(results)}, which without filler is {answer}."
+            steps.say(f"The pairs read {' '.join(results)}, which without filler is {answer}.")
         else:
-            closing = f"The pairs hold no filler, and join up as {answer}."
+            steps.say(f"The pairs hold no filler, and join up as {answer}.")
         text = self.given(state)
         request = self.request(rng, f"the Playfair cipher and the keyword {square.keyword}", text)
         question = sentences(request, square.rule, RULES, self.answer_form(has_fillers=True))
-        return Explanation([question], [*steps, sentences(recap, closing)], len(pairs) + 1)
+        return steps.explanation(question)
 
     def _pairs(self, state: State) -> tuple[list[str], list[str]]:
         """The input pairs and the output pairs."""

@@ -6,7 +6,7 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.drawing import COLOURS, Cell
 from zebra_cot.builders.games.ciphers.base import CipherTask
 from zebra_cot.builders.games.ciphers.messages import KEYWORDS, WORDS
@@ -19,7 +19,6 @@ from zebra_cot.builders.games.ciphers.picture import (
 )
 from zebra_cot.builders.games.ciphers.square import Square, SquarePainter, j_to_i
 from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.trace import Part
 
 WORD_COUNTS = {"easy": 2, "medium": 3, "hard": 5}
 # J deciphers to I, so a message with a J would have two defensible answers.
@@ -56,24 +55,24 @@ class Polybius(CipherTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         square, words = Square(state["keyword"]), self.plaintext(state).split()
         painter = SquarePainter(square, style)
-        steps: list[Part] = [square.reasoning(rng), painter.opening()]
-        recap = sentences(square.read_out(), f"The first digit of a pair is the {state['first']}.")
+        steps = StepRecorder(square.reasoning(rng))
+        steps.show(painter.opening())
+        steps.say(square.read_out(), f"The first digit of a pair is the {state['first']}.")
         for number, word in enumerate(words, 1):
             letters = j_to_i(word)
             codes = _encipher(state, [word]).split()
             if self.deciphers:
-                intent = f"I {pick(rng, 'look up', 'mark')} word {number}, {' '.join(codes)}."
+                steps.say(f"I {pick(rng, 'look up', 'mark')} word {number}, {' '.join(codes)}.")
             else:
-                intent = sentences(
-                    f"I {pick(rng, 'find', 'mark')} the letters of {word}.",
-                    "Its J is looked up as I." if "J" in word else "",
-                )
-            picture = self._picture(painter, number, [square.cell(x) for x in letters], word, codes)
-            steps += [sentences(recap, intent), picture]
-            recap = self._reading(square, letters, codes)
+                steps.say(f"I {pick(rng, 'find', 'mark')} the letters of {word}.")
+                steps.say("Its J is looked up as I." if "J" in word else "")
+            steps.show(
+                self._picture(painter, number, [square.cell(x) for x in letters], word, codes)
+            )
+            steps.say(self._reading(square, letters, codes))
         whole = "message" if self.deciphers else "ciphertext"
-        steps.append(f"{recap} So the whole {whole} is {self.answer(state)}.")
-        return Explanation([self._question(state, rng)], steps, reveal_step=len(words) + 1)
+        steps.say(f"So the whole {whole} is {self.answer(state)}.")
+        return steps.explanation(self._question(state, rng))
 
     def _picture(
         self, painter: SquarePainter, number: int, cells: list[Cell], word: str, codes: list[str]

@@ -7,7 +7,7 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style
+from zebra_cot.builders import Explanation, State, StepRecorder, Style
 from zebra_cot.builders.drawing import COLOURS, Canvas, Point
 from zebra_cot.builders.games.ciphers.base import FILLER, CipherTask, compact
 from zebra_cot.builders.games.ciphers.picture import (
@@ -19,7 +19,6 @@ from zebra_cot.builders.games.ciphers.picture import (
     tile,
 )
 from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.trace import Part
 
 
 @dataclass(frozen=True)
@@ -79,25 +78,25 @@ class Transposition(CipherTask):
         frame = self.frame(state, len(letters))
         into, out = (frame.cipher, frame.plain) if self.deciphers else (frame.plain, frame.cipher)
         painter = _Painter(style, frame, into, dict(zip(into.indices, letters, strict=True)))
-        steps: list[Part] = []
-        recap = self.plan(state, len(letters), rng)
+        steps = StepRecorder(self.plan(state, len(letters), rng))
         if self.deciphers:
-            steps += [recap, painter.writing(0)]
-            recap = _cut(rng, into, painter.groups(into))
+            steps.show(painter.writing(0))
+            steps.say(_cut(rng, into, painter.groups(into)))
         for number, group in enumerate(painter.groups(into), 1):
-            steps += [sentences(recap, _write(rng, into, number, group)), painter.writing(number)]
-            partial = " ".join(painter.groups(out, number))
-            recap = pick(rng, f"So far the {out.noun}s hold", f"The {out.noun}s now hold")
-            recap += f" {partial}."
-        # The full frame already reveals the answer, before the picture that reads it out.
-        reveal_step = len(steps) // 2
-        read = f"The frame is full. I read it {out.noun} by {out.noun}, each {out.manner}."
-        steps += [read, painter.reading(out), self._closing(state, out, painter.groups(out))]
+            steps.say(_write(rng, into, number, group))
+            # The full frame already reveals the answer, before the picture that reads it out.
+            is_full = number == len(into.segments)
+            steps.show(painter.writing(number), reveals=is_full)
+            lead = pick(rng, f"So far the {out.noun}s hold", f"The {out.noun}s now hold")
+            steps.say("" if is_full else f"{lead} {' '.join(painter.groups(out, number))}.")
+        steps.say(f"The frame is full. I read it {out.noun} by {out.noun}, each {out.manner}.")
+        steps.show(painter.reading(out))
+        steps.say(self._closing(state, out, painter.groups(out)))
 
         cipher, rules = self.rules(state)
         form = self.answer_form(state.get("padded", False))
         question = sentences(self.request(rng, cipher, self.given(state)), rules, form)
-        return Explanation([question], steps, reveal_step)
+        return steps.explanation(question)
 
     def _closing(self, state: State, path: Route, groups: Sequence[str]) -> str:
         answer = self.answer(state)

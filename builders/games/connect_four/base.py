@@ -6,7 +6,6 @@ from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
-from zebra_cot.builders.candidate_search import Search
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import (
     COLUMNS,
@@ -53,7 +52,9 @@ class ColumnTask(Task):
     def ask(self, rng: Random, position: Position, within: int) -> str: ...
 
     @abstractmethod
-    def reason(self, talk: Commentary, candidates: dict[str, int], within: int) -> None:
+    def reason(
+        self, talk: Commentary, candidates: dict[str, int], answer: str, within: int
+    ) -> None:
         """Narrate the search. `candidates` maps column names to drops."""
 
     def sample(self, rng: Random, difficulty: str, split: str) -> State:
@@ -93,14 +94,15 @@ class ColumnTask(Task):
         position, within = _position(state), state["within"]
         candidates = {column_name(drop): drop for drop in self.candidates(position, within)}
         rest = [name for name in map(column_name, bits(position.drops)) if name not in candidates]
-        talk = Commentary(position, style, Search(rng, self.answer(state), rest))
-        self.reason(talk, candidates, within)
+        talk = Commentary(position, rng, style)
+        talk.rule_out(rest)
+        self.reason(talk, candidates, self.answer(state), within)
         question = sentences(
             f"{position.mover} is to move in this game of Connect Four.",
             self.ask(rng, position, within),
             RULES,
         )
-        return talk.search.explanation([talk.painter.draw(f"{position.mover} to move"), question])
+        return talk.explanation(talk.painter.draw(f"{position.mover} to move"), question)
 
     def _is_unique(self, position: Position, answer: int, within: int) -> bool:
         drops = bits(position.drops)

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from random import Random
 
-from zebra_cot.builders import Style
-from zebra_cot.builders.candidate_search import Search
+from zebra_cot.builders import StepRecorder, Style
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import LINES, Position, cell_name, column_name
 from zebra_cot.builders.games.connect_four.picture import BoardPainter
 from zebra_cot.builders.wording import counted, listed, pick
 
 
-class Commentary:
-    def __init__(self, position: Position, style: Style, search: Search) -> None:
-        self.position, self.search = position, search
-        self.painter = BoardPainter(position, style)
-        self.say, self.pick = search.say, partial(pick, search.rng)
+class Commentary(StepRecorder):
+    def __init__(self, position: Position, rng: Random, style: Style) -> None:
+        super().__init__()
+        self.position, self.painter = position, BoardPainter(position, style)
+        self.rng, self.pick = rng, partial(pick, rng)
 
-    def show(self, line: Sequence[int], event: str, marked: int = 0) -> None:
+    def draw(self, line: Sequence[int], event: str, marked: int = 0) -> None:
         heading = f"Column {column_name(line[0])}" if line[0] else "After a pass"
-        self.search.show(self.painter.draw(f"{heading}: {event}", line, marked))
+        self.show(self.painter.draw(f"{heading}: {event}", line, marked))
 
     def try_drop(self, drop: int, marked: int = 0) -> None:
         column, cell, mover = column_name(drop), cell_name(drop), self.position.mover
@@ -30,7 +30,7 @@ class Commentary:
                 f"Column {column} puts a {mover.lower()} disc on {cell}.",
             )
         )
-        self.show([drop], f"{mover} plays {cell}", marked)
+        self.draw([drop], f"{mover} plays {cell}", marked)
 
     def win_step_by_step(self, shown: Sequence[int], rest: Sequence[int]) -> None:
         """Finish a forcing line. `shown` ends with a threat, and `rest` starts with its block."""
@@ -57,7 +57,7 @@ class Commentary:
                 self.say(self._must_block(position), f"{attacker} goes on with {next_at}.")
             line += [block, drop]
             event = "makes four" if blocked.wins else f"plays {next_at}"
-            self.show(line, f"{attacker} {event}")
+            self.draw(line, f"{attacker} {event}")
         self.say(self.four(line))
 
     def win_in_one_picture(self, before: int, line: Sequence[int]) -> None:
@@ -74,7 +74,7 @@ class Commentary:
             position = position.after(drop, block)
         on_top = len(line) > 1 and line[-1] == line[-2] << 1
         self.say(f"{attacker} drops on {cell_name(line[-1])}{', right on top' if on_top else ''}.")
-        self.show([before, *line], f"{attacker} makes four")
+        self.draw([before, *line], f"{attacker} makes four")
         self.say(self.four([before, *line]))
 
     def refute_threat(self, line: Sequence[int], moves_left: int) -> None:
@@ -85,11 +85,11 @@ class Commentary:
         if position.wins:
             win = next(bits(position.wins))
             self.say(f"But {defender} need not block, and wins at once on {cell_name(win)}.")
-            self.show([*line, win], f"{defender} makes four")
+            self.draw([*line, win], f"{defender} makes four")
             self.say(self.four([*line, win]))
             return
         self.say(self._must_block(position))
-        self.show([*line, position.threats], f"{defender} blocks {cell_name(position.threats)}")
+        self.draw([*line, position.threats], f"{defender} blocks {cell_name(position.threats)}")
         self.say(self._attack_stalls(position.after(position.threats), moves_left))
         if moves_left > 1:
             self.say(f"{attacker} cannot force four in the {moves_left} moves that remain.")
@@ -116,12 +116,12 @@ class Commentary:
                     f"The test is {attacker}'s reply at {cell_name(attack)}.",
                 )
             )
-            self.show([drop, attack], f"{attacker} tries {cell_name(attack)}")
+            self.draw([drop, attack], f"{attacker} tries {cell_name(attack)}")
             self.refute_threat([drop, attack], within - 1)
             return
         reply = [*bits(position.threats), *likely, *bits(position.drops)][0]
         self.say(f"Suppose {attacker} replies at {cell_name(reply)}.")
-        self.show([drop, reply], f"{attacker} plays {cell_name(reply)}")
+        self.draw([drop, reply], f"{attacker} plays {cell_name(reply)}")
         if within == 1:
             self.say(f"That is not four in a line, and no other {attacker.lower()} drop is.")
             return

@@ -45,8 +45,10 @@ class ForcedFour(ColumnTask):
             "moves, counting this one, against any defence?",
         )
 
-    def reason(self, talk: Commentary, candidates: dict[str, int], within: int) -> None:
-        position, answer = talk.position, talk.search.answer
+    def reason(
+        self, talk: Commentary, candidates: dict[str, int], answer: str, within: int
+    ) -> None:
+        position = talk.position
         mover, columns = position.mover, columns_named(list(candidates.values()))
         talk.say(
             talk.pick(
@@ -58,8 +60,7 @@ class ForcedFour(ColumnTask):
                 f"blocking. The drops that threaten four are in {columns}.",
             )
         )
-
-        def play_out(column: str) -> None:
+        for column in talk.examine(list(candidates), answer, shuffle=talk.rng):
             drop = candidates[column]
             talk.try_drop(drop)
             if column == answer:
@@ -68,10 +69,9 @@ class ForcedFour(ColumnTask):
             else:
                 talk.refute_threat([drop], within - 1)
                 talk.say(talk.pick(f"So column {column} fails.", f"I discard column {column}."))
-
-        talk.search.examine(list(candidates), play_out)
+        if len(candidates) < position.drops.bit_count():
+            talk.say("The other columns threaten nothing and are too slow.")
         talk.say(
-            "The other columns threaten nothing and are too slow." if talk.search.dismissed else "",
             talk.pick(
                 f"Only column {answer} wins within {within} moves.",
                 f"{mover} wins in time by starting in column {answer}.",

@@ -58,8 +58,10 @@ class LosingDrop(ColumnTask):
             f"{win}?",
         )
 
-    def reason(self, talk: Commentary, candidates: dict[str, int], within: int) -> None:
-        position, answer = talk.position, talk.search.answer
+    def reason(
+        self, talk: Commentary, candidates: dict[str, int], answer: str, within: int
+    ) -> None:
+        position = talk.position
         mover, opponent = position.mover, position.opponent
         talk.say(
             talk.pick(
@@ -69,8 +71,7 @@ class LosingDrop(ColumnTask):
             f"In {columns_named(list(candidates.values()))}, that cell is on a line with at least "
             f"two {opponent.lower()} discs and no {mover.lower()} one, so these are the suspects.",
         )
-
-        def play_out(column: str) -> None:
+        for column in talk.examine(list(candidates), answer, shuffle=talk.rng):
             drop = candidates[column]
             talk.try_drop(drop, marked=drop << 1)
             line, discs = _line_above(position, drop)
@@ -84,8 +85,6 @@ class LosingDrop(ColumnTask):
             else:
                 talk.show_defence(drop, [drop << 1], within)
                 talk.say(talk.pick(f"So column {column} is not the blunder.", "This drop holds."))
-
-        talk.search.examine(list(candidates), play_out)
         talk.say(
             f"The other columns open nothing that {opponent} can use in time.",
             talk.pick(f"The blunder is column {answer}.", f"{mover} must avoid column {answer}."),
@@ -102,5 +101,5 @@ def _show_refutation(talk: Commentary, drop: int, within: int) -> None:
     opponent = talk.position.opponent
     first, *rest = forcing_line(talk.position.after(drop), within)
     talk.say(f"Suppose {opponent} replies at {cell_name(first)}.")
-    talk.show([drop, first], f"{opponent} plays {cell_name(first)}")
+    talk.draw([drop, first], f"{opponent} plays {cell_name(first)}")
     talk.win_step_by_step([drop, first], rest)

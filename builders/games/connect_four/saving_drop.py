@@ -55,8 +55,10 @@ class SavingDrop(ColumnTask):
             f"{next_moves(within)}?",
         )
 
-    def reason(self, talk: Commentary, candidates: dict[str, int], within: int) -> None:
-        position, answer = talk.position, talk.search.answer
+    def reason(
+        self, talk: Commentary, candidates: dict[str, int], answer: str, within: int
+    ) -> None:
+        position = talk.position
         mover, opponent, plan = position.mover, position.opponent, _plan(position, within)
         talk.say(
             talk.pick(
@@ -73,8 +75,7 @@ class SavingDrop(ColumnTask):
                 f"It works just the same if {mover} drops elsewhere, so only these can help.",
             ),
         )
-
-        def play_out(column: str) -> None:
+        for column in talk.examine(list(candidates), answer, shuffle=talk.rng):
             drop = candidates[column]
             talk.try_drop(drop)
             talk.say(_effect(position, drop, plan))
@@ -86,8 +87,6 @@ class SavingDrop(ColumnTask):
                 talk.say(_introduce_refutation(talk, drop, line))
                 talk.win_in_one_picture(drop, line)
                 talk.say(talk.pick(f"So column {column} loses.", f"Column {column} is no defence."))
-
-        talk.search.examine(list(candidates), play_out)
         talk.say(
             talk.pick(
                 f"Every drop loses except the one in column {answer}.",

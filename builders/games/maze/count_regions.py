@@ -2,7 +2,7 @@
 
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell, Colour
 from zebra_cot.builders.games.cells import CORNERS, SIDES, connected_components, neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
@@ -11,7 +11,6 @@ from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import MazePainter, region_colour
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.wording import COORDINATES, cell_name, counted, pick, sentences
-from zebra_cot.trace import Part
 
 COUNTS = {"easy": (2, 6), "medium": (4, 9), "hard": (8, 15)}
 # The wall densities that give many regions, not all of them single cells.
@@ -51,29 +50,17 @@ class CountRegions(MazeTask):
         found = regions_of(state)
         tints: dict[Cell, Colour] = {}
         numbers: dict[Cell, int] = {}
-        steps: list[Part] = []
-        recap = _plan(rng, shade)
+        steps = StepRecorder(_plan(rng, shade))
         for number, region in enumerate(found, 1):
             tints |= dict.fromkeys(region, region_colour(number - 1))
             numbers |= dict.fromkeys(region, number)
-            steps += [
-                sentences(recap, _next_region(rng, shade, cell_name(min(region)), number)),
-                painter.draw(f"Region {number}", tints=tints, numbers=numbers),
-            ]
-            recap = sentences(
-                f"Region {number} covers {counted(len(region), 'cell')}.",
-                _corner_link(region) if shade == "dark" else _corner_gap(region, found),
-            )
-        steps.append(
-            sentences(
-                recap, f"No {shade} cell is left uncoloured, so there are {len(found)} regions."
-            )
-        )
-        return Explanation(
-            question=[painter.draw(), sentences(_question(rng, shade), COORDINATES)],
-            steps=steps,
-            reveal_step=_reveal_step(found),
-        )
+            steps.say(_next_region(rng, shade, cell_name(min(region)), number))
+            steps.show(painter.draw(f"Region {number}", tints=tints, numbers=numbers))
+            steps.say(f"Region {number} covers {counted(len(region), 'cell')}.")
+            steps.say(_corner_link(region) if shade == "dark" else _corner_gap(region, found))
+        steps.say(f"No {shade} cell is left uncoloured, so there are {len(found)} regions.")
+        question = sentences(_question(rng, shade), COORDINATES)
+        return steps.explanation(painter.draw(), question, reveal_step=_reveal_step(found))
 
 
 def regions_of(state: State) -> list[frozenset[Cell]]:

@@ -1,15 +1,15 @@
 """Find the cell with the greatest BFS distance from the start."""
 
+from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.games.maze.base import MazeTask, moving_rules
 from zebra_cot.builders.games.maze.board import Maze, manhattan
 from zebra_cot.builders.games.maze.flood import Flood, even_stages, spread_to
 from zebra_cot.builders.games.maze.layouts import winding
 from zebra_cot.builders.games.maze.picture import MazePainter
 from zebra_cot.builders.wording import cell_name, listed, pick, sentences
-from zebra_cot.trace import Part
 
 # Some other branch must end within this many steps of the farthest cell.
 MAX_MARGIN = 3
@@ -50,28 +50,23 @@ class FarthestCell(MazeTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         flood, painter = Flood(maze), MazePainter(maze, style)
-        depths = even_stages(flood.depth, maze.side // 2)
+        steps = StepRecorder(_plan(rng))
+        for after, depth in pairwise([0, *even_stages(flood.depth, maze.side // 2)]):
+            steps.say(spread_to(rng, depth))
+            steps.show(flood.draw(painter, depth))
+            if depth < flood.depth:
+                steps.say(flood.describe(rng, after, depth), _still_moving(rng))
+        steps.say(_conclusion(flood))
 
-        steps: list[Part] = [sentences(_plan(rng), spread_to(rng, depths[0]))]
-        for after, depth, following in zip([0, *depths], depths, depths[1:], strict=False):
-            thought = sentences(
-                flood.describe(rng, after, depth), _still_moving(rng), spread_to(rng, following)
-            )
-            steps += [flood.draw(painter, depth), thought]
-        steps += [flood.draw(painter, flood.depth), _conclusion(flood)]
-
-        question = pick(
+        ask = pick(
             rng,
             "Of the cells that can be reached from the green start, which takes the most steps "
             "by its shortest path?",
             "Which reachable cell is farthest from the green start, counting the steps of the "
             "shortest path to it?",
         )
-        return Explanation(
-            question=[painter.draw(), sentences(question, moving_rules(rng))],
-            steps=steps,
-            reveal_step=_reveal_step(maze, flood),
-        )
+        question = sentences(ask, moving_rules(rng))
+        return steps.explanation(painter.draw(), question, reveal_step=_reveal_step(maze, flood))
 
 
 def _farthest(flood: Flood) -> str:

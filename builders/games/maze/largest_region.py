@@ -2,7 +2,7 @@
 
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Cell, Colour, mix
 from zebra_cot.builders.games.cells import connected_components
 from zebra_cot.builders.games.maze.base import MazeTask
@@ -11,7 +11,6 @@ from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import REGION_COLOURS, MazePainter, region_colour
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.wording import COORDINATES, cell_name, counted, listed, pick, sentences
-from zebra_cot.trace import Part
 
 CONTENDERS = {"easy": range(2, 4), "medium": range(3, 5), "hard": range(4, 7)}
 # The minimum size of the second largest region relative to the largest, so counting is needed.
@@ -61,30 +60,29 @@ class LargestRegion(MazeTask):
         anchors = [
             f"{name} from {cell_name(min(r))}" for name, r in zip(names, contenders, strict=True)
         ]
-        steps: list[Part] = [
-            _set_pockets_aside(rng, _pocket_limit(maze)),
-            painter.draw("Pockets set aside", crosses=crosses),
+        steps = StepRecorder(_set_pockets_aside(rng, _pocket_limit(maze)))
+        steps.show(painter.draw("Pockets set aside", crosses=crosses))
+        steps.say(
             f"That removes {counted(len(pockets), 'pocket')}. To see how the other light cells "
-            f"hang together I fill them through their sides: {listed(anchors)}.",
-            painter.draw("Regions that remain", tints=tints, crosses=crosses),
-        ]
+            f"hang together I fill them through their sides: {listed(anchors)}."
+        )
+        steps.show(painter.draw("Regions that remain", tints=tints, crosses=crosses))
 
-        recap = f"These {len(contenders)} regions take up all that is left. I count them in turn."
+        steps.say(
+            f"These {len(contenders)} regions take up all that is left. I count them in turn."
+        )
         numbers: dict[Cell, int] = {}
-        best = 0
+        sizes, best = [len(region) for region in contenders], 0
         for number, (name, region) in enumerate(zip(names, contenders, strict=True)):
             tints |= dict.fromkeys(region, region_colour(number))
             numbers |= {cell: count for count, cell in enumerate(sorted(region), 1)}
-            steps += [
-                sentences(recap, pick(rng, f"I number the {name} cells.", f"Now the {name} one.")),
-                painter.draw(
-                    f"Counting the {name} region", tints=tints, numbers=numbers, crosses=crosses
-                ),
-            ]
-            recap = f"The {name} region has {len(region)} cells{_versus(len(region), best)}."
+            steps.say(pick(rng, f"I number the {name} cells.", f"Now the {name} one."))
+            caption = f"Counting the {name} region"
+            picture = painter.draw(caption, tints=tints, numbers=numbers, crosses=crosses)
+            steps.show(picture, reveals=len(region) == max(sizes))
+            steps.say(f"The {name} region has {len(region)} cells{_versus(len(region), best)}.")
             best = max(best, len(region))
-        winner = [len(region) for region in contenders].index(best)
-        steps.append(f"{recap} All are counted, and {names[winner]} is the largest with {best}.")
+        steps.say(f"All are counted, and {names[sizes.index(best)]} is the largest with {best}.")
 
         question = pick(
             rng,
@@ -92,12 +90,7 @@ class LargestRegion(MazeTask):
             "The dark walls cut the light cells into regions. How many cells has the biggest?",
         )
         rule = "Cells are connected only through a shared side."
-        return Explanation(
-            question=[painter.draw(), sentences(question, rule, COORDINATES)],
-            steps=steps,
-            # Two pictures precede the counting, and the winner's picture shows its size.
-            reveal_step=3 + winner,
-        )
+        return steps.explanation(painter.draw(), sentences(question, rule, COORDINATES))
 
 
 def _pocket_limit(maze: Maze) -> int:

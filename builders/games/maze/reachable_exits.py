@@ -1,9 +1,10 @@
 """Find which exits are reachable, by flood fill from the start."""
 
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.cells import connected_components
 from zebra_cot.builders.games.maze.base import MazeTask, mark_names, moving_rules
@@ -12,7 +13,6 @@ from zebra_cot.builders.games.maze.flood import Flood, even_stages, spread_to
 from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, corridors, scattered
 from zebra_cot.builders.games.maze.picture import MazePainter
 from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.trace import Part
 
 EXITS = {"easy": "ABC", "medium": "ABCD", "hard": "ABCD"}
 # An exit in a smaller enclosed region would be obviously unreachable.
@@ -69,34 +69,27 @@ class ReachableExits(MazeTask):
         sealed = [name for name in maze.marks if name not in found]
         depths = _stages(maze, flood)
 
-        steps: list[Part] = [sentences(_plan(rng), spread_to(rng, depths[0]))]
-        for number, (after, depth) in enumerate(zip([0, *depths], depths, strict=False), 1):
+        steps = StepRecorder(_plan(rng))
+        for after, depth in pairwise([0, *depths]):
+            steps.say(spread_to(rng, depth))
+            steps.show(flood.draw(painter, depth))
             new = [name for name in found if after < found[name] <= depth]
             news = (
                 f"The flood has reached {listed(new)}." if new else "The flood has met no new exit."
             )
-            if number < len(depths):
+            if depth < depths[-1]:
                 waiting = [name for name in maze.marks if found.get(name, depth + 1) > depth]
-                thought = sentences(
-                    flood.describe(rng, after, depth),
-                    news,
-                    f"It is still moving, so {listed(waiting)} may yet be reached.",
-                    spread_to(rng, depths[number]),
-                )
-            else:
-                thought = sentences(news, _conclusion(list(found), sealed))
-            steps += [flood.draw(painter, depth), thought]
+                steps.say(flood.describe(rng, after, depth), news)
+                steps.say(f"It is still moving, so {listed(waiting)} may yet be reached.")
+        steps.say(news, _conclusion(list(found), sealed))
 
-        question = pick(
+        ask = pick(
             rng,
             f"Which of the exits {mark_names(maze, style)} can be reached from the green start?",
             f"The exits are {mark_names(maze, style)}. From the green start, which can you get to?",
         )
-        return Explanation(
-            question=[painter.draw(), sentences(question, "List them all.", moving_rules(rng))],
-            steps=steps,
-            reveal_step=_reveal_step(maze, flood),
-        )
+        question = sentences(ask, "List them all.", moving_rules(rng))
+        return steps.explanation(painter.draw(), question, reveal_step=_reveal_step(maze, flood))
 
 
 def _exit_candidates(maze: Maze) -> tuple[list[Cell], list[Cell]]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.games.maze.base import MazeTask, moving_rules
 from zebra_cot.builders.games.maze.board import Maze, manhattan, path_to
 from zebra_cot.builders.games.maze.flood import Flood, spread_to
@@ -11,7 +11,6 @@ from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, winding
 from zebra_cot.builders.games.maze.picture import MazePainter
 from zebra_cot.builders.games.symmetry import canonical_form
 from zebra_cot.builders.wording import cell_name, pick, sentences
-from zebra_cot.trace import Part
 
 LENGTHS = {"easy": (2, 7), "medium": (8, 17), "hard": (18, 40)}
 
@@ -56,27 +55,17 @@ class ShortestPath(MazeTask):
         length = flood.distance[maze.target]
         path = path_to(maze.target, flood.distance)
         stride = 1 if maze.side == SIDES_BY_DIFFICULTY["easy"] else 2
-        depths = [*range(stride, length, stride), length]
-
-        steps: list[Part] = []
-        for number, depth in enumerate(depths):
-            if number == 0:
-                thought = sentences(_plan(rng), spread_to(rng, depth))
-            else:
-                drawn = depths[number - 1]
-                recap = flood.describe(rng, drawn - stride, drawn)
-                # Always announce a full stride, so a shorter last one does not reveal the goal.
-                thought = sentences(recap, _not_there_yet(rng), spread_to(rng, drawn + stride))
-            # A tiny picture has no numbers, and needs its colours for the flood.
-            shows_path = depth == length and not style.tiny
-            steps += [thought, flood.draw(painter, depth, path if shows_path else ())]
-        steps.append(_conclusion(rng, cell_name(path[-2]), length))
-        return Explanation(
-            question=[painter.draw(), sentences(_question(rng), moving_rules(rng))],
-            steps=steps,
+        steps = StepRecorder(_plan(rng), spread_to(rng, min(stride, length)))
+        for depth in range(stride, length, stride):
             # A numbered cell next to the goal already reveals the answer.
-            reveal_step=next(n for n, depth in enumerate(depths, 1) if depth >= length - 1),
-        )
+            steps.show(flood.draw(painter, depth), reveals=depth == length - 1)
+            steps.say(flood.describe(rng, depth - stride, depth), _not_there_yet(rng))
+            # Always announce a full stride, so a shorter last one does not reveal the goal.
+            steps.say(spread_to(rng, depth + stride))
+        # A tiny picture has no numbers, and needs its colours for the flood.
+        steps.show(flood.draw(painter, length, () if style.tiny else path))
+        steps.say(_conclusion(rng, cell_name(path[-2]), length))
+        return steps.explanation(painter.draw(), sentences(_question(rng), moving_rules(rng)))
 
 
 def _question(rng: Random) -> str:

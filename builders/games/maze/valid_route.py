@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, Cell
 from zebra_cot.builders.games.cells import DIRECTIONS, neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
@@ -13,7 +13,6 @@ from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
 from zebra_cot.builders.games.maze.picture import MazePainter
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, cell_name, listed, option_lines, pick, sentences
-from zebra_cot.trace import Part
 
 LENGTHS = {"easy": (6, 8), "medium": (10, 14), "hard": (17, 22)}
 MOVE_NAMES = dict(zip(MOVES, DIRECTIONS, strict=True))
@@ -64,10 +63,8 @@ class ValidRoute(MazeTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         painter = MazePainter(maze, style)
-        steps: list[Part] = []
+        steps = StepRecorder(_plan(rng, cell_name(maze.origin)))
         failed: list[str] = []
-        ruled_out = []
-        recap = _plan(rng, cell_name(maze.origin))
         for letter, route in zip(FOUR_LETTERS, state["routes"], strict=True):
             path, wall = walk(maze, route)
             picture = painter.draw(
@@ -75,16 +72,18 @@ class ValidRoute(MazeTask):
                 routes=[([*path, wall] if wall else path, COLOURS["blue"])],
                 crosses=[wall] if wall else [],
             )
-            intent = pick(rng, f"I walk route {letter}.", f"I trace {letter} move by move.")
-            steps += [sentences(recap, intent), picture]
+            steps.say(pick(rng, f"I walk route {letter}.", f"I trace {letter} move by move."))
+            # Three failures reveal the fourth route.
+            steps.show(picture, reveals=wall is None or letter == FOUR_LETTERS[-2])
             if wall is None:
-                recap = f"Route {letter} stays on light cells for all {len(route)} moves, up to G."
+                steps.say(
+                    f"Route {letter} stays on light cells for all {len(route)} moves, up to G."
+                )
             else:
-                recap = _describe_collision(rng, letter, path, route, wall)
+                steps.say(_describe_collision(rng, letter, path, route, wall))
                 failed.append(letter)
-            ruled_out.append(list(failed))
-        answer = self.answer(state)
-        steps.append(f"{recap} {listed(failed)} each hit a wall, so only {answer} gets through.")
+            steps.rule_out(failed)
+        steps.say(f"{listed(failed)} each hit a wall, so only {self.answer(state)} gets through.")
 
         question = pick(
             rng,
@@ -93,12 +92,7 @@ class ValidRoute(MazeTask):
         )
         legend = "U, D, L and R move one cell up, down, left and right."
         text = f"{sentences(question, legend, COORDINATES)}\n\n{option_lines(self.choices(state))}"
-        return Explanation(
-            question=[painter.draw(), text],
-            steps=steps,
-            reveal_step=min(FOUR_LETTERS.index(answer) + 1, len(FOUR_LETTERS) - 1),
-            ruled_out=ruled_out,
-        )
+        return steps.explanation(painter.draw(), text)
 
 
 def _sample_paths(rng: Random, side: int, length: int) -> list[list[Cell]] | None:

@@ -7,7 +7,7 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import COLOURS, mix
 from zebra_cot.builders.games.cells import bfs_distances
 from zebra_cot.builders.games.maze.base import MazeTask, mark_names, moving_rules
@@ -15,7 +15,6 @@ from zebra_cot.builders.games.maze.board import Maze, path_to
 from zebra_cot.builders.games.maze.layouts import winding
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, REACHED, MazePainter
 from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.trace import Part
 
 MARKS = {"easy": "AB", "medium": "ABC", "hard": "ABCD"}
 # The fraction of problems where nearest-first is not optimal. Unforced, it nearly always is.
@@ -89,40 +88,32 @@ class VisitMarks(MazeTask):
         maze = Maze.from_state(state)
         legs, painter = Legs(maze), MazePainter(maze, style)
         stops = list(legs.stops)
-        steps: list[Part] = []
-        recap = _plan(rng)
+        steps = StepRecorder(_plan(rng))
         # Distances are symmetric, so the last mark needs no BFS of its own.
         for number, source in enumerate(stops[:-1]):
             later = stops[number + 1 :]
-            intent = pick(rng, f"I flood from {source}.", f"I measure outwards from {source}.")
-            steps += [sentences(recap, intent), _draw_flood(painter, legs, source, later)]
-            recap = (
-                f"From {source} it is {listed(f'{legs.length(source, m)} to {m}' for m in later)}."
-            )
+            steps.say(pick(rng, f"I flood from {source}.", f"I measure outwards from {source}."))
+            steps.show(_draw_flood(painter, legs, source, later))
+            lengths = listed(f"{legs.length(source, mark)} to {mark}" for mark in later)
+            steps.say(f"From {source} it is {lengths}.")
 
         greedy, best = legs.greedy(), legs.best()
-        greedy_is_best = legs.total(greedy) == legs.total(best)
-        steps += [
-            f"{recap} Now all legs are known. It is tempting always to go to the nearest mark "
-            "left.",
-            _draw_walk(painter, legs, greedy),
-        ]
+        steps.say("Now all legs are known. It is tempting always to go to the nearest mark left.")
+        steps.show(_draw_walk(painter, legs, greedy))
         orders = "; ".join(legs.added_up(legs.best(f"S{mark}")) for mark in legs.marks)
-        comparison = (
+        steps.say(
             f"That way, {legs.added_up(greedy)}. It need not be the least, so I take the best "
             f"order for each first stop: {orders}."
         )
-        if greedy_is_best:
-            steps.append(
-                f"{comparison} No order does better, so {legs.total(best)} steps is the least."
-            )
+        if legs.total(greedy) == legs.total(best):
+            steps.say(f"No order does better, so {legs.total(best)} steps is the least.")
         else:
-            steps += [
-                f"{comparison} Nearest-first is beaten, and I draw {'-'.join(best)} to check it.",
-                _draw_walk(painter, legs, best),
+            steps.say(f"Nearest-first is beaten, and I draw {'-'.join(best)} to check it.")
+            steps.show(_draw_walk(painter, legs, best))
+            steps.say(
                 f"This walk passes every mark in {legs.total(best)} steps, "
-                f"{legs.total(greedy) - legs.total(best)} fewer than the tempting one.",
-            ]
+                f"{legs.total(greedy) - legs.total(best)} fewer than the tempting one."
+            )
 
         question = pick(
             rng,
@@ -132,11 +123,7 @@ class VisitMarks(MazeTask):
             "has the shortest such walk?",
         )
         rules = "Any order will do, cells may be crossed again, and you need not return."
-        return Explanation(
-            question=[painter.draw(), sentences(question, rules, moving_rules(rng))],
-            steps=steps,
-            reveal_step=len(legs.marks) + (1 if greedy_is_best else 2),
-        )
+        return steps.explanation(painter.draw(), sentences(question, rules, moving_rules(rng)))
 
 
 def _plan(rng: Random) -> str:

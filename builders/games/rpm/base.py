@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from itertools import starmap
 from random import Random
 from typing import Any, ClassVar
 
-from zebra_cot.builders import Explanation, State, Style, Task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task
 from zebra_cot.builders.games.rpm import phrases
 from zebra_cot.builders.games.rpm.attributes import Attribute, Panel
 from zebra_cot.builders.games.rpm.figures import Layout
@@ -16,7 +17,6 @@ from zebra_cot.builders.games.rpm.rules import solve, tempting_rule
 from zebra_cot.builders.games.symmetry import first_occurrences, orientations
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.builders.wording import listed, pick, sentences, the
-from zebra_cot.trace import Part
 
 
 class MatrixTask(Task):
@@ -59,42 +59,34 @@ class MatrixTask(Task):
         attributes = self.attributes(state)
         deciding = [a for a in attributes if len(set(state["options"][a.key])) > 1]
         rng.shuffle(deciding)
-        steps: list[Part] = []
+        steps = StepRecorder(_plan(rng, deciding, [a for a in attributes if a not in deciding]))
         out: list[str] = []
-        ruled_out = []
-        recap = _plan(rng, deciding, [a for a in attributes if a not in deciding])
         for attribute in deciding:
             values, offered = state["matrix"][attribute.key], state["options"][attribute.key]
             rule, wanted = solve(attribute, values)
             caption = attribute.noun.capitalize()
             # The last attribute's first picture leaves one easy inference, so it reveals the
             # answer.
-            reveal_step = len(steps) // 2 + 1
-            recap = sentences(recap, _introduce(rng, attribute, is_first=not steps))
-            verdicts = {}
+            reveal_step = steps.shown + 1
+            steps.say(_introduce(rng, attribute, is_first=not steps.shown))
+            view = partial(painter.view, attribute, values, offered, out)
             if trap := tempting_rule(attribute, values):
-                steps += [
-                    f"{recap} Row 1 suggests that {phrases.statement(attribute, trap)}. "
-                    f"{pick(rng, 'I test that on row 2.', 'Row 2 has to agree.')}",
-                    painter.view(
-                        attribute, values, offered, out, f"{caption}: a guess", {0: True, 1: False}
-                    ),
-                ]
-                ruled_out.append(list(out))
-                recap = sentences(
+                steps.say(f"Row 1 suggests that {phrases.statement(attribute, trap)}.")
+                steps.say(pick(rng, "I test that on row 2.", "Row 2 has to agree."))
+                steps.show(view(f"{caption}: a guess", {0: True, 1: False}))
+                steps.say(
                     phrases.refutation(attribute, trap, values[3:6]),
                     f"I check instead whether in each row {phrases.statement(attribute, rule)}.",
                 )
-                verdicts = {0: True, 1: True}
-            steps += [recap, painter.view(attribute, values, offered, out, caption, verdicts)]
+            steps.show(view(caption, {0: True, 1: True} if trap else {}))
             dropped = [
                 letter
                 for letter, value in zip(OPTION_LETTERS, offered, strict=True)
                 if value != wanted and letter not in out
             ]
             out = sorted(out + dropped)
-            ruled_out.append(out)
-            recap = sentences(
+            steps.rule_out(out)
+            steps.say(
                 phrases.reading(rng, attribute, rule, values),
                 phrases.deduction(rng, attribute, rule, [*values[6:], wanted]),
                 _elimination(rng, dropped, [each for each in OPTION_LETTERS if each not in out]),
@@ -102,17 +94,16 @@ class MatrixTask(Task):
 
         answer, panels, options = self.answer(state), _panels(state["matrix"]), state["options"]
         right = _panels(options)[OPTION_LETTERS.index(answer)]
-        steps += [
-            f"{recap} {pick(rng, 'I put it into the gap.', 'I check it in place.')}",
-            painter.matrix([*panels, right], f"The matrix with {answer}"),
-            pick(
-                rng,
-                f"With {answer} in place, row 3 follows the same rules as the rows above it.",
-                f"Row 3 now obeys every rule of rows 1 and 2, so the answer is {answer}.",
-            ),
-        ]
+        steps.say(pick(rng, "I put it into the gap.", "I check it in place."))
+        steps.show(painter.matrix([*panels, right], f"The matrix with {answer}"))
+        closing = pick(
+            rng,
+            f"With {answer} in place, row 3 follows the same rules as the rows above it.",
+            f"Row 3 now obeys every rule of rows 1 and 2, so the answer is {answer}.",
+        )
+        steps.say(closing)
         pictures = painter.matrix(panels, "Matrix"), painter.options(_panels(options))
-        return Explanation([*pictures, _ask(rng)], steps, reveal_step, [*ruled_out, out])
+        return steps.explanation(*pictures, _ask(rng), reveal_step=reveal_step)
 
 
 def _canonical(kind: str, values: list[Any]) -> tuple[str, Any]:

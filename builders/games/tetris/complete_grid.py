@@ -3,7 +3,7 @@
 from itertools import islice
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
 from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
@@ -70,15 +70,13 @@ class CompleteGrid(Task):
         names = [f"piece {piece.label}" for piece in pieces]
         painter = BoardPainter(style, (side, side))
         story = TilingStory(rng, painter, from_rows(state["grid"]), pieces, names)
-        steps, recap = story.tell(_plan(rng, [len(piece.cells) for piece in pieces]), nodes)
+        steps = StepRecorder(_plan(rng, [len(piece.cells) for piece in pieces]))
+        story.record(steps, nodes)
         rows = ("".join(map(str, row)) for row in _numbered(state, nodes[-1]))
-        steps.append(f"{recap} With 0 for the dark cells, the rows read {listed(rows)}.")
-        return Explanation(
-            question=[story.picture(nodes[0]), _question(rng, side, len(pieces))],
-            steps=steps,
-            # With one piece left, the last gap shows where it goes.
-            reveal_step=len(nodes) - 2,
-        )
+        steps.say(f"With 0 for the dark cells, the rows read {listed(rows)}.")
+        question = story.picture(nodes[0]), _question(rng, side, len(pieces))
+        # With one piece left, the last gap shows where it goes.
+        return steps.explanation(*question, reveal_step=steps.shown - 1)
 
 
 def _accepts(region: int, pieces: list[Shape], difficulty: str) -> bool:

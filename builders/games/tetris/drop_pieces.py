@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
 from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
 from zebra_cot.builders.games.tetris.shapes import Shape, polyominoes, rotations, to_rows
 from zebra_cot.builders.games.tetris.well import Well, after_clearing
 from zebra_cot.builders.wording import counted, listed, pick, sentences
-from zebra_cot.trace import Part
 
 WELLS = {"easy": (8, 6), "medium": (9, 7), "hard": (10, 8)}
 PIECES = {"easy": 2, "medium": 4, "hard": 7}
@@ -59,31 +58,28 @@ class DropPieces(Task):
             Piece(from_rows(rows), piece_colour(number), str(number + 1))
             for number, rows in enumerate(state["pieces"])
         ]
-        start = painter.draw(dark=well.blocks, tray=tray)
-        question: list[Part] = [start, _question(rng, state["columns"])]
+        question = painter.draw(dark=well.blocks, tray=tray), _question(rng, state["columns"])
         old, landed = well.blocks, list[Piece]()
-        steps: list[Part] = []
-        recap = f"At the start the columns stand {listed(well.heights)} high."
+        steps = StepRecorder(f"At the start the columns stand {listed(well.heights)} high.")
         for number, left in enumerate(state["columns"]):
             cells = well.landing(from_rows(state["pieces"][number]), left)
-            thought = sentences(recap, _fall(rng, well, number + 1, cells))
+            steps.say(_fall(rng, well, number + 1, cells))
             well, tray[number] = well.plus(cells), None
             landed.append(Piece(cells, piece_colour(number)))
             full, caption = well.full_rows(), f"Piece {number + 1} lands"
-            picture = painter.draw(caption, dark=old, pieces=landed, tray=tray, struck_rows=full)
-            steps += [thought, picture]
+            steps.show(painter.draw(caption, dark=old, pieces=landed, tray=tray, struck_rows=full))
             if not full:
-                recap = _no_clear(rng, well, cells)
+                steps.say(_no_clear(rng, well, cells))
                 continue
-            thought, well = _clear(rng, well, full), well.cleared()
-            old = after_clearing(old, full)
+            steps.say(_clear(rng, well, full))
+            well, old = well.cleared(), after_clearing(old, full)
             landed = [Piece(after_clearing(piece.cells, full), piece.colour) for piece in landed]
             caption = f"{counted(len(full), 'row')} cleared after piece {number + 1}"
-            steps += [thought, painter.draw(caption, dark=old, pieces=landed, tray=tray)]
-            recap = f"The columns now stand {listed(well.heights)} high."
+            steps.show(painter.draw(caption, dark=old, pieces=landed, tray=tray))
+            steps.say(f"The columns now stand {listed(well.heights)} high.")
         last = "" if full else f"The columns end up {listed(well.heights)} high."
-        steps.append(sentences(recap, "That was the last piece.", last))
-        return Explanation(question, steps, reveal_step=len(steps) // 2)
+        steps.say("That was the last piece.", last)
+        return steps.explanation(*question)
 
 
 def _well(state: State) -> Well:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
 from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import (
@@ -32,7 +32,6 @@ from zebra_cot.builders.games.tetris.tiling import (
 from zebra_cot.builders.games.tetris.tiling_story import TilingStory
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, pick, sentences
-from zebra_cot.trace import Part
 
 # With three smaller pieces, there are too few distinct silhouettes to fill the held-out splits.
 PIECE_SIZES = {"easy": (5, 6, 6), "medium": (4, 5, 5, 5), "hard": (4, 5, 5, 5, 5)}
@@ -89,32 +88,25 @@ class TileSilhouette(Task):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         shape, options = from_rows(state["silhouette"]), _options(state)
         painter = BoardPainter(style, extent(shape))
-        steps: list[Part] = []
-        ruled_out: list[list[str]] = []
-        recap = _plan(rng, len(shape))
+        steps = StepRecorder(_plan(rng, len(shape)))
+        steps.rule_out([])
         for index, (letter, pieces) in enumerate(zip(FOUR_LETTERS, options, strict=True)):
             names = [f"the {PIECE_COLOURS[number]} piece" for number in state["sets"][index]]
             story = TilingStory(rng, painter, shape, pieces, names, f"Set {letter}")
             nodes = search(mask_of(shape), [piece.cells for piece in pieces])
-            start = pick(rng, f"I try set {letter}.", f"I take up set {letter}.")
-            parts, recap = story.tell(sentences(recap, start), nodes)
-            steps += parts
-            ruled_out += [list(FOUR_LETTERS[:index]) for _ in nodes[1:]]
+            steps.say(pick(rng, f"I try set {letter}.", f"I take up set {letter}."))
+            shown_before = steps.shown
+            story.record(steps, nodes)
             if nodes[-1].solved:
                 break
-            ruled_out[-1].append(letter)
-            recap += pick(rng, f" So set {letter} is out.", f" Set {letter} therefore fails.")
-        steps.append(f"{recap} Set {letter} tiles the silhouette.")
-
-        # The last gap reveals the tiling one picture early, and three failures reveal D.
-        decided = (n for n, out in enumerate(ruled_out, 1) if len(out) == len(FOUR_LETTERS) - 1)
+            steps.rule_out(FOUR_LETTERS[: index + 1])
+            steps.say(pick(rng, f"So set {letter} is out.", f"Set {letter} therefore fails."))
+        steps.say(f"Set {letter} tiles the silhouette.")
+        # Three failures reveal D. For any other set, the last gap shows the tiling a picture early.
+        reveal_step = shown_before if letter == FOUR_LETTERS[-1] else steps.shown - 1
         problem = BoardPainter(style, extent(shape), has_tray=False).draw(dark=shape)
-        return Explanation(
-            question=[problem, piece_sets(style, options), _question(rng)],
-            steps=steps,
-            reveal_step=next(decided, len(ruled_out) - 1),
-            ruled_out=ruled_out,
-        )
+        question = problem, piece_sets(style, options), _question(rng)
+        return steps.explanation(*question, reveal_step=reveal_step)
 
 
 def _sample_sets(rng: Random, sizes: Sequence[int]) -> tuple[list[Shape], list[list[int]]]:

@@ -8,11 +8,11 @@ from random import Random
 
 from PIL.Image import Image
 
+from zebra_cot.builders import StepRecorder
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece
 from zebra_cot.builders.games.tetris.shapes import Shape, mirrored, named, rotations
 from zebra_cot.builders.games.tetris.tiling import DeadEnd, Node, cells_of
 from zebra_cot.builders.wording import capital, counted, listed, pick, sentences
-from zebra_cot.trace import Part
 
 ORDINALS = {2: "second", 3: "third", 4: "fourth", 5: "fifth"}
 
@@ -28,25 +28,24 @@ class TilingStory:
     names: Sequence[str]
     title: str = ""
 
-    def tell(self, opening: str, nodes: Sequence[Node]) -> tuple[list[Part], str]:
-        """A thought and a picture for each placement, and the text about the last picture.
-
-        The search must have placed at least one piece.
-        """
-        steps: list[Part] = []
+    def record(self, steps: StepRecorder, nodes: Sequence[Node]) -> None:
+        """A step for each placement, then the outcome. The search must have placed a piece."""
         path = [nodes[0]]
         for before, now in pairwise(nodes):
             depth = len(now.placed)
             undone, path = path[depth:], [*path[:depth], now]
             if before.dead_end:
-                text = [self._why_stuck(before, before.dead_end), self._undo(undone, path[-2], now)]
+                steps.say(
+                    self._why_stuck(before, before.dead_end), self._undo(undone, path[-2], now)
+                )
             else:
-                text = [self._choice(before)]
-            steps += [sentences(opening, *text, self._place(path[-2], now)), self.picture(now)]
-            opening = ""
+                steps.say(self._choice(before))
+            steps.say(self._place(path[-2], now))
+            steps.show(self.picture(now))
         last = nodes[-1]
         if last.dead_end is None:
-            return steps, pick(self.rng, "No cell is left uncovered.", "That closes the last gap.")
+            steps.say(pick(self.rng, "No cell is left uncovered.", "That closes the last gap."))
+            return
         no_more = pick(
             self.rng,
             "No earlier choice has an alternative left.",
@@ -54,7 +53,7 @@ class TilingStory:
         )
         if all(len(node.branches) <= 1 for node in nodes):
             no_more = "Nothing can be changed, as I never had a choice."
-        return steps, sentences(self._why_stuck(last, last.dead_end), no_more)
+        steps.say(self._why_stuck(last, last.dead_end), no_more)
 
     def picture(self, node: Node) -> Image:
         used = dict(node.placed)

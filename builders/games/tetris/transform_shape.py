@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
 from zebra_cot.builders.games.cells import DIRECTIONS, from_rows
 from zebra_cot.builders.games.symmetry import cropped, orientations
 from zebra_cot.builders.games.tetris.picture import (
@@ -31,7 +31,6 @@ from zebra_cot.builders.games.tetris.shapes import (
 from zebra_cot.builders.games.tetris.transforms import ENLARGE, REORIENTATIONS, apply, stages
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
-from zebra_cot.trace import Part
 
 SIDES = {"easy": 7, "medium": 8, "hard": 10}
 # Asymmetric shapes of five or six cells alone are too few to fill the held-out splits.
@@ -102,25 +101,23 @@ class TransformShape(Task):
         options = [from_rows(rows) for rows in state["options"]]
         hue = rng.randrange(len(PIECE_COLOURS))
         colour, painter = piece_colour(hue), BoardPainter(style, (side, side), has_tray=False)
-        steps: list[Part] = []
-        recap = (
+        steps = StepRecorder(
             f"At the start the shape {_describe(path[0])}. I track its box by the top left corner."
         )
         for number, (before, after) in enumerate(pairwise(path), 1):
             operation = operations[number - 1]
-            picture = painter.draw(
-                f"Step {number}: {operation}", faint=before, pieces=[Piece(after, colour)]
-            )
-            steps += [sentences(recap, _intent(rng, number, operation, before)), picture]
-            recap = f"{pick(rng, 'Now it', 'The shape now', 'After that it')} {_describe(after)}."
+            steps.say(_intent(rng, number, operation, before))
+            caption = f"Step {number}: {operation}"
+            steps.show(painter.draw(caption, faint=before, pieces=[Piece(after, colour)]))
+            steps.say(pick(rng, "Now it", "The shape now", "After that it"), f"{_describe(after)}.")
         verdicts = map(_compare, FOUR_LETTERS, options, [path[-1]] * len(options))
-        steps.append(sentences(recap, *verdicts, f"So the result is {self.answer(state)}."))
-        question: list[Part] = [
+        steps.say(*verdicts, f"So the result is {self.answer(state)}.")
+        return steps.explanation(
             painter.draw(pieces=[Piece(path[0], colour)]),
             shape_options(style, side, [Piece(option, colour) for option in options]),
             _question(rng, PIECE_COLOURS[hue], operations),
-        ]
-        return Explanation(question, steps, _reveal_step(path, options))
+            reveal_step=_reveal_step(path, options),
+        )
 
 
 @cache

@@ -7,8 +7,7 @@ from PIL.Image import Image
 from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
-from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
-from zebra_cot.builders.candidate_search import Search
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
 from zebra_cot.builders.drawing import Canvas
 from zebra_cot.builders.science.chemistry import counting
 from zebra_cot.builders.science.chemistry.picture import HALVES, MoleculePainter
@@ -94,8 +93,8 @@ class Isomers(Task):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         target = Chem.MolFromSmiles(state["smiles"])
         options = dict(zip(LETTERS, map(Chem.MolFromSmiles, state["options"]), strict=True))
-        above, search = MoleculePainter(target, style, HALVES[0]), Search(rng, self.answer(state))
-        search.say(
+        above, answer = MoleculePainter(target, style, HALVES[0]), self.answer(state)
+        steps = StepRecorder(
             pick(
                 rng,
                 "An isomer has the same formula, with the atoms joined in another way.",
@@ -106,27 +105,24 @@ class Isomers(Task):
         base = Canvas(style)
         above.draw(base, numbers=counting.hydrogens_on_carbons(target))
         base.text((8, 50), "Target", 17, anchor="lm", bold=True)
-        search.show(base.image)
-        search.say(f"The target has {_describe_formula(target)}.")
-
-        def count(letter: str) -> None:
+        steps.show(base.image)
+        steps.say(f"The target has {_describe_formula(target)}.")
+        for letter in steps.examine(LETTERS, answer):
             option, canvas = options[letter], base.copy()
-            search.say(pick(rng, f"Now I count {letter}.", f"I set {letter} below the target."))
+            steps.say(pick(rng, f"Now I count {letter}.", f"I set {letter} below the target."))
             painter = MoleculePainter(option, style, HALVES[1], flip=True)
             painter.draw(canvas, numbers=counting.hydrogens_on_carbons(option))
             canvas.text((8, 290), letter, 20, anchor="lm", bold=True)
-            search.show(canvas.image)
-            search.say(f"{letter} has {_describe_formula(option)}.", _verdict(target, option))
-
-        search.examine(LETTERS, count, compares=True)
-        search.say(f"Only {search.answer} has the same formula and a different structure.")
+            steps.show(canvas.image)
+            steps.say(f"{letter} has {_describe_formula(option)}.", _verdict(target, option))
+        steps.say(f"Only {answer} has the same formula and a different structure.")
         question = pick(
             rng,
             "Which of the molecules A to D is a constitutional isomer of the target?",
             "One of A, B, C and D is a structural isomer of the target molecule. Which?",
         )
-        return search.explanation(
-            [_question_picture(style, target, options), f"{question} Give its letter."]
+        return steps.explanation(
+            _question_picture(style, target, options), f"{question} Give its letter."
         )
 
 

@@ -6,10 +6,9 @@ from random import Random
 
 from PIL import ImageOps
 
-from zebra_cot.builders import Style, register_source
+from zebra_cot.builders import StepRecorder, Style, register_source
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.source import Example, Record, Source
-from zebra_cot.builders.task import Explanation
 from zebra_cot.builders.visual_3d.embodied_cot.alfred_files import (
     UPSTREAM_SPLITS,
     Description,
@@ -25,7 +24,6 @@ from zebra_cot.io.files import relative_name
 from zebra_cot.io.images import as_image, decode_photo
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import HELD_OUT_FIRST, is_presplit
-from zebra_cot.rows import StoredPart
 from zebra_cot.splits import with_rule
 
 # Raise it whenever the definition of `Trajectory.goal` changes.
@@ -84,25 +82,21 @@ class AlfredSource(Source):
             f"The first picture is your view at the start, and the second your view once this task "
             f"is done: {aim}\nDescribe the steps that do it, in order."
         )
-        parts: list[StoredPart] = []
-        pending: list[str] = []
+        recorder = StepRecorder()
         shown = {as_image(frame).tobytes() for frame in (start, frames[-1])}
         for step, frame in zip(steps, frames, strict=True):
-            pending.append(step)
+            recorder.say(step)
             # A step that ends on the view just shown shares the next step's picture.
-            if (pixels := as_image(frame).tobytes()) not in shown:
-                parts += [sentences(*pending), frame]
-                pending, shown = [], {pixels}
-        if not parts:
+            if is_new := (pixels := as_image(frame).tobytes()) not in shown:
+                recorder.show(frame)
+                shown = {pixels}
+        if not recorder.shown:
             raise UnusableError("no view but the start and the goal")
-        closing = pick(
-            rng, "This is the view in the goal picture.", "The view now matches the goal."
+        recorder.say(
+            pick(rng, "This is the view in the goal picture.", "The view now matches the goal.")
         )
-        explanation = Explanation(
-            [start, frames[-1], request],
-            [*parts, sentences(*pending, closing)],
-            reveal_step=len(parts) // 2 + bool(pending),
-        )
+        reveal_step = recorder.shown + (not is_new)
+        explanation = recorder.explanation(start, frames[-1], request, reveal_step=reveal_step)
         state = {
             "trajectory": trajectory.id,
             "upstream_split": upstream,

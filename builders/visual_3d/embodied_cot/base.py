@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders.drawing import Style
+from zebra_cot.builders.steps import StepRecorder
 from zebra_cot.builders.task import Explanation, State, Task, retry
 from zebra_cot.builders.visual_3d.embodied_cot.pictures import (
     overview,
@@ -23,7 +24,6 @@ from zebra_cot.builders.visual_3d.embodied_cot.question import instructions
 from zebra_cot.builders.visual_3d.embodied_cot.room import Room
 from zebra_cot.builders.visual_3d.embodied_cot.thoughts import thoughts
 from zebra_cot.builders.visual_3d.embodied_cot.world import World, goal_of, reaches_goal
-from zebra_cot.rows import StoredPart
 from zebra_cot.scoring.answer_types.plans import format_plan
 
 
@@ -74,14 +74,13 @@ class RoomTask(Task):
         return reaches_goal(state, answer)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        room, steps = Room.of(state), plan(state)
-        question: list[StoredPart] = [
-            overview(room, steps[0].before, "Start", style),
-            overview(room, steps[-1].after, "Goal", style),
-            instructions(steps[0].before, rng),
-        ]
-        *before_pictures, closing = thoughts(steps, goal_of(state), rng)
-        parts: list[StoredPart] = []
-        for number, (thought, step) in enumerate(zip(before_pictures, steps, strict=True), 1):
-            parts += [thought, step_picture(room, step, number, style)]
-        return Explanation(question, [*parts, closing], reveal_step=len(steps))
+        room, planned = Room.of(state), plan(state)
+        start = overview(room, planned[0].before, "Start", style)
+        goal = overview(room, planned[-1].after, "Goal", style)
+        request = instructions(planned[0].before, rng)
+        opening, *rest = thoughts(planned, goal_of(state), rng)
+        steps = StepRecorder(opening)
+        for number, (step, thought) in enumerate(zip(planned, rest, strict=True), 1):
+            steps.show(step_picture(room, step, number, style))
+            steps.say(thought)
+        return steps.explanation(start, goal, request)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from random import Random
 from typing import Any, ClassVar
 
-from zebra_cot.builders import Explanation, State, Style, Task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, retry
 from zebra_cot.builders.visual_3d.labels import banner
 from zebra_cot.builders.visual_3d.multi_hop_counting import commentary, operations, picture
 from zebra_cot.builders.visual_3d.multi_hop_counting.operations import Edit
@@ -21,7 +21,6 @@ from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
 )
 from zebra_cot.builders.visual_3d.rendering import encode
 from zebra_cot.builders.wording import pick, sentences
-from zebra_cot.rows import StoredPart
 
 TRIES_PER_SCENE = 6
 TRIES_PER_STEP = 8
@@ -145,29 +144,28 @@ class CountingTask(Task):
         things, history = operations.initial(state), operations.changes(state)
         hidden = picture.occlusions(things, state, picture.low_camera(state))
         view = banner(painter.raised(things), "Raised view")
-        steps: list[StoredPart] = [commentary.why_raise(rng, hidden), encode(view)]
-        recap = commentary.survey(rng, things, self.progress(things, groups))
+        steps = StepRecorder(commentary.why_raise(rng, hidden))
+        steps.show(encode(view))
+        steps.say(commentary.survey(rng, things, self.progress(things, groups)))
         for number, change in enumerate(history, 1):
             view = painter.raised(change.after, change.new, change.removed)
             banner(view, f"{number}. {operations.instruction(change.operation)}")
-            steps += [sentences(recap, commentary.intent(rng, history[:number])), encode(view)]
-            before, after = (self.progress(t, groups) for t in (change.before, change.after))
             is_last = number == len(history)
-            recap = sentences(
-                commentary.outcome(rng, change),
-                "That was the last step." if is_last else commentary.effect(rng, before, after),
+            steps.say(commentary.intent(rng, history[:number]))
+            steps.show(encode(view), reveals=is_last)
+            before, after = (self.progress(t, groups) for t in (change.before, change.after))
+            steps.say(commentary.outcome(rng, change))
+            steps.say(
+                "That was the last step." if is_last else commentary.effect(rng, before, after)
             )
-        final, tallied = history[-1].after, ""
+        final = history[-1].after
         for group in groups:
             counted = members(final, group)
-            steps += [
-                sentences(tallied or recap, commentary.why_number(rng, group)),
-                painter.numbered(view, counted, f"The {noun(group)} at the end"),
-            ]
-            tallied = commentary.numbered(counted, group)
-        steps.append(sentences(tallied, self.conclude(rng, final, groups)))
-        question: list[StoredPart] = [painter.question(things), self._question(rng, state)]
-        return Explanation(question, steps, reveal_step=1 + len(history))
+            steps.say(commentary.why_number(rng, group))
+            steps.show(painter.numbered(view, counted, f"The {noun(group)} at the end"))
+            steps.say(commentary.numbered(counted, group))
+        steps.say(self.conclude(rng, final, groups))
+        return steps.explanation(painter.question(things), self._question(rng, state))
 
     def _question(self, rng: Random, state: State) -> str:
         steps = state["operations"]

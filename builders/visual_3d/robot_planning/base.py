@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, ClassVar
 
-from zebra_cot.builders import Explanation, State, Style, Task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, retry
 from zebra_cot.builders.visual_3d.robot_planning import picture
 from zebra_cot.builders.visual_3d.robot_planning.bench import Bench
 from zebra_cot.builders.visual_3d.robot_planning.world import (
@@ -16,9 +16,8 @@ from zebra_cot.builders.visual_3d.robot_planning.world import (
     place_of,
     plan,
 )
-from zebra_cot.builders.wording import listed, pick, sentences
+from zebra_cot.builders.wording import listed, pick
 from zebra_cot.errors import InputError
-from zebra_cot.rows import StoredPart
 from zebra_cot.scoring.answer_types.plans import Action, format_plan, parse_plan
 
 SYNONYMS = {"block": "cube", "box": "cube", "sphere": "ball"}
@@ -98,30 +97,24 @@ class ArmTask(Task):
         layouts, spots = world.layouts(moves), bench.spots(moves)
         painter = picture.ArmPainter(bench, picture.camera_for(bench, state), style)
         settles = [world.settles(*step) for step in zip(layouts, moves, strict=False)]
-        steps: list[StoredPart] = []
-        recap = self.survey(rng, world)
+        steps = StepRecorder(self.survey(rng, world))
         for n, move in enumerate(moves):
             if settles[n]:
-                reason = self.why_settle(rng, world, layouts[n], move)
+                steps.say(self.why_settle(rng, world, layouts[n], move))
             else:
-                reason = self.why_park(rng, world, layouts[n], move, moves[settles.index(True, n)])
+                awaited = moves[settles.index(True, n)]
+                steps.say(self.why_park(rng, world, layouts[n], move, awaited))
             caption = f"{n + 1}. {self._action(move)}"
-            steps += [
-                sentences(recap, reason),
-                painter.move(move.item, spots[n], spots[n + 1], caption),
-            ]
-            recap = self.outcome(rng, world, layouts[n + 1], move)
+            steps.show(painter.move(move.item, spots[n], spots[n + 1], caption))
+            steps.say(self.outcome(rng, world, layouts[n + 1], move))
         closing = pick(
             rng,
             f"Everything now matches the goal picture, after {len(moves)} moves.",
             f"Nothing is out of place any more, so these {len(moves)} moves reach the goal.",
         )
-        question: list[StoredPart] = [
-            painter.still(spots[0], "Start"),
-            painter.still(spots[-1], "Goal"),
-            self._question(rng, world),
-        ]
-        return Explanation(question, [*steps, sentences(recap, closing)], reveal_step=len(moves))
+        steps.say(closing)
+        start, goal = painter.still(spots[0], "Start"), painter.still(spots[-1], "Goal")
+        return steps.explanation(start, goal, self._question(rng, world))
 
     def _action(self, move: Move) -> Action:
         return Action("move", (move.item, f"{self.place_kind} {move.target}"))

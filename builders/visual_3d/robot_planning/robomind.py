@@ -8,7 +8,7 @@ from random import Random
 
 from PIL import Image
 
-from zebra_cot.builders import Explanation, Style, register_source
+from zebra_cot.builders import StepRecorder, Style, register_source
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.builders.visual_3d.robot_planning.robomind_files import (
@@ -25,7 +25,6 @@ from zebra_cot.hashing import digest
 from zebra_cot.io.entries import map_entries, round_robin
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.split_names import is_presplit
-from zebra_cot.rows import StoredPart
 from zebra_cot.splits import with_rule
 
 # Raise it whenever the definition of `Episode.task` changes.
@@ -71,10 +70,11 @@ class RoboMindSource(Source):
         frames = read_frames(recording, episode.embodiment, camera, numbers)
         start, *pictures = (_resized(frame, style.size) for frame in frames)
         shown, repairs = _with_new_pictures(steps, start, pictures)
-        parts: list[StoredPart] = []
+        recorder = StepRecorder()
         for number, (text, picture) in enumerate(shown):
-            parts += [_thought(rng, episode, text, number, len(shown)), picture]
-        parts.append(
+            recorder.say(_thought(rng, episode, text, number, len(shown)))
+            recorder.show(picture)
+        recorder.say(
             f"The scene now matches the goal picture, after {counted(len(steps), 'step')}."
         )
         robot = ROBOTS.get(episode.embodiment.partition("_")[0], "a robot")
@@ -93,7 +93,7 @@ class RoboMindSource(Source):
             task="robomind",
             difficulty="easy" if len(steps) <= 3 else "medium" if len(steps) <= 6 else "hard",
             state=state,
-            explanation=Explanation([start, pictures[-1], question], parts, len(shown)),
+            explanation=recorder.explanation(start, pictures[-1], question),
             answer=" ".join(f"{n}. {_clause(step.text)}." for n, step in enumerate(steps, 1)),
             answer_type="open",
         )

@@ -1,0 +1,101 @@
+"""The step recorder: a task says thoughts and shows pictures, and gets an `Explanation`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from PIL.Image import Image
+
+from zebra_cot.builders.task import Explanation
+from zebra_cot.builders.wording import pick, sentences
+from zebra_cot.rows import StoredPart
+
+GOING_ON = (
+    "Before settling on it, I finish the list.",
+    "To be sure of it, I test what is left.",
+    "If I have read this correctly, no other candidate does the same, so I check.",
+)
+
+
+@dataclass
+class _Step:
+    thought: str
+    picture: Image | bytes
+    ruled_out: Sequence[str]
+
+
+class StepRecorder:
+    """Records a trace. A step is all that is said before a picture, and that picture."""
+
+    def __init__(self, *opening: str) -> None:
+        self._steps: list[_Step] = []
+        self._thought = sentences(*opening)
+        self._reveal_step: int | None = None
+        self._ruled_out: list[str] | None = None
+        self._shortlist: Sequence[str] = ()
+
+    @property
+    def shown(self) -> int:
+        """The number of pictures so far."""
+        return len(self._steps)
+
+    def say(self, *parts: str) -> None:
+        """Add sentences to the current thought. Empty ones are skipped."""
+        self._thought = sentences(self._thought, *parts)
+
+    def show(self, picture: Image | bytes, *, reveals: bool = False) -> None:
+        """End the step with `picture`. With `reveals`, the answer can be read off by then."""
+        self._steps.append(_Step(self._thought, picture, self._ruled_out or []))
+        self._thought = ""
+        if reveals and self._reveal_step is None:
+            self._reveal_step = self.shown
+
+    def rule_out(self, options: Iterable[str]) -> None:
+        """Set all the options that are excluded, from the latest picture on."""
+        self._ruled_out = list(options)
+        if self._steps:
+            self._steps[-1].ruled_out = self._ruled_out
+
+    def examine(
+        self,
+        options: Sequence[str],
+        answer: str,
+        *,
+        shuffle: Random | None = None,
+        refuted_at_once: bool = False,
+    ) -> Iterator[str]:
+        """Yield each option to be tried, and record `shortlist`, `ruled_out` and `reveal_step`.
+
+        A distractor is ruled out by its last picture, or with `refuted_at_once` by its first.
+        `shuffle` is for options that have no letters: their order is random, so that it says
+        nothing, and a sentence explains why the search continues after the right one.
+        """
+        self._shortlist, self._ruled_out = options, self._ruled_out or []
+        order = shuffle.sample(options, len(options)) if shuffle else options
+        refuted_at = self.shown
+        for option in order:
+            first, is_last = self.shown + 1, option == order[-1]
+            if option == answer:
+                # If it comes last, refuting the last distractor has already revealed it.
+                self._reveal_step = refuted_at if is_last else first
+            yield option
+            if option != answer:
+                refuted_at = first if refuted_at_once else self.shown
+                self._ruled_out = [*self._ruled_out, option]
+                for step in self._steps[refuted_at - 1 :]:
+                    step.ruled_out = self._ruled_out
+            elif shuffle and not is_last:
+                self.say(pick(shuffle, *GOING_ON))
+
+    def explanation(self, *question: StoredPart, reveal_step: int | None = None) -> Explanation:
+        """What has been said since the last picture is the closing thought.
+
+        `reveal_step` defaults to the first picture that `reveals`, or else to the last picture.
+        """
+        if reveal_step is None:
+            reveal_step = self.shown if self._reveal_step is None else self._reveal_step
+        parts = [part for step in self._steps for part in (step.thought, step.picture)]
+        ruled_out = None if self._ruled_out is None else [step.ruled_out for step in self._steps]
+        return Explanation(
+            question, [*parts, self._thought], reveal_step, ruled_out, self._shortlist
+        )

@@ -1,0 +1,102 @@
+from random import Random
+
+import pytest
+
+from zebra_cot.builders import StepRecorder
+from zebra_cot.builders.steps import GOING_ON
+
+PICTURE = b"encoded"
+
+
+def examined(answer, options="ABC", **settings):
+    """Two pictures for each option, with D excluded from the start."""
+    steps = StepRecorder()
+    steps.rule_out(["D"])
+    for option in steps.examine(options, answer, **settings):
+        for _ in range(2):
+            steps.say(f"I follow {option}.")
+            steps.show(PICTURE)
+    steps.say("Done.")
+    return steps.explanation("Which?")
+
+
+def ruled_out(explanation):
+    return ["".join(options) for options in explanation.ruled_out]
+
+
+def test_sentences_between_pictures_join_into_one_thought():
+    steps = StepRecorder("One.", "")
+    steps.say("Two.", "", "Three.")
+    steps.show(PICTURE)
+    steps.say("Four.")
+    steps.say("Five.")
+    explanation = steps.explanation(b"problem", "Why?")
+    assert list(explanation.question) == [b"problem", "Why?"]
+    assert explanation.steps == ["One. Two. Three.", PICTURE, "Four. Five."]
+    assert (steps.shown, explanation.ruled_out, explanation.shortlist) == (1, None, ())
+
+
+@pytest.mark.parametrize(
+    ("reveals", "given", "step"), [("...", None, 3), (".xx", None, 2), (".xx", 4, 4), ("x", 0, 0)]
+)
+def test_reveal_step_is_as_given_or_the_first_picture_that_reveals_or_the_last(
+    reveals, given, step
+):
+    steps = StepRecorder()
+    for mark in reveals:
+        steps.show(PICTURE, reveals=mark == "x")
+    assert steps.explanation(reveal_step=given).reveal_step == step
+
+
+def test_ruled_out_holds_from_the_latest_picture_until_it_is_set_again():
+    steps, failed = StepRecorder(), []
+    for option in ("", "A", "", "B"):
+        steps.show(PICTURE)
+        if option:
+            failed.append(option)
+            steps.rule_out(failed)
+    assert ruled_out(steps.explanation()) == ["", "A", "A", "AB"]
+
+
+def test_ruling_out_nothing_still_records_ruled_out():
+    steps = StepRecorder()
+    steps.rule_out([])
+    steps.show(PICTURE)
+    assert steps.explanation().ruled_out == [[]]
+
+
+@pytest.mark.parametrize(("answer", "step"), [("A", 1), ("B", 3), ("C", 4)])
+def test_the_answer_shows_when_its_line_starts_or_its_last_rival_falls(answer, step):
+    assert examined(answer).reveal_step == step
+
+
+def test_an_option_is_ruled_out_by_the_last_picture_of_its_line():
+    assert ruled_out(examined("B")) == ["D", *["DA"] * 4, "DAC"]
+
+
+def test_an_option_refuted_at_once_is_ruled_out_by_its_first_picture():
+    explanation = examined("C", refuted_at_once=True)
+    assert ruled_out(explanation) == ["DA", "DA", *["DAB"] * 4]
+    assert explanation.reveal_step == 3
+
+
+def test_a_shortlist_of_one_is_revealed_by_the_picture_that_lists_it():
+    steps = StepRecorder()
+    steps.show(PICTURE)
+    assert next(steps.examine(["e4"], "e4")) == "e4"
+    steps.show(PICTURE)
+    explanation = steps.explanation()
+    assert (explanation.reveal_step, explanation.ruled_out) == (1, [[], []])
+
+
+def test_shuffled_options_come_in_any_order_and_the_trace_says_why_it_goes_on():
+    positions = set()
+    for seed in range(20):
+        explanation = examined("B", shuffle=Random(seed))
+        thoughts = explanation.steps[::2]
+        position = ["I follow B." in thought for thought in thoughts].index(True) // 2
+        goes_on = [n for n, thought in enumerate(thoughts) if thought.startswith(GOING_ON)]
+        assert goes_on == ([] if position == 2 else [2 * position + 2])
+        assert explanation.shortlist == "ABC"
+        positions.add(position)
+    assert positions == {0, 1, 2}
