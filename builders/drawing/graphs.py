@@ -89,7 +89,9 @@ class GraphPainter:
             scene.dot(at, fill, radius)
             scene.add(Mark("ring", [at], width=2 * radius))
         ink, width = readable_on(fill), 2 * self._half.real - NODE_PADDING
-        size = fitting_size(name, width, round(radius) - 5 if note else 20, bold=True)
+        # Long names share one size, so that none looks emphasised.
+        names = [name] if len(name) < 3 else self._positions
+        size = min(fitting_size(it, width, round(radius) - 5 if note else 20, True) for it in names)
         scene.text(at - 0.5j * size if note else at, name, size, ink, anchor="mm", bold=True)
         if note:
             size = fitting_size(note, width, round(radius) - 7)

@@ -16,7 +16,7 @@ from zebra_cot.builders.refine.sketch.routing import CROWDED, route
 
 MAX_LEVELS = 8
 # The least gaps between two nodes, and round an edge's label.
-NODE_GAP, LABEL_GAP = 4, 2
+NODE_GAP, LABEL_GAP = 4, 1.5
 MAX_COLUMN_GAP, MAX_LEVEL_GAP = 150, 130
 
 
