@@ -27,7 +27,8 @@ class _Step:
 class StepRecorder:
     """Records a trace. A step is all that is said before a picture, and that picture."""
 
-    def __init__(self, *opening: str) -> None:
+    def __init__(self, rng: Random, *opening: str) -> None:
+        self.rng = rng
         self._steps: list[_Step] = []
         self._thought = sentences(*opening)
         self._reveal_step: int | None = None
@@ -42,6 +43,10 @@ class StepRecorder:
     def say(self, *parts: str) -> None:
         """Add sentences to the current thought. Empty ones are skipped."""
         self._thought = sentences(self._thought, *parts)
+
+    def say_one(self, *wordings: str) -> None:
+        """Say one of several wordings of the same thing, chosen at random."""
+        self.say(pick(self.rng, *wordings))
 
     def show(self, picture: Image | bytes, *, reveals: bool = False) -> None:
         """End the step with `picture`. With `reveals`, the answer can be read off by then."""
@@ -61,7 +66,7 @@ class StepRecorder:
         options: Sequence[str],
         answer: str,
         *,
-        shuffle: Random | None = None,
+        shuffle: bool = False,
         refuted_at_once: bool = False,
     ) -> Iterator[str]:
         """Yield each option to be tried, and record `shortlist`, `ruled_out` and `reveal_step`.
@@ -71,7 +76,7 @@ class StepRecorder:
         nothing, and a sentence explains why the search continues after the right one.
         """
         self._shortlist, self._ruled_out = options, self._ruled_out or []
-        order = shuffle.sample(options, len(options)) if shuffle else options
+        order = self.rng.sample(options, len(options)) if shuffle else options
         refuted_at = self.shown
         for option in order:
             first, is_last = self.shown + 1, option == order[-1]
@@ -85,7 +90,7 @@ class StepRecorder:
                 for step in self._steps[refuted_at - 1 :]:
                     step.ruled_out = self._ruled_out
             elif shuffle and not is_last:
-                self.say(pick(shuffle, *GOING_ON))
+                self.say_one(*GOING_ON)
 
     def explanation(self, *question: StoredPart, reveal_step: int | None = None) -> Explanation:
         """What has been said since the last picture is the closing thought.

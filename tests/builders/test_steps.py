@@ -8,11 +8,11 @@ from zebra_cot.builders.steps import GOING_ON
 PICTURE = b"encoded"
 
 
-def examined(answer, options="ABC", **settings):
+def examined(answer, seed=0, **settings):
     """Two pictures for each option, with D excluded from the start."""
-    steps = StepRecorder()
+    steps = StepRecorder(Random(seed))
     steps.rule_out(["D"])
-    for option in steps.examine(options, answer, **settings):
+    for option in steps.examine("ABC", answer, **settings):
         for _ in range(2):
             steps.say(f"I follow {option}.")
             steps.show(PICTURE)
@@ -25,7 +25,7 @@ def ruled_out(explanation):
 
 
 def test_sentences_between_pictures_join_into_one_thought():
-    steps = StepRecorder("One.", "")
+    steps = StepRecorder(Random(0), "One.", "")
     steps.say("Two.", "", "Three.")
     steps.show(PICTURE)
     steps.say("Four.")
@@ -36,20 +36,29 @@ def test_sentences_between_pictures_join_into_one_thought():
     assert (steps.shown, explanation.ruled_out, explanation.shortlist) == (1, None, ())
 
 
+def test_say_one_says_exactly_one_of_the_wordings():
+    said = set()
+    for seed in range(10):
+        steps = StepRecorder(Random(seed))
+        steps.say_one("Yes.", "Indeed.")
+        said.update(steps.explanation().steps)
+    assert said == {"Yes.", "Indeed."}
+
+
 @pytest.mark.parametrize(
     ("reveals", "given", "step"), [("...", None, 3), (".xx", None, 2), (".xx", 4, 4), ("x", 0, 0)]
 )
 def test_reveal_step_is_as_given_or_the_first_picture_that_reveals_or_the_last(
     reveals, given, step
 ):
-    steps = StepRecorder()
+    steps = StepRecorder(Random(0))
     for mark in reveals:
         steps.show(PICTURE, reveals=mark == "x")
     assert steps.explanation(reveal_step=given).reveal_step == step
 
 
 def test_ruled_out_holds_from_the_latest_picture_until_it_is_set_again():
-    steps, failed = StepRecorder(), []
+    steps, failed = StepRecorder(Random(0)), []
     for option in ("", "A", "", "B"):
         steps.show(PICTURE)
         if option:
@@ -59,7 +68,7 @@ def test_ruled_out_holds_from_the_latest_picture_until_it_is_set_again():
 
 
 def test_ruling_out_nothing_still_records_ruled_out():
-    steps = StepRecorder()
+    steps = StepRecorder(Random(0))
     steps.rule_out([])
     steps.show(PICTURE)
     assert steps.explanation().ruled_out == [[]]
@@ -81,7 +90,7 @@ def test_an_option_refuted_at_once_is_ruled_out_by_its_first_picture():
 
 
 def test_a_shortlist_of_one_is_revealed_by_the_picture_that_lists_it():
-    steps = StepRecorder()
+    steps = StepRecorder(Random(0))
     steps.show(PICTURE)
     assert next(steps.examine(["e4"], "e4")) == "e4"
     steps.show(PICTURE)
@@ -92,7 +101,7 @@ def test_a_shortlist_of_one_is_revealed_by_the_picture_that_lists_it():
 def test_shuffled_options_come_in_any_order_and_the_trace_says_why_it_goes_on():
     positions = set()
     for seed in range(20):
-        explanation = examined("B", shuffle=Random(seed))
+        explanation = examined("B", seed, shuffle=True)
         thoughts = explanation.steps[::2]
         position = ["I follow B." in thought for thought in thoughts].index(True) // 2
         goes_on = [n for n, thought in enumerate(thoughts) if thought.startswith(GOING_ON)]

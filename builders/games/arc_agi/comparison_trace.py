@@ -18,7 +18,7 @@ from zebra_cot.builders.games.arc_agi.facts import changes, dimensions, extent, 
 from zebra_cot.builders.games.arc_agi.picture import Panel, arranged, draw, draw_tallies
 from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import overview
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.wording import listed
 
 MAX_COMPARED = 3
 MAX_COLOURS = 4
@@ -28,12 +28,11 @@ def explain_by_comparison(
     puzzle: ArcPuzzle, output: Board, rng: Random, style: Style
 ) -> Explanation:
     """The output is not derived, so `reveal_step` is the first picture that uses it."""
-    opening = pick(
-        rng,
+    steps = StepRecorder(rng)
+    steps.say_one(
         "I start by measuring what happens to each input.",
         "Comparing inputs with their outputs should show what changes and what stays.",
     )
-    steps = StepRecorder(opening)
     for number, pair in enumerate(puzzle.examples[:MAX_COMPARED], 1):
         intent, picture, finding = _compare(style, f"example {number}", pair)
         steps.say(intent)
@@ -48,7 +47,7 @@ def explain_by_comparison(
         steps.show(draw(style, "Test: what changes", [[panel]]), reveals=True)
         steps.say(f"Within {extent(changed)}, {changes(puzzle.test, output)}.")
         steps.say("The rest stays as it is.")
-    steps.say(pick(rng, "I draw the whole output.", "Now I draw the output in full."))
+    steps.say_one("I draw the whole output.", "Now I draw the output in full.")
     steps.show(draw(style, "Test", [[Panel("Test output", output)]]))
     steps.say(f"The output is {dimensions(output)}, and I read it off row by row.")
     return steps.explanation(*puzzle.question(rng, style))

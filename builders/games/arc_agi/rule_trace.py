@@ -37,7 +37,7 @@ def explain_rule(puzzle: ArcPuzzle, rule: Rule, rng: Random, style: Style) -> Ex
     # Facts that contradict the first guess are held back, to serve later as clues.
     facts = shared_facts(examples)
     noticed = [f for f in facts if all(holds(f, b, result(first, b)) for b, _ in examples)]
-    steps = StepRecorder(overview(rng, noticed), _first_idea(rng, first))
+    steps = StepRecorder(rng, overview(rng, noticed), _first_idea(rng, first))
     shown = 0
     for number, (guess, better) in enumerate(pairwise([*guesses, rule]), 1):
         shown = first_failure(guess, examples) or 0
@@ -53,15 +53,13 @@ def explain_rule(puzzle: ArcPuzzle, rule: Rule, rng: Random, style: Style) -> Ex
     steps.say(_trial(rng, shown))
     caption, output = f"Guess {len(guesses) + 1} on example {shown + 1}", f"output {shown + 1}"
     steps.show(draw_run(style, caption, run(rule, examples[shown][0])))
-    steps.say(
-        pick(rng, f"The result matches {output} in every cell.", f"That is exactly {output}.")
-    )
+    steps.say_one(f"The result matches {output} in every cell.", f"That is exactly {output}.")
     if others := [n for n in range(len(examples)) if n != shown]:
         doubt = pick(rng, "One match could be luck", "A rule has to fit every example")
         which = f"example{'s' * (len(others) > 1)} {listed(n + 1 for n in others)}"
         steps.say(f"{doubt}, so I check {which}.")
         steps.show(draw_checks(style, rule, examples, others))
-        steps.say(pick(rng, "No cell differs there either.", "The rule holds there too."))
+        steps.say_one("No cell differs there either.", "The rule holds there too.")
     steps.say(f"{pick(rng, 'So the rule is', 'That settles the rule')}: {_spelled_out(rule)}.")
 
     boards = run(rule, puzzle.test)
@@ -74,12 +72,10 @@ def explain_rule(puzzle: ArcPuzzle, rule: Rule, rng: Random, style: Style) -> Ex
         panel = Panel("Test output" if is_output else "So far", after)
         steps.show(draw(style, f"Test, step {number} of {len(rule)}", [[panel]]), reveals=is_output)
         steps.say(_effect(before, after))
-    closing = pick(
-        rng,
+    steps.say_one(
         "No step is left, so I read this grid off row by row.",
         "That completes the rule, and this grid is the output.",
     )
-    steps.say(closing)
     return steps.explanation(*puzzle.question(rng, style))
 
 

@@ -45,18 +45,15 @@ class BestOfFour(CheckersTask):
         mover, opponent = position.mover, position.opponent
         gains = {letter: gain(position, move) for letter, move in moves.items()}
         talk = Commentary(position, rng, style)
-        talk.say(
-            pick(
-                rng,
-                "No option takes anything at once, so they differ in what they allow.",
-                f"A move can look safe and still let {opponent} give up one piece for two, so I "
-                "play each of them out.",
-                "Captures are compulsory, so each option can be followed until the board is quiet.",
-            )
+        talk.say_one(
+            "No option takes anything at once, so they differ in what they allow.",
+            f"A move can look safe and still let {opponent} give up one piece for two, so I "
+            "play each of them out.",
+            "Captures are compulsory, so each option can be followed until the board is quiet.",
         )
         for letter in talk.examine(FOUR_LETTERS, answer):
             move = moves[letter]
-            talk.say(pick(rng, f"Option {letter} is {move}.", f"I try {letter}, {move}."))
+            talk.say_one(f"Option {letter} is {move}.", f"I try {letter}, {move}.")
             line = main_line(position, move)
             talk.play_out(f"Option {letter}", line)
             if len(line) == 1:

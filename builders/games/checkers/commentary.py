@@ -1,6 +1,5 @@
 """Narrates forcing lines, with one picture for each move."""
 
-from functools import partial
 from random import Random
 
 from zebra_cot.builders import StepRecorder, Style
@@ -13,8 +12,8 @@ from zebra_cot.builders.wording import counted, listed, pick
 
 class Commentary(StepRecorder):
     def __init__(self, position: Position, rng: Random, style: Style) -> None:
-        super().__init__()
-        self.position, self.painter, self.pick = position, BoardPainter(style), partial(pick, rng)
+        super().__init__(rng)
+        self.position, self.painter = position, BoardPainter(style)
 
     def play_out(self, heading: str, line: list[Move], announced: int = 1) -> None:
         """Draw `line` and tally it. Its first `announced` moves have already been described."""
@@ -44,30 +43,24 @@ class Commentary(StepRecorder):
                 self.say(f"The line {', '.join(map(str, line))} would leave {result}.")
             self.say(f"{mover} can do no better than {move}, which takes {at}.")
         elif move.n_taken > 1:
-            self.say(
-                self.pick(
-                    f"The pieces on {at} now fall to one run of jumps: {mover} plays {move}.",
-                    f"That opens a run of {move.n_taken} jumps for {mover}: {move}, taking {at}.",
-                )
+            self.say_one(
+                f"The pieces on {at} now fall to one run of jumps: {mover} plays {move}.",
+                f"That opens a run of {move.n_taken} jumps for {mover}: {move}, taking {at}.",
             )
         else:
             piece = f"the {position.kind(move.taken)} on {at}"
-            self.say(
-                self.pick(
-                    f"The square behind {piece} is empty, so {mover} has to take it with {move}.",
-                    f"{mover} can now jump {piece}, and therefore must: {move}.",
-                    f"{mover}'s only legal move is {move}, which takes {piece}.",
-                )
+            self.say_one(
+                f"The square behind {piece} is empty, so {mover} has to take it with {move}.",
+                f"{mover} can now jump {piece}, and therefore must: {move}.",
+                f"{mover}'s only legal move is {move}, which takes {piece}.",
             )
         if position.after(move).kings & move.path[-1] and not position.kings & move.path[0]:
             self.say("The man is crowned there, which ends the move.")
 
     def _offer(self, mover: str, move: Move) -> None:
-        self.say(
-            self.pick(
-                f"{mover} has nothing to take, but can force matters by the offer {move}.",
-                f"No capture is due, which gives {mover} time for an offer: {move}.",
-            )
+        self.say_one(
+            f"{mover} has nothing to take, but can force matters by the offer {move}.",
+            f"No capture is due, which gives {mover} time for an offer: {move}.",
         )
 
     def _why_line_ends(self, position: Position, offers: int) -> str:
@@ -76,7 +69,8 @@ class Commentary(StepRecorder):
             return f"{mover} has no capture, and the {LATER_OFFERS} offers are used up."
         if not position.offers():
             return f"{mover} has no capture and no way to force one."
-        return self.pick(
+        return pick(
+            self.rng,
             f"Now {mover} has no capture, and no offer that gains anything.",
             f"The exchange ends here: {mover} has nothing to take and gains nothing by an offer.",
         )

@@ -50,25 +50,22 @@ class ForcedShot(CheckersTask):
         mover, opponent = position.mover, position.opponent
         offers = {str(move): move for move in position.offers()}
         talk = Commentary(position, rng, style)
-        talk.say(
-            pick(
-                rng,
-                f"After a move that offers nothing, {opponent} can stop the count at once. "
-                f"The moves that force a capture are {listed(offers)}.",
-                f"{mover} has nothing to take yet, so a win has to start with an offer, which "
-                f"dictates {opponent}'s reply. The offers are {listed(offers)}.",
-                f"A shot gives up a piece to drag an enemy piece where it is wanted. {mover} can "
-                f"force a capture with {listed(offers, 'or')}.",
-            )
+        talk.say_one(
+            f"After a move that offers nothing, {opponent} can stop the count at once. "
+            f"The moves that force a capture are {listed(offers)}.",
+            f"{mover} has nothing to take yet, so a win has to start with an offer, which "
+            f"dictates {opponent}'s reply. The offers are {listed(offers)}.",
+            f"A shot gives up a piece to drag an enemy piece where it is wanted. {mover} can "
+            f"force a capture with {listed(offers, 'or')}.",
         )
-        for name in talk.examine(list(offers), answer, shuffle=rng):
-            talk.say(pick(rng, f"I try {name}.", f"Suppose {mover} plays {name}."))
+        for name in talk.examine(list(offers), answer, shuffle=True):
+            talk.say_one(f"I try {name}.", f"Suppose {mover} plays {name}.")
             talk.play_out(f"Trying {name}", main_line(position, offers[name]))
             if name == answer:
-                talk.say(pick(rng, f"So {name} works.", f"{opponent} could not avoid that."))
+                talk.say_one(f"So {name} works.", f"{opponent} could not avoid that.")
             else:
-                talk.say(pick(rng, f"So {name} wins nothing.", f"I discard {name}."))
-        talk.say(pick(rng, f"The only offer that pays is {answer}.", f"The shot is {answer}."))
+                talk.say_one(f"So {name} wins nothing.", f"I discard {name}.")
+        talk.say_one(f"The only offer that pays is {answer}.", f"The shot is {answer}.")
         ask = pick(
             rng,
             f"{mover} is to move, and exactly one move wins material by force. Which is it?",

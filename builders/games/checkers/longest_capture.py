@@ -98,22 +98,18 @@ class _CaptureDfs(StepRecorder):
     """
 
     def __init__(self, position: Position, rng: Random, style: Style) -> None:
-        super().__init__()
-        self._position, self._rng = position, rng
+        super().__init__(rng)
+        self._position = position
         self._finished: list[Move] = []
         self.painter = BoardPainter(style)
 
     def explore(self) -> None:
         routes, mover = self._position.captures(), self._position.mover
         starts = _branches(routes, 0)
-        where = numbers(sum(starts))
-        self.say(
-            f"{mover} has captures that start from {where}, and no others.",
-            pick(
-                self._rng,
-                "The first jump does not show how far a run goes, so I follow every branch.",
-                "I follow each run to its end, and go back to the last fork when it stops.",
-            ),
+        self.say(f"{mover} has captures that start from {numbers(sum(starts))}, and no others.")
+        self.say_one(
+            "The first jump does not show how far a run goes, so I follow every branch.",
+            "I follow each run to its end, and go back to the last fork when it stops.",
         )
         for start, own_routes in self._shuffled(starts):
             piece = f"{self._position.kind(start)} on {NUMBERS[start]}"
@@ -174,7 +170,7 @@ class _CaptureDfs(StepRecorder):
         self.rule_out(str(route) for route in self._finished if route != leader)
 
     def _shuffled(self, branches: dict[int, list[Move]]) -> list[tuple[int, list[Move]]]:
-        return self._rng.sample(list(branches.items()), len(branches))
+        return self.rng.sample(list(branches.items()), len(branches))
 
 
 def _why_it_stops(position: Position, route: Move) -> str:

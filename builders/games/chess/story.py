@@ -9,21 +9,17 @@ from zebra_cot.builders import Explanation, StepRecorder, Style
 from zebra_cot.builders.games.chess.checkmate import around_king, guards, why_mate
 from zebra_cot.builders.games.chess.notation import describe_turn, plain_san, side
 from zebra_cot.builders.games.chess.picture import Arrow, BoardPainter, arrow
-from zebra_cot.builders.wording import pick, sentences
+from zebra_cot.builders.wording import sentences
 
 HOW_TO_ANSWER = "Answer with one move in algebraic notation."
 
 
 class Story(StepRecorder):
     def __init__(self, board: chess.Board, rng: Random, style: Style) -> None:
-        super().__init__()
-        self.board, self.rng = board, rng
+        super().__init__(rng)
+        self.board = board
         self.us, self.them = side(board.turn), side(not board.turn)
         self._painter = BoardPainter(style)
-
-    def say_one(self, *wordings: str) -> None:
-        """Say one of the `wordings`, chosen at random."""
-        self.say(pick(self.rng, *wordings))
 
     def draw(
         self,

@@ -48,7 +48,7 @@ class Playfair(CipherTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         square, (pairs, results) = Square(state["keyword"]), self._pairs(state)
         painter = SquarePainter(square, style)
-        steps = StepRecorder(square.reasoning(rng))
+        steps = StepRecorder(rng, square.reasoning(rng))
         steps.show(painter.opening())
         steps.say(square.read_out(), self._preparation(state, pairs))
         for number, (pair, result) in enumerate(zip(pairs, results, strict=True)):

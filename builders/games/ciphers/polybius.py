@@ -55,7 +55,7 @@ class Polybius(CipherTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         square, words = Square(state["keyword"]), self.plaintext(state).split()
         painter = SquarePainter(square, style)
-        steps = StepRecorder(square.reasoning(rng))
+        steps = StepRecorder(rng, square.reasoning(rng))
         steps.show(painter.opening())
         steps.say(square.read_out(), f"The first digit of a pair is the {state['first']}.")
         for number, word in enumerate(words, 1):

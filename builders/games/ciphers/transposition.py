@@ -78,7 +78,7 @@ class Transposition(CipherTask):
         frame = self.frame(state, len(letters))
         into, out = (frame.cipher, frame.plain) if self.deciphers else (frame.plain, frame.cipher)
         painter = _Painter(style, frame, into, dict(zip(into.indices, letters, strict=True)))
-        steps = StepRecorder(self.plan(state, len(letters), rng))
+        steps = StepRecorder(rng, self.plan(state, len(letters), rng))
         if self.deciphers:
             steps.show(painter.writing(0))
             steps.say(_cut(rng, into, painter.groups(into)))

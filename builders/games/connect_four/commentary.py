@@ -1,21 +1,19 @@
 """Narrates and draws lines of play. A line is a list of drops from the problem's position."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from random import Random
 
 from zebra_cot.builders import StepRecorder, Style
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import LINES, Position, cell_name, column_name
 from zebra_cot.builders.games.connect_four.picture import BoardPainter
-from zebra_cot.builders.wording import counted, listed, pick
+from zebra_cot.builders.wording import counted, listed
 
 
 class Commentary(StepRecorder):
     def __init__(self, position: Position, rng: Random, style: Style) -> None:
-        super().__init__()
+        super().__init__(rng)
         self.position, self.painter = position, BoardPainter(position, style)
-        self.rng, self.pick = rng, partial(pick, rng)
 
     def draw(self, line: Sequence[int], event: str, marked: int = 0) -> None:
         heading = f"Column {column_name(line[0])}" if line[0] else "After a pass"
@@ -23,12 +21,10 @@ class Commentary(StepRecorder):
 
     def try_drop(self, drop: int, marked: int = 0) -> None:
         column, cell, mover = column_name(drop), cell_name(drop), self.position.mover
-        self.say(
-            self.pick(
-                f"I try column {column}, where the disc lands on {cell}.",
-                f"Suppose {mover} drops in column {column}, filling {cell}.",
-                f"Column {column} puts a {mover.lower()} disc on {cell}.",
-            )
+        self.say_one(
+            f"I try column {column}, where the disc lands on {cell}.",
+            f"Suppose {mover} drops in column {column}, filling {cell}.",
+            f"Column {column} puts a {mover.lower()} disc on {cell}.",
         )
         self.draw([drop], f"{mover} plays {cell}", marked)
 
@@ -38,7 +34,7 @@ class Commentary(StepRecorder):
         for block, drop in zip(rest[::2], rest[1::2], strict=True):
             position = self.position.after(*line)
             attacker, defender = position.opponent, position.mover
-            self.say(self._threats(position))
+            self._say_threats(position)
             blocked, at, next_at = position.after(block), cell_name(block), cell_name(drop)
             if position.threats != block:
                 self.say(
@@ -54,11 +50,12 @@ class Commentary(StepRecorder):
                     "must play there."
                 )
             else:
-                self.say(self._must_block(position), f"{attacker} goes on with {next_at}.")
+                self._say_block(position)
+                self.say(f"{attacker} goes on with {next_at}.")
             line += [block, drop]
             event = "makes four" if blocked.wins else f"plays {next_at}"
             self.draw(line, f"{attacker} {event}")
-        self.say(self.four(line))
+        self._say_four(line)
 
     def win_in_one_picture(self, before: int, line: Sequence[int]) -> None:
         """Draw the opponent's whole forcing line in one picture, after the drop `before`."""
@@ -75,20 +72,20 @@ class Commentary(StepRecorder):
         on_top = len(line) > 1 and line[-1] == line[-2] << 1
         self.say(f"{attacker} drops on {cell_name(line[-1])}{', right on top' if on_top else ''}.")
         self.draw([before, *line], f"{attacker} makes four")
-        self.say(self.four([before, *line]))
+        self._say_four([before, *line])
 
     def refute_threat(self, line: Sequence[int], moves_left: int) -> None:
         """Show the defence to the threat that ends `line`, which the search has proved to fail."""
         position = self.position.after(*line)
         attacker, defender = position.opponent, position.mover
-        self.say(self._threats(position))
+        self._say_threats(position)
         if position.wins:
             win = next(bits(position.wins))
             self.say(f"But {defender} need not block, and wins at once on {cell_name(win)}.")
             self.draw([*line, win], f"{defender} makes four")
-            self.say(self.four([*line, win]))
+            self._say_four([*line, win])
             return
-        self.say(self._must_block(position))
+        self._say_block(position)
         self.draw([*line, position.threats], f"{defender} blocks {cell_name(position.threats)}")
         self.say(self._attack_stalls(position.after(position.threats), moves_left))
         if moves_left > 1:
@@ -110,11 +107,9 @@ class Commentary(StepRecorder):
             attack = next((cell for cell in likely if cell in tries), tries[0])
             if likely and attack not in likely and not position.threats:
                 self.say(f"{attacker} would threaten nothing by playing {cell_name(likely[0])}.")
-            self.say(
-                self.pick(
-                    f"{attacker} can still try {cell_name(attack)}.",
-                    f"The test is {attacker}'s reply at {cell_name(attack)}.",
-                )
+            self.say_one(
+                f"{attacker} can still try {cell_name(attack)}.",
+                f"The test is {attacker}'s reply at {cell_name(attack)}.",
             )
             self.draw([drop, attack], f"{attacker} tries {cell_name(attack)}")
             self.refute_threat([drop, attack], within - 1)
@@ -131,27 +126,27 @@ class Commentary(StepRecorder):
             f"cannot force four within {within} moves."
         )
 
-    def four(self, line: Sequence[int]) -> str:
+    def _say_four(self, line: Sequence[int]) -> None:
         position = self.position.after(*line[:-1])
         name = line_name(position.best_line(line[-1]))
-        return self.pick(
+        self.say_one(
             f"{position.mover} has four on {name}.", f"That completes {name} for {position.mover}."
         )
 
-    def _threats(self, position: Position) -> str:
+    def _say_threats(self, position: Position) -> None:
         """What the player who has just moved threatens."""
         threats = [
             f"{cell_name(cell)} (on {line_name(position.after(0).best_line(cell))})"
             for cell in bits(position.threats)
         ]
-        return self.pick(
+        self.say_one(
             f"{position.opponent} now threatens {listed(threats)}.",
             f"This threatens to make four at {listed(threats, 'or')}.",
         )
 
-    def _must_block(self, position: Position) -> str:
+    def _say_block(self, position: Position) -> None:
         defender, cell = position.mover, cell_name(position.threats)
-        return self.pick(
+        self.say_one(
             f"{defender} has to block at {cell}.",
             f"{defender}'s only defence is {cell}.",
             f"That forces {defender} to take {cell}.",

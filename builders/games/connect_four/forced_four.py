@@ -50,17 +50,15 @@ class ForcedFour(ColumnTask):
     ) -> None:
         position = talk.position
         mover, columns = position.mover, columns_named(list(candidates.values()))
-        talk.say(
-            talk.pick(
-                f"A threat to make four leaves {position.opponent} almost no choice, so I look "
-                f"at those first. {mover} has them in {columns}.",
-                f"{mover} cannot make four yet, but {columns} each threaten to. "
-                "A threat dictates the reply, so each can be followed exactly.",
-                f"With only {within} moves, {mover} should keep {position.opponent} busy "
-                f"blocking. The drops that threaten four are in {columns}.",
-            )
+        talk.say_one(
+            f"A threat to make four leaves {position.opponent} almost no choice, so I look "
+            f"at those first. {mover} has them in {columns}.",
+            f"{mover} cannot make four yet, but {columns} each threaten to. "
+            "A threat dictates the reply, so each can be followed exactly.",
+            f"With only {within} moves, {mover} should keep {position.opponent} busy "
+            f"blocking. The drops that threaten four are in {columns}.",
         )
-        for column in talk.examine(list(candidates), answer, shuffle=talk.rng):
+        for column in talk.examine(list(candidates), answer, shuffle=True):
             drop = candidates[column]
             talk.try_drop(drop)
             if column == answer:
@@ -68,12 +66,10 @@ class ForcedFour(ColumnTask):
                 talk.say(f"That took {within} moves, and {position.opponent} had no way out.")
             else:
                 talk.refute_threat([drop], within - 1)
-                talk.say(talk.pick(f"So column {column} fails.", f"I discard column {column}."))
+                talk.say_one(f"So column {column} fails.", f"I discard column {column}.")
         if len(candidates) < position.drops.bit_count():
             talk.say("The other columns threaten nothing and are too slow.")
-        talk.say(
-            talk.pick(
-                f"Only column {answer} wins within {within} moves.",
-                f"{mover} wins in time by starting in column {answer}.",
-            ),
+        talk.say_one(
+            f"Only column {answer} wins within {within} moves.",
+            f"{mover} wins in time by starting in column {answer}.",
         )

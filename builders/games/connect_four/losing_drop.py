@@ -63,15 +63,15 @@ class LosingDrop(ColumnTask):
     ) -> None:
         position = talk.position
         mover, opponent = position.mover, position.opponent
-        talk.say(
-            talk.pick(
-                f"A drop can do harm by letting {opponent} reach the cell above it.",
-                f"Each disc that {mover} drops makes the cell above it playable for {opponent}.",
-            ),
-            f"In {columns_named(list(candidates.values()))}, that cell is on a line with at least "
-            f"two {opponent.lower()} discs and no {mover.lower()} one, so these are the suspects.",
+        talk.say_one(
+            f"A drop can do harm by letting {opponent} reach the cell above it.",
+            f"Each disc that {mover} drops makes the cell above it playable for {opponent}.",
         )
-        for column in talk.examine(list(candidates), answer, shuffle=talk.rng):
+        talk.say(
+            f"In {columns_named(list(candidates.values()))}, that cell is on a line with at least "
+            f"two {opponent.lower()} discs and no {mover.lower()} one, so these are the suspects."
+        )
+        for column in talk.examine(list(candidates), answer, shuffle=True):
             drop = candidates[column]
             talk.try_drop(drop, marked=drop << 1)
             line, discs = _line_above(position, drop)
@@ -81,14 +81,12 @@ class LosingDrop(ColumnTask):
             )
             if column == answer:
                 _show_refutation(talk, drop, within)
-                talk.say(talk.pick(f"So column {column} loses.", f"{mover} cannot afford this."))
+                talk.say_one(f"So column {column} loses.", f"{mover} cannot afford this.")
             else:
                 talk.show_defence(drop, [drop << 1], within)
-                talk.say(talk.pick(f"So column {column} is not the blunder.", "This drop holds."))
-        talk.say(
-            f"The other columns open nothing that {opponent} can use in time.",
-            talk.pick(f"The blunder is column {answer}.", f"{mover} must avoid column {answer}."),
-        )
+                talk.say_one(f"So column {column} is not the blunder.", "This drop holds.")
+        talk.say(f"The other columns open nothing that {opponent} can use in time.")
+        talk.say_one(f"The blunder is column {answer}.", f"{mover} must avoid column {answer}.")
 
 
 def _line_above(position: Position, drop: int) -> tuple[int, int]:

@@ -60,38 +60,32 @@ class SavingDrop(ColumnTask):
     ) -> None:
         position = talk.position
         mover, opponent, plan = position.mover, position.opponent, _plan(position, within)
-        talk.say(
-            talk.pick(
-                f"To see what must be stopped, I let {mover} pass.",
-                f"{opponent} cannot make four at once, so what would happen if {mover} passed?",
-                f"First I need {opponent}'s plan, so I imagine that {mover} skips this turn.",
-            )
+        talk.say_one(
+            f"To see what must be stopped, I let {mover} pass.",
+            f"{opponent} cannot make four at once, so what would happen if {mover} passed?",
+            f"First I need {opponent}'s plan, so I imagine that {mover} skips this turn.",
         )
         talk.win_in_one_picture(0, plan)
-        talk.say(
-            f"The drops of this plan are in {columns_named(list(candidates.values()))}.",
-            talk.pick(
-                "A drop anywhere else leaves it intact, so the defence must be one of these.",
-                f"It works just the same if {mover} drops elsewhere, so only these can help.",
-            ),
+        talk.say(f"The drops of this plan are in {columns_named(list(candidates.values()))}.")
+        talk.say_one(
+            "A drop anywhere else leaves it intact, so the defence must be one of these.",
+            f"It works just the same if {mover} drops elsewhere, so only these can help.",
         )
-        for column in talk.examine(list(candidates), answer, shuffle=talk.rng):
+        for column in talk.examine(list(candidates), answer, shuffle=True):
             drop = candidates[column]
             talk.try_drop(drop)
             talk.say(_effect(position, drop, plan))
             if column == answer:
                 talk.show_defence(drop, [*plan[::2], drop << 1], within)
-                talk.say(talk.pick(f"Column {column} holds.", f"So {mover} survives this way."))
+                talk.say_one(f"Column {column} holds.", f"So {mover} survives this way.")
             else:
                 line = forcing_line(position.after(drop), within)
                 talk.say(_introduce_refutation(talk, drop, line))
                 talk.win_in_one_picture(drop, line)
-                talk.say(talk.pick(f"So column {column} loses.", f"Column {column} is no defence."))
-        talk.say(
-            talk.pick(
-                f"Every drop loses except the one in column {answer}.",
-                f"That leaves column {answer} as {mover}'s only defence.",
-            )
+                talk.say_one(f"So column {column} loses.", f"Column {column} is no defence.")
+        talk.say_one(
+            f"Every drop loses except the one in column {answer}.",
+            f"That leaves column {answer} as {mover}'s only defence.",
         )
 
 
@@ -107,7 +101,7 @@ def _introduce_refutation(talk: Commentary, drop: int, line: list[int]) -> str:
         return f"But it makes {reply} playable."
     if talk.position.after(drop).threats:
         return f"It even threatens {reply}, but the block there suits {opponent}."
-    return talk.pick(f"But {opponent} has another way.", "It is not enough.")
+    return pick(talk.rng, f"But {opponent} has another way.", "It is not enough.")
 
 
 def _effect(position: Position, drop: int, plan: list[int]) -> str:

@@ -50,7 +50,11 @@ class CountRegions(MazeTask):
         found = regions_of(state)
         tints: dict[Cell, Colour] = {}
         numbers: dict[Cell, int] = {}
-        steps = StepRecorder(_plan(rng, shade))
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "If I colour each region whole before looking for the next, none is counted twice.",
+            f"Any {shade} cell that my colouring has not reached must start a new region.",
+        )
         for number, region in enumerate(found, 1):
             tints |= dict.fromkeys(region, region_colour(number - 1))
             numbers |= dict.fromkeys(region, number)
@@ -91,14 +95,6 @@ def _question(rng: Random, shade: str) -> str:
         f"Count the connected regions of {shade} cells.",
     )
     return f"{ask} {rule}"
-
-
-def _plan(rng: Random, shade: str) -> str:
-    return pick(
-        rng,
-        "If I colour each region whole before looking for the next, none is counted twice.",
-        f"Any {shade} cell that my colouring has not reached must start a new region.",
-    )
 
 
 def _next_region(rng: Random, shade: str, first: str, number: int) -> str:

@@ -50,12 +50,21 @@ class FarthestCell(MazeTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         flood, painter = Flood(maze), MazePainter(maze, style)
-        steps = StepRecorder(_plan(rng))
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "A cell that looks near may need a long way round. The farthest one is where a flood "
+            "from the start ends.",
+            "I flood the maze from the start: the last cell to be covered is the farthest.",
+        )
         for after, depth in pairwise([0, *even_stages(flood.depth, maze.side // 2)]):
             steps.say(spread_to(rng, depth))
             steps.show(flood.draw(painter, depth))
             if depth < flood.depth:
-                steps.say(flood.describe(rng, after, depth), _still_moving(rng))
+                steps.say(flood.describe(rng, after, depth))
+                steps.say_one(
+                    "The flood can still move, so the farthest cell is not covered yet.",
+                    "Some branch goes on, and its end will beat all of these.",
+                )
         steps.say(_conclusion(flood))
 
         ask = pick(
@@ -77,23 +86,6 @@ def _reveal_step(maze: Maze, flood: Flood) -> int:
     """The answer is evident once only one branch of the BFS is still growing."""
     stages = enumerate(even_stages(flood.depth, maze.side // 2), 1)
     return next(n for n, depth in stages if len(flood.ends(depth, flood.depth)) <= 1)
-
-
-def _plan(rng: Random) -> str:
-    return pick(
-        rng,
-        "A cell that looks near may need a long way round. The farthest one is where a flood "
-        "from the start ends.",
-        "I flood the maze from the start: the last cell to be covered is the farthest.",
-    )
-
-
-def _still_moving(rng: Random) -> str:
-    return pick(
-        rng,
-        "The flood can still move, so the farthest cell is not covered yet.",
-        "Some branch goes on, and its end will beat all of these.",
-    )
 
 
 def _conclusion(flood: Flood) -> str:

@@ -60,7 +60,7 @@ class LargestRegion(MazeTask):
         anchors = [
             f"{name} from {cell_name(min(r))}" for name, r in zip(names, contenders, strict=True)
         ]
-        steps = StepRecorder(_set_pockets_aside(rng, _pocket_limit(maze)))
+        steps = StepRecorder(rng, _set_pockets_aside(rng, _pocket_limit(maze)))
         steps.show(painter.draw("Pockets set aside", crosses=crosses))
         steps.say(
             f"That removes {counted(len(pockets), 'pocket')}. To see how the other light cells "
@@ -76,7 +76,7 @@ class LargestRegion(MazeTask):
         for number, (name, region) in enumerate(zip(names, contenders, strict=True)):
             tints |= dict.fromkeys(region, region_colour(number))
             numbers |= {cell: count for count, cell in enumerate(sorted(region), 1)}
-            steps.say(pick(rng, f"I number the {name} cells.", f"Now the {name} one."))
+            steps.say_one(f"I number the {name} cells.", f"Now the {name} one.")
             caption = f"Counting the {name} region"
             picture = painter.draw(caption, tints=tints, numbers=numbers, crosses=crosses)
             steps.show(picture, reveals=len(region) == max(sizes))

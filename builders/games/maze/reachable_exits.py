@@ -69,7 +69,12 @@ class ReachableExits(MazeTask):
         sealed = [name for name in maze.marks if name not in found]
         depths = _stages(maze, flood)
 
-        steps = StepRecorder(_plan(rng))
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "An exit can be reached exactly when a flood from the start gets to it.",
+            "An exit that looks close may be walled off, so I flood the maze from the start.",
+            "One flood from the start tests all the exits at once.",
+        )
         for after, depth in pairwise([0, *depths]):
             steps.say(spread_to(rng, depth))
             steps.show(flood.draw(painter, depth))
@@ -121,15 +126,6 @@ def _reveal_step(maze: Maze, flood: Flood) -> int:
     """The answer can be read off once the last reachable exit is covered."""
     last = max(_exit_distances(maze, flood).values())
     return next(n for n, depth in enumerate(_stages(maze, flood), 1) if depth >= last)
-
-
-def _plan(rng: Random) -> str:
-    return pick(
-        rng,
-        "An exit can be reached exactly when a flood from the start gets to it.",
-        "An exit that looks close may be walled off, so I flood the maze from the start.",
-        "One flood from the start tests all the exits at once.",
-    )
 
 
 def _conclusion(found: list[str], sealed: list[str]) -> str:

@@ -55,16 +55,27 @@ class ShortestPath(MazeTask):
         length = flood.distance[maze.target]
         path = path_to(maze.target, flood.distance)
         stride = 1 if maze.side == SIDES_BY_DIFFICULTY["easy"] else 2
-        steps = StepRecorder(_plan(rng), spread_to(rng, min(stride, length)))
+        steps = StepRecorder(rng, _plan(rng), spread_to(rng, min(stride, length)))
         for depth in range(stride, length, stride):
             # A numbered cell next to the goal already reveals the answer.
             steps.show(flood.draw(painter, depth), reveals=depth == length - 1)
-            steps.say(flood.describe(rng, depth - stride, depth), _not_there_yet(rng))
+            steps.say(flood.describe(rng, depth - stride, depth))
+            steps.say_one(
+                "The goal is not reached yet.",
+                "The goal is still outside the flood.",
+                "The goal must be farther than this.",
+            )
             # Always announce a full stride, so a shorter last one does not reveal the goal.
             steps.say(spread_to(rng, depth + stride))
         # A tiny picture has no numbers, and needs its colours for the flood.
         steps.show(flood.draw(painter, length, () if style.tiny else path))
-        steps.say(_conclusion(rng, cell_name(path[-2]), length))
+        last_cell = cell_name(path[-2])
+        steps.say_one(
+            f"The flood enters the goal from {last_cell} at step {length}, and stops there. "
+            "A shorter path would have arrived in an earlier wave.",
+            f"The goal is reached from {last_cell}, so I stop. No earlier wave got there, "
+            f"which makes {length} steps the least.",
+        )
         return steps.explanation(painter.draw(), sentences(_question(rng), moving_rules(rng)))
 
 
@@ -83,23 +94,4 @@ def _plan(rng: Random) -> str:
         "Walls may force a detour, so I flood the maze from the start in all directions at once.",
         "A flood from the start meets every cell first by a shortest path, the goal included.",
         "Following one corridor could miss a shorter one, so I search them all together.",
-    )
-
-
-def _not_there_yet(rng: Random) -> str:
-    return pick(
-        rng,
-        "The goal is not reached yet.",
-        "The goal is still outside the flood.",
-        "The goal must be farther than this.",
-    )
-
-
-def _conclusion(rng: Random, last_cell: str, length: int) -> str:
-    return pick(
-        rng,
-        f"The flood enters the goal from {last_cell} at step {length}, and stops there. "
-        "A shorter path would have arrived in an earlier wave.",
-        f"The goal is reached from {last_cell}, so I stop. No earlier wave got there, "
-        f"which makes {length} steps the least.",
     )

@@ -63,7 +63,13 @@ class ValidRoute(MazeTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         painter = MazePainter(maze, style)
-        steps = StepRecorder(_plan(rng, cell_name(maze.origin)))
+        steps, start = StepRecorder(rng), cell_name(maze.origin)
+        steps.say_one(
+            f"All four routes would lead from {start} to the goal on an empty grid, so only the "
+            "walls can decide.",
+            f"The start is {start}. The routes have the same length and the same end, so I have to "
+            "look for walls along each.",
+        )
         failed: list[str] = []
         for letter, route in zip(FOUR_LETTERS, state["routes"], strict=True):
             path, wall = walk(maze, route)
@@ -72,7 +78,7 @@ class ValidRoute(MazeTask):
                 routes=[([*path, wall] if wall else path, COLOURS["blue"])],
                 crosses=[wall] if wall else [],
             )
-            steps.say(pick(rng, f"I walk route {letter}.", f"I trace {letter} move by move."))
+            steps.say_one(f"I walk route {letter}.", f"I trace {letter} move by move.")
             # Three failures reveal the fourth route.
             steps.show(picture, reveals=wall is None or letter == FOUR_LETTERS[-2])
             if wall is None:
@@ -147,16 +153,6 @@ def walk(maze: Maze, route: str) -> tuple[list[Cell], Cell | None]:
             return path, cell
         path.append(cell)
     return path, None
-
-
-def _plan(rng: Random, start: str) -> str:
-    return pick(
-        rng,
-        f"All four routes would lead from {start} to the goal on an empty grid, so only the "
-        "walls can decide.",
-        f"The start is {start}. The routes have the same length and the same end, so I have to "
-        "look for walls along each.",
-    )
 
 
 def _describe_collision(rng: Random, letter: str, path: list[Cell], route: str, wall: Cell) -> str:

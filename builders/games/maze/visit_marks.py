@@ -88,11 +88,11 @@ class VisitMarks(MazeTask):
         maze = Maze.from_state(state)
         legs, painter = Legs(maze), MazePainter(maze, style)
         stops = list(legs.stops)
-        steps = StepRecorder(_plan(rng))
+        steps = StepRecorder(rng, _plan(rng))
         # Distances are symmetric, so the last mark needs no BFS of its own.
         for number, source in enumerate(stops[:-1]):
             later = stops[number + 1 :]
-            steps.say(pick(rng, f"I flood from {source}.", f"I measure outwards from {source}."))
+            steps.say_one(f"I flood from {source}.", f"I measure outwards from {source}.")
             steps.show(_draw_flood(painter, legs, source, later))
             lengths = listed(f"{legs.length(source, mark)} to {mark}" for mark in later)
             steps.say(f"From {source} it is {lengths}.")

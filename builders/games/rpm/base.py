@@ -59,7 +59,8 @@ class MatrixTask(Task):
         attributes = self.attributes(state)
         deciding = [a for a in attributes if len(set(state["options"][a.key])) > 1]
         rng.shuffle(deciding)
-        steps = StepRecorder(_plan(rng, deciding, [a for a in attributes if a not in deciding]))
+        steps = StepRecorder(rng)
+        steps.say(_plan(rng, deciding, [a for a in attributes if a not in deciding]))
         out: list[str] = []
         for attribute in deciding:
             values, offered = state["matrix"][attribute.key], state["options"][attribute.key]
@@ -72,7 +73,7 @@ class MatrixTask(Task):
             view = partial(painter.view, attribute, values, offered, out)
             if trap := tempting_rule(attribute, values):
                 steps.say(f"Row 1 suggests that {phrases.statement(attribute, trap)}.")
-                steps.say(pick(rng, "I test that on row 2.", "Row 2 has to agree."))
+                steps.say_one("I test that on row 2.", "Row 2 has to agree.")
                 steps.show(view(f"{caption}: a guess", {0: True, 1: False}))
                 steps.say(
                     phrases.refutation(attribute, trap, values[3:6]),
@@ -94,14 +95,12 @@ class MatrixTask(Task):
 
         answer, panels, options = self.answer(state), _panels(state["matrix"]), state["options"]
         right = _panels(options)[OPTION_LETTERS.index(answer)]
-        steps.say(pick(rng, "I put it into the gap.", "I check it in place."))
+        steps.say_one("I put it into the gap.", "I check it in place.")
         steps.show(painter.matrix([*panels, right], f"The matrix with {answer}"))
-        closing = pick(
-            rng,
+        steps.say_one(
             f"With {answer} in place, row 3 follows the same rules as the rows above it.",
             f"Row 3 now obeys every rule of rows 1 and 2, so the answer is {answer}.",
         )
-        steps.say(closing)
         pictures = painter.matrix(panels, "Matrix"), painter.options(_panels(options))
         return steps.explanation(*pictures, _ask(rng), reveal_step=reveal_step)
 

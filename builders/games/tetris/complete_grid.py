@@ -70,7 +70,14 @@ class CompleteGrid(Task):
         names = [f"piece {piece.label}" for piece in pieces]
         painter = BoardPainter(style, (side, side))
         story = TilingStory(rng, painter, from_rows(state["grid"]), pieces, names)
-        steps = StepRecorder(_plan(rng, [len(piece.cells) for piece in pieces]))
+        steps, sizes = StepRecorder(rng), [len(piece.cells) for piece in pieces]
+        total = f"{' + '.join(map(str, sizes))} = {sum(sizes)} cells"
+        steps.say_one(
+            f"The pieces have {total}, just as many as are empty. I always work where there is "
+            "least choice, so that a mistake shows early.",
+            f"The gap takes all the pieces, {total}. To guess as little as I can, I look for the "
+            "cell or piece with the fewest placements.",
+        )
         story.record(steps, nodes)
         rows = ("".join(map(str, row)) for row in _numbered(state, nodes[-1]))
         steps.say(f"With 0 for the dark cells, the rows read {listed(rows)}.")
@@ -104,17 +111,6 @@ def _numbered(state: State, solution: Node) -> list[list[int]]:
     numbers = {cell: piece + 1 for piece, mask in solution.placed for cell in cells_of(mask)}
     side = range(len(state["grid"]))
     return [[numbers.get((row, column), 0) for column in side] for row in side]
-
-
-def _plan(rng: Random, sizes: list[int]) -> str:
-    total = f"{' + '.join(map(str, sizes))} = {sum(sizes)} cells"
-    return pick(
-        rng,
-        f"The pieces have {total}, just as many as are empty. I always work where there is "
-        "least choice, so that a mistake shows early.",
-        f"The gap takes all the pieces, {total}. To guess as little as I can, I look for the "
-        "cell or piece with the fewest placements.",
-    )
 
 
 def _question(rng: Random, side: int, count: int) -> str:

@@ -60,7 +60,7 @@ class DropPieces(Task):
         ]
         question = painter.draw(dark=well.blocks, tray=tray), _question(rng, state["columns"])
         old, landed = well.blocks, list[Piece]()
-        steps = StepRecorder(f"At the start the columns stand {listed(well.heights)} high.")
+        steps = StepRecorder(rng, f"At the start the columns stand {listed(well.heights)} high.")
         for number, left in enumerate(state["columns"]):
             cells = well.landing(from_rows(state["pieces"][number]), left)
             steps.say(_fall(rng, well, number + 1, cells))

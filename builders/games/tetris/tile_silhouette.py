@@ -88,19 +88,25 @@ class TileSilhouette(Task):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         shape, options = from_rows(state["silhouette"]), _options(state)
         painter = BoardPainter(style, extent(shape))
-        steps = StepRecorder(_plan(rng, len(shape)))
+        steps, area = StepRecorder(rng), len(shape)
+        steps.say_one(
+            f"The silhouette has {area} cells, and so has every set, so counting rules out none. "
+            "I have to fit the pieces, always where there is least choice.",
+            f"Each set has {area} cells, as many as the silhouette, so only the shapes can decide. "
+            "Starting at the tightest spot will expose a wrong set soonest.",
+        )
         steps.rule_out([])
         for index, (letter, pieces) in enumerate(zip(FOUR_LETTERS, options, strict=True)):
             names = [f"the {PIECE_COLOURS[number]} piece" for number in state["sets"][index]]
             story = TilingStory(rng, painter, shape, pieces, names, f"Set {letter}")
             nodes = search(mask_of(shape), [piece.cells for piece in pieces])
-            steps.say(pick(rng, f"I try set {letter}.", f"I take up set {letter}."))
+            steps.say_one(f"I try set {letter}.", f"I take up set {letter}.")
             shown_before = steps.shown
             story.record(steps, nodes)
             if nodes[-1].solved:
                 break
             steps.rule_out(FOUR_LETTERS[: index + 1])
-            steps.say(pick(rng, f"So set {letter} is out.", f"Set {letter} therefore fails."))
+            steps.say_one(f"So set {letter} is out.", f"Set {letter} therefore fails.")
         steps.say(f"Set {letter} tiles the silhouette.")
         # Three failures reveal D. For any other set, the last gap shows the tiling a picture early.
         reveal_step = shown_before if letter == FOUR_LETTERS[-1] else steps.shown - 1
@@ -144,16 +150,6 @@ def _accepts(shape: Shape, options: list[list[Shape]], right: list[Shape], diffi
 def _options(state: State) -> list[list[Piece]]:
     pieces = [Piece(from_rows(rows), piece_colour(n)) for n, rows in enumerate(state["pieces"])]
     return [[pieces[number] for number in numbers] for numbers in state["sets"]]
-
-
-def _plan(rng: Random, area: int) -> str:
-    return pick(
-        rng,
-        f"The silhouette has {area} cells, and so has every set, so counting rules out none. "
-        "I have to fit the pieces, always where there is least choice.",
-        f"Each set has {area} cells, as many as the silhouette, so only the shapes can decide. "
-        "Starting at the tightest spot will expose a wrong set soonest.",
-    )
 
 
 def _question(rng: Random) -> str:

@@ -44,7 +44,7 @@ class TilingStory:
             steps.show(self.picture(now))
         last = nodes[-1]
         if last.dead_end is None:
-            steps.say(pick(self.rng, "No cell is left uncovered.", "That closes the last gap."))
+            steps.say_one("No cell is left uncovered.", "That closes the last gap.")
             return
         no_more = pick(
             self.rng,

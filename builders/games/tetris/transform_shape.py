@@ -101,9 +101,8 @@ class TransformShape(Task):
         options = [from_rows(rows) for rows in state["options"]]
         hue = rng.randrange(len(PIECE_COLOURS))
         colour, painter = piece_colour(hue), BoardPainter(style, (side, side), has_tray=False)
-        steps = StepRecorder(
-            f"At the start the shape {_describe(path[0])}. I track its box by the top left corner."
-        )
+        steps = StepRecorder(rng, f"At the start the shape {_describe(path[0])}.")
+        steps.say("I track its box by the top left corner.")
         for number, (before, after) in enumerate(pairwise(path), 1):
             operation = operations[number - 1]
             steps.say(_intent(rng, number, operation, before))

@@ -95,6 +95,7 @@ class Isomers(Task):
         options = dict(zip(LETTERS, map(Chem.MolFromSmiles, state["options"]), strict=True))
         above, answer = MoleculePainter(target, style, HALVES[0]), self.answer(state)
         steps = StepRecorder(
+            rng,
             pick(
                 rng,
                 "An isomer has the same formula, with the atoms joined in another way.",
@@ -109,7 +110,7 @@ class Isomers(Task):
         steps.say(f"The target has {_describe_formula(target)}.")
         for letter in steps.examine(LETTERS, answer):
             option, canvas = options[letter], base.copy()
-            steps.say(pick(rng, f"Now I count {letter}.", f"I set {letter} below the target."))
+            steps.say_one(f"Now I count {letter}.", f"I set {letter} below the target.")
             painter = MoleculePainter(option, style, HALVES[1], flip=True)
             painter.draw(canvas, numbers=counting.hydrogens_on_carbons(option))
             canvas.text((8, 290), letter, 20, anchor="lm", bold=True)

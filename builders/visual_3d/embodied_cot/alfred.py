@@ -17,7 +17,7 @@ from zebra_cot.builders.visual_3d.embodied_cot.alfred_files import (
     trajectory_files,
     upstream_split,
 )
-from zebra_cot.builders.wording import pick, sentences
+from zebra_cot.builders.wording import sentences
 from zebra_cot.hashing import digest
 from zebra_cot.io.fields import validate
 from zebra_cot.io.files import relative_name
@@ -82,7 +82,7 @@ class AlfredSource(Source):
             f"The first picture is your view at the start, and the second your view once this task "
             f"is done: {aim}\nDescribe the steps that do it, in order."
         )
-        recorder = StepRecorder()
+        recorder = StepRecorder(rng)
         shown = {as_image(frame).tobytes() for frame in (start, frames[-1])}
         for step, frame in zip(steps, frames, strict=True):
             recorder.say(step)
@@ -92,9 +92,7 @@ class AlfredSource(Source):
                 shown = {pixels}
         if not recorder.shown:
             raise UnusableError("no view but the start and the goal")
-        recorder.say(
-            pick(rng, "This is the view in the goal picture.", "The view now matches the goal.")
-        )
+        recorder.say_one("This is the view in the goal picture.", "The view now matches the goal.")
         reveal_step = recorder.shown + (not is_new)
         explanation = recorder.explanation(start, frames[-1], request, reveal_step=reveal_step)
         state = {

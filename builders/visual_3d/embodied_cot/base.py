@@ -6,7 +6,6 @@ from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders.drawing import Style
-from zebra_cot.builders.steps import StepRecorder
 from zebra_cot.builders.task import Explanation, State, Task, retry
 from zebra_cot.builders.visual_3d.embodied_cot.pictures import (
     overview,
@@ -22,7 +21,7 @@ from zebra_cot.builders.visual_3d.embodied_cot.problems import (
 )
 from zebra_cot.builders.visual_3d.embodied_cot.question import instructions
 from zebra_cot.builders.visual_3d.embodied_cot.room import Room
-from zebra_cot.builders.visual_3d.embodied_cot.thoughts import thoughts
+from zebra_cot.builders.visual_3d.embodied_cot.thoughts import narrate
 from zebra_cot.builders.visual_3d.embodied_cot.world import World, goal_of, reaches_goal
 from zebra_cot.scoring.answer_types.plans import format_plan
 
@@ -74,13 +73,9 @@ class RoomTask(Task):
         return reaches_goal(state, answer)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        room, planned = Room.of(state), plan(state)
-        start = overview(room, planned[0].before, "Start", style)
-        goal = overview(room, planned[-1].after, "Goal", style)
-        request = instructions(planned[0].before, rng)
-        opening, *rest = thoughts(planned, goal_of(state), rng)
-        steps = StepRecorder(opening)
-        for number, (step, thought) in enumerate(zip(planned, rest, strict=True), 1):
-            steps.show(step_picture(room, step, number, style))
-            steps.say(thought)
-        return steps.explanation(start, goal, request)
+        room, steps = Room.of(state), plan(state)
+        start = overview(room, steps[0].before, "Start", style)
+        goal = overview(room, steps[-1].after, "Goal", style)
+        request = instructions(steps[0].before, rng)
+        pictures = [step_picture(room, step, n, style) for n, step in enumerate(steps, 1)]
+        return narrate(steps, pictures, goal_of(state), rng).explanation(start, goal, request)

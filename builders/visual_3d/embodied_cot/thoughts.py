@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
+from zebra_cot.builders import StepRecorder
 from zebra_cot.builders.visual_3d.embodied_cot.planner import PlanStep, errands_left
 from zebra_cot.builders.visual_3d.embodied_cot.world import CONTAINERS, Goal, World
 from zebra_cot.builders.wording import pick, sentences, the
@@ -11,16 +12,19 @@ from zebra_cot.scoring.answer_types.plans import format_plan
 MARKS = {"dirty": "brown blotches", "hot": "wavy lines", "cold": "a snowflake", "plain": "no mark"}
 
 
-def thoughts(steps: Sequence[PlanStep], goal: Goal, rng: Random) -> list[str]:
-    """One thought before each step, and a closing one."""
-    texts = []
-    recap, errand = _differences(steps[0].before, goal, rng), None
-    for step in steps:
+def narrate(
+    steps: Sequence[PlanStep], pictures: Sequence[bytes], goal: Goal, rng: Random
+) -> StepRecorder:
+    recorder, errand = StepRecorder(rng, _differences(steps[0].before, goal, rng)), None
+    for step, picture in zip(steps, pictures, strict=True):
         order = "" if step.errand == errand else _order(step, goal, steps[0].before, rng)
         actions = f"{pick(rng, 'So', 'Next', 'Now')}: {format_plan(step.actions)}."
-        texts.append(sentences(recap, order, _reason(step, rng), actions))
-        recap, errand = _outcome(step, rng), step.errand
-    return [*texts, sentences(recap, _review(steps, rng))]
+        recorder.say(order, _reason(step, rng), actions)
+        recorder.show(picture)
+        recorder.say(_outcome(step, rng))
+        errand = step.errand
+    recorder.say(_review(steps, rng))
+    return recorder
 
 
 def _at(place: str) -> str:

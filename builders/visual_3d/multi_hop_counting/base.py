@@ -144,7 +144,7 @@ class CountingTask(Task):
         things, history = operations.initial(state), operations.changes(state)
         hidden = picture.occlusions(things, state, picture.low_camera(state))
         view = banner(painter.raised(things), "Raised view")
-        steps = StepRecorder(commentary.why_raise(rng, hidden))
+        steps = StepRecorder(rng, commentary.why_raise(rng, hidden))
         steps.show(encode(view))
         steps.say(commentary.survey(rng, things, self.progress(things, groups)))
         for number, change in enumerate(history, 1):

@@ -97,7 +97,7 @@ class ArmTask(Task):
         layouts, spots = world.layouts(moves), bench.spots(moves)
         painter = picture.ArmPainter(bench, picture.camera_for(bench, state), style)
         settles = [world.settles(*step) for step in zip(layouts, moves, strict=False)]
-        steps = StepRecorder(self.survey(rng, world))
+        steps = StepRecorder(rng, self.survey(rng, world))
         for n, move in enumerate(moves):
             if settles[n]:
                 steps.say(self.why_settle(rng, world, layouts[n], move))
@@ -107,12 +107,10 @@ class ArmTask(Task):
             caption = f"{n + 1}. {self._action(move)}"
             steps.show(painter.move(move.item, spots[n], spots[n + 1], caption))
             steps.say(self.outcome(rng, world, layouts[n + 1], move))
-        closing = pick(
-            rng,
+        steps.say_one(
             f"Everything now matches the goal picture, after {len(moves)} moves.",
             f"Nothing is out of place any more, so these {len(moves)} moves reach the goal.",
         )
-        steps.say(closing)
         start, goal = painter.still(spots[0], "Start"), painter.still(spots[-1], "Goal")
         return steps.explanation(start, goal, self._question(rng, world))
 

@@ -70,7 +70,7 @@ class RoboMindSource(Source):
         frames = read_frames(recording, episode.embodiment, camera, numbers)
         start, *pictures = (_resized(frame, style.size) for frame in frames)
         shown, repairs = _with_new_pictures(steps, start, pictures)
-        recorder = StepRecorder()
+        recorder = StepRecorder(rng)
         for number, (text, picture) in enumerate(shown):
             recorder.say(_thought(rng, episode, text, number, len(shown)))
             recorder.show(picture)

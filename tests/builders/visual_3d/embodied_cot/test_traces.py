@@ -14,7 +14,7 @@ from zebra_cot.builders.visual_3d.embodied_cot import pictures
 from zebra_cot.builders.visual_3d.embodied_cot.planner import plan
 from zebra_cot.builders.visual_3d.embodied_cot.room import Room
 from zebra_cot.builders.visual_3d.embodied_cot.things import mark_of
-from zebra_cot.builders.visual_3d.embodied_cot.thoughts import thoughts
+from zebra_cot.builders.visual_3d.embodied_cot.thoughts import narrate
 from zebra_cot.builders.visual_3d.embodied_cot.world import World, goal_of
 from zebra_cot.builders.visual_3d.rendering import segment
 from zebra_cot.rows import DIFFICULTIES
@@ -70,8 +70,9 @@ def check_claims(thought, facts, goal):
 @each_task
 def test_thoughts_are_true_and_their_actions_make_the_answer(task):
     for number, state in enumerate(states(task)):
-        done = []
-        for thought in thoughts(plan(state), goal_of(state), Random(number)):
+        done, steps = [], plan(state)
+        recorder = narrate(steps, [b"unrendered"] * len(steps), goal_of(state), Random(number))
+        for thought in recorder.explanation().steps[::2]:
             facts = checkers.run(state, "; ".join(done))
             assert check_claims(thought, facts, checkers.facts_at(state, "goal"))
             done += re.findall(r"\w+\(.*?\)", thought)
