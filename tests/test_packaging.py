@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 from random import Random
 
@@ -104,6 +105,11 @@ print(*sys.modules)
         "pydantic",
         "sympy",
     }
+
+
+def test_the_command_prints_its_version():
+    script = "import zebra_cot.cli; zebra_cot.cli.app(['--version'])"
+    assert run_python(script) == f"zebra-cot {version('zebra-cot')}\n"
 
 
 def test_the_base_install_scores_and_names_the_extra_that_it_lacks():
