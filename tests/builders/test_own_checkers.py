@@ -84,7 +84,7 @@ def test_accepts_decides_for_any_answer_type():
     [
         ({"accepts": lambda *_: False}, "rejects its own answer.*was given 'left, down, right'"),
         ({"answer_type": "integer"}, "unusable answer"),
-        ({"answer_type": "expression"}, "rejects its own answer.*reads as 'expression'"),
+        ({"answer_type": "expression"}, "rejects its own answer.*parses as 'expression'"),
     ],
 )
 def test_a_task_that_rejects_its_own_answer_makes_no_row(members, message):
