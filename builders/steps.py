@@ -29,11 +29,11 @@ class StepRecorder:
 
     def __init__(self, rng: Random, *opening: str) -> None:
         self.rng = rng
+        self.shortlist: Sequence[str] = ()
         self._steps: list[_Step] = []
         self._thought = sentences(*opening)
         self._reveal_step: int | None = None
         self._ruled_out: list[str] | None = None
-        self._shortlist: Sequence[str] = ()
 
     @property
     def shown(self) -> int:
@@ -75,7 +75,7 @@ class StepRecorder:
         `shuffle` is for options that have no letters: their order is random, so that it says
         nothing, and a sentence explains why the search continues after the right one.
         """
-        self._shortlist, self._ruled_out = options, self._ruled_out or []
+        self.shortlist, self._ruled_out = options, self._ruled_out or []
         order = self.rng.sample(options, len(options)) if shuffle else options
         refuted_at = self.shown
         for option in order:
@@ -102,5 +102,5 @@ class StepRecorder:
         parts = [part for step in self._steps for part in (step.thought, step.picture)]
         ruled_out = None if self._ruled_out is None else [step.ruled_out for step in self._steps]
         return Explanation(
-            question, [*parts, self._thought], reveal_step, ruled_out, self._shortlist
+            question, [*parts, self._thought], reveal_step, ruled_out, self.shortlist
         )

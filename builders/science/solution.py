@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from random import Random
 
-from zebra_cot.builders import Explanation
+from zebra_cot.builders import Explanation, StepRecorder
 from zebra_cot.builders.science.diagram import Diagram
 from zebra_cot.builders.wording import pick, sentences
-from zebra_cot.trace import Part
 
 
 @dataclass(kw_only=True)
@@ -36,11 +35,9 @@ class Solution(Diagram):
         groups = [frames[:1], frames[1:]] if self.zooms_out else [frames]
         views = [view for group in groups for view in self.fitted(group).render(group)]
         problem, *pictures = (view.canvas.image for view in views)
-        steps: list[Part] = []
-        for thought, picture in zip(self.thoughts[:-1], pictures, strict=True):
-            steps += [thought, picture]
-        return Explanation(
-            question=[problem, self.question],
-            steps=[*steps, self.thoughts[-1]],
-            reveal_step=len(pictures) + (not self.shows_answer),
-        )
+        steps = StepRecorder(self.rng, self.thoughts[0])
+        for picture, thought in zip(pictures, self.thoughts[1:], strict=True):
+            steps.show(picture)
+            steps.say(thought)
+        reveal_step = steps.shown + (not self.shows_answer)
+        return steps.explanation(problem, self.question, reveal_step=reveal_step)

@@ -5,12 +5,11 @@ from random import Random
 
 from rdkit import Chem
 
-from zebra_cot.builders import Explanation, State, Style, Task, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task
 from zebra_cot.builders.science.chemistry.fragments import FRAGMENTS, random_molecule
 from zebra_cot.builders.science.chemistry.groups import GROUPS, find_groups, noun, with_article
 from zebra_cot.builders.science.chemistry.picture import MoleculePainter
 from zebra_cot.builders.science.chemistry.skeletons import core
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
 GROUP_COUNTS = {"easy": (2, 2), "medium": (3, 4), "hard": (5, 6)}
@@ -61,27 +60,27 @@ class FunctionalGroups(Task):
         molecule = Chem.MolFromSmiles(state["smiles"])
         painter, sites = MoleculePainter(molecule, style), find_groups(molecule)
         rng.shuffle(sites)
-        board = Storyboard(
-            pick(
-                rng,
-                "Groups sit at the lettered atoms and the multiple bonds.",
-                "Only lettered atoms and multiple bonds can form a group.",
-            ),
-            "What each is depends on its neighbours, so I take one site at a time, in orange.",
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "Groups sit at the lettered atoms and the multiple bonds.",
+            "Only lettered atoms and multiple bonds can form a group.",
+        )
+        steps.say(
+            "What each is depends on its neighbours, so I take one site at a time, in orange."
         )
         done: list[int] = []
         for number, (group, atoms) in enumerate(sites, 1):
             marks = dict.fromkeys(done, "blue") | dict.fromkeys(atoms, "orange")
-            board.show(painter.picture(f"Site {number}", marks))
+            steps.show(painter.picture(f"Site {number}", marks))
             contrast = f", not {LOOK_ALIKES[group]}" if group in LOOK_ALIKES else ""
-            board.say(
+            steps.say(
                 pick(rng, "The orange site is", "Here I see", "This one is"),
                 f"{GROUPS[group][1]}: {with_article(noun(group))}{contrast}.",
             )
             done += atoms
         is_aromatic = any(atom.GetIsAromatic() for atom in molecule.GetAtoms())
         ring = " and a benzene ring, which is no alkene" if is_aromatic else ""
-        board.say(
+        steps.say(
             f"All that is left unmarked is saturated carbon{ring}. So the groups are "
             f"{listed(sorted(site.group for site in sites))}."
         )
@@ -94,4 +93,4 @@ class FunctionalGroups(Task):
             f"List all that apply from: {', '.join(FRAGMENTS)}. Part of a larger group does not "
             "count by itself, and a benzene ring is not an alkene."
         )
-        return board.explanation(painter.picture(), f"{question} {rules}")
+        return steps.explanation(painter.picture(), f"{question} {rules}")

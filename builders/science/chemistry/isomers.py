@@ -94,14 +94,13 @@ class Isomers(Task):
         target = Chem.MolFromSmiles(state["smiles"])
         options = dict(zip(LETTERS, map(Chem.MolFromSmiles, state["options"]), strict=True))
         above, answer = MoleculePainter(target, style, HALVES[0]), self.answer(state)
-        steps = StepRecorder(
-            rng,
-            pick(
-                rng,
-                "An isomer has the same formula, with the atoms joined in another way.",
-                "Two things must hold: an equal formula, and a different skeleton or placing.",
-            ),
-            "I start with the target, and write on each carbon how many hydrogens it carries.",
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "An isomer has the same formula, with the atoms joined in another way.",
+            "Two things must hold: an equal formula, and a different skeleton or placing.",
+        )
+        steps.say(
+            "I start with the target, and write on each carbon how many hydrogens it carries."
         )
         base = Canvas(style)
         above.draw(base, numbers=counting.hydrogens_on_carbons(target))

@@ -7,12 +7,11 @@ from random import Random
 from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
-from zebra_cot.builders import Explanation, State, Style, Task, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task
 from zebra_cot.builders.science.chemistry import counting
 from zebra_cot.builders.science.chemistry.fragments import FRAGMENTS, random_molecule
 from zebra_cot.builders.science.chemistry.picture import MoleculePainter
 from zebra_cot.builders.science.chemistry.skeletons import core
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, pick
 
 GROUP_COUNTS = {"easy": 2, "medium": 3, "hard": 5}
@@ -54,25 +53,23 @@ class MolecularFormula(Task):
             MoleculePainter(molecule, style),
             counting.hydrogens_on_carbons(molecule),
         )
-        board = Storyboard(
-            pick(
-                rng,
-                "Wherever a bond ends without a letter there is a carbon, so I number those.",
-                "A skeletal formula leaves its carbons unwritten. To miss none, I number them.",
-            )
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "Wherever a bond ends without a letter there is a carbon, so I number those.",
+            "A skeletal formula leaves its carbons unwritten. To miss none, I number them.",
         )
         numbers = {atom: number for number, atom in enumerate(hydrogens, 1)}
-        board.show(painter.picture("Number the carbons", numbers=numbers))
-        board.say(f"There are {len(numbers)} carbons. Next I mark the atoms that have letters.")
+        steps.show(painter.picture("Number the carbons", numbers=numbers))
+        steps.say(f"There are {len(numbers)} carbons. Next I mark the atoms that have letters.")
         others = [atom for atom in range(molecule.GetNumAtoms()) if atom not in hydrogens]
         heteroatoms = counting.atom_counts(map(molecule.GetAtomWithIdx, others))
-        board.show(painter.picture("The other elements", dict.fromkeys(others, "blue")))
-        board.say(
+        steps.show(painter.picture("The other elements", dict.fromkeys(others, "blue")))
+        steps.say(
             f"In blue I count {heteroatoms}. A carbon makes four bonds, and "
             "those not drawn go to hydrogen, so on each I write 4 less the bonds that I see."
         )
-        board.show(painter.picture("Hydrogens on each carbon", numbers=hydrogens))
-        board.say(
+        steps.show(painter.picture("Hydrogens on each carbon", numbers=hydrogens))
+        steps.say(
             f"The {counting.hydrogen_sum(molecule)}, "
             f"so {counted(counting.elements(molecule)['H'], 'hydrogen')} in all. "
             f"The formula is {CalcMolFormula(molecule)}."
@@ -83,7 +80,7 @@ class MolecularFormula(Task):
             "Give the molecular formula of the molecule in the picture.",
             "Count the atoms of this molecule, hydrogens included, and give its formula.",
         )
-        return board.explanation(painter.picture(), f"{question} Write it in the form C2H6O.")
+        return steps.explanation(painter.picture(), f"{question} Write it in the form C2H6O.")
 
 
 def _counts(formula: str) -> Counter[str]:

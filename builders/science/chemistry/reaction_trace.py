@@ -7,12 +7,11 @@ from random import Random
 from PIL.Image import Image
 from rdkit import Chem
 
-from zebra_cot.builders import Explanation, Style
+from zebra_cot.builders import Explanation, StepRecorder, Style
 from zebra_cot.builders.drawing import Canvas
 from zebra_cot.builders.science.chemistry.counting import atom_counts
 from zebra_cot.builders.science.chemistry.groups import find_groups, noun, with_article
 from zebra_cot.builders.science.chemistry.picture import HALVES, WHOLE, MoleculePainter
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, listed, pick
 from zebra_cot.scoring.answer_types.molecules import canonical_smiles
 
@@ -75,41 +74,38 @@ def narrate(
                 canvas.text((16, (box[1] + box[3]) / 2), str(number), 21, bold=True)
         return canvas.image
 
-    board = Storyboard()
+    steps = StepRecorder(rng)
     groups = [find_groups(one) for one in change.reactants]
     if any(groups):
-        board.say(
-            pick(
-                rng,
-                "Reactions happen at functional groups, so I mark the common ones in blue.",
-                "To see what could react, I first colour the common functional groups blue.",
-            )
+        steps.say_one(
+            "Reactions happen at functional groups, so I mark the common ones in blue.",
+            "To see what could react, I first colour the common functional groups blue.",
         )
         marks = [{atom: "blue" for site in own for atom in site.atoms} for own in groups]
-        board.show(draw("Functional groups", marks))
+        steps.show(draw("Functional groups", marks))
         for number, own in enumerate(groups, 1):
             counts = Counter(noun(site.group) for site in own).items()
             names = [with_article(name) if n == 1 else counted(n, name) for name, n in counts]
             subject = f"Reactant {number}" if groups[1:] else "The reactant"
-            board.say(f"{subject} has {listed(names)}." if names else "")
-    board.say(reasoning, aside, "I mark the atoms that react in green, and any that leave in red.")
+            steps.say(f"{subject} has {listed(names)}." if names else "")
+    steps.say(reasoning, aside, "I mark the atoms that react in green, and any that leave in red.")
     leaving = [_unmapped(one) for one in change.reactants]
     marks = [
         dict.fromkeys(change.sites(one), "green") | {atom.GetIdx(): "red" for atom in own}
         for one, own in zip(change.reactants, leaving, strict=True)
     ]
-    board.show(draw("Where it reacts", marks))
+    steps.show(draw("Where it reacts", marks))
     lost = atom_counts([atom for own in leaving for atom in own])
-    board.say(
+    steps.say(
         f"The red part ({lost}) leaves." if lost else "No atom of the skeleton leaves.",
         change.edits(),
         pick(rng, "I redraw the result.", "Everything else is carried over to the product."),
     )
     gained = (atom.GetIdx() for atom in _unmapped(change.product))
     changed = dict.fromkeys([*change.sites(change.product), *gained], "green")
-    board.show(MoleculePainter(change.product, style).picture("The product", changed))
-    board.say(f"With the changed part in green, the product reads {change.smiles}.")
-    return board.explanation(draw("", [{}] * len(painters)), question)
+    steps.show(MoleculePainter(change.product, style).picture("The product", changed))
+    steps.say(f"With the changed part in green, the product reads {change.smiles}.")
+    return steps.explanation(draw("", [{}] * len(painters)), question)
 
 
 def _bonds(molecule: Chem.Mol) -> dict[tuple[int, ...], str]:

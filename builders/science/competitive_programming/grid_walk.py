@@ -5,12 +5,11 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import Canvas, Cell, Grid
 from zebra_cot.builders.drawing.colours import BLACK
 from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
-from zebra_cot.builders.science.storyboard import Storyboard
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.wording import listed
 
 Values = list[list[int | None]]
 SIDES = {"easy": 4, "medium": 5, "hard": 6}
@@ -69,36 +68,36 @@ class GridWalk(ContestTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         values, (opening, goods) = state["values"], rng.choice(STORIES)
         best, side = best_totals(values), len(values)
-        board = Storyboard(
-            pick(
-                rng,
-                "Always stepping to the richer neighbour can miss a better route.",
-                "Many routes pass through each cell, but only the richest way there matters.",
-            ),
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "Always stepping to the richer neighbour can miss a better route.",
+            "Many routes pass through each cell, but only the richest way there matters.",
+        )
+        steps.say(
             "A cell is entered from above or from the left, so its best total is its own number "
-            "plus the larger total of those two. I write the totals in bold, row by row.",
+            "plus the larger total of those two. I write the totals in bold, row by row."
         )
         for row in range(side):
             cells = [cell for cell in best if cell[0] == row]
             for cell in _cells_to_describe(rng, cells, best):
-                board.say(_describe_step(values, best, cell))
+                steps.say(_describe_step(values, best, cell))
             known = {cell: total for cell, total in best.items() if cell[0] <= row}
             picture = _draw(style, values, f"Row {row + 1}", known, cells)
-            board.show(picture, reveals=row == side - 1)
-            board.say(f"The totals in row {row + 1} are {listed(best[cell] for cell in cells)}.")
+            steps.show(picture, reveals=row == side - 1)
+            steps.say(f"The totals in row {row + 1} are {listed(best[cell] for cell in cells)}.")
         walk = [(side - 1, side - 1)]
         while ways := _predecessors(walk[0], best):
             walk.insert(0, max(ways, key=best.__getitem__))
-        board.say("To check the last one, I walk back from it, always to the larger total.")
-        board.show(_draw(style, values, "The best walk", best, walk, "green"))
-        board.say(f"The green walk collects {added([values[r][c] for r, c in walk])} {goods}.")
+        steps.say("To check the last one, I walk back from it, always to the larger total.")
+        steps.show(_draw(style, values, "The best walk", best, walk, "green"))
+        steps.say(f"The green walk collects {added([values[r][c] for r, c in walk])} {goods}.")
         question = (
             f"{opening} from the top left cell to the bottom right one, moving one cell right or "
             "down at a time and never onto a dark cell. Each cell shows how many "
             f"{goods} it holds, and all are collected from every cell visited, the first and last "
             f"included. What is the largest number of {goods} that can be collected?"
         )
-        return board.explanation(_draw(style, values, "", {}), question)
+        return steps.explanation(_draw(style, values, "", {}), question)
 
 
 def _predecessors(cell: Cell, best: dict[Cell, int]) -> list[Cell]:

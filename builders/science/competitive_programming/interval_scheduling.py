@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import Canvas
 from zebra_cot.builders.drawing.colours import BLACK
 from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
 from zebra_cot.builders.science.graph_algorithms.graph import NAMES
-from zebra_cot.builders.science.storyboard import Storyboard
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.wording import listed
 
 JOB_COUNTS = {"easy": 5, "medium": 8, "hard": 11}
 HOURS = {"easy": 10, "medium": 13, "hard": 16}
@@ -87,31 +86,31 @@ class IntervalScheduling(ContestTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         jobs, hours, (owner, thing) = by_end(jobs_of(state)), state["hours"], rng.choice(STORIES)
         best = best_pays(jobs)
-        board = Storyboard(
-            pick(
-                rng,
-                f"The best-paid {thing} may block others that pay more together.",
-                "The pay differs, so fitting in as many as possible is not enough.",
-            ),
-            f"I sort by finishing time, so each {thing} can build on those that end by its start.",
+        steps = StepRecorder(rng)
+        steps.say_one(
+            f"The best-paid {thing} may block others that pay more together.",
+            "The pay differs, so fitting in as many as possible is not enough.",
         )
-        board.show(_draw(style, jobs, hours, "Sorted by finishing time"))
-        board.say(
+        steps.say(
+            f"I sort by finishing time, so each {thing} can build on those that end by its start."
+        )
+        steps.show(_draw(style, jobs, hours, "Sorted by finishing time"))
+        steps.say(
             f"The order is {listed(job.name for job in jobs)}. Beside each I note the best pay "
             "from it and those above it."
         )
         for first in range(0, len(jobs), JOBS_PER_PICTURE):
             batch = jobs[first : first + JOBS_PER_PICTURE]
-            board.say(*(_describe_step(job, jobs, best) for job in batch))
+            steps.say(*(_describe_step(job, jobs, best) for job in batch))
             done = first + len(batch)
             caption = f"Weigh up {listed(job.name for job in batch)}"
             picture = _draw(style, jobs, hours, caption, best[1 : done + 1], batch)
-            board.show(picture, reveals=best[done] == best[-1])
-            board.say(f"Down to {batch[-1].name}, the best is {best[done]}.")
+            steps.show(picture, reveals=best[done] == best[-1])
+            steps.say(f"Down to {batch[-1].name}, the best is {best[done]}.")
         chosen = _trace_back(jobs, best)
-        board.say("That covers them all. I trace back the choices that gave it.")
-        board.show(_draw(style, jobs, hours, "The schedule", best[1:], chosen, "green"))
-        board.say(
+        steps.say("That covers them all. I trace back the choices that gave it.")
+        steps.show(_draw(style, jobs, hours, "The schedule", best[1:], chosen, "green"))
+        steps.say(
             f"The green bars, {listed(job.name for job in chosen)}, do not overlap and pay "
             f"{added([job.pay for job in chosen])}."
         )
@@ -120,7 +119,7 @@ class IntervalScheduling(ContestTask):
             f"the number on it is the pay. A {thing} must be taken whole, and may start at the "
             "hour when another ends. What is the greatest total pay?"
         )
-        return board.explanation(_draw(style, jobs_of(state), hours), question)
+        return steps.explanation(_draw(style, jobs_of(state), hours), question)
 
 
 def _overlap(job: Job, other: Job) -> bool:

@@ -4,13 +4,12 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import Canvas, Cell, Grid
 from zebra_cot.builders.drawing.colours import BLACK
 from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.task import OPTION_LETTERS as NAMES
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.wording import listed
 
 # Each item is its weight, then its value.
 Items = list[list[int]]
@@ -61,37 +60,37 @@ class Knapsack(ContestTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         items, capacity, (carrier, thing) = state["items"], state["capacity"], rng.choice(STORIES)
         table = value_table(items, capacity)
-        board = Storyboard(
-            pick(
-                rng,
-                f"No {thing} can be split, so the best value per kilogram is no sure guide.",
-                f"Each {thing} is either in or out, and a greedy choice may waste capacity.",
-            ),
+        steps = StepRecorder(rng)
+        steps.say_one(
+            f"No {thing} can be split, so the best value per kilogram is no sure guide.",
+            f"Each {thing} is either in or out, and a greedy choice may waste capacity.",
+        )
+        steps.say(
             f"I tabulate the best value for every limit up to {capacity} kg, allowing one more "
-            f"{thing} in each row. Yellow cells are those that the new one improves.",
+            f"{thing} in each row. Yellow cells are those that the new one improves."
         )
         for row, (weight, value) in enumerate(items, 1):
             name, above = NAMES[row - 1], table[row - 1]
-            board.say(f"{name} weighs {weight} and is worth {value}.")
+            steps.say(f"{name} weighs {weight} and is worth {value}.")
             if row > 1:
                 rest = capacity - weight
-                board.say(
+                steps.say(
                     f"At the full limit, taking it leaves {rest} kg, worth {above[rest]} in the "
                     f"row above: {added([above[rest], value])}, against {above[-1]} without it."
                 )
             better = [limit for limit in range(capacity + 1) if table[row][limit] > above[limit]]
             marked = [(row - 1, limit) for limit in better]
             picture = _draw_table(style, items, table[1 : row + 1], f"Allow {name}", marked)
-            board.show(picture, reveals=table[row][-1] == table[-1][-1])
-            board.say(_describe_gains(name, better))
+            steps.show(picture, reveals=table[row][-1] == table[-1][-1])
+            steps.say(_describe_gains(name, better))
         chosen = _trace_back(items, table)
-        board.say(
+        steps.say(
             f"The last row ends in {table[-1][-1]}. To find the load, I go back up: where a cell "
             f"differs from the one above, that {thing} is in, and I move left by its weight."
         )
-        board.show(_draw_table(style, items, table[1:], "The load", chosen, "green"))
+        steps.show(_draw_table(style, items, table[1:], "The load", chosen, "green"))
         weights, values = zip(*(items[row] for row, _ in chosen), strict=True)
-        board.say(
+        steps.say(
             f"The green cells pick {listed(NAMES[row] for row, _ in chosen)}: "
             f"{added(list(weights))} kg, worth {added(list(values))}."
         )
@@ -100,7 +99,7 @@ class Knapsack(ContestTask):
             f"each {thing}. Each can be taken once, whole, or left behind. What is the greatest "
             "total value that can be carried?"
         )
-        return board.explanation(_draw_items(style, items), question)
+        return steps.explanation(_draw_items(style, items), question)
 
 
 def _greedy(items: Items, capacity: int) -> int:

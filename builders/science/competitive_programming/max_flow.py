@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing.colours import BLUE, RED, YELLOW
 from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
 from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
@@ -17,8 +17,7 @@ from zebra_cot.builders.science.graph_algorithms.graph import (
     path_to,
 )
 from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder, has_room_for_weights
-from zebra_cot.builders.science.storyboard import Storyboard
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.wording import listed
 
 # The nodes between the source and the sink, column by column.
 COLUMNS = {"easy": (2, 2), "medium": (3, 3), "hard": (3, 3, 3)}
@@ -84,29 +83,27 @@ class MaxFlow(ContestTask, WeightedTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph, (story, unit) = Graph.from_state(state), rng.choice(STORIES)
         (pushes, reached), painter = augment(graph), graph.painter(style)
-        board = Storyboard(
-            pick(
-                rng,
-                "This asks for a maximum flow. I keep pushing along a shortest path that has room.",
-                "The bottleneck may lie anywhere, so I add flow path by path until none has room.",
-            ),
-            "Each arrow is labelled flow/capacity.",
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "This asks for a maximum flow. I keep pushing along a shortest path that has room.",
+            "The bottleneck may lie anywhere, so I add flow path by path until none has room.",
         )
+        steps.say("Each arrow is labelled flow/capacity.")
         for number, push in enumerate(pushes, 1):
-            board.say(_describe_push(graph, push))
+            steps.say(_describe_push(graph, push))
             labels = {edge: f"{push.flow[edge]}/{graph.weights[edge]}" for edge in graph.edges}
             edges = {graph.edge(*leg): BLUE for leg in pairwise(push.path)}
             total = _total(pushes[:number])
             picture = painter.draw(f"Flow {total}", edges=edges, labels=labels)
-            board.show(picture, reveals=number == len(pushes))
+            steps.show(picture, reveals=number == len(pushes))
             full = [joined(edge) for edge in edges if push.flow[edge] == graph.weights[edge]]
             filled = f", and {listed(full)} {'are' if full[1:] else 'is'} full" if full else ""
-            board.say(f"The flow is now {total}{filled}.")
+            steps.say(f"The flow is now {total}{filled}.")
         cut = [(a, b) for a, b in graph.edges if a in reached and b not in reached]
-        board.say("I see no other path with room. To be sure, I colour all that S can still reach.")
+        steps.say("I see no other path with room. To be sure, I colour all that S can still reach.")
         nodes = dict.fromkeys(reached, YELLOW)
-        board.show(painter.draw("A minimum cut", nodes, dict.fromkeys(cut, RED), labels=labels))
-        board.say(
+        steps.show(painter.draw("A minimum cut", nodes, dict.fromkeys(cut, RED), labels=labels))
+        steps.say(
             f"Every route must leave the yellow nodes by {listed(map(joined, cut), 'or')}, in red, "
             f"with room for {added([graph.weights[edge] for edge in cut])} in all. "
             "The flow has reached that bound."
@@ -115,7 +112,7 @@ class MaxFlow(ContestTask, WeightedTask):
             f"{story}. The number beside each arrow is its capacity in {unit}. Whatever enters a "
             f"junction must leave it, by any of its arrows. At most how many {unit} can reach T?"
         )
-        return board.explanation(painter.draw(), question)
+        return steps.explanation(painter.draw(), question)
 
 
 def _sample_network(rng: Random, sizes: tuple[int, ...]) -> Graph | None:

@@ -6,12 +6,11 @@ from statistics import mean
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing.graphs import GraphPainter
 from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
 from zebra_cot.builders.science.graph_algorithms.graph import NAMES
-from zebra_cot.builders.science.storyboard import Storyboard
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.wording import listed
 
 NODE_COUNTS = {"easy": 7, "medium": 10, "hard": 13}
 LEVELS = {"easy": 3, "medium": 4, "hard": 5}
@@ -93,41 +92,41 @@ class TreeSelection(ContestTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         tree = ValuedTree(state)
-        board = Storyboard(
-            pick(
-                rng,
-                "Taking every other level is allowed, but different branches may want otherwise.",
-                "A branch affects the rest of the tree only through its top node.",
-            ),
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "Taking every other level is allowed, but different branches may want otherwise.",
+            "A branch affects the rest of the tree only through its top node.",
+        )
+        steps.say(
             "So I give each node two numbers: the best of its branch with it, then without it. "
-            "With it, its children stay out. Without it, each child gives its larger number.",
+            "With it, its children stay out. Without it, each child gives its larger number."
         )
         done = tree.leaves()
-        board.say("A leaf gives its own value, or 0.")
-        board.show(_draw(style, tree, "The leaves", done, done))
+        steps.say("A leaf gives its own value, or 0.")
+        steps.show(_draw(style, tree, "The leaves", done, done))
         for depth in reversed(range(tree.depth[-1])):
             level = [n for n in tree.nodes if tree.depth[n] == depth and tree.children[n]]
             names = listed(NAMES[node] for node in level)
-            board.say(f"All the children of {names} now have their numbers.")
+            steps.say(f"All the children of {names} now have their numbers.")
             for node in level:
-                board.say(
+                steps.say(
                     f"With {NAMES[node]}: {added(tree.terms_with(node))}; "
                     f"without it: {added(tree.terms_without(node))}."
                 )
             done = [*done, *level]
-            board.show(_draw(style, tree, f"Work out {names}", done, level), reveals=depth == 0)
+            steps.show(_draw(style, tree, f"Work out {names}", done, level), reveals=depth == 0)
         chosen = tree.chosen()
-        board.say(
+        steps.say(
             f"The larger number at the root is {max(tree.best[0])}. To check it I go back down, "
             "taking a node if its parent is out and its first number is at least its second."
         )
-        board.show(_draw(style, tree, "The choice", done, chosen, "green"))
-        board.say(
+        steps.show(_draw(style, tree, "The choice", done, chosen, "green"))
+        steps.say(
             f"No two of {listed(NAMES[node] for node in chosen)} are linked, and they give "
             f"{added([tree.values[node] for node in chosen])}."
         )
         question = f"{rng.choice(STORIES)} What is the greatest total that can be reached?"
-        return board.explanation(_draw(style, tree), question)
+        return steps.explanation(_draw(style, tree), question)
 
 
 def _draw(

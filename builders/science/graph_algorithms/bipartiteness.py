@@ -3,12 +3,11 @@
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing.colours import BLUE, ORANGE, RED
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask
 from zebra_cot.builders.science.graph_algorithms.graph import BFS, Edge, Graph, joined, path_to
 from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder, random_positions
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
 SIDES, SIDE_NAMES = (BLUE, ORANGE), ("blue", "orange")
@@ -58,43 +57,38 @@ class Bipartiteness(UnweightedTask):
         search, painter = BFS(graph, "A"), graph.painter(style)
         conflict = _conflicting_edge(graph, search)
         last = search.depth[conflict[0]] if conflict else len(search.layers) - 1
-        board = Storyboard(
-            pick(
-                rng,
-                "Once one node has a colour, its neighbours' colours are forced, and so on.",
-                "I try to colour the nodes so that every edge joins blue to orange.",
-                "The two sides can be swapped, so the first node's colour is a free choice.",
-            ),
-            "I make A blue.",
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "Once one node has a colour, its neighbours' colours are forced, and so on.",
+            "I try to colour the nodes so that every edge joins blue to orange.",
+            "The two sides can be swapped, so the first node's colour is a free choice.",
         )
+        steps.say("I make A blue.")
         for depth, layer in enumerate(search.layers[1 : last + 1], 1):
             colour = SIDE_NAMES[depth % 2]
-            board.say(f"{search.describe(depth)}. So {listed(layer)} must be {colour}.")
+            steps.say(f"{search.describe(depth)}. So {listed(layer)} must be {colour}.")
             nodes = {node: SIDES[d % 2] for node, d in search.depth.items() if d <= depth}
-            board.show(painter.draw(f"Wave {depth}", nodes), reveals=depth == last)
+            steps.show(painter.draw(f"Wave {depth}", nodes), reveals=depth == last)
             if depth < last:
-                board.say(
-                    pick(
-                        rng,
-                        f"No edge joins two {colour} nodes so far.",
-                        f"No two {colour} nodes are neighbours, so I go on.",
-                    )
+                steps.say_one(
+                    f"No edge joins two {colour} nodes so far.",
+                    f"No two {colour} nodes are neighbours, so I go on.",
                 )
         if conflict:
             cycle = _odd_cycle(conflict, search)
-            board.say(
+            steps.say(
                 f"But {listed(conflict)} are both {colour}, and an edge joins them. "
                 "I trace both back to see what forced this."
             )
             edges = {graph.edge(a, b): RED for a, b in pairwise(cycle)}
-            board.show(painter.draw("An odd cycle", nodes, edges))
-            board.say(
+            steps.show(painter.draw("An odd cycle", nodes, edges))
+            steps.say(
                 f"The red cycle {joined(cycle)} has {len(edges)} edges. Two colours cannot "
                 "alternate around an odd cycle, so the graph is not bipartite."
             )
         else:
             blue, orange = (listed(n for n in graph.nodes if nodes[n] == side) for side in SIDES)
-            board.say(
+            steps.say(
                 f"Every node has a colour, and all {len(graph.edges)} edges join blue to orange. "
                 f"The graph is bipartite, with {blue} on one side and {orange} on the other."
             )
@@ -104,7 +98,7 @@ class Bipartiteness(UnweightedTask):
             "Can the nodes be split into two groups so that no edge lies within a group?",
             "Can the nodes be given two colours so that every edge joins different colours?",
         )
-        return board.explanation(painter.draw(), f"{question} {CROSSINGS} Answer yes or no.")
+        return steps.explanation(painter.draw(), f"{question} {CROSSINGS} Answer yes or no.")
 
 
 def _conflicting_edge(graph: Graph, search: BFS) -> Edge | None:

@@ -2,12 +2,11 @@
 
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing.colours import BLUE, YELLOW
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask
 from zebra_cot.builders.science.graph_algorithms.graph import BFS, Graph
 from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder, random_positions
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
 
@@ -47,27 +46,27 @@ class Connectivity(UnweightedTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
         search, painter = BFS(graph, "A"), graph.painter(style)
-        board = Storyboard(
-            pick(
-                rng,
-                "The graph is connected exactly if a search from one node reaches all the others.",
-                "Lines that cross can look joined, so I follow the edges from node to node.",
-                "If every node can be reached from A, any two are linked by way of A.",
-            ),
-            "I search outwards from A, with the newest nodes in yellow and older ones in blue.",
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "The graph is connected exactly if a search from one node reaches all the others.",
+            "Lines that cross can look joined, so I follow the edges from node to node.",
+            "If every node can be reached from A, any two are linked by way of A.",
+        )
+        steps.say(
+            "I search outwards from A, with the newest nodes in yellow and older ones in blue."
         )
         for depth, layer in enumerate(search.layers[1:], 1):
-            board.say(f"{search.describe(depth)}.")
+            steps.say(f"{search.describe(depth)}.")
             reached = [node for node in graph.nodes if search.depth.get(node, depth + 1) <= depth]
             nodes = {node: YELLOW if node in layer else BLUE for node in reached}
             tree = {graph.edge(n, search.parent[n]): BLUE for n in reached if n != "A"}
-            board.show(painter.draw(f"Wave {depth}", nodes, tree))
+            steps.show(painter.draw(f"Wave {depth}", nodes, tree))
             missing = [node for node in graph.nodes if node not in reached]
-            board.say(_progress(rng, len(reached), missing))
+            steps.say(_progress(rng, len(reached), missing))
             if missing and depth < len(search.layers) - 1:
-                board.say(_dead_ends(search, depth))
+                steps.say(_dead_ends(search, depth))
         if missing:
-            board.say(
+            steps.say(
                 f"Every edge at {listed(layer)} goes to a node that is already coloured, so the "
                 f"search is over. No path leads from A to {missing[0]}: the graph is not connected."
             )
@@ -77,7 +76,7 @@ class Connectivity(UnweightedTask):
             "Is there a path between every two nodes of this graph?",
             "Can every node of the graph be reached from every other along its edges?",
         )
-        return board.explanation(painter.draw(), f"{question} {CROSSINGS} Answer yes or no.")
+        return steps.explanation(painter.draw(), f"{question} {CROSSINGS} Answer yes or no.")
 
 
 def _progress(rng: Random, reached: int, missing: list[str]) -> str:

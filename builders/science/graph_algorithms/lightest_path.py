@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.drawing.colours import BLUE, GREEN, YELLOW
 from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
 from zebra_cot.builders.science.graph_algorithms.graph import BFS, Graph, joined, nodes_in, path_to
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
 MIN_EDGES = {"easy": 2, "medium": 3, "hard": 4}
@@ -109,40 +108,40 @@ class LightestPath(WeightedTask):
         graph, start, goal = Graph.from_state(state), state["start"], state["goal"]
         *rounds, last = dijkstra(graph, start, goal)
         painter, least = graph.painter(style), last.distance[goal]
-        board = Storyboard(
-            pick(
-                rng,
-                "No weight is negative, so Dijkstra's algorithm applies.",
-                "The path with the fewest edges need not be the lightest, so I run Dijkstra.",
-            ),
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "No weight is negative, so Dijkstra's algorithm applies.",
+            "The path with the fewest edges need not be the lightest, so I run Dijkstra.",
+        )
+        steps.say(
             "The nearest open node cannot be reached more cheaply, so it can be settled. I draw "
-            "settled nodes blue and open ones yellow, each with its best distance so far.",
+            "settled nodes blue and open ones yellow, each with its best distance so far."
         )
         settled: list[str] = []
         known = {start: 0}
         for step in rounds:
-            board.say(
+            steps.say(
                 _describe_choice(rng, step.node, known) if settled else f"I start at {start}, at 0."
             )
             settled.append(step.node)
-            board.say(_describe_relaxation(graph, step.node, known, settled))
+            steps.say(_describe_relaxation(graph, step.node, known, settled))
             known = step.distance
             nodes = {node: BLUE if node in settled else YELLOW for node in known}
             tree = {graph.edge(*pair): BLUE for pair in step.parent.items()}
             picture = painter.draw(f"Settle {step.node}", nodes, tree, known)
-            board.show(picture, reveals=known.get(goal) == least)
+            steps.show(picture, reveals=known.get(goal) == least)
             waiting = [f"{node} at {known[node]}" for node in sorted(known) if node not in settled]
-            board.say(f"That leaves {listed(waiting)} open.")
-        board.say(
+            steps.say(f"That leaves {listed(waiting)} open.")
+        steps.say(
             f"No open node is nearer than the goal {goal}, so its {least} is final. "
             "I follow the blue edges back from it."
         )
         path = path_to(goal, last.parent)
         edges = [graph.edge(a, b) for a, b in pairwise(path)]
         nodes, route = dict.fromkeys(path, GREEN), dict.fromkeys(edges, GREEN)
-        board.show(painter.draw(f"Total weight {least}", nodes, route, known))
+        steps.show(painter.draw(f"Total weight {least}", nodes, route, known))
         terms = " + ".join(str(graph.weights[edge]) for edge in edges)
-        board.say(f"The green path {joined(path)} weighs {terms} = {least}, as it should.")
+        steps.say(f"The green path {joined(path)} weighs {terms} = {least}, as it should.")
         question = pick(
             rng,
             f"Find a path of least total weight from {start} to {goal}.",
@@ -150,7 +149,7 @@ class LightestPath(WeightedTask):
             f"Give a shortest path from {start} to {goal}, taking the weights as lengths.",
         )
         form = "Each weight stands beside its edge. List the path's nodes in order, with both ends."
-        return board.explanation(painter.draw(), f"{question} {form}")
+        return steps.explanation(painter.draw(), f"{question} {form}")
 
 
 def _describe_choice(rng: Random, node: str, known: dict[str, int]) -> str:

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.drawing.colours import GREEN, RED
 from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
 from zebra_cot.builders.science.graph_algorithms.graph import BFS, Edge, Graph, joined, path_to
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import counted, pick
 
 MIN_SKIPPED = {"easy": 1, "medium": 1, "hard": 2}
@@ -61,45 +60,43 @@ class SpanningTree(WeightedTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
         painter, needed = graph.painter(style), len(graph.nodes) - 1
-        board = Storyboard(
-            f"A tree on {needed + 1} nodes has {needed} edges.",
-            pick(
-                rng,
-                "The lightest edge that joins two separate pieces is always safe to take, so I go "
-                "through the edges from the lightest up.",
-                "I use Kruskal's algorithm: lightest edges first, but never one that closes a "
-                "cycle, since it would be a heaviest edge of that cycle.",
-            ),
-            "Taken edges turn green and skipped ones red.",
+        steps = StepRecorder(rng)
+        steps.say(f"A tree on {needed + 1} nodes has {needed} edges.")
+        steps.say_one(
+            "The lightest edge that joins two separate pieces is always safe to take, so I go "
+            "through the edges from the lightest up.",
+            "I use Kruskal's algorithm: lightest edges first, but never one that closes a "
+            "cycle, since it would be a heaviest edge of that cycle.",
         )
+        steps.say("Taken edges turn green and skipped ones red.")
         colours = {}
         taken: list[Edge] = []
         for step in kruskal(graph):
             name = f"{joined(step.edge)} ({graph.weights[step.edge]})"
             colours[step.edge] = RED if step.detour else GREEN
             if step.detour:
-                board.say(f"I skip {name}, as {joined(step.detour)} links its ends already.")
+                steps.say(f"I skip {name}, as {joined(step.detour)} links its ends already.")
                 continue
             gain = _describe_gain(step.edge, taken)
             taking = f"I take {name}, which {gain}."
-            board.say(pick(rng, taking, f"Then {name} {gain}." if taken else taking))
+            steps.say_one(taking, f"Then {name} {gain}." if taken else taking)
             taken.append(step.edge)
             if len(taken) % EDGES_PER_PICTURE == 0 or len(taken) == needed:
                 nodes = {node: GREEN for edge in taken for node in edge}
-                board.show(painter.draw(f"{len(taken)} of {needed} edges", nodes, colours))
+                steps.show(painter.draw(f"{len(taken)} of {needed} edges", nodes, colours))
                 total = sum(graph.weights[edge] for edge in taken)
                 if len(taken) < needed:
                     left = counted(needed - len(taken), "edge")
-                    board.say(f"The green edges weigh {total} so far, with {left} to go.")
+                    steps.say(f"The green edges weigh {total} so far, with {left} to go.")
         terms = " + ".join(str(graph.weights[edge]) for edge in taken)
-        board.say(f"The green edges now link all the nodes, and weigh {terms} = {total}.")
+        steps.say(f"The green edges now link all the nodes, and weigh {terms} = {total}.")
         question = pick(
             rng,
             "What is the total weight of a minimum spanning tree of this graph?",
             "Choose edges that link all the nodes most cheaply. What is their total weight?",
             "Find the least total weight of a set of edges that keeps the graph connected.",
         )
-        return board.explanation(painter.draw(), f"{question} Each weight stands beside its edge.")
+        return steps.explanation(painter.draw(), f"{question} Each weight stands beside its edge.")
 
 
 def _tree_weights(graph: Graph) -> list[int]:

@@ -5,12 +5,11 @@ from math import factorial
 from random import Random
 from typing import Any, ClassVar
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing.colours import YELLOW
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask
 from zebra_cot.builders.science.graph_algorithms.graph import Graph, nodes_in, weisfeiler_leman
 from zebra_cot.builders.science.graph_algorithms.layout import random_connected
-from zebra_cot.builders.science.storyboard import Storyboard
 from zebra_cot.builders.wording import listed, pick
 
 MIN_ROUNDS = {"easy": 3, "medium": 5, "hard": 6}
@@ -94,13 +93,13 @@ class TopologicalOrder(GraphTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
         painter, rounds = graph.painter(style), kahn(graph)
-        board = Storyboard(
-            pick(
-                rng,
-                "A node can come next only when no remaining node points to it.",
-                "Each node has to wait for all the nodes that point to it.",
-            ),
-            "I write in each node how many arrows come in, and colour those with none yellow.",
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "A node can come next only when no remaining node points to it.",
+            "Each node has to wait for all the nodes that point to it.",
+        )
+        steps.say(
+            "I write in each node how many arrows come in, and colour those with none yellow."
         )
         done: list[str] = []
         for number, free in enumerate(rounds, 1):
@@ -109,12 +108,12 @@ class TopologicalOrder(GraphTask):
             caption = f"Order: {' '.join(done)}" if done else "Incoming arrows"
             picture = painter.draw(caption, nodes, edges, in_degrees(graph, done))
             # With one round to go, the nodes that are left can only come last.
-            board.show(picture, reveals=number >= len(rounds) - 1)
-            board.say(_describe_placing(rng, free, "next" if done else "first"))
+            steps.show(picture, reveals=number >= len(rounds) - 1)
+            steps.say(_describe_placing(rng, free, "next" if done else "first"))
             done += free
             if number < len(rounds):
-                board.say(_describe_removal(graph, free, done))
-        board.say(f"Each node was placed after all that point to it: {', '.join(done)}.")
+                steps.say(_describe_removal(graph, free, done))
+        steps.say(f"Each node was placed after all that point to it: {', '.join(done)}.")
         question = pick(
             rng,
             "Give a topological order of this directed graph.",
@@ -122,7 +121,7 @@ class TopologicalOrder(GraphTask):
             "Order the nodes so that every arrow points from an earlier node to a later one.",
         )
         form = "List all the nodes, first to last. Any valid order counts."
-        return board.explanation(painter.draw(), f"{question} {CROSSINGS} {form}")
+        return steps.explanation(painter.draw(), f"{question} {CROSSINGS} {form}")
 
 
 def _describe_placing(rng: Random, free: list[str], when: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
 from zebra_cot.builders.visual_2d.visual_jigsaw.holes import DEPTH, SHAPES, Outline, outline_of
@@ -31,7 +31,6 @@ from zebra_cot.builders.visual_2d.visual_jigsaw.seams import (
     is_unambiguous,
 )
 from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.rows import StoredPart
 
 # The number of holes, their size, and how far apart the options' pieces may be cut.
 LEVELS = {"easy": ((1,), 104, 300), "medium": ((2,), 96, 100), "hard": ((3, 4), 84, 44)}
@@ -94,10 +93,8 @@ class MissingPieces(JigsawTask):
             (h, outline_of(state["shape"], state["size"], h["outline"])) for h in state["holes"]
         ]
         several = len(holes) > 1
-        steps: list[StoredPart] = []
+        steps = StepRecorder(rng, _opening(rng, picture, holes))
         failed: list[str] = []
-        ruled_out, any_fits = [], []
-        seen = _opening(rng, picture, holes)
         for option, letter in enumerate(LETTERS):
             filled = Image.fromarray(picture)
             seams = []
@@ -109,31 +106,21 @@ class MissingPieces(JigsawTask):
             canvas = captioned(np.asarray(filled), f"Option {letter} in place", style)
             mark_breaks(canvas, seams)
             number_holes(canvas, state)
-            is_found = len(failed) < option
-            steps += [sentences(seen, _intent(rng, letter, several, is_found))]
-            steps += [encode_jpeg(canvas.image)]
-            seen = _verdict(rng, letter, seams)
+            steps.say(_intent(rng, letter, several, is_found=len(failed) < option))
+            # A piece that fits points to the option that shares it, even if its own is wrong.
+            any_fits = not all(seam.breaks for seam in seams)
+            steps.show(encode_jpeg(canvas.image), reveals=any_fits or letter == LETTERS[-2])
+            steps.say(_verdict(rng, letter, seams))
             if any(seam.breaks for seam in seams):
                 failed.append(letter)
-            ruled_out.append(list(failed))
-            any_fits.append(not all(seam.breaks for seam in seams))
+            steps.rule_out(failed)
         answer = self.answer(state)
-        closing = pick(
-            rng,
+        steps.say_one(
             f"Options {listed(failed)} each leave a broken seam, so only {answer} fits.",
             f"With {listed(failed)} gone, {answer} is left, and it joins all the way round.",
         )
-        return Explanation(
-            question=[
-                holed_picture(picture, state, holes, style),
-                option_sheet(picture, holes, style),
-                _question(rng, len(holes)),
-            ],
-            steps=[*steps, f"{seen} {closing}"],
-            # Any piece that fits hints at the answer, even in a wrong option that shares it.
-            reveal_step=min(any_fits.index(True) + 1, len(LETTERS) - 1),
-            ruled_out=ruled_out,
-        )
+        problem = holed_picture(picture, state, holes, style), option_sheet(picture, holes, style)
+        return steps.explanation(*problem, _question(rng, len(holes)))
 
 
 def _are_good_options(picture: Pixels, outline: Outline, pieces: list[list[int]]) -> bool:

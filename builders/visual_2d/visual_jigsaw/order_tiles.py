@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.visual_2d.positions import describe_position
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
@@ -26,8 +26,7 @@ from zebra_cot.builders.visual_2d.visual_jigsaw.tiles import (
     rim_of,
     seam_of,
 )
-from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.rows import StoredPart
+from zebra_cot.builders.wording import listed, pick
 
 GRIDS = {"easy": [(2, 2)], "medium": [(2, 3), (3, 2)], "hard": [(3, 3)]}
 # Filling in reading order, these are the sides on which a tile has neighbours already.
@@ -65,28 +64,23 @@ class OrderTiles(JigsawTask):
         tiling = Tiling.of(picture, state["rows"], state["columns"])
         tiles, letters = tiling.tiles, _letters(state)
         placed = {0: (letters[0], tiles[0])}
-        steps: list[StoredPart] = [
-            _opening(rng, letters[0]),
-            encode_jpeg(tiling.draw(placed, f"{letters[0]} in the corner", style).image),
-        ]
-        seen, reveal_step = f"With {letters[0]} fixed, I fill the rest in reading order.", 0
+        steps = StepRecorder(rng, _opening(rng, letters[0]))
+        steps.show(encode_jpeg(tiling.draw(placed, f"{letters[0]} in the corner", style).image))
+        steps.say(f"With {letters[0]} fixed, I fill the rest in reading order.")
         for index in range(1, len(tiles)):
             around = {s: p for s, p in tiling.neighbours(index).items() if s in PLACED_SIDES}
             anchor = next(iter(around.values()))
             remaining = sorted(range(index, len(tiles)), key=letters.__getitem__)
             guess = min(remaining, key=lambda tile: _colour_gap(tiles[tile], tiles[anchor]))
-            # With two tiles left, trying either reveals the answer.
-            if len(remaining) == 2:
-                reveal_step = len(steps) // 2 + 1
             where = describe_position(tiling.box(index), (SIDE, SIDE))
             for tile in dict.fromkeys([guess, index]):
                 letter = letters[tile]
                 if len(remaining) == 1:
-                    intent = f"Only {letter} is left, and it goes {where}."
+                    steps.say(f"Only {letter} is left, and it goes {where}.")
                 elif tile == guess:
-                    intent = _guess(rng, letter, letters[anchor], where)
+                    steps.say(_guess(rng, letter, letters[anchor], where))
                 else:
-                    intent = _correction(rng, letter, [letters[p] for p in around.values()])
+                    steps.say(_correction(rng, letter, [letters[p] for p in around.values()]))
                 placed[index] = (letter, tiles[tile])
                 seams = {
                     side: seam_of(tiles[tile], side, tiles[other], tiling.box(index)[:2])
@@ -94,13 +88,12 @@ class OrderTiles(JigsawTask):
                 }
                 canvas = tiling.draw(placed, f"Trying {letter} {where}", style)
                 mark_breaks(canvas, seams.values())
-                steps += [sentences(seen, intent), encode_jpeg(canvas.image)]
-                seen = _verdict(rng, letter, seams, {s: letters[p] for s, p in around.items()})
-        closing = f"The picture is whole. Row by row, the tiles are {listed(letters)}."
+                # With two tiles left, trying either reveals the answer.
+                steps.show(encode_jpeg(canvas.image), reveals=len(remaining) == 2)
+                steps.say(_verdict(rng, letter, seams, {s: letters[p] for s, p in around.items()}))
+        steps.say(f"The picture is whole. Row by row, the tiles are {listed(letters)}.")
         shuffled = tiling.spread_out([tiles[home] for home in state["homes"]], "The tiles", style)
-        return Explanation(
-            [shuffled, _question(rng, tiling)], [*steps, f"{seen} {closing}"], reveal_step
-        )
+        return steps.explanation(shuffled, _question(rng, tiling))
 
 
 def _letters(state: State) -> list[str]:

@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.drawing import Canvas
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
@@ -30,8 +30,7 @@ from zebra_cot.builders.visual_2d.visual_jigsaw.tiles import (
     rim_of,
     seam_of,
 )
-from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.rows import StoredPart
+from zebra_cot.builders.wording import listed, pick
 
 # Tiles a side, and how many of them are turned.
 LEVELS = {"easy": (2, (1, 2)), "medium": (3, (3, 4)), "hard": (3, (5, 7))}
@@ -73,15 +72,10 @@ class TurnTiles(JigsawTask):
         tiling = Tiling.of(picture, state["side"], state["side"])
         turns, anchor = state["turned_left"], TILE_LETTERS[state["upright"]]
         shown = [_clockwise(tile, -turn) for tile, turn in zip(tiling.tiles, turns, strict=True)]
-        question: list[StoredPart] = [
-            tiling.spread_out(shown, "The tiles", style),
-            _question(rng, len(shown), anchor),
-        ]
-        steps: list[StoredPart] = [
-            _opening(rng, anchor),
-            _board(tiling, shown, "The tiles pushed together", style),
-        ]
-        seen, unturned = "", []
+        question = tiling.spread_out(shown, "The tiles", style), _question(rng, len(shown), anchor)
+        steps = StepRecorder(rng, _opening(rng, anchor))
+        steps.show(_board(tiling, shown, "The tiles pushed together", style))
+        unturned = []
         for index, side in _solving_order(tiling, state["upright"]) or ():
             other = tiling.neighbours(index)[side]
             letter, neighbour = TILE_LETTERS[index], TILE_LETTERS[other]
@@ -90,25 +84,19 @@ class TurnTiles(JigsawTask):
                 continue
             trials = [_clockwise(shown[index], angle) for angle in ANGLES]
             seams = [seam_of(tile, side, shown[other], (0, 0)) for tile in trials]
-            steps += [
-                sentences(
-                    seen,
-                    _describe_unturned(unturned),
-                    _describe_break(rng, letter, neighbour, seams[0]),
-                ),
-                _trial_sheet(trials, seams, shown[other], side, letter + neighbour, style),
-            ]
+            steps.say(
+                _describe_unturned(unturned), _describe_break(rng, letter, neighbour, seams[0])
+            )
+            steps.show(_trial_sheet(trials, seams, shown[other], side, letter + neighbour, style))
             shown[index], unturned = tiling.tiles[index], []
-            steps += [
-                _describe_turn(rng, letter, neighbour, turns[index], seams),
-                _board(tiling, shown, f"{letter} turned by {turns[index]}°", style),
-            ]
-            seen = pick(rng, f"Now {letter} joins {neighbour}.", f"{letter} is upright now.")
+            steps.say(_describe_turn(rng, letter, neighbour, turns[index], seams))
+            steps.show(_board(tiling, shown, f"{letter} turned by {turns[index]}°", style))
+            steps.say_one(f"Now {letter} joins {neighbour}.", f"{letter} is upright now.")
         summary = listed(f"{TILE_LETTERS[n]} by {turn}°" for n, turn in enumerate(turns) if turn)
-        closing = f"No seam is broken any more. I turned {summary}, and nothing else."
-        steps.append(sentences(seen, _describe_unturned(unturned), closing))
+        steps.say(_describe_unturned(unturned))
+        steps.say(f"No seam is broken any more. I turned {summary}, and nothing else.")
         # The last sheet of trials shows the last turn, one picture before it is made.
-        return Explanation(question, steps, reveal_step=len(steps) // 2 - 1)
+        return steps.explanation(*question, reveal_step=steps.shown - 1)
 
 
 def _clockwise(tile: Pixels, degrees: int) -> Pixels:

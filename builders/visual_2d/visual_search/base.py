@@ -7,14 +7,12 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, Task
+from zebra_cot.builders import Explanation, StepRecorder, Task
 from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Box, Canvas
 from zebra_cot.builders.drawing.marks import View
 from zebra_cot.builders.drawing.plane import WHOLE, window_on
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.positions import describe_position
-from zebra_cot.builders.wording import pick, sentences
-from zebra_cot.rows import StoredPart
 
 MARKER, FAINT_PRINT = (230, 0, 120), (85, 85, 95)
 
@@ -60,43 +58,40 @@ def close_up(page: Scene2D, look: Look) -> Image:
     return view.canvas.image
 
 
-def approach(
-    page: Scene2D, look: Look, rng: Random, whole: Canvas | None = None
-) -> tuple[str, Image, str]:
-    """The picture before a close-up, between two sentences: a box on `whole`, or else a zoom."""
+def approach(steps: StepRecorder, page: Scene2D, look: Look, whole: Canvas | None = None) -> None:
+    """Record the step before a close-up: a box on `whole`, or else a zoom."""
     # The geometric mean makes the two zooms equally strong.
     halfway = window_on(look.region, math.sqrt(DESIGN_SIZE * look.side))
     view = View(whole.copy()) if whole else page.view(halfway)
     shown = view.box(look.region)
     draw_box(view.canvas, shown)
     if whole:
-        before = pick(rng, "I draw a box round it.", "I mark it with a box.", "I box it.")
-        after = pick(
-            rng,
+        steps.say_one("I draw a box round it.", "I mark it with a box.", "I box it.")
+        steps.show(view.canvas.image)
+        steps.say_one(
             f"The box holds {look.name}, but at this size I could misread it, so I enlarge it.",
             f"The detail in the box is too fine to be sure of. I enlarge {look.name}.",
             f"That marks {look.name}. A close-up will settle what is in the box.",
             f"With {look.name} boxed, I magnify it to check the detail.",
         )
     else:
-        before = pick(rng, "I zoom in there.", "I move in on that part.", "I take a closer look.")
-        after = pick(
-            rng,
+        steps.say_one("I zoom in there.", "I move in on that part.", "I take a closer look.")
+        steps.show(view.canvas.image)
+        steps.say_one(
             f"Now {look.name} is framed {where(shown)} of the view. I zoom in again to be sure.",
             f"This view has {look.name} {where(shown)}. One more zoom will make it clear.",
             f"The frame {where(shown)} holds {look.name}. I go closer to check the detail.",
         )
-    return before, view.canvas.image, after
 
 
 def explain_search(page: Scene2D, question: str, looks: Sequence[Look], rng: Random) -> Explanation:
     by_box = rng.random() < 0.5
     whole = page.view().canvas
-    steps: list[StoredPart] = []
-    seen = ""
+    steps = StepRecorder(rng)
     for look in looks:
-        before, picture, after = approach(page, look, rng, whole if by_box else None)
-        steps += [sentences(seen, look.lead, before), picture, after, close_up(page, look)]
-        seen = look.finding
+        steps.say(look.lead)
+        approach(steps, page, look, whole if by_box else None)
+        steps.show(close_up(page, look))
+        steps.say(look.finding)
     # Boxing the last region already reveals the answer, though in small print.
-    return Explanation([whole.image, question], [*steps, seen], reveal_step=2 * len(looks) - 1)
+    return steps.explanation(whole.image, question, reveal_step=steps.shown - 1)

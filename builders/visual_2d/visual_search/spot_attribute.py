@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Canvas, mix
 from zebra_cot.builders.drawing.plane import around
 from zebra_cot.builders.drawing.scene import Scene2D
@@ -19,8 +19,7 @@ from zebra_cot.builders.visual_2d.visual_search.base import (
     draw_box,
     where,
 )
-from zebra_cot.builders.wording import listed, pick, sentences
-from zebra_cot.rows import StoredPart
+from zebra_cot.builders.wording import listed, pick
 
 # Objects a side, their size, and how many are of the kind asked for.
 LEVELS = {"easy": (11, 24, (2, 3)), "medium": (13, 22, (4, 5)), "hard": (16, 20, (6, 7))}
@@ -77,47 +76,42 @@ class SpotAttribute(SearchTask):
         whole, candidates = page.view().canvas, _candidates(state)
         by_box = rng.random() < 0.5
         plural = kind if kind == "fish" else f"{kind}s"
-        opening = pick(
-            rng,
+        steps = StepRecorder(rng)
+        steps.say_one(
             f"Patterns are hard to make out at this size, so I first mark every {kind}.",
             f"The shape is easier to spot than the pattern. I box all the {plural}.",
         )
-        steps: list[StoredPart] = [opening, _overview(whole.copy(), state)]
-        seen = f"There are {len(candidates)} {plural}, no two of one colour. I take them in turn."
+        steps.show(_overview(whole.copy(), state))
+        steps.say(
+            f"There are {len(candidates)} {plural}, no two of one colour. I take them in turn."
+        )
         failed: list[str] = []
-        ruled_out: list[list[str]] = [[]]
-        reveal_step = 0
+        steps.rule_out(failed)
         for _, paint, pattern, x, y, _ in candidates:
             box = around((x, y), 0.62 * state["size"])
             name = f"the {paint} {kind}"
             lead = f"{'Next' if failed else 'First'} is {name}, {where(box)}."
             look = Look(name, box, 4 * state["size"], lead, "", [box])
-            if pattern == wanted:
-                reveal_step = reveal_step or len(ruled_out) + 1
+            # A candidate's first picture may show its pattern. The last is known by elimination.
+            if len(failed) < len(candidates) - 1:
+                reveal_step = steps.shown + 1
+            steps.say(lead)
             if by_box:
-                steps.append(sentences(seen, lead, pick(rng, "I enlarge its box.", "I zoom in.")))
+                steps.say_one("I enlarge its box.", "I zoom in.")
             else:
-                before, picture, after = approach(page, look, rng)
-                steps += [sentences(seen, lead, before), picture, after]
-                ruled_out.append(list(failed))
-            steps.append(close_up(page, look))
+                approach(steps, page, look)
+            steps.show(close_up(page, look))
             if pattern == wanted:
-                ruled_out.append(list(failed))
                 break
             failed.append(paint)
-            if len(failed) == len(candidates) - 1:
-                # Its first picture may show the pattern already, and then one candidate is left.
-                reveal_step = len(ruled_out) + by_box
-            ruled_out.append(list(failed))
-            seen = pick(
-                rng,
+            steps.rule_out(failed)
+            steps.say_one(
                 f"The {paint} {kind} is {pattern}, not {wanted}.",
                 f"Close up, the {paint} {kind} is {pattern}, so it is not the one.",
             )
-        closing = f"This {kind} is {wanted}, and its colour is {self.answer(state)}."
-        return Explanation(
-            [whole.image, _question(state, rng)], [*steps, closing], reveal_step, ruled_out, PAINTS
-        )
+        steps.say(f"This {kind} is {wanted}, and its colour is {self.answer(state)}.")
+        steps.shortlist = PAINTS
+        return steps.explanation(whole.image, _question(state, rng), reveal_step=reveal_step)
 
 
 def _candidates(state: State) -> list[list[Any]]:

@@ -5,14 +5,13 @@ from random import Random
 
 from PIL import Image, ImageDraw
 
-from zebra_cot.builders import Explanation, Style
+from zebra_cot.builders import Explanation, StepRecorder, Style
 from zebra_cot.builders.drawing import Box
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
 from zebra_cot.builders.drawing.plane import window_on
 from zebra_cot.builders.visual_2d.positions import describe_position
 from zebra_cot.builders.visual_2d.visual_search.base import MARKER
 from zebra_cot.builders.wording import pick
-from zebra_cot.rows import StoredPart
 
 # A scanned page cannot be read at 512 pixels, and the question must be answerable from its picture.
 QUESTION_SCALE = 2
@@ -32,26 +31,27 @@ def explain_region(
     whole, longest = (0, 0, *photo.size), max(photo.size)
     side = max(MIN_WINDOW, MARGIN * max(region[2] - region[0], region[3] - region[1]))
     zoom, by_box = longest / side, rng.random() < 0.5
-    steps: list[StoredPart] = []
-    seen = _opening(region, photo, rng)
+    steps = StepRecorder(rng, _opening(region, photo, rng))
     if by_box or zoom < MIN_ZOOM:
-        steps += [f"{seen} I draw a box round it.", _picture(photo, whole, style.size, region)]
+        steps.say("I draw a box round it.")
+        steps.show(_picture(photo, whole, style.size, region))
         area = coverage(region, photo)
-        seen = f"The box covers {'under 1%' if area < 0.01 else f'{area:.0%}'} of the picture."
+        steps.say(f"The box covers {'under 1%' if area < 0.01 else f'{area:.0%}'} of the picture.")
     if zoom >= MIN_ZOOM:
         count = 1 if by_box else min(MAX_ZOOMS, math.ceil(math.log(zoom, MAX_ZOOM)))
+        steps.say_one("I zoom in on it.", "I enlarge it.")
         for number in range(1, count + 1):
-            window = window_on(region, longest / zoom ** (number / count), photo.size)
-            verb = "zoom in again" if number > 1 else pick(rng, "zoom in on it", "enlarge it")
-            steps += [f"{seen} I {verb}.", _picture(photo, window, style.size, region)]
-            seen = (
-                f"This view is {zoom ** (number / count):.1f} times closer, but not close enough."
-            )
-        seen = pick(rng, "The close-up shows that part in detail.", "Now the part is large enough.")
-    steps.append(f"{seen} {pick(rng, 'Going by it', 'From what is framed')}, I answer: {answer}")
+            closer = zoom ** (number / count)
+            window = window_on(region, longest / closer, photo.size)
+            steps.show(_picture(photo, window, style.size, region))
+            if number < count:
+                steps.say(f"This view is {closer:.1f} times closer, but not close enough.")
+                steps.say("I zoom in again.")
+        steps.say_one("The close-up shows that part in detail.", "Now the part is large enough.")
+    steps.say(f"{pick(rng, 'Going by it', 'From what is framed')}, I answer: {answer}")
     problem = _picture(photo, whole, min(longest, QUESTION_SCALE * style.size))
     # The first picture frames the region that holds the answer.
-    return Explanation([problem, question], steps, reveal_step=1)
+    return steps.explanation(problem, question, reveal_step=1)
 
 
 def _opening(region: Box, photo: Image.Image, rng: Random) -> str:
