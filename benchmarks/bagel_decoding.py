@@ -32,7 +32,7 @@ from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.nano import nano_config
 from zebra_cot.trainers.models.bagel.processing import MARKERS
 from zebra_cot.trainers.models.bagel.segments import NO_LABEL, Segment, SegmentKind
-from zebra_cot.trainers.models.nano.text import fit_tokenizer
+from zebra_cot.trainers.models.nano import fit_tokenizer
 
 PHASES = ("prefill", "text", "denoising", "VAE decoding")
 

@@ -13,7 +13,7 @@ from zebra_cot.trainers.models.bagel.modeling.config import (
     BagelVisionConfig,
 )
 from zebra_cot.trainers.models.bagel.processing import MARKERS
-from zebra_cot.trainers.models.nano.text import fit_tokenizer
+from zebra_cot.trainers.models.nano import fit_tokenizer
 
 # The autoencoders' GroupNorm needs this many channels.
 MIN_CHANNELS = 32

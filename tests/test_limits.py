@@ -118,7 +118,7 @@ def run_eval(data, out, model=lambda trace: "4", **options):
 
 
 def read_for_training(data, _):
-    return TraceSubset(Sources(dataset=str(data)).train_rows(), 9)[:]
+    return list(TraceSubset(Sources(dataset=str(data)).train_rows(), 9))
 
 
 FOLDER_READERS = {

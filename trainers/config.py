@@ -6,7 +6,7 @@ from trl import SFTConfig
 
 from zebra_cot.errors import InputError
 from zebra_cot.trainers.core.options import TrainerOptions
-from zebra_cot.trainers.models.options import check_minimum, setting
+from zebra_cot.trainers.models.options import check_range, setting
 from zebra_cot.trainers.models.protocol import Family
 from zebra_cot.trainers.models.registry import AllFamilyOptions
 
@@ -38,7 +38,7 @@ class ZebraSFTConfig(TrainerOptions, AllFamilyOptions, SFTConfig):
                 raise InputError(f"ZebraSFTTrainer does not support {name}. Leave it at {neutral}.")
         if self.pack_length is not None and not self.packing:
             raise InputError("pack_length is the size of a pack. Turn packing on, or unset it.")
-        check_minimum(self, 1, "max_length")
+        check_range(self, "max_length", low=1)
         super().__post_init__()
         if self.packing:
             self.per_device_train_batch_size = 1

@@ -110,9 +110,7 @@ def run_settings(
     settings = {name: getattr(args, name) for name in (*SETTINGS, *extra)}
     settings |= {name: getattr(adapter, key, None) for name, key in ADAPTER_SETTINGS.items()}
     # Only the product counts, so a run can resume with fewer GPUs and more accumulation.
-    settings["total batch size"] = (
-        args.world_size * args.gradient_accumulation_steps * args.per_device_train_batch_size
-    )
+    settings["total batch size"] = args.global_batch_size
     settings["fsdp"] = is_sharded  # the optimiser's state has another layout
     if is_stream:  # workers are read round-robin, so their number affects the order
         settings["dataloader_num_workers"] = max(1, args.dataloader_num_workers)

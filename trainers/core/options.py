@@ -1,15 +1,16 @@
 """The options of any trainer, as a mixin for a subclass of `TrainingArguments`."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import torch
 from transformers import get_scheduler
 
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, check_minimum, setting
+from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, check_range, setting
 from zebra_cot.trainers.models.protocol import Family
 from zebra_cot.trainers.models.registry import FAMILY_OPTIONS, families
 
@@ -26,8 +27,8 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
     overwrite_output_dir: bool = setting(
         False, "Replace the run in output_dir, once this one has been saved."
     )
-    model_init_kwargs: dict[str, Any] | None = field(
-        default=None, metadata={"help": "Options for load_model, such as dtype."}
+    model_init_kwargs: dict[str, Any] | None = setting(
+        None, "Options for load_model, such as dtype."
     )
     learning_rate: float | None = setting(
         None, "Peak learning rate. Default: the model's own, and 1e-4 with LoRA."
@@ -45,8 +46,8 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
     image_cache_gb: float = setting(10.0, "The cache's size limit. 0 turns it off.")
     sample_steps: int = setting(0, "Log sample traces every N steps and at the end. 0: never.")
     sample_count: int = setting(4, "Number of sample traces. They use eval rows, if there are any.")
-    sample_options: dict[str, Any] | None = field(
-        default=None, metadata={"help": "Their decoding options, such as max_images."}
+    sample_options: dict[str, Any] | None = setting(
+        None, "Their decoding options, such as max_images."
     )
 
     def __post_init__(self) -> None:
@@ -65,6 +66,11 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
             self.ddp_backend: str | None = "cuda:nccl,cpu:gloo" if is_nccl else self.ddp_backend
         super().__post_init__()
         self._check_schedule()
+
+    @property
+    def global_batch_size(self) -> int:
+        """Rows, or packs, in one optimiser step over all ranks."""
+        return self.world_size * self.gradient_accumulation_steps * self.per_device_train_batch_size
 
     def fill(self, defaults: Mapping[str, Any]) -> None:
         """Set those of `defaults` that are still None."""
@@ -113,10 +119,10 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
         strategies = ("random", "sequential")
         check_known("train_sampling_strategy", self.train_sampling_strategy, strategies)
         check_fraction(self, "ema_decay")
-        check_minimum(self, 0, *(name for name in vars(self) if name.endswith("_loss_weight")))
-        check_minimum(self, 0, "learning_rate", "lora_rank", "nano_fit_steps", "image_cache_gb")
-        check_minimum(self, 0, "sample_steps")
-        check_minimum(self, 1, "image_size", "sample_count", "gradient_accumulation_steps")
-        check_minimum(self, 1, "per_device_eval_batch_size", "per_device_train_batch_size")
+        check_range(self, *(name for name in vars(self) if name.endswith("_loss_weight")))
+        check_range(self, "learning_rate", "lora_rank", "nano_fit_steps", "sample_steps")
+        check_range(self, "image_cache_gb", high=math.inf)
+        check_range(self, "image_size", "sample_count", "gradient_accumulation_steps", low=1)
+        check_range(self, "per_device_eval_batch_size", "per_device_train_batch_size", low=1)
         for family in families():
             self.options_for(family)

@@ -43,10 +43,9 @@ class RunSummary:
 
     def settings(self) -> dict[str, Any]:
         args = self.args
-        batches = args.world_size * args.gradient_accumulation_steps
         unit = "Packs" if args.packing else "Rows"
         settings = {
-            f"{unit} a step": batches * args.per_device_train_batch_size,
+            f"{unit} a step": args.global_batch_size,
             "Peak learning rate": args.learning_rate,
             "Most tokens in a row": getattr(args, "max_length", None),
             "LoRA rank": getattr(self.adapter, "r", None),

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from zebra_cot.io.images import to_rgb
@@ -27,12 +28,7 @@ def draw_sheet(reference: Trace, generated: Trace, title: str) -> Image.Image:
         strips.append(_heading(heading))
         cards = _cards(parts)
         strips += [_row(cards[at : at + COLUMNS]) for at in range(0, len(cards), COLUMNS)]
-    sheet = _blank(sum(strip.height for strip in strips))
-    top = 0
-    for strip in strips:
-        sheet.paste(strip, (0, top))
-        top += strip.height
-    return sheet
+    return Image.fromarray(np.vstack([np.asarray(strip) for strip in strips]))
 
 
 def _cards(parts: Sequence[Part]) -> list[Card]:

@@ -143,7 +143,7 @@ class TrainerCore(Trainer):
                 raise InputError("ema_decay does not work with FSDP or DeepSpeed. Unset it.")
             self.add_callback(self._ema)
         if args.sample_steps:
-            traces = TraceSubset(sample_rows, args.sample_count)[:]
+            traces = list(TraceSubset(sample_rows, args.sample_count))
             trackers = self.callback_handler.callbacks
             self.add_callback(SampleLogger(self.reasoner, traces, args, trackers))
         if args.push_to_hub:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from random import Random
@@ -40,9 +40,6 @@ class Mixture:
             raise InputError("A mixture needs a part whose weight is above 0.")
         object.__setattr__(self, "weights", {name: x for name, x in weights.items() if x})
         object.__setattr__(self, "parts", {name: self.parts[name] for name in self.weights})
-
-    def map(self, function: Callable[[Any], Any]) -> "Mixture":
-        return Mixture({name: function(part) for name, part in self.parts.items()}, self.weights)
 
     def check_workers(self, workers: int) -> None:
         for name, part in self.parts.items():

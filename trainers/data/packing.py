@@ -5,8 +5,6 @@ from itertools import islice
 from random import Random
 from typing import Any, TypeVar
 
-from torch.utils.data import Dataset
-
 Item = TypeVar("Item")
 
 # How many buffered rows a pack may choose from. A stream holds this many in memory.
@@ -62,19 +60,6 @@ def plan_packs(
         else:
             packs += [largest[::2], largest[1::2]]
     return sorted(packs) if seed is None else packs
-
-
-class PackedDataset(Dataset[list[Mapping[str, Any]]]):
-    """A dataset whose items are the lists of rows that `plan` names."""
-
-    def __init__(self, rows: Any, plan: Sequence[Sequence[int]]) -> None:
-        self.rows, self.plan = rows, plan
-
-    def __len__(self) -> int:
-        return len(self.plan)
-
-    def __getitem__(self, index: int) -> list[Mapping[str, Any]]:
-        return [self.rows[row] for row in self.plan[index]]
 
 
 def pack_stream(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from zebra_cot.streaming import stream_configs
 from zebra_cot.subdomains import SUBDOMAINS
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.traces import AnyDataset, TrainingData, undecoded
-from zebra_cot.trainers.models.options import setting
+from zebra_cot.trainers.models.options import check_range, setting
 
 # The shuffle buffer's rows and the open files, in total over a stream's configs.
 SHUFFLE_BUFFER = 256
@@ -29,16 +29,14 @@ class Sources:
 
     model: str | None = setting(None, "Hub id, folder, or a preset such as anole-nano.")
     dataset: str | None = setting(None, "Folder or Hub id, in our row format or the authors'.")
-    configs: list[str] | None = field(default=None, metadata={"help": "Default: all of them."})
+    configs: list[str] | None = setting(None, "Default: all of them.")
     split: str = setting("train", "Split to train on.")
     eval_split: str | None = setting(None, "Split for held-out losses, or none.")
     streaming: bool = setting(False, "Read rows as they are needed. Needs max_steps.")
-    weights: dict[str, Any] | None = field(
-        default=None, metadata={"help": "Each config's sampling weight. Needs max_steps."}
+    weights: dict[str, Any] | None = setting(
+        None, "Each config's sampling weight. Needs max_steps."
     )
-    generate: dict[str, Any] | None = field(
-        default=None, metadata={"help": "In place of a dataset: options for ZebraCoT."}
-    )
+    generate: dict[str, Any] | None = setting(None, "In place of a dataset: options for ZebraCoT.")
     eval_rows: int | None = setting(None, "Maximum held-out rows for each config. Default: all.")
     eval_by_config: bool = setting(False, "Report held-out losses for each config.")
 
@@ -52,8 +50,7 @@ class Sources:
         for name, example in (("weights", "{maze: 3, chess: 1}"), ("generate", "{rows: 1000}")):
             if not isinstance(getattr(self, name), Mapping | None):
                 raise InputError(f"{name} must map names to values, as in {example}.")
-        if self.eval_rows is not None and self.eval_rows < 1:
-            raise InputError(f"eval_rows must be 1 or more, not {self.eval_rows}.")
+        check_range(self, "eval_rows", low=1)
         if self.eval_split is None and (self.eval_rows or self.eval_by_config):
             raise InputError("eval_rows and eval_by_config need an eval_split, such as validation.")
 

@@ -31,36 +31,20 @@ class LoadedRow:
 
     columns: Mapping[str, Any]
 
-    @property
-    def id(self) -> str:
-        return row_id(self.columns)
-
-    @property
-    def epoch(self) -> int | None:
-        """Set for the rows of a stream, whose epochs the trainer cannot see."""
-        return self.columns.get("epoch")
-
-    @property
-    def is_padding(self) -> bool:
-        return "padding" in self.columns
-
     def trace(self) -> Trace:
         return read_trace(self.columns, open_lazily)
-
-    def check_images(self) -> None:
-        read_trace(self.columns, open_whole)
 
 
 def collate(items: Sequence[Any]) -> dict[str, list[LoadedRow]]:
     """The rows of a batch or a pack. Tokenizing needs the model, which workers do not have."""
-    rows = [row for item in items for row in (item if isinstance(item, list) else [item])]
+    rows = [row for item in items for row in ([item] if isinstance(item, Mapping) else item)]
     return {"rows": [LoadedRow(row) for row in rows]}
 
 
 def undecoded(dataset: Any) -> Any:
     """The columns that training reads, with pictures left as bytes until they are needed."""
     if isinstance(dataset, Mixture):
-        return dataset.map(undecoded)
+        return Mixture({name: undecoded(x) for name, x in dataset.parts.items()}, dataset.weights)
     if not isinstance(dataset, AnyDataset):
         raise InputError(
             f"Expected a Dataset or IterableDataset, not {type(dataset).__name__}. If it has "
@@ -92,8 +76,6 @@ class TraceSubset(Sequence[Trace]):
         return len(self.rows)
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [read_trace(row, open_whole) for row in self.rows[index]]
         return read_trace(self.rows[index], open_whole)
 
 

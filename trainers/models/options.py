@@ -1,9 +1,13 @@
-"""The training options that a model reads. Imports no torch."""
+"""The training options that every model reads, and checks for any options. Imports no torch."""
 
+import sys
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Any, ClassVar
 
 from zebra_cot.errors import InputError
+
+NO_LIMIT = sys.float_info.max  # which still refuses infinity
 
 
 def setting(default: Any, help: str) -> Any:
@@ -19,7 +23,7 @@ class FamilyOptions:
     where None means the default. Families that share an option's name must mean the same by it.
     """
 
-    # Options that go into `model.settings`. Resuming compares them there, not in the run identity.
+    # Options that go into `model.settings`. Resuming compares them there, not in the fingerprint.
     saved_with_model: ClassVar[tuple[str, ...]] = ()
 
     packing: bool = setting(
@@ -37,11 +41,22 @@ class FamilyOptions:
         """Refuse options that need LoRA, or that conflict with target modules from the user."""
 
 
-def check_minimum(options: object, minimum: float, *names: str) -> None:
+def check_range(
+    options: object,
+    *names: str,
+    low: float = 0,
+    high: float = NO_LIMIT,
+    whole: bool = False,
+    optional: bool = True,
+) -> None:
+    """Each named field must be a number from `low` to `high`, or None if it is `optional`."""
     for name in names:
         value = getattr(options, name)
-        if value is not None and not value >= minimum:
-            raise InputError(f"{name} must be {minimum} or more, not {value}.")
+        is_valid = isinstance(value, Integral if whole else Real) and low <= value <= high
+        if not (is_valid or (optional and value is None)):
+            kind = "a whole number" if whole else "a number"
+            limits = f"from {low} to {high}" if high < NO_LIMIT else f"of {low} or more"
+            raise InputError(f"{name} must be {kind} {limits}, not {value!r}.")
 
 
 def check_fraction(options: object, *names: str) -> None:

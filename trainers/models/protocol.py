@@ -4,12 +4,11 @@ A family is a folder beside this file whose family.py sets `FAMILY = Family(...)
 subclasses `Reasoner` and `PreTrainedModel`, in that order. See docs/adding-a-model.md.
 """
 
-import math
 import secrets
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -20,7 +19,7 @@ from zebra_cot.trace import Part, Trace
 from zebra_cot.trainers.hub.upload import push_model
 from zebra_cot.trainers.models.checkpoint import MANIFEST, RUN_RECORD, Checkpoint, write_record
 from zebra_cot.trainers.models.lineage import Lineage
-from zebra_cot.trainers.models.options import FamilyOptions
+from zebra_cot.trainers.models.options import FamilyOptions, check_range
 
 if TYPE_CHECKING:
     from torch import nn
@@ -90,19 +89,10 @@ class DecodingOptions:
     seed: int | None = None
 
     def __post_init__(self) -> None:
-        for name in ("max_new_tokens", "max_images"):
-            value = getattr(self, name)
-            if not (isinstance(value, Integral) and int(value) >= 0):
-                raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+        check_range(self, "max_new_tokens", "max_images", whole=True, optional=False)
+        check_range(self, "temperature")
         if not isinstance(self.seed, Integral | None):
             raise InputError(f"seed must be a whole number, not {self.seed!r}.")
-        self.check_non_negative("temperature")
-
-    def check_non_negative(self, *names: str) -> None:
-        for name in names:
-            value = getattr(self, name)
-            if not (value is None or (isinstance(value, Real) and 0 <= float(value) < math.inf)):
-                raise InputError(f"{name} must be a number, 0 or more, not {value!r}.")
 
     def torch_seed(self) -> int:
         return secrets.randbits(63) if self.seed is None else int(self.seed) % 2**64

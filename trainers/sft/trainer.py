@@ -1,5 +1,6 @@
 """Supervised fine-tuning on traces that interleave text and pictures."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -7,19 +8,29 @@ from typing import Any
 import datasets
 import torch
 from peft import PeftConfig, PeftModel
+from torch.utils.data import Subset
 from trl import SFTTrainer
 
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
 from zebra_cot.trainers.config import ZebraSFTConfig
-from zebra_cot.trainers.core.metrics import RunningSums, means
 from zebra_cot.trainers.core.trainer import TrainerCore
 from zebra_cot.trainers.data.length_filter import LengthFilter, token_counter
 from zebra_cot.trainers.data.mixing import Mixture
-from zebra_cot.trainers.data.packing import PackedDataset, pack_stream, plan_packs
+from zebra_cot.trainers.data.packing import pack_stream, plan_packs
+from zebra_cot.trainers.data.stored_images import open_whole
 from zebra_cot.trainers.data.streams import Stream, pad
-from zebra_cot.trainers.data.traces import AnyDataset, LoadedRow, TrainingData, undecoded
+from zebra_cot.trainers.data.traces import (
+    AnyDataset,
+    LoadedRow,
+    TrainingData,
+    read_trace,
+    row_id,
+    undecoded,
+)
 from zebra_cot.trainers.models.protocol import Reasoner, TrainingBatch, TrainingExample
+
+Totals = Counter[str]
 
 
 class _PlainSFTTrainer(SFTTrainer):
@@ -72,8 +83,8 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         if not isinstance(args, ZebraSFTConfig):
             raise InputError(f"args must be a ZebraSFTConfig, not {type(args).__name__}.")
         super().__init__(model, args, train_dataset, eval_dataset, peft_config, **options)
-        self._sums, self._counts = RunningSums(), RunningSums()
-        self._eval_sums, self._eval_counts = RunningSums(), RunningSums()
+        # This rank's loss sums and their counts, since the last log.
+        self._sums, self._counts, self._eval_sums, self._eval_counts = (Totals() for _ in range(4))
         self._tokens_seen = 0
         self._flops_per_token = 6 * self.model.num_parameters(exclude_embeddings=True)
 
@@ -99,11 +110,11 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         if not loaded:
             return [], None
         batches = [self._make_batch(item["rows"], int(self.state.epoch or 0)) for item in loaded]
-        step = RunningSums()
+        step = Totals()
         for batch in batches:
-            step.add({**batch.counts, "tokens": batch.tokens})
-        self._counts.add(step.totals)
-        counts = step.reduce(self.accelerator)
+            step.update({**batch.counts, "tokens": batch.tokens})
+        self._counts.update(step)
+        counts = self._reduce(step)
         del counts["tokens"]
         scales = self.reasoner.loss_scales(counts, self.args)
         # Ranks average their gradients, and these scales are meant for a sum.
@@ -120,7 +131,7 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         """`num_items_in_batch` holds the scales from `get_batch_samples`."""
         outputs = model(**inputs)
         sums = outputs["sums"]
-        self._sums.add(sums)
+        self._sums.update({name: value.detach() for name, value in sums.items()})
         loss: Any = sum(sums[name] * scale for name, scale in num_items_in_batch.items())
         loss = loss.to(self.args.device)  # under device_map, the output is on the last GPU
         return (loss, outputs) if return_outputs else loss
@@ -131,9 +142,9 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
         if "loss" in logs:
-            counts = self._counts.reduce(self.accelerator)
+            counts = self._reduce(self._counts)
             self._tokens_seen += round(counts.get("tokens", 0))
-            logs |= means(self._sums.reduce(self.accelerator), counts)
+            logs |= _means(self._reduce(self._sums), counts)
             logs["num_tokens"] = self._tokens_seen
         if "loss" in logs or "train_loss" in logs:
             logs["rows_too_long"] = self.rows_too_long
@@ -152,39 +163,46 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         if self.accelerator.num_processes > 1 and state.end_of_dataloader and state.remainder > 0:
             # The last batch is padded with repeated rows, so that every rank has one.
             rows = rows[: max(0, state.remainder - self.args.process_index * len(rows))]
-        rows = [row for row in rows if not row.is_padding]
+        rows = [row for row in rows if "padding" not in row.columns]
         batch = self._make_batch(rows or inputs["rows"], epoch=0, held_out=True)
         with torch.no_grad(), self.compute_loss_context_manager():
             sums = model(**self._prepare_inputs(batch.inputs))["sums"]
-        self._eval_sums.add({name: value * bool(rows) for name, value in sums.items()})
-        self._eval_counts.add({name: value * bool(rows) for name, value in batch.counts.items()})
+        self._eval_sums.update({name: value * bool(rows) for name, value in sums.items()})
+        self._eval_counts.update({name: value * bool(rows) for name, value in batch.counts.items()})
         return None, None, None
 
     def evaluation_loop(self, *args: Any, metric_key_prefix: str = "eval", **options: Any) -> Any:
         """Eval losses are means over the whole set, so they do not depend on the batch size."""
         output = super().evaluation_loop(*args, metric_key_prefix=metric_key_prefix, **options)
-        sums = self._eval_sums.reduce(self.accelerator)
-        counts = self._eval_counts.reduce(self.accelerator)
+        sums = self._reduce(self._eval_sums)
+        counts = self._reduce(self._eval_counts)
         scales = self.reasoner.loss_scales(counts, self.args)
         metrics = {"loss": sum(sums[name] * scale for name, scale in scales.items())}
-        for name, value in (metrics | means(sums, counts)).items():
+        for name, value in (metrics | _means(sums, counts)).items():
             output.metrics[f"{metric_key_prefix}_{name}"] = value
         return output
+
+    def _reduce(self, totals: Totals) -> dict[str, float]:
+        """Sum over ranks, and reset. Every rank must call this."""
+        names = sorted(totals)
+        local = torch.tensor([float(totals.pop(name)) for name in names], device=self.args.device)
+        return dict(zip(names, self.accelerator.reduce(local, "sum").tolist(), strict=True))
 
     def _make_batch(
         self, rows: Sequence[LoadedRow], epoch: int, held_out: bool = False
     ) -> TrainingBatch:
-        seeds = (derive_seed(self.args.seed, row.epoch or epoch, row.id) for row in rows)
-        examples = [
-            TrainingExample(row.trace(), seed, held_out)
-            for row, seed in zip(rows, seeds, strict=True)
-        ]
+        examples = []
+        for row in rows:
+            # A stream's rows carry their own epoch, which the trainer cannot see.
+            row_epoch = row.columns.get("epoch") or epoch
+            seed = derive_seed(self.args.seed, row_epoch, row_id(row.columns))
+            examples.append(TrainingExample(row.trace(), seed, held_out))
         try:
             with torch.no_grad():
                 return self.reasoner.make_batch(examples)
         except (OSError, SyntaxError, ValueError):
             for row in rows:
-                row.check_images()  # Pillow's error does not say which row is damaged
+                read_trace(row.columns, open_whole)  # unlike Pillow, this names the damaged row
             raise
 
     def _prepare_train(self, rows: TrainingData, args: ZebraSFTConfig) -> Any:
@@ -195,11 +213,9 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         budget = args.pack_length or self._train_filter.max_length
         if not isinstance(kept, datasets.Dataset):
             return Stream(pack_stream, kept, budget, in_order)
-        per_step = args.world_size * args.gradient_accumulation_steps
-        lengths = self._train_filter.lengths
-        return PackedDataset(
-            kept, plan_packs(lengths, budget, per_step, None if in_order else args.seed)
-        )
+        seed = None if in_order else args.seed
+        packs = plan_packs(self._train_filter.lengths, budget, args.global_batch_size, seed)
+        return [Subset(kept, indices) for indices in packs]
 
     def _prepare_eval(self, dataset: Any, args: ZebraSFTConfig) -> Any:
         if dataset is None:
@@ -213,3 +229,7 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         if isinstance(rows, datasets.Dataset) or args.world_size == 1:
             return rows
         return Stream(pad, rows, args.world_size * args.per_device_eval_batch_size)
+
+
+def _means(sums: Mapping[str, float], counts: Mapping[str, float]) -> dict[str, float]:
+    return {name: total / counts[name] for name, total in sums.items() if counts[name]}

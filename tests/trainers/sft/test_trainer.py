@@ -250,7 +250,7 @@ def damaged(**changes):
         ({"image_size": 30}, "multiple of 8"),
         ({"image_fit": "stretch"}, "pad, crop"),
         ({"image_loss_weight": -1}, "image_loss_weight"),
-        ({"gradient_accumulation_steps": 0}, "gradient_accumulation_steps must be 1"),
+        ({"gradient_accumulation_steps": 0}, "gradient_accumulation_steps must be a number of 1"),
         ({"train_sampling_strategy": "group_by_length"}, "random, sequential"),
         ({"lora_rank": 2, "lora_target_modules": "q_proj,v_proj"}, "regular expression"),
         ({"lora_rank": 2, "lora_target_modules": "("}, "regular expression"),

@@ -11,6 +11,7 @@ from zebra_cot.errors import InputError, check_known
 from zebra_cot.trace import ANSWER_PREFIX, Part, Trace
 from zebra_cot.trainers.models.anole.network import AnoleNetwork
 from zebra_cot.trainers.models.anole.options import IMAGE_FITS
+from zebra_cot.trainers.models.options import check_range
 from zebra_cot.trainers.models.protocol import DecodingOptions, Finish, StopReason
 from zebra_cot.trainers.models.sampling import TokenSampler
 
@@ -36,11 +37,10 @@ class AnoleDecodingOptions(DecodingOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.check_non_negative(
-            "top_p", "image_temperature", "guidance_scale", "image_guidance_scale"
-        )
-        if not (self.top_p and self.top_p <= 1):
-            raise InputError(f"top_p must be above 0 and at most 1, not {self.top_p}.")
+        check_range(self, "image_temperature", "guidance_scale", "image_guidance_scale")
+        check_range(self, "top_p", high=1)
+        if not self.top_p:
+            raise InputError("top_p must be above 0. For greedy decoding, set temperature to 0.")
         if self.guidance is not None:
             check_known("guidance", str(self.guidance), GUIDANCE_SCALES)
         if self.image_fit is not None:

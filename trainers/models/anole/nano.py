@@ -13,11 +13,7 @@ from zebra_cot.trainers.models.anole.model import Anole
 from zebra_cot.trainers.models.anole.nano_vqgan import cluster_patches, fit_vqgan
 from zebra_cot.trainers.models.anole.options import AnoleOptions
 from zebra_cot.trainers.models.anole.pixels import to_pixels, to_square
-from zebra_cot.trainers.models.nano.images import (
-    read_traces,
-    stride_for,
-)
-from zebra_cot.trainers.models.nano.text import fit_tokenizer
+from zebra_cot.trainers.models.nano import fit_tokenizer, read_traces, stride_for
 
 
 def make_nano(traces: Sequence[Trace], options: AnoleOptions) -> Anole:

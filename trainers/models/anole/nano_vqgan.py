@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from zebra_cot.trainers.models.nano.images import PIXELS_PER_STEP, fit
+from zebra_cot.trainers.models.nano import PIXELS_PER_STEP, fit_autoencoder
 
 MAX_CODES = 256
 MAX_PATCHES = 20_000
@@ -60,7 +60,7 @@ def fit_vqgan(vq: Any, pixels: Tensor, centres: Tensor, steps: int) -> None:
         reconstruction = vq.decoder(vq.post_quant_conv(quantised))
         return F.cross_entropy(logits / 4, codes) + F.l1_loss(reconstruction, batch)
 
-    fit(vq, next_loss, steps)
+    fit_autoencoder(vq, next_loss, steps)
 
 
 def _patches(pixels: Tensor, stride: int) -> Tensor:

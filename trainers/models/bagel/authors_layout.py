@@ -7,7 +7,6 @@ from typing import Any
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from transformers import PreTrainedTokenizerBase
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import atomic_path, write_json
@@ -76,24 +75,13 @@ def open_tensors(path: Path) -> dict[str, Any]:
     return {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118
 
 
-def write(
-    network: BagelNetwork,
-    tokenizer: PreTrainedTokenizerBase,
-    settings: Mapping[str, Any],
-    folder: Path,
-    weights_name: str,
-    dtype: torch.dtype,
-) -> None:
+def write(network: BagelNetwork, folder: Path, weights_name: str, dtype: torch.dtype) -> None:
     if weights_name not in WEIGHT_FILES:
         raise InputError(f"The authors' code reads {' or '.join(WEIGHT_FILES)}.")
     # Any of these would be loaded instead of the new weights, or together with the new files.
-    conflicts = (
-        *WEIGHT_FILES,
-        "adapter_model.safetensors",
-        "model.safetensors",
-        "model-*.safetensors",
-    )
-    if others := [x.name for name in conflicts if name != weights_name for x in folder.glob(name)]:
+    ours = ("adapter_model.safetensors", "model.safetensors", "model-*.safetensors")
+    conflicts = [name for name in (*WEIGHT_FILES, *ours) if name != weights_name]
+    if others := [x.name for name in conflicts for x in folder.glob(name)]:
         raise InputError(f"{folder} already holds {others[0]}. Choose another folder.")
     state = network.state_dict()
     if any(".lora_" in name or tensor.is_meta for name, tensor in state.items()):
@@ -107,11 +95,11 @@ def write(
     for name, tensors in ((weights_name, rest), (VAE_FILE, network.vae.state_dict())):
         with atomic_path(folder / name) as scratch:
             save_file({key: x.contiguous() for key, x in tensors.items()}, scratch)
-    for name, value in _configs(network.config, settings).items():
+    for name, value in _configs(network.config, network.settings).items():
         write_json(folder / name, value)
-    tokenizer.save_pretrained(folder)
+    network.tokenizer.save_pretrained(folder)
     # The authors' tokenizer reads vocab.json and merges.txt, which transformers no longer writes.
-    tokenizer.backend_tokenizer.model.save(str(folder))
+    network.tokenizer.backend_tokenizer.model.save(str(folder))
 
 
 def _configs(config: BagelConfig, settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from zebra_cot.trainers.models.bagel.contexts import CFGContexts, prefill, veloc
 from zebra_cot.trainers.models.bagel.flow import FlowSampler
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
 from zebra_cot.trainers.models.bagel.pictures import Picture
-from zebra_cot.trainers.models.bagel.processing import BagelProcessor, split_answer
+from zebra_cot.trainers.models.bagel.processing import split_answer
 from zebra_cot.trainers.models.bagel.segments import Segment, SegmentKind
 from zebra_cot.trainers.models.protocol import DecodingOptions, Finish
 from zebra_cot.trainers.models.sampling import TokenSampler
@@ -58,14 +58,8 @@ class BagelDecodingOptions(DecodingOptions):
 class DecodeState:
     """The state of one prompt. It is writing, unless it `wants_to_draw` or `is_finished`."""
 
-    def __init__(
-        self,
-        model: BagelNetwork,
-        processor: BagelProcessor,
-        prompt: Trace,
-        options: BagelDecodingOptions,
-    ) -> None:
-        self.model, self.processor, self.image_size = model, processor, options.image_size
+    def __init__(self, model: BagelNetwork, prompt: Trace, options: BagelDecodingOptions) -> None:
+        self.model, self.processor, self.image_size = model, model.processor, options.image_size
         self.generator = torch.Generator().manual_seed(options.torch_seed())
         self.sampler = TokenSampler(options.temperature or 0, generator=self.generator)
         self.contexts = CFGContexts()
@@ -146,19 +140,17 @@ class DecodeState:
 @torch.no_grad()
 def decode(
     model: BagelNetwork,
-    processor: BagelProcessor,
-    settings: Mapping[str, Any],
     prompts: Sequence[Trace],
     seeds: Sequence[int | None],
     options: BagelDecodingOptions,
 ) -> Iterator[tuple[int, Part | Finish]]:
     """A prompt that wants to draw waits until none is writing, so that denoising is batched."""
-    sampler = options.sampler(settings["sampler"])
+    sampler = options.sampler(model.settings["sampler"])
     if options.temperature is None:
-        options = replace(options, temperature=settings["temperature"])
-    banned = _banned_tokens(processor, model.config.text_config.vocab_size)
+        options = replace(options, temperature=model.settings["temperature"])
+    banned = _banned_tokens(model)
     states = {
-        index: DecodeState(model, processor, prompt, replace(options, seed=seed))
+        index: DecodeState(model, prompt, replace(options, seed=seed))
         for index, (prompt, seed) in enumerate(zip(prompts, seeds, strict=True))
     }
     while states:
@@ -176,8 +168,7 @@ def _draw(
     model: BagelNetwork, states: Sequence[DecodeState], sampler: FlowSampler
 ) -> list[Image.Image]:
     pictures = [state.blank_picture() for state in states]
-    processor = states[0].processor
-    targets = [processor.picture_segment(SegmentKind.NOISED, picture) for picture in pictures]
+    targets = [states[0].processor.picture_segment(SegmentKind.NOISED, x) for x in pictures]
     latents = sampler.sample(
         [s.noise(picture).to(model.device) for s, picture in zip(states, pictures, strict=True)],
         velocities(model, [state.contexts for state in states], targets),
@@ -188,9 +179,10 @@ def _draw(
     return images
 
 
-def _banned_tokens(processor: BagelProcessor, vocabulary_size: int) -> Tensor:
+def _banned_tokens(model: BagelNetwork) -> Tensor:
     """The logits to mask inside a text: special tokens but its end, and vocabulary padding."""
-    banned = torch.arange(vocabulary_size) >= len(processor.tokenizer)
+    processor = model.processor
+    banned = torch.arange(model.config.text_config.vocab_size) >= len(processor.tokenizer)
     banned[processor.tokenizer.all_special_ids] = True
     banned[[processor.text_start, processor.vision_start, processor.vision_end]] = True
     banned[processor.text_end] = False

@@ -4,21 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Real
-from typing import Any
 
 import torch
 from torch import Tensor
 
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.trainers.models.options import check_range
 
 RENORMS = ("text_channel", "channel", "global")
-MAX_STEPS = 1000
-LIMITS = {
-    "time_shift": (0.01, 100),
-    "text_guidance": (0, 100),
-    "image_guidance": (0, 100),
-    "renorm_floor": (0, 1),
-}
 
 # Maps (each picture's latents, timestep, number of CFG branches) to each picture's velocities,
 # of shape [branches, tokens, latent size].
@@ -48,14 +41,14 @@ class FlowSampler:
 
     def __post_init__(self) -> None:
         check_known("renorm type", str(self.renorm), RENORMS)
-        if not (isinstance(self.denoising_steps, int) and 1 <= self.denoising_steps <= MAX_STEPS):
-            raise InputError(f"denoising_steps must be a whole number from 1 to {MAX_STEPS}.")
-        for name, (low, high) in LIMITS.items():
-            if not _is_ascending(low, getattr(self, name), high):
-                raise InputError(f"{name} must be a number from {low} to {high}.")
-        times = self.guidance_interval
-        if not (isinstance(times, Sequence) and len(times) == 2 and _is_ascending(0, *times, 1)):
-            raise InputError("guidance_interval must be two times from 0 to 1, the lower first.")
+        check_range(self, "denoising_steps", low=1, high=1000, whole=True)
+        check_range(self, "time_shift", low=0.01, high=100)
+        check_range(self, "text_guidance", "image_guidance", high=100)
+        check_range(self, "renorm_floor", high=1)
+        match self.guidance_interval:
+            case (Real() as low, Real() as high) if 0 <= float(low) <= float(high) <= 1:
+                return
+        raise InputError("guidance_interval must be two times from 0 to 1, the lower first.")
 
     def schedule(self) -> list[tuple[float, float]]:
         """The timesteps at the start and end of each Euler step."""
@@ -98,7 +91,3 @@ class FlowSampler:
         dims = (0, 1) if self.renorm == "global" else 1
         ratio = full.norm(dim=dims, keepdim=True) / (guided.norm(dim=dims, keepdim=True) + 1e-8)
         return guided * ratio.clamp(self.renorm_floor, 1)
-
-
-def _is_ascending(*values: Any) -> bool:
-    return all(isinstance(x, Real) for x in values) and all(a <= b for a, b in pairwise(values))

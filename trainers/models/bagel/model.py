@@ -15,16 +15,9 @@ from zebra_cot.trainers.data.image_cache import NO_CACHE
 from zebra_cot.trainers.models.bagel import authors_layout
 from zebra_cot.trainers.models.bagel.decoding import BagelDecodingOptions, decode
 from zebra_cot.trainers.models.bagel.dropout import GuidanceDropout
-from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
 from zebra_cot.trainers.models.bagel.modeling.network import BagelNetwork
 from zebra_cot.trainers.models.bagel.options import BagelOptions
 from zebra_cot.trainers.models.bagel.packs import Collator, Pack
-from zebra_cot.trainers.models.bagel.processing import (
-    SYSTEM_PROMPT,
-    VAE_RESIZE,
-    VIT_RESIZE,
-    BagelProcessor,
-)
 from zebra_cot.trainers.models.bagel.segments import NO_LABEL, SegmentKind
 from zebra_cot.trainers.models.layers.cross_entropy import score_tokens
 from zebra_cot.trainers.models.options import FamilyOptions
@@ -44,22 +37,8 @@ class Bagel(Reasoner, BagelNetwork):
     terms = "BAGEL itself is Apache-2.0, but a model tuned from it may have stricter terms."
     decoding_class = BagelDecodingOptions
     lora_targets = LORA_TARGETS["both"]
-
-    def __init__(self, config: BagelConfig) -> None:
-        super().__init__(config)
-        self.collator, self.image_cache = Collator(), NO_CACHE
-        self.settings = {
-            "system_prompt": SYSTEM_PROMPT,
-            "vae_resize": VAE_RESIZE,
-            "vit_resize": VIT_RESIZE,
-            "temperature": 0.3,
-            "sampler": {},
-        }
-
-    @property
-    def processor(self) -> BagelProcessor:
-        names = ("system_prompt", "vae_resize", "vit_resize")
-        return BagelProcessor(self.tokenizer, **{name: self.settings[name] for name in names})
+    collator = Collator()
+    image_cache = NO_CACHE
 
     @property
     def autoencoder(self) -> nn.Module:
@@ -151,7 +130,7 @@ class Bagel(Reasoner, BagelNetwork):
     def decode_batch(
         self, prompts: Sequence[Trace], seeds: Sequence[int | None], options: BagelDecodingOptions
     ) -> Iterator[tuple[int, Part | Finish]]:
-        return decode(self, self.processor, self.settings, prompts, seeds, options)
+        return decode(self, prompts, seeds, options)
 
     def save_authors_layout(
         self,
@@ -160,5 +139,5 @@ class Bagel(Reasoner, BagelNetwork):
         dtype: torch.dtype = torch.bfloat16,
     ) -> None:
         """Write the files that the authors' code reads. `load_model` opens them too."""
-        authors_layout.write(self, self.tokenizer, self.settings, Path(folder), weights_name, dtype)
+        authors_layout.write(self, Path(folder), weights_name, dtype)
         self.write_records(Path(folder))

@@ -21,13 +21,13 @@ from zebra_cot.trainers.models.bagel.modeling.vae import BagelVAE
 from zebra_cot.trainers.models.bagel.options import BagelOptions
 from zebra_cot.trainers.models.bagel.pictures import Resize
 from zebra_cot.trainers.models.bagel.processing import MARKERS
-from zebra_cot.trainers.models.nano.images import (
+from zebra_cot.trainers.models.nano import (
     PIXELS_PER_STEP,
-    fit,
+    fit_autoencoder,
+    fit_tokenizer,
     read_traces,
     stride_for,
 )
-from zebra_cot.trainers.models.nano.text import fit_tokenizer
 
 # Enough to keep the latent space smooth, so that the decoder tolerates small errors.
 KL_WEIGHT = 2e-3
@@ -151,7 +151,7 @@ def fit_vae(vae: BagelVAE, pictures: Sequence[Tensor], steps: int) -> None:
         kl = (mean.square() + log_variance.exp() - log_variance - 1).mean() / 2
         return F.l1_loss(decoded, pixels) + F.mse_loss(decoded, pixels) + KL_WEIGHT * kl
 
-    fit(vae, next_loss, steps)
+    fit_autoencoder(vae, next_loss, steps)
     with torch.no_grad():
         posteriors = [vae.posterior(batch()) for _ in range(8)]
     mean, log_variance = (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from zebra_cot.errors import InputError, check_known
-from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, check_minimum, setting
+from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, check_range, setting
 
 # By guidance_dropout. The authors drop 30% of segments; dropping all pictures at once needs less.
 IMAGE_DROPOUT = {"contexts": 0.1, "segments": 0.3}
@@ -32,7 +32,7 @@ class BagelOptions(FamilyOptions):
         if self.guidance_image_dropout is None:
             self.guidance_image_dropout = IMAGE_DROPOUT[self.guidance_dropout]
         check_fraction(self, "guidance_text_dropout", "guidance_image_dropout")
-        check_minimum(self, 0.01, "time_shift")
+        check_range(self, "time_shift", low=0.01)
 
     def check_lora(self, *, enabled: bool, has_targets: bool) -> None:
         if self.lora_experts != "both" and not enabled:

@@ -23,6 +23,10 @@ def to_image(pixels: Tensor) -> Image.Image:
     return Image.fromarray(levels.permute(1, 2, 0).to("cpu", torch.uint8).numpy())
 
 
+def sequence(**layers: nn.Module) -> nn.Sequential:
+    return nn.Sequential(OrderedDict(layers))
+
+
 def _norm(channels: int) -> nn.GroupNorm:
     return nn.GroupNorm(32, channels, eps=1e-6)
 
@@ -60,36 +64,25 @@ class AttentionBlock(nn.Module):
         return x + self.proj_out(sdpa(q, k, v).mT.reshape(x.shape))
 
 
-class Downsample(nn.Module):
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.conv = nn.Conv2d(channels, channels, 3, stride=2)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self.conv(F.pad(x, (0, 1, 0, 1)))
+def _downsample(channels: int) -> nn.Sequential:
+    return sequence(pad=nn.ZeroPad2d((0, 1, 0, 1)), conv=nn.Conv2d(channels, channels, 3, stride=2))
 
 
-class Upsample(nn.Module):
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.conv = _conv(channels, channels)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self.conv(F.interpolate(x, scale_factor=2.0, mode="nearest"))
+def _upsample(channels: int) -> nn.Sequential:
+    return sequence(nearest=nn.Upsample(scale_factor=2), conv=_conv(channels, channels))
 
 
 def _middle(channels: int) -> nn.Sequential:
-    layers: OrderedDict[str, nn.Module] = OrderedDict(
+    return sequence(
         block_1=ResidualBlock(channels, channels),
         attn_1=AttentionBlock(channels),
         block_2=ResidualBlock(channels, channels),
     )
-    return nn.Sequential(layers)
 
 
 def _level(inputs: int, outputs: int, blocks: int) -> nn.Sequential:
     stack = (ResidualBlock(outputs if index else inputs, outputs) for index in range(blocks))
-    return nn.Sequential(OrderedDict(block=nn.Sequential(*stack)))
+    return sequence(block=nn.Sequential(*stack))
 
 
 class Encoder(nn.Module):
@@ -108,7 +101,7 @@ class Encoder(nn.Module):
         for index, width in enumerate(widths):
             level = _level(widths[index - 1] if index else base_channels, width, blocks)
             if index < len(widths) - 1:
-                level.add_module("downsample", Downsample(width))
+                level.add_module("downsample", _downsample(width))
             self.down.append(level)
         self.mid = _middle(widths[-1])
         self.norm_out, self.conv_out = _norm(widths[-1]), _conv(widths[-1], out_channels)
@@ -133,7 +126,7 @@ class Decoder(nn.Module):
         for index, width in enumerate(widths):
             level = _level(widths[min(index + 1, len(widths) - 1)], width, blocks + 1)
             if index:
-                level.add_module("upsample", Upsample(width))
+                level.add_module("upsample", _upsample(width))
             self.up.append(level)
         self.norm_out, self.conv_out = _norm(widths[0]), _conv(widths[0], RGB)
 

@@ -69,7 +69,7 @@ def test_dropout_trains_exactly_the_contexts_that_guidance_uses(tiny, branch, ra
     latents, noise, time = pack.latents[last], pack.noise[last], float(pack.times[last[0]])
 
     history = DecodeState(
-        tiny, tiny.processor, replace(trace, steps=trace.steps[:-1]), BagelDecodingOptions()
+        tiny, replace(trace, steps=trace.steps[:-1]), BagelDecodingOptions()
     ).contexts
     prefill(tiny, [history.full])
     (found,) = velocities(tiny, [history], [segments[-3]])([latents.lerp(noise, time)], time, 3)

@@ -124,10 +124,3 @@ class BagelDecoder(nn.Module):
         for layer in self.layers:
             text, latent = layer(text, latent, rope, order, attention)
         return self.norm(text), self.norm_moe_gen(latent)
-
-
-class BagelLanguageModel(nn.Module):
-    def __init__(self, config: Qwen2Config) -> None:
-        super().__init__()
-        self.model = BagelDecoder(config)
-        self.lm_head = nn.Linear(config.hidden_size, config.vocab_size, bias=False)

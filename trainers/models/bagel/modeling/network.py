@@ -13,15 +13,16 @@ from transformers import initialization as init
 from transformers.activations import ACT2FN
 
 from zebra_cot.trainers.data.image_cache import NO_CACHE, ImageCache
+from zebra_cot.trainers.models.bagel import processing
 from zebra_cot.trainers.models.bagel.modeling.config import BagelConfig
-from zebra_cot.trainers.models.bagel.modeling.language import BagelLanguageModel
+from zebra_cot.trainers.models.bagel.modeling.language import BagelDecoder
 from zebra_cot.trainers.models.bagel.modeling.vae import BagelVAE
 from zebra_cot.trainers.models.bagel.modeling.vision import BagelVisionTransformer
 from zebra_cot.trainers.models.bagel.pictures import Picture, from_patches, to_patches
 from zebra_cot.trainers.models.bagel.segments import SegmentKind
 from zebra_cot.trainers.models.bagel.tokens import PackedTokens
 from zebra_cot.trainers.models.layers.attention import KVCache, packed_attention
-from zebra_cot.trainers.models.layers.autoencoder import to_image
+from zebra_cot.trainers.models.layers.autoencoder import sequence, to_image
 
 TIME_FEATURES = 256
 # Pictures of one size go through the VAE together, up to this many pixels.
@@ -62,18 +63,9 @@ class TimeEmbedder(nn.Module):
         return self.mlp(features.to(next(self.parameters()).dtype))
 
 
-class Connector(nn.Module):
-    def __init__(self, inputs: int, width: int, activation: str) -> None:
-        super().__init__()
-        self.fc1, self.fc2 = nn.Linear(inputs, width), nn.Linear(width, width)
-        self.activation = ACT2FN[activation]
-
-    def forward(self, features: Tensor) -> Tensor:
-        return self.fc2(self.activation(self.fc1(features)))
-
-
 class BagelNetwork(PreTrainedModel):
     config: BagelConfig
+    tokenizer: Any
     supports_gradient_checkpointing = True
     _supports_sdpa = True
     _no_split_modules: ClassVar[Any] = [
@@ -91,13 +83,25 @@ class BagelNetwork(PreTrainedModel):
         self.vae = BagelVAE(config.vae_config)
         vit = BagelVisionTransformer(config.vision_config)
         self.vit_model: Any = nn.ModuleDict({"vision_model": vit})
-        self.connector = Connector(config.vision_config.hidden_size, width, config.connector_act)
+        self.connector: Any = sequence(
+            fc1=nn.Linear(config.vision_config.hidden_size, width),
+            activation=ACT2FN[config.connector_act],
+            fc2=nn.Linear(width, width),
+        )
         self.vit_pos_embed = GridPositions(config.vit_grid, width)
         self.vae2llm = nn.Linear(config.latent_size, width)
         self.time_embedder = TimeEmbedder(width)
         self.latent_pos_embed = GridPositions(config.latent_grid, width)
-        self.language_model = BagelLanguageModel(config.text_config)
+        self.language_model: Any = nn.ModuleDict({"model": BagelDecoder(config.text_config)})
+        self.language_model.lm_head = nn.Linear(width, config.text_config.vocab_size, bias=False)
         self.llm2vae = nn.Linear(width, config.latent_size)
+        self.settings: dict[str, Any] = {
+            "system_prompt": processing.SYSTEM_PROMPT,
+            "vae_resize": processing.VAE_RESIZE,
+            "vit_resize": processing.VIT_RESIZE,
+            "temperature": 0.3,
+            "sampler": {},
+        }
         self.post_init()
 
     @torch.no_grad()
@@ -111,6 +115,11 @@ class BagelNetwork(PreTrainedModel):
 
     def get_output_embeddings(self) -> nn.Linear:
         return self.language_model.lm_head
+
+    @property
+    def processor(self) -> processing.BagelProcessor:
+        names = ("system_prompt", "vae_resize", "vit_resize")
+        return processing.BagelProcessor(self.tokenizer, **{x: self.settings[x] for x in names})
 
     @property
     def device(self) -> torch.device:

@@ -1,15 +1,17 @@
-"""The nano presets' image autoencoders: their training data, sizes and training loop."""
+"""What the nano presets share: fitting a text tokenizer and an image autoencoder on the data."""
 
 from collections.abc import Callable, Iterable, Sequence
 
 import torch
 from PIL import Image
+from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 from torch import Tensor, nn
 from tqdm.auto import trange
 
 from zebra_cot.errors import InputError
 from zebra_cot.trace import Trace
 
+TEXT_TOKENS = 1024
 MAX_DEFAULT_IMAGE_SIZE = 64
 MAX_IMAGE_SIZE = 512
 # Pictures are read until the sample has this many pixels at the model's size.
@@ -40,12 +42,38 @@ def read_traces(
     return texts, images or [Image.new("RGB", (8, 8), "white")]
 
 
+def fit_tokenizer(texts: Iterable[str], reserved: Sequence[str], isolate: str) -> Tokenizer:
+    """Byte-level BPE that merges across spaces, so that a stock phrase costs one token.
+
+    Matches of the regular expression `isolate` are never merged with their neighbours. It must
+    prevent merges from spelling a `reserved` token. Digits are isolated too, to help counting.
+    """
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [
+            pre_tokenizers.Split(Regex(rf"[\d\n]|{isolate}"), "isolated"),
+            pre_tokenizers.Split(Regex(r"[.?!](?= )"), "merged_with_previous"),
+            pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+        ]
+    )
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=len(reserved) + TEXT_TOKENS,
+        min_frequency=2,
+        special_tokens=list(reserved),
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(texts, trainer)
+    return tokenizer
+
+
 def stride_for(side: int) -> int:
     """The patch size in pixels, for pictures of this side."""
     return 4 if side <= 32 else 8 if side <= 128 else 16
 
 
-def fit(autoencoder: nn.Module, next_loss: Callable[[], Tensor], steps: int) -> None:
+def fit_autoencoder(autoencoder: nn.Module, next_loss: Callable[[], Tensor], steps: int) -> None:
     weights = autoencoder.parameters()
     optimiser = torch.optim.Adam(weights, LEARNING_RATE, betas=(0.9, 0.95), fused=True)
     for step in trange(steps, desc="Fitting the image autoencoder", leave=False, delay=1):
