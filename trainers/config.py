@@ -43,8 +43,8 @@ class ZebraSFTConfig(TrainerOptions, AllFamilyOptions, SFTConfig):
         if self.packing:
             self.per_device_train_batch_size = 1
 
-    def fill_for_family(self, family: Family) -> None:
-        super().fill_for_family(family)
+    def set_family_defaults(self, family: Family) -> None:
+        super().set_family_defaults(family)
         self.max_length = self.max_length or family.max_length
         if self.pack_length is not None and self.pack_length < self.max_length:
             raise InputError(

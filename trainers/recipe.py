@@ -19,9 +19,13 @@ from transformers.hf_argparser import string_to_bool
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import LimitError, check_yaml, read_at_most
 from zebra_cot.trainers.config import ZebraSFTConfig
-from zebra_cot.trainers.core.output_folder import TrainingFolder, locked_for_all_ranks, on_writers
-from zebra_cot.trainers.core.overwrite_guard import check_unused
-from zebra_cot.trainers.core.resuming import find_checkpoint
+from zebra_cot.trainers.core.saving.output_folder import (
+    TrainingFolder,
+    locked_for_all_ranks,
+    on_saving_ranks,
+)
+from zebra_cot.trainers.core.saving.overwrite_guard import check_unused
+from zebra_cot.trainers.core.saving.resuming import find_checkpoint
 from zebra_cot.trainers.data.sources import Sources
 from zebra_cot.trainers.sft.trainer import ZebraSFTTrainer
 
@@ -64,7 +68,7 @@ def run(recipe: Path | None, flags: Sequence[str]) -> ZebraSFTTrainer:
     sources, args = parse(recipe, flags)
     resume = args.resume_from_checkpoint
     resume = True if resume in ("true", "True", "last") else resume
-    on_writers(args, partial(_check_output, args, resume))
+    on_saving_ranks(args, partial(_check_output, args, resume))
     rows = sources.train_rows(args.seed, in_order=args.train_sampling_strategy == "sequential")
     held_out = sources.held_out_rows()
     trainer = ZebraSFTTrainer(str(sources.model), args, rows, held_out)

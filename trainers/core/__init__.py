@@ -1,1 +1,1 @@
-"""`TrainerCore` and its parts: model setup, LoRA, FSDP, EMA, saving and resuming."""
+"""`TrainerCore` and its parts: options, model and LoRA setup, FSDP, EMA and sample logging."""

@@ -29,8 +29,8 @@ def set_up_model(
     set_seed(args.seed)
     model, source = _open(name, rows, args, frozen=adapter is not None)
     family = family_of(model)
-    args.fill(LORA_DEFAULTS if adapter else {})
-    args.fill_for_family(family)
+    args.set_defaults(LORA_DEFAULTS if adapter else {})
+    args.set_family_defaults(family)
     model.prepare_training(args.options_for(family))
     model.image_cache = ImageCache(args.image_cache_dir, args.image_cache_gb)
     return model, source, adapter and _with_targets(adapter, model)
@@ -45,7 +45,7 @@ def _open(
     if not isinstance(model, str | PathLike):
         raise InputError(f"Cannot train a {type(model).__name__}. Open the model with load_model.")
     if (family := presets().get(fspath(model))) and family.nano:
-        args.fill(family.nano_defaults)
+        args.set_defaults(family.nano_defaults)
         return family.nano(TraceSubset(rows, NANO_FIT_ROWS), args.options_for(family)), None
     # Only trainable weights need float32, in which Bagel's take 58 GB.
     dtype = torch.bfloat16 if frozen and args.bf16 else torch.float32

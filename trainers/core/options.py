@@ -72,7 +72,7 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
         """Rows, or packs, in one optimiser step over all ranks."""
         return self.world_size * self.gradient_accumulation_steps * self.per_device_train_batch_size
 
-    def fill(self, defaults: Mapping[str, Any]) -> None:
+    def set_defaults(self, defaults: Mapping[str, Any]) -> None:
         """Set those of `defaults` that are still None."""
         for name, value in defaults.items():
             if getattr(self, name) is None:
@@ -93,13 +93,13 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
         values = {item.name: getattr(self, item.name) for item in fields(family.options)}
         return family.options(**{name: x for name, x in values.items() if x is not None})
 
-    def fill_for_family(self, family: Family) -> None:
+    def set_family_defaults(self, family: Family) -> None:
         """Fill in the family's defaults, and refuse the options of other families."""
         options = vars(self.options_for(family))
         for name in FAMILY_OPTIONS:
             if name not in options and getattr(self, name) is not None:
                 raise InputError(f"{family.name.title()} does not use {name}. Leave it unset.")
-        self.fill({"learning_rate": family.learning_rate, **options})
+        self.set_defaults({"learning_rate": family.learning_rate, **options})
 
     def _check_schedule(self) -> None:
         """Trainer makes the schedule only after the model has loaded, and fails obscurely."""

@@ -19,13 +19,13 @@ from transformers.integrations import (
 from zebra_cot.io.atomic import atomic_path
 from zebra_cot.trace import Trace
 from zebra_cot.trainers.core.fsdp import unsharded
-from zebra_cot.trainers.core.output_folder import explaining_failure
 from zebra_cot.trainers.core.sample_sheet import draw_sheet
+from zebra_cot.trainers.core.saving.output_folder import explain_save_errors
 from zebra_cot.trainers.models.protocol import Reasoner
 
 SAMPLES_FOLDER = "samples"
 # An untrained model never stops, and a 7B one is slow at each picture.
-LIMITS = {"max_new_tokens": 256, "max_images": 4}
+DEFAULT_OPTIONS = {"max_new_tokens": 256, "max_images": 4}
 
 
 class SampleLogger(TrainerCallback):
@@ -39,7 +39,7 @@ class SampleLogger(TrainerCallback):
     ) -> None:
         self.model: Any = model
         self.traces, self.callbacks = traces, callbacks
-        self.options = {**LIMITS, "seed": args.seed, **(args.sample_options or {})}
+        self.options = {**DEFAULT_OPTIONS, "seed": args.seed, **(args.sample_options or {})}
         self.model.decoding_options(self.options)  # so that a wrong option fails before training
 
     def on_step_end(self, args: Any, state: Any, control: Any, **others: Any) -> None:
@@ -59,7 +59,7 @@ class SampleLogger(TrainerCallback):
         for index, trace in enumerate(self.traces):
             sheet = draw_sheet(trace, answered[index], f"Model, step {step}")
             path = Path(args.output_dir, SAMPLES_FOLDER, f"question-{index}-step-{step:06}.png")
-            with explaining_failure(Path(args.output_dir)), atomic_path(path) as scratch:
+            with explain_save_errors(Path(args.output_dir)), atomic_path(path) as scratch:
                 sheet.save(scratch, "PNG")
             for callback in self.callbacks:
                 _log_image(callback, f"question_{index}", sheet, step)

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
@@ -23,27 +22,28 @@ from zebra_cot.errors import InputError
 from zebra_cot.hub.uploads import open_repo, upload_errors
 from zebra_cot.io.atomic import atomic_path, follow_umask
 from zebra_cot.splits import SplitMethod
-from zebra_cot.trainers.core import fsdp, run_files
+from zebra_cot.trainers.core import fsdp
 from zebra_cot.trainers.core.ema import EMA_FOLDER, MovingAverage
-from zebra_cot.trainers.core.fingerprint import (
+from zebra_cot.trainers.core.model_setup import set_up_model
+from zebra_cot.trainers.core.options import TrainerOptions
+from zebra_cot.trainers.core.sample_logger import SampleLogger
+from zebra_cot.trainers.core.saving import run_files
+from zebra_cot.trainers.core.saving.fingerprint import (
     RunFingerprint,
     StreamDigest,
     rows_digest,
     run_settings,
 )
-from zebra_cot.trainers.core.lora_base import LoraBase
-from zebra_cot.trainers.core.model_setup import set_up_model
-from zebra_cot.trainers.core.options import TrainerOptions
-from zebra_cot.trainers.core.output_folder import (
+from zebra_cot.trainers.core.saving.lora_base import LoraBase
+from zebra_cot.trainers.core.saving.output_folder import (
     TrainingFolder,
-    explaining_failure,
+    explain_save_errors,
     locked_for_all_ranks,
-    on_writers,
+    on_saving_ranks,
 )
-from zebra_cot.trainers.core.overwrite_guard import OverwriteGuard, rotate_checkpoints
-from zebra_cot.trainers.core.resuming import RunPlan, find_checkpoint, plan_resume
-from zebra_cot.trainers.core.run_summary import RunSummary
-from zebra_cot.trainers.core.sample_logger import SampleLogger
+from zebra_cot.trainers.core.saving.overwrite_guard import OverwriteGuard, rotate_checkpoints
+from zebra_cot.trainers.core.saving.resuming import RunPlan, find_checkpoint, plan_resume
+from zebra_cot.trainers.core.saving.run_summary import RunSummary, Saved
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.traces import TraceSubset, TrainingData, collate, undecoded
 from zebra_cot.trainers.hub.upload import UnpicklableToken, as_list, upload_model
@@ -158,13 +158,14 @@ class TrainerCore(Trainer):
         then stays intact until this one has been saved.
         """
         args, output = self.args, Path(self.args.output_dir).resolve()
-        if resume_from_checkpoint is None:
-            resume_from_checkpoint = args.resume_from_checkpoint
+        resume = resume_from_checkpoint
+        if resume is None:
+            resume = args.resume_from_checkpoint
         if self.accelerator.num_processes > 1 and not self.is_fsdp_enabled:
             # After evaluate(), accelerate would skip DDP, and ranks would not share gradients.
             self.model._is_accelerate_prepared = False
         with locked_for_all_ranks(args):
-            self._plan = on_writers(args, partial(self._plan_run, output, resume_from_checkpoint))
+            self._plan = on_saving_ranks(args, lambda: self._plan_run(output, resume))
             folder, checkpoint = self._plan.folder, self._plan.checkpoint
             self._fingerprint = self._plan.fingerprint
             self._initial_weights = self._fingerprint.model
@@ -183,7 +184,7 @@ class TrainerCore(Trainer):
                 self._user_args = {}
                 if args.should_save and folder != output and not any(folder.iterdir()):
                     folder.rmdir()
-            on_writers(args, partial(self._guard.finish_run, output, folder, self.state))
+            on_saving_ranks(args, lambda: self._guard.finish_run(output, folder, self.state))
             if args.push_to_hub:
                 self.push_to_hub(commit_message="Model save", revision=args.hub_revision)
         return result
@@ -253,15 +254,16 @@ class TrainerCore(Trainer):
         """A model that this trainer did not save is replaced only under `overwrite_output_dir`."""
         folder = Path(output_dir or self.args.output_dir).resolve()
         if self._checkpoint or not self.args.should_save:
-            self._write_model(folder)
+            self._write_model(folder, "other")
         else:
+            is_output = folder == Path(self.args.output_dir).resolve()
             with self._guard.saving_model(folder) as staging:
-                self._write_model(staging)
+                self._write_model(staging, "output" if is_output else "other")
         if self.args.push_to_hub and not _internal_call:
             self.push_to_hub(commit_message="Model save", revision=self.args.hub_revision)
 
     def save_metrics(self, *args: Any, **options: Any) -> None:
-        with explaining_failure(Path(self.args.output_dir)):
+        with explain_save_errors(Path(self.args.output_dir)):
             super().save_metrics(*args, **options)
             self.create_model_card()
 
@@ -274,10 +276,10 @@ class TrainerCore(Trainer):
             self._write_model(staging)
             if self._ema:
                 with self._ema.applied():
-                    self._write_model(staging / EMA_FOLDER, is_ema=True)
+                    self._write_model(staging / EMA_FOLDER, "ema")
             self.state.save_to_json(str(staging / TRAINER_STATE_NAME))
 
-    def _write_model(self, folder: Path, is_ema: bool = False) -> None:
+    def _write_model(self, folder: Path, kind: Saved = "output") -> None:
         """Under FSDP every rank must call this, to gather the weights."""
         with self.args.overriding(self._user_args):  # the arguments are saved too
             super().save_model(str(folder), _internal_call=True)
@@ -289,7 +291,7 @@ class TrainerCore(Trainer):
                 self._fingerprint.write(folder)
             if self._base:
                 self._base.write_manifest(folder)
-            self._summary.write(folder, self.state, is_ema=is_ema)
+            self._summary.write(folder, self.state, kind)
         if self._checkpoint:
             self._guard.add_missing_base(folder.parent)
 
@@ -298,7 +300,7 @@ class TrainerCore(Trainer):
         checkpoint = folder / f"checkpoint-{self.state.global_step}"
         streamed = self._stream_digest.gather() if self._stream_digest else None
         self._fingerprint = replace(self._plan.fingerprint, streamed=streamed)
-        with explaining_failure(folder):
+        with explain_save_errors(folder):
             if should_save:
                 # A run that resumed from an earlier step writes this checkpoint a second time.
                 (checkpoint / TRAINER_STATE_NAME).unlink(missing_ok=True)
@@ -362,7 +364,7 @@ class TrainerCore(Trainer):
         output = Path(self.args.output_dir).resolve()
         # TRL also calls this before each checkpoint, when the folder's model is of an earlier step.
         if self.args.should_save and not self._checkpoint and self._guard.owns(output):
-            self._summary.write(output, self.state, model_name)
+            self._summary.write(output, self.state, name=model_name)
 
     def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
         token = token or self.args.hub_token

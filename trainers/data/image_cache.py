@@ -40,7 +40,7 @@ class ImageCache:
         self.limit = gigabytes * 1e9
         self._is_full = False
         self._versions: list[tuple[int, int]] = []
-        self._weights = b""
+        self._encoder_hash = b""
 
     def fetch(
         self,
@@ -71,8 +71,8 @@ class ImageCache:
         """Recomputed only after weights have been loaded, moved or updated."""
         versions = [(weight.data_ptr(), weight._version) for weight in encoder.parameters()]
         if versions != self._versions:
-            self._versions, self._weights = versions, bytes.fromhex(weights_hash(encoder))
-        return self._weights
+            self._versions, self._encoder_hash = versions, bytes.fromhex(weights_hash(encoder))
+        return self._encoder_hash
 
     def _read(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
@@ -99,7 +99,7 @@ class ImageCache:
                         "every time. To keep more, raise image_cache_gb."
                     )
                     break
-                entry = key, self._weights[:8], zlib.crc32(key + data), data
+                entry = key, self._encoder_hash[:8], zlib.crc32(key + data), data
                 database.execute("REPLACE INTO encodings VALUES (?, ?, ?, ?)", entry)
 
     def _make_room(self, database: sqlite3.Connection, size: int) -> bool:
@@ -112,7 +112,7 @@ class ImageCache:
             "(SELECT rowid FROM encodings WHERE encoder != ? ORDER BY rowid LIMIT ?)"
         )
         while database.execute(used).fetchone()[0] + size > self.limit:
-            if not database.execute(evict, [self._weights[:8], EVICTION_BATCH]).rowcount:
+            if not database.execute(evict, [self._encoder_hash[:8], EVICTION_BATCH]).rowcount:
                 return False
         return True
 
@@ -134,7 +134,7 @@ class ImageCache:
         except (OSError, sqlite3.Error) as error:
             self.limit = 0
             logger.warning(
-                f"Going on without the image cache {self.path}: {error}. Delete that file, or "
+                f"Continuing without the image cache {self.path}: {error}. Delete that file, or "
                 "choose another image_cache_dir."
             )
 

@@ -79,7 +79,7 @@ class LengthFilter:
         return dataset.select(kept, keep_in_memory=True)
 
     def _read(self, dataset: Any, endless: bool, seed: int | None) -> Iterator[dict[str, Any]]:
-        """Trainer can repeat a stream itself, but then cannot resume past the first epoch."""
+        """Loop over epochs here: if Trainer repeats a stream, it can resume only in the first."""
         for epoch in count() if endless else [0]:
             any_kept, first_reason = False, None
             long_lengths: list[int] = []

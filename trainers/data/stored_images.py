@@ -17,12 +17,12 @@ ORIENTATION_MARKS = (b"Exif", b"eXIf", b"exif", b"adobe")
 
 
 def open_header(stored: Any) -> Image.Image:
-    """Enough to count tokens, which does not depend on the orientation."""
+    """Read only the image's size. Token counts do not depend on its EXIF orientation."""
     return open_image(_source(stored))
 
 
 def open_lazily(stored: Any) -> Image.Image:
-    """Like `open_whole`, but corrupt data past the header raises only when pixels are read."""
+    """Like `open_decoded`, but corrupt data past the header raises only when pixels are read."""
     source = _source(stored)
     if not isinstance(source, bytes):
         return as_image(source)
@@ -34,7 +34,7 @@ def open_lazily(stored: Any) -> Image.Image:
     return image
 
 
-def open_whole(stored: Any) -> Image.Image:
+def open_decoded(stored: Any) -> Image.Image:
     return as_image(_source(stored))
 
 

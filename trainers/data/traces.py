@@ -16,7 +16,7 @@ from zebra_cot.io.images import check_row_pixels
 from zebra_cot.splits import SPLIT_METHOD_COLUMNS
 from zebra_cot.trace import Trace
 from zebra_cot.trainers.data.mixing import Mixture
-from zebra_cot.trainers.data.stored_images import open_header, open_lazily, open_whole
+from zebra_cot.trainers.data.stored_images import open_decoded, open_header, open_lazily
 
 AnyDataset: TypeAlias = datasets.Dataset | datasets.IterableDataset
 TrainingData: TypeAlias = AnyDataset | Mixture
@@ -76,7 +76,7 @@ class TraceSubset(Sequence[Trace]):
         return len(self.rows)
 
     def __getitem__(self, index: Any) -> Any:
-        return read_trace(self.rows[index], open_whole)
+        return read_trace(self.rows[index], open_decoded)
 
 
 def _sample_rows(dataset: Any, size: int) -> list[Mapping[str, Any]]:

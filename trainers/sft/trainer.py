@@ -18,7 +18,7 @@ from zebra_cot.trainers.core.trainer import TrainerCore
 from zebra_cot.trainers.data.length_filter import LengthFilter, token_counter
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.packing import pack_stream, plan_packs
-from zebra_cot.trainers.data.stored_images import open_whole
+from zebra_cot.trainers.data.stored_images import open_decoded
 from zebra_cot.trainers.data.streams import Stream, pad
 from zebra_cot.trainers.data.traces import (
     AnyDataset,
@@ -202,7 +202,7 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
                 return self.reasoner.make_batch(examples)
         except (OSError, SyntaxError, ValueError):
             for row in rows:
-                read_trace(row.columns, open_whole)  # unlike Pillow, this names the damaged row
+                read_trace(row.columns, open_decoded)  # unlike Pillow, this names the damaged row
             raise
 
     def _prepare_train(self, rows: TrainingData, args: ZebraSFTConfig) -> Any:

@@ -19,7 +19,8 @@ from tests.trainers.support import fsdp_variables, logged, make_trainer
 from zebra_cot import load_model
 from zebra_cot.errors import InputError
 from zebra_cot.trainers import ZebraSFTConfig
-from zebra_cot.trainers.core import fsdp, run_files
+from zebra_cot.trainers.core import fsdp
+from zebra_cot.trainers.core.saving import run_files
 
 
 @pytest.fixture(scope="module")

@@ -105,7 +105,7 @@ def test_one_bad_batch_skips_only_its_accumulated_step(tmp_path, loss_scaling, m
 
 
 def test_the_core_imports_nothing_of_sft():
-    trees = (ast.parse(path.read_text()) for path in Path(core.__file__).parent.glob("*.py"))
+    trees = (ast.parse(path.read_text()) for path in Path(core.__file__).parent.rglob("*.py"))
     nodes = [node for tree in trees for node in ast.walk(tree)]
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     modules |= {x.name for node in nodes if isinstance(node, ast.Import) for x in node.names}

@@ -11,7 +11,7 @@ from tests.trainers.support import TINY_ANOLE, as_dataset, logged, make_trainer,
 from zebra_cot.errors import InputError
 from zebra_cot.io.images import encode_png
 from zebra_cot.trainers.data.image_cache import ImageCache
-from zebra_cot.trainers.data.stored_images import content_digest, open_lazily, open_whole
+from zebra_cot.trainers.data.stored_images import content_digest, open_decoded, open_lazily
 
 
 @pytest.mark.parametrize("model", [TINY_ANOLE, TINY], ids=["anole", "bagel"])
@@ -86,7 +86,7 @@ def test_damage_costs_only_time(tmp_path, caplog):
     assert [encoder.count_misses(cache, [1, 2]) for _ in range(2)] == [1, 0]
     cache.path.write_bytes(b"junk" * 100)
     assert [encoder.count_misses(cache, [1, 2]) for _ in range(2)] == [2, 2]
-    assert caplog.text.count("Going on without") == 1
+    assert caplog.text.count("Continuing without") == 1
 
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "WEBP"])
@@ -95,7 +95,7 @@ def test_a_lazy_picture_is_upright_and_what_is_made_of_it_has_its_own_digest(kin
     exif[Image.ExifTags.Base.Orientation] = 6
     tiles(0).crop((0, 0, 16, 8)).save(file, kind, exif=exif)
     image = open_lazily(file.getvalue())
-    assert (image.size, image.tobytes()) == ((8, 16), open_whole(file.getvalue()).tobytes())
+    assert (image.size, image.tobytes()) == ((8, 16), open_decoded(file.getvalue()).tobytes())
     assert content_digest(image.rotate(180)) != content_digest(image)
 
 

@@ -12,7 +12,7 @@ from tests.hub import TOKEN, Hub, Repo
 from tests.trainers.support import TINY_ANOLE, as_dataset, logged, make_trainer, toy_row
 from zebra_cot.errors import ZebraError
 from zebra_cot.trainers import load_model
-from zebra_cot.trainers.core.run_files import run_files
+from zebra_cot.trainers.core.saving.run_files import run_files
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.hub.model_card import write_model_card
 from zebra_cot.trainers.models import registry

@@ -27,7 +27,7 @@ DECODER_PREFIX = f"{VQ_PREFIX}decoder."
 # No leading wildcard, which would also fetch the weights of a run's checkpoint-N folders.
 MODEL_FILES = (CONFIG, WEIGHTS_INDEX, "model*.safetensors")
 # Anole kept Chameleon's VQGAN, so this one suits every model derived from either.
-VQGAN_HOME = Checkpoint("GAIR/Anole-7b-v0.1")
+VQGAN_REPO = Checkpoint("GAIR/Anole-7b-v0.1")
 FULL_CODEBOOK_SIZE = 8192
 PAPER_MODEL = r"Anole\WZebra\WCoT"
 
@@ -111,9 +111,9 @@ def _find_vqgan(checkpoint: Checkpoint, model: Anole) -> Path:
     is_full_size = model.config.vq_config.num_embeddings == FULL_CODEBOOK_SIZE
     remedy = (
         f"{checkpoint.name} has no VQ decoder, so it cannot draw. Put {VQGAN_FILES[1]} of "
-        f"{VQGAN_HOME.name} beside its weights, or give its path as vqgan=."
+        f"{VQGAN_REPO.name} beside its weights, or give its path as vqgan=."
     )
-    for source in (checkpoint, VQGAN_HOME) if is_full_size else (checkpoint,):
+    for source in (checkpoint, VQGAN_REPO) if is_full_size else (checkpoint,):
         for name in VQGAN_FILES:
             try:
                 if (path := source.file(name)) is not None:
@@ -157,5 +157,5 @@ def _read_vqgan(path: Path) -> dict[str, Tensor]:
     except (pickle.UnpicklingError, KeyError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(
             f"{path} is not a PyTorch checkpoint with a 'state_dict' that can be read as plain "
-            f"tensors. Use {VQGAN_FILES[1]} of {VQGAN_HOME.name}."
+            f"tensors. Use {VQGAN_FILES[1]} of {VQGAN_REPO.name}."
         ) from error

@@ -43,7 +43,7 @@ FAMILY = Family(
     extra_files=(EXTRA_CONFIG,),
     nano=_nano,
     nano_defaults={
-        # At twice this, it can fail to learn to use the question's picture.
+        # At 2e-3, the model can end up ignoring the question's picture.
         "learning_rate": 1e-3,
         # The preset samples without CFG.
         "guidance_text_dropout": 0.0,

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, check_range, setting
 
-# By guidance_dropout. The authors drop 30% of segments; dropping all pictures at once needs less.
+# The default image dropout rate of each mode. The authors drop 30% of segments. Dropping all of a
+# drawing's context pictures at once needs a lower rate.
 IMAGE_DROPOUT = {"contexts": 0.1, "segments": 0.3}
 
 

@@ -107,11 +107,11 @@ class _Chunk:
         self.kept: Tensor | None = None
         self.is_causal = len(spans) == 1 and spans[0].causal and self.length > 1
         if len(spans) > 1:
-            rule = AttentionSpans.of([spans], device)
+            bounds = AttentionSpans.of([spans], device)
             indices = torch.arange(self.length, device=device)
-            self.mask = rule.attends(indices[:, None], indices)
+            self.mask = bounds.attends(indices[:, None], indices)
             if any(span.private for span in spans):
-                self.kept = indices[~rule.private]
+                self.kept = indices[~bounds.private]
 
     def attend(self, q: Tensor, k: Tensor, v: Tensor, layer: int, past_kv: KVCache) -> Tensor:
         """Attend to the KV cache and to the chunk, then cache the chunk's public spans."""
@@ -175,10 +175,10 @@ def block_mask(sequences: Sequence[Sequence[Span]], device: torch.device) -> Blo
     """Computed per block, since `create_block_mask` visits every pair of tokens."""
     length = sum(span.length for spans in sequences for span in spans)
     # The kernel queries whole blocks, so pad to the end of the last one.
-    rule = AttentionSpans.of([*sequences, [Span(-length % FLEX_BLOCK)]], device)
+    bounds = AttentionSpans.of([*sequences, [Span(-length % FLEX_BLOCK)]], device)
     starts, span_starts, ends, private = (
         column.view(-1, FLEX_BLOCK)
-        for column in (rule.sequence_start, rule.span_start, rule.end, rule.private)
+        for column in (bounds.sequence_start, bounds.span_start, bounds.end, bounds.private)
     )
     first = torch.arange(len(ends), device=device) * FLEX_BLOCK
     last = first + FLEX_BLOCK - 1
@@ -195,7 +195,7 @@ def block_mask(sequences: Sequence[Sequence[Span]], device: torch.device) -> Blo
         *to_indices(any_pair & ~all_pairs),
         *to_indices(all_pairs),
         BLOCK_SIZE=FLEX_BLOCK,
-        mask_mod=lambda batch, head, query, key: rule.attends(query, key),
+        mask_mod=lambda batch, head, query, key: bounds.attends(query, key),
         seq_lengths=(length, length),
     )
 

@@ -24,7 +24,7 @@ from zebra_cot.dataset_card.site.folder import SiteFolder
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.eval_harness import evaluate
 from zebra_cot.eval_harness.run_folder import EvalFolder
-from zebra_cot.trainers.core.output_folder import TrainingFolder
+from zebra_cot.trainers.core.saving.output_folder import TrainingFolder
 
 
 class Kind(NamedTuple):

@@ -74,7 +74,7 @@ class BagelNetwork(PreTrainedModel):
         "Encoder",
         "Decoder",
     ]
-    # In the authors' files too the VAE is float32, whatever the rest is.
+    # The VAE stays in float32, as it is in the authors' files.
     _keep_in_fp32_modules_strict: ClassVar[Any] = ["vae.encoder", "vae.decoder"]
 
     def __init__(self, config: BagelConfig) -> None:

@@ -4,20 +4,21 @@ import math
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import datasets
 from transformers import TrainerState
 
 from zebra_cot.splits import SplitMethod
 from zebra_cot.trainers.core.options import TrainerOptions
-from zebra_cot.trainers.core.output_folder import destination
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.hub.model_card import UNKNOWN, write_model_card
 from zebra_cot.trainers.models.lineage import Lineage, TrainingRun
 from zebra_cot.trainers.models.protocol import Reasoner
 
 COUNTED_COLUMNS = ("config", "source", "license")
+# Which model a folder holds. Only the card of output_dir's own names the Hub repository.
+Saved = Literal["output", "ema", "other"]
 
 
 class RunSummary:
@@ -36,7 +37,7 @@ class RunSummary:
         return self.repo_id or self.args.hub_model_id or Path(self.args.output_dir).resolve().name
 
     def resume(self, stored: Lineage) -> None:
-        """The checkpoint's last run is this one."""
+        """Continue a checkpoint's lineage, whose last entry is the run that is being resumed."""
         if stored.runs:
             self.earlier = replace(stored, runs=stored.runs[:-1], hub_id=stored.runs[-1].start)
             self.split_methods |= set(stored.runs[-1].placements)
@@ -54,19 +55,18 @@ class RunSummary:
         return {name: value for name, value in settings.items() if value is not None}
 
     def write(
-        self, folder: Path, state: TrainerState, name: str | None = None, is_ema: bool = False
+        self, folder: Path, state: TrainerState, kind: Saved = "output", name: str | None = None
     ) -> None:
         """Write the lineage file and the model card, and update the model's own lineage."""
         self.model.lineage = self._lineage(state)
-        lineage = self._lineage(state, is_ema)
+        lineage = self._lineage(state, is_ema=kind == "ema")
         lineage.write(folder)
-        is_pushed = destination(folder) == destination(Path(self.args.output_dir))
         write_model_card(
             folder,
             self.model,
             lineage,
             name=name or self.repo_name.rpartition("/")[2],
-            repo_id=self.repo_id if is_pushed else None,
+            repo_id=self.repo_id if kind == "output" else None,
             is_adapter=self.adapter is not None,
             **self.card_options,
         )

@@ -10,15 +10,14 @@ from transformers.trainer import TRAINER_STATE_NAME
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import write_json
-from zebra_cot.trainers.core import run_files
 from zebra_cot.trainers.core.ema import EMA_FOLDER
-from zebra_cot.trainers.core.lora_base import LoraBase
 from zebra_cot.trainers.core.options import TrainerOptions
-from zebra_cot.trainers.core.output_folder import (
+from zebra_cot.trainers.core.saving import run_files
+from zebra_cot.trainers.core.saving.lora_base import LoraBase
+from zebra_cot.trainers.core.saving.output_folder import (
     UNFINISHED,
     TrainingFolder,
-    explaining_failure,
-    replacing,
+    explain_save_errors,
 )
 from zebra_cot.trainers.models.checkpoint import BASE_FOLDER
 
@@ -39,7 +38,7 @@ class OverwriteGuard:
         self._own |= _saved_models(folder)
 
     def start_run(self, output: Path) -> Path:
-        """The folder for a new run: `output`, or its _unfinished/ if it has a model to lose."""
+        """The folder for a new run: `output`, or its _unfinished/ if it already holds a model."""
         check_unused(self.args)
         unfinished = output / UNFINISHED
         self._check_user_files(output, *run_files.checkpoints(output).values(), *self._ema(output))
@@ -72,7 +71,7 @@ class OverwriteGuard:
         if best and self.args.save_total_limit == 1:
             rotate_checkpoints(folder, 1, state)  # as in Trainer, this leaves only the best
         if folder != output:
-            with explaining_failure(output):
+            with explain_save_errors(output):
                 TrainingFolder(output).swap(folder, run_files.run_files(output))
             if best and Path(best).parent == folder:
                 state.best_model_checkpoint = str(output / Path(best).name)
@@ -101,7 +100,7 @@ class OverwriteGuard:
         self, folder: Path, old: Callable[[Path], list[Path]], keep_base: bool = True
     ) -> Iterator[Path]:
         """Yield a staging folder that replaces `old(folder)`, with a bundled base if needed."""
-        with replacing(folder, old) as staging:
+        with TrainingFolder(folder).replacing(old) as staging:
             yield staging
             if (base := self._bundled_base) and not (keep_base and _holds_base(folder)):
                 base.copy_into(staging)
@@ -110,7 +109,7 @@ class OverwriteGuard:
     def add_missing_base(self, folder: Path) -> None:
         """A run's checkpoints share one base/, beside them."""
         if (base := self._bundled_base) and not _holds_base(folder):
-            with replacing(folder, lambda _: []) as staging:
+            with TrainingFolder(folder).replacing() as staging:
                 base.copy_into(staging)
 
     @property

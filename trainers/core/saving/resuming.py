@@ -7,13 +7,13 @@ from transformers import TrainerState
 from transformers.trainer import SCHEDULER_NAME
 
 from zebra_cot.errors import InputError
-from zebra_cot.trainers.core.fingerprint import RunFingerprint, changed_settings
-from zebra_cot.trainers.core.lora_base import base_digest
 from zebra_cot.trainers.core.options import TrainerOptions
-from zebra_cot.trainers.core.output_folder import UNFINISHED
-from zebra_cot.trainers.core.overwrite_guard import OverwriteGuard
-from zebra_cot.trainers.core.run_files import checkpoints, is_complete
-from zebra_cot.trainers.core.run_summary import RunSummary
+from zebra_cot.trainers.core.saving.fingerprint import RunFingerprint, changed_settings
+from zebra_cot.trainers.core.saving.lora_base import base_digest
+from zebra_cot.trainers.core.saving.output_folder import UNFINISHED
+from zebra_cot.trainers.core.saving.overwrite_guard import OverwriteGuard
+from zebra_cot.trainers.core.saving.run_files import checkpoints, is_complete
+from zebra_cot.trainers.core.saving.run_summary import RunSummary
 from zebra_cot.trainers.models.checkpoint import MANIFEST, Checkpoint
 from zebra_cot.trainers.models.identity import file_hashes
 from zebra_cot.trainers.models.lineage import Lineage

@@ -11,7 +11,7 @@ from zebra_cot.hashing import digest
 from zebra_cot.hub.cards import CARD_NAME
 from zebra_cot.io.atomic import write_json
 from zebra_cot.trainers.core.options import TrainerOptions
-from zebra_cot.trainers.core.output_folder import explaining_failure
+from zebra_cot.trainers.core.saving.output_folder import explain_save_errors
 from zebra_cot.trainers.models.checkpoint import (
     ADAPTER_CONFIG,
     BASE_FOLDER,
@@ -22,6 +22,7 @@ from zebra_cot.trainers.models.checkpoint import (
 from zebra_cot.trainers.models.identity import base_patterns, content_identity, file_hashes
 from zebra_cot.trainers.models.loading import check_base
 from zebra_cot.trainers.models.protocol import Reasoner
+from zebra_cot.trainers.models.registry import extra_files
 
 # These say how a model runs, not which model it is.
 RUNTIME_OPTIONS = ("attn_implementation", "device_map", "dtype", "max_memory", "offload_folder")
@@ -45,7 +46,7 @@ class LoraBase:
             if value is not None and key not in RUNTIME_OPTIONS
         }
         checkpoint = None if source is None else Checkpoint.named(source, options.get("revision"))
-        with explaining_failure(self.scratch.parent):
+        with explain_save_errors(self.scratch.parent):
             if checkpoint is None or checkpoint.base:
                 if args.should_save:
                     model.save_pretrained(self.scratch)
@@ -73,12 +74,15 @@ class LoraBase:
         if name is None or not Path(name).is_absolute():
             self.entry = {**self.entry, "options": options}
             return
-        with explaining_failure(self.scratch.parent):
+        with explain_save_errors(self.scratch.parent):
             if self.args.should_save:
                 check_base(self.args.output_dir, Checkpoint(name), self.entry)
                 found = (path for pattern in base_patterns() for path in Path(name).glob(pattern))
                 copies = {self.scratch / path.relative_to(name): path for path in found}
-                copies |= {self.scratch / (key + path.suffix): path for key, path in files.items()}
+                # The file of an option such as vqgan= gets the name that its family looks for.
+                known = {Path(extra).stem: Path(extra).name for extra in extra_files()}
+                for key, path in files.items():
+                    copies[self.scratch / known.get(key, key + path.suffix)] = path
                 for target, path in copies.items():
                     target.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(path, target)
@@ -88,11 +92,12 @@ class LoraBase:
         shutil.copytree(self.copy, folder / BASE_FOLDER, copy_function=shutil.copyfile)
 
     def resume_in(self, folder: Path) -> None:
-        """Keep the folder's base/: it has the same weights, and its checkpoints pin those files."""
+        """Reuse the folder's base/, since the checkpoints there store its files' hashes."""
         self.copy = folder / BASE_FOLDER
         self.entry = {**self.entry, "files": file_hashes(self.copy)}
 
     def saved_in(self, folder: Path) -> None:
+        """Later saves copy the base from `folder`, so the scratch copy can go."""
         self.copy = folder / BASE_FOLDER
         self._delete_scratch()
 

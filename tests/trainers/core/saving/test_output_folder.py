@@ -16,8 +16,8 @@ from tests.trainers.models.bagel.support import TINY
 from tests.trainers.support import TINY_ANOLE, make_trainer, toy_dataset
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.trainers import load_model
-from zebra_cot.trainers.core import run_files
-from zebra_cot.trainers.core.output_folder import UNFINISHED, TrainingFolder, replacing
+from zebra_cot.trainers.core.saving import run_files
+from zebra_cot.trainers.core.saving.output_folder import UNFINISHED, TrainingFolder
 from zebra_cot.trainers.models.identity import weights_hash
 
 SAVING = {"save_strategy": "steps", "save_steps": 1}
@@ -188,7 +188,8 @@ def test_a_kill_at_any_point_of_a_replacement_leaves_one_whole_model(tmp_path, m
     with monkeypatch.context() as patch:
         for name in ("rename", "unlink"):
             patch.setattr(os, name, record(getattr(os, name)))
-        with replacing(folder, lambda _: [folder / x for x in old if x != "notes"]) as stage:
+        ours = [folder / name for name in old if name != "notes"]
+        with TrainingFolder(folder).replacing(lambda _: ours) as stage:
             write(stage, {name: data for name, data in new.items() if name != "notes"})
     outcomes = []
     for killed in moments:

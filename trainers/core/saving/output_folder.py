@@ -1,6 +1,5 @@
 """A training run's output folder: one trainer at a time, and never a mixture of two models."""
 
-import re
 import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +13,7 @@ from transformers import TrainingArguments
 from zebra_cot.errors import ZebraError
 from zebra_cot.hub.cards import CARD_NAME
 from zebra_cot.io.output.folder import OutputFolder
-from zebra_cot.io.output.work_area import WORK_AREA, work_area
+from zebra_cot.io.output.work_area import work_area
 from zebra_cot.trainers.hub.model_card import is_generated_card
 
 Result = TypeVar("Result")
@@ -49,6 +48,11 @@ class TrainingFolder(OutputFolder):
             finally:
                 _held.remove(holder)
 
+    @contextmanager
+    def replacing(self, old: Callable[[Path], Iterable[Path]] | None = None) -> Iterator[Path]:
+        with super().replacing(old) as staging, explain_save_errors(self.path):
+            yield staging
+
     def swap(self, new: Path, old: Iterable[Path]) -> None:
         """A README.md that the user wrote is kept in place of the generated model card."""
         card = self.path / CARD_NAME
@@ -57,7 +61,7 @@ class TrainingFolder(OutputFolder):
         super().swap(new, old)
 
 
-def on_writers(args: TrainingArguments, work: Callable[[], Result]) -> Result:
+def on_saving_ranks(args: TrainingArguments, work: Callable[[], Result]) -> Result:
     """Run `work` on the ranks that save. All ranks must call this, and get its result or error."""
     outcome: Result | ZebraError | None = None
     try:
@@ -75,12 +79,12 @@ def on_writers(args: TrainingArguments, work: Callable[[], Result]) -> Result:
 def locked_for_all_ranks(args: TrainingArguments) -> Iterator[None]:
     folder = TrainingFolder(Path(args.output_dir).resolve())
     with ExitStack() as stack:
-        on_writers(args, lambda: stack.enter_context(folder.locked()))
+        on_saving_ranks(args, lambda: stack.enter_context(folder.locked()))
         yield
 
 
 @contextmanager
-def explaining_failure(folder: Path) -> Iterator[None]:
+def explain_save_errors(folder: Path) -> Iterator[None]:
     """Turn any error while saving into a message that gives the free disk space."""
     try:
         yield
@@ -93,16 +97,3 @@ def explaining_failure(folder: Path) -> Iterator[None]:
             f"Cannot save to {folder}, whose disk has {free:.1f} GB free: {error}. "
             f"{TrainingFolder.kept}"
         ) from error
-
-
-@contextmanager
-def replacing(folder: Path, old: Callable[[Path], Iterable[Path]]) -> Iterator[Path]:
-    """Yield an empty staging folder. If the block succeeds, its files replace `old(folder)`."""
-    with TrainingFolder(folder).replacing(old) as staging, explaining_failure(folder):
-        yield staging
-
-
-def destination(path: Path) -> Path:
-    """Where a staged or unfinished folder will end up."""
-    temporary = rf"/({UNFINISHED}|{re.escape(WORK_AREA.as_posix())}/scratch-\w+)(?=/|$)"
-    return Path(re.sub(temporary, "", path.resolve().as_posix()))

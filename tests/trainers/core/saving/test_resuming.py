@@ -8,7 +8,7 @@ import torch
 from tests.trainers.support import TINY_ANOLE, as_dataset, make_trainer, tiles, toy_dataset, toy_row
 from zebra_cot.errors import InputError
 from zebra_cot.trainers import Mixture, load_model
-from zebra_cot.trainers.core.fingerprint import rows_digest
+from zebra_cot.trainers.core.saving.fingerprint import rows_digest
 from zebra_cot.trainers.data.traces import undecoded
 from zebra_cot.trainers.models.checkpoint import RUN_RECORD
 from zebra_cot.trainers.models.identity import weights_hash

@@ -1,0 +1,1 @@
+"""Saving and resuming a run: its output folder, checkpoints, fingerprint and LoRA base."""
