@@ -14,7 +14,6 @@ import pytest
 from accelerate import DistributedType
 from accelerate.state import AcceleratorState, PartialState
 from torch.distributed.tensor import DTensor
-from transformers import TrainerCallback
 
 from tests.trainers.models.bagel.support import TINY, as_row, mixed_traces
 from tests.trainers.support import TINY_ANOLE, SeedRecorder, as_dataset, logged, make_trainer
@@ -102,12 +101,16 @@ def let_fsdp_run_on_cpus():
     AcceleratorState.__init__ = start_sharded
 
 
-class InfiniteShard(TrainerCallback):
-    """Ruins the first step's gradient on rank 1 alone, after clipping."""
+def ruin_one_shard(trainer):
+    """Make the first step's gradient infinite on rank 1 alone."""
+    backward = trainer.accelerator.backward
 
-    def on_pre_optimizer_step(self, args, state, control, model, **_):
-        if args.process_index == 1 and state.global_step == 0:
-            model.lm_head.weight.grad.to_local().fill_(math.inf)
+    def ruining(*args, **options):
+        backward(*args, **options)
+        if trainer.args.process_index == 1 and trainer.state.global_step == 0:
+            trainer.model.lm_head.weight.grad.to_local().fill_(math.inf)
+
+    trainer.accelerator.backward = ruining
 
 
 def run_rank(folder, launch_variables):
@@ -143,9 +146,10 @@ def run_rank(folder, launch_variables):
     packs["activation_checkpointing"] = True
     lora = train(folder / "lora", "bagel", fsdp=True, lora_rank=2, bf16=True, **packs, **SAMPLES)
     assert min(logged(lora, "grad_norm")) > 0
-    guarded = make_trainer(folder / "nan", fsdp=True, use_cpu=True, callbacks=[InfiniteShard()])
+    guarded = make_trainer(folder / "nan", fsdp=True, use_cpu=True)
+    ruin_one_shard(guarded)
     guarded.train()
-    assert logged(guarded, "steps_skipped")[-1] == 1
+    assert logged(guarded, "steps_skipped") == [1, 1, 1]
     assert math.isfinite(logged(guarded, "grad_norm")[-1])
     # The other way to ask for FSDP is that of `accelerate launch`.
     os.environ.update(launch_variables)

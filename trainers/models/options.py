@@ -52,7 +52,7 @@ def check_range(
     """Each named field must be a number from `low` to `high`, or None if it is `optional`."""
     for name in names:
         value = getattr(options, name)
-        is_valid = isinstance(value, Integral if whole else Real) and low <= value <= high
+        is_valid = isinstance(value, Integral if whole else Real) and low <= float(value) <= high
         if not (is_valid or (optional and value is None)):
             kind = "a whole number" if whole else "a number"
             limits = f"from {low} to {high}" if high < NO_LIMIT else f"of {low} or more"

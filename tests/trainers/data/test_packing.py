@@ -38,7 +38,7 @@ def test_sequential_sampling_keeps_the_order_in_packs(tmp_path, kind):
     }
     settings = {"packing": True, "max_length": 300, "train_sampling_strategy": "sequential"}
     batches = make_trainer(tmp_path, rows=given[kind], **settings).get_train_dataloader()
-    ids = (row.id for batch in batches for row in batch["rows"])
+    ids = (row.columns["id"] for batch in batches for row in batch["rows"])
     assert list(islice(ids, 9)) == list(rows["id"])
 
 

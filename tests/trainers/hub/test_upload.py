@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import torch
 from huggingface_hub import ModelCard
+from safetensors.torch import load_file, save_file
 
 from tests.hub import TOKEN, Hub, Repo
 from tests.trainers.support import TINY_ANOLE, as_dataset, logged, make_trainer, toy_row
@@ -95,6 +96,19 @@ def test_an_adapter_takes_a_local_base_along_and_each_push_loads(hub, tmp_path, 
     assert (written.data.license, written.data.base_model) == ("other", None)
     assert "A LoRA adapter" in written.text
     assert "Chameleon" in written.text
+
+
+def test_a_vqgan_from_elsewhere_is_bundled_whatever_its_name(hub, tmp_path):
+    base, vqgan = shutil.copytree(TINY_ANOLE, tmp_path / "base"), tmp_path / "meta.pt"
+    torch.save({"state_dict": load_model(base).autoencoder.state_dict()}, vqgan)
+    weights = load_file(TINY_ANOLE / "model.safetensors")
+    kept = {name: x for name, x in weights.items() if ".decoder." not in name}
+    save_file(kept, base / "model.safetensors")
+    settings = {"lora_rank": 2, "max_steps": 1, "model_init_kwargs": {"vqgan": vqgan}}
+    make_trainer(tmp_path / "lora", base, push_to_hub=True, **settings).train()
+    vqgan.unlink()
+    decoders = (load_model(x).autoencoder.state_dict() for x in ("me/lora", TINY_ANOLE))
+    torch.testing.assert_close(*decoders)
 
 
 def test_a_familys_extra_files_are_bundled_and_replaced_with_the_base(hub, tmp_path, monkeypatch):

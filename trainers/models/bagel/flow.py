@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Real
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -45,8 +46,9 @@ class FlowSampler:
         check_range(self, "time_shift", low=0.01, high=100)
         check_range(self, "text_guidance", "image_guidance", high=100)
         check_range(self, "renorm_floor", high=1)
-        match self.guidance_interval:
-            case (Real() as low, Real() as high) if 0 <= float(low) <= float(high) <= 1:
+        interval: Any = self.guidance_interval
+        match interval:
+            case (Real(), Real()) if 0 <= float(interval[0]) <= float(interval[1]) <= 1:
                 return
         raise InputError("guidance_interval must be two times from 0 to 1, the lower first.")
 
