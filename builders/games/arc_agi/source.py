@@ -19,7 +19,7 @@ from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import digest
 from zebra_cot.io.files import find_files, relative_name
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import HELD_OUT_FIRST, exact_split, splits_in
+from zebra_cot.io.split_names import HELD_OUT_FIRST, exact_split, most_held_out, splits_in
 
 ARC_ID = re.compile(r"[0-9a-f]{8}")
 # Only these count above the source, where /dev or ~/test may have nothing to do with splits.
@@ -104,16 +104,15 @@ def _arc_id(file: Path) -> str | None:
 
 
 def _stated_split(file: Path, source: Path) -> str | None:
-    """By the task's id, or else by the nearest name in its path that states a split."""
+    """By the task's id, or else by its path. evaluation/train_1.json stays held out."""
     if _arc_id(file) in _evaluation_ids():
         return "test"
     inner = Path(relative_name(source, file))
-    for name in (inner.stem, *reversed(inner.parent.parts)):
-        if len(splits := splits_in(name)) == 1:
-            return splits[0]
-    outer = (folder.name for folder in source.absolute().parents)
-    names = [source.absolute().name, *(name for name in outer if name.lower() in OUTER_FOLDERS)]
-    return next(filter(None, map(exact_split, names)), None)
+    folders = inner.parent.parts[::-1]
+    mentioned = (found[0] for found in map(splits_in, (inner.stem, *folders)) if len(found) == 1)
+    outer = (up.name for up in source.absolute().parents if up.name.lower() in OUTER_FOLDERS)
+    named = filter(None, map(exact_split, (*folders, source.absolute().name, *outer)))
+    return most_held_out(next(mentioned, None), next(named, None))
 
 
 @cache

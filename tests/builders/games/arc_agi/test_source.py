@@ -152,6 +152,13 @@ def test_a_folder_named_for_a_split_is_kept_however_it_is_spelled(tmp_path):
     assert splits(source) == {f"{name}/a.json": split for name, split in stated.items()}
 
 
+@pytest.mark.parametrize("name", ["train_1.json", "training_style/a.json", "val_1.json"])
+def test_a_name_inside_the_evaluation_folder_does_not_move_a_task_out_of_test(tmp_path, name):
+    write(tmp_path, {f"evaluation/{name}": mirrored(1)})
+    for source in (tmp_path, tmp_path / "evaluation", tmp_path / "evaluation" / name):
+        assert list(splits(source).values()) == ["test"]
+
+
 def test_a_single_evaluation_file_is_held_out(tmp_path):
     write(tmp_path, {"evaluation/mine.json": mirrored(1)})
     assert splits(tmp_path / "evaluation/mine.json") == {"mine.json": "test"}
