@@ -16,6 +16,7 @@ from zebra_cot.io.limits import MAX_FILE_BYTES, LimitError
 from zebra_cot.io.parquet import check_complete, open_table
 from zebra_cot.io.rejects import Reject, UnusableError
 from zebra_cot.io.tables import Column, read_table
+from zebra_cot.io.text import NOT_UTF8
 
 # Reasons complete the report's sentence "Left out: 3 ...".
 _MISSING = "whose picture is missing"
@@ -69,8 +70,10 @@ def jsonl_questions(path: Path, columns: Sequence[str]) -> Iterator[RawQuestion]
 def csv_questions(path: Path, columns: Sequence[str]) -> Iterator[RawQuestion]:
     if not path.is_file():
         raise _no_file(path.parent, path.name)
-    required = [Column(name, required=True) for name in columns]
-    return _without_rejects(read_table(path, required, str(path)))
+    for entry in read_table(path, [Column(name, required=True) for name in columns], str(path)):
+        # A misshapen row gives a question without fields, which is left out and counted.
+        is_misshapen = isinstance(entry, Reject) and entry.reason != NOT_UTF8
+        yield from [{}] if is_misshapen else _without_rejects([entry])
 
 
 def embedded_picture(cell: Mapping[str, Any] | None) -> bytes:

@@ -151,6 +151,16 @@ def test_a_csv_may_have_been_through_a_spreadsheet(resave, written):
     assert load(folder).source == before
 
 
+def test_a_misshapen_csv_row_is_counted_and_another_encoding_is_refused(written):
+    path = written("mmvp") / "Questions.csv"
+    whole = path.read_bytes()
+    path.write_bytes(whole + b'7,Up, or down?,(a) Up (b) Down,(a)\n8,"Up" or not?,,(b)\n')
+    assert load(path.parent).source["rejected"]["with an empty or misshapen field"] == 2
+    path.write_bytes(whole + b"7,Caf\xe9?,(a) Yes (b) No,(a)\n")
+    with pytest.raises(InputError, match="not UTF-8"):
+        load(path.parent)
+
+
 def test_faulty_questions_are_counted_by_reason_and_the_rest_go_on(written, tmp_path, caplog):
     folder = written("vstar")
     good = json.loads((folder / "test_questions.jsonl").read_text().splitlines()[0])
