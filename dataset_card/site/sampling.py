@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zebra_cot.errors import InputError
+from zebra_cot.io.entries import round_robin
 from zebra_cot.io.parquet import open_parquet
 from zebra_cot.manifest import Shard
 
@@ -47,8 +48,7 @@ def _choose(folder: Path, shards: Sequence[Shard], limit: int) -> list[RowPositi
                 for offset, stratum in enumerate(zip(*table.to_pydict().values(), strict=True)):
                     if len(positions := strata[shard.split, *stratum]) < limit:
                         positions.append((number, group, offset))
-    round_robin = chain.from_iterable(zip_longest(*strata.values()))
-    return [position for position in round_robin if position is not None][:limit]
+    return list(islice(round_robin(strata.values()), limit))
 
 
 @contextmanager
