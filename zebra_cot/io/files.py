@@ -31,9 +31,21 @@ def walk(path: Path) -> Iterator[Path]:
             yield child
 
 
-def find_files(path: Path, *suffixes: str) -> list[Path]:
+def _walk_links(path: Path, root: Path, seen: set[Path]) -> Iterator[Path]:
+    """Like `walk`, but follows a link to a folder outside `root`, once."""
+    for file in walk(path):
+        if not file.is_dir():
+            yield file
+        elif (target := file.resolve()) not in seen and not target.is_relative_to(root):
+            seen.add(target)
+            yield from _walk_links(file, root, seen)
+
+
+def find_files(path: Path, *suffixes: str, follow_links: bool = True) -> list[Path]:
     """The files at or under `path` whose names end in one of `suffixes`, in any case."""
-    matching = (file for file in walk(path) if file.name.lower().endswith(suffixes))
+    root = path.resolve()
+    files = _walk_links(path, root, set(root.parents)) if follow_links else walk(path)
+    matching = (file for file in files if file.name.lower().endswith(suffixes))
     # A broken link stays in, so that it is reported. Opening a pipe could block for ever.
     return [file for file in matching if file.is_file() or not file.exists()]
 

@@ -13,6 +13,7 @@ from zebra_cot.io.limits import MAX_EXPANSION, MAX_RECORD_SIZE, MAX_TEXT_LENGTH,
 from zebra_cot.io.rejects import UnusableError
 
 COMPRESSIONS = {".zst": "zstd", ".gz": "gzip", ".bz2": "bz2"}
+NOT_UTF8 = "not UTF-8"
 # Invalid bytes decode to surrogates, which `check_utf8` finds. So they cost only their own record.
 _ENCODING = ("utf-8-sig", "surrogateescape")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -75,7 +76,7 @@ def decode_text(data: bytes) -> str:
 
 def check_utf8(text: str) -> str:
     if _SURROGATE.search(text):
-        raise UnusableError("not UTF-8", "save the file as UTF-8")
+        raise UnusableError(NOT_UTF8, "save the file as UTF-8")
     return text
 
 

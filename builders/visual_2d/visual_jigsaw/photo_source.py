@@ -63,7 +63,8 @@ class PhotoSource(Source):
         if is_dataset(path):
             stated = dataset_splits(path)
         else:
-            stated = set(stated_splits(path, find_files(path, *SUFFIXES)).values())
+            files = find_files(path, *SUFFIXES, follow_links=False)
+            stated = set(stated_splits(path, files).values())
         return [split for split in SPLITS if split in stated or None in stated]
 
     def records(self, path: Path) -> Iterator[Record | Reject]:

@@ -33,3 +33,15 @@ def test_a_link_may_lead_out_only_where_links_are_trusted(tmp_path):
     assert read_file(path_inside(folder, "a.png", trust_links=True)) == b"data"
     with pytest.raises(UnusableError, match="leaves its folder"):
         path_inside(folder, "a.png")
+
+
+def test_a_linked_folder_is_searched_once_and_links_back_are_not(tmp_path):
+    for name in ("in/train/a.json", "disk/b.json", "beside.json"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    links = {"in/test": "disk", "in/test2": "disk", "in/latest": "in/train", "in/up": "."}
+    for name, target in {**links, "disk/back": "in", "disk/loop": "disk"}.items():
+        (tmp_path / name).symlink_to(tmp_path / target)
+    linked, own = tmp_path / "in/test/b.json", tmp_path / "in/train/a.json"
+    assert find_files(tmp_path / "in", ".json") == [linked, own]
+    assert find_files(tmp_path / "in", ".json", follow_links=False) == [own]

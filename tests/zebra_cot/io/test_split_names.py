@@ -139,3 +139,15 @@ def test_every_source_keeps_a_held_out_folder_held_out(tmp_path, monkeypatch, ki
         monkeypatch.setattr(type(source), "examples", lambda *_: [example])
         rows = source_rows(source, path, Recipe(), None, 1)
         assert {(found, row["group"][:7]) for row, found in rows} == {(split, "stated:")}, path
+
+
+@pytest.mark.parametrize("kind", ["arc", "math", "uspto"])
+def test_a_split_that_is_linked_from_another_disk_is_read(tmp_path, kind, monkeypatch):
+    monkeypatch.setattr(asymptote, "require_asymptote", lambda: None)
+    config, write, _ = SOURCES[kind]
+    for name in ("in", "disk"):
+        (tmp_path / name).mkdir()
+    write(tmp_path / "disk")
+    (tmp_path / "in" / "test").symlink_to(tmp_path / "disk")
+    records = source_for(config, tmp_path / "in").records(tmp_path / "in")
+    assert [record.split for record in records] == ["test"]
