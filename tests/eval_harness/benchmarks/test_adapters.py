@@ -153,7 +153,7 @@ def test_a_csv_may_have_been_through_a_spreadsheet(resave, written):
 
 def test_a_misshapen_csv_row_is_counted_and_another_encoding_is_refused(written):
     path = written("mmvp") / "Questions.csv"
-    whole = path.read_bytes()
+    whole = path.read_bytes() + b"\n"
     path.write_bytes(whole + b'7,Up, or down?,(a) Up (b) Down,(a)\n8,"Up" or not?,,(b)\n')
     assert load(path.parent).source["rejected"]["with an empty or misshapen field"] == 2
     path.write_bytes(whole + b"7,Caf\xe9?,(a) Yes (b) No,(a)\n")
