@@ -19,7 +19,13 @@ from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import digest
 from zebra_cot.io.files import find_files, relative_name
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import HELD_OUT_FIRST, exact_split, most_held_out, splits_in
+from zebra_cot.io.split_names import (
+    HELD_OUT_FIRST,
+    exact_split,
+    hints_around,
+    most_held_out,
+    splits_in,
+)
 
 ARC_ID = re.compile(r"[0-9a-f]{8}")
 # Only these count above the source, where /dev or ~/test may have nothing to do with splits.
@@ -112,7 +118,8 @@ def _stated_split(file: Path, source: Path) -> str | None:
     mentioned = (found[0] for found in map(splits_in, (inner.stem, *folders)) if len(found) == 1)
     outer = (up.name for up in source.absolute().parents if up.name.lower() in OUTER_FOLDERS)
     named = filter(None, map(exact_split, (*folders, source.absolute().name, *outer)))
-    return most_held_out(next(mentioned, None), next(named, None))
+    by_folder = next(named, None) or most_held_out(*hints_around(source))
+    return most_held_out(next(mentioned, None), by_folder)
 
 
 @cache

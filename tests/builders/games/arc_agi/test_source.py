@@ -159,6 +159,11 @@ def test_a_name_inside_the_evaluation_folder_does_not_move_a_task_out_of_test(tm
         assert list(splits(source).values()) == ["test"]
 
 
+def test_a_source_inside_a_held_out_folder_is_held_out(tmp_path):
+    write(tmp_path, {"test/hard/train_1.json": mirrored(1), "train/hard/a.json": mirrored(2)})
+    assert splits(tmp_path / "test/hard") == {"train_1.json": "test"}
+
+
 def test_a_single_evaluation_file_is_held_out(tmp_path):
     write(tmp_path, {"evaluation/mine.json": mirrored(1)})
     assert splits(tmp_path / "evaluation/mine.json") == {"mine.json": "test"}
