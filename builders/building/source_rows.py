@@ -14,7 +14,7 @@ from zebra_cot.builders.source import HashedRecord, Record, Source
 from zebra_cot.hashing import derive_seed
 from zebra_cot.io.on_disk import DiskDict
 from zebra_cot.io.rejects import Reject, UnusableError
-from zebra_cot.io.split_names import hints_around, hints_for_file, is_presplit
+from zebra_cot.io.split_names import hints_around, hints_for_file, is_presplit, most_held_out
 from zebra_cot.rows import Row
 from zebra_cot.splits import STATED_RULE, split_of, with_rule
 
@@ -56,10 +56,12 @@ def source_rows(
 def _with_stated_splits(items: Iterator[Record | Reject], path: Path) -> Iterator[Record | Reject]:
     """Records from a path such as test.pgn or val/ get that split, whatever the source."""
     hints = hints_for_file(path, path) if path.is_file() else hints_around(path)
-    is_stated = path.exists() and len(hints) == 1 and is_presplit(hints, path)
+    # train_test.pgn is unsplit. Where two names disagree, the more held-out one wins.
+    is_unsplit = [*hints.values()].count(hints.get("train", "")) > 1
+    is_stated = path.exists() and not is_unsplit and is_presplit(hints, path)
     for item in items:
         if is_stated and isinstance(item, Record) and item.split is None:
-            item = replace(item, split=next(iter(hints)))
+            item = replace(item, split=most_held_out(*hints))
         yield item
 
 

@@ -151,3 +151,13 @@ def test_a_split_that_is_linked_from_another_disk_is_read(tmp_path, kind, monkey
     (tmp_path / "in" / "test").symlink_to(tmp_path / "disk")
     records = source_for(config, tmp_path / "in").records(tmp_path / "in")
     assert [record.split for record in records] == ["test"]
+
+
+@pytest.mark.parametrize(
+    ("name", "split"),
+    [("val/b_test", "test"), ("test/train_1", "test"), ("val_test", "test"), ("train_test", None)],
+)
+def test_names_that_disagree_never_put_a_held_out_file_in_train(tmp_path, name, split):
+    (path := tmp_path / f"{name}.pgn").parent.mkdir(exist_ok=True)
+    path.touch()
+    assert any_other_source(path) == split
