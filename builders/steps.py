@@ -80,7 +80,7 @@ class StepRecorder:
         refuted_at = self.shown
         for option in order:
             first, is_last = self.shown + 1, option == order[-1]
-            if option == answer:
+            if option == answer and self._reveal_step is None:
                 # If it comes last, refuting the last distractor has already revealed it.
                 self._reveal_step = refuted_at if is_last else first
             yield option

@@ -89,6 +89,14 @@ def test_an_option_refuted_at_once_is_ruled_out_by_its_first_picture():
     assert explanation.reveal_step == 3
 
 
+def test_examining_keeps_an_earlier_reveal():
+    steps = StepRecorder(Random(0))
+    steps.show(PICTURE, reveals=True)
+    for _ in steps.examine("AB", "A"):
+        steps.show(PICTURE)
+    assert steps.explanation().reveal_step == 1
+
+
 def test_a_shortlist_of_one_is_revealed_by_the_picture_that_lists_it():
     steps = StepRecorder(Random(0))
     steps.show(PICTURE)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable
 
 import chess
+from PIL.Image import Image
 
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Colour, Grid, Style, mix
 from zebra_cot.builders.games.chess.sprites import PATTERN_SIDE, sprite
 from zebra_cot.errors import InputError
-from zebra_cot.trace import Part
 
 # From, to, and the name of a colour.
 Arrow = tuple[chess.Square, chess.Square, str]
@@ -49,7 +49,7 @@ class BoardPainter:
         caption: str,
         arrows: Iterable[Arrow] = (),
         crosses: Iterable[chess.Square] = (),
-    ) -> Part:
+    ) -> Image:
         """A tiny picture has no room for arrows, so it tints their end squares instead."""
         canvas, grid, arrows = self._empty.copy(), self.grid, list(arrows)
         tints = {}

@@ -109,6 +109,7 @@ class MissingPieces(JigsawTask):
             steps.say(_intent(rng, letter, several, is_found=len(failed) < option))
             # A piece that fits points to the option that shares it, even if its own is wrong.
             any_fits = not all(seam.breaks for seam in seams)
+            # Three failures reveal the fourth option.
             steps.show(encode_jpeg(canvas.image), reveals=any_fits or letter == LETTERS[-2])
             steps.say(_verdict(rng, letter, seams))
             if any(seam.breaks for seam in seams):
