@@ -9,17 +9,11 @@ from tqdm.auto import tqdm
 from zebra_cot.builders.audit.checks import check_rows
 from zebra_cot.builders.audit.findings import AuditReport, Finding, RowsAtFault
 from zebra_cot.builders.audit.lengths import TokenLengths
-from zebra_cot.builders.audit.scanning import (
-    REMEDY,
-    RowFacts,
-    UnreadableRow,
-    reading_shard,
-    scan_row_group,
-)
+from zebra_cot.builders.audit.scanning import RowFacts, UnreadableRow, scan_row_group
 from zebra_cot.builders.building.workers import count_workers, ordered_map
 from zebra_cot.errors import InputError, MissingExtraError, check_known
 from zebra_cot.io.on_disk import DiskList
-from zebra_cot.io.parquet import open_parquet
+from zebra_cot.io.parquet import open_shard
 from zebra_cot.manifest import ConfigEntry, Manifest
 from zebra_cot.rows import MAX_ROW_TOKENS, Row
 from zebra_cot.trainers.models.protocol import Family
@@ -84,8 +78,8 @@ def _audit_config(
 
 
 def _row_groups(path: Path, split: str) -> list[tuple[Path, int, str]]:
-    with reading_shard(path), open_parquet(path) as file:
+    with open_shard(path) as file:
         metadata = file.metadata
     if missing := set(Row.__annotations__) - set(metadata.schema.to_arrow_schema().names):
-        raise InputError(f"{path} lacks the column {min(missing)}. {REMEDY}")
+        raise InputError(f"{path} lacks the column {min(missing)}. Run `zebra-cot validate`.")
     return [(path, number, split) for number in range(metadata.num_row_groups)]

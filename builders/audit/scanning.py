@@ -1,27 +1,23 @@
 """One pass over a row's pictures and text, which keeps only what the checks need."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
-
-import pyarrow as pa
 
 from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.images import pixel_digest
 from zebra_cot.io.limits import parse_json
-from zebra_cot.io.parquet import open_parquet
+from zebra_cot.io.parquet import open_shard
 from zebra_cot.labels import without_trace_notes
 from zebra_cot.splits import bare_group
 from zebra_cot.trace import Part, Trace
 from zebra_cot.verifiers.answer_leaks import states_answer_early
 
 BATCH_ROWS = 4
-REMEDY = "`zebra-cot validate` says how to repair it."
 
 # A text, or a picture's width and height, which is all that counting tokens needs.
 Outline = str | tuple[int, int]
@@ -64,17 +60,9 @@ class UnreadableRow:
 
 def scan_row_group(job: tuple[Path, int, str]) -> list[ScannedRow | UnreadableRow]:
     path, number, split = job
-    with reading_shard(path), open_parquet(path, check=False) as file:
+    with open_shard(path, check=False) as file:
         batches = file.iter_batches(BATCH_ROWS, [number], use_threads=False)
         return [_scan(row, split) for batch in batches for row in batch.to_pylist()]
-
-
-@contextmanager
-def reading_shard(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, UnicodeError, pa.ArrowException) as error:
-        raise InputError(f"{path} is missing or damaged ({error}). {REMEDY}") from error
 
 
 def _scan(row: Mapping[str, Any], split: str) -> ScannedRow | UnreadableRow:

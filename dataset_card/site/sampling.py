@@ -2,17 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from zebra_cot.errors import InputError
 from zebra_cot.io.entries import round_robin
-from zebra_cot.io.parquet import open_parquet
+from zebra_cot.io.parquet import open_shard
 from zebra_cot.manifest import Shard
 
 BATCH_ROWS = 8
@@ -30,7 +25,7 @@ def sample_rows(
     for number, group, offset in sorted(_choose(folder, shards, limit)):
         wanted[number, group].add(offset)
     for (number, group), offsets in wanted.items():
-        with _open(folder / shards[number].file) as file:
+        with open_shard(folder / shards[number].file) as file:
             batches = file.iter_batches(BATCH_ROWS, [group], use_threads=False)
             rows = (batch.slice(n, 1) for batch in batches for n in range(len(batch)))
             for offset, row in enumerate(islice(rows, max(offsets) + 1)):
@@ -42,21 +37,10 @@ def _choose(folder: Path, shards: Sequence[Shard], limit: int) -> list[RowPositi
     """Stratified by split, task and difficulty, so that a rare one is not crowded out."""
     strata: dict[tuple[str, ...], list[RowPosition]] = defaultdict(list)
     for number, shard in enumerate(shards):
-        with _open(folder / shard.file) as file:
+        with open_shard(folder / shard.file) as file:
             for group in range(file.num_row_groups):
                 table = file.read_row_group(group, _STRATUM_COLUMNS, use_threads=False)
                 for offset, stratum in enumerate(zip(*table.to_pydict().values(), strict=True)):
                     if len(positions := strata[shard.split, *stratum]) < limit:
                         positions.append((number, group, offset))
     return list(islice(round_robin(strata.values()), limit))
-
-
-@contextmanager
-def _open(path: Path) -> Iterator[pq.ParquetFile]:
-    try:
-        with open_parquet(path) as file:
-            yield file
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(
-            f"{path} is missing or damaged. Restore it, or leave its config out with --configs."
-        ) from error

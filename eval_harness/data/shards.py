@@ -1,15 +1,12 @@
 """Reading Parquet files a few rows at a time. A row's index runs across all the files."""
 
 from collections.abc import Iterator, Sequence, Set
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
-from zebra_cot.errors import InputError
-from zebra_cot.io import parquet
+from zebra_cot.io.parquet import open_shard
 from zebra_cot.manifest import MANIFEST_NAME, Manifest, check_shard
 
 _BATCH_ROWS = 16
@@ -19,7 +16,7 @@ def read_columns(files: Sequence[Path], columns: Sequence[str]) -> Iterator[dict
     # Do not hash the train split, which may be 100 GB, just to read two small columns.
     _check_against_manifest(files, hash_train=False)
     for path in files:
-        with open_parquet(path, columns) as file:
+        with open_shard(path, columns) as file:
             # One row group at a time: otherwise Arrow keeps every group that it has read.
             for group in range(file.num_row_groups):
                 for batch in file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False):
@@ -31,23 +28,12 @@ def read_rows_at(files: Sequence[Path], indices: Set[int]) -> Iterator[tuple[int
     _check_against_manifest(files, hash_train=True)
     start = 0
     for path in files:
-        with open_parquet(path) as file:
+        with open_shard(path) as file:
             for group in range(file.num_row_groups):
                 end = start + file.metadata.row_group(group).num_rows
                 if not indices.isdisjoint(range(start, end)):
                     yield from _rows_in_group(file, group, start, indices)
                 start = end
-
-
-@contextmanager
-def open_parquet(path: Path, columns: Sequence[str] | None = None) -> Iterator[pq.ParquetFile]:
-    try:
-        with parquet.open_parquet(path, columns) as file:
-            yield file
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(
-            f"{path} is missing or damaged. Build, import or download it again."
-        ) from error
 
 
 def _check_against_manifest(files: Sequence[Path], *, hash_train: bool) -> None:

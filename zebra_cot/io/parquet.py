@@ -55,6 +55,20 @@ def open_parquet(
     return file
 
 
+@contextmanager
+def open_shard(
+    path: Path, columns: Collection[str] | None = None, *, check: bool = True
+) -> Iterator[pq.ParquetFile]:
+    """Like `open_parquet`, for a dataset's shard. Damage found in the block is an InputError."""
+    try:
+        with open_parquet(path, columns, check=check) as file:
+            yield file
+    except (OSError, UnicodeError, pa.ArrowException) as error:
+        raise InputError(
+            f"{path} is missing or damaged ({error}). `zebra-cot validate` says how to repair it."
+        ) from error
+
+
 @dataclass(frozen=True)
 class ParquetTable:
     """An open file, read as entries. A row group is checked, and fetched, only when reached."""
