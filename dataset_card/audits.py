@@ -7,7 +7,7 @@ from pathlib import Path
 
 from zebra_cot.dataset_card.assets import asset_name
 from zebra_cot.io.atomic import write_json
-from zebra_cot.io.output.formats import NewerFormatError, read_in_format
+from zebra_cot.io.output_folders.formats import NewerFormatError, read_in_format
 from zebra_cot.manifest import ConfigEntry
 
 _HEADER = {"format_version": 1}

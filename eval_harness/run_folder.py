@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from zebra_cot.errors import InputError
-from zebra_cot.io.output.folder import OutputFolder
-from zebra_cot.io.output.formats import is_foreign_log, read_in_format
+from zebra_cot.io.output_folders.folder import OutputFolder
+from zebra_cot.io.output_folders.formats import is_foreign_log, read_in_format
 
 FORMAT_VERSION = 1
 EVAL_FORMAT = {"format": "zebra-cot-eval", "format_version": FORMAT_VERSION}

@@ -18,7 +18,7 @@ from zebra_cot.hashing import digest, file_hash
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.fields import List, validate
 from zebra_cot.io.limits import parse_json, read_at_most
-from zebra_cot.io.output.formats import NewerFormatError, check_format_version
+from zebra_cot.io.output_folders.formats import NewerFormatError, check_format_version
 from zebra_cot.splits import SPLITS
 
 FORMAT_VERSION = 1

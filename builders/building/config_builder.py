@@ -15,7 +15,7 @@ from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
-from zebra_cot.io.output.work_area import WORK_AREA, discard, resumable_job, stopped_jobs
+from zebra_cot.io.output_folders.work_area import WORK_AREA, discard, resumable_job, stopped_jobs
 from zebra_cot.manifest import ConfigEntry, RowCounts
 from zebra_cot.rows import row_features
 

@@ -16,7 +16,7 @@ from zebra_cot.builders.storage import UpdateReport
 from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.errors import InputError
 from zebra_cot.hub.cards import CARD_NAME
-from zebra_cot.io.output.work_area import scratch_folder, work_area
+from zebra_cot.io.output_folders.work_area import scratch_folder, work_area
 from zebra_cot.manifest import MAX_SHARDS
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from zebra_cot.hashing import digest
 from zebra_cot.io.fields import List, validate
 from zebra_cot.io.limits import MAX_RECORD_SIZE, parse_json
-from zebra_cot.io.output.formats import check_format_version
+from zebra_cot.io.output_folders.formats import check_format_version
 from zebra_cot.rows import DIFFICULTIES
 from zebra_cot.scoring import ANSWER_TYPES
 from zebra_cot.splits import SPLITS

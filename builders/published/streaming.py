@@ -8,7 +8,7 @@ from typing import Any
 import datasets
 
 from zebra_cot.builders.published.conversion import Credit, convert, read_rows
-from zebra_cot.builders.published.importing import PUBLISHED_LICENSE
+from zebra_cot.builders.published.import_command import PUBLISHED_LICENSE
 from zebra_cot.builders.published.input import PublishedInput
 from zebra_cot.builders.published.names import UNSORTED, require_config
 from zebra_cot.builders.published.readers.base import InputFile

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from zebra_cot.builders.published.exporting import as_list, choose_shards, read_shard
+from zebra_cot.builders.published.export_formats.command import as_list, choose_shards, read_shard
 from zebra_cot.builders.refine.filters import check_row
 from zebra_cot.builders.refine.json_client import JsonClient
 from zebra_cot.builders.refine.mode import DroppedError, Job, JobBatch, Mode, SkippedError

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from zebra_cot.clients.reply_cache import ReplyCache
 from zebra_cot.errors import InputError
-from zebra_cot.io.output.folder import OutputFolder
-from zebra_cot.io.output.formats import is_foreign_log
+from zebra_cot.io.output_folders.folder import OutputFolder
+from zebra_cot.io.output_folders.formats import is_foreign_log
 
 # Apart from .git, .cache/huggingface is the one folder that `hf upload` always leaves out.
 CACHE_PATH = Path(".cache/huggingface/zebra-cot/refine-calls.jsonl")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.builders.published.exporting import read_shard
+from zebra_cot.builders.published.export_formats.command import read_shard
 from zebra_cot.builders.published.provenance import image_hash
 from zebra_cot.builders.refine.folder import HISTORY_KEY
 from zebra_cot.builders.refine.mode import JobBatch

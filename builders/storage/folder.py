@@ -12,7 +12,7 @@ from zebra_cot.dataset_card.assets import list_assets, remove_other_assets
 from zebra_cot.dataset_card.card import is_our_card, write_card
 from zebra_cot.errors import InputError
 from zebra_cot.hub.cards import CARD_NAME
-from zebra_cot.io.output.folder import OutputFolder
+from zebra_cot.io.output_folders.folder import OutputFolder
 from zebra_cot.manifest import MANIFEST_NAME, ConfigEntry, Manifest, Origin, check_config_name
 
 ORIGIN_DESCRIPTIONS = {

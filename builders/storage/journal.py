@@ -16,7 +16,7 @@ from zebra_cot.builders.storage.rejects import REJECTS_NAME
 from zebra_cot.dataset_card.card import write_card
 from zebra_cot.hub.cards import CARD_NAME
 from zebra_cot.io.atomic import atomic_path, scratch_in
-from zebra_cot.io.output.work_area import WORK_AREA, discard
+from zebra_cot.io.output_folders.work_area import WORK_AREA, discard
 from zebra_cot.manifest import ConfigEntry, Manifest
 
 JOURNAL = WORK_AREA / "publishing"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from zebra_cot.builders.storage.rejects import REJECTS_NAME
-from zebra_cot.io.output.work_area import WORK_AREA
+from zebra_cot.io.output_folders.work_area import WORK_AREA
 from zebra_cot.manifest import ConfigEntry
 
 

@@ -13,7 +13,13 @@ from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.builders.storage.update import FolderUpdate, ShrinkingError, StagedConfig
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
-from zebra_cot.io.output.work_area import WORK_AREA, discard, resumable_job, stopped_jobs, work_area
+from zebra_cot.io.output_folders.work_area import (
+    WORK_AREA,
+    discard,
+    resumable_job,
+    stopped_jobs,
+    work_area,
+)
 from zebra_cot.manifest import Origin, RowCounts, Shard, library_versions
 
 logger = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from zebra_cot.builders.storage.report import UpdateReport
 from zebra_cot.builders.storage.shards import ShardWriter, SplitWriter
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
-from zebra_cot.io.output.work_area import scratch_folder
+from zebra_cot.io.output_folders.work_area import scratch_folder
 from zebra_cot.io.rejects import Reject
 from zebra_cot.manifest import ConfigEntry, Origin, RowCounts, library_versions
 from zebra_cot.rows import Row

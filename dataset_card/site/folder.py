@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from zebra_cot.dataset_card.site.pictures import FILE_NAME
-from zebra_cot.io.output.folder import OutputFolder
-from zebra_cot.io.output.formats import check_format_version
+from zebra_cot.io.output_folders.folder import OutputFolder
+from zebra_cot.io.output_folders.formats import check_format_version
 
 FORMAT_VERSION = 1
 PAGE_NAME = "index.html"

@@ -54,7 +54,7 @@ def write_model_card(
         "tags": list(dict.fromkeys(tags)),
     }
     card = render_card(
-        "zebra_cot.trainers",
+        "zebra_cot.trainers.hub",
         "model_card.md.jinja",
         {key: value for key, value in header.items() if value},
         marker=MARKER,

@@ -18,7 +18,7 @@ from huggingface_hub.errors import (
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.atomic import write_json
-from zebra_cot.io.output.formats import check_format_version
+from zebra_cot.io.output_folders.formats import check_format_version
 
 CONFIG, WEIGHTS_INDEX = "config.json", "model.safetensors.index.json"
 WEIGHT_FILES = (CONFIG, WEIGHTS_INDEX, "model.safetensors", "model-?????-of-?????.safetensors")

@@ -23,7 +23,7 @@ from tests.builders.faults.support import (
 )
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.building.shard_jobs import rows_done
-from zebra_cot.io.output.locks import file_lock
+from zebra_cot.io.output_folders.locks import file_lock
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from tests.support import folder_bytes
 from zebra_cot.builders.published import import_published, importer
 from zebra_cot.builders.storage import shards
 from zebra_cot.builders.storage.folder import DatasetFolder
-from zebra_cot.io.output.work_area import WORK_AREA
+from zebra_cot.io.output_folders.work_area import WORK_AREA
 
 
 @pytest.fixture

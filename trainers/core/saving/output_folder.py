@@ -12,8 +12,8 @@ from transformers import TrainingArguments
 
 from zebra_cot.errors import ZebraError
 from zebra_cot.hub.cards import CARD_NAME
-from zebra_cot.io.output.folder import OutputFolder
-from zebra_cot.io.output.work_area import work_area
+from zebra_cot.io.output_folders.folder import OutputFolder
+from zebra_cot.io.output_folders.work_area import work_area
 from zebra_cot.trainers.hub.model_card import is_generated_card
 
 Result = TypeVar("Result")

@@ -2,7 +2,7 @@ import errno
 
 import pytest
 
-from zebra_cot.io.output import locks
+from zebra_cot.io.output_folders import locks
 
 
 def test_a_disk_without_flock_still_keeps_a_second_holder_out(tmp_path, monkeypatch):

@@ -9,8 +9,8 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from zebra_cot.builders.published.export_conversion import to_published
-from zebra_cot.builders.published.export_folder import ExportFolder
+from zebra_cot.builders.published.export_formats.authors import to_published
+from zebra_cot.builders.published.export_formats.folder import ExportFolder
 from zebra_cot.builders.published.names import find_config
 from zebra_cot.builders.published.readers.local import JSONL_NAME
 from zebra_cot.errors import InputError

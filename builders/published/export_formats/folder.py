@@ -19,8 +19,8 @@ from zebra_cot.builders.published.readers.local import JSONL_NAME
 from zebra_cot.hashing import digest, file_hash
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.images import open_image
-from zebra_cot.io.output.folder import OutputFolder
-from zebra_cot.io.output.formats import read_in_format
+from zebra_cot.io.output_folders.folder import OutputFolder
+from zebra_cot.io.output_folders.formats import read_in_format
 from zebra_cot.splits import SPLITS
 
 _HEADER = {"format_version": FORMAT_VERSION}

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from zebra_cot.errors import InputError
-from zebra_cot.io.output.locks import file_lock
-from zebra_cot.io.output.work_area import NOTHING_LOST, WORK_AREA, scratch_folder, work_area
+from zebra_cot.io.output_folders.locks import file_lock
+from zebra_cot.io.output_folders.work_area import NOTHING_LOST, WORK_AREA, scratch_folder, work_area
 
 
 class OutputFolder:

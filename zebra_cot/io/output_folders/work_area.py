@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from zebra_cot.errors import explain_full_disk
-from zebra_cot.io.output.locks import file_lock
+from zebra_cot.io.output_folders.locks import file_lock
 
 # huggingface_hub uploads nothing under .cache/huggingface.
 WORK_AREA = Path(".cache", "huggingface", "zebra-cot-work")

@@ -15,7 +15,7 @@ from tests.eval_harness.support import scripted, ten_rows, write_dataset
 from tests.support import folder_bytes, plain_row
 from tests.trainers.support import make_trainer
 from zebra_cot.builders.published import export_published, import_published
-from zebra_cot.builders.published.export_folder import ExportFolder
+from zebra_cot.builders.published.export_formats.folder import ExportFolder
 from zebra_cot.builders.refine import refine
 from zebra_cot.builders.refine.folder import CACHE_PATH, RefineFolder
 from zebra_cot.builders.storage.folder import DatasetFolder

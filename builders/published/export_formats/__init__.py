@@ -1,0 +1,1 @@
+"""Exporting a dataset folder in the layouts that other trainers read."""
