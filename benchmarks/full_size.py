@@ -22,7 +22,7 @@ MIN_CHANNELS = 32
 def make_anole(texts: Sequence[str] = (), layers: int | None = None, narrow: int = 1) -> Anole:
     """`narrow` divides every width. Fitting the tokenizer on `texts` does not shrink the head."""
     codes = map(code_name, range(8192 // narrow))
-    tokenizer = fit_tokenizer(texts, [*CONTROL_TOKENS, *codes], apart=f"<|{CODE_PREFIX}")
+    tokenizer = fit_tokenizer(texts, [*CONTROL_TOKENS, *codes], isolate=f"<|{CODE_PREFIX}")
     config = ChameleonConfig(
         vocab_size=max(65536 // narrow, tokenizer.get_vocab_size()),
         vocabulary_map=tokenizer.get_vocab(),
@@ -45,7 +45,7 @@ def make_anole(texts: Sequence[str] = (), layers: int | None = None, narrow: int
 
 def make_bagel(texts: Sequence[str] = (), layers: int | None = None, narrow: int = 1) -> Bagel:
     """`layers` is the depth of the ViT too."""
-    tokenizer = PreTrainedTokenizerFast(tokenizer_object=fit_tokenizer(texts, MARKERS, apart="<"))
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=fit_tokenizer(texts, MARKERS, isolate="<"))
     text, vision = BagelTextConfig(), BagelVisionConfig()
     config = BagelConfig(
         text_config={

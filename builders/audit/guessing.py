@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any, Protocol
 
-from scipy.stats import binomtest
-
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.io.on_disk import DiskDict, DiskList
 
@@ -42,6 +40,8 @@ class GuessScore:
     @property
     def excess(self) -> float:
         """How far the lower end of the Wilson interval lies above the limit."""
+        from scipy.stats import binomtest  # too large to load in every worker
+
         interval = binomtest(self.hits, self.trials).proportion_ci(CONFIDENCE, method="wilson")
         return float(interval.low) - self.limit
 
