@@ -6,8 +6,8 @@ from random import Random
 
 from zebra_cot.builders.drawing import DESIGN_SIZE, Style
 from zebra_cot.builders.drawing.palette import with_palette
-from zebra_cot.builders.registry import buildable_configs, find_checker, is_registered, tasks_of
-from zebra_cot.builders.source import Example, is_built_in
+from zebra_cot.builders.registry import has_plugin_checker
+from zebra_cot.builders.source import Example
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.io.images import encode_png
 from zebra_cot.rows import DIFFICULTIES, Row, StoredPart, make_row
@@ -51,7 +51,7 @@ class Recipe:
         self, example: Example, *, id: str, config: str, group: str, source: str, license: str
     ) -> Row:
         explanation, state = example.explanation, example.state
-        if NEEDS_PLUGIN not in state and _has_plugin_checker(example.task, config):
+        if NEEDS_PLUGIN not in state and has_plugin_checker(example.task, config):
             state = {**state, NEEDS_PLUGIN: True}  # a source made it without `Example.solve`
         if explanation.ruled_out is not None:
             state = {**state, "ruled_out": explanation.ruled_out}
@@ -75,13 +75,6 @@ class Recipe:
             source=source,
             license=license,
         )
-
-
-def _has_plugin_checker(task: str, config: str) -> bool:
-    if not (is_registered(task) and find_checker(task, config)):
-        return False
-    own = tasks_of(config) if config in buildable_configs() else []
-    return not any(known.name == task and is_built_in(known) for known in own)
 
 
 def _encoded(parts: Sequence[StoredPart], tight: bool) -> list[StoredPart]:

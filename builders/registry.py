@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from zebra_cot.builders.plugins import load_installed_plugins
-from zebra_cot.builders.source import Source
+from zebra_cot.builders.source import Source, is_built_in
 from zebra_cot.builders.task import State, Task
 from zebra_cot.errors import InputError, MissingExtraError, check_known, needs_extra
 from zebra_cot.manifest import check_config_name
@@ -96,6 +96,14 @@ def source_for(config: str, path: Path) -> Source:
 
 def is_registered(task: str) -> bool:
     return task in _tasks
+
+
+def has_plugin_checker(task: str, config: str) -> bool:
+    """Whether the task has a checker that loading the built-in `config` would not register."""
+    known = _tasks.get(task)
+    if known is None or task not in _checkers:
+        return False
+    return not (is_built_in(known) and known.config == config)
 
 
 def find_checker(task: str, config: str | None = None) -> Checker | None:
