@@ -8,8 +8,11 @@ from typing import Any
 
 def digest(*values: Any) -> str:
     """Hash JSON values to 32 hex digits."""
-    encoded = json.dumps(values, sort_keys=True, separators=(",", ":")).encode()
-    return hashlib.sha256(encoded).hexdigest()[:32]
+    return bytes_digest(json.dumps(values, sort_keys=True, separators=(",", ":")).encode())
+
+
+def bytes_digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def file_hash(path: Path) -> str:

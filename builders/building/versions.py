@@ -1,7 +1,6 @@
 """The versions of the code that makes a config's rows, so that a build never mixes two."""
 
 import ast
-import hashlib
 import pkgutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,7 +16,7 @@ from zebra_cot.builders import generation
 from zebra_cot.builders.plugins import plugin_files
 from zebra_cot.builders.storage import shards
 from zebra_cot.errors import ZebraError
-from zebra_cot.hashing import digest, file_hash
+from zebra_cot.hashing import bytes_digest, digest, file_hash
 from zebra_cot.manifest import library_versions
 from zebra_cot.subdomains import SUBDOMAINS
 
@@ -68,7 +67,7 @@ def _class_digest(cls: type) -> str:
     module = cls.__module__
     file = plugin_files.get(module) or getattr(sys.modules.get(module), "__file__", None)
     if file is None or not Path(file).is_file():
-        return hashlib.sha256(cloudpickle.dumps(cls)).hexdigest()[:32]
+        return bytes_digest(cloudpickle.dumps(cls))
     return digest(_file_hash(Path(file)), _code_digest(_imports(Path(file), module)))
 
 

@@ -1,6 +1,5 @@
 """Hashing photographs, so that duplicates and near-duplicates share a split."""
 
-import hashlib
 from collections import defaultdict
 from itertools import product
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from zebra_cot.hashing import digest
+from zebra_cot.hashing import bytes_digest, digest
 from zebra_cot.splits import split_of
 
 SIDE = 16
@@ -24,7 +23,7 @@ _COSINES = np.cos(np.pi * np.outer(np.arange(4), np.arange(16) + 0.5) / 16)
 
 def content_group(photo: Image.Image) -> str:
     """A hash of the pixels, whatever the files' names, formats and metadata."""
-    return hashlib.sha256(f"{photo.size}".encode() + photo.tobytes()).hexdigest()[:32]
+    return bytes_digest(f"{photo.size}".encode() + photo.tobytes())
 
 
 def perceptual_split(photo: Image.Image) -> str:

@@ -1,11 +1,11 @@
 """A row's pictures as files of the site."""
 
-import hashlib
 from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
 
+from zebra_cot.hashing import bytes_digest
 from zebra_cot.io.images import MAX_PIXELS, decode_image, to_rgb
 
 # Smaller files are copied as they are, which takes no time and loses nothing.
@@ -22,7 +22,7 @@ def save_picture(data: bytes, folder: Path) -> tuple[Image.Image, str]:
         image.save(buffer, "JPEG", quality=88, subsampling=0)
         data = buffer.getvalue()
     picture = Image.open(BytesIO(data))
-    name = f"{hashlib.sha256(data).hexdigest()[:32]}.{str(picture.format).lower()}"
+    name = f"{bytes_digest(data)}.{str(picture.format).lower()}"
     (folder / name).write_bytes(data)
     return picture, name
 

@@ -1,6 +1,5 @@
 """Rows from Visual-CoT (Shao et al., 2024): real pictures, each question with a box."""
 
-import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
@@ -22,7 +21,7 @@ from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import (
     read_annotations,
 )
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import coverage, explain_region
-from zebra_cot.hashing import digest
+from zebra_cot.hashing import bytes_digest, digest
 from zebra_cot.io.entries import map_entries, round_robin
 from zebra_cot.io.files import read_file
 from zebra_cot.io.images import decode_photo
@@ -57,7 +56,7 @@ class VisualCotSource(Source):
         def group_of(image: Path) -> str:
             """Near-duplicates share a group, as several datasets have the same photos resized."""
             data = read_file(image)
-            return copies.original(decode_photo(data), hashlib.sha256(data).hexdigest()[:32])
+            return copies.original(decode_photo(data), bytes_digest(data))
 
         # If one question about a photo is held out, all of them are.
         held_out: dict[str, str | None] = {}
