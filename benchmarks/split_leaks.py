@@ -23,7 +23,7 @@ def sample(job: tuple[str, Recipe, str, range]) -> list[tuple[str, str, str, str
     config, recipe, split, indices = job
     source, found = RowGenerator(config, recipe), []
     for index in indices:
-        task, difficulty, task_index = source.slot(index)
+        task, difficulty, task_index = source.slot(split, index)
         state = sample_problem(task, difficulty, split, recipe.seed, task_index)
         form = canonical_digest(task.name, json.loads(json.dumps(state)))
         if form is None:

@@ -1,10 +1,14 @@
 from .building.command import build as build
 from .drawing import Style as Style
+from .levels import Range as Range
+from .levels import by_level as by_level
+from .levels import require as require
 from .recipe import Recipe as Recipe
 from .registry import register_source as register_source
 from .registry import register_task as register_task
 from .steps import StepRecorder as StepRecorder
 from .task import Explanation as Explanation
 from .task import State as State
+from .task import StepState as StepState
 from .task import Task as Task
 from .task import retry as retry

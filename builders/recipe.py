@@ -1,11 +1,13 @@
 """`Recipe`: the settings of a build, and how they turn a solved problem into a row."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from random import Random
+from typing import Any
 
 from zebra_cot.builders.drawing import DESIGN_SIZE, Style
 from zebra_cot.builders.drawing.palette import with_palette
+from zebra_cot.builders.levels import parse_levels
 from zebra_cot.builders.registry import has_plugin_checker
 from zebra_cot.builders.source import Example
 from zebra_cot.errors import InputError, check_known
@@ -24,6 +26,8 @@ class Recipe:
     """`tasks` and `difficulties` narrow a build; empty means all of them.
 
     `brief` cuts each thought down to "Step n.", so that the pictures carry all the reasoning.
+    `levels` are numbers or texts such as "0-3". The held-out splits take `test_levels`, if given.
+    `parameters` replace those of every level, as in {"side": 21}.
     """
 
     seed: int = 0
@@ -31,6 +35,9 @@ class Recipe:
     tasks: Sequence[str] = ()
     difficulties: Sequence[str] = ()
     brief: bool = False
+    levels: Any = ()
+    test_levels: Any = ()
+    parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         for name in ("tasks", "difficulties"):
@@ -43,12 +50,34 @@ class Recipe:
             )
         for difficulty in self.difficulties:
             check_known("difficulty", difficulty, DIFFICULTIES)
+        for name, option in (("levels", "--levels"), ("test_levels", "--test-levels")):
+            object.__setattr__(self, name, parse_levels(getattr(self, name), option))
+        if self.levels and self.difficulties:
+            raise InputError("Give --levels or --difficulty. Levels 0, 1 and 2 are easy to hard.")
+
+    def levels_of(self, split: str) -> Sequence[int]:
+        named = [n for n, name in enumerate(DIFFICULTIES) if name in self.difficulties]
+        train = self.levels or named or range(len(DIFFICULTIES))
+        return train if split == "train" else self.test_levels or train
+
+    def settings(self) -> dict[str, Any]:
+        """For the manifest. Level settings that were not given are left out."""
+        optional = ("levels", "test_levels", "parameters")
+        return {name: x for name, x in asdict(self).items() if x or name not in optional}
 
     def style(self, rng: Random) -> Style:
         return Style.pick(rng, self.image_size)
 
     def row(
-        self, example: Example, *, id: str, config: str, group: str, source: str, license: str
+        self,
+        example: Example,
+        *,
+        id: str,
+        config: str,
+        group: str,
+        source: str,
+        license: str,
+        level: int | None = None,
     ) -> Row:
         explanation, state = example.explanation, example.state
         if NEEDS_PLUGIN not in state and has_plugin_checker(example.task, config):
@@ -59,6 +88,7 @@ class Recipe:
             state = {**state, "shortlist": sorted(explanation.shortlist)}
         tight = config in TIGHTLY_STORED
         steps = _encoded(explanation.steps, tight)
+        states = explanation.states
         return make_row(
             id=id,
             config=config,
@@ -74,6 +104,8 @@ class Recipe:
             group=group,
             source=source,
             license=license,
+            level=level,
+            words=None if states is None else [step.words() for step in states],
         )
 
 

@@ -1,13 +1,16 @@
 """The step recorder: a task says thoughts and shows pictures, and gets an `Explanation`."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders.task import Explanation
+from zebra_cot.builders.task import Explanation, StepState
 from zebra_cot.builders.wording import pick, sentences
+from zebra_cot.io.images import MAX_ROW_PIXELS, open_image
+from zebra_cot.io.limits import LimitError
 from zebra_cot.rows import StoredPart
 
 GOING_ON = (
@@ -21,11 +24,12 @@ GOING_ON = (
 class _Step:
     thought: str
     picture: Image | bytes
+    state: StepState | None
     ruled_out: Sequence[str]
 
 
 class StepRecorder:
-    """Records a trace. A step is all that is said before a picture, and that picture."""
+    """Records a trace. A step is all that is said before a picture, that picture and its state."""
 
     def __init__(self, rng: Random, *opening: str) -> None:
         self.rng = rng
@@ -33,6 +37,8 @@ class StepRecorder:
         self._steps: list[_Step] = []
         self._thought = sentences(*opening)
         self._reveal_step: int | None = None
+        self._examining = False
+        self._pixels = 0
         self._ruled_out: list[str] | None = None
 
     @property
@@ -48,11 +54,23 @@ class StepRecorder:
         """Say one of several wordings of the same thing, chosen at random."""
         self.say(pick(self.rng, *wordings))
 
-    def show(self, picture: Image | bytes, *, reveals: bool = False) -> None:
-        """End the step with `picture`. With `reveals`, the answer can be read off by then."""
-        self._steps.append(_Step(self._thought, picture, self._ruled_out or []))
+    def show(
+        self, picture: Image | bytes, state: StepState | None = None, *, reveals: bool = False
+    ) -> None:
+        """End the step with `picture`, which was drawn from `state`."""
+        self._pixels += math.prod(open_image(picture).size)
+        if self._pixels > MAX_ROW_PIXELS:
+            raise LimitError(
+                f"A row's pictures are over the limit of {MAX_ROW_PIXELS:,} pixels after "
+                f"{self.shown} steps. Choose a lower level or a smaller --image-size."
+            )
+        if state is not None and (excluded := list(state.rules_out())):
+            self._ruled_out = list(dict.fromkeys([*(self._ruled_out or ()), *excluded]))
+        self._steps.append(_Step(self._thought, picture, state, self._ruled_out or []))
         self._thought = ""
-        if reveals and self._reveal_step is None:
+        is_last_left = len(set(self.shortlist) - set(self._ruled_out or ())) == 1
+        reveals |= state is not None and state.answer() is not None
+        if (reveals or (is_last_left and not self._examining)) and self._reveal_step is None:
             self._reveal_step = self.shown
 
     def rule_out(self, options: Iterable[str]) -> None:
@@ -76,6 +94,7 @@ class StepRecorder:
         nothing, and a sentence explains why the search continues after the right one.
         """
         self.shortlist, self._ruled_out = options, self._ruled_out or []
+        self._examining = True
         order = self.rng.sample(options, len(options)) if shuffle else options
         refuted_at = self.shown
         for option in order:
@@ -95,12 +114,19 @@ class StepRecorder:
     def explanation(self, *question: StoredPart, reveal_step: int | None = None) -> Explanation:
         """What has been said since the last picture is the closing thought.
 
-        `reveal_step` defaults to the first picture that `reveals`, or else to the last picture.
+        `reveal_step` defaults to the first picture whose state has the answer or leaves one option
+        of the `shortlist`, or else to the last picture.
         """
         if reveal_step is None:
             reveal_step = self.shown if self._reveal_step is None else self._reveal_step
         parts = [part for step in self._steps for part in (step.thought, step.picture)]
         ruled_out = None if self._ruled_out is None else [step.ruled_out for step in self._steps]
+        states = [step.state for step in self._steps if step.state is not None]
         return Explanation(
-            question, [*parts, self._thought], reveal_step, ruled_out, self.shortlist
+            question,
+            [*parts, self._thought],
+            reveal_step,
+            ruled_out,
+            self.shortlist,
+            states if len(states) == self.shown else None,
         )

@@ -1,12 +1,13 @@
 """The task interface. A task samples problems, solves them and explains the solution."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar, TypeVar
 
-from zebra_cot.builders.drawing import Style
+from zebra_cot.builders.drawing import TINY_BELOW, Style
+from zebra_cot.builders.levels import HARD, difficulty_of
 from zebra_cot.errors import ZebraError
 from zebra_cot.hashing import digest
 from zebra_cot.rows import StoredPart
@@ -21,6 +22,22 @@ OPTION_LETTERS = "ABCDEFGH"
 FOUR_LETTERS = OPTION_LETTERS[:4]
 
 
+class StepState(ABC):
+    """What one reasoning picture shows. A task draws the picture from it, so the two agree."""
+
+    @abstractmethod
+    def words(self) -> str:
+        """What the picture adds to the one before, in sentences that can stand in its place."""
+
+    def rules_out(self) -> Iterable[str]:
+        """The options that this picture excludes."""
+        return ()
+
+    def answer(self) -> str | None:
+        """The problem's answer, if it can be read off this picture and the text before it."""
+        return None
+
+
 @dataclass(frozen=True)
 class Explanation:
     """A problem in words and pictures, and the reasoning that solves it.
@@ -30,6 +47,7 @@ class Explanation:
     Only a source whose reasoning is not its own may leave it None, for unknown.
     `ruled_out` lists, for each reasoning image, all the options excluded by then.
     `shortlist` holds the candidates that the first step leaves, from which chance is computed.
+    `states` has one for each reasoning image. Without them, a row has no `words` view.
     """
 
     question: Sequence[StoredPart]
@@ -37,6 +55,7 @@ class Explanation:
     reveal_step: int | None
     ruled_out: Sequence[Sequence[str]] | None = None
     shortlist: Sequence[str] = ()
+    states: Sequence[StepState] | None = None
 
 
 class Task(ABC):
@@ -48,6 +67,8 @@ class Task(ABC):
     config: ClassVar[str]
     name: ClassVar[str]
     answer_type: ClassVar[str]
+    # None: no limit but the picture's size.
+    max_level: ClassVar[int | None] = HARD
     # The trace tries the options in turn. It may try the right one first, so it records
     # `ruled_out` and need not have a late `reveal_step`.
     examines_options: ClassVar[bool] = False
@@ -62,8 +83,23 @@ class Task(ABC):
     def description(self) -> str:
         return (self.__doc__ or "").partition("\n")[0]
 
+    def parameters(self, level: int) -> Any:
+        """What `sample` is given: a frozen dataclass, or by default "easy", "medium" or "hard".
+
+        From level 2 upward, only the problem's size and the number of steps grow.
+        """
+        return difficulty_of(level)
+
+    def min_image_size(self, parameters: Any) -> int:
+        """The pixels that labelled pictures need to be legible. See `drawing.size_for_text`."""
+        return TINY_BELOW
+
+    def min_tiny_size(self, parameters: Any) -> int:
+        """For a task that `draws_tiny`: the pixels that give each cell at least one."""
+        return 1
+
     @abstractmethod
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def sample(self, rng: Random, parameters: Any, split: str) -> State:
         """Sample a problem. For balanced answers, pick the answer first and `retry` until it fits.
 
         Problems of another split are rejected and sampled again, which happens 19 times in 20
@@ -99,6 +135,9 @@ class Task(ABC):
         Leave out distractors, names and colours, and give symmetric problems the same value.
         """
         return state
+
+    def has_level(self, level: int) -> bool:
+        return self.max_level is None or level <= self.max_level
 
     def group(self, state: State) -> str:
         return with_rule(generated_rule(self.config), digest(self.config, self.identity(state)))

@@ -39,6 +39,8 @@ class Row(TypedDict):
     source: str
     license: str
     original: str | None
+    level: int | None
+    steps: str | None
 
 
 @cache
@@ -52,6 +54,7 @@ def row_features() -> "Features":
         "images": datasets.List(datasets.Image()),
         "choices": datasets.List(text),
         "reveal_step": datasets.Value("int32"),
+        "level": datasets.Value("int32"),
     }
     return datasets.Features({name: special.get(name, text) for name in Row.__annotations__})
 
@@ -74,8 +77,13 @@ def make_row(
     reveal_step: int | None = None,
     state: Mapping[str, Any] | None = None,
     original: Mapping[str, Any] | None = None,
+    level: int | None = None,
+    words: Sequence[str] | None = None,
 ) -> Row:
-    """Assemble a row. The trace ends with `answer_wording` if given, else with the bare answer."""
+    """Assemble a row. The trace ends with `answer_wording` if given, else with the bare answer.
+
+    `words` has a text for each reasoning picture. `level` defaults to that of the difficulty.
+    """
     response = [*steps, f"{ANSWER_PREFIX} {answer_wording or answer}"]
     return Row(
         id=id,
@@ -97,7 +105,16 @@ def make_row(
         source=source,
         license=license,
         original=None if original is None else json.dumps(original),
+        level=level_of({"level": level, "difficulty": difficulty}),
+        steps=None if words is None else json.dumps([{"words": x, "call": None} for x in words]),
     )
+
+
+def level_of(row: Mapping[str, Any]) -> int | None:
+    """A row of format 1 has no `level`, but its difficulty names one."""
+    if (level := row.get("level")) is None and row.get("difficulty") in DIFFICULTIES:
+        return DIFFICULTIES.index(row["difficulty"])
+    return level
 
 
 def _turn(role: str, parts: Sequence[StoredPart]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -124,7 +124,7 @@ def _build_from_source(
     if source.tasks:
         for name in recipe.tasks:
             check_known(f"{source.name} task", name, source.tasks)
-    settings = {"input": path.resolve().name, "rows": rows, **asdict(recipe)}
+    settings = {"input": path.resolve().name, "rows": rows, **recipe.settings()}
     update = FolderUpdate(folder, "source", settings, overwrite)
     update.check(config)
     caps = None if rows is None else {s: split_sizes(rows)[s] for s in source.splits(path)}

@@ -34,7 +34,7 @@ class ConfigBuilder:
         self._rows = RowGenerator(config, recipe)
         self.shards = plan_shards(rows)
         plan = {
-            "settings": {"rows": rows, **asdict(recipe)},
+            "settings": {"rows": rows, **recipe.settings()},
             "versions": generator_versions(config, map(type, self._rows.tasks)),
             "shards": [asdict(shard) for shard in self.shards],
         }

@@ -4,14 +4,30 @@
 `graphs.GraphPainter` draws graphs. Both position text with `labels.LabelPlacer`.
 """
 
-from zebra_cot.builders.drawing.canvas import Box, Canvas, Point, label_boxes, text_size
+from zebra_cot.builders.drawing.canvas import (
+    Box,
+    Canvas,
+    Point,
+    label_boxes,
+    smallest_label,
+    text_size,
+)
 from zebra_cot.builders.drawing.colours import COLOURS, Colour, mix, readable_on
 from zebra_cot.builders.drawing.grid import Cell, Grid
-from zebra_cot.builders.drawing.style import DESIGN_SIZE, THEMES, TINY_BELOW, Style, Theme
+from zebra_cot.builders.drawing.style import (
+    DESIGN_SIZE,
+    MIN_TEXT_PIXELS,
+    THEMES,
+    TINY_BELOW,
+    Style,
+    Theme,
+    size_for_text,
+)
 
 __all__ = [
     "COLOURS",
     "DESIGN_SIZE",
+    "MIN_TEXT_PIXELS",
     "THEMES",
     "TINY_BELOW",
     "Box",
@@ -25,5 +41,7 @@ __all__ = [
     "label_boxes",
     "mix",
     "readable_on",
+    "size_for_text",
+    "smallest_label",
     "text_size",
 ]

@@ -117,6 +117,8 @@ class Canvas:
         """A one-line label, placed by Pillow's `anchor`. Its box is kept for `label_boxes`."""
         box = self.glyph(at, text, size, colour or self.style.theme.ink, anchor=anchor, bold=bold)
         self.image.info["labels"] += ((text, box),)
+        label = round(size * self.style.scale), text
+        self.image.info["smallest_label"] = min(label, smallest_label(self.image) or label)
 
     def glyph(
         self,
@@ -165,6 +167,11 @@ class Canvas:
 def label_boxes(image: Image.Image) -> Sequence[tuple[str, Box]]:
     """The labels that a Canvas drew, with their boxes in pixels, to check that none collide."""
     return image.info.get("labels", ())
+
+
+def smallest_label(image: Image.Image) -> tuple[int, str] | None:
+    """The font size in pixels, and the text, of the smallest label that a Canvas drew."""
+    return image.info.get("smallest_label")
 
 
 def text_size(text: str, size: float, bold: bool = False) -> tuple[int, int]:

@@ -1,12 +1,13 @@
 """Where the cells of a grid lie on a canvas."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from zebra_cot.builders.drawing.canvas import Box, Canvas, Point
 from zebra_cot.builders.drawing.colours import Colour
-from zebra_cot.builders.drawing.style import DESIGN_SIZE, Style
+from zebra_cot.builders.drawing.style import DESIGN_SIZE, TINY_BELOW, Style
 from zebra_cot.errors import InputError
 
 # Row, then column, from 0 at the top left.
@@ -47,6 +48,11 @@ class Grid:
     def bounds(self) -> Box:
         width, height = self.columns * self.pitch, self.rows * self.pitch
         return self.left, self.top, self.left + width, self.top + height
+
+    @staticmethod
+    def size_for(cells: int, pitch: int, span: float = 440) -> int:
+        """The image size at which `cells` cells, across `span` units, get `pitch` pixels each."""
+        return max(TINY_BELOW, 64 * math.ceil(cells * pitch * DESIGN_SIZE / span / 64 - 1e-9))
 
     def cells(self) -> Iterator[Cell]:
         return ((row, column) for row in range(self.rows) for column in range(self.columns))
@@ -89,7 +95,7 @@ class Grid:
         """Name the rows on the left and the columns below: by default 1, 2, 3 and so on."""
         if self.style.tiny:
             return
-        size = min(17, self.pitch * 0.5)
+        size = max(self.style.legible, min(17, self.pitch * 0.5))
         for row, name in enumerate(_numbers(self.rows) if rows is None else rows):
             canvas.text((self.left - 7, self.centre((row, 0))[1]), name, size, anchor="rm")
         for column, name in enumerate(_numbers(self.columns) if columns is None else columns):

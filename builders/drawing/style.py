@@ -1,5 +1,6 @@
 """The size and theme that all the pictures of one row share."""
 
+import math
 from dataclasses import dataclass
 from random import Random
 from typing import Self
@@ -10,6 +11,13 @@ from zebra_cot.builders.drawing.colours import COLOURS, INK, Colour, mix
 DESIGN_SIZE = 512
 # Below this many pixels, labels cannot be read, so grids are drawn as bare cells.
 TINY_BELOW = 256
+# The smallest font size whose digits survive an autoencoder that shrinks each side by eight.
+MIN_TEXT_PIXELS = 14
+
+
+def size_for_text(font_size: float) -> int:
+    """The image size at which text of `font_size` units is legible, as a multiple of 64."""
+    return max(TINY_BELOW, 64 * math.ceil(MIN_TEXT_PIXELS / font_size * DESIGN_SIZE / 64 - 1e-9))
 
 
 @dataclass(frozen=True)
@@ -66,3 +74,8 @@ class Style:
     def scale(self) -> float:
         """Pixels per unit."""
         return self.size / DESIGN_SIZE
+
+    @property
+    def legible(self) -> float:
+        """The smallest legible font size, in units. Pictures under 512 px are scaled down whole."""
+        return MIN_TEXT_PIXELS / max(1, self.scale)

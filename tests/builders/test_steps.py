@@ -1,11 +1,12 @@
 from random import Random
 
 import pytest
+from PIL import Image
 
 from zebra_cot.builders import StepRecorder
 from zebra_cot.builders.steps import GOING_ON
 
-PICTURE = b"encoded"
+PICTURE = Image.new("RGB", (4, 4))
 
 
 def examined(answer, seed=0, **settings):

@@ -1,0 +1,55 @@
+"""Checks of a task's levels."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import mean
+
+from zebra_cot.builders.audit.contract.specimens import (
+    TOP_LEVEL,
+    NotApplicableError,
+    Specimens,
+    pictures,
+)
+from zebra_cot.builders.drawing import MIN_TEXT_PIXELS, smallest_label
+from zebra_cot.builders.generation import parameters_of
+from zebra_cot.builders.levels import HARD, parameter_values
+
+
+def levels_differ(sample: Specimens) -> Iterator[str]:
+    """Each level has parameters of its own, which `--set` can give."""
+    task = sample.task
+    levels = list(filter(task.has_level, range(TOP_LEVEL + 1)))
+    for low, high in pairwise(levels):
+        if task.parameters(low) == task.parameters(high):
+            yield f"Levels {low} and {high} have the same parameters."
+    for level in levels:
+        parameters = task.parameters(level)
+        if parameters_of(task, level, parameter_values(parameters)) != parameters:
+            yield f"The parameters of level {level} change when they are set to themselves."
+
+
+def chains_lengthen(sample: Specimens) -> Iterator[str]:
+    """The highest level has longer traces than level 2."""
+    top = sample.tellings[-1]
+    if top.problem.level <= HARD:
+        raise NotApplicableError("The task has no level above 2.")
+    hard = mean(telling.steps for telling in sample.tellings if telling.problem.level == HARD)
+    if top.steps <= hard:
+        yield f"Level {top.problem.level} took {top.steps} steps, and level 2 took {hard:.1f}."
+
+
+def legible(sample: Specimens) -> Iterator[str]:
+    """At 512 px, or at the level's `min_image_size`, all text is large enough for a model."""
+    if not parameter_values(sample.task.parameters(0)):
+        raise NotApplicableError("Not yet.")
+    for telling in sample.tellings:
+        images = pictures([*telling.explanation.question, *telling.explanation.steps])
+        pixels, text = min(filter(None, map(smallest_label, images)), default=(MIN_TEXT_PIXELS, ""))
+        if pixels < MIN_TEXT_PIXELS:
+            yield (
+                f"In {telling}, at {telling.style.size} pixels, {text!r} has a font size of "
+                f"{pixels} pixels. It needs {MIN_TEXT_PIXELS}."
+            )
+
+
+CHECKS = [levels_differ, chains_lengthen, legible]
