@@ -20,12 +20,12 @@ COPIES_PROBLEM = "It only copies the problem."
 REPEATS = "It repeats an earlier picture."
 
 
-def reads(*tasks: str) -> Callable[[Factory], Factory]:
-    """Class decorator that registers a picture reader for these tasks."""
+def reads(*tasks: str, whole_question: bool = False) -> Callable[[Factory], Factory]:
+    """Decorator that registers a reader's class or factory, as `register_reader` does."""
 
     def register(reader: Factory) -> Factory:
         for task in tasks:
-            register_reader(task, reader)
+            register_reader(task, reader, whole_question=whole_question)
         return reader
 
     return register

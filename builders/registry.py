@@ -14,7 +14,7 @@ from zebra_cot.builders.source import Source, is_built_in
 from zebra_cot.builders.task import State, Task
 from zebra_cot.errors import InputError, MissingExtraError, check_known, needs_extra
 from zebra_cot.manifest import check_config_name
-from zebra_cot.registry import READERS, ReaderFactory
+from zebra_cot.registry import READERS, RegisteredReader
 from zebra_cot.scoring.checkers import Checker
 from zebra_cot.subdomains import SUBDOMAINS
 
@@ -119,7 +119,7 @@ def find_answer_counter(task: str, config: str) -> AnswerCounter | None:
     return _answer_counters.get(task)
 
 
-def find_reader(task: str, config: str | None = None) -> ReaderFactory | None:
+def find_reader(task: str, config: str | None = None) -> RegisteredReader | None:
     if task not in READERS:
         _load_readers(config)
     return READERS.get(task)

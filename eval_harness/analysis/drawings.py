@@ -6,7 +6,7 @@ from typing import Any
 
 from zebra_cot.clients.base import Reply
 from zebra_cot.clients.prompts import pictures
-from zebra_cot.errors import MissingExtraError
+from zebra_cot.errors import InputError, MissingExtraError
 from zebra_cot.eval_harness.analysis.statistics import clustered_difference, clustered_interval
 from zebra_cot.eval_harness.conditions import Condition
 from zebra_cot.eval_harness.eval_sets import Example
@@ -21,8 +21,8 @@ def drawing_verdicts(
     if condition.variant == "text":
         return None
     if not (drawn := pictures(reply.parts)):
-        # A text-only model should not need the extra that picture readers depend on.
-        with suppress(MissingExtraError):
+        # A text-only model should not need the extra or the state that picture readers depend on.
+        with suppress(MissingExtraError, InputError):
             return [] if has_reader(example.row) else None
         return None
     verdicts = score_drawings(drawn, example.row, condition.steps_given(example.solution))

@@ -1,9 +1,9 @@
 """Whether the pictures that a model drew are legal steps. docs/drawings.md has the rules."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from PIL.Image import Image
@@ -12,7 +12,7 @@ from zebra_cot.builders.registry import find_reader
 from zebra_cot.errors import InputError
 from zebra_cot.io.images import ImageLike, as_image, to_rgb
 from zebra_cot.labels import has_problem
-from zebra_cot.registry import IllegalStepError, Reader, ReaderFactory
+from zebra_cot.registry import IllegalStepError, Reader
 from zebra_cot.trace import Trace
 
 
@@ -20,7 +20,8 @@ from zebra_cot.trace import Trace
 class DrawingVerdict:
     """`reason` says why a picture is not legal, and is empty if it is.
 
-    `cells` is what was read, a string for each row of the grid, or None if it was unreadable.
+    `reading` is what the reader saw, or None if the picture was unreadable. Where that is a grid,
+    `cells` has a string for each of its rows.
     `matches_gold` is whether it is legal and reads as the row's own picture at this step does, or
     None if the row holds no solution.
     """
@@ -29,12 +30,13 @@ class DrawingVerdict:
     reason: str = ""
     cells: tuple[str, ...] | None = None
     matches_gold: bool | None = None
+    reading: Any = field(default=None, repr=False, compare=False)
 
 
 def score_drawings(
     images: Iterable[ImageLike], row: Mapping[str, Any], given: int = 0
 ) -> list[DrawingVerdict] | None:
-    """A verdict for each picture, in the order drawn, or None if the task has no reader.
+    """A verdict for each picture, in the order drawn, or None if no reader judges the row.
 
     `given` is how many of the row's own reasoning pictures the model was shown first.
     """
@@ -57,46 +59,58 @@ def score_drawings(
 
     verdicts, missed = [], 0
     for number, picture in enumerate(drawn, min(given, len(gold))):
-        cells, reason = None, ""
+        reading, reason = None, ""
         try:
             reading = reader.read(picture)
-            cells = reading.cells
             reader.follow(reading, missed)
             missed = 0
         except IllegalStepError as error:
             reason, missed = str(error), missed + 1
         # Where a step only adds marks, a copy of the picture before has the right cells too.
-        matches = not reason and _reads_as(reader, gold[number : number + 1], cells)
-        verdicts.append(DrawingVerdict(not reason, reason, cells, matches if gold else None))
+        matches = not reason and _reads_as(reader, gold[number : number + 1], reading)
+        cells = getattr(reading, "cells", None)
+        verdicts.append(
+            DrawingVerdict(not reason, reason, cells, matches if gold else None, reading)
+        )
     return verdicts
 
 
 def has_reader(row: Mapping[str, Any]) -> bool:
-    return _factory(row) is not None
-
-
-def _factory(row: Mapping[str, Any]) -> ReaderFactory | None:
-    """Imported rows have no problem to judge by."""
-    is_judgeable = row.get("task") and has_problem(row)
-    return find_reader(row["task"], row.get("config")) if is_judgeable else None
+    """Whether `score_drawings` gives this row's drawings a verdict."""
+    return _reader_for(row) is not None
 
 
 def _reader_for(row: Mapping[str, Any]) -> Reader | None:
-    if (make_reader := _factory(row)) is None:
+    # Imported rows have no problem to judge by.
+    is_judgeable = row.get("task") and has_problem(row)
+    if not is_judgeable or (found := find_reader(row["task"], row.get("config"))) is None:
         return None
-    if not row.get("images"):
+    problem: Image | list[Image]
+    if found.whole_question:
+        problem = [to_rgb(as_image(image)) for image in _question_pictures(row)]
+    elif row.get("images"):
+        problem = to_rgb(as_image(row["images"][0]))
+    else:
         raise InputError("Scoring drawings needs the row's `images`, for the problem's picture.")
-    problem = to_rgb(as_image(row["images"][0]))
     try:
-        return make_reader(json.loads(row["state"]), problem)
+        return found.factory(json.loads(row["state"]), problem)
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"The row's 'state' is not the JSON string of a {row['task']} problem: {error!r}."
         ) from error
 
 
-def _reads_as(reader: Reader, pictures: list[Image], cells: tuple[str, ...] | None) -> bool:
+def _question_pictures(row: Mapping[str, Any]) -> Sequence[ImageLike]:
+    """A row without `messages`, as `prompt_only` makes, has no other pictures."""
+    return Trace.from_row(row).problem_images if "messages" in row else row.get("images") or ()
+
+
+def _reads_as(reader: Reader, pictures: list[Image], reading: Any) -> bool:
     try:
-        return any(reader.read(to_rgb(gold)).cells == cells for gold in pictures)
+        return any(_content(reader.read(to_rgb(gold))) == _content(reading) for gold in pictures)
     except IllegalStepError:
         return False
+
+
+def _content(reading: Any) -> Any:
+    return getattr(reading, "cells", reading)

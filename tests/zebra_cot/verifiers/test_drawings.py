@@ -9,6 +9,7 @@ from zebra_cot.builders import Recipe
 from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.io.images import encode_png
 from zebra_cot.registry import READERS, register_reader
+from zebra_cot.verifiers.drawings import has_reader
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +71,39 @@ def test_a_reader_of_ones_own_gets_stored_palette_pictures_as_rgb(row, gold, mon
     register_reader("own", Reader)
     assert score_drawings(gold[1:2], {**row, "task": "own"}, given=1)[0].matches_gold
     assert (gold[1].mode, modes) == ("P", ["RGB"] * 4)
+
+
+class ColourReader:
+    def read(self, picture):
+        return picture.getpixel((0, 0))
+
+    def follow(self, reading, missed):
+        pass
+
+
+@pytest.mark.parametrize("shown", [0, 1, 3])
+def test_a_reader_may_see_the_whole_question_and_read_any_value(shown, monkeypatch):
+    pictures = [Image.new("RGB", (8, 8), (level, 0, 0)) for level in range(shown + 2)]
+    messages = [
+        {"role": role, "content": [{"type": "image"}] * count}
+        for role, count in (("user", shown), ("assistant", 2))
+    ]
+    row = {"task": "own", "state": '{"a": 1}', "messages": messages, "images": pictures}
+    seen = []
+    monkeypatch.setitem(READERS, "own", None)
+    register_reader("own", lambda _, all_: seen.append(all_) or ColourReader(), whole_question=True)
+    verdicts = score_drawings([pictures[-1]] * 2, row)
+    assert seen == [pictures[:shown]]
+    assert [v.matches_gold for v in verdicts] == [False, True]
+    assert (verdicts[0].reading, verdicts[0].cells) == ((shown + 1, 0, 0), None)
+
+
+def test_a_factory_may_decline_a_row(row, gold, monkeypatch):
+    monkeypatch.setitem(READERS, "own", None)
+    register_reader("own", lambda state, _: ColourReader() if "new" in state else None)
+    old, new = {**row, "task": "own"}, {**row, "task": "own", "state": '{"new": 1}'}
+    assert (has_reader(old), score_drawings(gold, old)) == (False, None)
+    assert (has_reader(new), len(score_drawings(gold, new))) == (True, len(gold))
 
 
 def test_no_reader_is_not_the_same_as_no_drawing(row, gold):
