@@ -16,6 +16,9 @@ class MazeTask(Task):
     config = "maze"
     draws_tiny = True
 
+    def min_tiny_size(self, parameters: Any) -> int:
+        return int(parameters.side) if hasattr(parameters, "side") else 1
+
     def identity(self, state: State) -> Any:
         """The shape of the region reachable from the start, wherever the start and marks are."""
         maze = Maze.from_state(state)

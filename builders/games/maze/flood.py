@@ -1,29 +1,31 @@
-"""BFS from the start, drawn as a flood fill in stages. Several tasks' traces use it."""
+"""BFS from one cell, drawn as a flood fill in waves. Several tasks' traces use it."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 
 from PIL.Image import Image
 
+from zebra_cot.builders import StepState
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.cells import bfs_distances, neighbours
 from zebra_cot.builders.games.maze.board import Maze
-from zebra_cot.builders.games.maze.picture import FRONTIER, PATH, REACHED, MazePainter
+from zebra_cot.builders.games.maze.picture import FRONTIER, REACHED, MazePainter
 from zebra_cot.builders.wording import cell_name, counted, listed, pick, sentences
 
 MAX_CELLS_NAMED = 3
 
 
 def even_stages(depth: int, count: int) -> list[int]:
-    """The BFS depths to draw: ceil(depth * i / count) for i = 1..count, without duplicates."""
-    return sorted({math.ceil(depth * stage / count) for stage in range(1, count + 1)})
+    return sorted({-(-depth * stage // count) for stage in range(1, count + 1)})
 
 
 class Flood:
     """`distance` is each reachable cell's BFS distance from the start, and `depth` the largest."""
 
     def __init__(self, maze: Maze) -> None:
+        self.maze = maze
         self.distance = bfs_distances(maze.open_cells, maze.origin)
         self.depth = max(self.distance.values())
 
@@ -39,37 +41,63 @@ class Flood:
             and all(self.distance.get(neighbour, 0) <= steps for neighbour in neighbours(cell))
         )
 
-    def draw(self, painter: MazePainter, depth: int, path: Sequence[Cell] = ()) -> Image:
+    def waves(
+        self, stride: int, end: int, answer: str | None = None, known_at: int = 0
+    ) -> list["Wave"]:
+        """The steps as far as depth `end`. From depth `known_at` on, they show the `answer`."""
+        depths = [*range(0, end, stride), end]
+        return [
+            Wave(self, after, depth, answer if depth >= known_at else None)
+            for after, depth in pairwise(depths)
+        ]
+
+    def draw(self, painter: MazePainter, depth: int) -> Image:
         reached = {cell: steps for cell, steps in self.distance.items() if steps <= depth}
         tints = {cell: FRONTIER if steps == depth else REACHED for cell, steps in reached.items()}
-        return painter.draw(
-            f"Within {counted(depth, 'step')} of the start",
-            tints=tints | dict.fromkeys(path, PATH),
-            numbers=reached,
-        )
+        caption = f"Within {counted(depth, 'step')} of the start"
+        return painter.draw(caption, tints=tints, numbers=reached)
 
     def describe(self, rng: Random, after: int, depth: int) -> str:
-        """Describe the frontier at `depth`, and the dead ends found since depth `after`."""
-        frontier, ends = self.frontier(depth), self.ends(after, depth)
-        where = _name_or_count(frontier, "cells")
-        reached = pick(
+        return Wave(self, after, depth).dead_ends(rng)
+
+
+@dataclass(frozen=True)
+class Wave(StepState):
+    """The flood at `depth`. The picture before showed it at depth `after`."""
+
+    flood: Flood
+    after: int
+    depth: int
+    shows: str | None = None
+
+    def draw(self, painter: MazePainter) -> Image:
+        return self.flood.draw(painter, self.depth)
+
+    def words(self) -> str:
+        maze = self.flood.maze
+        names = {cell: name for name, cell in maze.marks.items()}
+        names |= {maze.goal: "the goal"} if maze.goal else {}
+        return sentences(*(self._layer(n, names) for n in range(self.after + 1, self.depth + 1)))
+
+    def answer(self) -> str | None:
+        return self.shows
+
+    def dead_ends(self, rng: Random) -> str:
+        """A thought about the branches that this wave has followed to their ends, if any."""
+        if not (ends := self.flood.ends(self.after, self.depth)):
+            return ""
+        where = listed(map(cell_name, ends[:MAX_CELLS_NAMED]))
+        where += ", among others" * (len(ends) > MAX_CELLS_NAMED)
+        return pick(
             rng,
-            f"The front now consists of {where}.",
-            f"Step {depth} reaches {where}.",
-            f"At distance {depth} the flood stands on {where}.",
+            f"The flood runs out at {where}.",
+            f"There is no way on from {where}.",
+            f"No new cell can be entered from {where}.",
         )
-        if not ends:
-            return reached
-        where = _name_or_count(ends, "places")
-        return sentences(
-            reached,
-            pick(
-                rng,
-                f"It runs out at {where}, with nothing new to enter.",
-                f"There is no way on from {where}.",
-                f"I can drop {where}, from which no new cell can be entered.",
-            ),
-        )
+
+    def _layer(self, depth: int, names: Mapping[Cell, str]) -> str:
+        cells = (names.get(cell) or cell_name(cell) for cell in self.flood.frontier(depth))
+        return f"Distance {depth} has {listed(cells)}."
 
 
 def spread_to(rng: Random, depth: int) -> str:
@@ -78,10 +106,4 @@ def spread_to(rng: Random, depth: int) -> str:
         f"I spread to distance {depth}.",
         f"I push the front out to distance {depth}.",
         f"Next I mark all that lies within {counted(depth, 'step')}.",
-    )
-
-
-def _name_or_count(cells: Sequence[Cell], plural: str) -> str:
-    return (
-        listed(map(cell_name, cells)) if len(cells) <= MAX_CELLS_NAMED else f"{len(cells)} {plural}"
     )

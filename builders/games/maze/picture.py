@@ -12,12 +12,19 @@ REGION_COLOURS = ("blue", "orange", "green", "purple", "yellow", "pink", "cyan",
 REACHED = mix(COLOURS["white"], COLOURS["blue"], 0.4)
 FRONTIER = mix(COLOURS["white"], COLOURS["orange"], 0.85)
 PATH = mix(COLOURS["white"], COLOURS["green"], 0.55)
+# The width of a digit in the smallest legible font.
+DIGIT_PIXELS = 9
 
 Route = tuple[Sequence[Cell], Colour]
 
 
 def region_colour(number: int) -> Colour:
     return mix(COLOURS["white"], COLOURS[REGION_COLOURS[number % len(REGION_COLOURS)]], 0.65)
+
+
+def size_for_numbers(side: int, largest: int) -> int:
+    """The image size at which a cell holds a legible number up to `largest`."""
+    return Grid.size_for(side, 2 + DIGIT_PIXELS * max(2, len(str(largest))))
 
 
 class MazePainter:
@@ -63,13 +70,14 @@ class MazePainter:
             canvas.line(points, colour, grid.pitch * 0.13)
         for cell in crosses:
             canvas.cross(grid.centre(cell), grid.pitch * 0.24, COLOURS["red"], grid.pitch * 0.1)
-        size = min(26, grid.pitch * 0.5)
+        size = max(self._style.legible, min(26, grid.pitch * 0.5))
         for cell, number in (numbers or {}).items():
             if cell not in self._tokens:
                 ink = readable_on(tints.get(cell, self._style.theme.cell))
                 canvas.text(grid.centre(cell), str(number), size, ink)
+        radius = min(grid.pitch * 0.48, max(grid.pitch * 0.38, size * 0.7))
         for cell, (name, colour) in self._tokens.items():
-            canvas.circle(grid.centre(cell), grid.pitch * 0.38, colour, COLOURS["black"], 1.5)
+            canvas.circle(grid.centre(cell), radius, colour, COLOURS["black"], 1.5)
             canvas.text(grid.centre(cell), name, size, readable_on(colour), bold=True)
         if caption:
             canvas.caption(caption)

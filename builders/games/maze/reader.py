@@ -21,8 +21,8 @@ from zebra_cot.builders.drawing import COLOURS, Cell, Colour, Grid
 from zebra_cot.builders.drawing.reading import TOLERANCE, CellReader, Reading, Template, as_rows
 from zebra_cot.builders.games.maze.board import Maze, all_cells, manhattan
 from zebra_cot.builders.games.maze.flood import Flood
-from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY
 from zebra_cot.builders.games.maze.picture import FRONTIER, PATH, REACHED, MazePainter
+from zebra_cot.builders.games.maze.shortest_path import stride_of
 from zebra_cot.builders.games.maze.valid_route import walk
 from zebra_cot.builders.picture_reader import (
     COPIES_PROBLEM,
@@ -154,8 +154,7 @@ class ShortestPathReader(FloodReader):
     tints: ClassVar[Tints] = (*FloodReader.tints, ("+", PATH))
 
     def limits(self) -> tuple[int, int]:
-        stride = 1 if self.maze.side <= SIDES_BY_DIFFICULTY["easy"] else 2
-        return stride, self.flood.distance[self.maze.target]
+        return stride_of(self.state), self.flood.distance[self.maze.target]
 
     def path_symbols(self, reading: Reading, depth: int) -> Mapping[Cell, str]:
         """The flood that reaches the goal may show any one shortest path."""

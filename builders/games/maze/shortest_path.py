@@ -1,18 +1,43 @@
 """Find the length of a shortest path, by BFS one layer at a time."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.games.maze.base import MazeTask, moving_rules
 from zebra_cot.builders.games.maze.board import Maze, manhattan, path_to
-from zebra_cot.builders.games.maze.flood import Flood, spread_to
-from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, winding
-from zebra_cot.builders.games.maze.picture import MazePainter
+from zebra_cot.builders.games.maze.flood import Flood, Wave, spread_to
+from zebra_cot.builders.games.maze.layouts import WindingParameters, side_of
+from zebra_cot.builders.games.maze.picture import MazePainter, size_for_numbers
 from zebra_cot.builders.games.symmetry import canonical_form
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.wording import cell_name, pick, sentences
 
-LENGTHS = {"easy": (2, 7), "medium": (8, 17), "hard": (18, 40)}
+MIN_DETOUR = 4
+
+
+@dataclass(frozen=True)
+class PathParameters(WindingParameters):
+    """A picture adds `stride` BFS layers. With `detour`, `length` beats the Manhattan distance."""
+
+    length: Range
+    stride: int
+    detour: bool
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        least, most = MIN_DETOUR if self.detour else 2, self.longest_path
+        require(
+            least <= self.length.low and self.length.high <= most,
+            f"length must be from {least} to {most} in this maze, not {self.length}. "
+            "For longer paths, raise side or set corridors=true.",
+        )
+        require(self.stride >= 1, "stride must be at least 1.")
+
+    @property
+    def longest_path(self) -> int:
+        """Longer ones exist, but are too rare to sample."""
+        return min(self.side**2 // 3, 6 * self.side) if self.corridors else 2 * self.side - 2
 
 
 @register_task
@@ -21,20 +46,33 @@ class ShortestPath(MazeTask):
 
     name = "shortest_path"
     answer_type = "integer"
+    max_level = None
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        length = rng.randint(*LENGTHS[difficulty])
+    def parameters(self, level: int) -> PathParameters:
+        return PathParameters(
+            side=side_of(level),
+            walls=by_level(level, 28, 33, 33),
+            corridors=level > 0,
+            length=by_level(level, Range(2, 7), Range(8, 17), Range(18, 40), step=8),
+            stride=by_level(level, 1, 2, 2),
+            detour=level > 0,
+        )
+
+    def min_image_size(self, parameters: PathParameters) -> int:
+        return size_for_numbers(parameters.side, parameters.length.high)
+
+    def sample(self, rng: Random, parameters: PathParameters, split: str) -> State:
+        length = parameters.length.sample(rng)
 
         def attempt() -> State | None:
-            maze = winding(rng, difficulty).with_random_start(rng)
+            maze = parameters.layout(rng).with_random_start(rng)
             goals = Flood(maze).frontier(length)
-            if difficulty != "easy":
-                # Otherwise the Manhattan distance would be the answer.
+            if parameters.detour:
                 goals = [goal for goal in goals if manhattan(maze.origin, goal) < length]
             if not goals:
                 return None
             state = replace(maze, goal=rng.choice(goals)).to_state()
-            return state if self.belongs(state, split) else None
+            return {**state, "stride": parameters.stride} if self.belongs(state, split) else None
 
         return retry(attempt)
 
@@ -50,26 +88,21 @@ class ShortestPath(MazeTask):
         return str(Flood(maze).distance[maze.target])
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        maze = Maze.from_state(state)
-        flood, painter = Flood(maze), MazePainter(maze, style)
-        length = flood.distance[maze.target]
-        path = path_to(maze.target, flood.distance)
-        stride = 1 if maze.side == SIDES_BY_DIFFICULTY["easy"] else 2
-        steps = StepRecorder(rng, _plan(rng), spread_to(rng, min(stride, length)))
-        for depth in range(stride, length, stride):
-            # A numbered cell next to the goal already reveals the answer.
-            steps.show(flood.draw(painter, depth), reveals=depth == length - 1)
-            steps.say(flood.describe(rng, depth - stride, depth))
-            steps.say_one(
-                "The goal is not reached yet.",
-                "The goal is still outside the flood.",
-                "The goal must be farther than this.",
-            )
+        maze, waves = Maze.from_state(state), waves_to_goal(state)
+        painter, length = MazePainter(maze, style), waves[-1].depth
+        steps = StepRecorder(rng, _plan(rng))
+        for wave in waves:
             # Always announce a full stride, so a shorter last one does not reveal the goal.
-            steps.say(spread_to(rng, depth + stride))
-        # A tiny picture has no numbers, and needs its colours for the flood.
-        steps.show(flood.draw(painter, length, () if style.tiny else path))
-        last_cell = cell_name(path[-2])
+            steps.say(spread_to(rng, wave.after + stride_of(state)))
+            steps.show(wave.draw(painter), wave)
+            if wave.depth < length:
+                steps.say(wave.dead_ends(rng))
+                steps.say_one(
+                    "The goal is not reached yet.",
+                    "The goal is still outside the flood.",
+                    "The goal must be farther than this.",
+                )
+        last_cell = cell_name(path_to(maze.target, waves[-1].flood.distance)[-2])
         steps.say_one(
             f"The flood enters the goal from {last_cell} at step {length}, and stops there. "
             "A shorter path would have arrived in an earlier wave.",
@@ -77,6 +110,18 @@ class ShortestPath(MazeTask):
             f"which makes {length} steps the least.",
         )
         return steps.explanation(painter.draw(), sentences(_question(rng), moving_rules(rng)))
+
+
+def stride_of(state: State) -> int:
+    """Rows of version 0.1.0 store no stride."""
+    return int(state.get("stride", 1 if len(state["grid"]) <= side_of(0) else 2))
+
+
+def waves_to_goal(state: State) -> list[Wave]:
+    """A numbered cell next to the goal already gives the answer."""
+    flood = Flood(Maze.from_state(state))
+    length = flood.distance[flood.maze.target]
+    return flood.waves(stride_of(state), length, str(length), known_at=length - 1)
 
 
 def _question(rng: Random) -> str:

@@ -18,7 +18,13 @@ from zebra_cot.builders.games.connect_four.board import Position, cell_at
 from zebra_cot.builders.games.connect_four.picture import BoardPainter as FourPainter
 from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.flood import Flood
-from zebra_cot.builders.games.maze.picture import MazePainter, region_colour
+from zebra_cot.builders.games.maze.picture import (
+    FRONTIER,
+    PATH,
+    REACHED,
+    MazePainter,
+    region_colour,
+)
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
 
 TINY = Style(32)
@@ -50,7 +56,8 @@ def test_any_shortest_path_may_be_shown_and_no_other(theme):
     maze = Maze.from_state(state)
     painter, flood = MazePainter(maze, Style(256, theme)), Flood(maze)
     for cells, is_legal in (([(0, 1)], True), ([(1, 0)], True), ([(0, 1), (1, 0)], False)):
-        pictures = [flood.draw(painter, 1), flood.draw(painter, 2, cells)]
+        tints = dict.fromkeys([(0, 1), (1, 0)], REACHED) | {(0, 2): FRONTIER}
+        pictures = [flood.draw(painter, 1), painter.draw(tints=tints | dict.fromkeys(cells, PATH))]
         assert legal("shortest_path", state, painter.draw(), pictures) == [True, is_legal]
 
 
