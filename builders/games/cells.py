@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from zebra_cot.builders.drawing import Cell
+from zebra_cot.builders.wording import cell_name, listed
 
 DIRECTIONS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 SIDES = tuple(DIRECTIONS.values())
@@ -41,6 +42,17 @@ def connected_components(
         components.append(frozenset(bfs_distances(unvisited, min(unvisited), offsets)))
         unvisited -= components[-1]
     return components
+
+
+def cell_runs(cells: Collection[Cell]) -> str:
+    """The cells in reading order, with "(2, 1) to (2, 4)" for three or more side by side."""
+    runs: list[list[Cell]] = []
+    for row, column in sorted(cells):
+        if (row, column - 1) not in cells:
+            runs.append([])
+        runs[-1].append((row, column))
+    named = [list(map(cell_name, run)) for run in runs]
+    return listed(x for run in named for x in ([f"{run[0]} to {run[-1]}"] if run[2:] else run))
 
 
 def bits(bitboard: int) -> Iterator[int]:
