@@ -1,15 +1,23 @@
 """The base class of the cipher tasks: the question's wording, and the answer checker."""
 
 import re
+from abc import abstractmethod
+from collections.abc import Sequence
 from random import Random
 from typing import ClassVar
 
 from zebra_cot.builders.games.ciphers.messages import english, pseudoword
+from zebra_cot.builders.games.ciphers.picture import CipherStep
+from zebra_cot.builders.levels import Range, require
 from zebra_cot.builders.task import State, Task
 from zebra_cot.builders.wording import pick
 from zebra_cot.scoring.answer_types.texts import same_text
 
 FILLER = "X"
+# Shorter messages of two words are so few that rows would repeat.
+SHORTEST_ENGLISH = 7
+# Fewer letters give too few messages to fill the held-out splits.
+FEWEST_LETTERS = 4
 
 
 class CipherTask(Task):
@@ -40,8 +48,13 @@ class CipherTask(Task):
         has_extra = re.search(r"§ [-(] ?(?:[A-Z]{1,5}\b|\d(?!\d? [a-z]))", marked)
         return count > 0 and not has_extra and same_text(marked, "§")
 
-    def message(self, rng: Random, shortest: int, longest: int) -> str:
-        return (pseudoword if self.deciphers else english)(rng, shortest, longest)
+    @abstractmethod
+    def step_states(self, state: State) -> Sequence[CipherStep]:
+        """What each picture shows. The trace and the picture reader both follow these."""
+
+    def message(self, rng: Random, length: int) -> str:
+        is_invented = self.deciphers or length < SHORTEST_ENGLISH
+        return (pseudoword if is_invented else english)(rng, length)
 
     def request(self, rng: Random, cipher: str, text: str) -> str:
         if self.deciphers:
@@ -65,3 +78,7 @@ class CipherTask(Task):
 
 def compact(text: str) -> str:
     return re.sub(r"\W", "", text)
+
+
+def require_letters(letters: Range) -> None:
+    require(letters.low >= FEWEST_LETTERS, f"letters must be at least {FEWEST_LETTERS}.")

@@ -2,8 +2,6 @@
 
 from random import Random
 
-from zebra_cot.builders.task import retry
-
 _VOCABULARY = """
     ant arm bag bay bee bell bird boat book bow cap cave coal coin cork crab cup dawn deer dock
     door dove drum dusk egg elm farm fern fig fire fish flag fog fork frog gate goat gold gull
@@ -34,6 +32,7 @@ _VOCABULARY = """
 """
 WORDS = tuple(_VOCABULARY.upper().split())
 KEYWORDS = tuple(word for word in WORDS if len(word) >= 5)
+_BY_LENGTH = {n: [word for word in WORDS if len(word) == n] for n in range(3, 8)}
 
 _VOWELS = "AEIOU"
 # With more consonants, a random word would occasionally be a slur.
@@ -41,22 +40,23 @@ _CONSONANTS = "BDFLMNRSTVWY"
 _DOUBLED = "BDFLMNRST"
 
 
-def english(rng: Random, shortest: int, longest: int) -> str:
-    """Random words with `shortest` to `longest` letters in total."""
+def english(rng: Random, length: int) -> str:
+    """Two or more random words with `length` letters in total, which is at least 6."""
+    words: list[str] = []
+    while length:
+        # What is left must be nothing, or enough for another word.
+        fitting = [n for n in _BY_LENGTH if length - n >= 3 or (length == n and words)]
+        (size,) = rng.choices(fitting, [len(_BY_LENGTH[n]) for n in fitting])
+        words.append(rng.choice(_BY_LENGTH[size]))
+        length -= size
+    return " ".join(words)
 
-    def attempt() -> str | None:
-        words = rng.sample(WORDS, rng.randint(2, max(2, longest // 4)))
-        return " ".join(words) if shortest <= sum(map(len, words)) <= longest else None
 
-    return retry(attempt)
-
-
-def pseudoword(rng: Random, shortest: int, longest: int) -> str:
+def pseudoword(rng: Random, length: int) -> str:
     """A pronounceable pseudoword, for the deciphering tasks.
 
     A partly deciphered English message could be completed by guessing.
     """
-    length = rng.randint(shortest, longest)
     letters = ""
     while len(letters) < length:
         # Never double at the end, where the filler would reveal the last letter.

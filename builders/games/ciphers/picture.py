@@ -1,43 +1,96 @@
-"""The parts that all cipher pictures share: letter tiles, and a line of text above and below."""
+"""What all cipher pictures share: letters on tiles, and a strip of tiles for the output."""
 
-from collections.abc import Container, Sequence
+import math
+from abc import abstractmethod
+from collections.abc import Container, Iterable
+from typing import ClassVar, NamedTuple
 
-from zebra_cot.builders.drawing import COLOURS, Canvas, Colour, Point, mix, readable_on, text_size
+from PIL.Image import Image
+
+from zebra_cot.builders.drawing import (
+    COLOURS,
+    Canvas,
+    Colour,
+    Point,
+    Style,
+    mix,
+    size_for_text,
+)
+from zebra_cot.builders.task import StepState
 
 CURRENT = mix(COLOURS["white"], COLOURS["orange"], 0.65)
 RESULT = mix(COLOURS["white"], COLOURS["green"], 0.55)
-# The y coordinates of the input line and the output line.
-SOURCE_LINE = 66
-RESULT_LINE = 478
-_LINE_WIDTH = 496
+BAND = mix(COLOURS["white"], COLOURS["blue"], 0.35)
+# A tile with no letter yet holds a dash.
+EMPTY = "-"
+# The font size as a fraction of a tile's side, at which a bold W still fits.
+FONT_SHARE = 0.68
+STRIP_TOP, STRIP_WIDTH, STRIP_HEIGHT, STRIP_PITCH = 414, 496, 92, 30
 
 
-def tile(canvas: Canvas, centre: Point, side: float, text: str, fill: Colour | None = None) -> None:
+class Tile(NamedTuple):
+    """`name` says where it is, for the picture reader's reasons."""
+
+    name: str
+    centre: Point
+    side: float
+    font: float
+    letter: str = EMPTY
+    fill: Colour | None = None
+
+
+class CipherStep(StepState):
+    """The pictures of one trace all have the same tiles, in the same order."""
+
+    # How many of the first tiles have a fill that is part of the working.
+    marked_tiles: ClassVar[int] = 0
+
+    @abstractmethod
+    def tiles(self) -> list[Tile]: ...
+
+    @abstractmethod
+    def picture(self, style: Style) -> Image: ...
+
+
+def strip(text: str, length: int, group: int = 1, current: Container[int] = ()) -> list[Tile]:
+    """`length` tiles that start with `text`, in groups, on as many lines as make them largest."""
+    groups, span = length // group, group + 0.4 * (group > 1)
+
+    def pitch_on(lines: int) -> float:
+        across = STRIP_WIDTH / (math.ceil(groups / lines) * span)
+        return min(STRIP_PITCH, across, STRIP_HEIGHT / lines)
+
+    lines = max(range(1, math.isqrt(length) + 1), key=pitch_on)
+    pitch, per_line = pitch_on(lines), math.ceil(groups / lines)
+    left = 256 - pitch * (per_line * span - (span - group) - 1) / 2
+    top = STRIP_TOP + (STRIP_HEIGHT - pitch * (lines - 1)) / 2
+    tiles = []
+    for index, letter in enumerate(text.ljust(length, EMPTY)):
+        line, place = divmod(index // group, per_line)
+        centre = left + pitch * (place * span + index % group), top + pitch * line
+        fill = RESULT if index in current else None
+        name = f"place {index + 1} of the output"
+        tiles.append(Tile(name, centre, pitch, pitch * FONT_SHARE, letter, fill))
+    return tiles
+
+
+def draw_tiles(canvas: Canvas, tiles: Iterable[Tile]) -> None:
     theme = canvas.style.theme
-    (x, y), fill = centre, fill or theme.cell
-    canvas.rectangle((x - side / 2, y - side / 2, x + side / 2, y + side / 2), fill, theme.line, 1)
-    if text:
-        canvas.text(centre, text, side * 0.56, readable_on(fill), bold=True)
+    for _, (x, y), side, font, letter, fill in tiles:
+        half = side / 2
+        canvas.rectangle(
+            (x - half, y - half, x + half, y + half), fill or theme.cell, theme.line, 1
+        )
+        draw_letter(canvas, (x, y), letter, font)
 
 
-def text_line(
-    canvas: Canvas,
-    y: float,
-    groups: Sequence[str],
-    current: Container[int] = (),
-    colour: Colour = CURRENT,
-    shown: int | None = None,
-) -> None:
-    """Groups of letters side by side, some highlighted. Only the first `shown` are filled in."""
-    theme = canvas.style.theme
-    letters = sum(map(len, groups))
-    pitch = min(26, _LINE_WIDTH / (letters + 0.4 * len(groups)))
-    x = 256 - pitch * (letters + 0.4 * (len(groups) - 1)) / 2
-    # The widest letter must not touch its neighbours.
-    size = 100 * (pitch - 1) / text_size("W", 100, bold=True)[0]
-    for number, group in enumerate(groups):
-        fill = colour if number in current else theme.cell
-        canvas.rectangle((x - 2, y - 17, x + pitch * len(group) + 2, y + 17), fill, theme.line, 1)
-        for index, letter in enumerate(group if shown is None or number < shown else ""):
-            canvas.text((x + (index + 0.5) * pitch, y), letter, size, readable_on(fill), bold=True)
-        x += pitch * (len(group) + 0.4)
+def draw_letter(canvas: Canvas, centre: Point, letter: str, font: float) -> None:
+    if letter == EMPTY:
+        (x, y), long, short = centre, font * 0.25, font * 0.08
+        canvas.rectangle((x - long, y - short, x + long, y + short), COLOURS["grey"])
+    else:
+        canvas.text(centre, letter, font, COLOURS["black"], bold=True)
+
+
+def size_for_tiles(tiles: Iterable[Tile]) -> int:
+    return size_for_text(min(tile.font for tile in tiles))

@@ -2,26 +2,22 @@
 
 import math
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
-from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
-from zebra_cot.builders.games.ciphers.base import FILLER, CipherTask, compact
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
+from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Colour
+from zebra_cot.builders.games.ciphers.base import FILLER, CipherTask, compact, require_letters
 from zebra_cot.builders.games.ciphers.messages import KEYWORDS
-from zebra_cot.builders.games.ciphers.picture import (
-    CURRENT,
-    RESULT,
-    RESULT_LINE,
-    SOURCE_LINE,
-    text_line,
-)
-from zebra_cot.builders.games.ciphers.square import Square, SquarePainter, j_to_i
+from zebra_cot.builders.games.ciphers.picture import CURRENT, RESULT, Tile, size_for_tiles, strip
+from zebra_cot.builders.games.ciphers.square import PITCH, Square, SquareStep, centre_of, j_to_i
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.wording import listed, pick, sentences
 
-LENGTHS = {"easy": (6, 8), "medium": (10, 14), "hard": (17, 22)}
-KEYWORD_COUNTS = {"easy": 1, "medium": 1, "hard": 2}
+MAX_KEYWORDS = 8
 RULES = (
     "To encipher, spaces are dropped and the letters are paired from the left. Where a pair would "
     "be one letter twice, an X goes in after the first and pairing goes on from the second. A "
@@ -31,30 +27,108 @@ RULES = (
 )
 
 
+@dataclass(frozen=True)
+class PlayfairParameters:
+    """`keywords` is the number of words in the key."""
+
+    letters: Range
+    keywords: int
+
+    def __post_init__(self) -> None:
+        require_letters(self.letters)
+        require(1 <= self.keywords <= MAX_KEYWORDS, f"keywords must be from 1 to {MAX_KEYWORDS}.")
+
+
+@dataclass(frozen=True)
+class PairStep(SquareStep):
+    """Arrows lead from `pair` to `result`. The output holds only the results `written` before."""
+
+    pair: str
+    result: str
+    written: str
+    solution: str | None
+
+    def words(self) -> str:
+        starts, ends = self._cells(self.pair), self._cells(self.result)
+        is_shift = any(a == b for a, b in zip(*starts, strict=True))
+        moves = (
+            f"{old} {'wraps round' if is_shift and math.dist(start, end) > 1 else 'moves'} to {new}"
+            for old, new, start, end in zip(self.pair, self.result, starts, ends, strict=True)
+        )
+        return f"{listed(moves)}."
+
+    def answer(self) -> str | None:
+        return self.solution
+
+    def marks(self) -> Mapping[Cell, Colour]:
+        ends = dict.fromkeys(self._cells(self.result), RESULT)
+        return ends | dict.fromkeys(self._cells(self.pair), CURRENT)
+
+    def output(self) -> list[Tile]:
+        done = len(self.written)
+        return strip(self.written, self.length, self.group, (done, done + 1))
+
+    def picture(self, style: Style) -> Image:
+        canvas = self.canvas(style)
+        for arrow in zip(self._cells(self.pair), self._cells(self.result), (-1, 1), strict=True):
+            _arrow(canvas, *arrow)
+        return canvas.image
+
+    def _cells(self, pair: str) -> list[Cell]:
+        return list(map(self.square.cell, pair))
+
+
 class Playfair(CipherTask):
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        keyword = " ".join(rng.sample(KEYWORDS, KEYWORD_COUNTS[difficulty]))
-        message = self.message(rng, *LENGTHS[difficulty])
+    max_level = None
+
+    def parameters(self, level: int) -> PlayfairParameters:
+        return PlayfairParameters(
+            letters=by_level(level, Range(6, 8), Range(10, 13), Range(15, 19), step=4),
+            keywords=by_level(level, 1, 1, 2),
+        )
+
+    def min_image_size(self, parameters: PlayfairParameters) -> int:
+        return size_for_tiles(strip("", 2 * _most_pairs(parameters), 2))
+
+    def sample(self, rng: Random, parameters: PlayfairParameters, split: str) -> State:
+        keyword = " ".join(rng.sample(KEYWORDS, parameters.keywords))
+
+        def attempt() -> str | None:
+            message = self.message(rng, parameters.letters.sample(rng))
+            return message if len(_paired(message)) <= _most_pairs(parameters) else None
+
+        message = retry(attempt)
+        has_filler = FILLER in "".join(_paired(message))
+        key = {"keyword": keyword, "structure": "filler" if has_filler else "no-filler"}
         if not self.deciphers:
-            return {"plaintext": message, "keyword": keyword}
+            return {"plaintext": message, **key}
         square = Square(keyword)
         pairs = (_substitute(square, pair, 1) for pair in _paired(message))
-        return {"ciphertext": " ".join(pairs), "keyword": keyword}
+        return {"ciphertext": " ".join(pairs), **key}
 
     def answer(self, state: State) -> str:
         _, results = self._pairs(state)
         return "".join(results).replace(FILLER, "") if self.deciphers else " ".join(results)
 
-    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
+    def step_states(self, state: State) -> Sequence[SquareStep]:
         square, (pairs, results) = Square(state["keyword"]), self._pairs(state)
-        painter = SquarePainter(square, style)
-        steps = StepRecorder(rng, square.reasoning(rng))
-        steps.show(painter.opening())
-        steps.say(square.read_out(), self._preparation(state, pairs))
+        length, steps = 2 * len(pairs), []
         for number, (pair, result) in enumerate(zip(pairs, results, strict=True)):
+            solution = self.answer(state) if number == len(pairs) - 1 else None
+            written = "".join(results[:number])
+            steps.append(PairStep(square, length, 2, pair, result, written, solution))
+        return [SquareStep(square, length, 2), *steps]
+
+    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
+        (opening, *rest), (pairs, results) = self.step_states(state), self._pairs(state)
+        square = opening.square
+        steps = StepRecorder(rng, square.reasoning(rng))
+        steps.show(opening.picture(style), opening)
+        steps.say(self._preparation(state, pairs))
+        for step, pair, result in zip(rest, pairs, results, strict=True):
             steps.say(self._case(rng, square, pair))
-            steps.show(_picture(painter, square, pairs, results, number))
-            steps.say(_outcome(rng, square, pair, result))
+            steps.show(step.picture(style), step)
+            steps.say_one(f"So {pair} becomes {result}.", f"Thus {pair} becomes {result}.")
         answer = self.answer(state)
         if not self.deciphers:
             steps.say(f"In order, the new pairs are {answer}.")
@@ -92,14 +166,14 @@ class Playfair(CipherTask):
         share = pick(rng, "share", "are both in")
         if row == other_row:
             way = "left" if self.deciphers else "right"
-            return f"{both} {share} row {row + 1}, so each moves one place {way}."
+            return f"{both} {share} row {row + 1}, so I move each one place {way}."
         if column == other_column:
             way = "up" if self.deciphers else "down"
-            return f"{both} {share} column {column + 1}, so each moves one place {way}."
+            return f"{both} {share} column {column + 1}, so I move each one place {way}."
         return (
             f"{pair[0]} at row {row + 1}, column {column + 1} and {pair[1]} at row "
             f"{other_row + 1}, column {other_column + 1} {pick(rng, 'span', 'are corners of')} a "
-            "rectangle, so they swap columns."
+            "rectangle, so I swap their columns."
         )
 
 
@@ -132,37 +206,14 @@ def _substitute(square: Square, pair: str, shift: int) -> str:
     return square.letter(row, other_column) + square.letter(other_row, column)
 
 
-def _outcome(rng: Random, square: Square, pair: str, result: str) -> str:
-    cells = list(map(square.cell, pair))
-    is_shift = any(a == b for a, b in zip(*cells, strict=True))
-    wraps = [
-        f"{old} wraps round to {new}"
-        for old, new in zip(pair, result, strict=True)
-        if is_shift and math.dist(square.cell(old), square.cell(new)) > 1
-    ]
-    if wraps:
-        return f"{wraps[0]}, and {pair} becomes {result}."
-    return pick(
-        rng, f"The arrows show that {pair} becomes {result}.", f"So {pair} becomes {result}."
-    )
+def _most_pairs(parameters: PlayfairParameters) -> int:
+    """The output has room for a filler to every four letters, which few messages exceed."""
+    return math.ceil(parameters.letters.high * 5 / 8)
 
 
-def _picture(
-    painter: SquarePainter, square: Square, pairs: list[str], results: list[str], number: int
-) -> Image:
-    starts, ends = (list(map(square.cell, pair)) for pair in (pairs[number], results[number]))
-    tints = {**dict.fromkeys(ends, RESULT), **dict.fromkeys(starts, CURRENT)}
-    canvas = painter.canvas(f"Pair {number + 1}: {pairs[number]} to {results[number]}", tints)
-    for lane, start, end in zip((-1, 1), starts, ends, strict=True):
-        _arrow(canvas, painter.grid, start, end, lane)
-    text_line(canvas, SOURCE_LINE, pairs, [number])
-    text_line(canvas, RESULT_LINE, results, [number], RESULT, shown=number + 1)
-    return canvas.image
-
-
-def _arrow(canvas: Canvas, grid: Grid, start: Cell, end: Cell, lane: int) -> None:
+def _arrow(canvas: Canvas, start: Cell, end: Cell, lane: int) -> None:
     """Each of the two arrows is offset to its own `lane`, as they may share a row."""
-    aside = lane * grid.pitch * 0.36
+    aside = lane * PITCH * 0.36
     right, down = (0, aside) if start[0] == end[0] else (aside, 0)
-    (x0, y0), (x1, y1) = grid.centre(start), grid.centre(end)
+    (x0, y0), (x1, y1) = centre_of(start), centre_of(end)
     canvas.arrow((x0 + right, y0 + down), (x1 + right, y1 + down), COLOURS["blue"], 3)

@@ -1,43 +1,90 @@
 """The Polybius square: each letter is replaced by its row and column numbers."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
 
-from PIL.Image import Image
-
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
-from zebra_cot.builders.drawing import COLOURS, Cell
-from zebra_cot.builders.games.ciphers.base import CipherTask
-from zebra_cot.builders.games.ciphers.messages import KEYWORDS, WORDS
-from zebra_cot.builders.games.ciphers.picture import (
-    CURRENT,
-    RESULT,
-    RESULT_LINE,
-    SOURCE_LINE,
-    text_line,
-)
-from zebra_cot.builders.games.ciphers.square import Square, SquarePainter, j_to_i
-from zebra_cot.builders.wording import listed, pick, sentences
+from zebra_cot.builders.drawing import Cell, Colour
+from zebra_cot.builders.games.ciphers.base import CipherTask, compact, require_letters
+from zebra_cot.builders.games.ciphers.messages import KEYWORDS
+from zebra_cot.builders.games.ciphers.picture import BAND, CURRENT, Tile, size_for_tiles, strip
+from zebra_cot.builders.games.ciphers.square import SIDE, Square, SquareStep, j_to_i
+from zebra_cot.builders.levels import Range, by_level
+from zebra_cot.builders.wording import pick, sentences
 
-WORD_COUNTS = {"easy": 2, "medium": 3, "hard": 5}
-# J deciphers to I, so a message with a J would have two defensible answers.
-WORDS_WITHOUT_J = tuple(word for word in WORDS if "J" not in word)
 WORD_BREAK = " / "
 
 
+@dataclass(frozen=True)
+class PolybiusParameters:
+    """`keyed` gives the square a keyword. With `either_order`, a pair may start with the column."""
+
+    letters: Range
+    keyed: bool
+    either_order: bool
+
+    def __post_init__(self) -> None:
+        require_letters(self.letters)
+
+
+@dataclass(frozen=True)
+class LookupStep(SquareStep):
+    """A row and a column cross at `letter`. The output holds only what was `written` before."""
+
+    letter: str
+    deciphers: bool
+    written: str
+    solution: str | None
+
+    def words(self) -> str:
+        row, column = self.square.cell(self.letter)
+        if self.deciphers:
+            return f"Row {row + 1} and column {column + 1} cross at {self.letter}."
+        return f"{self.letter} lies in row {row + 1} and column {column + 1}."
+
+    def answer(self) -> str | None:
+        return self.solution
+
+    def marks(self) -> Mapping[Cell, Colour]:
+        row, column = self.square.cell(self.letter)
+        lines = [cell for n in range(SIDE) for cell in ((row, n), (n, column))]
+        return dict.fromkeys(lines, BAND) | {(row, column): CURRENT}
+
+    def output(self) -> list[Tile]:
+        done = len(self.written)
+        return strip(self.written, self.length, self.group, range(done, done + self.group))
+
+
 class Polybius(CipherTask):
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        """The words are unrelated and each has its own picture, so none predicts the rest."""
-        words = rng.sample(WORDS_WITHOUT_J if self.deciphers else WORDS, WORD_COUNTS[difficulty])
-        others = [word for word in KEYWORDS if word not in words]
+    max_level = None
+
+    @property
+    def group_size(self) -> int:
+        """The tiles of output that one letter gives."""
+        return 1 if self.deciphers else 2
+
+    def parameters(self, level: int) -> PolybiusParameters:
+        return PolybiusParameters(
+            letters=by_level(level, Range(5, 5), Range(6, 7), Range(8, 10), step=2),
+            keyed=level >= 1,
+            either_order=level >= 2,
+        )
+
+    def min_image_size(self, parameters: PolybiusParameters) -> int:
+        return size_for_tiles(strip("", self.group_size * parameters.letters.high, self.group_size))
+
+    def sample(self, rng: Random, parameters: PolybiusParameters, split: str) -> State:
+        message = self.message(rng, parameters.letters.sample(rng))
+        first = rng.choice(["row", "column"]) if parameters.either_order else "row"
         key = {
-            "keyword": "" if difficulty == "easy" else rng.choice(others),
-            "first": rng.choice(["row", "column"]) if difficulty == "hard" else "row",
+            "keyword": rng.choice(KEYWORDS) if parameters.keyed else "",
+            "first": first,
+            "structure": f"{'keyed' if parameters.keyed else 'plain'}-{first}-first",
         }
         if self.deciphers:
-            return {"ciphertext": _encipher(key, words), **key}
-        return {"plaintext": " ".join(words), **key}
+            return {"ciphertext": _encipher(key, [message]), **key}
+        return {"plaintext": message, **key}
 
     def plaintext(self, state: State) -> str:
         if not self.deciphers:
@@ -52,52 +99,45 @@ class Polybius(CipherTask):
         message = self.plaintext(state)
         return message if self.deciphers else _encipher(state, message.split())
 
-    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        square, words = Square(state["keyword"]), self.plaintext(state).split()
-        painter = SquarePainter(square, style)
-        steps = StepRecorder(rng, square.reasoning(rng))
-        steps.show(painter.opening())
-        steps.say(square.read_out(), f"The first digit of a pair is the {state['first']}.")
-        for number, word in enumerate(words, 1):
-            letters = j_to_i(word)
-            codes = _encipher(state, [word]).split()
-            if self.deciphers:
-                steps.say(f"I {pick(rng, 'look up', 'mark')} word {number}, {' '.join(codes)}.")
-            else:
-                steps.say(f"I {pick(rng, 'find', 'mark')} the letters of {word}.")
-                steps.say("Its J is looked up as I." if "J" in word else "")
-            steps.show(
-                self._picture(painter, number, [square.cell(x) for x in letters], word, codes)
+    def step_states(self, state: State) -> Sequence[SquareStep]:
+        square, answer, group = Square(state["keyword"]), self.answer(state), self.group_size
+        letters, output = j_to_i(compact(self.plaintext(state))), compact(answer)
+        steps = [SquareStep(square, len(output), group)]
+        for number, letter in enumerate(letters):
+            written = output[: number * group]
+            solution = answer if number == len(letters) - 1 else None
+            steps.append(
+                LookupStep(square, len(output), group, letter, self.deciphers, written, solution)
             )
-            steps.say(self._reading(square, letters, codes))
+        return steps
+
+    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
+        opening, *lookups = self.step_states(state)
+        steps = StepRecorder(rng, opening.square.reasoning(rng))
+        steps.show(opening.picture(style), opening)
+        steps.say(f"The first digit of a pair is the {state['first']}.")
+        for letter, step in zip(compact(self.plaintext(state)), lookups, strict=True):
+            code = _encipher(state, [letter])
+            steps.say(self._intent(rng, state, letter, code))
+            steps.show(step.picture(style), step)
+            given, found = (code, letter) if self.deciphers else (letter, code)
+            steps.say_one(f"So {given} becomes {found}.", f"I write down {found}.")
         whole = "message" if self.deciphers else "ciphertext"
-        steps.say(f"So the whole {whole} is {self.answer(state)}.")
+        steps.say(f"The whole {whole} is {self.answer(state)}.")
         return steps.explanation(self._question(state, rng))
 
-    def _picture(
-        self, painter: SquarePainter, number: int, cells: list[Cell], word: str, codes: list[str]
-    ) -> Image:
-        canvas = painter.canvas(f"Word {number}", dict.fromkeys(cells, CURRENT))
-        turns = defaultdict(list)
-        for turn, cell in enumerate(cells, 1):
-            turns[cell].append(str(turn))
-        for cell, own in turns.items():
-            left, top, _, _ = painter.grid.box(cell, 3)
-            canvas.text((left, top), ",".join(own), 14, COLOURS["black"], anchor="lt")
-        source, result = (codes, [word]) if self.deciphers else ([word], codes)
-        text_line(canvas, SOURCE_LINE, source, range(len(source)))
-        text_line(canvas, RESULT_LINE, result, range(len(result)), RESULT)
-        return canvas.image
-
-    def _reading(self, square: Square, letters: str, codes: Sequence[str]) -> str:
-        row, column = square.cell(letters[0])
-        where = f"row {row + 1}, column {column + 1}"
-        rest = list(zip(letters, codes, strict=True))[1:]
+    def _intent(self, rng: Random, state: State, letter: str, code: str) -> str:
         if self.deciphers:
-            others = listed(f"{code} is {letter}" for letter, code in rest)
-            return f"{codes[0]} means {where}, which holds {letters[0]}; {others}: {letters}."
-        others = listed(f"{letter} is {code}" for letter, code in rest)
-        return f"{letters[0]} stands in {where}, so it is {codes[0]}; {others}."
+            row, column = _cell(state, code)
+            verb = pick(rng, "mark", "follow")
+            return f"For {code}, I {verb} row {row + 1} and column {column + 1}."
+        if letter == "J":
+            return "J counts as I, so I mark the row and column of that letter."
+        return pick(
+            rng,
+            f"I mark the row and column of the letter {letter}.",
+            f"I find the letter {letter}, and follow its row and column.",
+        )
 
     def _question(self, state: State, rng: Random) -> str:
         keyword, first = state["keyword"], state["first"]
@@ -107,8 +147,9 @@ class Polybius(CipherTask):
             self.request(rng, cipher, self.given(state)),
             Square(keyword).rule,
             f"A letter becomes two digits, its {first} and then its {second}, counted from 1 at "
-            "the top left. A slash separates words.",
-            "Answer with the words." if self.deciphers else "Answer with the pairs of digits.",
+            "the top left.",
+            "A slash separates words." if " " in self.plaintext(state) else "",
+            self.answer_form() if self.deciphers else "Answer with the pairs of digits.",
         )
 
 
@@ -121,7 +162,7 @@ class PolybiusEncode(Polybius):
 
 @register_task
 class PolybiusDecode(Polybius):
-    """Turn coordinates in a square back into words."""
+    """Turn coordinates in a square back into letters."""
 
     name = "polybius_decode"
     deciphers = True

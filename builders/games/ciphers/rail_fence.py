@@ -1,21 +1,47 @@
 """The rail fence: letters are written along a zigzag and read rail by rail."""
 
+from dataclasses import dataclass
 from random import Random
 
 from zebra_cot.builders import State, register_task
-from zebra_cot.builders.games.ciphers.transposition import Frame, Route, Transposition
+from zebra_cot.builders.games.ciphers.base import require_letters
+from zebra_cot.builders.games.ciphers.frames import Frame, Route
+from zebra_cot.builders.games.ciphers.transposition import Transposition
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.wording import counted, pick, sentences
 
-LENGTHS = {"easy": (8, 11), "medium": (14, 18), "hard": (20, 25)}
-RAILS = {"easy": (2, 3), "medium": (3, 4), "hard": (4, 6)}
+
+@dataclass(frozen=True)
+class RailFenceParameters:
+    letters: Range
+    rails: Range
+
+    def __post_init__(self) -> None:
+        require_letters(self.letters)
+        require(self.rails.low >= 2, "rails must be at least 2.")
+        require(
+            self.letters.low > self.rails.high,
+            "letters must be more than rails, or the zigzag never turns.",
+        )
 
 
 class RailFence(Transposition):
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        key = {"rails": rng.randint(*RAILS[difficulty])}
-        shortest, longest = LENGTHS[difficulty]
-        # The zigzag must reach a third cycle, or two pictures would fill the frame.
-        message = self.message(rng, max(shortest, 2 * _period(key) + 1), longest)
+    def parameters(self, level: int) -> RailFenceParameters:
+        """A picture writes a cycle or a rail, so that is what a longer message gets more of."""
+        return RailFenceParameters(
+            letters=by_level(level, Range(8, 11), Range(14, 18), Range(20, 25), step=6),
+            rails=by_level(level, Range(2, 3), Range(3, 4), Range(4, 6), step=int(self.deciphers)),
+        )
+
+    def min_image_size(self, parameters: RailFenceParameters) -> int:
+        return self.size_for({"rails": parameters.rails.high}, parameters.letters.high)
+
+    def sample(self, rng: Random, parameters: RailFenceParameters, split: str) -> State:
+        rails, (shortest, longest) = parameters.rails.sample(rng), parameters.letters
+        key = {"rails": rails, "structure": f"{rails}-rails"}
+        # Where it can, the zigzag reaches a third cycle, or two pictures would fill the frame.
+        shortest = min(longest, max(shortest, 2 * _period(key) + 1))
+        message = self.message(rng, rng.randint(shortest, longest))
         if self.deciphers:
             return {"ciphertext": self.encipher(key, message), **key}
         return {"plaintext": message, **key}
@@ -23,18 +49,20 @@ class RailFence(Transposition):
     def frame(self, state: State, length: int) -> Frame:
         count, period, indices = state["rails"], _period(state), range(length)
         rails = [min(i % period, -i % period) for i in indices]
-        step, rise = 430 / (length - 1), min(80, 290 / (count - 1))
-        top = 272 - rise * (count - 1) / 2
-        centres = [(52 + i * step, top + rails[i] * rise) for i in indices]
+        step, rise = 430 / (length - 1), min(80, 330 / (count - 1))
+        top = 212 - rise * (count - 1) / 2
+        centres = [(54 + i * step, top + rails[i] * rise) for i in indices]
         cycles = [indices[start : start + period] for start in indices[::period]]
-        on_rail = [[i for i in indices if rails[i] == rail] for rail in range(count)]
+        on_rail: list[list[int]] = [[] for _ in range(count)]
+        for i in indices:
+            on_rail[rails[i]].append(i)
         return Frame(
-            plain=Route("cycle", "along the zigzag", cycles),
-            cipher=Route("rail", "from left to right", on_rail),
+            plain=Route("cycle", "along the zigzag", cycles, "rail", [n + 1 for n in rails]),
+            cipher=Route("rail", "from left to right", on_rail, "place", range(1, length + 1)),
             centres=centres,
             # Neighbours on a rail are at least two steps apart.
-            tile_side=min(42, 1.75 * step),
-            labels=[((13, top + rail * rise), str(rail + 1)) for rail in range(count)],
+            tile_side=min(42, 1.8 * step, 0.9 * rise),
+            labels=[((16, top + rail * rise), str(rail + 1)) for rail in range(count)],
             guide=centres,
         )
 
@@ -50,14 +78,9 @@ class RailFence(Transposition):
         cycles, over = divmod(length, period)
         made = counted(cycles, "full cycle") + (f" with {over} over" if over else "")
         return sentences(
-            "To see where each letter came from, I draw the zigzag empty."
-            if self.deciphers
-            else "",
             f"On {state['rails']} rails the zigzag {pick(rng, 'is back at', 'returns to')} the top "
             f"every {period} letters, so {length} letters make {made}.",
-            "A full cycle visits the top and bottom rails once, and any other rail twice."
-            if self.deciphers and state["rails"] > 2
-            else "",
+            "To see how many of them each rail holds, I draw the zigzag empty." * self.deciphers,
         )
 
 
@@ -74,6 +97,7 @@ class RailFenceDecode(RailFence):
 
     name = "rail_fence_decode"
     deciphers = True
+    starts_empty = True
 
 
 def _period(key: State) -> int:

@@ -1,27 +1,65 @@
 """The scytale as a grid: the message is written in rows and read in columns."""
 
+from dataclasses import dataclass
 from random import Random
+from typing import Literal
 
 from zebra_cot.builders import State, register_task, retry
-from zebra_cot.builders.games.ciphers.base import FILLER, compact
-from zebra_cot.builders.games.ciphers.transposition import Frame, Route, Transposition
+from zebra_cot.builders.games.ciphers.base import FILLER, compact, require_letters
+from zebra_cot.builders.games.ciphers.frames import Frame, Route
+from zebra_cot.builders.games.ciphers.transposition import Transposition
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.wording import counted, pick
 
-LENGTHS = {"easy": (8, 12), "medium": (13, 19), "hard": (21, 27)}
-COLUMNS = {"easy": (3, 4), "medium": (4, 5), "hard": (5, 7)}
+LastRow = Literal["full", "padded", "short"]
+
+
+@dataclass(frozen=True)
+class ScytaleParameters:
+    letters: Range
+    columns: Range
+    last_row: LastRow
+
+    def __post_init__(self) -> None:
+        require_letters(self.letters)
+        require(self.columns.low >= 2, "columns must be at least 2.")
+        require(self.letters.low > self.columns.high, "letters must be more than columns.")
+        is_multiple = "a" if self.last_row == "full" else "no"
+        require(
+            any(map(self.lengths, range(self.columns.low, self.columns.high + 1))),
+            f"With last_row={self.last_row}, letters must include a number that is {is_multiple} "
+            "multiple of columns.",
+        )
+
+    def lengths(self, columns: int) -> list[int]:
+        """The numbers of letters that give such a last row."""
+        lengths = range(self.letters.low, self.letters.high + 1)
+        return [n for n in lengths if (n % columns == 0) == (self.last_row == "full")]
 
 
 class Scytale(Transposition):
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        """The last row is full on easy, padded on medium and short on hard."""
-        key = {"columns": rng.randint(*COLUMNS[difficulty]), "padded": difficulty == "medium"}
+    def parameters(self, level: int) -> ScytaleParameters:
+        """A picture writes a row or a column, so that is what a longer message gets more of."""
+        more_letters, more_columns = (4, 1) if self.deciphers else (6, 0)
+        last_rows: tuple[LastRow, LastRow, LastRow] = "full", "padded", "short"
+        return ScytaleParameters(
+            letters=by_level(level, Range(8, 12), Range(13, 19), Range(21, 27), step=more_letters),
+            columns=by_level(level, Range(3, 4), Range(4, 5), Range(5, 7), step=more_columns),
+            last_row=by_level(level, *last_rows),
+        )
 
-        def attempt() -> str | None:
-            message = self.message(rng, *LENGTHS[difficulty])
-            is_full = len(compact(message)) % key["columns"] == 0
-            return message if is_full == (difficulty == "easy") else None
+    def min_image_size(self, parameters: ScytaleParameters) -> int:
+        longest = parameters.letters.high
+        longest += parameters.columns.high - 1 if parameters.last_row == "padded" else 0
+        return max(self.size_for({"columns": columns}, longest) for columns in parameters.columns)
 
-        message = retry(attempt)
+    def sample(self, rng: Random, parameters: ScytaleParameters, split: str) -> State:
+        columns = retry(
+            lambda: n if parameters.lengths(n := parameters.columns.sample(rng)) else None
+        )
+        last_row = parameters.last_row
+        key = {"columns": columns, "padded": last_row == "padded", "structure": f"{last_row}-row"}
+        message = self.message(rng, rng.choice(parameters.lengths(columns)))
         if self.deciphers:
             return {"ciphertext": self.encipher(key, _padded(key, message)), **key}
         return {"plaintext": message, **key}
@@ -32,19 +70,22 @@ class Scytale(Transposition):
     def frame(self, state: State, length: int) -> Frame:
         columns = state["columns"]
         rows = -(-length // columns)
-        pitch = min(76, 320 / rows, 440 / columns)
-        left, top = 264 - pitch * (columns - 1) / 2, 282 - pitch * (rows - 1) / 2
+        pitch = min(76, 356 / rows, 440 / columns)
+        left, top = 264 - pitch * (columns - 1) / 2, 226 - pitch * (rows - 1) / 2
         indices = range(length)
         across = [indices[row * columns : (row + 1) * columns] for row in range(rows)]
-        labels = [((left - pitch * 0.7, top + n * pitch), str(n + 1)) for n in range(rows)]
-        labels += [((left + n * pitch, top - pitch * 0.65), str(n + 1)) for n in range(columns)]
+        down = [indices[n::columns] for n in range(columns)]
+        labels = [((left - pitch * 0.5 - 14, top + n * pitch), str(n + 1)) for n in range(rows)]
+        labels += [((left + n * pitch, top - pitch * 0.5 - 10), str(n + 1)) for n in range(columns)]
         return Frame(
-            plain=Route("row", "from left to right", across),
+            plain=Route(
+                "row", "from left to right", across, "column", [n % columns + 1 for n in indices]
+            ),
             cipher=Route(
-                "column", "from the top down", [indices[n::columns] for n in range(columns)]
+                "column", "from the top down", down, "row", [n // columns + 1 for n in indices]
             ),
             centres=[(left + n % columns * pitch, top + n // columns * pitch) for n in indices],
-            tile_side=pitch * 0.78,
+            tile_side=pitch * 0.82,
             labels=labels,
         )
 
@@ -69,7 +110,7 @@ class Scytale(Transposition):
         if state["padded"]:
             return f"{made} The last row needs {counted(columns - over, 'filler')}."
         longer = "column is" if over == 1 else f"{over} columns are"
-        return f"{made} With no padding, the first {longer} one letter longer than the rest."
+        return f"{made} With no padding, the first {longer} {rows + 1} long, and the rest {rows}."
 
 
 @register_task

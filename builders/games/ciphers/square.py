@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
 from string import ascii_uppercase
 
 from PIL.Image import Image
 
-from zebra_cot.builders.drawing import Canvas, Cell, Colour, Grid, Style, readable_on
+from zebra_cot.builders.drawing import THEMES, Canvas, Cell, Colour, Point, Style
 from zebra_cot.builders.games.ciphers.base import compact
-from zebra_cot.builders.games.ciphers.picture import CURRENT
-from zebra_cot.builders.wording import listed, pick, sentences
+from zebra_cot.builders.games.ciphers.picture import CURRENT, CipherStep, Tile, draw_tiles, strip
+from zebra_cot.builders.wording import cell_name, listed, pick, sentences
 
 SIDE = 5
-AREA = (96, 100, 416, 420)
+LEFT, TOP, PITCH = 96, 64, 66
+LETTER_SIZE, INDEX_SIZE = 26, 24
+_CELLS = [
+    (cell, f"{cell_name(cell)} of the square") for cell in (divmod(n, SIDE) for n in range(SIDE**2))
+]
 
 
 def j_to_i(text: str) -> str:
@@ -61,32 +65,57 @@ class Square:
             f"The keyword repeats {listed(repeats)}, so it shrinks to {self.head}."
             if repeats
             else f"No letter of {word} repeats, so all of it goes in.",
-            f"The unused letters follow: {self.letters[len(self.head) :]}.",
+            "I write that in, five letters to a row, and then the unused letters in order.",
         )
 
-    def read_out(self) -> str:
-        rows = (self.letters[start : start + SIDE] for start in range(0, SIDE * SIDE, SIDE))
-        return f"The rows are {listed(rows)}."
 
+@dataclass(frozen=True)
+class SquareStep(CipherStep):
+    """The square as first drawn, with the keyword marked, above an empty output of `length`."""
 
-class SquarePainter:
-    def __init__(self, square: Square, style: Style) -> None:
-        self._square, self._style = square, style
-        self.grid = Grid.fit(style, SIDE, SIDE, AREA)
+    square: Square
+    length: int
+    # The output's tiles are in groups of this many.
+    group: int
 
-    def opening(self) -> Image:
-        square = self._square
-        caption = f"The square for {square.keyword}" if square.keyword else "The square"
-        return self.canvas(caption, dict.fromkeys(map(square.cell, square.head), CURRENT)).image
+    marked_tiles = SIDE * SIDE
 
-    def canvas(self, caption: str, tints: Mapping[Cell, Colour]) -> Canvas:
-        canvas, grid = Canvas(self._style), self.grid
-        for cell in grid.cells():
-            fill = tints.get(cell, self._style.theme.cell)
-            grid.fill(canvas, cell, fill)
-            letter = self._square.letter(*cell)
-            canvas.text(grid.centre(cell), letter, 28, readable_on(fill), bold=True)
-        grid.rule(canvas)
-        grid.label(canvas)
-        canvas.caption(caption)
+    def words(self) -> str:
+        letters = self.square.letters
+        rows = (letters[start : start + SIDE] for start in range(0, SIDE * SIDE, SIDE))
+        return f"The rows of the square are {listed(rows)}."
+
+    def marks(self) -> Mapping[Cell, Colour]:
+        return dict.fromkeys(map(self.square.cell, self.square.head), CURRENT)
+
+    def output(self) -> list[Tile]:
+        return strip("", self.length, self.group)
+
+    def tiles(self) -> list[Tile]:
+        marks = self.marks()
+        return [
+            Tile(name, centre_of(cell), PITCH, LETTER_SIZE, letter, marks.get(cell))
+            for (cell, name), letter in zip(_CELLS, self.square.letters, strict=True)
+        ] + self.output()
+
+    def canvas(self, style: Style) -> Canvas:
+        canvas = _numbered(style).copy()
+        draw_tiles(canvas, self.tiles())
         return canvas
+
+    def picture(self, style: Style) -> Image:
+        return self.canvas(style).image
+
+
+def centre_of(cell: Cell) -> Point:
+    return LEFT + (cell[1] + 0.5) * PITCH, TOP + (cell[0] + 0.5) * PITCH
+
+
+@lru_cache(maxsize=len(THEMES))
+def _numbered(style: Style) -> Canvas:
+    canvas = Canvas(style)
+    for index in range(SIDE):
+        x, y = centre_of((index, index))
+        canvas.text((LEFT - 22, y), str(index + 1), INDEX_SIZE)
+        canvas.text((x, TOP - 22), str(index + 1), INDEX_SIZE)
+    return canvas

@@ -1,4 +1,4 @@
-"""The sentences and pictures of cipher traces, checked against the checkers' own ciphers."""
+"""The thoughts, words and pictures of cipher traces, checked against the checkers' own ciphers."""
 
 import re
 from random import Random
@@ -8,11 +8,11 @@ import pytest
 
 from tests.builders.games.ciphers import checkers
 from tests.builders.games.ciphers.checkers import bare
-from zebra_cot.builders import Style
+from zebra_cot.builders import Recipe, Style
 from zebra_cot.builders.drawing import label_boxes
-from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.generation import RowGenerator, sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("ciphers")}
 
@@ -22,87 +22,114 @@ def named(*ciphers):
 
 
 def traces(name):
-    for difficulty in DIFFICULTIES:
-        for index in range(5):
-            state = sample_problem(TASKS[name], difficulty, "train", 1, index)
+    for level, count in (0, 4), (1, 4), (2, 4), (8, 1):
+        for index in range(count):
+            state = sample_problem(TASKS[name], level, "train", 1, index)
             explanation = TASKS[name].explain(state, Random(index), Style(256))
-            yield state, " ".join(explanation.steps[::2]), explanation
+            words = [step.words() for step in explanation.states]
+            yield state, " ".join(explanation.steps[::2]), words, explanation
+
+
+def numbers(text):
+    found = list(map(int, re.findall(r"\d+", text)))
+    return list(range(found[0], found[1] + 1)) if " to " in text else found
 
 
 @named("polybius", "playfair")
 def test_the_square_is_the_keywords(name):
-    for state, text, explanation in traces(name):
+    for state, _, words, explanation in traces(name):
         letters = list(checkers.square(state).flat)
-        assert list(bare(re.search(r"The rows are ([^.]+)", text)[1])) == letters
-        assert [label for label, _ in label_boxes(explanation.steps[1])][:25] == letters
+        assert list(bare(words[0].partition(" are ")[2])) == letters
+        drawn = [label for label, _ in label_boxes(explanation.steps[1])]
+        assert [label for label in drawn if label.isalpha()] == letters
 
 
 @named("polybius")
-def test_every_lookup_is_right(name):
-    for state, text, _ in traces(name):
-        lookups = re.findall(r"\b([A-Z]) (?:stands in row \d, column \d, so it )?is (\d\d)\b", text)
-        backwards = re.findall(r"\b(\d\d) (?:is|means [^;]+ holds) ([A-Z])\b", text)
-        lookups += [(letter, code) for code, letter in backwards]
-        message = bare(TASKS[name].plaintext(state)).replace("J", "I")
-        assert lookups == [(letter, checkers.polybius(state, letter)) for letter in message]
+def test_the_words_look_up_each_letter_and_the_next_thought_concludes(name):
+    for state, _, words, explanation in traces(name):
+        output = ""
+        for lookup, after in zip(words[1:], explanation.steps[4::2], strict=True):
+            (letter,), (row, column) = re.findall(r"\b[A-Z]\b", lookup), numbers(lookup)
+            assert checkers.square(state)[row - 1, column - 1] == letter
+            code = f"{row}{column}" if state["first"] == "row" else f"{column}{row}"
+            found = letter if TASKS[name].deciphers else code
+            assert after.partition(".")[0].endswith(f" {found}")
+            output += found
+        assert getattr(checkers, name)(state, output)
 
 
 @named("playfair")
 def test_every_pair_follows_the_rule_that_is_named(name):
     deciphers, ways = TASKS[name].deciphers, set()
-    for state, text, explanation in traces(name):
+    for state, text, words, _ in traces(name):
         table = checkers.square(state)
         swaps = re.findall(r"\b([A-Z]{2}) becomes ([A-Z]{2})\b", text)
-        for swap in swaps:
-            plain, cipher = swap[::-1] if deciphers else swap
-            assert checkers.playfair(state, plain) == cipher
+        moves = [re.findall(r"\b[A-Z]\b", said) for said in words[1:]]
+        assert swaps == [(a + b, c + d) for a, c, b, d in moves]
+        output = "".join(result for _, result in swaps)
+        assert getattr(checkers, name)(state, output.replace("X", "") if deciphers else output)
         places = re.findall(r"([A-Z]) at row (\d), column (\d)", text)
         assert all(table[int(r) - 1, int(c) - 1] == letter for letter, r, c in places)
         lines = re.findall(r"(\w) and (\w) (?:share|are both in) (\w+) (\d), [^.]+ (\w+)\.", text)
         for first, second, kind, number, way in lines:
             assert {first, second} <= set((table if kind == "row" else table.T)[int(number) - 1])
             ways.add((kind, way))
-        assert len(places) / 2 + len(lines) == len(swaps) == len(explanation.steps) // 2 - 1
+        assert len(places) / 2 + len(lines) == len(swaps)
     row, column = ("left", "up") if deciphers else ("right", "down")
     assert ways == {("row", row), ("column", column)}
 
 
 @named("scytale", "rail_fence")
-def test_the_frame_fills_towards_the_answer(name):
-    for state, text, explanation in traces(name):
-        whole = bare(re.search(r"s read ([^.]+)", text)[1])
-        assert whole.rstrip("X") == TASKS[name].answer(state).rstrip("X")
+def test_the_words_fill_a_frame_that_reads_as_the_answer(name):
+    for state, text, words, explanation in traces(name):
+        placed, read = [], ""
+        for number, said in enumerate(words, 1):
+            if match := re.fullmatch(r"\w+ \d+ has (.+) at (.+)\.", said):
+                placed += zip(numbers(match[2]), bare(match[1]), strict=True)
+                last_written = number
+            elif match := re.search(r" reads? (.+)", said):
+                read += bare(match[1])
+        assert read == "".join(letter for _, letter in sorted(placed, key=lambda pair: pair[0]))
+        assert getattr(checkers, name)(state, read.rstrip("X") if "decode" in name else read)
+        assert explanation.reveal_step == last_written
         chunks = re.findall(r"(?:first|next|last) (?:(\d+) )?letters?, ([A-Z]+)", text)
         assert all(len(chunk) == int(count or 1) for count, chunk in chunks)
-        given = bare(state.get("plaintext") or state["ciphertext"])
-        assert "".join(chunk for _, chunk in chunks).rstrip("X") == given.rstrip("X")
-        partials = re.findall(r"hold ([A-Z· ]+)\.", text)
-        assert len(partials) == len(chunks) - 1
-        for count, partial in enumerate(partials, 1):
-            assert re.fullmatch(partial.replace(" ", "").replace("·", "."), whole)
-            assert len(bare(partial)) == sum(len(chunk) for _, chunk in chunks[:count])
-        # One picture before the reveal, a letter of the answer itself is still missing.
-        assert "·" in partials[-1].replace(" ", "")[: len(TASKS[name].answer(state))]
-        assert explanation.reveal_step == len(chunks) + TASKS[name].deciphers
+        assert "".join(chunk for _, chunk in chunks) == "".join(letter for _, letter in placed)
+        assert "".join(label for label, _ in label_boxes(explanation.steps[-2])).count(read)
 
 
 @named("rail_fence_decode")
 def test_rail_lengths_are_counted_right(name):
-    for state, text, _ in traces(name):
-        lengths = list(map(int, re.findall(r"\d+", re.search(r"rails have ([^.]+)", text)[1])))
-        # Each rail of an enciphered alphabet starts with the letter of its number.
-        order = checkers.rail_fence(state, ascii_uppercase[: len(state["ciphertext"])])
-        starts = [order.index(letter) for letter in ascii_uppercase[: state["rails"]]]
-        assert starts == [sum(lengths[:rail]) for rail in range(len(lengths))]
+    for state, _, words, _ in traces(name):
+        if len(state["ciphertext"]) <= len(ascii_uppercase):
+            lengths = numbers(words[0])
+            # Each rail of an enciphered alphabet starts with the letter of its number.
+            order = checkers.rail_fence(state, ascii_uppercase[: len(state["ciphertext"])])
+            starts = [order.index(letter) for letter in ascii_uppercase[: state["rails"]]]
+            assert starts == [sum(lengths[:rail]) for rail in range(len(lengths))]
 
 
-@named("polybius_decode")
-def test_the_last_word_stays_hidden_until_the_reveal(name):
-    for state, _, explanation in traces(name):
-        hidden = explanation.steps[: 2 * explanation.reveal_step - 1]
-        drawn = ["".join(label for label, _ in label_boxes(image)) for image in hidden[1::2]]
-        last = TASKS[name].answer(state).split()[-1]
-        assert not any(re.search(rf"\b{last}\b", text) for text in hidden[::2])
-        assert not any(labels.endswith(last) for labels in drawn)
-        shown = explanation.steps[2 * explanation.reveal_step - 1]
-        assert "".join(label for label, _ in label_boxes(shown)).endswith(last)
+@named("polybius_decode", "playfair_decode")
+def test_no_step_depends_on_the_end_of_the_message(name):
+    for state, _, words, explanation in traces(name):
+        *start, last = state["ciphertext"].split()
+        changed = state | {"ciphertext": " ".join([*start, last[::-1]])}
+        other = TASKS[name].step_states(changed)
+        assert [step.words() for step in other[:-1]] == words[:-1]
+        assert [step.tiles() for step in other[:-1]] == [x.tiles() for x in explanation.states[:-1]]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "remedy"),
+    [
+        ("rail_fence_encode", {"rails": 1}, "rails must be at least 2"),
+        ("rail_fence_decode", {"rails": 30}, "letters must be more than rails"),
+        ("scytale_encode", {"letters": 11, "columns": 4}, "a multiple of columns"),
+        ("playfair_encode", {"keywords": 0}, "keywords must be from 1"),
+        ("polybius_decode", {"letters": 2}, "letters must be at least 4"),
+        ("rail_fence_encode", {"letters": 100}, "illegible at 512 pixels"),
+    ],
+)
+def test_parameters_with_no_problem_are_refused(name, values, remedy):
+    with pytest.raises(InputError, match=remedy):
+        RowGenerator("ciphers", Recipe(tasks=[name], levels=[0], parameters=values))
