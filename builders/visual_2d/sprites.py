@@ -12,8 +12,13 @@ from zebra_cot.builders.drawing.marks import Mark, View
 # A part is its paint, its shape and its coordinates in a square of GRID units. Paint None is the
 # object's own colour. A "cap" is the upper half of an oval.
 SpritePart = tuple[Colour | None, str, tuple[float, ...]]
+# Masks in painting order, each with its colour. They leave out the object's own, to be cached.
+Layers = list[tuple[Colour | None, Image.Image]]
 GRID = 20
-SUPERSAMPLING = 4
+SUPERSAMPLING = 6
+# Units round the square, so that tilting cuts no corner off.
+MARGIN = 3
+SHARPEN = [255 * min(3, max(0, (cover - 86) // 21)) // 3 for cover in range(256)]
 DARK, LIGHT, GLASS = (55, 48, 48), (250, 250, 245), (205, 230, 245)
 STAR = (10, 1, 13, 6.7, 19.3, 7.8, 14.9, 12.4, 15.8, 18.8, 10, 15.9, 4.2, 18.8, 5.1, 12.4, 0.7, 7.8)
 SHIRT = (7, 2, 10, 4.5, 13, 2, 19, 5.5, 17, 10, 15, 9, 15, 19, 5, 19, 5, 9, 3, 10, 1, 5.5)
@@ -100,45 +105,59 @@ class Sprite(Mark):
         stamp(view.canvas.image, (x * scale, y * scale), pixels, self.look, self.tilt)
 
 
-def stamp(image: Image.Image, at: Point, pixels: int, look: Sequence[str], tilt: int = 0) -> None:
-    """`look` is the object's kind, colour and pattern. `pixels` is its width, `tilt` in degrees."""
+def stamp(
+    image: Image.Image, at: Point, pixels: int, look: Sequence[str], tilt: int = 0
+) -> tuple[tuple[int, int], Image.Image]:
+    """Draw an object, and return the corner and the mask of its silhouette.
+
+    `look` is the object's kind, colour and pattern. `pixels` is its width, `tilt` in degrees.
+    """
     kind, paint, pattern = look
-    outline, body, trim = _layers(kind, pixels, pattern, tilt)
-    corner = round(at[0] - body.width / 2), round(at[1] - body.height / 2)
-    image.paste(DARK, corner, outline)
-    image.paste(COLOURS[paint], corner, body)
-    image.paste(trim, corner, trim)
+    resized = _enlarged if pixels > GRID * SUPERSAMPLING else _reduced
+    layers = resized(kind, pattern, tilt, round(pixels * (1 + 2 * MARGIN / GRID)))
+    silhouette = layers[0][1]
+    corner = round(at[0] - silhouette.width / 2), round(at[1] - silhouette.height / 2)
+    pen = ImageDraw.Draw(image)
+    for colour, mask in layers:
+        pen.bitmap(corner, mask, colour or COLOURS[paint])
+    return corner, silhouette
 
 
 @lru_cache(maxsize=2048)
-def _layers(kind: str, pixels: int, pattern: str, tilt: int) -> tuple[Image.Image, ...]:
-    """The outline, body and trim masks. They leave out the colour, to keep the cache small."""
+def _reduced(kind: str, pattern: str, tilt: int, side: int) -> Layers:
     layers = _tilted_layers(kind, pattern, tilt)
-    size = (round(pixels * layers[0].width / (GRID * SUPERSAMPLING)),) * 2
-    return tuple(layer.resize(size, Image.Resampling.HAMMING) for layer in layers)
+    return [(colour, mask.resize((side, side), Image.Resampling.BOX)) for colour, mask in layers]
+
+
+def _enlarged(kind: str, pattern: str, tilt: int, side: int) -> Layers:
+    """Sharpened, as blurred edges would have too many colours for a palette."""
+    return [
+        (colour, mask.resize((side, side), Image.Resampling.BILINEAR).point(SHARPEN))
+        for colour, mask in _tilted_layers(kind, pattern, tilt)
+    ]
 
 
 @lru_cache(maxsize=256)
-def _tilted_layers(kind: str, pattern: str, tilt: int) -> tuple[Image.Image, ...]:
-    outline, body, trim = _upright_layers(kind, pattern)
-    # Pillow would otherwise premultiply the trim for every resize, and undo it after.
-    layers = outline, body, trim.convert("RGBa")
-    return tuple(layer.rotate(tilt, Image.Resampling.BILINEAR) for layer in layers)
+def _tilted_layers(kind: str, pattern: str, tilt: int) -> Layers:
+    layers = _upright_layers(kind, pattern)
+    return [(colour, mask.rotate(tilt, Image.Resampling.BILINEAR)) for colour, mask in layers]
 
 
 @lru_cache(maxsize=len(KINDS) * len(PATTERNS))
-def _upright_layers(kind: str, pattern: str) -> tuple[Image.Image, ...]:
-    margin = 3  # units, so that tilting cuts no corner off
-    size = ((GRID + 2 * margin) * SUPERSAMPLING,) * 2
-    whole, body, trim = Image.new("L", size), Image.new("L", size), Image.new("RGBA", size)
+def _upright_layers(kind: str, pattern: str) -> Layers:
+    """The dark parts are those that no later layer covers."""
+    size = ((GRID + 2 * MARGIN) * SUPERSAMPLING,) * 2
+    whole = Image.new("L", size)
+    masks = {colour: Image.new("L", size) for colour in (None, LIGHT, GLASS)}
     for paint, shape, units in SHAPES[kind]:
-        mask = _part_mask(size, shape, [(unit + margin) * SUPERSAMPLING for unit in units])
-        whole.paste(255, mask=mask)
-        body.paste(0 if paint else 255, mask=mask)
-        trim.paste((*paint, 255) if paint else (0, 0, 0, 0), mask=mask)
-    trim.paste((*LIGHT, 255), mask=ImageChops.darker(body, _pattern_mask(size, pattern)))
-    outline = whole.filter(ImageFilter.BoxBlur(2)).point(lambda cover: min(255, 5 * cover))
-    return outline, body, trim
+        part = _part_mask(size, shape, [(unit + MARGIN) * SUPERSAMPLING for unit in units])
+        whole.paste(255, mask=part)
+        for colour, mask in masks.items():
+            mask.paste(255 * (colour == paint), mask=part)
+    masks[LIGHT].paste(255, mask=ImageChops.darker(masks[None], _pattern_mask(size, pattern)))
+    outline = whole.filter(ImageFilter.BoxBlur(3)).point(lambda cover: min(255, 5 * cover))
+    smooth = ImageFilter.BoxBlur(1)
+    return [(DARK, outline), *((c, m.filter(smooth)) for c, m in masks.items() if m.getbbox())]
 
 
 def _part_mask(size: tuple[int, int], shape: str, at: list[float]) -> Image.Image:
@@ -156,13 +175,14 @@ def _part_mask(size: tuple[int, int], shape: str, at: list[float]) -> Image.Imag
 
 
 def _pattern_mask(size: tuple[int, int], pattern: str) -> Image.Image:
+    """On an object of 44 pixels, a stripe is 5 pixels wide and a dot 8."""
     mask = Image.new("L", size)
     pen = ImageDraw.Draw(mask)
-    pitch = 4 * SUPERSAMPLING
-    for row, y in enumerate(range(pitch // 4, size[1], pitch)):
+    for row, y in enumerate((5.5, 10.5, 15.5)):
+        level = (y + MARGIN) * SUPERSAMPLING
         if pattern == "striped":
-            pen.line((0, y, size[0], y), fill=255, width=round(1.3 * SUPERSAMPLING))
+            pen.line((0, level, size[0], level), fill=255, width=round(2.3 * SUPERSAMPLING))
         elif pattern == "dotted":
-            for x in range(row % 2 * 10 + 2, size[0], 20):
-                pen.circle((x, y), 1.05 * SUPERSAMPLING, fill=255)
+            for x in (4, 10, 16) if row % 2 else (7, 13):
+                pen.circle(((x + MARGIN) * SUPERSAMPLING, level), 1.8 * SUPERSAMPLING, fill=255)
     return mask

@@ -103,7 +103,8 @@ def _took_part(events: str) -> bool:
 
 
 def chart_readings(state: State) -> Any:
-    towns = [chart["town"] for chart in state["charts"]]
+    year = state["year"]
+    towns = [c["town"] if c.get("year", year) == year else None for c in state["charts"]]
     figures = [chart["values"] for chart in state["charts"]]
     if extreme := state.get("extreme"):
         key = figures[towns.index(extreme["town"])]
@@ -113,7 +114,12 @@ def chart_readings(state: State) -> Any:
     read = [
         [chart, figures[chart][month]] for chart, town in enumerate(towns) if town in state["towns"]
     ]
-    return [month, extreme and towns.index(extreme["town"]), read]
+    return [
+        month,
+        extreme and towns.index(extreme["town"]),
+        read,
+        state.get("structure") == "total",
+    ]
 
 
 def table_readings(state: State) -> Any:
@@ -129,19 +135,39 @@ def receipt_readings(state: State) -> Any:
         [r[key] for r in state["receipts"]] for key in ("shop", "date", "cents")
     )
     visited = []
-    if "same_day_as" in state:
+    if "hops" in state:
+        visited = [list(zip(shops, dates, strict=True)).index((state["shop"], state["date"]))]
+        for _ in range(state["hops"]):
+            ranked = sorted(prices[visited[-1]], key=prices[visited[-1]].get)
+            link = ranked[-1 if state["structure"] == "dearest" else 0]
+            shop = state["receipts"][visited[-1]]["voucher"]
+            visited += [n for n, name in enumerate(shops) if name == shop and link in prices[n]][:1]
+    elif "same_day_as" in state:  # 0.1.0 linked receipts by their date
         first = shops.index(state["same_day_as"])
         visited = [
             first,
             *(n for n, date in enumerate(dates) if date == dates[first] and n != first),
         ]
-    if "shop" in state:
+    if "shop" in state and "hops" not in state:
         visited.append(shops.index(state["shop"]))
     item = state.get("item") or sorted(prices[visited[1]], key=prices[visited[1]].get)[-1]
     return [visited, list(prices[visited[-1]]).index(item), prices[visited[-1]][item]]
 
 
 def form_readings(state: State) -> Any:
+    if "hops" not in state:
+        return _form_readings_of_0_1(state)
+    names, parties = list(state["parties"]), list(state["parties"].values())
+    visited = [names.index(state["role"])]
+    for _ in range(state["hops"]):
+        wanted = state["ticks"][names[visited[-1]]], parties[visited[-1]]["To permit"]
+        visited.append([(party["Role"], party["Permit"]) for party in parties].index(wanted))
+    last = parties[visited[-1]]
+    fee = state["notes"][int(last["Fee"].removeprefix("Note ")) - 1]
+    return [visited, last[state["field"]], state["structure"] == "with fee" and fee]
+
+
+def _form_readings_of_0_1(state: State) -> Any:
     heading = state.get("ticked_under")
     role = state["ticks"][heading] if heading else state["role"]
     entry = state["parties"][role][state["field"]]
@@ -162,10 +188,10 @@ def shelf_route(state: State) -> Any:
             for column, sort in enumerate(shelf)
             if sort == sought and not route[row][column]
         )
-        route[row][column] = f"{hop} from {sought.split()[1]}"
+        route[row][column] = f"{hop} from {sought.split()[-1]}"
         row, column = row + offsets[move][0], column + offsets[move][1]
         sought = shelves[row][column]
-        route[row][column] = f"{hop} to {sought.split()[1]}"
+        route[row][column] = f"{hop} to {sought.split()[-1]}"
     return min(symmetries(route))
 
 

@@ -1,176 +1,228 @@
-"""An entry of a form. Harder problems reach it through a ticked box and a footnote."""
+"""An entry of a form, reached through ticked boxes and permit numbers, and a note on its fee."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import permutations
 from random import Random
 from typing import Any
 
-from zebra_cot.builders import Explanation, State, Style, register_task
-from zebra_cot.builders.drawing import Box, mix
-from zebra_cot.builders.drawing.colours import PRINT
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, by_level, register_task
+from zebra_cot.builders.drawing import COLOURS, Box, mix
 from zebra_cot.builders.drawing.scene import Scene2D
-from zebra_cot.builders.visual_2d.visual_search.base import (
+from zebra_cot.builders.visual_2d.visual_search.base import Page, Region, SearchTask, search
+from zebra_cot.builders.visual_2d.visual_search.cards import (
     FAINT_PRINT,
-    Look,
-    SearchTask,
-    explain_search,
-    where,
+    FONT,
+    CardLayout,
+    ChainParameters,
+    deal,
+    draw_cards,
+    references,
 )
-from zebra_cot.builders.visual_2d.visual_search.vocabulary import PLANTS, TOWNS
-from zebra_cot.builders.wording import pick
+from zebra_cot.builders.visual_2d.visual_search.vocabulary import ROLES, names
+from zebra_cot.builders.wording import counted, listed, pick
 
 TITLES = ("Consignment note", "Freight order", "Export declaration", "Delivery contract")
-ROLES = ("Sender", "Receiver", "Carrier", "Broker", "Insurer", "Owner", "Packer", "Agent")
-HEADINGS = ("Bill to", "Notify", "Return to", "Copy to", "Signed by")
-NUMBERS = {"Postcode": "postcode", "Account": "account number", "Permit": "permit number"}
-PARTIES, NOTES = 6, 18
+FIELDS = ("Charge", "Deposit", "Duty")
+NOTES, TICK_BOXES, LINE_HEIGHT = 7, 3, 18
 PEN = (20, 45, 150)
-TICK = (2, 4.5 + 3j, 9 - 4j)
-WIDTH, PITCH = 158, 164
+TICK = (3, 6 + 3j, 11 - 4j)
 
 
-@dataclass
-class FormBlock:
-    box: Box
-    lines: dict[str, Box] = field(default_factory=dict)
+@dataclass(frozen=True)
+class FormParameters(ChainParameters):
+    """With `add_fee`, the last block's fee is looked up in the notes and added to its entry."""
+
+    add_fee: bool
+
+    @property
+    def layout(self) -> CardLayout:
+        return CardLayout.fit(self.cards + 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartyBlock(Region):
+    party: Mapping[str, Any]
+    field: str
+    ticked: str
+
+    def words(self) -> str:
+        party = self.party
+        return (
+            f"The {party['Role']} block has permit {party['Permit']}, a {self.field.lower()} of "
+            f"{party[self.field]} and its fee in {party['Fee']}. {self.ticked} is ticked, and "
+            f'"To permit" reads {party["To permit"]}.'
+        )
+
+    def draw(self, scene: Scene2D) -> None:
+        left, _, right, _ = self.box
+        ys = iter(_draw_frame(scene, self.box, self.party["Role"]))
+        for name, y in zip(("Permit", self.field, "Fee", "To permit"), ys, strict=False):
+            scene.text(complex(left + 8, y), name, FONT, FAINT_PRINT)
+            scene.text(complex(right - 8, y), str(self.party[name]), FONT, PEN, anchor="rm")
+        for role, y in zip(self.party["Options"], ys, strict=True):
+            is_ticked = role == self.ticked
+            scene.rectangle((left + 8, y - 7, left + 22, y + 7), PEN if is_ticked else None, PEN)
+            scene.text(complex(left + 29, y), role, FONT)
+            if is_ticked:
+                scene.line(*(complex(left + 8, y) + at for at in TICK), colour=COLOURS["white"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotesBlock(Region):
+    fees: Sequence[int]
+
+    def words(self) -> str:
+        fees = listed(f"{fee} in Note {number}" for number, fee in enumerate(self.fees, 1))
+        return f"The notes give a fee of {fees}."
+
+    def draw(self, scene: Scene2D) -> None:
+        for number, y in enumerate(_draw_frame(scene, self.box, "Notes")):
+            text = f"Note {number + 1}: fee {self.fees[number]}"
+            scene.text(complex(self.box[0] + 8, y), text, FONT)
 
 
 @register_task
 class ReadForm(SearchTask):
-    """Read an entry of a crowded form, by way of a ticked box and the small print."""
+    """Read an entry of a crowded form, by way of ticked boxes, permit numbers and a note."""
 
     name = "read_form"
     answer_type = "integer"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        roles = rng.sample(ROLES, PARTIES)
-        numbers = iter(rng.sample(range(10_000, 100_000), PARTIES * len(NUMBERS)))
-        firms, notes = rng.sample(PLANTS, PARTIES), rng.sample(range(1, NOTES + 1), PARTIES)
-        parties = {
-            role: {
-                "Firm": f"{firm.capitalize()} Ltd",
-                "Town": rng.choice(TOWNS),
-                **{name: next(numbers) for name in NUMBERS},
-                "Terms": f"Note {note}",
+    def parameters(self, level: int) -> FormParameters:
+        return FormParameters(
+            by_level(level, 0, 1, 1, step=1), by_level(level, 3, 3, 4), add_fee=level > 0
+        )
+
+    def min_image_size(self, parameters: FormParameters) -> int:
+        return parameters.layout.side
+
+    def sample(self, rng: Random, parameters: FormParameters, split: str) -> State:
+        slots, field = parameters.layout.slots - 1, rng.choice(FIELDS)
+        families = deal(rng, slots, parameters.lookalikes)
+        roles = names(rng, ROLES, max(len(families), TICK_BOXES + 1))
+        # Every role has the same permits, so that a hand-over needs both the tick and the number.
+        permits = _similar_permits(rng, parameters.lookalikes)
+        blocks = {
+            slot: (role, permit)
+            for role, family in zip(roles, families, strict=False)
+            for slot, permit in zip(family, rng.sample(permits, len(family)), strict=True)
+        }
+        parties, ticks = {}, {}
+        for slot, other in sorted(references(rng, families, parameters.hops).items()):
+            (role, permit), (ticked, to_permit) = blocks[slot], blocks[other]
+            unticked = rng.sample([x for x in roles if x not in (role, ticked)], TICK_BOXES - 1)
+            ticks[f"{role} {permit}"] = ticked
+            parties[f"{role} {permit}"] = {
+                "Role": role,
+                "Permit": permit,
+                field: rng.randrange(1000, 9000),
+                "Fee": f"Note {rng.randint(1, NOTES)}",
+                "To permit": to_permit,
+                "Options": sorted([ticked, *unticked]),
             }
-            for role, firm, note in zip(roles, firms, notes, strict=True)
-        }
-        ticks = dict(zip(rng.sample(HEADINGS, 3), rng.sample(roles, 3), strict=True))
-        state = {
+        return {
             "title": rng.choice(TITLES),
-            "number": rng.randrange(1000, 10_000),
-            "print": 8 if difficulty == "hard" else 9,
-            "ticks": ticks,
             "parties": parties,
-            "notes": rng.sample(range(7, 100), NOTES),
-            "field": "Terms" if difficulty == "hard" else rng.choice(list(NUMBERS)),
+            "ticks": ticks,
+            "notes": rng.sample(range(10, 100), NOTES),
+            "role": " ".join(blocks[families[0][0]]),
+            "hops": parameters.hops,
+            "field": field,
+            "structure": "with fee" if parameters.add_fee else "entry",
         }
-        if difficulty == "easy":
-            return {**state, "role": rng.choice(roles)}
-        return {**state, "ticked_under": rng.choice(list(ticks))}
 
     def identity(self, state: State) -> Any:
-        role, ticks = _role(state), list(state["ticks"])
-        tick = ticks.index(state["ticked_under"]) if "ticked_under" in state else None
-        entry = state["parties"][role][state["field"]]
-        return [tick, list(state["parties"]).index(role), entry, self.answer(state)]
+        if "hops" not in state:  # a row of 0.1.0, which has no route
+            return state
+        return [list(map(list(state["parties"]).index, _route(state))), self.answer(state)]
 
     def answer(self, state: State) -> str:
-        entry = state["parties"][_role(state)][state["field"]]
-        return str(
-            state["notes"][int(entry.split()[1]) - 1] if state["field"] == "Terms" else entry
-        )
+        party = state["parties"][_route(state)[-1]]
+        fee = state["notes"][int(party["Fee"].split()[1]) - 1]
+        return str(party[state["field"]] + fee * (state["structure"] == "with fee"))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        page, blocks = _draw_form(state, style)
-        role, field = _role(state), state["field"]
-        party, looks = state["parties"][role], []
-
-        def look(name: str, box: Box, lead: str, finding: str, detail: Box) -> None:
-            looks.append(Look(name, box, PITCH + 4, lead, finding, [detail]))
-
-        if heading := state.get("ticked_under"):
-            block = blocks[heading]
-            lead = pick(
-                rng,
-                f'A tick decides who is meant. The "{heading}" block is {where(block.box)}.',
-                f'I start with the "{heading}" block {where(block.box)}, to learn who is meant.',
-            )
-            finding = pick(rng, f"The tick is beside {role}.", f"Of the six, {role} is ticked.")
-            look(f'the "{heading}" block', block.box, lead, finding, block.lines[role])
-        block = blocks[role]
-        lead = pick(
-            rng,
-            f"Every party has a line for {field}. I need the {role} block, {where(block.box)}.",
-            f"The details of the {role} are in the block {where(block.box)}.",
+        layout, answer = CardLayout.fit(len(state["parties"]) + 1), self.answer(state)
+        page, field, hops = (
+            Page(style, style.theme.paper, layout.side),
+            state["field"],
+            state["hops"],
         )
-        finding = f"The {role} is {party['Firm']}, and its {field} line reads {party[field]}."
-        look(f"the {role} block", block.box, lead, finding, block.lines[field])
-        if field == "Terms":
-            note, box = party[field], blocks[party[field]].box
-            lead = f"That is only a reference. The note itself is in the small print {where(box)}."
-            look(note, box, lead, f"{note} allows {self.answer(state)} days for payment.", box)
-        return explain_search(page, _question(state, rng), looks, rng)
+        blocks = [
+            PartyBlock(**layout.slot(slot), party=party, field=field, ticked=state["ticks"][name])
+            for slot, (name, party) in enumerate(state["parties"].items())
+        ]
+        notes = NotesBlock(**layout.slot(len(blocks)), fees=state["notes"], solution=answer)
+        (role, permit), add_fee = state["role"].split(), state["structure"] == "with fee"
+        steps = StepRecorder(rng)
+        steps.say_one(
+            f"I go through the {role} blocks in reading order, looking for permit {permit}.",
+            f"I need permit {permit}, so I check each {role} block in reading order.",
+        )
+        for hop in range(hops + 1):
+            family = [block for block in blocks if block.party["Role"] == role]
+            solution = answer if hop == hops and not add_fee else None
+            objection = partial(_other_permit, rng, permit)
+            block = search(steps, page, f"{role} block", family, objection, solution)
+            steps.say_one("The permit matches.", f"This is permit {permit}.")
+            role, permit = block.ticked, block.party["To permit"]
+            if hop < hops:
+                which = f"Hand-over {hop + 1} of {hops}" if hops > 1 else "The hand-over"
+                steps.say(f"{which} is to the {role} with permit {permit}.")
+        entry, note = block.party[field], block.party["Fee"]
+        steps.say(f"Its {field.lower()} is {entry}.")
+        if add_fee:
+            steps.say(f"Its fee is in {note}, so I enlarge the notes, in {notes.place}.")
+            steps.show(page.close_up(notes).image, notes)
+            fee = int(answer) - entry
+            steps.say(f"{note} gives {fee}, and {entry} + {fee} = {answer}.")
+        picture = draw_cards(page, state["title"], [*blocks, notes])
+        return steps.explanation(picture, _question(state, rng))
 
 
-def _role(state: State) -> str:
-    return str(state["role"] if "role" in state else state["ticks"][state["ticked_under"]])
+def _similar_permits(rng: Random, count: int) -> list[str]:
+    """The same four digits in other orders, or a few more digits if that is not enough."""
+    digits = rng.sample("123456789", next(n for n in range(4, 10) if math.perm(n, 4) >= count))
+    return rng.sample(list(map("".join, permutations(digits, 4))), count)
+
+
+def _route(state: State) -> list[str]:
+    route = [state["role"]]
+    for _ in range(state["hops"]):
+        route.append(f"{state['ticks'][route[-1]]} {state['parties'][route[-1]]['To permit']}")
+    return route
+
+
+def _other_permit(rng: Random, permit: str, block: PartyBlock) -> str:
+    own = block.party["Permit"]
+    wordings = f"Its own permit is {own}, not {permit}.", f"This is permit {own}, so I go on."
+    return "" if own == permit else pick(rng, *wordings)
 
 
 def _question(state: State, rng: Random) -> str:
-    party = state["role"] if "role" in state else f'party ticked under "{state["ticked_under"]}"'
-    if state["field"] == "Terms":
-        asked = pick(
-            rng,
-            f"Under its own terms, within how many days must the {party} pay?",
-            f"How many days do the terms of the {party} allow for payment?",
-        )
+    start = "the {} with permit {}".format(*state["role"].split())
+    wanted = f"the {state['field'].lower()}"
+    if state["structure"] == "with fee":
+        wanted = f"the sum of {wanted} and the fee"
+    if state["hops"] == 0:
+        asked = f"{pick(rng, 'What is', 'According to the form, what is')} {wanted} of {start}?"
     else:
-        wanted = NUMBERS[state["field"]]
-        asked = pick(
-            rng,
-            f"What is the {wanted} of the {party}?",
-            f"Which {wanted} does the form give for the {party}?",
+        asked = (
+            "Each party hands the goods over to the party that has the role it has ticked, and "
+            f'whose permit is on its "To permit" line. {pick(rng, "Start at", "Begin with")} '
+            f"{start}, and follow {counted(state['hops'], 'hand-over')}. What is {wanted} of the "
+            "party that you reach?"
         )
     return f"{asked} Answer with a number."
 
 
-def _draw_form(state: State, style: Style) -> tuple[Scene2D, dict[str, FormBlock]]:
-    """The blocks' keys are their headings, and the notes' are "Note 1" and so on."""
-    page, size = Scene2D(style, style.theme.paper), state["print"]
-    page.rectangle((6, 6, 506, 506), style.theme.cell, style.theme.line)
-    page.text(complex(14, 23), state["title"], 15, bold=True)
-    page.text(complex(498, 23), f"No. {state['number']}", 11, PEN, anchor="rm")
-    blocks = {}
-    for column, (heading, ticked) in enumerate(state["ticks"].items()):
-        block = blocks[heading] = _block(page, heading, column, 40, 78, size)
-        for number, role in enumerate(state["parties"]):
-            x, y = block.box[0] + 8 + number % 2 * 76, 69 + number // 2 * 18
-            page.rectangle((x, y - 5, x + 10, y + 5), outline=FAINT_PRINT)
-            page.text(complex(x + 14, y), role, size)
-            if role == ticked:
-                page.line(*(complex(x, y) + offset for offset in TICK), colour=PEN, width=1.5)
-            block.lines[role] = (x - 2, y - 7, x + 68, y + 7)
-    for number, (role, fields) in enumerate(state["parties"].items()):
-        top = 126 + number // 3 * 130
-        block = blocks[role] = _block(page, role, number % 3, top, 122, size)
-        left, right = block.box[0] + 8, block.box[2] - 8
-        for line, (name, value) in enumerate(fields.items()):
-            y = top + 28 + 16 * line
-            page.text(complex(left, y), name, size, FAINT_PRINT)
-            page.text(complex(left + 56, y), str(value), size, PEN)
-            page.rectangle((left + 53, y + 6, right, y + 7), style.theme.line)
-            block.lines[name] = (left - 2, y - 7, right, y + 7)
-    page.text(complex(14, 393), "Notes on terms of payment", size + 1, bold=True)
-    for number, days in enumerate(state["notes"]):
-        left, y = 13 + number // 6 * PITCH, 411 + number % 6 * 16
-        page.text(complex(left + 4, y), f"Note {number + 1}: pay within {days} days", size, PRINT)
-        blocks[f"Note {number + 1}"] = FormBlock((left, y - 7, left + WIDTH, y + 7))
-    return page, blocks
-
-
-def _block(page: Scene2D, heading: str, column: int, top: int, height: int, size: int) -> FormBlock:
-    theme, left = page.style.theme, 13 + column * PITCH
-    page.rectangle((left, top, left + WIDTH, top + 17), mix(theme.cell, theme.line, 0.55))
-    page.rectangle((left, top, left + WIDTH, top + height), outline=theme.line)
-    page.text(complex(left + 8, top + 9), heading, size + 1, bold=True)
-    return FormBlock((left, top, left + WIDTH, top + height))
+def _draw_frame(scene: Scene2D, box: Box, heading: str) -> list[float]:
+    """Returns the heights of the block's seven lines."""
+    (left, top, right, _), theme = box, scene.style.theme
+    scene.rectangle(box, theme.cell, theme.line)
+    scene.rectangle((left, top, right, top + 22), mix(theme.cell, theme.line, 0.6))
+    scene.text(complex(left + 8, top + 11), heading, FONT + 1, bold=True)
+    return [top + 33 + LINE_HEIGHT * line for line in range(NOTES)]

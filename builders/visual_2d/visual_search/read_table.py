@@ -1,21 +1,31 @@
-"""A figure from a long table, reached through rows that refer to one another."""
+"""A figure from a table in many blocks, reached through rows that refer to one another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from random import Random
 from typing import Any
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.drawing import Box, mix
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, by_level, register_task
+from zebra_cot.builders.drawing import mix
 from zebra_cot.builders.drawing.scene import Scene2D
-from zebra_cot.builders.visual_2d.visual_search.base import Look, SearchTask, explain_search, where
+from zebra_cot.builders.visual_2d.visual_search.base import Page, Region, SearchTask, search
+from zebra_cot.builders.visual_2d.visual_search.cards import (
+    FONT,
+    CardLayout,
+    ChainParameters,
+    deal,
+    draw_cards,
+    references,
+)
 from zebra_cot.builders.visual_2d.visual_search.vocabulary import PARTS, PLANTS, TOWNS
-from zebra_cot.builders.wording import pick
+from zebra_cot.builders.wording import counted, pick
 
-# Rows in each block, references to follow, and the size of the print.
-LEVELS = {"easy": (14, 0, 9), "medium": (20, 1, 9), "hard": (26, 2, 8)}
-BLOCKS, BLOCK_WIDTH, BLOCK_PITCH, TOP = 3, 162, 168, 36
-# Where a block's four columns start, and where the last ends.
-COLUMNS = (0, 39, 84, 121, BLOCK_WIDTH)
+BLOCK, BLOCK_ROWS, ROW_HEIGHT = (252, 96), 4, 18
+COLUMNS = (5, 65, 130, 190)
+LETTERS = "ACEFHKLNPRTVXZ"
+DIGITS = 3
 
 
 @dataclass(frozen=True)
@@ -34,36 +44,58 @@ SUBJECTS = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class TableBlock(Region):
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+    def draw(self, scene: Scene2D) -> None:
+        (left, top, right, _), theme = self.box, scene.style.theme
+        for line, cells in enumerate([self.headings, *self.rows]):
+            y, shade = top + line * ROW_HEIGHT, 0.7 if line == 0 else 0.2 * (line % 2 == 0)
+            scene.rectangle((left, y, right, y + ROW_HEIGHT), mix(theme.cell, theme.line, shade))
+            for x, cell in zip(COLUMNS, cells, strict=True):
+                scene.text(complex(left + x, y + ROW_HEIGHT / 2), str(cell), FONT, bold=line == 0)
+        scene.rectangle(self.box, outline=theme.line)
+
+    def words(self) -> str:
+        rows = "; ".join(f"{code}, {figure}, {to}" for code, _, figure, to in self.rows)
+        code, _, figure, reference = self.headings
+        return f"Under {code}, {figure} and {reference}, the block lists {rows}."
+
+
 @register_task
 class ReadTable(SearchTask):
-    """Look up a figure in a dense table, following references from row to row."""
+    """Look up a figure in a table of look-alike codes, following references from row to row."""
 
     name = "read_table"
     answer_type = "integer"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        length, hops, size = LEVELS[difficulty]
-        count, subject = length * BLOCKS, rng.choice(list(SUBJECTS))
-        # Few letters and digits, so that every code has look-alikes.
-        letters, digits = rng.sample("ACEFHKLNPRTV", 2), rng.sample("123456789", 4)
-        pool = [f"{a}{b}{c}{d}" for a in letters for b in digits for c in digits for d in digits]
-        codes = rng.sample(pool, count)
-        # One cycle through all the rows, so that no chain comes back to its start.
-        cycle = rng.sample(codes, count)
-        following = dict(zip(cycle, [*cycle[1:], cycle[0]], strict=True))
-        rows = [
-            [code, rng.choice(SUBJECTS[subject].names), figure, following[code]]
-            for code, figure in zip(codes, rng.sample(range(10, 1000), count), strict=True)
-        ]
-        state = {"subject": subject, "print": size, "rows": rows, "hops": hops}
+    def parameters(self, level: int) -> ChainParameters:
+        return ChainParameters(by_level(level, 0, 2, 2, step=1), by_level(level, 3, 2, 3))
 
-        def attempt() -> State | None:
-            # The last row has a block to itself, so that no earlier close-up shows the answer.
-            started = {**state, "start": rng.choice(codes)}
-            *earlier, last = (number // length for number in _chain(started))
-            return None if last in earlier else started
+    def min_image_size(self, parameters: ChainParameters) -> int:
+        return CardLayout.fit(parameters.cards, BLOCK).side
 
-        return retry(attempt)
+    def sample(self, rng: Random, parameters: ChainParameters, split: str) -> State:
+        slots, subject = CardLayout.fit(parameters.cards, BLOCK).slots, rng.choice(list(SUBJECTS))
+        families = deal(rng, slots, parameters.lookalikes)
+        prefixes = list(map("".join, product(LETTERS, repeat=1 + (len(families) > len(LETTERS)))))
+        codes: dict[int, list[str]] = {}
+        for prefix, family in zip(rng.sample(prefixes, len(families)), families, strict=True):
+            numbers = iter(_similar_numbers(rng, len(family) * BLOCK_ROWS))
+            codes |= {slot: [prefix + next(numbers) for _ in range(BLOCK_ROWS)] for slot in family}
+        # One row of each block lies on that block's chain. The others refer anywhere.
+        key = {slot: rng.choice(codes[slot]) for slot in range(slots)}
+        following = references(rng, families, parameters.hops)
+        links = {key[slot]: key[other] for slot, other in following.items()}
+        column = [code for slot in range(slots) for code in codes[slot]]
+        rows = []
+        for n, figure in enumerate(rng.sample(range(10, 1000), len(column))):
+            code, other = column[n], column[n - rng.randrange(1, len(column))]
+            rows.append([code, rng.choice(SUBJECTS[subject].names), figure, links.get(code, other)])
+        start = key[families[0][0]]
+        return {"subject": subject, "rows": rows, "hops": parameters.hops, "start": start}
 
     def identity(self, state: State) -> Any:
         return [_chain(state), self.answer(state)]
@@ -72,10 +104,39 @@ class ReadTable(SearchTask):
         return str(state["rows"][_chain(state)[-1]][2])
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        page, boxes = _draw(state, style)
-        chain = _chain(state)
-        looks = [_look(state, number, boxes[number], number == chain[-1], rng) for number in chain]
-        return explain_search(page, _question(state, rng), looks, rng)
+        subject, rows, hops = SUBJECTS[state["subject"]], state["rows"], state["hops"]
+        layout = CardLayout.fit(len(rows) // BLOCK_ROWS, BLOCK)
+        page = Page(style, style.theme.paper, layout.side)
+        blocks = [
+            TableBlock(**layout.slot(n), headings=subject.headings, rows=rows[at : at + BLOCK_ROWS])
+            for n, at in enumerate(range(0, len(rows), BLOCK_ROWS))
+        ]
+        steps = StepRecorder(rng, "The codes of a block all begin alike.")
+        code, (*_, figure_heading, link_heading) = state["start"], subject.headings
+        for hop in range(hops + 1):
+            prefix = code[:-DIGITS]
+            steps.say_one(
+                f"To find {code}, I go through the {prefix} blocks in reading order.",
+                f"I search the {prefix} blocks for {code}, in reading order.",
+            )
+            family = [block for block in blocks if block.rows[0][0][:-DIGITS] == prefix]
+            solution = self.answer(state) if hop == hops else None
+            objection = partial(_objection, rng, code)
+            block = search(steps, page, f"{prefix} block", family, objection, solution)
+            _, _, figure, reference = next(row for row in block.rows if row[0] == code)
+            if hop == hops:
+                steps.say(f"{code} is here, and its {figure_heading} figure is {figure}.")
+            else:
+                steps.say(f"{code} is here. Its {link_heading} is {reference},")
+                steps.say(f"which is reference {hop + 1} of {hops}.")
+            code = reference
+        return steps.explanation(draw_cards(page, subject.title, blocks), _question(state, rng))
+
+
+def _similar_numbers(rng: Random, count: int) -> list[str]:
+    """They use as few digits as will do, so that each has look-alikes."""
+    digits = rng.sample("123456789", next(n for n in range(3, 10) if n**DIGITS >= count))
+    return rng.sample(list(map("".join, product(digits, repeat=DIGITS))), count)
 
 
 def _chain(state: State) -> list[int]:
@@ -86,49 +147,14 @@ def _chain(state: State) -> list[int]:
     return chain
 
 
-def _draw(state: State, style: Style) -> tuple[Scene2D, list[Box]]:
-    theme, subject, size = style.theme, SUBJECTS[state["subject"]], state["print"]
-    page = Scene2D(style, theme.paper)
-    page.text(complex(256, 18), subject.title, 15, theme.ink, anchor="mm", bold=True)
-    length = len(state["rows"]) // BLOCKS
-    pitch = (506 - TOP) / (length + 1)
-    boxes: list[Box] = []
-    for block in range(BLOCKS):
-        left = 7 + block * BLOCK_PITCH
-        rows = state["rows"][block * length : (block + 1) * length]
-        for line, cells in enumerate([subject.headings, *rows]):
-            box = (left, TOP + line * pitch, left + BLOCK_WIDTH, TOP + (line + 1) * pitch)
-            shade = 0.7 if line == 0 else 0.2 * (line % 2 == 0)
-            page.rectangle(box, mix(theme.cell, theme.line, shade))
-            for x, cell in zip(COLUMNS, cells, strict=False):
-                at = complex(left + x + 4, box[1] + pitch / 2)
-                page.text(at, str(cell), size, bold=line == 0)
-            if line:
-                boxes.append(box)
-        page.rectangle((left, TOP, left + BLOCK_WIDTH, 506), outline=theme.line)
-    return page, boxes
-
-
-def _look(state: State, number: int, box: Box, is_last: bool, rng: Random) -> Look:
-    code, name, figure, reference = state["rows"][number]
-    headings, noun = SUBJECTS[state["subject"]].headings, state["subject"]
-    lead = pick(
-        rng,
-        f"I scan the {headings[0]} columns for {code}, and seem to find it {where(box)}.",
-        f"The row for {noun} {code} looks to be {where(box)}.",
-    )
-    alike = [row[0] for row in state["rows"] if row[0] != code and sorted(row[0]) == sorted(code)]
-    if alike:
-        lead = f"The table also has {alike[0]}, which is easy to take for {code}. {lead}"
-    column, ordinal, value = (2, "third", figure) if is_last else (3, "last", reference)
-    finding = pick(
-        rng,
-        f"The row does begin with {code} ({name}), and its {ordinal} column, {headings[column]}, "
-        f"reads {value}.",
-        f"This is {code} ({name}). Under {headings[column]}, the {ordinal} column, it has {value}.",
-    )
-    cell = (box[0] + COLUMNS[column], box[1], box[0] + COLUMNS[column + 1] - 2, box[3])
-    return Look(f"the row of {code}", box, BLOCK_PITCH + 2, lead, finding, [cell])
+def _objection(rng: Random, code: str, block: TableBlock) -> str:
+    codes = [row[0] for row in block.rows]
+    if code in codes:
+        return ""
+    for other in codes:
+        if sorted(other) == sorted(code):
+            return f"{other} has the same digits in another order, but {code} is not here."
+    return pick(rng, f"{code} is not among these.", f"This block has no row for {code}.")
 
 
 def _question(state: State, rng: Random) -> str:
@@ -140,16 +166,11 @@ def _question(state: State, rng: Random) -> str:
             f"What does the table give under {figure} for {noun} {start}?",
             f"Find {noun} {start}. What is its {figure} figure?",
         )
-    elif state["hops"] == 1:
-        asked = pick(
-            rng,
-            f"The row of {noun} {start} names another {noun} under {reference}. What is that "
-            f"{noun}'s {figure} figure?",
-            f"What is the {figure} figure of the {noun} that {start} lists under {reference}?",
-        )
     else:
         asked = (
-            f"Start at {noun} {start}. Go to the {noun} in its {reference} column, and then to the "
-            f"{noun} in that one's {reference} column. What is the {figure} figure there?"
+            f"Each {noun}'s row refers to another {noun} under {reference}. "
+            f"{pick(rng, 'Start at', 'Begin with')} {noun} {start}, and follow "
+            f"{counted(state['hops'], 'reference')}. What is the {figure} figure of the {noun} "
+            "that you reach?"
         )
     return f"{asked} Answer with a number."

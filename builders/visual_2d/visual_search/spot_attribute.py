@@ -1,32 +1,76 @@
 """The colour of the one object of its kind with a given pattern, in a cluttered scene."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from PIL.Image import Image
-
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
-from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Canvas, mix
+from zebra_cot.builders import (
+    Explanation,
+    Range,
+    State,
+    StepRecorder,
+    Style,
+    by_level,
+    register_task,
+    require,
+)
+from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, mix
 from zebra_cot.builders.drawing.plane import around
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.positions import square_symmetries
 from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite
-from zebra_cot.builders.visual_2d.visual_search.base import (
-    Look,
-    SearchTask,
-    approach,
-    close_up,
-    draw_box,
-    where,
+from zebra_cot.builders.visual_2d.visual_search.base import Region, SearchTask, search
+from zebra_cot.builders.visual_2d.visual_search.lattice import (
+    PATTERNED_KINDS,
+    Lattice,
+    LatticePage,
+    an,
 )
 from zebra_cot.builders.wording import listed, pick
 
-# Objects a side, their size, and how many are of the kind asked for.
-LEVELS = {"easy": (11, 24, (2, 3)), "medium": (13, 22, (4, 5)), "hard": (16, 20, (6, 7))}
 TILTS = (-20, 0, 20)
-# These have too little bare body to show a pattern at such sizes.
-NEVER_ASKED = ("boat", "bottle", "car")
-ASKED = tuple(kind for kind in KINDS if kind not in NEVER_ASKED)
+
+
+@dataclass(frozen=True)
+class AttributeParameters:
+    """Of `side` by `side` objects, `lookalikes` are of the kind that is asked about."""
+
+    side: int
+    lookalikes: Range
+
+    def __post_init__(self) -> None:
+        require(self.side >= 3, "side must be at least 3.")
+        require(self.lookalikes.low >= 2, "lookalikes must be at least 2.")
+        require(
+            self.lookalikes.high <= self.side**2,
+            f"A side of {self.side} holds {self.side**2} objects. Raise side, or lower lookalikes.",
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LooseObject(Region):
+    """`excluded` holds the colours that are out once this object has been seen."""
+
+    kind: str
+    paint: str
+    pattern: str
+    size: float
+    tilt: int
+    excluded: Sequence[str] = ()
+
+    def words(self) -> str:
+        return (
+            f"Close up, the object in {self.place} is {an(self.pattern)} {self.paint} {self.kind}."
+        )
+
+    def rules_out(self) -> Sequence[str]:
+        return self.excluded
+
+    def draw(self, scene: Scene2D) -> None:
+        centre = (complex(*self.box[:2]) + complex(*self.box[2:])) / 2
+        look = self.kind, self.paint, self.pattern
+        scene.add(Sprite("sprite", [centre], width=self.size, look=look, tilt=self.tilt))
 
 
 @register_task
@@ -37,28 +81,35 @@ class SpotAttribute(SearchTask):
     answer_type = "text"
     examines_options = True
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        side, size, counts = LEVELS[difficulty]
-        kind, pattern, count = rng.choice(ASKED), rng.choice(PATTERNS), rng.randint(*counts)
+    def parameters(self, level: int) -> AttributeParameters:
+        return AttributeParameters(
+            by_level(level, 6, 7, 8, step=1),
+            by_level(level, Range(2, 3), Range(4, 5), Range(6, 7), step=2),
+        )
+
+    def min_image_size(self, parameters: AttributeParameters) -> int:
+        return Lattice(parameters.side).min_image_size
+
+    def sample(self, rng: Random, parameters: AttributeParameters, split: str) -> State:
+        lattice, count = Lattice(parameters.side), parameters.lookalikes.sample(rng)
+        kind, pattern = rng.choice(PATTERNED_KINDS), rng.choice(PATTERNS)
         other_kinds = [other for other in KINDS if other != kind]
         other_patterns = [other for other in PATTERNS if other != pattern]
-        patterns = [pattern, *rng.choices(other_patterns, k=count - 1)]
-        looks = [[kind, *pair] for pair in zip(rng.sample(PAINTS, count), patterns, strict=True)]
+        patterns = rng.sample([pattern, *rng.choices(other_patterns, k=count - 1)], count)
+        # The colours are used evenly, so that none is a better guess than another.
+        paints = rng.sample(PAINTS, len(PAINTS))
+        looks = [[kind, paints[n % len(paints)], patterns[n]] for n in range(count)]
         looks += [
             [rng.choice(other_kinds), rng.choice(PAINTS), rng.choice(PATTERNS)]
-            for _ in range(side * side - count)
+            for _ in range(lattice.side**2 - count)
         ]
         rng.shuffle(looks)
-        pitch = 496 / side
-        jitter = (pitch - size) / 2
+        jitter = (lattice.pitch - lattice.object_size) / 2.5
         objects = []
-        for number, look in enumerate(looks):
-            x, y = (
-                round(8 + (n + 0.5) * pitch + rng.uniform(-jitter, jitter))
-                for n in (number % side, number // side)
-            )
+        for look, cell in zip(looks, lattice.cells(), strict=True):
+            x, y = (round(at + rng.uniform(-jitter, jitter)) for at in lattice.centre(cell))
             objects.append([*look, x, y, rng.choice(TILTS)])
-        return {"size": size, "objects": objects, "kind": kind, "pattern": pattern}
+        return {"side": lattice.side, "objects": objects, "kind": kind, "pattern": pattern}
 
     def identity(self, state: State) -> Any:
         candidates = sorted(_candidates(state), key=lambda thing: thing[2] != state["pattern"])
@@ -72,68 +123,55 @@ class SpotAttribute(SearchTask):
         return 1, len(PAINTS)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        page, kind, wanted = _draw(state, style), state["kind"], state["pattern"]
-        whole, candidates = page.view().canvas, _candidates(state)
-        by_box = rng.random() < 0.5
-        plural = kind if kind == "fish" else f"{kind}s"
-        steps = StepRecorder(rng)
-        steps.say_one(
-            f"Patterns are hard to make out at this size, so I first mark every {kind}.",
-            f"The shape is easier to spot than the pattern. I box all the {plural}.",
-        )
-        steps.show(_overview(whole.copy(), state))
-        steps.say(
-            f"There are {len(candidates)} {plural}, no two of one colour. I take them in turn."
-        )
-        failed: list[str] = []
-        steps.rule_out(failed)
-        for _, paint, pattern, x, y, _ in candidates:
-            box = around((x, y), 0.62 * state["size"])
-            name = f"the {paint} {kind}"
-            lead = f"{'Next' if failed else 'First'} is {name}, {where(box)}."
-            look = Look(name, box, 4 * state["size"], lead, "", [box])
-            # A candidate's first picture may show its pattern. The last is known by elimination.
-            if len(failed) < len(candidates) - 1:
-                reveal_step = steps.shown + 1
-            steps.say(lead)
-            if by_box:
-                steps.say_one("I enlarge its box.", "I zoom in.")
-            else:
-                approach(steps, page, look)
-            steps.show(close_up(page, look))
-            if pattern == wanted:
-                break
-            failed.append(paint)
-            steps.rule_out(failed)
-            steps.say_one(
-                f"The {paint} {kind} is {pattern}, not {wanted}.",
-                f"Close up, the {paint} {kind} is {pattern}, so it is not the one.",
+        lattice, kind, wanted = Lattice(state["side"]), state["kind"], state["pattern"]
+        page = LatticePage(style, mix(style.theme.cell, COLOURS[rng.choice(PAINTS)], 0.1))
+        size, answer = lattice.object_size, self.answer(state)
+        objects = [
+            LooseObject(
+                cell=cell,
+                box=around((x, y), 0.9 * size),
+                kind=own_kind,
+                paint=paint,
+                pattern=pattern,
+                size=size,
+                tilt=tilt,
             )
-        steps.say(f"This {kind} is {wanted}, and its colour is {self.answer(state)}.")
+            for cell, (own_kind, paint, pattern, x, y, tilt) in zip(
+                lattice.cells(), state["objects"], strict=True
+            )
+        ]
+
+        def objection(thing: LooseObject) -> str:
+            wordings = (
+                f"The {thing.paint} {kind} is {thing.pattern}, not {wanted}.",
+                f"{an(thing.pattern).capitalize()} {kind} is not the one.",
+            )
+            return "" if thing.pattern == wanted else pick(rng, *wordings)
+
+        steps = StepRecorder(rng)
         steps.shortlist = PAINTS
-        return steps.explanation(whole.image, _question(state, rng), reveal_step=reveal_step)
+        steps.say_one(
+            f"I go through the rows from the top, and check the pattern of each {kind} I come to.",
+            f"Shapes stand out more than patterns, so I check each {kind} in reading order.",
+        )
+        candidates = _with_exclusions([thing for thing in objects if thing.kind == kind], wanted)
+        search(steps, page, kind, candidates, objection, answer)
+        steps.say(f"This {kind} is {wanted}, and its colour is {answer}.")
+        picture = page.numbered(page.scene(objects), lattice)
+        return steps.explanation(picture, _question(state, rng))
 
 
 def _candidates(state: State) -> list[list[Any]]:
     return [thing for thing in state["objects"] if thing[0] == state["kind"]]
 
 
-def _draw(state: State, style: Style) -> Scene2D:
-    """The objects lie on a patchwork of pale cloths."""
-    page, cloths = Scene2D(style, style.theme.cell), Random(str(state["objects"][:4]))
-    for _ in range(14):
-        x, y, tint = cloths.uniform(-60, 460), cloths.uniform(-60, 460), cloths.choice(PAINTS)
-        box = (x, y, x + cloths.uniform(90, 220), y + cloths.uniform(90, 220))
-        page.rectangle(box, *(mix(style.theme.cell, COLOURS[tint], a) for a in (0.12, 0.25)))
-    for *look, x, y, tilt in state["objects"]:
-        page.add(Sprite("sprite", [complex(x, y)], width=state["size"], look=look, tilt=tilt))
-    return page
-
-
-def _overview(canvas: Canvas, state: State) -> Image:
-    for *_, x, y, _ in _candidates(state):
-        draw_box(canvas, around((x, y), 0.62 * state["size"]))
-    return canvas.image
+def _with_exclusions(candidates: list[LooseObject], wanted: str) -> list[LooseObject]:
+    """A colour is out when no candidate still to come has it. One colour left is the answer."""
+    result = []
+    for seen, thing in enumerate(candidates, 1):
+        left = [x.paint for x in ([thing] if thing.pattern == wanted else candidates[seen:])]
+        result.append(replace(thing, excluded=[paint for paint in PAINTS if paint not in left]))
+    return result
 
 
 def _question(state: State, rng: Random) -> str:

@@ -1,4 +1,7 @@
-"""The words that fill the built-in charts and documents. All are short, to fit small print."""
+"""The words that fill the built-in charts and documents. All are short, to fit a card."""
+
+from collections.abc import Sequence
+from random import Random
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -24,3 +27,18 @@ GROCERIES = _words(
     "bread butter cheese cocoa coffee cream flour honey jam juice milk oil pasta rice salt soap "
     "soup sugar tea tofu"
 )
+ROLES = _words(
+    "Agent Broker Buyer Carrier Courier Dealer Haulier Insurer Loader Maker Owner Packer Receiver "
+    "Seller Sender Shipper"
+)
+# More names than the largest page has cards.
+VILLAGES = tuple(
+    stem + ending
+    for stem in _words("Ash Bar Cal Dun El Fen Gil Hal Kel Lin Mar Nor Ox Red Sel Wes")
+    for ending in _words("by cot dale don field ford ham ley ton wick")
+)
+
+
+def names(rng: Random, words: Sequence[str], count: int) -> list[str]:
+    """Different names from `words`, and from `VILLAGES` when those run out."""
+    return rng.sample([*words, *rng.sample(VILLAGES, max(0, count - len(words)))], count)

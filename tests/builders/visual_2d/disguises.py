@@ -6,12 +6,11 @@ from functools import cache
 
 from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.generation import sample_problem
-from zebra_cot.rows import DIFFICULTIES
 
 
 @cache
 def states(task):
-    return [sample_problem(task, level, "train", 2, n) for n in range(5) for level in DIFFICULTIES]
+    return [sample_problem(task, level, "train", 2, n) for n in range(5) for level in range(3)]
 
 
 def marks(task, state):

@@ -9,20 +9,23 @@ from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import label_boxes
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
 
 
 def task_named(config, name):
     return next(task for task in tasks_of(config) if task.name == name)
 
 
-def told(task, count, size=256):
-    """`count` problems of each difficulty as (state, explanation, thoughts)."""
-    for difficulty in DIFFICULTIES:
+def told(task, count, size=256, levels=range(3)):
+    """`count` problems of each level as (state, explanation, thoughts)."""
+    for level in levels:
         for index in range(count):
-            state = sample_problem(task, difficulty, "train", 1, index)
+            state = sample_problem(task, level, "train", 1, index)
             explanation = task.explain(state, Random(index), Style(size))
             yield state, explanation, [step for step in explanation.steps if isinstance(step, str)]
+
+
+def words_of(explanation):
+    return [step.words() for step in explanation.states]
 
 
 def stored_rows(folder):

@@ -8,11 +8,11 @@ from tests.builders.visual_2d.disguises import differ, marks, respelled, shuffle
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS
-from zebra_cot.builders.visual_2d.visual_search import read_form, vocabulary
+from zebra_cot.builders.visual_2d.visual_search import vocabulary
 
 TASKS = {task.name: task for task in tasks_of("visual_search")}
 NAMES = (
-    *(PAINTS, PATTERNS, read_form.ROLES, vocabulary.TOWNS, vocabulary.MONTHS),
+    *(PAINTS, PATTERNS, vocabulary.ROLES, vocabulary.TOWNS, vocabulary.MONTHS),
     *(vocabulary.PARTS, vocabulary.PLANTS),
     *(vocabulary.GROCERIES, [plant.capitalize() for plant in vocabulary.PLANTS]),
 )
@@ -40,7 +40,7 @@ def with_figures(value, change):
 def test_only_the_figures_that_are_read_matter(name):
     task = TASKS[name]
     for index in range(10):
-        state = sample_problem(task, "easy", "train", 0, index)
+        state = sample_problem(task, 0, "train", 0, index)
         read = int(task.answer(state).replace(".", ""))
         others = with_figures(state, lambda figure, read=read: figure + (figure != read))
         assert marks(task, others) == marks(task, state)
@@ -76,7 +76,7 @@ def test_a_clutter_is_the_same_mirrored_and_without_the_other_kinds():
 
 def test_every_cut_of_a_picture_is_one_problem():
     tasks = tasks_of("visual_jigsaw")
-    state = sample_problem(tasks[0], "easy", "train", 0, 0)
+    state = sample_problem(tasks[0], 0, "train", 0, 0)
     assert len({task.group(state) for task in tasks}) == 1
     for task in tasks:
         assert marks(task, {"scene": state["scene"]}) == marks(task, state)

@@ -113,12 +113,12 @@ def test_unusable_files_are_counted(tmp_path):
 
 
 def test_smaller_and_recompressed_copies_nearly_always_share_a_split():
-    photos = [paint_scene(seed) for seed in range(40)]
+    photos = [paint_scene(seed) for seed in range(80)]
     copies = [Image.open(io.BytesIO(encoded(p.resize((200, 200)), "JPEG"))) for p in photos]
     pairs = [
         (perceptual_split(a), perceptual_split(b)) for a, b in zip(photos, copies, strict=True)
     ]
-    assert sum(a != b for a, b in pairs) <= 1
+    assert sum(a != b for a, b in pairs) <= 2
     assert len(set(pairs)) > 1
 
 

@@ -7,6 +7,7 @@ def read_chart(state, answer):
     table = {
         chart["town"]: dict(zip(state["months"], chart["values"], strict=True))
         for chart in state["charts"]
+        if chart["year"] == state["year"]
     }
     months = [state.get("month")]
     if "extreme" in state:
@@ -14,7 +15,9 @@ def read_chart(state, answer):
         record = (max if state["extreme"]["most"] else min)(series.values())
         months = [month for month, value in series.items() if value == record]
     readings = [[table[town][month] for town in state["towns"]] for month in months]
-    return [str(max(r) - min(r) if len(r) == 2 else r[0]) for r in readings] == [answer]
+    is_gap = state["structure"] == "gap"
+    is_unique = len(table) == sum(chart["year"] == state["year"] for chart in state["charts"])
+    return is_unique and [str(max(r) - min(r) if is_gap else sum(r)) for r in readings] == [answer]
 
 
 def read_table(state, answer):
@@ -25,23 +28,31 @@ def read_table(state, answer):
 
 
 def read_receipt(state, answer):
-    receipts, items = state["receipts"], [state.get("item")]
-    if "same_day_as" in state:
-        dates = [r["date"] for r in receipts if r["shop"] == state["same_day_as"]]
-        receipts = [r for r in receipts if r["date"] in dates and r["shop"] != state["same_day_as"]]
-    if "item" not in state:
-        prices = [r["cents"] for r in receipts]
-        items = [item for p in prices for item in p if all(p[item] >= c for c in p.values())]
-    if "shop" in state:
-        receipts = [r for r in state["receipts"] if r["shop"] == state["shop"]]
-    return [r["cents"][item] for r in receipts for item in items] == [Decimal(answer) * 100]
+    receipts, sign = state["receipts"], 1 if state["structure"] == "dearest" else -1
+    found = [r for r in receipts if (r["shop"], r["date"]) == (state["shop"], state["date"])]
+    for _ in range(state["hops"]):
+        found = [
+            receipt
+            for before in found
+            for item, price in before["cents"].items()
+            if all(sign * price >= sign * other for other in before["cents"].values())
+            for receipt in receipts
+            if receipt["shop"] == before["voucher"] and item in receipt["cents"]
+        ]
+    return [r["cents"][state["item"]] for r in found] == [Decimal(answer) * 100]
 
 
 def read_form(state, answer):
-    roles = {state.get("role"), state["ticks"].get(state.get("ticked_under"))}
-    entries = [fields[state["field"]] for role, fields in state["parties"].items() if role in roles]
-    notes = {f"Note {number}": days for number, days in enumerate(state["notes"], 1)}
-    return [notes.get(entry, entry) for entry in entries] == [int(answer)]
+    parties = [{**party, "tick": state["ticks"][name]} for name, party in state["parties"].items()]
+    found = [
+        party for party in parties if [party["Role"], party["Permit"]] == state["role"].split()
+    ]
+    for _ in range(state["hops"]):
+        wanted = [(before["tick"], before["To permit"]) for before in found]
+        found = [party for party in parties if (party["Role"], party["Permit"]) in wanted]
+    fees = {f"Note {number}": fee for number, fee in enumerate(state["notes"], 1)}
+    added = fees if state["structure"] == "with fee" else {}
+    return [p[state["field"]] + added.get(p["Fee"], 0) for p in found] == [int(answer)]
 
 
 def spot_relation(state, answer):

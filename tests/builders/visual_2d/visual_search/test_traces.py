@@ -1,159 +1,209 @@
-"""The thoughts' claims against the state, and against what the pictures really show."""
+"""The words and thoughts against the problem, and against what the pictures really show."""
 
 import json
 import re
 from collections import Counter
+from copy import deepcopy
+from random import Random
 
 import numpy as np
 import pytest
 
-from tests.builders.visual_2d.support import task_named, told
+from tests.builders.visual_2d.support import collisions, task_named, told, words_of
+from tests.builders.visual_2d.visual_search import checkers
 from zebra_cot import score
-from zebra_cot.builders.drawing import COLOURS, label_boxes
-from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders import Recipe, Style
+from zebra_cot.builders.drawing import COLOURS, MIN_TEXT_PIXELS, label_boxes, smallest_label
+from zebra_cot.builders.generation import RowGenerator, parameters_of, sample_problem
 from zebra_cot.builders.visual_2d.sprites import PAINTS
-from zebra_cot.builders.visual_2d.visual_search.base import MARKER
+from zebra_cot.builders.visual_2d.visual_search.vocabulary import MONTHS
+from zebra_cot.errors import InputError
 
-PLACE = r"(?:top|middle|bottom) (?:left|centre|right)|centre"
-
-
-def traces(name, count=3, size=256):
-    return told(task_named("visual_search", name), count, size)
+READING = ["read_chart", "read_form", "read_receipt", "read_table"]
+NAMES = [*READING, "spot_attribute", "spot_relation"]
 
 
-def marked_box(picture):
-    ys, xs = np.nonzero((np.asarray(picture) == MARKER).all(-1))
-    return xs.min(), ys.min(), xs.max(), ys.max()
+def traces(name, count=3, size=256, levels=(0, 1, 2, 4)):
+    return told(task_named("visual_search", name), count, size, levels)
 
 
-def framed_labels(picture):
-    left, top, right, bottom = marked_box(picture)
-    return [
-        text
-        for text, (x1, y1, x2, y2) in label_boxes(picture)
-        if left < x1 and x2 < right and top < y1 and y2 < bottom
-    ]
+def tokens(picture):
+    return {word for text, _ in label_boxes(picture) for word in re.findall(r"[\w.]+", text)}
 
 
-def framed_paint(picture):
-    pixels = np.asarray(picture.crop(marked_box(picture)))
-    return max(PAINTS, key=lambda paint: (pixels == COLOURS[paint]).all(-1).sum())
+def replay_chart(state, words):
+    charts = {}
+    for text in words:
+        town, year = re.search(r"headed (\w+) (\d+)", text).groups()
+        charts[town, int(year)] = {m: int(v) for v, m in re.findall(r"(\d+) in (\w+)", text)}
+    month = state.get("month")
+    if extreme := state.get("extreme"):
+        key = charts[extreme["town"], state["year"]]
+        month = sorted(key, key=key.get, reverse=extreme["most"])[0]
+    values = sorted(charts[town, state["year"]][month] for town in state["towns"])
+    return str(values[-1] - values[0] if state["structure"] == "gap" else sum(values))
 
 
-@pytest.mark.parametrize("name", ["read_chart", "read_form", "read_receipt", "read_table"])
-def test_the_last_close_up_frames_what_is_read_and_the_question_shows_it_too(name):
-    task = task_named("visual_search", name)
-    for state, explanation, thoughts in traces(name, 2, 512):
-        gap = re.search(r"shows (\d+)|reads (\d+)", thoughts[-1]) if "gap" in thoughts[-1] else None
-        read = gap[1] or gap[2] if gap else task.answer(state)
-        assert read in " ".join(framed_labels(explanation.steps[-2])).split()
-        assert read in " ".join(text for text, _ in label_boxes(explanation.question[0])).split()
-        heights = [
-            max(box[3] - box[1] for text, box in label_boxes(picture) if read in text.split())
-            for picture in (explanation.question[0], explanation.steps[-2])
-        ]
-        assert heights[0] <= 10
-        assert heights[1] >= 1.7 * heights[0]
+def replay_table(state, words):
+    rows = {c: rest for c, *rest in re.findall(r"(\w+), (\d+), (\w+)", " ".join(words))}
+    code = state["start"]
+    for _ in range(state["hops"]):
+        code = rows[code][1]
+    return rows[code][0]
 
 
-@pytest.mark.parametrize("name", ["read_chart", "read_form", "read_table", "spot_relation"])
-def test_a_box_lies_where_the_thought_says(name):
-    checked = 0
-    for _, explanation, _ in traces(name, 2):
-        steps = explanation.steps
-        for before, picture, after in zip(steps[::4], steps[1::4], steps[2::4], strict=False):
-            claim = before if "box" in before.rpartition(". ")[2] else after
-            place = re.findall(rf"(?:at|in) the ({PLACE})", claim)[-1]
-            left, top, right, bottom = marked_box(picture)
-            column = 0 if "left" in place else 2 if "right" in place else 1
-            row = 0 if "top" in place else 2 if "bottom" in place else 1
-            assert abs((left + right) / 512 * 3 - column - 0.5) < 0.6
-            assert abs((top + bottom) / 512 * 3 - row - 0.5) < 0.6
+def replay_receipt(state, words):
+    shop, clue, moves = state["shop"], f"of {state['date']} ", 0
+    for text in words:
+        assert text.startswith(f"The {shop} receipt")
+        if clue in text:
+            prices = dict(re.findall(r"(\w+) at (\d\.\d\d)", text))
+            if moves == state["hops"]:
+                return prices[state["item"]]
+            link = sorted(prices, key=prices.get, reverse=state["structure"] == "dearest")[0]
+            shop, clue, moves = re.search(r"voucher for (\w+)", text)[1], f" {link} at", moves + 1
+    return None
+
+
+def replay_form(state, words):
+    pattern = r"The (\w+) block has permit (\d+), a \w+ of (\d+).*?(Note \d)\. (\w+).*?(\d+)"
+    blocks = {f"{r} {p}": rest for r, p, *rest in re.findall(pattern, " ".join(words))}
+    block = blocks[state["role"]]
+    for _ in range(state["hops"]):
+        block = blocks[" ".join(block[2:])]
+    fee = re.search(rf"(\d+) in {block[1]}", words[-1])[1] if "fee" in state["structure"] else 0
+    return str(int(block[0]) + int(fee))
+
+
+def replay_attribute(state, words):
+    return re.search(rf"{state['pattern']} (\w+) {state['kind']}", " ".join(words))[1]
+
+
+def replay_relation(state, words):
+    item = state["start"]
+    for move in state["moves"]:
+        item = re.search(rf"is an? {item}, and {move} it is an? ([\w ]+)", " ".join(words))[1]
+    return item.split()[-1]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_words_alone_give_the_answer_and_need_the_last_step(name):
+    task, replay = task_named("visual_search", name), globals()[f"replay_{name.split('_')[1]}"]
+    for state, explanation, thoughts in traces(name):
+        words = words_of(explanation)
+        assert replay(state, words) == task.answer(state)
+        assert task.answer(state) in thoughts[-1]
+        assert [step.answer() for step in explanation.states[:-1]] == [None] * (len(words) - 1)
+
+
+@pytest.mark.parametrize("name", READING)
+def test_a_close_up_shows_its_words_and_only_what_the_page_has_in_that_place(name):
+    for _, explanation, thoughts in traces(name, 1, 512, range(3)):
+        page, pictures = explanation.question[0], explanation.steps[1::2]
+        for step, picture, thought in zip(explanation.states, pictures, thoughts, strict=False):
+            left, top, right, bottom = step.box
+            there = [
+                t for t, b in label_boxes(page) if left <= b[0] < right and top <= b[1] < bottom
+            ]
+            assert [text for text, _ in label_boxes(picture)] == there
+            assert set(re.findall(r"[A-Z]*\d+(?:\.\d+)?", step.words())) <= tokens(picture)
+            row, column = map(int, re.findall(r"row (\d+), column (\d+)", thought)[-1])
+            across, down = (2, 5) if name == "read_table" else (3, 3)
+            assert (1 + top * down // 512, 1 + (left + 20) * across // 512) == (row, column)
+
+
+@pytest.mark.parametrize("name", ["spot_attribute", "spot_relation"])
+def test_an_object_has_the_colour_and_place_that_its_words_give(name):
+    for state, explanation, _ in traces(name, 2):
+        grid = state.get("shelves") or np.reshape(
+            [" ".join(o[2::-1]) for o in state["objects"]], (state["side"], -1)
+        )
+        for words, picture in zip(words_of(explanation), explanation.steps[1::2], strict=True):
+            row, column, item = re.search(
+                r"row (\d+), column (\d+) is an? ([\w ]+)", words
+            ).groups()
+            assert grid[int(row) - 1][int(column) - 1] == item
+            colours = {colour for count, colour in picture.getcolors(9999) if count > 100}
+            assert {p for p in PAINTS if COLOURS[p] in colours} == set(words.split()) & {*PAINTS}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_look_alikes_are_taken_in_reading_order_and_the_target_comes_at_any_turn(name):
+    turns = Counter()
+    for _, explanation, thoughts in traces(name, 25, levels=[2]):
+        searches = []
+        for step, thought in zip(explanation.states, thoughts, strict=False):
+            if re.search(r"[Tt]he first ", thought):
+                searches.append([step.cell])
+            elif re.search(r"[Tt]he next ", thought):
+                searches[-1].append(step.cell)
+        assert all(cells == sorted(set(cells)) for cells in searches)
+        turns.update(map(len, searches))
+    assert {1, 2, 3} <= set(turns)
+    assert max(turns.values()) < 0.55 * turns.total()
+
+
+def test_a_search_goes_the_same_way_wherever_its_target_lies_further_on():
+    task, checked = task_named("visual_search", "spot_attribute"), 0
+    for state, explanation, _ in traces("spot_attribute", 6, levels=[2]):
+        other, shown = deepcopy(state), len(explanation.states)
+        candidates = [thing for thing in other["objects"] if thing[0] == state["kind"]]
+        if shown < len(candidates):
+            target, last = candidates[shown - 1], candidates[-1]
+            target[2], last[2] = last[2], target[2]
+            ours, theirs = (task.explain(x, Random(0), Style(256)).steps for x in (state, other))
+            assert ours[: 2 * shown - 1] == theirs[: 2 * shown - 1]
             checked += 1
-    assert checked == 12
+    assert checked
 
 
-def test_chart_thoughts_quote_the_data():
-    for state, _, thoughts in traces("read_chart"):
-        text, months = " ".join(thoughts), state["months"]
-        data = {c["town"]: dict(zip(months, c["values"], strict=True)) for c in state["charts"]}
-        reads = re.findall(r"In the (\w+) chart, the label for (\w+) reads (\d+)", text)
-        reads += [
-            (t, m, v) for m, t, v in re.findall(r"For (\w+), the (\w+) chart shows (\d+)", text)
-        ]
-        assert {town for town, _, _ in reads} == set(state["towns"])
-        assert all(data[town][month] == int(value) for town, month, value in reads)
-        if "extreme" in state:
-            ranked = sorted(data[state["extreme"]["town"]].items(), key=lambda item: item[1])
-            two = ranked[:-3:-1] if "highest" in thoughts[2] else ranked[:2]
-            assert {(m, int(v)) for m, v in re.findall(r"(\w+) \((\d+)\)", text)} == set(two)
-            assert f"So the month is {two[0][0]}." in text
-            assert abs(two[0][1] - two[1][1]) <= 6
+def test_a_colour_is_out_when_its_last_candidate_has_been_seen():
+    for state, explanation, _ in traces("spot_attribute", levels=(0, 2, 6)):
+        paints = [thing[1] for thing in state["objects"] if thing[0] == state["kind"]]
+        for seen, excluded in enumerate(explanation.ruled_out[:-1], 1):
+            assert set(PAINTS) - set(excluded) == set(paints[seen:])
 
 
-def test_table_thoughts_quote_the_rows():
-    for state, explanation, thoughts in traces("read_table"):
-        rows, text = {row[0]: row for row in state["rows"]}, " ".join(thoughts)
-        claims = re.findall(r"(\w+) \((\w+)\).*?(third|last) column.*?(?:reads|has) (\w+)", text)
-        assert len(claims) == state["hops"] + 1
-        for code, name, column, value in claims:
-            assert (name, value) == (rows[code][1], str(rows[code][2 if column == "third" else 3]))
-        assert set(re.findall(r"also has (\w+)", text)) <= set(rows)
-        for close_up in explanation.steps[3:-2:4]:
-            assert claims[-1][3] not in [label for label, _ in label_boxes(close_up)]
+def test_no_run_of_months_overlaps():
+    task = task_named("visual_search", "read_chart")
+    state = sample_problem(task, 0, "train", 0, 0)
+    for first in range(8):
+        months = list(MONTHS[first : first + 5])
+        picture = task.explain({**state, "months": months, "month": months[0]}, Random(0), Style())
+        assert not collisions(label_boxes(picture.question[0]), 512)
 
 
-def test_receipt_thoughts_quote_the_receipts():
-    for state, _, thoughts in traces("read_receipt"):
-        receipts, text = {r["shop"]: r for r in state["receipts"]}, " ".join(thoughts)
-        if "same_day_as" in state:
-            shop, date = re.search(r"The (\w+ \w+) receipt is indeed dated ([^.]+)", text).groups()
-            assert receipts[shop]["date"] == receipts[state["same_day_as"]]["date"] == date
-            assert f"It is dated {date}." in text
-        if "item" not in state:
-            claim = re.search(r"item is (\w+) at ([\d.]{4}), ahead of (\w+) at ([\d.]{4})", text)
-            ranked = sorted(receipts[shop]["cents"].items(), key=lambda item: -item[1])[:2]
-            assert list(claim.groups()) == [x for n, c in ranked for x in (n, f"{c / 100:.2f}")]
+@pytest.mark.parametrize("name", NAMES)
+def test_names_and_layouts_go_on_to_the_largest_page(name):
+    task = task_named("visual_search", name)
+    level = max(n for n in range(60) if task.min_image_size(task.parameters(n)) <= 2048)
+    settings = [(level, {}), (0, {"lookalikes": 12, **({"side": 9} if "spot" in name else {})})]
+    for level, values in settings:
+        state = sample_problem(task, level, "train", 0, 0, values)
+        assert getattr(checkers, name)(state, task.answer(state))
+    size = task.min_image_size(parameters_of(task, level, values))
+    page = task.explain(state, Random(0), Style(size)).question[0]
+    assert smallest_label(page)[0] >= MIN_TEXT_PIXELS
 
 
-def test_form_thoughts_quote_the_form():
-    for state, explanation, thoughts in traces("read_form", 2, 512):
-        role, firm, field, entry = re.search(
-            r"The (\w+) is (\w+ Ltd), and its (\w+) line reads ([^.]+)", " ".join(thoughts)
-        ).groups()
-        assert (state["parties"][role]["Firm"], str(state["parties"][role][field])) == (firm, entry)
-        if "ticked_under" in state:
-            assert role == state["ticks"][state["ticked_under"]]
-            assert framed_labels(explanation.steps[3]) == [role]
-
-
-def test_each_neighbour_is_framed_in_the_colour_said():
-    for _, explanation, _ in traces("spot_relation"):
-        for close_up, thought in zip(explanation.steps[3::4], explanation.steps[4::4], strict=True):
-            assert framed_paint(close_up) == re.search(r"(?:is|holds) an? (\w+)", thought)[1]
-
-
-def test_candidates_are_described_truly_and_the_right_one_comes_at_any_turn():
-    for state, explanation, thoughts in traces("spot_attribute"):
-        patterns = {o[1]: o[2] for o in state["objects"] if o[0] == state["kind"]}
-        assert f"There are {len(patterns)} " in thoughts[1]
-        claims = re.findall(r"he (\w+) \w+ is (plain|striped|dotted),", " ".join(thoughts))
-        assert all(patterns[paint] == pattern != state["pattern"] for paint, pattern in claims)
-        assert [paint for paint, _ in claims] == explanation.ruled_out[-1]
-        assert patterns[framed_paint(explanation.steps[-2])] == state["pattern"]
-        hidden = explanation.ruled_out[: explanation.reveal_step - 1]
-        assert all(len(paints) < len(patterns) - 1 for paints in hidden)
-    task, turns = task_named("visual_search", "spot_attribute"), Counter()
-    for index in range(200):
-        state = sample_problem(task, "medium", "train", 0, index)
-        patterns = [o[2] for o in state["objects"] if o[0] == state["kind"]]
-        turns[patterns.index(state["pattern"])] += 1
-    assert all(30 <= turns[turn] <= 60 for turn in range(4))
+@pytest.mark.parametrize(
+    ("name", "values", "message"),
+    [
+        ("read_table", {"lookalikes": 0}, "at least 1"),
+        ("read_form", {"hops": 9999}, "illegible"),
+        ("read_chart", {"towns": 0}, "at least 1"),
+        ("spot_attribute", {"lookalikes": 99}, "Raise side"),
+        ("spot_relation", {"moves": 30}, "Raise side"),
+    ],
+)
+def test_parameters_that_have_no_problem_are_refused(name, values, message):
+    with pytest.raises(InputError, match=message):
+        RowGenerator("visual_search", Recipe(tasks=[name], parameters=values))
 
 
 def test_a_neighbour_may_be_named_with_its_colour():
     task = task_named("visual_search", "spot_relation")
-    state = sample_problem(task, "easy", "train", 0, 0)
+    state = sample_problem(task, 0, "train", 0, 0)
     kind = task.answer(state)
     row = {"task": task.name, "state": json.dumps(state), "answer": kind, "answer_type": "text"}
     replies = (

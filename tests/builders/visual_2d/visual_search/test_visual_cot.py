@@ -1,5 +1,6 @@
 import json
 import shutil
+from random import Random
 
 import numpy as np
 import pytest
@@ -7,9 +8,11 @@ from PIL import Image, ImageOps
 
 from tests.builders.visual_2d.support import stored_rows
 from zebra_cot import Trace, score
-from zebra_cot.builders import Recipe, build
+from zebra_cot.builders import Recipe, Style, build
 from zebra_cot.builders.visual_2d.visual_search.visual_cot_files import read_annotations
+from zebra_cot.builders.visual_2d.visual_search.visual_cot_trace import explain_region
 from zebra_cot.errors import InputError
+from zebra_cot.io.images import as_image
 
 BOX = [300, 40, 340, 70]
 LINE = {
@@ -77,6 +80,12 @@ def test_rows_close_in_on_the_box_by_box_and_by_zoom(tmp_path):
     assert all(map(ends_on_the_patch, rows))
     assert {"draw a box" in Trace.from_row(row).text for row in rows} == {True, False}
     assert len({(row["group"], row["split"]) for row in rows}) == 1
+
+
+def test_a_close_up_has_no_detail_that_the_question_lacks():
+    stripes = Image.fromarray(np.tile(np.uint8([0, 255]), (2048, 1024))).convert("RGB")
+    explanation = explain_region(stripes, (900, 900, 960, 960), "Q?", "A", Random(0), Style(256))
+    assert np.asarray(as_image(explanation.steps[-2])).std() < 5
 
 
 def test_boxes_follow_the_photo_through_every_exif_orientation(tmp_path):
