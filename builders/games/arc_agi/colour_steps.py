@@ -52,19 +52,16 @@ RECOLOURS = (
         "spread_rare",
         "paint each object in the rarer of its two colours",
         partial(_recolour, lambda common, rare: {common: rare}),
-        location="where an object has its commoner colour",
     ),
     RuleStep(
         "spread_common",
         "paint each object in the commoner of its two colours",
         partial(_recolour, lambda common, rare: {rare: common}),
-        location="where an object has its rarer colour",
     ),
     RuleStep(
         "swap_colours",
         "swap the two colours within each object",
         partial(_recolour, lambda common, rare: {common: rare, rare: common}),
-        location="in objects of two colours",
     ),
 )
 PAINT_OBJECTS = tuple(

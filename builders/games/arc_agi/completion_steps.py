@@ -34,6 +34,7 @@ REFLECTIONS = {
     "symmetric_down": upside_down,
     "symmetric_turn": half_turn,
 }
+SYMMETRY_NAMES = dict(zip(REFLECTIONS, ("left-right", "top-bottom", "half-turn"), strict=True))
 
 
 def _black_run(board: Board, start: Cell, by: Cell) -> tuple[list[Cell], Cell]:
@@ -108,7 +109,7 @@ LINES = (
             name,
             f"join lone cells of one colour that face each other along {line}",
             partial(_join, directions),
-            location="between two lone cells of one colour",
+            location=f"along {line}, between lone cells of their colour",
             survey=LONE.survey,
         )
         for name, line, directions in (
@@ -122,30 +123,29 @@ LINES = (
             f"{kind}_{way}",
             f"extend each lone cell {way} {how_far}",
             partial(extend, by),
-            location=location,
+            location=f"{side} lone cells of their colour{reach}",
             survey=LONE.survey,
         )
-        for kind, extend, how_far in (
-            ("ray", _rays, "until it meets something or the border"),
-            ("beam", _beams, "to the border, passing behind anything in its way"),
+        for kind, extend, how_far, reach in (
+            ("ray", _rays, "until it meets something or the border", ""),
+            (
+                "beam",
+                _beams,
+                "to the border, passing behind anything in its way",
+                ", even past an obstacle",
+            ),
         )
-        for way, by, location in (
-            ("right", RIGHT, "to the right of a lone cell"),
-            ("down", DOWN, "below a lone cell"),
-        )
+        for way, by, side in (("right", RIGHT, "to the right of"), ("down", DOWN, "below"))
     ),
 )
 SYMMETRIES = tuple(
     RuleStep(
         name,
-        f"complete the picture's {kind} symmetry",
+        f"complete the grid's {SYMMETRY_NAMES[name]} symmetry",
         partial(_symmetric, reflect),
         applies=partial(_can_mirror, reflect),
-        location=f"at the {kind} image of a coloured cell",
     )
-    for (name, reflect), kind in zip(
-        REFLECTIONS.items(), ("left-right", "top-bottom", "half-turn"), strict=True
-    )
+    for name, reflect in REFLECTIONS.items()
 )
 FILLS = (
     RuleStep(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from random import Random
 
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.arc_agi.boards import (
@@ -17,9 +18,10 @@ from zebra_cot.builders.games.arc_agi.boards import (
     tally,
     upside_down,
 )
-from zebra_cot.builders.wording import counted, listed
+from zebra_cot.builders.wording import counted, listed, pick
 
 MAX_CHANGES = 3
+MAX_FACTS = 3
 
 
 def dimensions(board: Board) -> str:
@@ -50,6 +52,21 @@ def changes(before: Board, after: Board) -> str:
     return f"{total} cells change{joint} {listed(parts)}"
 
 
+def counts(cells: Counter[str]) -> str:
+    """As in "3 blue and 4 red"."""
+    return listed(f"{cells[x]} {COLOUR_NAMES[x]}" for x in sorted(cells)) if cells else "absent"
+
+
+def count_difference(board: Board, goal: Board, noun: str) -> str:
+    """The first colour of which they have different numbers of cells, as a clause, or nothing."""
+    mine, wanted = tally(board), tally(goal)
+    for digit in sorted(mine | wanted):
+        if mine[digit] != wanted[digit]:
+            cells = counted(mine[digit], f"{COLOUR_NAMES[digit]} cell")
+            return f"I have {cells}, but the {noun} has {wanted[digit]}"
+    return ""
+
+
 def find(part: Board, whole: Board) -> Cell | None:
     """The top left cell of the first occurrence of `part` in `whole`."""
     rows, columns = size(part)
@@ -70,8 +87,12 @@ def shared_facts(pairs: Sequence[Pair]) -> list[str]:
     return list(topics.values())
 
 
-def holds(clause: str, given: Board, output: Board) -> bool:
-    return any(clause == true for _, true in _facts(given, output))
+def overview(rng: Random, facts: Sequence[str]) -> str:
+    if not facts:
+        return ""
+    *most, last = facts[:MAX_FACTS]
+    clauses = f"{', '.join(most)}, and {last}" if most else last
+    return f"{pick(rng, 'In every example', 'Across the examples')}, {clauses}."
 
 
 def _span(noun: str, first: int, last: int) -> str:

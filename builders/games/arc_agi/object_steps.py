@@ -127,19 +127,16 @@ RESHAPES = (
         "square_off",
         "fill out each object to a solid rectangle",
         _square_off,
-        location="in the gaps of an object's bounding box",
     ),
     RuleStep(
         "flip_each_across",
         "flip each object left to right where it stands",
         partial(_flip_each, across=True),
-        location="where an object differs from its left-right mirror image",
     ),
     RuleStep(
         "flip_each_down",
         "flip each object top to bottom where it stands",
         partial(_flip_each, across=False),
-        location="where an object differs from its upside-down image",
     ),
 )
 MOVES = (

@@ -1,5 +1,6 @@
 """Lays out several grids on one picture, with cells as large as possible."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,37 +10,46 @@ from PIL.Image import Image
 from zebra_cot.builders.drawing import (
     COLOURS,
     DESIGN_SIZE,
+    MIN_TEXT_PIXELS,
     Canvas,
     Cell,
     Colour,
     Grid,
     Style,
     mix,
-    readable_on,
     text_size,
 )
-from zebra_cot.builders.games.arc_agi.boards import BLACK, COLOUR_NAMES, Board, Pair, size, tally
+from zebra_cot.builders.games.arc_agi.boards import (
+    BLACK,
+    COLOUR_NAMES,
+    Board,
+    Pair,
+    coloured,
+    size,
+    tally,
+)
 
 PALETTE = {digit: COLOURS[name] for digit, name in COLOUR_NAMES.items()}
 GRID_COLOUR = (85, 85, 85)
-# The smallest cell side, in canvas units. Grids that need less are split over several pictures.
+# The smallest cell side, in pixels. Grids that need less are split over several pictures.
 MIN_PITCH = 12
 MAX_PITCH = 56
 TITLE_SIZE = 14
+NUMBER_ROOM = 22
 CAPTION_HEIGHT = 40
 # Room around a board for its title and numbers: left, top, right, bottom.
-MARGINS = (19, 24, 5, 18)
+MARGINS = (22, 22, 3, 18)
 TINY_MARGINS = (4, 4, 4, 4)
 
 
 @dataclass(frozen=True)
 class Panel:
-    """`crosses` are marked as wrong. If there is a `focus`, all other cells are dimmed."""
+    """If there is a `focus`, all other cells are dimmed."""
 
     title: str
     board: Board
-    crosses: Collection[Cell] = ()
     focus: Collection[Cell] | None = None
+    is_numbered: bool = True
 
 
 Table = Sequence[Sequence[Panel]]
@@ -64,7 +74,7 @@ def draw(style: Style, caption: str, *arrangements: Table) -> Image:
             x += (widths[column] + left - right - columns * pitch) / 2
             y += (heights[row] + top - bottom - rows * pitch) / 2
             x, y = (round(at * style.scale) / style.scale for at in (x, y))
-            _draw_panel(canvas, Grid(rows, columns, x, y, pitch, style), panel)
+            draw_panel(canvas, Grid(rows, columns, x, y, pitch, style), panel)
     return canvas.image
 
 
@@ -84,7 +94,7 @@ def paired(style: Style, pairs: Sequence[tuple[Panel, Panel]]) -> Table:
 
 
 def is_legible(style: Style, table: Table) -> bool:
-    return _pitch(style, table) >= MIN_PITCH
+    return _pitch(style, table) * max(1, style.scale) >= MIN_PITCH
 
 
 def problem_pictures(style: Style, examples: Sequence[Pair], test: Board) -> list[Image]:
@@ -150,35 +160,32 @@ def _pitch(style: Style, table: Table) -> float:
     return bisect_left(sizes, True, key=overflows) / style.scale
 
 
-def _draw_panel(canvas: Canvas, grid: Grid, panel: Panel) -> None:
-    canvas.rectangle(grid.bounds, PALETTE[BLACK])
-    focus = None if panel.focus is None else set(panel.focus)
-    for cell in grid.cells():
-        digit = panel.board[cell[0]][cell[1]]
-        if focus is not None and cell not in focus:
-            grid.fill(canvas, cell, _dimmed(PALETTE[digit]))
-        elif digit != BLACK:
+def draw_panel(canvas: Canvas, mat: Grid, panel: Panel) -> None:
+    """Draw the board from the top left of `mat`, which may be larger."""
+    grid = Grid(*size(panel.board), mat.left, mat.top, mat.pitch, mat.style)
+    if panel.focus is None:
+        canvas.rectangle(grid.bounds, PALETTE[BLACK])
+        for cell, digit in coloured(panel.board).items():
             grid.fill(canvas, cell, PALETTE[digit])
+    else:
+        focus = set(panel.focus)
+        for cell in grid.cells():
+            colour = PALETTE[panel.board[cell[0]][cell[1]]]
+            grid.fill(canvas, cell, colour if cell in focus else _dimmed(colour))
     if grid.style.tiny:
         return
     grid.rule(canvas, GRID_COLOUR)
-    for row, column in panel.crosses:
-        ink = readable_on(PALETTE[panel.board[row][column]])
-        canvas.glyph(grid.centre((row, column)), "✕", grid.pitch * 0.9, ink, bold=True)
-    left, top, right, bottom = grid.bounds
-    canvas.text(((left + right) / 2, top - 12), panel.title, TITLE_SIZE, bold=True)
-    font = min(14, max(10, grid.pitch * 0.5))
-    for row in range(grid.rows):
-        if _is_numbered(row, grid.pitch):
-            canvas.text((left - 3, grid.centre((row, 0))[1]), str(row + 1), font, anchor="rm")
-    for column in range(grid.columns):
-        if _is_numbered(column, grid.pitch):
-            canvas.text((grid.centre((0, column))[0], bottom + 9), str(column + 1), font)
-
-
-def _is_numbered(index: int, pitch: float) -> bool:
-    """Two-digit numbers need room, so narrow cells get only the odd ones."""
-    return pitch >= 16 or index % 2 == 0
+    left, top, right, bottom = mat.bounds
+    if panel.title:
+        canvas.text(((left + right) / 2, top - 11), panel.title, TITLE_SIZE, bold=True)
+    if panel.is_numbered:
+        # Two-digit numbers need room, so narrow cells are not all numbered.
+        stride = math.ceil(NUMBER_ROOM / grid.pitch)
+        for row in range(0, mat.rows, stride):
+            at = left - 3, grid.centre((row, 0))[1]
+            canvas.text(at, str(row + 1), MIN_TEXT_PIXELS, anchor="rm")
+        for column in range(0, mat.columns, stride):
+            canvas.text((grid.centre((0, column))[0], bottom + 9), str(column + 1), MIN_TEXT_PIXELS)
 
 
 def _dimmed(colour: Colour) -> Colour:

@@ -9,10 +9,10 @@ from random import Random
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.games.arc_agi.boards import Board, as_answer, size
 from zebra_cot.builders.games.arc_agi.comparison_trace import explain_by_comparison
-from zebra_cot.builders.games.arc_agi.hypotheses import all_fitting
+from zebra_cot.builders.games.arc_agi.discovery import discover
 from zebra_cot.builders.games.arc_agi.identity import canonicalise
 from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
-from zebra_cot.builders.games.arc_agi.rule_trace import explain_rule
+from zebra_cot.builders.games.arc_agi.rule_trace import RuleTrace
 from zebra_cot.builders.games.arc_agi.rules import Rule, applies, result
 from zebra_cot.builders.games.arc_agi.task_files import TaskFile, read_task
 from zebra_cot.builders.source import Example, Record, Source
@@ -83,26 +83,27 @@ class ArcSource(Source):
         boards = [board for pair in [*task.examples, *task.tests] for board in pair if board]
         if (side := max(max(size(board)) for board in boards)) + 2 > style.size:
             raise UnusableError("grid is too large for --image-size", f"it needs {side + 2} pixels")
-        rules = all_fitting(task.examples)
+        found = discover(task.examples)
         for test, output in dict.fromkeys(task.tests):
             if output is None:
                 continue
             puzzle = ArcPuzzle(task.examples, test)
             state = {**puzzle.to_state(), "id": record.key, "output": list(output)}
-            if rule := _proven_rule(rules, puzzle, output):
-                name, explanation = "arc_real_solved", explain_rule(puzzle, rule, rng, style)
-                state["rule"] = [step.code for step in rule]
+            if found and _predicts(found.rule, puzzle, output):
+                name = "arc_real_solved"
+                explanation = RuleTrace(puzzle, paged=True).explain(rng, style)
+                state["rule"] = [step.code for step in found.rule]
             else:
                 name = "arc_real_compared"
                 explanation = explain_by_comparison(puzzle, output, rng, style)
             yield Example(name, None, state, explanation, as_answer(output), "grid")
 
 
-def _proven_rule(rules: list[Rule], puzzle: ArcPuzzle, output: Board) -> Rule | None:
-    """The simplest rule that fits, chosen without the test output, if it predicts that output."""
+def _predicts(rule: Rule, puzzle: ArcPuzzle, output: Board) -> bool:
+    """Whether the rule, which was found without the test output, gives that output."""
     inputs = [puzzle.test, *(given for given, _ in puzzle.examples)]
-    rule = next((rule for rule in rules if all(applies(rule, board) for board in inputs)), None)
-    return rule if rule and puzzle.test != output == result(rule, puzzle.test) else None
+    is_unambiguous = all(applies(rule, board) for board in inputs)
+    return is_unambiguous and puzzle.test != output == result(rule, puzzle.test)
 
 
 def _arc_id(file: Path) -> str | None:

@@ -1,10 +1,15 @@
 """The four generated tasks, one for each family of rules."""
 
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders.drawing import DESIGN_SIZE, Grid
 from zebra_cot.builders.games.arc_agi import inputs
 from zebra_cot.builders.games.arc_agi.boards import (
     BLACK,
@@ -18,85 +23,159 @@ from zebra_cot.builders.games.arc_agi.boards import (
 from zebra_cot.builders.games.arc_agi.colour_steps import COLOUR
 from zebra_cot.builders.games.arc_agi.completion_steps import COMPLETION
 from zebra_cot.builders.games.arc_agi.confounds import is_confounded
+from zebra_cot.builders.games.arc_agi.discovery import discover
 from zebra_cot.builders.games.arc_agi.geometry_steps import CROP, CUTS, GEOMETRY
 from zebra_cot.builders.games.arc_agi.hypotheses import all_fitting, read_rule
 from zebra_cot.builders.games.arc_agi.identity import canonicalise
 from zebra_cot.builders.games.arc_agi.object_steps import OBJECTS
+from zebra_cot.builders.games.arc_agi.panels import joined, panel_codes, parted
+from zebra_cot.builders.games.arc_agi.picture import MARGINS, MIN_PITCH
 from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
-from zebra_cot.builders.games.arc_agi.rule_trace import explain_rule
+from zebra_cot.builders.games.arc_agi.rule_trace import RuleTrace
 from zebra_cot.builders.games.arc_agi.rules import Family, Rule, applies, result, run
+from zebra_cot.builders.levels import by_level, require
 
-STEP_COUNTS = {"easy": 1, "medium": 2, "hard": 3}
-SIDES_BY_DIFFICULTY = {"easy": 8, "medium": 9, "hard": 10}
-MAX_GENERATED_SIDE = 10
+# An output may be this large, whatever the side of the inputs.
+OUTPUT_SIDE = 10
+SIDES = range(8, 21)
+STAGES = 3
 EXAMPLES = 3
 TRIES_PER_BOARD = 40
+HELD_OUT_ODDS = 20
+DIGITS = [digit for digit in COLOUR_NAMES if digit != BLACK]
 # Inputs keep objects apart, but these steps also see objects that earlier steps have drawn.
 FILL_STEPS = ("fill_enclosed", "fill_boxes")
+
+
+@dataclass(frozen=True)
+class ArcParameters:
+    """A rule of more `steps` than `panel_steps` is spread over panels of up to `side` cells."""
+
+    steps: int
+    panel_steps: int
+    side: int
+
+    def __post_init__(self) -> None:
+        require(self.steps >= 1, "steps must be at least 1.")
+        require(1 <= self.panel_steps <= STAGES, f"panel_steps must be from 1 to {STAGES}.")
+        require(self.side in SIDES, f"side must be from {SIDES[0]} to {SIDES[-1]}.")
+
+    @property
+    def panels(self) -> int:
+        return math.ceil(self.steps / self.panel_steps)
+
+    @property
+    def longest_side(self) -> int:
+        return max(self.side, OUTPUT_SIDE)
 
 
 class RuleTask(Task):
     config = "arc_agi"
     answer_type = "grid"
+    max_level = None
     draws_tiny = True
     family: ClassVar[Family]
     sample_input: ClassVar[inputs.InputSampler]
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        return retry(lambda: self._attempt(rng, difficulty, split))
+    def parameters(self, level: int) -> ArcParameters:
+        return ArcParameters(steps=level + 1, panel_steps=STAGES, side=by_level(level, 8, 9, 10))
+
+    def min_image_size(self, parameters: ArcParameters) -> int:
+        side, margins = parameters.longest_side, MARGINS[0] + MARGINS[2]
+        return max(
+            Grid.size_for(side, MIN_PITCH, DESIGN_SIZE / EXAMPLES - margins),
+            Grid.size_for(parameters.panels * (side + 1), MIN_PITCH, DESIGN_SIZE - margins),
+            DESIGN_SIZE,
+        )
+
+    def min_tiny_size(self, parameters: ArcParameters) -> int:
+        return max(EXAMPLES, parameters.panels) * (parameters.longest_side + 1) + 2
+
+    def sample(self, rng: Random, parameters: ArcParameters, split: str) -> State:
+        """Every panel belongs to the split, so none is held out in one row and seen in another."""
+        count = parameters.panels
+        wall = rng.choice(DIGITS) if count > 1 else ""
+        lengths = [(parameters.steps + n) // count for n in rng.sample(range(count), count)]
+        palette = [digit for digit in DIGITS if digit != wall]
+        found = [
+            retry(partial(self._panel, rng, parameters, length, palette, split))
+            for length in lengths
+        ]
+        return {
+            **ArcPuzzle.from_panels([panel for panel, _ in found], wall).to_state(),
+            "rule": [step.code for _, rule in found for step in rule],
+            **({"panel_steps": lengths} if wall else {}),
+            "structure": "|".join("+".join(step.name for step in rule) for _, rule in found),
+        }
 
     def identity(self, state: State) -> Any:
-        """The test input cropped to its coloured cells, without any half that the rule discards."""
-        board, first = tuple(state["test"]), state["rule"][0]
-        board = next((cut(board) for cut in CUTS if cut.name == first), board)
-        return canonicalise(CROP(board))
+        """The test input cropped to its coloured cells, without any half that the rule discards.
+
+        Of several panels, the one with the least form stands for all, so their order is ignored.
+        """
+        forms = []
+        for board, (first, *_) in _test_panels(state):
+            board = next((cut(board) for cut in CUTS if cut.name == first), board)
+            forms.append(canonicalise(CROP(board)))
+        return min(forms)
 
     def answer(self, state: State) -> str:
-        return as_answer(result(read_rule(state["rule"]), tuple(state["test"])))
+        outputs = [result(read_rule(codes), board) for board, codes in _test_panels(state)]
+        return as_answer(joined(outputs, state.get("wall", "")))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        return explain_rule(ArcPuzzle.from_state(state), read_rule(state["rule"]), rng, style)
+        return RuleTrace(ArcPuzzle.from_state(state)).explain(rng, style)
 
-    def _attempt(self, rng: Random, difficulty: str, split: str) -> State | None:
-        palette = rng.sample([digit for digit in COLOUR_NAMES if digit != BLACK], 9)
-        depths = sorted(rng.sample(range(len(self.family)), STEP_COUNTS[difficulty]))
+    def _panel(
+        self, rng: Random, parameters: ArcParameters, length: int, palette: list[str], split: str
+    ) -> tuple[ArcPuzzle, Rule] | None:
+        palette = rng.sample(palette, len(palette))
+        depths = sorted(rng.sample(range(STAGES), length))
         rule = tuple(rng.choice(self.family[n].steps).in_colour(palette[n]) for n in depths)
         # The colours that the rule paints appear in no input, so they clearly come from the rule.
         palette = [digit for digit in palette if all(digit != step.colour for step in rule)]
+        names, codes = [step.name for step in rule], [step.code for step in rule]
 
-        def sample_pair() -> Pair | None:
-            names, side = [step.name for step in rule], SIDES_BY_DIFFICULTY[difficulty]
-            for _ in range(TRIES_PER_BOARD):
-                board = type(self).sample_input(rng, names, palette, side)
-                if board is not None and _shows_every_step(rule, board):
+        def sample_pair(split: str | None = None) -> Pair | None:
+            for _ in range(TRIES_PER_BOARD * (HELD_OUT_ODDS if split else 1)):
+                board = type(self).sample_input(rng, names, palette, parameters.side)
+                if board is None or (
+                    split and not self.belongs({"test": board, "rule": codes}, split)
+                ):
+                    continue
+                if _shows_every_step(rule, board, parameters.longest_side):
                     return board, result(rule, board)
             return None
 
-        # The split depends only on the test input, so sample that first.
-        codes = [step.code for step in rule]
-        for _ in range(TRIES_PER_BOARD):
-            if (test := sample_pair()) is None:
+        examples: list[Pair] = []
+        for _ in range(EXAMPLES):
+            if (pair := sample_pair()) is None:
                 return None
-            if self.belongs({"test": test[0], "rule": codes}, split):
-                break
-        else:
+            examples.append(pair)
+        if (found := discover(examples)) is None or found.rule != rule:
             return None
-        examples = [pair for _ in range(EXAMPLES) if (pair := sample_pair())]
+        rules = all_fitting(examples)
+        # The split depends only on the test input, which a held-out row samples many times.
+        if len(rules[0]) < len(rule) or (test := sample_pair(split)) is None:
+            return None
         if len({wanted for _, wanted in [*examples, test]}) <= EXAMPLES:
+            return None
+        if any(result(other, test[0]) != test[1] for other in rules):
             return None
         if is_confounded(rule, [given for given, _ in examples], test[0]):
             return None
-        rules = all_fitting(examples)
-        if len(rules[0]) < len(rule) or any(result(other, test[0]) != test[1] for other in rules):
-            return None
-        return {**ArcPuzzle(examples, test[0]).to_state(), "rule": codes}
+        return ArcPuzzle(examples, test[0]), rule
 
 
-def _shows_every_step(rule: Rule, board: Board) -> bool:
+def _test_panels(state: State) -> Iterator[tuple[Board, Sequence[str]]]:
+    return zip(parted(tuple(state["test"]), state.get("wall", "")), panel_codes(state), strict=True)
+
+
+def _shows_every_step(rule: Rule, board: Board, longest_side: int) -> bool:
     """Whether every step changes the board and affects the result, within the size limit."""
     boards = run(rule, board)
     last = boards[-1]
-    if len(set(boards)) < len(boards) or max(*size(board), *size(last)) > MAX_GENERATED_SIDE:
+    if len(set(boards)) < len(boards) or max(*size(board), *size(last)) > longest_side:
         return False
     if any(step.name in FILL_STEPS for step in rule) and _touches_by_corner_only(boards[-2]):
         return False

@@ -1,5 +1,6 @@
 """Canonical forms for ARC: the test input alone, since any examples of the rule would serve."""
 
+import re
 from typing import Any
 
 from zebra_cot.builders.audit.canonical.forms import Form, renamed, symmetries
@@ -7,8 +8,19 @@ from zebra_cot.builders.audit.canonical.games.boards import State
 
 
 def generated(state: State) -> Any:
+    """The forms of the panels, in any order."""
+    if "wall" not in state:
+        return _panel(state["test"], state["rule"][0])
+    wall, steps = state["wall"], state["panel_steps"]
+    spans = [match.span() for match in re.finditer(f"[^{wall}]+", state["test"][0])]
+    return sorted(
+        _panel([row[a:b] for row in state["test"] if row[a] != wall], state["rule"][sum(steps[:n])])
+        for n, (a, b) in enumerate(spans)
+    )
+
+
+def _panel(rows: list[str], first: str) -> Any:
     """Drops the cells that the rule's first step crops away."""
-    rows, first = state["test"], state["rule"][0]
     height, width = len(rows), len(rows[0])
     used = [(y, x) for y in range(height) for x in range(width) if rows[y][x] != "0"]
     ys, xs = zip(*used, strict=True)

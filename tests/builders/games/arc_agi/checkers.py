@@ -224,10 +224,36 @@ def fits(codes, pairs):
     return all(np.array_equal(apply(codes, array(p["input"])), array(p["output"])) for p in pairs)
 
 
+def panels(grid, wall):
+    found = ndimage.find_objects(ndimage.label(grid != int(wall))[0]) if wall else [...]
+    return [grid[box] for box in found]
+
+
+def walled(grids, wall):
+    height = max(map(len, grids))
+    padded = [
+        np.pad(g, ((0, height - len(g)), (0, 1)), constant_values=int(wall or 0)) for g in grids
+    ]
+    return np.hstack(padded)[:, :-1]
+
+
+def rules(state):
+    ends = np.cumsum(state.get("panel_steps", [len(state["rule"])]))[:-1]
+    return [codes.tolist() for codes in np.split(np.array(state["rule"]), ends)]
+
+
+def output_of(state, rows):
+    wall = state.get("wall")
+    pairs = zip(rules(state), panels(array(rows), wall), strict=True)
+    return walled([apply(*pair) for pair in pairs], wall)
+
+
 def follows_the_examples(state, answer):
     """test_rules.py shows, by trying every rule, that no other answer does."""
-    output = apply(state["rule"], array(state["test"])).tolist()
-    return fits(state["rule"], state["train"]) and json.loads(answer) == output
+    shown = (
+        np.array_equal(output_of(state, p["input"]), array(p["output"])) for p in state["train"]
+    )
+    return all(shown) and json.loads(answer) == output_of(state, state["test"]).tolist()
 
 
 arc_geometry = arc_objects = arc_colour = arc_completion = follows_the_examples

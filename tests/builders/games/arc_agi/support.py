@@ -5,17 +5,16 @@ import numpy as np
 
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
 
 TASKS = {task.name: task for task in tasks_of("arc_agi")}
 NAMES = ["black", "blue", "red", "green", "yellow", "grey", "pink", "orange", "cyan", "brown"]
 
 
 @cache
-def problems(name, count):
+def problems(name, count, levels=(0, 1, 2)):
     return [
-        sample_problem(TASKS[name], difficulty, "train", 1, index)
-        for difficulty in DIFFICULTIES
+        sample_problem(TASKS[name], level, "train", 1, index)
+        for level in levels
         for index in range(count)
     ]
 

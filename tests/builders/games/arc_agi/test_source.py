@@ -13,7 +13,7 @@ from tests.builders.games.arc_agi.support import (
     is_true,
     overview_clauses,
 )
-from tests.builders.games.arc_agi.test_traces import replay
+from tests.builders.games.arc_agi.test_traces import replay, rows_in
 from zebra_cot import Trace, score
 from zebra_cot.builders import Recipe, Style, build
 from zebra_cot.builders.building.source_rows import source_rows
@@ -78,7 +78,11 @@ def check_comparison(state, thoughts):
 
 def check_row(row):
     state, trace = json.loads(row["state"]), Trace.from_row(row)
-    (replay if row["task"] == "arc_real_solved" else check_comparison)(state, trace.thoughts)
+    if row["task"] == "arc_real_solved":
+        replay(state, trace.thoughts, [step["words"] for step in json.loads(row["steps"])])
+    else:
+        check_comparison(state, trace.thoughts)
+        assert rows_in(json.loads(row["steps"])[-1]["words"]).tolist() == json.loads(row["answer"])
     assert score(trace.text, row).correct is True
 
 
@@ -221,6 +225,12 @@ def test_the_largest_grids_each_get_a_picture(tmp_path):
     )
     [example] = ArcSource().examples(record, rng, Style())
     assert len(example.explanation.question) == 4
+
+
+def test_large_examples_are_all_tried_over_several_pictures(tmp_path):
+    [(row, _)], _ = read(write(tmp_path, {"a.json": mirrored(5, 18)}), 512)
+    assert (row["task"], len(json.loads(row["steps"]))) == ("arc_real_solved", 3)
+    check_row(row)
 
 
 def test_the_real_samples(samples):

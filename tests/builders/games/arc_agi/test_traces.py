@@ -1,28 +1,26 @@
-"""Each trace is replayed from its words alone, on the checker's steps."""
+"""Each trace is replayed from its thoughts and words, on the checker's steps."""
 
+import json
 import re
 from collections import Counter
-from itertools import pairwise
 from random import Random
 
 import numpy as np
 import pytest
-from scipy import ndimage
 
-from tests.builders.games.arc_agi.checkers import apply, array, chosen, fits, masks
+from tests.builders.games.arc_agi.checkers import apply, array, chosen, masks, panels, rules, walled
 from tests.builders.games.arc_agi.support import (
     NAMES,
     TASKS,
-    check_changes,
-    counts,
     extent,
     is_true,
     overview_clauses,
     problems,
 )
-from zebra_cot.builders import Style
-from zebra_cot.builders.drawing import COLOURS
+from zebra_cot.builders import Recipe, Style
 from zebra_cot.builders.games.arc_agi.hypotheses import STEPS
+from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.errors import InputError
 
 WORDS = {
     str(coloured): coloured.code
@@ -38,49 +36,20 @@ SURVEYED = {
 }
 
 
-def spelled(words):
-    return [WORDS[step] for step in words.split(", then ")]
+def rows_in(words):
+    rows = re.search(r"rows (?:become )?([\d /]+)", words)[1]
+    return array(rows.replace(" ", "").split("/"))
 
 
-def revised(guess, thought):
-    """The guess that a thought ends on."""
-    whole = r"(?:guess is|the rule is|idea is|rule may be) to ([^.]+)"
-    if match := re.search(whole, thought):
-        return spelled(match[1])
-    if match := re.search(r"(?:missing|a step): (first|afterwards|in between), ([^.]+)", thought):
-        place = {"first": 0, "in between": 1, "afterwards": len(guess)}[match[1]]
-        return [*guess[:place], WORDS[match[2]], *guess[place:]]
-    match = re.search(r"tep (\d)(?:, and change it to:| may instead be to) ([^.]+)", thought)
-    return [WORDS[match[2]] if n == int(match[1]) else code for n, code in enumerate(guess, 1)]
-
-
-def check_refutation(text, given, mine, real):
-    if mine.shape != real.shape:
-        sizes = ("{} by {}".format(*grid.shape) for grid in (mine, real))
-        assert text.startswith("My grid is {}, but the real output is {}.".format(*sizes))
-        return
-    assert int(re.match(r"\D+(\d+) cell", text)[1]) == (mine != real).sum() > 0
-    cases = re.findall(r"\((\d+), (\d+)\) should be (\w+), not (\w+)", text)
-    assert cases
-    for row, column, right, wrong in cases:
-        cell = int(row) - 1, int(column) - 1
-        assert (NAMES[real[cell]], NAMES[mine[cell]]) == (right, wrong)
-    if "right number of cells" in text:
-        assert (counts(mine) == counts(real)).all()
-    for totals in re.findall(r"I have (\d+) coloured cells?, and the output has (\d+)", text):
-        assert tuple(map(int, totals)) == (counts(mine).sum(), counts(real).sum())
-    for clause in re.findall(r"In every example ([^.]+), which is not true", text):
-        assert is_true(clause, given, real)
-        assert not is_true(clause, given, mine)
-
-
-def check_clue(text, guess, given, real):
-    """The mistakes that a clue counts are cells which the new step changes."""
-    if match := re.search(r"(?:(\d+) of the \d+|All of them|Both|It) lies? ", text):
-        better, wrong = revised(guess, text), apply(guess, given) != real
-        place = next(n for n, code in enumerate(better) if code not in guess)
-        touched = apply(better[:place], given) != apply(better[: place + 1], given)
-        assert (wrong & touched).sum() == int(match[1] or wrong.sum())
+def changed(grid, clause):
+    """The grid that the words describe, with no knowledge of the rule."""
+    if clause.startswith("the rows"):
+        return rows_in(clause)
+    grid = grid.copy()
+    for cells, name in re.findall(r"([^;]+) turns? (\w+)", clause):
+        for row, first, last in re.findall(r"\((\d+), (\d+)\)(?: to \(\d+, (\d+)\))?", cells):
+            grid[int(row) - 1, int(first) - 1 : int(last or first)] = NAMES.index(name)
+    return grid
 
 
 def check_survey(text, grid):
@@ -96,82 +65,133 @@ def check_survey(text, grid):
         assert span == extent(grid)
 
 
-def check_effect(text, before, after):
-    claims = check_changes(text, before, after)
-    for sizes in re.findall(r"goes from (\d+) by (\d+) to (\d+) by (\d+)", text):
-        assert tuple(map(int, sizes)) == before.shape + after.shape
-        claims += 1
-    for pattern, truth in (
-        (r"top row now reads ([^.]+)", lambda: ", ".join(NAMES[colour] for colour in after[0])),
-        (r"cells now span ([^.]+)", lambda: extent(after)),
-        (r"rearranges the colours in (\d+)", lambda: str((before != after).sum())),
+def check_clue(text, step, mine, real):
+    """`mine` and `real` are the example's grids before the guess."""
+    check_survey(text, mine)
+    for names in re.findall(r"the output has no ([^.]+)", text):
+        gone = {NAMES[colour] for colour in set(mine.flat) - set(real.flat) - {0}}
+        assert set(re.split(", | or ", names)) == gone
+    for count, name in re.findall(r"the output has (\d+) (\w+) cells?, which", text):
+        cells = real == NAMES.index(name)
+        assert cells.sum() == int(count)
+        assert (apply([step], mine)[cells] == NAMES.index(name)).all()
+    for row, column, old, new in re.findall(r"\((\d+), (\d+)\) turns from (\w+) to (\w+)", text):
+        cell = int(row) - 1, int(column) - 1
+        assert (NAMES[mine[cell]], NAMES[real[cell]]) == (old, new)
+    for count in re.findall(r"the output adds (\d+)", text):
+        drawn = apply([step], mine) != mine
+        assert drawn.sum() == int(count)
+        assert (apply([step], mine) == real)[drawn].all()
+    for names in re.findall(r"top row (?:reads|starts) (.+), and so", text):
+        assert names.split(", ") == [NAMES[colour] for colour in mine[0, :6]]
+
+
+def check_verdict(text, mine, outputs):
+    """Returns whether the guess is kept."""
+    pairs = list(zip(mine, outputs, strict=True))
+    is_solved = all(np.array_equal(*pair) for pair in pairs)
+    assert text.startswith("Every grid now equals its output") == is_solved
+    if not (match := re.match(r"In example (\d+), ([^.]+)\. (?:So I undo|That guess is)", text)):
+        return True
+    ours, real = pairs[int(match[1]) - 1]
+    for row, column, right, wrong in re.findall(
+        r"(\d+), (\d+)\) should be (\w+), not (\w+)", match[2]
     ):
-        for claim in re.findall(pattern, text):
-            assert claim == truth()
-            claims += 1
-    assert claims
+        cell = int(row) - 1, int(column) - 1
+        assert NAMES[ours[cell]] == wrong != right
+        assert NAMES[real[cell]] == right or ours.shape != real.shape
+    for name in re.findall(r"(\w+) cells, but .+ no such colour", match[2]):
+        assert (NAMES.index(name) in ours) != (NAMES.index(name) in real)
+    return False
 
 
-def replay(state, thoughts):
-    """Check a whole trace, and return how many of its guesses were wrong."""
-    pairs = [(array(pair["input"]), array(pair["output"])) for pair in state["train"]]
-    assert all(is_true(c, *pair) for c in overview_clauses(thoughts[0]) for pair in pairs)
-    guess, wrong = [], 0
-    for thought, verdict in pairwise(thoughts):
-        guess = revised(guess, thought)
-        number = int(re.search(r"(\d+)\.$", thought)[1])
-        if "That reproduces" in thought:
-            assert fits(guess, state["train"][: number - 1])
-        if re.match(rf"(The result matches|That is exactly) output {number}\b", verdict):
-            break
-        given, real = pairs[number - 1]
-        check_refutation(verdict, given, apply(guess, given), real)
-        check_clue(verdict, guess, given, real)
-        wrong += 1
-    settled = re.search(r"(?:So the rule is|settles the rule): ([^.]+)", " ".join(thoughts))
-    assert guess == spelled(settled[1]) == state["rule"]
-    assert fits(guess, state["train"])
-    grid = array(state["test"])
-    for thought, effect in pairwise(thoughts):
-        if match := re.search(r"(?:First|Here|Next|Now) I ([^.]+)\.$", thought):
-            check_survey(thought, grid)
-            before, grid = grid, apply([WORDS[match[1]]], grid)
-            check_effect(effect, before, grid)
-    assert np.array_equal(grid, apply(guess, array(state["test"])))
-    return wrong
-
-
-@pytest.mark.parametrize("name", TASKS)
-def test_every_claim_is_true_and_the_right_guess_comes_at_any_index(name):
-    places = Counter(
-        replay(state, TASKS[name].explain(state, Random(seed), Style(32)).steps[::2])
-        for seed, state in enumerate(problems(name, 10))
+def replay(state, thoughts, words):
+    """Check a whole trace, and return its number of wrong guesses and the output of its words."""
+    wall, count = state.get("wall"), len(state["train"])
+    inputs, outputs = (
+        [
+            list(grids)
+            for grids in zip(*(panels(array(p[side]), wall) for p in state["train"]), strict=True)
+        ]
+        for side in ("input", "output")
     )
-    assert places.keys() == {0, 1, 2}
+    tests, kept, wrong = panels(array(state["test"]), wall), [[] for _ in inputs], 0
+    for thought, said, after in zip(thoughts, words, thoughts[1:], strict=False):
+        if said.startswith("The whole grid"):
+            assert np.array_equal(rows_in(said), walled(tests, wall))
+            continue
+        panel = int((re.findall(r"panel (\d+)", said) or [1])[0]) - 1
+        mine, real = inputs[panel], outputs[panel]
+        if not thought.startswith("I do the same"):
+            step, tried = WORDS[re.search(r"I ([^.:]+)\.$", thought)[1]], []
+            assert all(
+                is_true(c, *pair)
+                for c in overview_clauses(thought)
+                for pair in zip(mine, real, strict=True)
+            )
+        if match := re.fullmatch(r"In .*the test grid, (.+)\.", said):
+            check_survey(thought, tests[panel])
+            assert np.array_equal(changed(tests[panel], match[1]), apply([step], tests[panel]))
+            tests[panel] = changed(tests[panel], match[1])
+            continue
+        for number, clue in re.findall(r"In example (\d+), ((?:.(?!In example))+)$", thought):
+            check_clue(clue, step, mine[int(number) - 1], real[int(number) - 1])
+        for number, clause in re.findall(r"example (\d+), ([^.]+)", said):
+            tried.append(changed(mine[int(number) - 1], clause))
+            assert np.array_equal(tried[-1], apply([step], mine[int(number) - 1]))
+        if len(tried) == count and check_verdict(after, tried, real):
+            inputs[panel] = tried
+            kept[panel].append(step)
+        elif len(tried) == count:
+            wrong += 1
+    settled = re.findall(r"(?:So the rule is|settles the rule): ([^.]+)", " ".join(thoughts))
+    assert kept == [[WORDS[x] for x in rule.split(", then ")] for rule in settled] == rules(state)
+    return wrong, walled(tests, wall).tolist()
 
 
-def test_the_replay_notices_a_false_count():
-    state = problems("arc_colour", 10)[0]
-    *thoughts, last = TASKS["arc_colour"].explain(state, Random(0), Style(32)).steps[::2]
-    with pytest.raises(AssertionError):
-        replay(state, [*thoughts, re.sub(r"(\d+) cell", r"9\1 cell", last)])
-
-
-def read_picture(image, rows, columns):
-    """The one grid of a tiny picture."""
-    pixels = np.array(image)
-    cells = pixels[ndimage.find_objects((pixels != 255).any(2).astype(int))[0]]
-    centres = cells[:: len(cells) // rows, :: cells.shape[1] // columns]
-    palette = [COLOURS[name] for name in NAMES]
-    return [[palette.index(tuple(pixel)) for pixel in row] for row in centres]
+def told(name, state, seed=0):
+    explanation = TASKS[name].explain(state, Random(seed), Style(64))
+    return list(explanation.steps[::2]), [step.words() for step in explanation.states]
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_the_pictures_show_the_test_input_and_each_step_on_it(name):
-    for state in problems(name, 2):
-        explanation = TASKS[name].explain(state, Random(0), Style(64))
-        rule, pictures = state["rule"], explanation.steps[1::2]
-        assert explanation.reveal_step == len(pictures)
-        for done, picture in enumerate([explanation.question[-2], *pictures[-len(rule) :]]):
-            grid = apply(rule[:done], array(state["test"]))
-            assert read_picture(picture, *grid.shape) == grid.tolist()
+def test_every_claim_is_true_and_the_words_lead_to_the_answer(name):
+    # Geometry guesses are seldom wrong, and its problems are quick to make.
+    mistakes, count = Counter(), 40 if name == "arc_geometry" else 15
+    for seed, state in enumerate([*problems(name, count), *problems(name, 2, (3, 8))]):
+        wrong, output = replay(state, *told(name, state, seed))
+        assert output == json.loads(TASKS[name].answer(state))
+        mistakes[min(wrong, 1)] += 1
+    assert mistakes[0] > mistakes[1] > 0
+
+
+def test_the_replay_notices_a_false_count_and_a_false_cell():
+    state = problems("arc_colour", 15)[-1]
+    thoughts, words = told("arc_colour", state)
+    with pytest.raises(AssertionError):
+        replay(state, [re.sub(r"has (\d+)", r"has 9\1", text) for text in thoughts], words)
+    with pytest.raises(AssertionError):
+        replay(state, thoughts, [*words[:-1], re.sub(r"turn \w+", "turn black", words[-1])])
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_guesses_depend_on_neither_the_stored_rule_nor_the_test_input(name):
+    state, other = problems(name, 15)[-2:]
+    (thoughts, words), trials = told(name, state), -len(state["rule"])
+    blind = told(name, {"train": state["train"], "test": other["test"]})
+    assert blind[1][: len(words) + trials] == words[:trials]
+    assert blind[0][: len(words) + trials] == thoughts[: trials - 1]
+
+
+@pytest.mark.parametrize(
+    ("values", "remedy"),
+    [
+        ({"steps": 0}, "steps must be at least 1"),
+        ({"panel_steps": 4}, "panel_steps must be from 1 to 3"),
+        ({"side": 5}, "side must be from 8 to 20"),
+        ({"steps": 15}, "illegible at 512 pixels"),
+    ],
+)
+def test_parameters_with_no_problem_are_refused(values, remedy):
+    with pytest.raises(InputError, match=remedy):
+        RowGenerator("arc_agi", Recipe(parameters=values))

@@ -1,0 +1,158 @@
+"""The pictures of a rule's trace: grids on white mats that stay put between pictures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from PIL.Image import Image
+
+from zebra_cot.builders import Style
+from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
+from zebra_cot.builders.games.arc_agi.boards import COLOUR_NAMES, Board, differences, size
+from zebra_cot.builders.games.arc_agi.picture import (
+    CAPTION_HEIGHT,
+    MARGINS,
+    MAX_PITCH,
+    Panel,
+    draw_panel,
+)
+from zebra_cot.builders.task import StepState
+from zebra_cot.builders.wording import capital, cell_name, listed, sentences
+
+MAT = COLOURS["white"]
+# Three examples of up to this side fit across one picture, or two of up to the next.
+SIDE_FOR_THREE, SIDE_FOR_TWO = 11, 16
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`down` by `across` mats, each of `rows` by `columns` cells. A grid starts at its top left."""
+
+    down: int
+    across: int
+    rows: int
+    columns: int
+
+    def mats(self, style: Style) -> list[Grid]:
+        return [self._mat(style, y, x) for y in range(self.down) for x in range(self.across)]
+
+    def draw(self, style: Style, caption: str, panels: Sequence[Panel]) -> Image:
+        canvas = Canvas(style)
+        canvas.caption(caption)
+        for mat, panel in zip(self.mats(style), panels, strict=True):
+            canvas.rectangle(mat.bounds, MAT)
+            draw_panel(canvas, mat, panel)
+        return canvas.image
+
+    def _mat(self, style: Style, y: int, x: int) -> Grid:
+        start, pixel = 0 if style.tiny else CAPTION_HEIGHT, 1 / style.scale
+        left, top, right, bottom = (0, 0, pixel, pixel) if style.tiny else MARGINS
+        width, height = 512 / self.across, (512 - start) / self.down
+        room = min((width - left - right) / self.columns, (height - top - bottom) / self.rows)
+        pitch = max(1, int(min(room, MAX_PITCH) * style.scale + 1e-9)) / style.scale
+        left = x * width + (width + left - right - pitch * self.columns) / 2
+        top = start + y * height + (height + top - bottom - pitch * self.rows) / 2
+        left, top = (round(at * style.scale) / style.scale for at in (left, top))
+        return Grid(self.rows, self.columns, left, top, pitch, style)
+
+
+@dataclass(frozen=True)
+class TrialStep(StepState):
+    """A guess on the examples from index `first` on: my grids, and under them any `outputs`.
+
+    `undoes` says that the guess before was dropped, so `before` is not the last thing drawn.
+    """
+
+    sheet: Sheet
+    panel: str
+    first: int
+    before: Sequence[Board]
+    after: Sequence[Board]
+    outputs: Sequence[Board]
+    undoes: bool
+
+    def words(self) -> str:
+        pairs = enumerate(zip(self.before, self.after, strict=True), self.first + 1)
+        where = f"{self.panel} of " if self.panel else ""
+        return sentences(
+            "The grids start again from before the last guess." * self.undoes,
+            *(f"In {where}example {number}, {change(*pair)}." for number, pair in pairs),
+        )
+
+    def picture(self, style: Style) -> Image:
+        panels = [
+            Panel(f"{title} {number}", board, is_numbered=title == "Mine")
+            for title, boards in (("Mine", self.after), ("Output", self.outputs))
+            for number, board in enumerate(boards, self.first + 1)
+        ]
+        return self.sheet.draw(style, capital(self.panel or "examples"), panels)
+
+
+@dataclass(frozen=True)
+class ApplicationStep(StepState):
+    """The test grid, or a panel of it, after one step of the rule."""
+
+    sheet: Sheet
+    panel: str
+    before: Board
+    after: Board
+    solution: str | None
+
+    def words(self) -> str:
+        where = f"{self.panel} of " if self.panel else ""
+        return f"In {where}the test grid, {change(self.before, self.after)}."
+
+    def answer(self) -> str | None:
+        return self.solution
+
+    def picture(self, style: Style) -> Image:
+        caption = f"Test, {self.panel}" if self.panel else "Test"
+        return self.sheet.draw(style, caption, [Panel("", self.after)])
+
+
+@dataclass(frozen=True)
+class OutputStep(StepState):
+    """The whole test output."""
+
+    after: Board
+    solution: str
+
+    @property
+    def sheet(self) -> Sheet:
+        return Sheet(1, 1, *size(self.after))
+
+    def words(self) -> str:
+        return f"The whole grid has the rows {spelled(self.after)}."
+
+    def answer(self) -> str:
+        return self.solution
+
+    def picture(self, style: Style) -> Image:
+        return self.sheet.draw(style, "Test", [Panel("", self.after)])
+
+
+def spelled(board: Board) -> str:
+    """In the question's colour numbers."""
+    return " / ".join(map(" ".join, board))
+
+
+def change(before: Board, after: Board) -> str:
+    """The cells that change, or all the new rows where that is shorter."""
+    whole = f"the rows become {spelled(after)}"
+    if size(before) != size(after):
+        return whole
+    by_colour: dict[str, list[Cell]] = {}
+    for row, column in differences(before, after):
+        by_colour.setdefault(COLOUR_NAMES[after[row][column]], []).append((row, column))
+    clauses = (
+        f"{listed(_runs(cells))} {'turn' if cells[1:] else 'turns'} {name}"
+        for name, cells in by_colour.items()
+    )
+    return min("; ".join(clauses) or "nothing changes", whole, key=len)
+
+
+def _runs(cells: Sequence[Cell]) -> list[str]:
+    """Neighbours in a row, as in "(2, 3) to (2, 6)"."""
+    groups = groupby(enumerate(cells), lambda pair: (pair[1][0], pair[1][1] - pair[0]))
+    runs = ([cell_name(cell) for _, cell in group] for _, group in groups)
+    return [f"{run[0]} to {run[-1]}" if run[1:] else run[0] for run in runs]
