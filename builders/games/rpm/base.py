@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import partial
 from itertools import starmap
 from random import Random
 from typing import Any, ClassVar
@@ -11,10 +10,18 @@ from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task
 from zebra_cot.builders.games.rpm import phrases
 from zebra_cot.builders.games.rpm.attributes import Attribute, Panel
 from zebra_cot.builders.games.rpm.figures import Layout
-from zebra_cot.builders.games.rpm.matrices import sample_matrix
+from zebra_cot.builders.games.rpm.matrices import (
+    Background,
+    BackgroundParameters,
+    HardestRule,
+    MatrixParameters,
+    sample_matrix,
+)
 from zebra_cot.builders.games.rpm.picture import MatrixPainter
-from zebra_cot.builders.games.rpm.rules import solve, tempting_rule
+from zebra_cot.builders.games.rpm.rules import solve
+from zebra_cot.builders.games.rpm.views import AttributeView
 from zebra_cot.builders.games.symmetry import first_occurrences, orientations
+from zebra_cot.builders.levels import HARD, by_level
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.builders.wording import listed, pick, sentences, the
 
@@ -22,6 +29,8 @@ from zebra_cot.builders.wording import listed, pick, sentences, the
 class MatrixTask(Task):
     config = "rpm"
     answer_type = "choice"
+    # Three rules settle eight options, so further rules would only pad the trace.
+    max_level = HARD
     # The variants of the layout, each as the keys that it adds to `state`.
     variants: ClassVar[Sequence[State]] = ({},)
 
@@ -33,17 +42,18 @@ class MatrixTask(Task):
     def layout(self, state: State) -> Layout:
         """How the state's variant draws a panel."""
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def parameters(self, level: int) -> MatrixParameters:
+        rules: tuple[HardestRule, HardestRule, HardestRule] = "step", "three", "combine"
+        others: tuple[Background, Background, Background] = "same", "constant", "varied"
+        return BackgroundParameters(by_level(level, *rules), level >= 1, by_level(level, *others))
+
+    def sample(self, rng: Random, parameters: MatrixParameters, split: str) -> State:
         variant = rng.choice(self.variants)
-        return {**variant, **sample_matrix(rng, self.attributes(variant), difficulty)}
+        return {**variant, **sample_matrix(rng, self.attributes(variant), parameters)}
 
     def identity(self, state: State) -> Any:
         """The deciding attributes' values, whatever the layout and the order of rows 1 and 2."""
-        deciding = [
-            (attribute.kind, state["matrix"][attribute.key])
-            for attribute in self.attributes(state)
-            if len(set(state["options"][attribute.key])) > 1
-        ]
+        deciding = [(a.kind, state["matrix"][a.key]) for a in self.deciding(state)]
         swapped = [(kind, [*values[3:6], *values[:3], *values[6:]]) for kind, values in deciding]
         return min(sorted(starmap(_canonical, order)) for order in (deciding, swapped))
 
@@ -54,55 +64,39 @@ class MatrixTask(Task):
         wanted = {a.key: solve(a, state["matrix"][a.key])[1] for a in self.attributes(state)}
         return OPTION_LETTERS[_panels(state["options"]).index(wanted)]
 
-    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        painter = MatrixPainter(self.layout(state), style)
-        attributes = self.attributes(state)
-        deciding = [a for a in attributes if len(set(state["options"][a.key])) > 1]
-        rng.shuffle(deciding)
-        steps = StepRecorder(rng)
-        steps.say(_plan(rng, deciding, [a for a in attributes if a not in deciding]))
-        out: list[str] = []
-        for attribute in deciding:
-            values, offered = state["matrix"][attribute.key], state["options"][attribute.key]
-            rule, wanted = solve(attribute, values)
-            caption = attribute.noun.capitalize()
-            # The last attribute's first picture leaves one easy inference, so it reveals the
-            # answer.
-            reveal_step = steps.shown + 1
-            steps.say(_introduce(rng, attribute, is_first=not steps.shown))
-            view = partial(painter.view, attribute, values, offered, out)
-            if trap := tempting_rule(attribute, values):
-                steps.say(f"Row 1 suggests that {phrases.statement(attribute, trap)}.")
-                steps.say_one("I test that on row 2.", "Row 2 has to agree.")
-                steps.show(view(f"{caption}: a guess", {0: True, 1: False}))
-                steps.say(
-                    phrases.refutation(attribute, trap, values[3:6]),
-                    f"I check instead whether in each row {phrases.statement(attribute, rule)}.",
-                )
-            steps.show(view(caption, {0: True, 1: True} if trap else {}))
-            dropped = [
-                letter
-                for letter, value in zip(OPTION_LETTERS, offered, strict=True)
-                if value != wanted and letter not in out
-            ]
-            out = sorted(out + dropped)
-            steps.rule_out(out)
-            steps.say(
-                phrases.reading(rng, attribute, rule, values),
-                phrases.deduction(rng, attribute, rule, [*values[6:], wanted]),
-                _elimination(rng, dropped, [each for each in OPTION_LETTERS if each not in out]),
-            )
+    def deciding(self, state: State) -> list[Attribute]:
+        """The attributes in which the options differ."""
+        return [a for a in self.attributes(state) if len(set(state["options"][a.key])) > 1]
 
-        answer, panels, options = self.answer(state), _panels(state["matrix"]), state["options"]
-        right = _panels(options)[OPTION_LETTERS.index(answer)]
-        steps.say_one("I put it into the gap.", "I check it in place.")
-        steps.show(painter.matrix([*panels, right], f"The matrix with {answer}"))
-        steps.say_one(
-            f"With {answer} in place, row 3 follows the same rules as the rows above it.",
-            f"Row 3 now obeys every rule of rows 1 and 2, so the answer is {answer}.",
-        )
-        pictures = painter.matrix(panels, "Matrix"), painter.options(_panels(options))
-        return steps.explanation(*pictures, _ask(rng), reveal_step=reveal_step)
+    def views(self, state: State, order: Sequence[Attribute]) -> list[AttributeView]:
+        """The pictures of a trace that takes the attributes in this order."""
+        views: list[AttributeView] = []
+        for attribute in order:
+            left = views[-1].matching if views else OPTION_LETTERS
+            options = zip(OPTION_LETTERS, state["options"][attribute.key], strict=True)
+            offered = {letter: value for letter, value in options if letter in left}
+            views.append(AttributeView(attribute, tuple(state["matrix"][attribute.key]), offered))
+        return views
+
+    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
+        deciding = self.deciding(state)
+        rng.shuffle(deciding)
+        shared = [a for a in self.attributes(state) if a not in deciding]
+        steps = StepRecorder(rng, _plan(rng, deciding, shared))
+        for view in self.views(state, deciding):
+            attribute, values = view.attribute, view.values
+            steps.say(_introduce(rng, attribute, is_first=not steps.shown))
+            steps.show(view.picture(style), view)
+            rule, wanted = solve(attribute, values)
+            dropped = [letter for letter in view.offered if letter not in view.matching]
+            steps.say(
+                phrases.inference(rng, attribute, values),
+                phrases.deduction(rng, attribute, rule, [*values[6:], wanted]),
+                _elimination(rng, dropped, view.matching),
+            )
+        painter = MatrixPainter(self.layout(state), style)
+        matrix, options = _panels(state["matrix"]), _panels(state["options"])
+        return steps.explanation(painter.matrix(matrix), painter.options(options), _ask(rng))
 
 
 def _canonical(kind: str, values: list[Any]) -> tuple[str, Any]:
@@ -140,7 +134,7 @@ def _plan(rng: Random, deciding: Sequence[Attribute], shared: Sequence[Attribute
 
 def _introduce(rng: Random, attribute: Attribute, is_first: bool) -> str:
     lead = "First" if is_first else pick(rng, "Next", "Now")
-    action = pick(rng, f"isolate the {attribute.noun}", f"draw only the {attribute.noun}")
+    action = pick(rng, f"isolate the {attribute.noun}", f"look only at the {attribute.noun}")
     return f"{lead} I {action}."
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from zebra_cot.builders.drawing import Canvas, Point
+from zebra_cot.builders.drawing import COLOURS, Canvas, Point
 from zebra_cot.builders.games.rpm.attributes import SHADES, SIZES, Panel, Value, slots
 
 # Draws a panel, given its centre and side. The lengths below are fractions of that side.
@@ -37,7 +37,8 @@ PIPS = {
 
 
 def figure(canvas: Canvas, centre: Point, radius: float, shape: Value, shade: Value) -> None:
-    red, green, blue = GREYS[str(shade)]
+    """`shade` may also name a colour, for a view in which shades are stripped away."""
+    red, green, blue = GREYS.get(str(shade)) or COLOURS[str(shade)]
     fill, width = (red, green, blue), 2 if radius > 20 else 1.4
     if shape == "circle":
         canvas.circle(centre, radius * CIRCLE_RADIUS, fill, OUTLINE, width)

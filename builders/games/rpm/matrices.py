@@ -6,8 +6,10 @@ options alone say nothing about the answer.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 from random import Random
+from typing import Literal
 
 from zebra_cot.builders import State, retry
 from zebra_cot.builders.games.rpm.attributes import Attribute, Value, slots
@@ -16,28 +18,47 @@ from zebra_cot.builders.games.rpm.rules import (
     predictions,
     rules_of,
     solve,
-    tempting_rule,
+    tempting_rules,
 )
 
 DECIDING = 3
-# The rule families allowed for the three deciding attributes, hardest first.
+# By the hardest family, those allowed for the three deciding attributes, hardest first.
 FAMILIES = {
-    "easy": (["step", "constant"], ["constant", "step"], ["constant"]),
-    "medium": (["three"], ["step", "three"], ["constant", "step"]),
-    "hard": (["combine"], ["three"], ["step", "three"]),
+    "step": (["step", "constant"], ["constant", "step"], ["constant"]),
+    "three": (["three"], ["step", "three"], ["constant", "step"]),
+    "combine": (["combine"], ["three"], ["step", "three"]),
 }
-# The other attributes are the same in all options and only distract. On easy they are constant.
-BACKGROUND_FAMILIES = {"medium": ["constant"], "hard": ["step", "three"]}
+BACKGROUND_FAMILIES = {"constant": ["constant"], "varied": ["step", "three"]}
 TRAP_TRIES = 6
 
+HardestRule = Literal["step", "three", "combine"]
+Background = Literal["same", "constant", "varied"]
 
-def sample_matrix(rng: Random, attributes: Sequence[Attribute], difficulty: str) -> State:
+
+@dataclass(frozen=True)
+class MatrixParameters:
+    """`misleading` favours matrices whose first row also fits a simpler rule than the right one."""
+
+    hardest_rule: HardestRule
+    misleading: bool
+
+
+@dataclass(frozen=True)
+class BackgroundParameters(MatrixParameters):
+    """For layouts with further attributes, which are alike in all options and only distract."""
+
+    background: Background
+
+
+def sample_matrix(
+    rng: Random, attributes: Sequence[Attribute], parameters: MatrixParameters
+) -> State:
     """The first of `attributes` is the count or places, and is always a deciding one.
 
     The others have too few distinct patterns, up to renaming, to fill the held-out splits.
     """
     deciding = [attributes[0], *rng.sample(attributes[1:], DECIDING - 1)]
-    if difficulty != "hard":
+    if parameters.hardest_rule != "combine":
         rng.shuffle(deciding)
     offered = {
         attribute: _similar_values(rng, attribute)[: 2 if attribute in deciding else 1]
@@ -50,21 +71,24 @@ def sample_matrix(rng: Random, attributes: Sequence[Attribute], difficulty: str)
     matrix = {}
     for attribute in attributes:
         if attribute in deciding:
-            families = FAMILIES[difficulty][deciding.index(attribute)]
-        elif difficulty == "easy":
+            families = FAMILIES[parameters.hardest_rule][deciding.index(attribute)]
+        elif isinstance(parameters, BackgroundParameters) and parameters.background != "same":
+            families = BACKGROUND_FAMILIES[parameters.background]
+        else:
             matrix[attribute.key] = [right[attribute]] * 8
             continue
-        else:
-            families = BACKGROUND_FAMILIES[difficulty]
-        tries = TRAP_TRIES if difficulty != "easy" and attribute == deciding[0] else 1
+        tries = TRAP_TRIES if parameters.misleading and attribute == deciding[0] else 1
         for _ in range(tries):
             values = _values(rng, attribute, families, right[attribute], offered[attribute])
-            if tempting_rule(attribute, values):
+            if any(rule.third for rule in tempting_rules(attribute, values)):
                 break
         matrix[attribute.key] = values
     return {
         "matrix": matrix,
         "options": {a.key: [option[a] for option in options] for a in attributes},
+        "structure": "+".join(
+            sorted(f"{a.kind}-{solve(a, matrix[a.key])[0].family}" for a in deciding)
+        ),
     }
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from random import Random
 
 from zebra_cot.builders.games.rpm.attributes import PLACE_NAMES, Attribute, Value, slots
-from zebra_cot.builders.games.rpm.rules import Rule
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.games.rpm.rules import SET_OPERATIONS, Rule, solve, tempting_rules
+from zebra_cot.builders.wording import pick
 
 STEPS = {
     "shape": ("gains a side", "loses a side"),
@@ -25,8 +25,12 @@ SIGNS = {"sum": "+", "difference": "-"}
 
 def value_name(attribute: Attribute, value: Value) -> str:
     if attribute.kind == "places":
-        return listed(PLACE_NAMES[slot] for slot in slots(value))
+        return f"{{{', '.join(PLACE_NAMES[slot] for slot in slots(value))}}}"
     return str(value)
+
+
+def run(attribute: Attribute, row: Sequence[Value]) -> str:
+    return ", ".join(value_name(attribute, value) for value in row)
 
 
 def statement(attribute: Attribute, rule: Rule) -> str:
@@ -34,8 +38,7 @@ def statement(attribute: Attribute, rule: Rule) -> str:
     if rule.family == "constant":
         return f"the {attribute.noun} stays the same"
     if rule.family == "three":
-        plural = {"count": "numbers", "places": "patterns"}.get(attribute.kind)
-        return f"the same three {plural or attribute.kind + 's'} appear, once each"
+        return f"the {attribute.noun} takes three different values, which every row may share"
     if rule.family == "combine":
         return COMBINATIONS[str(rule.variant)]
     if attribute.kind == "places":
@@ -48,31 +51,22 @@ def statement(attribute: Attribute, rule: Rule) -> str:
     return f"the {attribute.noun} {change} from panel to panel"
 
 
-def reading(rng: Random, attribute: Attribute, rule: Rule, values: Sequence[Value]) -> str:
-    """What the two full rows show, and the rule that follows."""
-    claim = statement(attribute, rule)
-    first, second = values[:3], values[3:6]
-    if attribute.kind == "places":
-        return f"In both full rows, {claim}.{_instance(rule, first, second)}"
-    if rule.family == "constant":
-        recap = f"All of row 1 reads {first[0]}, and all of row 2 reads {second[0]}"
-        if first == second:
-            recap = f"Every panel of rows 1 and 2 reads {first[0]}"
-    elif rule.family == "combine":
-        sums = [f"{a} {SIGNS[str(rule.variant)]} {b} = {c}" for a, b, c in (first, second)]
-        recap = f"Row 1 gives {sums[0]}, and row 2 gives {sums[1]}"
-    elif first == second:
-        recap = f"Rows 1 and 2 both read {_run(first)}"
-    else:
-        recap = f"Row 1 reads {_run(first)}, and row 2 reads {_run(second)}"
-    return f"{recap}. {pick(rng, 'So in each row', 'Along a row, then,')} {claim}."
+def inference(rng: Random, attribute: Attribute, values: Sequence[Value]) -> str:
+    """Each rule that fits row 1, simplest first, until one fits the later rows too."""
+    said = []
+    for rule in [*tempting_rules(attribute, values), None]:
+        tried = rule or solve(attribute, values)[0]
+        lead = "Row 1 also fits another rule:" if said else pick(rng, "In row 1,", "Along row 1,")
+        said.append(f"{lead} {statement(attribute, tried)}{_sum(tried, values[:3])}.")
+        said.append(_refutation(attribute, rule, values) if rule else _confirmation(tried, values))
+    return " ".join(said)
 
 
 def deduction(rng: Random, attribute: Attribute, rule: Rule, row: Sequence[Value]) -> str:
     """How the last row's first two values lead to its third."""
     first, second, third = (value_name(attribute, value) for value in row)
     if attribute.kind == "places":
-        return f"Applied to row 3, that puts figures at the {third}."
+        return f"Applied to row 3, that gives {third}."
     if rule.family == "combine":
         return f"Row 3 needs {first} {SIGNS[str(rule.variant)]} {second} = {third}."
     if rule.family == "three":
@@ -86,28 +80,41 @@ def deduction(rng: Random, attribute: Attribute, rule: Rule, row: Sequence[Value
     return f"Row 3 starts {first}, {second}, so {third} comes next."
 
 
-def refutation(attribute: Attribute, rule: Rule, row: Sequence[Value]) -> str:
-    """Why the second row breaks a rule that the first suggested."""
-    expected = rule.follow(row[0], row[1], ())
+def _refutation(attribute: Attribute, rule: Rule, values: Sequence[Value]) -> str:
+    """Why row 2, or else the start of row 3, breaks a rule that row 1 suggested."""
+    number = 3 if rule.holds(values, 1) else 2
+    row = values[3 * number - 3 : 3 * number]
+    if rule.family == "three":
+        if new := [value for value in row if value not in values[:3]]:
+            return f"But row {number} has {value_name(attribute, new[0])}, which row 1 lacks."
+        return f"But row {number} repeats a value."
+    if (expected := rule.follow(row[0], row[1], ())) is None:
+        if attribute.kind == "places":
+            return f"But the first two panels of row {number} already break that rule."
+        return f"But row {number} goes {run(attribute, row)}, which breaks that rule."
     if attribute.kind != "places":
-        if expected is None:
-            return f"Row 2 reads {_run(row)}, which breaks that rule."
-        return f"After {row[0]} and {row[1]}, row 2 would need {expected}, but it has {row[2]}."
-    if expected is None:
-        return "The first two panels of row 2 already break that rule."
+        return f"But after {row[0]} and {row[1]}, row 2 would need {expected}, and it has {row[2]}."
     slot = slots(int(expected) ^ int(row[2]))[0]
     should, does = ("filled", "empty") if slot in slots(expected) else ("empty", "filled")
-    return f"Row 2 would then end with the {PLACE_NAMES[slot]} {should}, but it is {does}."
+    return f"But row 2 would then end with the {PLACE_NAMES[slot]} {should}, and it is {does}."
 
 
-def _run(row: Sequence[Value]) -> str:
-    return ", ".join(map(str, row))
+def _confirmation(rule: Rule, values: Sequence[Value]) -> str:
+    if rule.family == "three":
+        return "Row 2 has the same three, once each."
+    example = _instance(values[:3], values[3:6]) if rule.variant in SET_OPERATIONS else ""
+    return f"Row 2 agrees{_sum(rule, values[3:6])}.{example}"
 
 
-def _instance(rule: Rule, *rows: Sequence[Value]) -> str:
+def _sum(rule: Rule, row: Sequence[Value]) -> str:
+    sign = SIGNS.get(str(rule.variant))
+    return f", as {row[0]} {sign} {row[1]} = {row[2]}" if sign else ""
+
+
+def _instance(*rows: Sequence[Value]) -> str:
     """For a set operation, an example: what happens to a position that both operands fill."""
     for number, (first, second, third) in enumerate(rows, 1):
-        if rule.family == "combine" and (shared := slots(int(first) & int(second))):
+        if shared := slots(int(first) & int(second)):
             outcome = "stays filled" if shared[0] in slots(third) else "is empty"
             return (
                 f" For instance, the {PLACE_NAMES[shared[0]]} is filled in both of the first two "

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import product
+from itertools import product, takewhile
 from random import Random
 
 from zebra_cot.builders.games.rpm.attributes import Attribute, Value, slots
@@ -78,13 +78,10 @@ def predictions(attribute: Attribute, values: Sequence[Value]) -> set[Value]:
     return {value for value in found if value is not None}
 
 
-def tempting_rule(attribute: Attribute, values: Sequence[Value]) -> Rule | None:
-    """A rule simpler than the right one that fits the first row, but not the second."""
-    rules = rules_of(attribute)
-    for rule in rules[: rules.index(solve(attribute, values)[0])]:
-        if rule.third and rule.holds(values, 0) and not rule.holds(values, 1):
-            return rule
-    return None
+def tempting_rules(attribute: Attribute, values: Sequence[Value]) -> list[Rule]:
+    """The rules that fit row 1 but not a later row, before the simplest rule that fits them all."""
+    fit_row_1 = (rule for rule in rules_of(attribute) if rule.holds(values, 0))
+    return list(takewhile(lambda rule: rule.predict(values) is None, fit_row_1))
 
 
 def fill_rows(rng: Random, attribute: Attribute, rule: Rule, last: Value) -> list[Value] | None:

@@ -7,6 +7,7 @@ from zebra_cot.builders import State, register_task
 from zebra_cot.builders.games.rpm.attributes import Attribute, count, places, shade, shape, size
 from zebra_cot.builders.games.rpm.base import MatrixTask
 from zebra_cot.builders.games.rpm.figures import Layout, gridded, halved, ringed
+from zebra_cot.builders.games.rpm.matrices import MatrixParameters
 
 
 @register_task
@@ -33,6 +34,11 @@ class GridMatrix(MatrixTask):
 
     name = "rpm_grid"
     variants = ({"varies": "count"}, {"varies": "places"})
+
+    def parameters(self, level: int) -> MatrixParameters:
+        """All three of its attributes decide, so it has no background."""
+        shared = super().parameters(level)
+        return MatrixParameters(shared.hardest_rule, shared.misleading)
 
     def attributes(self, state: State) -> Sequence[Attribute]:
         first = (

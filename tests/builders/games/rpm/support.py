@@ -2,16 +2,15 @@ from functools import cache
 
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
 
 TASKS = {task.name: task for task in tasks_of("rpm")}
 LETTERS = "ABCDEFGH"
 
 
 @cache
-def problems(name, count, difficulties=DIFFICULTIES):
+def problems(name, count):
     return [
-        sample_problem(TASKS[name], difficulty, "train", 1, index)
-        for difficulty in difficulties
+        sample_problem(TASKS[name], level, "train", 1, index)
+        for level in range(3)
         for index in range(count)
     ]

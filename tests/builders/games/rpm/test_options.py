@@ -9,13 +9,13 @@ from tests.builders.games.rpm.checkers import rows, shared
 from tests.builders.games.rpm.support import LETTERS, TASKS, problems
 from zebra_cot.builders.audit.guessing import MARGIN_OVER_CHANCE, GuessScore
 
-PER_DIFFICULTY = 150
+PER_LEVEL = 150
 LIMIT = 1 / 8 + MARGIN_OVER_CHANCE
 
 
 def puzzles(name):
     """Options as sets of (attribute, value), with the index of the right one."""
-    for state in problems(name, PER_DIFFICULTY):
+    for state in problems(name, PER_LEVEL):
         columns = state["options"]
         options = [{(key, values[n]) for key, values in columns.items()} for n in range(8)]
         yield options, LETTERS.index(TASKS[name].answer(state))
@@ -77,8 +77,8 @@ def test_the_guessers_beat_options_that_leak():
 @pytest.mark.parametrize("name", TASKS)
 def test_only_hard_matrices_need_arithmetic(name):
     arithmetic = {"sum", "difference", "union", "xor", "overlap", "minus"}
-    for number, state in enumerate(problems(name, PER_DIFFICULTY)):
+    for number, state in enumerate(problems(name, PER_LEVEL)):
         key = "places" if "places" in state["matrix"] else "count"
         right = state["options"][key][LETTERS.index(TASKS[name].answer(state))]
         rules = shared(key, rows([*state["matrix"][key], right]))
-        assert (rules <= arithmetic) == (number >= 2 * PER_DIFFICULTY)
+        assert (rules <= arithmetic) == (number >= 2 * PER_LEVEL)

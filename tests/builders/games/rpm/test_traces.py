@@ -1,7 +1,6 @@
 """The sentences and pictures of matrix traces, checked against the state."""
 
 import re
-from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -19,7 +18,7 @@ NIGHT = THEMES[-1]
 
 CLAIMS = {
     "stays the same": "constant",
-    "appear, once each": "three",
+    "three different values": "three",
     "gains a side|grows by one step|one step darker|goes up by 1": 1,
     "loses a side|shrinks by one step|one step lighter|goes down by 1": -1,
     "goes up by 2": 2,
@@ -34,7 +33,7 @@ CLAIMS = {
     "without the places": "minus",
     **{f"one place {way}": way for way in ("right", "left", "up", "down")},
 }
-VALUE = r"\d|\w+ grey|white|black|small|medium|large|\w+gon|triangle|square|circle|star\b"
+VALUE = r"\{.+?\}|\d|\w+ grey|white|black|small|medium|large|\w+gon|triangle|square|circle|star\b"
 PLACES = {
     "centre" if (y, x) == (1, 1) else f"{row} {column}": (y, x)
     for y, row in enumerate(("top", "middle", "bottom"))
@@ -57,43 +56,44 @@ def letters(text):
     return set(re.findall(r"\b[A-H]\b", text))
 
 
-def check_reading(text, key, lines):
-    clause = re.search(r"(?:So in each row|Along a row, then,|In both full rows,) ([^.]+)", text)
-    assert holds(clause[1], key, lines)
-    if key == "places":
-        named = re.split(", | and ", re.search(r"puts figures at the ([^.]+)", text)[1])
-        assert set(map(PLACES.get, named)) == cells(lines[2][2])
-        for place, row, fate in re.findall(
-            r"instance, the (.+) is filled .*? row (\d), (.+?)\.", text
-        ):
-            filled = [PLACES[place] in cells(panel) for panel in lines[int(row) - 1]]
-            assert filled == [True, True, "stays filled" in fate]
-        return
-    evidence = re.sub(r"[Rr]ows? \d( and 2)?", "", text[: clause.start()])
-    deduction = re.sub(r"[Rr]ow 3", "", text[clause.end() + 1 :].partition(".")[0])
-    first, second, third = ([str(each) for each in line] for line in lines)
-    if "constant" in shared(key, lines):
-        first, second = first[:1], second[:1]
-    said = re.findall(VALUE, evidence)
-    assert said == first + second or said == first == second
-    assert re.findall(VALUE, deduction) == third
+def values_in(text):
+    def value(name):
+        if name.startswith("{"):
+            places = map(PLACES.get, name[1:-1].split(", "))
+            return sum(1 << 3 * y + x for y, x in places)
+        return int(name) if name.isdigit() else name
+
+    return list(map(value, re.findall(VALUE, re.sub(r"[Rr]ow \d", "", text))))
 
 
-def check_refutation(text, key, row):
-    for listing in re.findall(r"Row 2 reads (.+), which breaks", text):
-        assert listing == ", ".join(map(str, row))
-    for a, b, needed, found in re.findall(
-        r"After (.+) and (.+), row 2 would need (.+), but it has (.+?)\.", text
-    ):
-        assert [a, b, found] == list(map(str, row))
-        assert needed != found
-    for place, does in re.findall(r"end with the (.+) \w+, but it is (\w+)", text):
-        assert (PLACES[place] in cells(row[2])) == (does == "filled")
+def check_inference(text, key, lines):
+    """Returns the number of rules that were tried and refuted."""
+    *wrong, right = re.findall(r"(?:In row 1,|Along row 1,|another rule:) ([^.]+)\. ([^.]+)", text)
+    for claim, refutation in wrong:
+        assert holds(claim, key, lines[:1])
+        assert not holds(claim, key, lines[: int(re.search(r"row (\d)", refutation)[1])])
+        for said in re.findall(r"row (\d) has (.+), which row 1 lacks", refutation):
+            assert values_in(said[1])[0] in set(lines[int(said[0]) - 1]) - set(lines[0])
+        if refutation.startswith("But after"):
+            first, second, needed, found = values_in(refutation)
+            assert [first, second, found] == lines[1]
+            assert holds(claim, key, [[first, second, needed]]) or needed not in range(1, 10)
+        for place, does in re.findall(r"end with the (.+) \w+, and it is (\w+)", refutation):
+            assert (PLACES[place] in cells(lines[1][2])) == (does == "filled")
+    assert holds(right[0], key, lines)
+    assert right[1].startswith("Row 2")
+    for left, total in re.findall(r"(\d [-+] \d) = (\d)", text):
+        assert sum(map(int, left.replace("- ", "-").replace("+ ", "").split())) == int(total)
+    for place, row, fate in re.findall(r"instance, the (.+) is filled .*? row (\d), (.+?)\.", text):
+        filled = [PLACES[place] in cells(panel) for panel in lines[int(row) - 1]]
+        assert filled == [True, True, "stays filled" in fate]
+    assert values_in(text.split(". ")[-1])[-1] == lines[2][2]
+    return len(wrong)
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_every_reading_guess_and_elimination_is_true(name):
-    task, traps = TASKS[name], 0
+def test_every_guess_and_elimination_is_true(name):
+    task, mistakes = TASKS[name], set()
     for seed, state in enumerate(problems(name, 12)):
         explanation = task.explain(state, Random(seed), Style(256))
         thoughts, answer = explanation.steps[::2], task.answer(state)
@@ -101,29 +101,33 @@ def test_every_reading_guess_and_elimination_is_true(name):
         differing = {key for key, values in state["options"].items() if len(set(values)) > 1}
         nouns = re.match(r"The options differ in ([^.]+)", thoughts[0])[1]
         assert set(map(key_of, re.split(", | and ", nouns))) == differing
-        for step, (thought, reading) in enumerate(pairwise(thoughts[:-1]), 1):
-            if match := re.search(r"I (?:isolate|draw only) the ([^.]+)", thought):
-                key = key_of(match[1])
-                differing.remove(key)
-                if not differing:
-                    assert explanation.reveal_step == step
-            lines = rows(whole[key])
-            if match := re.search(r"Row 1 suggests that ([^.]+)", thought):
-                assert holds(match[1], key, lines[:1])
-                assert not holds(match[1], key, lines[1:2])
-                check_refutation(reading, key, lines[1])
-                traps += 1
-                continue
-            check_reading(reading, key, lines)
-            fitting = {n for n in left if completed(state, n)[key] == whole[key]}
-            out, rest = re.search(
-                r"(?:rules out|Options) (.+?)(?:, leaving|, and only| do not)(.+?)\.", reading
+        for step, ruled_out in enumerate(explanation.ruled_out):
+            key = key_of(re.search(r"I (?:isolate|look only at) the ([^.]+)", thoughts[step])[1])
+            inference, out, rest = re.match(
+                r"(.+)\. (?:That rules out|Options) (.+?)(?:, leaving|, and only| do not)(.+?)\.",
+                thoughts[step + 1],
             ).groups()
+            mistakes.add(check_inference(inference, key, rows(whole[key])) > 0)
+            fitting = {n for n in left if completed(state, n)[key] == whole[key]}
             assert (letters(out), letters(rest)) == (left - fitting, fitting)
             left = fitting
-            assert set(explanation.ruled_out[step - 1]) == set(LETTERS) - left
-        assert left == {answer}
-    assert traps > 1
+            assert set(ruled_out) == set(LETTERS) - left
+        assert (left, explanation.reveal_step) == ({answer}, 3)
+    assert mistakes == {True, False}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_words_alone_lead_to_the_answer(name):
+    for state in problems(name, 6):
+        left = set(LETTERS)
+        for step in TASKS[name].explain(state, Random(0), Style(256)).states:
+            noun, seen, options = re.split(r", row 1 reads|Of the options,", step.words())
+            key, values = key_of(noun), values_in(seen)
+            assert values == state["matrix"][key]
+            groups = options.split("; ")
+            assert set().union(*map(letters, groups)) == left
+            (left,) = (letters(x) for x in groups if shared(key, rows(values + values_in(x))))
+        assert left == {TASKS[name].answer(state)}
 
 
 def cards(image):
