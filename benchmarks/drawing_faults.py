@@ -103,7 +103,7 @@ def another_problem(case: Case) -> Injected:
 
 def skip_to_end(case: Case) -> Injected:
     """Skip to the last picture. That is legal in tasks that try their options in any order."""
-    is_free = case.row["task"] in ("valid_route", "visit_marks")
+    is_free = case.row["task"] == "valid_route"
     return None if is_free or len(case.gold) < 3 else (0, case.gold[-1])
 
 

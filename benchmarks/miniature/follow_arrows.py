@@ -2,17 +2,28 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
+from zebra_cot.builders import (
+    Explanation,
+    State,
+    StepRecorder,
+    StepState,
+    Style,
+    Task,
+    register_task,
+    retry,
+)
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
 from zebra_cot.builders.drawing.reading import CellReader, Reading, Template
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.picture_reader import GridPictureReader, check_progress, reads, refuse
-from zebra_cot.trace import Part
+from zebra_cot.builders.wording import cell_name
 
 SIDE = 5
 CENTRE = (SIDE // 2, SIDE // 2)
@@ -22,11 +33,37 @@ WORDS = {"U": "up", "R": "right", "D": "down", "L": "left"}
 WALKER, TRAIL = "@", "."
 PALETTE = {"U": "red", "R": "yellow", "D": "blue", "L": "pink", WALKER: "black", TRAIL: "white"}
 EXITS_PER_SIDE = 2
-STEPS = {"easy": (4, 6), "medium": (7, 8), "hard": (9, 9)}
 QUESTION = (
     "From the centre, go up on red, right on yellow, down on blue and left on pink. "
     "Which way do you leave the board?"
 )
+
+
+@dataclass(frozen=True)
+class ArrowParameters:
+    steps: Range
+
+    def __post_init__(self) -> None:
+        require(self.steps.low >= 4 and self.steps.high <= 9, "steps must be from 4 to 9.")
+
+
+@dataclass(frozen=True)
+class Walked(StepState):
+    """The board once the walker has stood on `cells`."""
+
+    arrows: dict[Cell, str]
+    cells: list[Cell]
+
+    @property
+    def signs(self) -> dict[Cell, str]:
+        return self.arrows | dict.fromkeys(self.cells, TRAIL) | {self.cells[-1]: WALKER}
+
+    def words(self) -> str:
+        return f"The walker is on {cell_name(self.cells[-1])}."
+
+    def answer(self) -> str | None:
+        arrow = self.arrows[self.cells[-1]]
+        return WORDS[arrow] if leads_off(self.cells[-1], arrow) else None
 
 
 def moved(cell: Cell, arrow: str) -> Cell:
@@ -49,19 +86,15 @@ def route(arrows: Mapping[Cell, str]) -> list[Cell]:
     return cells
 
 
-def boards(arrows: dict[Cell, str]) -> list[dict[Cell, str]]:
-    """The board after each step."""
+def walk(arrows: dict[Cell, str]) -> list[Walked]:
     cells = route(arrows)
-    return [
-        arrows | dict.fromkeys(cells[:step], TRAIL) | {cells[step]: WALKER}
-        for step in range(1, len(cells))
-    ]
+    return [Walked(arrows, cells[: step + 1]) for step in range(1, len(cells))]
 
 
 @cache
-def _routes(difficulty: str, first: str, last: str) -> list[list[list[Cell]]]:
+def _routes(lengths: Range, first: str, last: str) -> list[list[list[Cell]]]:
     """By length, all the routes that start and end with these arrows."""
-    fewest, most = STEPS[difficulty]
+    fewest, most = lengths
     routes, ending = [[CENTRE, moved(CENTRE, first)]], []
     for steps in range(2, most + 1):
         onward = ((cells, moved(cells[-1], arrow)) for cells in routes for arrow in MOVES)
@@ -107,10 +140,16 @@ class FollowArrows(Task):
     answer_type = "text"
     draws_tiny = True
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def parameters(self, level: int) -> ArrowParameters:
+        return ArrowParameters(by_level(level, Range(4, 6), Range(7, 8), Range(9, 9)))
+
+    def min_tiny_size(self, parameters: ArrowParameters) -> int:
+        return SIDE
+
+    def sample(self, rng: Random, parameters: ArrowParameters, split: str) -> State:
         # Sampled independently, so that the first arrow does not predict the answer.
         first, last = rng.choices(list(MOVES), k=2)
-        routes = rng.choice(_routes(difficulty, first, last))
+        routes = rng.choice(_routes(parameters.steps, first, last))
 
         def attempt() -> State | None:
             cells = rng.choice(routes)
@@ -127,13 +166,12 @@ class FollowArrows(Task):
         return WORDS[arrows[route(arrows)[-1]]]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        arrows = arrows_of(state)
-        cells = route(arrows)
-        steps: list[Part] = []
-        for cell, board in zip(cells, boards(arrows), strict=False):
-            steps += [f"I go {WORDS[arrows[cell]]}.", _draw(board, style)]
-        steps.append("This cell leads off the board.")
-        return Explanation([_draw(arrows, style), QUESTION], steps, reveal_step=len(cells) - 1)
+        arrows, steps = arrows_of(state), StepRecorder(rng)
+        for walked in walk(arrows):
+            steps.say(f"I go {WORDS[arrows[walked.cells[-2]]]}.")
+            steps.show(_draw(walked.signs, style), walked)
+        steps.say("This cell leads off the board.")
+        return steps.explanation(_draw(arrows, style), QUESTION)
 
     def cues(self, state: State) -> dict[str, Hashable]:
         """The feature that each shortcut baseline predicts from."""
@@ -156,7 +194,7 @@ class FollowArrowsReader(GridPictureReader):
 
     def check(self, reading: Reading, max_steps: int) -> None:
         arrows = arrows_of(self.state)
-        stages, drawn = [arrows, *boards(arrows)], dict(reading.items())
+        stages, drawn = [arrows, *(x.signs for x in walk(arrows))], dict(reading.items())
         if drawn not in stages:
             refuse("The board never looks like this on the walk.")
         check_progress(stages.index(drawn), self._step, max_steps)

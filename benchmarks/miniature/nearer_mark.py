@@ -1,27 +1,36 @@
 """A maze with two marks that look equally far from the start, and are not."""
 
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 from random import Random
+from typing import ClassVar
 
-from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.cells import neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
 from zebra_cot.builders.games.maze.board import Maze, all_cells, manhattan
-from zebra_cot.builders.games.maze.flood import Flood
+from zebra_cot.builders.games.maze.flood import Flood, Wave
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, MazePainter
-from zebra_cot.builders.games.maze.reader import FloodReader
+from zebra_cot.builders.games.maze.step_readers import FloodReader
 from zebra_cot.builders.games.symmetry import canonical_shape
+from zebra_cot.builders.levels import HARD, Range, by_level, require
 from zebra_cot.builders.picture_reader import reads
-from zebra_cot.trace import Part
 
 SIDE, WALLS = 5, 7
 CENTRE = (SIDE // 2, SIDE // 2)
 MARKS = ("B", "C")
-WAVES = {"easy": (4, 6), "medium": (7, 8), "hard": (9, 9)}
 QUESTION = "Which mark takes fewer steps to reach from the green start, purple or cyan?"
+
+
+@dataclass(frozen=True)
+class NearerParameters:
+    waves: Range
+    side: ClassVar[int] = SIDE
+
+    def __post_init__(self) -> None:
+        require(self.waves.low >= 4 and self.waves.high <= 9, "waves must be from 4 to 9.")
 
 
 def _between(a: Cell, b: Cell) -> list[Cell]:
@@ -51,15 +60,30 @@ def measures(maze: Maze, mark: Cell) -> dict[str, int]:
     }
 
 
+def _nearer(flood: Flood) -> tuple[int, str]:
+    """The nearer mark's distance and colour."""
+    return min((flood.distance[at], MARK_COLOURS[name]) for name, at in flood.maze.marks.items())
+
+
+def _waves(state: State) -> list[Wave]:
+    flood = Flood(Maze.from_state(state))
+    depth, colour = _nearer(flood)
+    return flood.waves(1, depth, colour, known_at=depth - 1)
+
+
 @register_task
 class NearerMark(MazeTask):
     """Run BFS in a maze until it reaches one of two marks, which look equally far away."""
 
     name = "nearer_mark"
     answer_type = "text"
+    max_level = HARD
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        waves, (winner, loser) = rng.randint(*WAVES[difficulty]), rng.sample(MARKS, 2)
+    def parameters(self, level: int) -> NearerParameters:
+        return NearerParameters(by_level(level, Range(4, 6), Range(7, 8), Range(9, 9)))
+
+    def sample(self, rng: Random, parameters: NearerParameters, split: str) -> State:
+        waves, (winner, loser) = parameters.waves.sample(rng), rng.sample(MARKS, 2)
 
         def attempt() -> State | None:
             layout = Maze(SIDE, frozenset(rng.sample(all_cells(SIDE), SIDE**2 - WALLS)))
@@ -89,19 +113,15 @@ class NearerMark(MazeTask):
         return canonical_shape(Maze.from_state(state).open_cells)
 
     def answer(self, state: State) -> str:
-        maze = Maze.from_state(state)
-        distance = Flood(maze).distance
-        return MARK_COLOURS[min(maze.marks, key=lambda name: distance[maze.marks[name]])]
+        return _nearer(Flood(Maze.from_state(state)))[1]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        maze = Maze.from_state(state)
-        flood, painter = Flood(maze), MazePainter(maze, style)
-        waves = min(flood.distance[cell] for cell in maze.marks.values())
-        steps: list[Part] = []
-        for depth in range(1, waves + 1):
-            steps += ["I spread the flood.", flood.draw(painter, depth)]
-        steps.append("It has covered a mark.")
-        return Explanation([painter.draw(), QUESTION], steps, reveal_step=waves - 1)
+        painter, steps = MazePainter(Maze.from_state(state), style), StepRecorder(rng)
+        for wave in _waves(state):
+            steps.say("I spread the flood.")
+            steps.show(wave.draw(painter), wave)
+        steps.say("It has covered a mark.")
+        return steps.explanation(painter.draw(), QUESTION)
 
     def cues(self, state: State) -> dict[str, Hashable]:
         """For each shortcut, which mark it favours, if either. The last two are not made equal."""
@@ -120,5 +140,5 @@ class NearerMark(MazeTask):
 
 @reads(NearerMark.name)
 class NearerMarkReader(FloodReader):
-    def limits(self) -> tuple[int, int]:
-        return 1, min(self.flood.distance[cell] for cell in self.maze.marks.values())
+    def waves(self) -> Sequence[Wave]:
+        return _waves(self.state)

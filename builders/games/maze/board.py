@@ -21,6 +21,7 @@ class Maze:
     start: Cell | None = None
     goal: Cell | None = None
     marks: Mapping[str, Cell] = field(default_factory=dict)
+    structure: str = ""
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -39,7 +40,7 @@ class Maze:
         state: State = {"grid": ["".join(symbols.get((r, c), "#") for c in span) for r in span]}
         if self.marks:
             state["marks"] = {name: list(cell) for name, cell in self.marks.items()}
-        return state
+        return state | ({"structure": self.structure} if self.structure else {})
 
     def with_random_start(self, rng: Random) -> Self:
         return replace(self, start=rng.choice(sorted(self.open_cells)))

@@ -1,20 +1,46 @@
 """Count the connected regions by flood filling them one at a time."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing import Cell, Colour
-from zebra_cot.builders.games.cells import CORNERS, SIDES, connected_components, neighbours
+from zebra_cot.builders.games.cells import connected_components, neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
-from zebra_cot.builders.games.maze.board import Maze
-from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
-from zebra_cot.builders.games.maze.picture import MazePainter, region_colour
+from zebra_cot.builders.games.maze.board import Maze, all_cells
+from zebra_cot.builders.games.maze.layouts import MazeParameters, side_of
+from zebra_cot.builders.games.maze.picture import MazePainter, size_for_numbers
+from zebra_cot.builders.games.maze.regions import (
+    LINKS,
+    Coloured,
+    Region,
+    corner_gap,
+    corner_link,
+    next_region,
+    regions_of,
+)
 from zebra_cot.builders.games.symmetry import canonical_shape
-from zebra_cot.builders.wording import COORDINATES, cell_name, counted, pick, sentences
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.wording import COORDINATES, pick, sentences
 
-COUNTS = {"easy": (2, 6), "medium": (4, 9), "hard": (8, 15)}
-# The wall densities that give many regions, not all of them single cells.
-WALL_DENSITIES = {"light": (0.35, 0.52), "dark": (0.2, 0.38)}
+# The shares of a shade that give many regions, not all of them single cells.
+DENSITIES = {"light": (0.46, 0.6), "dark": (0.22, 0.34)}
+# One picture fills a region, so a larger maze has more regions and not larger ones.
+MAX_REGION = 48
+
+
+@dataclass(frozen=True)
+class CountParameters(MazeParameters):
+    regions: Range
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        least, most = max(2, self.side**2 // 250), max(6, self.side**2 // 9)
+        require(
+            least <= self.regions.low and self.regions.high <= most,
+            f"regions must be from {least} to {most} in this maze, not {self.regions}. "
+            "Change it, or change side.",
+        )
 
 
 @register_task
@@ -24,18 +50,27 @@ class CountRegions(MazeTask):
     name = "count_regions"
     answer_type = "integer"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        count, shade = rng.randint(*COUNTS[difficulty]), rng.choice(list(WALL_DENSITIES))
-        side = SIDES_BY_DIFFICULTY[difficulty]
+    def parameters(self, level: int) -> CountParameters:
+        regions = by_level(level, Range(2, 6), Range(4, 9), Range(8, 15), step=3)
+        return CountParameters(side=side_of(level), regions=regions)
+
+    def min_image_size(self, parameters: CountParameters) -> int:
+        return size_for_numbers(parameters.side, parameters.regions.high)
+
+    def sample(self, rng: Random, parameters: CountParameters, split: str) -> State:
+        count, shade = parameters.regions.sample(rng), rng.choice(list(DENSITIES))
+        everything = frozenset(all_cells(parameters.side))
 
         def attempt() -> State | None:
-            maze = scattered(rng, side, rng.uniform(*WALL_DENSITIES[shade]))
-            state = {**maze.to_state(), "shade": shade}
-            if not self.belongs(state, split) or len(found := regions_of(state)) != count:
-                return None
-            return state if difficulty == "easy" or _reveal_step(found) > 2 else None
+            for found in _local_search(rng, parameters.side, shade, count):
+                cells = frozenset().union(*found)
+                maze = Maze(parameters.side, cells if shade == "light" else everything - cells)
+                state = {**maze.to_state(), "shade": shade, "structure": shade}
+                if _evident_after(found) >= min(3, count - 1) and self.belongs(state, split):
+                    return state
+            return None
 
-        return retry(attempt, limit=200_000)
+        return retry(attempt, limit=100)
 
     def identity(self, state: State) -> list[str]:
         maze = Maze.from_state(state)
@@ -48,33 +83,48 @@ class CountRegions(MazeTask):
         shade = state["shade"]
         painter = MazePainter(Maze.from_state(state), style, light_margin=shade == "dark")
         found = regions_of(state)
-        tints: dict[Cell, Colour] = {}
-        numbers: dict[Cell, int] = {}
         steps = StepRecorder(rng)
         steps.say_one(
             "If I colour each region whole before looking for the next, none is counted twice.",
             f"Any {shade} cell that my colouring has not reached must start a new region.",
         )
         for number, region in enumerate(found, 1):
-            tints |= dict.fromkeys(region, region_colour(number - 1))
-            numbers |= dict.fromkeys(region, number)
-            steps.say(_next_region(rng, shade, cell_name(min(region)), number))
-            steps.show(painter.draw(f"Region {number}", tints=tints, numbers=numbers))
-            steps.say(f"Region {number} covers {counted(len(region), 'cell')}.")
-            steps.say(_corner_link(region) if shade == "dark" else _corner_gap(region, found))
+            answer = str(len(found)) if number >= _evident_after(found) else None
+            coloured = Coloured(found[:number], answer)
+            steps.say(next_region(rng, shade, region, number))
+            steps.show(coloured.draw(painter), coloured)
+            steps.say(
+                corner_link(region) if shade == "dark" else corner_gap(region, found[number:])
+            )
         steps.say(f"No {shade} cell is left uncoloured, so there are {len(found)} regions.")
-        question = sentences(_question(rng, shade), COORDINATES)
-        return steps.explanation(painter.draw(), question, reveal_step=_reveal_step(found))
+        return steps.explanation(painter.draw(), sentences(_question(rng, shade), COORDINATES))
 
 
-def regions_of(state: State) -> list[frozenset[Cell]]:
-    maze = Maze.from_state(state)
-    if state["shade"] == "light":
-        return connected_components(maze.open_cells)
-    return connected_components(maze.walls, SIDES + CORNERS)
+def _local_search(rng: Random, side: int, shade: str, count: int) -> Iterator[list[Region]]:
+    """Yield layouts with `count` regions: resample a cell, and keep it unless that is worse."""
+    everything, density = all_cells(side), rng.uniform(*DENSITIES[shade])
+    largest = max(MAX_REGION, 2 * side**2 // count)
+
+    def error(found: list[Region]) -> int:
+        return abs(len(found) - count) + sum(-(-max(0, len(x) - largest) // 8) for x in found)
+
+    links = LINKS[shade]
+    found = connected_components([cell for cell in everything if rng.random() < density], links)
+    for _ in range(40 * len(everything)):
+        cell = rng.choice(everything)
+        near = {cell, *neighbours(cell, links)}
+        touched = frozenset().union(*(x for x in found if not x.isdisjoint(near)))
+        if (cell in touched) == (rng.random() < density):
+            continue
+        changed = [x for x in found if x.isdisjoint(near)]
+        changed += connected_components(touched ^ {cell}, links)
+        if error(changed) <= error(found):
+            found = sorted(changed, key=min)
+            if not error(found):
+                yield found
 
 
-def _reveal_step(found: list[frozenset[Cell]]) -> int:
+def _evident_after(found: list[Region]) -> int:
     """The answer is evident once only one region, or only single cells, are uncoloured."""
     return next(
         done
@@ -95,33 +145,3 @@ def _question(rng: Random, shade: str) -> str:
         f"Count the connected regions of {shade} cells.",
     )
     return f"{ask} {rule}"
-
-
-def _next_region(rng: Random, shade: str, first: str, number: int) -> str:
-    return pick(
-        rng,
-        f"The first uncoloured {shade} cell is {first}, and I fill region {number} from there.",
-        f"Reading row by row, {first} has no colour yet, so it starts region {number}.",
-    )
-
-
-def _corner_gap(region: frozenset[Cell], found: list[frozenset[Cell]]) -> str:
-    """Point out a diagonal contact with another region, which does not connect them."""
-    others = frozenset().union(*found) - region
-    for cell in sorted(region):
-        for corner in neighbours(cell, CORNERS):
-            if corner in others:
-                one, other = cell_name(cell), cell_name(corner)
-                return f"{one} meets {other} only at a corner, which is no link."
-    return ""
-
-
-def _corner_link(region: frozenset[Cell]) -> str:
-    """Point out a diagonal contact that does connect two parts of the region."""
-    pieces = connected_components(region)
-    for cell in sorted(pieces[0]):
-        for corner in neighbours(cell, CORNERS):
-            if corner in region and corner not in pieces[0]:
-                one, other = cell_name(cell), cell_name(corner)
-                return f"The corner between {one} and {other} counts as a link."
-    return ""

@@ -17,17 +17,21 @@ from zebra_cot.builders.wording import cell_name, counted, listed, pick, sentenc
 MAX_CELLS_NAMED = 3
 
 
-def even_stages(depth: int, count: int) -> list[int]:
-    return sorted({-(-depth * stage // count) for stage in range(1, count + 1)})
-
-
 class Flood:
-    """`distance` is each reachable cell's BFS distance from the start, and `depth` the largest."""
+    """`distance` is each reachable cell's BFS distance from `source`, and `depth` the largest.
 
-    def __init__(self, maze: Maze) -> None:
-        self.maze = maze
-        self.distance = bfs_distances(maze.open_cells, maze.origin)
+    `source` is S, the start, or a mark's letter.
+    """
+
+    def __init__(self, maze: Maze, source: str = "S") -> None:
+        self.maze, self.source = maze, source
+        self.distance = bfs_distances(maze.open_cells, maze.marks.get(source) or maze.origin)
         self.depth = max(self.distance.values())
+
+    @property
+    def released_stride(self) -> int:
+        """The longest stride in a row of version 0.1.0, which stores none."""
+        return -(-self.depth // (self.maze.side // 2))
 
     def frontier(self, depth: int) -> list[Cell]:
         return sorted(cell for cell, steps in self.distance.items() if steps == depth)
@@ -51,14 +55,15 @@ class Flood:
             for after, depth in pairwise(depths)
         ]
 
-    def draw(self, painter: MazePainter, depth: int) -> Image:
+    def draw(self, painter: MazePainter, depth: int, caption: str = "") -> Image:
         reached = {cell: steps for cell, steps in self.distance.items() if steps <= depth}
-        tints = {cell: FRONTIER if steps == depth else REACHED for cell, steps in reached.items()}
-        caption = f"Within {counted(depth, 'step')} of the start"
+        tints = {
+            cell: FRONTIER if steps == depth else REACHED
+            for cell, steps in reached.items()
+            # A tint would hide a tiny source.
+            if steps or not painter.style.tiny
+        }
         return painter.draw(caption, tints=tints, numbers=reached)
-
-    def describe(self, rng: Random, after: int, depth: int) -> str:
-        return Wave(self, after, depth).dead_ends(rng)
 
 
 @dataclass(frozen=True)
@@ -69,13 +74,16 @@ class Wave(StepState):
     after: int
     depth: int
     shows: str | None = None
+    # For a trace with several floods.
+    names_source: bool = False
 
     def draw(self, painter: MazePainter) -> Image:
-        return self.flood.draw(painter, self.depth)
+        caption = f"Flood from {self.flood.source}" if self.names_source else ""
+        return self.flood.draw(painter, self.depth, caption)
 
     def words(self) -> str:
         maze = self.flood.maze
-        names = {cell: name for name, cell in maze.marks.items()}
+        names = {cell: name for name, cell in maze.marks.items()} | {maze.origin: "S"}
         names |= {maze.goal: "the goal"} if maze.goal else {}
         return sentences(*(self._layer(n, names) for n in range(self.after + 1, self.depth + 1)))
 
@@ -97,7 +105,8 @@ class Wave(StepState):
 
     def _layer(self, depth: int, names: Mapping[Cell, str]) -> str:
         cells = (names.get(cell) or cell_name(cell) for cell in self.flood.frontier(depth))
-        return f"Distance {depth} has {listed(cells)}."
+        source = f" from {self.flood.source}" if self.names_source and depth == 1 else ""
+        return f"Distance {depth}{source} has {listed(cells)}."
 
 
 def spread_to(rng: Random, depth: int) -> str:

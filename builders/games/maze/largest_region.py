@@ -1,20 +1,50 @@
-"""Find the size of the largest region: cross out the small ones (pockets), then count the rest."""
+"""Find the size of the largest region, by filling and counting each in turn."""
 
+from dataclasses import dataclass
+from math import ceil
 from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing import COLOURS, Cell, Colour, mix
-from zebra_cot.builders.games.cells import connected_components
+from zebra_cot.builders.drawing import Cell
+from zebra_cot.builders.games.cells import neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
-from zebra_cot.builders.games.maze.board import Maze
-from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
-from zebra_cot.builders.games.maze.picture import REGION_COLOURS, MazePainter, region_colour
+from zebra_cot.builders.games.maze.board import Maze, all_cells
+from zebra_cot.builders.games.maze.layouts import MazeParameters, side_of
+from zebra_cot.builders.games.maze.picture import MazePainter, size_for_numbers
+from zebra_cot.builders.games.maze.regions import (
+    Coloured,
+    Region,
+    corner_gap,
+    next_region,
+    regions_of,
+)
 from zebra_cot.builders.games.symmetry import canonical_shape
-from zebra_cot.builders.wording import COORDINATES, cell_name, counted, listed, pick, sentences
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.wording import COORDINATES, pick, sentences
 
-CONTENDERS = {"easy": range(2, 4), "medium": range(3, 5), "hard": range(4, 7)}
 # The minimum size of the second largest region relative to the largest, so counting is needed.
-MIN_SIZE_RATIO = 0.7
+MIN_SIZE_RATIO = 0.75
+MIN_REGION = 2
+SEEDS_TRIED = 8
+
+
+@dataclass(frozen=True)
+class LargestParameters(MazeParameters):
+    """The largest region has `size` cells."""
+
+    regions: Range
+    size: Range
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.regions.low >= 2, "regions must be at least 2.")
+        require(self.size.low >= 4, "size must be at least 4.")
+        # The area, walls included, that the two largest need, and that each other one does.
+        area = 3 * self.size.high + (self.size.high // 2 + 1) * (self.regions.high - 2)
+        require(
+            area <= self.side**2,
+            "The regions do not fit in the maze. Raise side, or lower regions or size.",
+        )
 
 
 @register_task
@@ -24,18 +54,35 @@ class LargestRegion(MazeTask):
     name = "largest_region"
     answer_type = "integer"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        side = SIDES_BY_DIFFICULTY[difficulty]
+    def parameters(self, level: int) -> LargestParameters:
+        return LargestParameters(
+            side=side_of(level),
+            regions=by_level(level, Range(2, 3), Range(4, 5), Range(6, 8), step=2),
+            size=by_level(level, Range(5, 10), Range(8, 15), Range(12, 24)),
+        )
+
+    def min_image_size(self, parameters: LargestParameters) -> int:
+        return size_for_numbers(parameters.side, parameters.size.high)
+
+    def sample(self, rng: Random, parameters: LargestParameters, split: str) -> State:
+        size, count = parameters.size.sample(rng), parameters.regions.sample(rng)
+        close = ceil(MIN_SIZE_RATIO * size)
 
         def attempt() -> State | None:
-            maze = scattered(rng, side, rng.uniform(0.4, 0.5))
-            if not self.belongs(maze.to_state(), split):
+            free, found = set(all_cells(parameters.side)), []
+            for number in range(count):
+                least = (size, close, MIN_REGION)[min(number, 2)]
+                most = rng.randint(max(least, size // 3), size - 1) if number else size
+                tries = (_grown(rng, free, most) for _ in range(SEEDS_TRIED))
+                if not (region := next((x for x in tries if len(x) >= least), None)):
+                    return None
+                found.append(region)
+                free -= region.union(*map(neighbours, region))
+            # Among four or more, the first two pictures never hold the answer.
+            if count > 3 and found[0] in sorted(found, key=min)[:2]:
                 return None
-            pockets, contenders = split_regions(maze)
-            if not pockets or len(contenders) not in CONTENDERS[difficulty]:
-                return None
-            second, first = sorted(map(len, contenders))[-2:]
-            return maze.to_state() if MIN_SIZE_RATIO * first <= second < first else None
+            maze = Maze(parameters.side, frozenset().union(*found))
+            return {**maze.to_state(), "shade": "light"}
 
         return retry(attempt)
 
@@ -43,46 +90,24 @@ class LargestRegion(MazeTask):
         return canonical_shape(Maze.from_state(state).open_cells)
 
     def answer(self, state: State) -> str:
-        return str(max(map(len, connected_components(Maze.from_state(state).open_cells))))
+        return str(max(map(len, regions_of(state))))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        maze = Maze.from_state(state)
-        painter = MazePainter(maze, style)
-        pockets, contenders = split_regions(maze)
-        rng.shuffle(contenders)
-        crosses = [cell for pocket in pockets for cell in pocket]
-        names = REGION_COLOURS[: len(contenders)]
-        tints: dict[Cell, Colour] = {
-            cell: mix(region_colour(number), COLOURS["white"], 0.45)
-            for number, region in enumerate(contenders)
-            for cell in region
-        }
-        anchors = [
-            f"{name} from {cell_name(min(r))}" for name, r in zip(names, contenders, strict=True)
-        ]
-        steps = StepRecorder(rng, _set_pockets_aside(rng, _pocket_limit(maze)))
-        steps.show(painter.draw("Pockets set aside", crosses=crosses))
-        steps.say(
-            f"That removes {counted(len(pockets), 'pocket')}. To see how the other light cells "
-            f"hang together I fill them through their sides: {listed(anchors)}."
+        painter, found = MazePainter(Maze.from_state(state), style), regions_of(state)
+        answer, best = self.answer(state), 0
+        steps = StepRecorder(rng)
+        steps.say_one(
+            "Winding regions are hard to compare by eye, so I fill each one and count its cells.",
+            "I colour and count the regions one by one, and keep the highest count.",
         )
-        steps.show(painter.draw("Regions that remain", tints=tints, crosses=crosses))
-
-        steps.say(
-            f"These {len(contenders)} regions take up all that is left. I count them in turn."
-        )
-        numbers: dict[Cell, int] = {}
-        sizes, best = [len(region) for region in contenders], 0
-        for number, (name, region) in enumerate(zip(names, contenders, strict=True)):
-            tints |= dict.fromkeys(region, region_colour(number))
-            numbers |= {cell: count for count, cell in enumerate(sorted(region), 1)}
-            steps.say_one(f"I number the {name} cells.", f"Now the {name} one.")
-            caption = f"Counting the {name} region"
-            picture = painter.draw(caption, tints=tints, numbers=numbers, crosses=crosses)
-            steps.show(picture, reveals=len(region) == max(sizes))
-            steps.say(f"The {name} region has {len(region)} cells{_versus(len(region), best)}.")
+        for number, region in enumerate(found, 1):
+            shows = answer if str(len(region)) == answer else None
+            coloured = Coloured(found[:number], shows, counts_cells=True)
+            steps.say(next_region(rng, "light", region, number))
+            steps.show(coloured.draw(painter), coloured)
+            steps.say(corner_gap(region, found[number:]), _versus(len(region), best))
             best = max(best, len(region))
-        steps.say(f"All are counted, and {names[sizes.index(best)]} is the largest with {best}.")
+        steps.say(f"No light cell is left uncoloured, so the largest region has {best} cells.")
 
         question = pick(
             rng,
@@ -93,27 +118,27 @@ class LargestRegion(MazeTask):
         return steps.explanation(painter.draw(), sentences(question, rule, COORDINATES))
 
 
-def _pocket_limit(maze: Maze) -> int:
-    return maze.side // 2 - 1
+def _grown(rng: Random, free: set[Cell], size: int) -> Region:
+    """Up to `size` connected cells. Growing mostly from the newest ones makes them wind."""
+    cells = [rng.choice(sorted(free))] if free else []
+    growing = list(cells)
+    while growing and len(cells) < size:
+        tip = growing[-1] if rng.random() < 0.7 else rng.choice(growing)
+        if onward := [cell for cell in neighbours(tip) if cell in free and cell not in cells]:
+            cells.append(min(onward, key=lambda cell: _crowding(cell, cells) + 1.5 * rng.random()))
+            growing.append(cells[-1])
+        else:
+            growing.remove(tip)
+    return frozenset(cells)
 
 
-def split_regions(maze: Maze) -> tuple[list[frozenset[Cell]], list[frozenset[Cell]]]:
-    """Split the regions into pockets, which are too small to win, and contenders."""
-    found, limit = connected_components(maze.open_cells), _pocket_limit(maze)
-    return [r for r in found if len(r) <= limit], [r for r in found if len(r) > limit]
-
-
-def _set_pockets_aside(rng: Random, limit: int) -> str:
-    return pick(
-        rng,
-        f"Sealed pockets of {limit} cells or fewer cannot win here, so I cross them out first.",
-        f"Some regions plainly hold more than {limit} cells, so I cross out all that do not.",
-    )
+def _crowding(cell: Cell, cells: list[Cell]) -> int:
+    return sum(neighbour in cells for neighbour in neighbours(cell))
 
 
 def _versus(size: int, best: int) -> str:
     if best == 0:
-        return ", the figure to beat"
+        return f"So {size} is the count to beat."
     if size == best:
-        return ", level with the best so far"
-    return f", which beats {best}" if size > best else f", short of {best}"
+        return f"Its {size} cells only equal the best so far."
+    return f"Its {size} cells {'beat' if size > best else 'fall short of'} {best}."

@@ -1,15 +1,14 @@
 """Random maze generators."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.cells import neighbours
 from zebra_cot.builders.games.maze.board import Maze, all_cells
-from zebra_cot.builders.levels import by_level, require
+from zebra_cot.builders.levels import Range, by_level, require
 
-SIDES_BY_DIFFICULTY = {"easy": 6, "medium": 9, "hard": 13}
-MIN_SIDE = 5
+MIN_SIDE, SMALL_SIDE = 5, 25
 
 
 def side_of(level: int) -> int:
@@ -26,15 +25,40 @@ class MazeParameters:
 
 
 @dataclass(frozen=True)
-class WindingParameters(MazeParameters):
-    """With `corridors`, half the mazes tried are corridors. Others are `walls` percent wall."""
+class FloodParameters(MazeParameters):
+    """With `corridors`, half the mazes tried are corridors. Others are `walls` percent wall.
+
+    A picture adds `stride` BFS layers.
+    """
 
     walls: int
     corridors: bool
+    stride: int
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require(20 <= self.walls <= 40, "walls must be from 20 to 40 percent.")
+        require(self.stride >= 1, "stride must be at least 1.")
+
+    @property
+    def longest_path(self) -> int:
+        """Longer shortest paths exist, but are too rare to sample."""
+        return min(self.side**2 // 3, 6 * self.side) if self.corridors else 2 * self.side
+
+    def require_distances(self, name: str, distances: Range, least: int, most: int) -> None:
+        require(
+            least <= distances.low and distances.high <= most,
+            f"{name} must be from {least} to {most} in this maze, not {distances}. "
+            "Change it, or change side or corridors.",
+        )
+
+    def require_flood_depth(self, depth: Range, least: int) -> None:
+        """A whole flood is shallow only in a small region, and large mazes have few of those."""
+        self.require_distances("depth", depth, least, self.longest_path)
+        require(
+            self.side <= max(SMALL_SIDE, depth.high),
+            f"With a side over {SMALL_SIDE}, depth must go up to at least the side.",
+        )
 
     def layout(self, rng: Random, closed: int = 0) -> Maze:
         if self.corridors and rng.random() < 0.5:
@@ -44,7 +68,8 @@ class WindingParameters(MazeParameters):
 
 def scattered(rng: Random, side: int, density: float) -> Maze:
     """Each cell is independently a wall with probability `density`, as in FrozenLake."""
-    return Maze(side, frozenset(cell for cell in all_cells(side) if rng.random() >= density))
+    cells = frozenset(cell for cell in all_cells(side) if rng.random() >= density)
+    return Maze(side, cells, structure="scattered")
 
 
 def corridors(rng: Random, side: int, closed: int = 0) -> Maze:
@@ -69,7 +94,7 @@ def corridors(rng: Random, side: int, closed: int = 0) -> Maze:
     shut = [cell for cell in all_cells(side) if sum(cell) % 2 and cell not in doors]
     doors.update(rng.sample(shut, side // 3))
     doors.difference_update(rng.sample(sorted(doors), closed))
-    return Maze(side, frozenset([*rooms, *doors]))
+    return Maze(side, frozenset([*rooms, *doors]), structure="corridors")
 
 
 def _stretched(rng: Random, maze: Maze) -> Maze:
@@ -77,12 +102,4 @@ def _stretched(rng: Random, maze: Maze) -> Maze:
     rows, columns = (sorted([*range(maze.side), rng.randrange(1, maze.side, 2)]) for _ in range(2))
     cells = all_cells(maze.side + 1)
     kept = frozenset((r, c) for r, c in cells if (rows[r], columns[c]) in maze.open_cells)
-    return Maze(maze.side + 1, kept)
-
-
-def winding(rng: Random, difficulty: str) -> Maze:
-    """A maze with long detours. Easy ones are too small for corridors."""
-    side = SIDES_BY_DIFFICULTY[difficulty]
-    if difficulty == "easy":
-        return scattered(rng, side, 0.28)
-    return corridors(rng, side) if rng.random() < 0.5 else scattered(rng, side, 0.33)
+    return replace(maze, side=maze.side + 1, open_cells=kept)

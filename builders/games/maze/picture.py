@@ -11,18 +11,16 @@ MARK_COLOURS = {"A": "yellow", "B": "purple", "C": "cyan", "D": "pink"}
 REGION_COLOURS = ("blue", "orange", "green", "purple", "yellow", "pink", "cyan", "red", "brown")
 REACHED = mix(COLOURS["white"], COLOURS["blue"], 0.4)
 FRONTIER = mix(COLOURS["white"], COLOURS["orange"], 0.85)
-PATH = mix(COLOURS["white"], COLOURS["green"], 0.55)
+ROUTE, COLLISION = COLOURS["blue"], COLOURS["brown"]
 # The width of a digit in the smallest legible font.
 DIGIT_PIXELS = 9
-
-Route = tuple[Sequence[Cell], Colour]
 
 
 def region_colour(number: int) -> Colour:
     return mix(COLOURS["white"], COLOURS[REGION_COLOURS[number % len(REGION_COLOURS)]], 0.65)
 
 
-def size_for_numbers(side: int, largest: int) -> int:
+def size_for_numbers(side: int, largest: int = 99) -> int:
     """The image size at which a cell holds a legible number up to `largest`."""
     return Grid.size_for(side, 2 + DIGIT_PIXELS * max(2, len(str(largest))))
 
@@ -35,16 +33,16 @@ class MazePainter:
     """
 
     def __init__(self, maze: Maze, style: Style, *, light_margin: bool = False) -> None:
-        self._style = style
-        self._start = maze.start
+        self.style = style
+        self._maze = maze
         self.grid = Grid.fit(style, maze.side, maze.side)
         margin = style.theme.cell if light_margin else style.theme.block
-        self._background = Canvas(style, margin if style.tiny else None)
-        self._background.rectangle(self.grid.bounds, style.theme.cell)
+        self.background = Canvas(style, margin if style.tiny else None)
+        self.background.rectangle(self.grid.bounds, style.theme.cell)
         for cell in maze.walls:
-            self.grid.fill(self._background, cell, style.theme.block)
-        self.grid.rule(self._background)
-        self.grid.label(self._background)
+            self.grid.fill(self.background, cell, style.theme.block)
+        self.grid.rule(self.background)
+        self.grid.label(self.background)
         tokens = [("S", maze.start, "green"), ("G", maze.goal, "red")]
         tokens += [(name, cell, MARK_COLOURS[name]) for name, cell in maze.marks.items()]
         self._tokens = {cell: (name, COLOURS[colour]) for name, cell, colour in tokens if cell}
@@ -55,25 +53,20 @@ class MazePainter:
         *,
         tints: Mapping[Cell, Colour] | None = None,
         numbers: Mapping[Cell, int] | None = None,
-        routes: Sequence[Route] = (),
-        crosses: Sequence[Cell] = (),
+        route: Sequence[Cell] = (),
     ) -> Image:
-        canvas, grid, tints = self._background.copy(), self.grid, tints or {}
+        canvas, grid, tints = self.background.copy(), self.grid, tints or {}
         for cell, colour in tints.items():
             grid.fill_between_rules(canvas, cell, colour)
-        if self._style.tiny:
-            return self._finish_tiny(canvas, tints, routes, crosses)
-        for number, (cells, colour) in enumerate(routes):
-            # Offset the routes, so that overlapping ones are all visible.
-            shift = (number - (len(routes) - 1) / 2) * grid.pitch * 0.17
-            points = [(x + shift, y + shift) for x, y in map(grid.centre, cells)]
-            canvas.line(points, colour, grid.pitch * 0.13)
-        for cell in crosses:
-            canvas.cross(grid.centre(cell), grid.pitch * 0.24, COLOURS["red"], grid.pitch * 0.1)
-        size = max(self._style.legible, min(26, grid.pitch * 0.5))
+        if self.style.tiny:
+            return self._finish_tiny(canvas, tints, route)
+        if route:
+            canvas.line([grid.centre(cell) for cell in route], ROUTE, grid.pitch * 0.2)
+            canvas.circle(grid.centre(route[-1]), grid.pitch * 0.24, ROUTE, COLOURS["white"], 1.5)
+        size = max(self.style.legible, min(26, grid.pitch * 0.5))
         for cell, number in (numbers or {}).items():
             if cell not in self._tokens:
-                ink = readable_on(tints.get(cell, self._style.theme.cell))
+                ink = readable_on(tints.get(cell, self.style.theme.cell))
                 canvas.text(grid.centre(cell), str(number), size, ink)
         radius = min(grid.pitch * 0.48, max(grid.pitch * 0.38, size * 0.7))
         for cell, (name, colour) in self._tokens.items():
@@ -84,17 +77,12 @@ class MazePainter:
         return canvas.image
 
     def _finish_tiny(
-        self,
-        canvas: Canvas,
-        tints: Mapping[Cell, Colour],
-        routes: Sequence[Route],
-        crosses: Sequence[Cell],
+        self, canvas: Canvas, tints: Mapping[Cell, Colour], route: Sequence[Cell]
     ) -> Image:
         """A tiny cell has one colour. A tint replaces a token, to show that it was reached."""
-        colours = {cell: colour for cells, colour in routes for cell in cells if cell not in tints}
-        colours.update(dict.fromkeys(crosses, COLOURS["brown"]))
+        colours = {cell: ROUTE if cell in self._maze.open_cells else COLLISION for cell in route}
         for cell, (_, colour) in self._tokens.items():
-            if cell not in tints or cell == self._start:
+            if cell not in tints or cell == self._maze.start:
                 colours[cell] = colour
         for cell, colour in colours.items():
             self.grid.fill(canvas, cell, colour)

@@ -1,15 +1,10 @@
-"""Reads a drawn maze, and checks the flood fills and routes on it.
+"""Reads the cells of a drawn maze.
 
 Symbols: `#` wall, `.` open, `S`, `G` and `A` to `D` as in the maze, `o` visited, `*` the BFS
-frontier, `+` on a path, `x` crossed out, and a digit or lower-case letter for a region's full or
-pale colour.
+frontier, `+` on a path, `x` a wall that a route has entered, and a digit for a region's colour.
 """
 
-import math
-from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache, cached_property
-from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -17,22 +12,11 @@ from PIL import ImageFilter
 from PIL.Image import Image
 
 from zebra_cot.builders import State, Style
-from zebra_cot.builders.drawing import COLOURS, Cell, Colour, Grid
+from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Cell, Colour, Grid
 from zebra_cot.builders.drawing.reading import TOLERANCE, CellReader, Reading, Template, as_rows
-from zebra_cot.builders.games.maze.board import Maze, all_cells, manhattan
-from zebra_cot.builders.games.maze.flood import Flood
-from zebra_cot.builders.games.maze.picture import FRONTIER, PATH, REACHED, MazePainter
-from zebra_cot.builders.games.maze.shortest_path import stride_of
-from zebra_cot.builders.games.maze.valid_route import walk
-from zebra_cot.builders.picture_reader import (
-    COPIES_PROBLEM,
-    REPEATS,
-    GridPictureReader,
-    check_progress,
-    reads,
-    refuse,
-    refuse_any,
-)
+from zebra_cot.builders.games.maze.board import Maze, all_cells
+from zebra_cot.builders.games.maze.picture import COLLISION, FRONTIER, MazePainter
+from zebra_cot.builders.picture_reader import COPIES_PROBLEM, GridPictureReader, refuse, refuse_any
 
 Tints = tuple[tuple[str, Colour], ...]
 
@@ -43,6 +27,9 @@ INK_CONTRAST = 40
 BLUR_RADIUS = 2
 # A penalty on token templates, because a cell full of coloured lines slightly resembles one.
 TOKEN_PENALTY = 0.2
+# In cells narrower than this many units, a blurred number hides the tint unless templates have one.
+CROWDED_PITCH = 30
+TYPICAL_NUMBERS = (7, 8, 11, 68, 168)
 
 
 class MazeReader(GridPictureReader):
@@ -72,9 +59,8 @@ class MazeReader(GridPictureReader):
         grid, templates = _templates(self.style, self.maze.side, tints, self.has_crosses)
         views, penalty = [self.problem], 0.0
         if not self.style.tiny:
-            blur = ImageFilter.GaussianBlur(BLUR_RADIUS * self.style.scale)
             views, penalty = [self.problem, *self._on_frontier()], TOKEN_PENALTY
-            views += [view.filter(blur) for view in views]
+            views += [_blurred(view) for view in views]
         tokens = [
             Template(symbol, view, cell, penalty)
             for cell, symbol in self.tokens.items()
@@ -108,86 +94,6 @@ class MazeReader(GridPictureReader):
             refuse(COPIES_PROBLEM)
 
 
-@reads("farthest_cell", "reachable_exits")
-class FloodReader(MazeReader):
-    tints: ClassVar[Tints] = (("o", REACHED), ("*", FRONTIER))
-
-    def __init__(self, state: State, problem: Image) -> None:
-        super().__init__(state, problem)
-        self.flood, self._depth = Flood(self.maze), 0
-
-    def limits(self) -> tuple[int, int]:
-        """The most BFS layers that one picture may add, and the last layer."""
-        return math.ceil(self.flood.depth / (self.maze.side // 2)), self.flood.depth
-
-    def check(self, reading: Reading, max_steps: int) -> None:
-        self.check_maze(reading, "o*+")
-        stride, end = self.limits()
-        mismatches = {n: self.mismatches(reading, n) for n in range(1, self.flood.depth + 1)}
-        closest = min(mismatches.values(), key=len)
-        refuse_any(closest, "No flood from the start looks like this at {}.")
-        # A layer that reaches only a token changes no cell, so several depths may fit.
-        depths = [depth for depth, cells in mismatches.items() if not cells]
-        depth = next((depth for depth in depths if depth > self._depth), depths[-1])
-        self.refuse_duplicate(reading)
-        if depth > end:
-            refuse("The flood goes on past the goal.")
-        check_progress(depth, self._depth, stride * max_steps)
-        self._depth = depth
-
-    def mismatches(self, reading: Reading, depth: int) -> list[Cell]:
-        """The cells where the picture differs from the BFS at `depth`."""
-        symbols = {
-            cell: "*" if steps == depth else "o"
-            for cell, steps in self.flood.distance.items()
-            if 0 < steps <= depth and (self.style.tiny or cell not in self.tokens)
-        }
-        wanted = as_rows({**symbols, **self.path_symbols(reading, depth)}, self.blank)
-        return [(r, c) for (r, c), symbol in reading.items() if symbol != wanted[r][c]]
-
-    def path_symbols(self, reading: Reading, depth: int) -> Mapping[Cell, str]:
-        return {}
-
-
-@reads("shortest_path")
-class ShortestPathReader(FloodReader):
-    tints: ClassVar[Tints] = (*FloodReader.tints, ("+", PATH))
-
-    def limits(self) -> tuple[int, int]:
-        return stride_of(self.state), self.flood.distance[self.maze.target]
-
-    def path_symbols(self, reading: Reading, depth: int) -> Mapping[Cell, str]:
-        """The flood that reaches the goal may show any one shortest path."""
-        between = sorted(reading.where("+"), key=lambda cell: self.flood.distance.get(cell, 0))
-        path = [self.maze.origin, *between, self.maze.target]
-        is_joined = all(manhattan(a, b) == 1 for a, b in pairwise(path))
-        is_shortest = len(path) - 1 == depth == self.limits()[1]
-        return dict.fromkeys(between, "+") if is_joined and is_shortest else {}
-
-
-@reads("valid_route")
-class RouteReader(MazeReader):
-    tiny_tints: ClassVar[Tints] = (("+", COLOURS["blue"]), ("x", COLOURS["brown"]))
-
-    def read(self, picture: Image) -> Reading:
-        reading = super().read(picture)
-        walls = reading.where("#")
-        symbols = {cell: "x" if cell in walls else "+" for cell in self.inked(reading)}
-        return replace(reading, cells=as_rows(symbols, reading.cells))
-
-    def check(self, reading: Reading, max_steps: int) -> None:
-        self.check_maze(reading, "+", "x")
-        if reading.cells not in map(self._walked, self.state["routes"]):
-            refuse("It is none of the routes, walked to its end or to the first wall.")
-        if reading in self.accepted:
-            refuse(REPEATS)
-
-    def _walked(self, route: str) -> tuple[str, ...]:
-        path, wall = walk(self.maze, route)
-        symbols = dict.fromkeys(path, "+") | ({wall: "x"} if wall else {})
-        return as_rows(symbols | self.tokens, self.blank)
-
-
 @cache
 def _templates(style: Style, side: int, tints: Tints, crosses: bool) -> tuple[Grid, list[Template]]:
     """Templates of every kind of cell except the tokens."""
@@ -195,8 +101,21 @@ def _templates(style: Style, side: int, tints: Tints, crosses: bool) -> tuple[Gr
     basic = {symbol: next(cells) for symbol in ("#", ".", *"x" * crosses)}
     tinted = [(symbol, next(cells), colour) for symbol, colour in tints]
     painter = MazePainter(Maze(side, frozenset(all_cells(side)) - {basic["#"]}), style)
-    picture = painter.draw(
-        tints={cell: colour for _, cell, colour in tinted}, crosses=[basic["x"]] if crosses else []
-    )
+    if crosses and style.tiny:
+        painter.grid.fill(painter.background, basic["x"], COLLISION)
+    elif crosses:
+        centre, pitch = painter.grid.centre(basic["x"]), painter.grid.pitch
+        painter.background.cross(centre, pitch * 0.24, COLOURS["red"], pitch * 0.1)
+    colours = {cell: colour for _, cell, colour in tinted}
+    picture = painter.draw(tints=colours)
     found = [*basic.items(), *((symbol, cell) for symbol, cell, _ in tinted)]
-    return painter.grid, [Template(symbol, picture, cell) for symbol, cell in found]
+    templates = [Template(symbol, picture, cell) for symbol, cell in found]
+    if not style.tiny and painter.grid.pitch < CROWDED_PITCH:
+        for number in TYPICAL_NUMBERS:
+            view = _blurred(painter.draw(tints=colours, numbers=dict.fromkeys(colours, number)))
+            templates += [Template(symbol, view, cell) for symbol, cell, _ in tinted]
+    return painter.grid, templates
+
+
+def _blurred(picture: Image) -> Image:
+    return picture.filter(ImageFilter.GaussianBlur(BLUR_RADIUS * picture.width / DESIGN_SIZE))

@@ -7,37 +7,26 @@ from zebra_cot.builders import Explanation, State, StepRecorder, Style, register
 from zebra_cot.builders.games.maze.base import MazeTask, moving_rules
 from zebra_cot.builders.games.maze.board import Maze, manhattan, path_to
 from zebra_cot.builders.games.maze.flood import Flood, Wave, spread_to
-from zebra_cot.builders.games.maze.layouts import WindingParameters, side_of
+from zebra_cot.builders.games.maze.layouts import FloodParameters, side_of
 from zebra_cot.builders.games.maze.picture import MazePainter, size_for_numbers
 from zebra_cot.builders.games.symmetry import canonical_form
-from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.levels import Range, by_level
 from zebra_cot.builders.wording import cell_name, pick, sentences
 
 MIN_DETOUR = 4
 
 
 @dataclass(frozen=True)
-class PathParameters(WindingParameters):
-    """A picture adds `stride` BFS layers. With `detour`, `length` beats the Manhattan distance."""
+class PathParameters(FloodParameters):
+    """With `detour`, the path's `length` is more than the Manhattan distance."""
 
     length: Range
-    stride: int
     detour: bool
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        least, most = MIN_DETOUR if self.detour else 2, self.longest_path
-        require(
-            least <= self.length.low and self.length.high <= most,
-            f"length must be from {least} to {most} in this maze, not {self.length}. "
-            "For longer paths, raise side or set corridors=true.",
-        )
-        require(self.stride >= 1, "stride must be at least 1.")
-
-    @property
-    def longest_path(self) -> int:
-        """Longer ones exist, but are too rare to sample."""
-        return min(self.side**2 // 3, 6 * self.side) if self.corridors else 2 * self.side - 2
+        least = MIN_DETOUR if self.detour else 2
+        self.require_distances("length", self.length, least, self.longest_path)
 
 
 @register_task
@@ -46,7 +35,6 @@ class ShortestPath(MazeTask):
 
     name = "shortest_path"
     answer_type = "integer"
-    max_level = None
 
     def parameters(self, level: int) -> PathParameters:
         return PathParameters(

@@ -1,26 +1,83 @@
 """Multiple choice: which of four routes avoids the walls. The trace walks each one."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing import COLOURS, Cell
+from zebra_cot.builders import (
+    Explanation,
+    State,
+    StepRecorder,
+    StepState,
+    Style,
+    register_task,
+    retry,
+)
+from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.cells import DIRECTIONS, neighbours
 from zebra_cot.builders.games.maze.base import MazeTask
-from zebra_cot.builders.games.maze.board import MOVES, Maze, all_cells, manhattan
-from zebra_cot.builders.games.maze.layouts import SIDES_BY_DIFFICULTY, scattered
+from zebra_cot.builders.games.maze.board import MOVES, Maze
+from zebra_cot.builders.games.maze.layouts import MazeParameters, scattered, side_of
 from zebra_cot.builders.games.maze.picture import MazePainter
+from zebra_cot.builders.games.maze.routes import rival_paths, wall_sites
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, cell_name, listed, option_lines, pick, sentences
 
-LENGTHS = {"easy": (6, 8), "medium": (10, 14), "hard": (17, 22)}
 MOVE_NAMES = dict(zip(MOVES, DIRECTIONS, strict=True))
 # How each of the eight rotations and reflections maps the move letters.
 SYMMETRIES = [
     str.maketrans("UDLR", moves)
     for moves in ("UDLR", "UDRL", "DULR", "DURL", "LRUD", "LRDU", "RLUD", "RLDU")
 ]
+
+
+@dataclass(frozen=True)
+class RouteParameters(MazeParameters):
+    """Each route has `length` moves, and a picture adds `stride` of them."""
+
+    length: Range
+    stride: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        most = min(self.side**2 // 3, 5 * self.side)
+        require(
+            self.length.low >= 6 and self.length.high <= most,
+            f"length must be from 6 to {most} in this maze, not {self.length}. "
+            "Change it, or raise side.",
+        )
+        require(self.stride >= 1, "stride must be at least 1.")
+
+
+@dataclass(frozen=True)
+class Stretch(StepState):
+    """A route as far as it has been walked. The picture adds `moves` to its first `after`."""
+
+    maze: Maze
+    letter: str
+    path: Sequence[Cell]
+    after: int
+    moves: str
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.path[-1] not in self.maze.open_cells
+
+    def words(self) -> str:
+        cells = [cell_name(cell) for cell in self.path[self.after + 1 :]]
+        if self.is_blocked:
+            cells[-1] = f"the dark cell {cells[-1]}"
+        elif self.answer():
+            cells[-1] = "the goal"
+        return f"Route {self.letter} steps on {listed(cells)}."
+
+    def rules_out(self) -> list[str]:
+        return [self.letter] if self.is_blocked else []
+
+    def answer(self) -> str | None:
+        return self.letter if self.path[-1] == self.maze.goal else None
 
 
 @register_task
@@ -31,21 +88,28 @@ class ValidRoute(MazeTask):
     answer_type = "choice"
     examines_options = True
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def parameters(self, level: int) -> RouteParameters:
+        return RouteParameters(
+            side=side_of(level),
+            length=by_level(level, Range(6, 8), Range(10, 14), Range(17, 22), step=6),
+            stride=by_level(level, 4, 5, 6),
+        )
+
+    def sample(self, rng: Random, parameters: RouteParameters, split: str) -> State:
         """All four routes are sampled before one is chosen as right, so their text is no clue."""
-        side = SIDES_BY_DIFFICULTY[difficulty]
+        side, length = parameters.side, parameters.length.sample(rng)
 
         def attempt() -> list[list[Cell]] | None:
-            paths = _sample_paths(rng, side, rng.randint(*LENGTHS[difficulty]))
+            paths = rival_paths(rng, side, length, len(FOUR_LETTERS))
             return paths if paths and self.belongs({"routes": _as_routes(paths)}, split) else None
 
         paths = retry(attempt)
         right = rng.choice(paths)
         walked = {cell for path in paths for cell in path}
-        blocks = {rng.choice(_unique_cells(path, paths)) for path in paths if path != right}
+        blocks = {rng.choice(wall_sites(path, paths)) for path in paths if path != right}
         open_cells = (scattered(rng, side, 0.42).open_cells | walked) - blocks
         maze = Maze(side, open_cells, right[0], right[-1])
-        return {**maze.to_state(), "routes": _as_routes(paths)}
+        return {**maze.to_state(), "routes": _as_routes(paths), "stride": parameters.stride}
 
     def identity(self, state: State) -> list[str]:
         """The set of routes, up to symmetry. Most walls are off the routes and do not matter."""
@@ -57,39 +121,30 @@ class ValidRoute(MazeTask):
         return [" ".join(route) for route in state["routes"]]
 
     def answer(self, state: State) -> str:
-        maze = Maze.from_state(state)
-        return FOUR_LETTERS[[walk(maze, route)[1] for route in state["routes"]].index(None)]
+        return next(filter(None, map(Stretch.answer, stretches(state))))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         painter = MazePainter(maze, style)
         steps, start = StepRecorder(rng), cell_name(maze.origin)
+        steps.shortlist = FOUR_LETTERS
+        steps.rule_out([])
         steps.say_one(
-            f"All four routes would lead from {start} to the goal on an empty grid, so only the "
-            "walls can decide.",
-            f"The start is {start}. The routes have the same length and the same end, so I have to "
-            "look for walls along each.",
+            f"I walk the routes in turn from the start, {start}, until one gets through.",
+            f"The start is {start}. One dark cell is enough to spoil a route, so I follow each "
+            "until it meets one.",
         )
-        failed: list[str] = []
-        for letter, route in zip(FOUR_LETTERS, state["routes"], strict=True):
-            path, wall = walk(maze, route)
-            picture = painter.draw(
-                f"Route {letter}",
-                routes=[([*path, wall] if wall else path, COLOURS["blue"])],
-                crosses=[wall] if wall else [],
-            )
-            steps.say_one(f"I walk route {letter}.", f"I trace {letter} move by move.")
-            # Three failures reveal the fourth route.
-            steps.show(picture, reveals=wall is None or letter == FOUR_LETTERS[-2])
-            if wall is None:
-                steps.say(
-                    f"Route {letter} stays on light cells for all {len(route)} moves, up to G."
-                )
+        for stretch in stretches(state):
+            letter = stretch.letter
+            steps.say(_next_moves(rng, letter, " ".join(stretch.moves), stretch.after))
+            steps.show(painter.draw(f"Route {letter}", route=stretch.path), stretch)
+            if stretch.answer():
+                break
+            if stretch.is_blocked:
+                steps.say(_collision(rng, stretch))
             else:
-                steps.say(_describe_collision(rng, letter, path, route, wall))
-                failed.append(letter)
-            steps.rule_out(failed)
-        steps.say(f"{listed(failed)} each hit a wall, so only {self.answer(state)} gets through.")
+                steps.say_one("No wall is in the way so far.", "Those cells are all light.")
+        steps.say(f"Route {letter} has reached the goal on light cells alone.")
 
         question = pick(
             rng,
@@ -101,66 +156,44 @@ class ValidRoute(MazeTask):
         return steps.explanation(painter.draw(), text)
 
 
-def _sample_paths(rng: Random, side: int, length: int) -> list[list[Cell]] | None:
-    """Four paths with the same ends and length, each with a cell that no other has."""
-    cells = all_cells(side)
-    start = rng.choice(cells)
-    detours = range(2, length // 2 + 1, 2)
-    goals = [cell for cell in cells if length - manhattan(start, cell) in detours]
-    if not goals:
-        return None
-    goal = rng.choice(goals)
-    tries = (_random_walk(rng, side, start, goal, length) for _ in range(40))
-    paths = [path for _, path in zip(FOUR_LETTERS, filter(None, tries), strict=False)]
-    distinct = all(_unique_cells(path, paths) for path in paths)
-    return paths if len(paths) == len(FOUR_LETTERS) and distinct else None
-
-
-def _unique_cells(path: list[Cell], paths: list[list[Cell]]) -> list[Cell]:
-    """The cells on this path only. A wall there blocks no other route."""
-    return sorted(set(path).difference(*(other for other in paths if other is not path)))
-
-
-def _random_walk(rng: Random, side: int, start: Cell, goal: Cell, length: int) -> list[Cell] | None:
-    """A random self-avoiding walk of exactly `length` steps to `goal`, or None if it is stuck."""
-    path = [start]
-    for left in reversed(range(length)):
-        onward = [
-            cell
-            for cell in neighbours(path[-1])
-            if min(cell) >= 0 and max(cell) < side and cell not in path
-            if manhattan(cell, goal) <= left and (cell != goal or left == 0)
-        ]
-        if not onward:
-            return None
-        # A bias towards the goal spreads the detours along the path.
-        weights = [3 if manhattan(c, goal) < manhattan(path[-1], goal) else 1 for c in onward]
-        path += rng.choices(onward, weights)
-    return path
-
-
 def _as_routes(paths: list[list[Cell]]) -> list[str]:
     letters = {step: letter for letter, step in MOVES.items()}
     return ["".join(letters[b[0] - a[0], b[1] - a[1]] for a, b in pairwise(p)) for p in paths]
 
 
-def walk(maze: Maze, route: str) -> tuple[list[Cell], Cell | None]:
-    """The cells walked, and the wall that stopped the walk, if one did."""
-    path = [maze.origin]
-    for move in route:
-        (cell,) = neighbours(path[-1], [MOVES[move]])
-        if cell not in maze.open_cells:
-            return path, cell
-        path.append(cell)
-    return path, None
+def stretches(state: State) -> list[Stretch]:
+    """Every route, a stride at a time, as far as the goal or its first wall."""
+    maze, found = Maze.from_state(state), []
+    for letter, route in zip(FOUR_LETTERS, state["routes"], strict=True):
+        path = [maze.origin]
+        for move in route:
+            if path[-1] in maze.open_cells:
+                path += neighbours(path[-1], [MOVES[move]])
+        # Rows of version 0.1.0 store no stride, and draw a route in one picture.
+        stride = state.get("stride", len(route))
+        # A single last move would hardly show, so it joins the stride before.
+        bounds = pairwise([*range(0, len(route) - 1, stride), len(route)])
+        found += [
+            Stretch(maze, letter, path[: end + 1], after, route[after:end])
+            for after, end in bounds
+            if after + 1 < len(path)
+        ]
+    return found
 
 
-def _describe_collision(rng: Random, letter: str, path: list[Cell], route: str, wall: Cell) -> str:
-    number, direction = len(path), MOVE_NAMES[route[len(path) - 1]]
+def _next_moves(rng: Random, letter: str, moves: str, done: int) -> str:
+    if not done:
+        return pick(rng, f"Route {letter} begins {moves}.", f"I start {letter} with {moves}.")
+    return pick(
+        rng, f"After move {done} it goes {moves}.", f"From move {done + 1}, I trace {moves}."
+    )
+
+
+def _collision(rng: Random, stretch: Stretch) -> str:
+    letter, number = stretch.letter, len(stretch.path) - 1
+    direction = MOVE_NAMES[stretch.moves[number - 1 - stretch.after]]
     return pick(
         rng,
-        f"Move {number} of {letter} goes {direction} from {cell_name(path[-1])} into the wall at "
-        f"{cell_name(wall)}, so {letter} is out.",
-        f"Route {letter} fails on move {number}: one cell {direction} from {cell_name(path[-1])} "
-        f"is the wall at {cell_name(wall)}.",
+        f"Move {number} has gone {direction} into a wall, so {letter} is out.",
+        f"That step {direction}, move {number}, is blocked, which rules out {letter}.",
     )

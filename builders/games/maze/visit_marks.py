@@ -1,24 +1,40 @@
 """The shortest walk through all marks (an open TSP): BFS each distance, then compare the orders."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise, permutations
 from random import Random
 
-from PIL.Image import Image
-
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing import COLOURS, mix
-from zebra_cot.builders.games.cells import bfs_distances
 from zebra_cot.builders.games.maze.base import MazeTask, mark_names, moving_rules
-from zebra_cot.builders.games.maze.board import Maze, path_to
-from zebra_cot.builders.games.maze.layouts import winding
-from zebra_cot.builders.games.maze.picture import MARK_COLOURS, REACHED, MazePainter
+from zebra_cot.builders.games.maze.board import Maze
+from zebra_cot.builders.games.maze.flood import Flood, Wave, spread_to
+from zebra_cot.builders.games.maze.layouts import FloodParameters, side_of
+from zebra_cot.builders.games.maze.picture import MARK_COLOURS, MazePainter, size_for_numbers
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.wording import listed, pick, sentences
 
-MARKS = {"easy": "AB", "medium": "ABC", "hard": "ABCD"}
 # The fraction of problems where nearest-first is not optimal. Unforced, it nearly always is.
 GREEDY_FAILURE_RATE = 0.6
+
+
+@dataclass(frozen=True)
+class VisitParameters(FloodParameters):
+    """Any two stops, the start among them, are `leg` steps apart."""
+
+    leg: Range
+    marks: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_distances("leg", self.leg, 2, self.longest_path)
+        apart = min(self.side**2 // 9, self.longest_path // 2)
+        require(
+            self.leg.high >= self.leg.low + 4 and self.leg.low <= apart,
+            "leg must span at least 5 lengths, as in 4-8, and start at no more than "
+            f"{apart} in this maze. Change it, or raise side.",
+        )
+        # The trace adds up every order.
+        require(2 <= self.marks <= len(MARK_COLOURS), "marks must be from 2 to 4.")
 
 
 class Legs:
@@ -27,19 +43,19 @@ class Legs:
     def __init__(self, maze: Maze) -> None:
         self.stops = {"S": maze.origin, **maze.marks}
         self.marks = "".join(maze.marks)
-        self.distances = {
-            name: bfs_distances(maze.open_cells, at) for name, at in self.stops.items()
-        }
+        self.floods = {name: Flood(maze, name) for name in self.stops}
 
     def length(self, a: str, b: str) -> int:
-        return self.distances[a][self.stops[b]]
+        return self.floods[a].distance[self.stops[b]]
 
     def total(self, order: str) -> int:
         return sum(self.length(a, b) for a, b in pairwise(order))
 
-    def best(self, prefix: str = "S") -> str:
-        rest = [mark for mark in self.marks if mark not in prefix]
-        return min((prefix + "".join(order) for order in permutations(rest)), key=self.total)
+    def orders(self) -> list[str]:
+        return ["S" + "".join(order) for order in permutations(self.marks)]
+
+    def least(self) -> int:
+        return min(map(self.total, self.orders()))
 
     def greedy(self) -> str:
         order = "S"
@@ -59,61 +75,57 @@ class VisitMarks(MazeTask):
     name = "visit_marks"
     answer_type = "integer"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        names = MARKS[difficulty]
+    def parameters(self, level: int) -> VisitParameters:
+        return VisitParameters(
+            side=side_of(level),
+            walls=by_level(level, 28, 33, 33),
+            corridors=level > 0,
+            stride=by_level(level, 4, 4, 5),
+            leg=Range(by_level(level, 2, 3, 5, step=3), by_level(level, 8, 12, 20, step=5)),
+            marks=by_level(level, 2, 3, 3),
+        )
+
+    def min_image_size(self, parameters: VisitParameters) -> int:
+        return size_for_numbers(parameters.side, parameters.leg.high)
+
+    def sample(self, rng: Random, parameters: VisitParameters, split: str) -> State:
         # With two marks the nearer one is always the better first stop.
-        greedy_fails = len(names) > 2 and rng.random() < GREEDY_FAILURE_RATE
+        greedy_fails = parameters.marks > 2 and rng.random() < GREEDY_FAILURE_RATE
 
         def attempt() -> State | None:
-            maze = winding(rng, difficulty).with_random_start(rng)
-            reachable = sorted(set(bfs_distances(maze.open_cells, maze.origin)) - {maze.origin})
-            if len(reachable) < len(maze.open_cells) // 2:
-                return None
-            if not self.belongs(maze.to_state(), split):
-                return None
-            marks = dict(zip(names, rng.sample(reachable, len(names)), strict=True))
-            maze = replace(maze, marks=marks)
-            legs = Legs(maze)
-            fails = legs.total(legs.greedy()) > legs.total(legs.best())
-            apart = all(legs.length(a, b) > 1 for a, b in permutations(legs.stops, 2))
-            return maze.to_state() if apart and fails == greedy_fails else None
+            maze = parameters.layout(rng).with_random_start(rng)
+            for flood in self.floods_to_try(rng, maze, sum(parameters.leg) // 2, split):
+                if marked := _with_marks(rng, flood, parameters):
+                    legs = Legs(marked)
+                    if (legs.total(legs.greedy()) > legs.least()) == greedy_fails:
+                        return {**marked.to_state(), "stride": parameters.stride}
+            return None
 
         return retry(attempt)
 
     def answer(self, state: State) -> str:
-        legs = Legs(Maze.from_state(state))
-        return str(legs.total(legs.best()))
+        return str(Legs(Maze.from_state(state)).least())
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze = Maze.from_state(state)
         legs, painter = Legs(maze), MazePainter(maze, style)
-        stops = list(legs.stops)
         steps = StepRecorder(rng, _plan(rng))
-        # Distances are symmetric, so the last mark needs no BFS of its own.
-        for number, source in enumerate(stops[:-1]):
-            later = stops[number + 1 :]
-            steps.say_one(f"I flood from {source}.", f"I measure outwards from {source}.")
-            steps.show(_draw_flood(painter, legs, source, later))
-            lengths = listed(f"{legs.length(source, mark)} to {mark}" for mark in later)
-            steps.say(f"From {source} it is {lengths}.")
-
-        greedy, best = legs.greedy(), legs.best()
-        steps.say("Now all legs are known. It is tempting always to go to the nearest mark left.")
-        steps.show(_draw_walk(painter, legs, greedy))
-        orders = "; ".join(legs.added_up(legs.best(f"S{mark}")) for mark in legs.marks)
-        steps.say(
-            f"That way, {legs.added_up(greedy)}. It need not be the least, so I take the best "
-            f"order for each first stop: {orders}."
-        )
-        if legs.total(greedy) == legs.total(best):
-            steps.say(f"No order does better, so {legs.total(best)} steps is the least.")
-        else:
-            steps.say(f"Nearest-first is beaten, and I draw {'-'.join(best)} to check it.")
-            steps.show(_draw_walk(painter, legs, best))
-            steps.say(
-                f"This walk passes every mark in {legs.total(best)} steps, "
-                f"{legs.total(greedy) - legs.total(best)} fewer than the tempting one."
-            )
+        for wave in waves_between_stops(state):
+            source = wave.flood.source
+            distances = {mark: legs.length(source, mark) for mark in _after(legs, source)}
+            if not wave.after:
+                steps.say(_new_flood(rng, source, list(distances)))
+            steps.say(spread_to(rng, wave.after + state["stride"]))
+            steps.show(wave.draw(painter), wave)
+            met = [
+                f"{source}-{x} is {n}" for x, n in distances.items() if wave.after < n <= wave.depth
+            ]
+            missing = [mark for mark, n in distances.items() if n > wave.depth]
+            steps.say(f"So {listed(met)}." if met else "")
+            steps.say(f"The flood has yet to reach {listed(missing)}." if missing else "")
+        orders = "; ".join(map(legs.added_up, legs.orders()))
+        steps.say(f"Now all legs are known, and I add them up in every order: {orders}.")
+        steps.say(f"The least of these is {legs.least()}.")
 
         question = pick(
             rng,
@@ -123,7 +135,36 @@ class VisitMarks(MazeTask):
             "has the shortest such walk?",
         )
         rules = "Any order will do, cells may be crossed again, and you need not return."
-        return steps.explanation(painter.draw(), sentences(question, rules, moving_rules(rng)))
+        text = sentences(question, rules, moving_rules(rng))
+        return steps.explanation(painter.draw(), text)
+
+
+def _with_marks(rng: Random, flood: Flood, parameters: VisitParameters) -> Maze | None:
+    """Each mark goes on a cell that is a leg away from every stop so far."""
+    maze, (low, high) = flood.maze, parameters.leg
+    cells = sorted(flood.distance)
+    for name in list(MARK_COLOURS)[: parameters.marks]:
+        if not (cells := [cell for cell in cells if low <= flood.distance[cell] <= high]):
+            return None
+        maze = replace(maze, marks={**maze.marks, name: rng.choice(cells)})
+        flood = Flood(maze, name)
+    return maze
+
+
+def _after(legs: Legs, stop: str) -> str:
+    """Distances are symmetric, so a stop's flood need reach only the later marks."""
+    return f"S{legs.marks}".partition(stop)[2]
+
+
+def waves_between_stops(state: State) -> list[Wave]:
+    """A flood from each stop but the last, as far as the marks after it."""
+    legs = Legs(Maze.from_state(state))
+    return [
+        replace(wave, names_source=True)
+        for stop, flood in legs.floods.items()
+        if (later := _after(legs, stop))
+        for wave in flood.waves(state["stride"], max(legs.length(stop, x) for x in later))
+    ]
 
 
 def _plan(rng: Random) -> str:
@@ -136,25 +177,9 @@ def _plan(rng: Random) -> str:
     )
 
 
-def _draw_flood(painter: MazePainter, legs: Legs, source: str, targets: Sequence[str]) -> Image:
-    depth = max(legs.length(source, target) for target in targets)
-    reached = {cell: steps for cell, steps in legs.distances[source].items() if steps <= depth}
-    stops = set(legs.stops.values())
-    tints = {
-        cell: mix(REACHED, COLOURS["white"], 0.8 * steps / depth)
-        for cell, steps in reached.items()
-        if cell not in stops
-    }
-    lengths = ", ".join(f"{target} {legs.length(source, target)}" for target in targets)
-    return painter.draw(f"Steps from {source}: {lengths}", tints=tints, numbers=reached)
-
-
-def _draw_walk(painter: MazePainter, legs: Legs, order: str) -> Image:
-    routes = [
-        (
-            path_to(legs.stops[b], legs.distances[a]),
-            mix(COLOURS[MARK_COLOURS[b]], COLOURS["black"], 0.2),
-        )
-        for a, b in pairwise(order)
-    ]
-    return painter.draw(f"Order {'-'.join(order)}", routes=routes)
+def _new_flood(rng: Random, source: str, marks: list[str]) -> str:
+    return pick(
+        rng,
+        f"I flood from {source}, and will stop as soon as I have met {listed(marks)}.",
+        f"I measure outwards from {source}, only as far as {listed(marks)}.",
+    )

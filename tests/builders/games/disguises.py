@@ -1,6 +1,7 @@
 """Compares a problem with a transformed copy, by its identity and by the audit's canonical form."""
 
 import json
+import re
 from functools import cache
 
 from zebra_cot.builders.audit.canonical import canonical_digest
@@ -38,3 +39,9 @@ def mirrored(rows):
 def transposed(rows):
     """With `mirrored`, this generates all the symmetries of a square."""
     return ["".join(column) for column in zip(*rows, strict=True)]
+
+
+def run_cells(text):
+    """The cells that a text names, from 0, with those inside "(2, 1) to (2, 4)"."""
+    runs = re.findall(r"\((\d+), (\d+)\)(?: to \(\d+, (\d+)\))?", text)
+    return {(int(r) - 1, c) for r, a, b in runs for c in range(int(a) - 1, int(b or a))}

@@ -20,11 +20,11 @@ from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.picture import (
     FRONTIER,
-    PATH,
     REACHED,
     MazePainter,
     region_colour,
 )
+from zebra_cot.builders.games.maze.step_readers import PATH
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
 
 TINY = Style(32)

@@ -73,17 +73,11 @@ def test_corruption_does_not_change_what_is_read(task):
         assert verdicts([wear(chosen.gold[0])], chosen.row) == [clean]
 
 
-@pytest.mark.parametrize(
-    ("size", "index"),
-    [(256, 3), (512, 2), (301, 2), (301, 4)],
-    ids=["a cell full of lines", "lines like a token", "a token off the pixels", "floods alike"],
-)
-def test_crowded_mazes_are_legal_once(size, index):
-    task = next(task for task in TASKS if task.name == "visit_marks")
-    row = generate_row(task, "hard", "train", index, Recipe(3, size))
-    gold = Trace.from_row(row).images
-    found = [verdict.reason for verdict in verdicts([*gold, gold[1], gold[-1]], row)]
-    assert found == [""] * len(gold) + ["It repeats an earlier picture."] * 2
+@pytest.mark.parametrize("task", tasks_of("maze"), ids=lambda task: task.name)
+def test_a_crowded_maze_is_read_after_jpeg_and_blur(task):
+    row = generate_row(task, 8, "train", 0, Recipe())
+    worn = [jpeg_and_blur(picture) for picture in Case(row, row).gold[:8]]
+    assert {verdict.reason for verdict in verdicts(worn, row)} == {""}
 
 
 def test_a_copy_of_the_problem_does_not_match_a_gold_picture_of_the_same_board():

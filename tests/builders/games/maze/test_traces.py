@@ -1,30 +1,52 @@
 """The sentences and pictures of maze traces, checked against networkx."""
 
 import re
+from functools import cache
+from itertools import pairwise, permutations
+from math import factorial
 from random import Random
 from statistics import mean
 
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import ndimage
 
+from tests.builders.games.disguises import run_cells
+from tests.builders.games.maze import checkers
 from tests.builders.games.maze.checkers import graph, place, signs
-from zebra_cot.builders import Style
+from zebra_cot.builders import Recipe, Style
 from zebra_cot.builders.drawing import COLOURS, THEMES
+from zebra_cot.builders.games.maze.farthest_cell import waves_to_the_end
 from zebra_cot.builders.games.maze.picture import FRONTIER, REACHED
-from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.games.maze.reachable_exits import waves_to_exits
+from zebra_cot.builders.generation import RowGenerator, sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("maze")}
+LEVELS = (0, 1, 2, 8)
+WAVES = {"farthest_cell": waves_to_the_end, "reachable_exits": waves_to_exits}
+FLOODS = ["shortest_path", "reachable_exits", "farthest_cell", "visit_marks"]
 
 
-def traces(name, difficulties=DIFFICULTIES, size=64):
-    for difficulty in difficulties:
-        for index in range(8):
-            state = sample_problem(TASKS[name], difficulty, "train", 1, index)
-            steps = TASKS[name].explain(state, Random(index), Style(size)).steps
-            yield state, " ".join(steps[::2]), steps[1::2]
+@cache
+def told(name, level, size):
+    task, count = TASKS[name], 8 if level <= 2 else 1
+    states = [sample_problem(task, level, "train", 1, index) for index in range(count)]
+    return [(x, task.explain(x, Random(n), Style(size))) for n, x in enumerate(states)]
+
+
+def traces(name, levels=LEVELS, size=64):
+    for level in levels:
+        for state, explanation in told(name, level, size):
+            yield state, " ".join(explanation.steps[::2]), explanation.steps[1::2]
+
+
+def words(name):
+    for level in LEVELS:
+        for state, explanation in told(name, level, 64):
+            yield state, [step.words() for step in explanation.states]
 
 
 def cells(text):
@@ -45,7 +67,7 @@ def test_dead_ends_are_real(name):
 
 
 def test_each_tiny_picture_is_the_next_wave():
-    for state, _, pictures in traces("shortest_path", ["easy"], size=24):
+    for state, _, pictures in traces("shortest_path", [0], size=24):
         far = nx.shortest_path_length(graph(state), place(state, "S"))
         assert len(pictures) == far[place(state, "G")]
         for depth, picture in enumerate(pictures, 1):
@@ -62,17 +84,66 @@ def test_each_tiny_picture_is_the_next_wave():
             assert np.array_equal(np.asarray(picture), expected.repeat(4, 0).repeat(4, 1))
 
 
-def test_routes_fail_at_real_walls():
-    for state, text, _ in traces("valid_route"):
-        walls = cells(" ".join(re.findall(r"the wall at \(.*?\)", text)))
-        assert [signs(state)[wall] for wall in walls] == ["#"] * 3
+@pytest.mark.parametrize("name", FLOODS)
+def test_the_words_are_the_bfs_layers_a_fixed_stride_at_a_time(name):
+    for state, steps in words(name):
+        named = {x: tuple(at) for x, at in state.get("marks", {}).items()}
+        named |= {"S": place(state, "S")} | ({"goal": place(state, "G")} if "path" in name else {})
+        source, depth, far = "S", 0, {}
+        for step in steps:
+            layers = re.findall(r"Distance (\d+)(?: from (\w))? has ([^.]+)", step)
+            assert (int(layers[0][0]) - 1) % state["stride"] == 0
+            assert len(layers) <= state["stride"]
+            for number, new_source, where in layers:
+                source, depth = (new_source, 1) if new_source else (source, depth + 1)
+                tokens = re.findall(r"goal|[A-S]", where)
+                layer = nx.descendants_at_distance(graph(state), named[source], depth)
+                assert (int(number), {*cells(where), *map(named.get, tokens)}) == (depth, layer)
+                far |= {source + token: depth for token in tokens}
+        if name == "visit_marks":
+            orders = (["S", *order] for order in permutations(state["marks"]))
+            answer = min(sum(far.get(a + b) or far[b + a] for a, b in pairwise(x)) for x in orders)
+        elif name == "reachable_exits":
+            answer = ", ".join(sorted(leg[1] for leg in far))
+        else:
+            answer = far["Sgoal"] if name == "shortest_path" else where
+        assert getattr(checkers, name)(state, str(answer))
+
+
+@pytest.mark.parametrize("name", ["farthest_cell", "reachable_exits"])
+def test_early_steps_do_not_depend_on_how_deep_the_flood_will_be(name):
+    for state, explanation in told(name, 2, 64):
+        far = nx.shortest_path_length(graph(state), place(state, "S"))
+        kept = 2 * state["stride"] + 2
+        grid = [
+            "".join("#" if far.get((r, c), 0) > kept else sign for c, sign in enumerate(row))
+            for r, row in enumerate(state["grid"])
+        ]
+        waves = WAVES[name](state | {"grid": grid})
+        assert [x.words() for x in waves[:2]] == [x.words() for x in explanation.states[:2]]
+
+
+def test_the_words_walk_each_route_to_its_first_wall_which_is_not_early():
+    for state, steps in words("valid_route"):
+        for letter, route in zip("ABCD", state["routes"], strict=True):
+            own = " ".join(step for step in steps if step.startswith(f"Route {letter}"))
+            path = [place(state, "S"), *cells(own), *[place(state, "G")] * ("the goal" in own)]
+            moves = ["U.L.R.D"[3 + 3 * (c - a) + d - b] for (a, b), (c, d) in pairwise(path)]
+            assert route.startswith("".join(moves))
+            assert [signs(state)[cell] == "#" for cell in path[:-1]] == [False] * len(moves)
+            if "the goal" in own:
+                break
+            assert signs(state)[path[-1]] == "#"
+            assert len(moves) >= len(route) // 3
+        assert checkers.valid_route(state, letter)
+        assert max(len(cells(step)) for step in steps) <= state["stride"] + 1
 
 
 def test_every_sum_of_legs_is_a_sum_of_shortest_paths():
     for state, text, _ in traces("visit_marks"):
         stops = {"S": place(state, "S"), **{n: tuple(at) for n, at in state["marks"].items()}}
         sums = re.findall(r"([A-S-]+) takes ([\d +]+) = (\d+)", text)
-        assert len(sums) == len(stops)
+        assert len({order for order, *_ in sums}) == factorial(len(stops) - 1)
         for order, legs, total in sums:
             walk = [stops[name] for name in order.split("-")]
             lengths = [
@@ -81,17 +152,41 @@ def test_every_sum_of_legs_is_a_sum_of_shortest_paths():
             assert (legs, int(total)) == (" + ".join(map(str, lengths)), sum(lengths))
 
 
-def test_region_sizes_add_up():
-    for state, text, _ in traces("count_regions"):
-        walls = (signs(state) == "#").sum()
-        counted = sum(map(int, re.findall(r"covers (\d+)", text)))
-        assert counted == (walls if state["shade"] == "dark" else signs(state).size - walls)
-    for state, text, _ in traces("largest_region"):
-        sizes = sorted(map(int, re.findall(r"region has (\d+)", text)))
-        assert sizes == sorted(map(len, nx.connected_components(graph(state))))[-len(sizes) :]
+@pytest.mark.parametrize("name", ["count_regions", "largest_region"])
+def test_the_words_give_each_region_whole_in_reading_order(name):
+    for state, steps in words(name):
+        is_dark = state["shade"] == "dark"
+        links = np.ones((3, 3)) if is_dark else None
+        labels, count = ndimage.label((signs(state) == "#") == is_dark, links)
+        assert len(steps) == count
+        for number, step in enumerate(steps, 1):
+            assert run_cells(step) == set(map(tuple, np.argwhere(labels == number).tolist()))
+            if name == "largest_region":
+                assert step.endswith(f"numbered up to {(labels == number).sum()}.")
 
 
-@pytest.mark.parametrize("name", sorted(set(TASKS) - {"valid_route"}))
+@pytest.mark.parametrize("name", TASKS)
 def test_harder_problems_take_more_pictures(name):
-    easy, medium, hard = (mean(len(p) for *_, p in traces(name, [level])) for level in DIFFICULTIES)
-    assert easy < medium < hard
+    means = [mean(len(p) for *_, p in traces(name, [level])) for level in LEVELS]
+    assert means == sorted(set(means))
+
+
+@pytest.mark.parametrize("settings", [{"levels": "8"}, {"parameters": {"side": 21}}])
+def test_a_side_of_21_fits_the_default_image_size(settings):
+    assert {x.side for x in RowGenerator("maze", Recipe(**settings)).parameters.values()} == {21}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "message"),
+    [
+        ("shortest_path", {"side": 4}, "side must be at least 5"),
+        ("shortest_path", {"length": 60}, "length must be from 2 to 12"),
+        ("farthest_cell", {"side": 40}, "depth must go up to at least the side"),
+        ("count_regions", {"regions": 30}, "regions must be from 2 to 6"),
+        ("largest_region", {"size": 20}, "do not fit"),
+        ("visit_marks", {"marks": 9}, "marks must be from 2 to 4"),
+    ],
+)
+def test_values_that_have_no_maze_are_refused(name, values, message):
+    with pytest.raises(InputError, match=message):
+        sample_problem(TASKS[name], 0, "train", 0, 0, values)
