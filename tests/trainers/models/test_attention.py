@@ -1,4 +1,5 @@
 import os
+from functools import cache, partial
 
 import pytest
 import torch
@@ -124,3 +125,26 @@ def test_flex_attention_and_its_gradients_on_cuda(sequences):
     torch.testing.assert_close(found, wanted, atol=1e-2, rtol=0)
     gradients = [torch.autograd.grad(x.square().sum(), qkv) for x in (found, wanted)]
     torch.testing.assert_close(*gradients, atol=5e-2, rtol=1e-2)
+
+
+def test_flex_attention_stays_compiled_past_the_default_limit_of_8_kernels(monkeypatch):
+    """Uncompiled, it builds the dense scores, which for a pack of 40,000 tokens take 179 GB."""
+    compiled = []
+
+    def backend(graph, _):
+        compiled.append(graph)
+        return lambda *inputs: (torch.zeros(1),)
+
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
+    monkeypatch.setattr(attention, "_flex_kernel", cache(attention._flex_kernel.__wrapped__))
+    attend = attention.flex_block_attention([[Span(3)]])
+    for heads in range(1, 10):
+        attend(0, *torch.zeros(3, 1, heads, 3, 16))
+    torch.compiler.reset()
+    assert len(compiled) == 9
+
+
+def test_on_cuda_heads_too_small_for_flex_attention_use_sdpa():
+    qkv = [x[..., :8] for x in inputs(PACK)]
+    found = attention.packed_attention(PACK, torch.device("cuda"))(0, *qkv)
+    torch.testing.assert_close(found, dense_attention(PACK, *qkv), atol=1e-4, rtol=0)

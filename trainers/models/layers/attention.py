@@ -14,6 +14,10 @@ from torch.nn.attention.flex_attention import BlockMask, flex_attention
 # Short spans share one SDPA call, and so one mask, up to this many tokens.
 MAX_MASKED_QUERIES = 256
 FLEX_BLOCK = 128
+# Triton's matrix product needs this many columns.
+MIN_FLEX_HEAD_SIZE = 16
+# Each device, dtype, number of heads and gradient mode compiles a kernel of its own.
+MAX_FLEX_KERNELS = 128
 
 
 class Span(NamedTuple):
@@ -202,7 +206,10 @@ def block_mask(sequences: Sequence[Sequence[Span]], device: torch.device) -> Blo
 
 @cache
 def _flex_kernel() -> Callable[..., Tensor]:
-    return torch.compile(flex_attention, dynamic=True)
+    """Without `fullgraph`, a call past the limit would run eagerly and build the dense scores."""
+    return torch.compile(
+        flex_attention, dynamic=True, fullgraph=True, recompile_limit=MAX_FLEX_KERNELS
+    )
 
 
 def flex_block_attention(sequences: Sequence[Sequence[Span]]) -> Attention:
@@ -221,7 +228,13 @@ def packed_attention(
     device: torch.device,
     caches: Sequence[KVCache] | None = None,
 ) -> Attention:
-    """FlexAttention on CUDA when there is no KV cache, and SDPA otherwise."""
-    if caches is None and device.type == "cuda":
-        return flex_block_attention(sequences)
-    return sdpa_attention(sequences, device, caches)
+    """FlexAttention on CUDA, unless there is a KV cache or heads are too small. Else SDPA."""
+    if caches is not None or device.type != "cuda":
+        return sdpa_attention(sequences, device, caches)
+    flex = flex_block_attention(sequences)
+
+    def attend(layer: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+        is_small = q.shape[-1] < MIN_FLEX_HEAD_SIZE
+        return (sdpa_attention(sequences, q.device) if is_small else flex)(layer, q, k, v)
+
+    return attend
