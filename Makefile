@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LINKS := $(addprefix zebra_cot/,builders dataset_card eval_harness trainers)
 
-.PHONY: setup demo reproduce test lint types gallery
+.PHONY: setup demo reproduce gpu test lint types gallery
 
 setup: .venv/installed $(LINKS)
 
@@ -22,6 +22,10 @@ demo: setup
 # A model this small gains little from more threads.
 reproduce: setup
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.miniature
+
+# Checks and times both models on one CUDA GPU, and writes gpu-report.json.
+gpu: setup
+	$(BIN)/python -m benchmarks.gpu
 
 gallery: setup
 	$(BIN)/python docs/make_gallery.py

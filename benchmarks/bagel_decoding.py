@@ -99,7 +99,7 @@ def baseline(model: Bagel, trace: Trace, sampler: FlowSampler) -> Trace:
         return contexts
 
     def noise() -> torch.Tensor:
-        return torch.randn(target.tokens, model.config.latent_size)
+        return torch.randn(target.tokens, model.config.latent_size, device=model.device)
 
     while True:
         contexts, written = prefill_again(with_vae=False), [processor.text_start]
@@ -206,19 +206,27 @@ def _layer_flops(config: Any, weights: int, queries: int, keys: int) -> int:
     return queries * (2 * weights + 4 * keys * config.hidden_size * config.num_hidden_layers)
 
 
-def measure(
-    decode: Callable[..., Trace], model: Bagel, trace: Trace, steps: int, meter: Meter | None = None
-) -> Meter:
+def write_trace(
+    decode: Callable[..., Trace], model: Bagel, trace: Trace, sampler: FlowSampler
+) -> None:
+    """Decode, with the logits forced to the tokens of `trace`."""
     labels = (x for part in model.processor.lay_out(trace) for x in part.labels if x != NO_LABEL)
 
     def force(_: Any, __: Any, logits: torch.Tensor) -> torch.Tensor:
-        return logits.index_fill(1, torch.tensor(next(labels)), 1e4)
+        return logits.index_fill(1, torch.tensor(next(labels), device=logits.device), 1e4)
 
-    meter = meter or Meter()
-    with model.get_output_embeddings().register_forward_hook(force), meter.watch(model):
-        found = decode(model, trace, FlowSampler(denoising_steps=steps))
+    with model.get_output_embeddings().register_forward_hook(force):
+        found = decode(model, trace, sampler)
     if (len(found.images), found.answer) != (len(trace.images), trace.answer):
         raise RuntimeError(f"{decode.__name__} did not write the trace.")
+
+
+def measure(
+    decode: Callable[..., Trace], model: Bagel, trace: Trace, steps: int, meter: Meter | None = None
+) -> Meter:
+    meter = meter or Meter()
+    with meter.watch(model):
+        write_trace(decode, model, trace, FlowSampler(denoising_steps=steps))
     return meter
 
 

@@ -1,7 +1,9 @@
 """Anole-7B and BAGEL-7B-MoT with random weights, for benchmarks that download nothing."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import torch
 from transformers import ChameleonConfig, PreTrainedTokenizerFast
 
 from zebra_cot.trainers.models.anole.layout import BOS, CODE_PREFIX, CONTROL_TOKENS, PAD, code_name
@@ -68,3 +70,16 @@ def make_bagel(texts: Sequence[str] = (), layers: int | None = None, narrow: int
 
 
 MAKERS = {"anole": make_anole, "bagel": make_bagel}
+
+
+def make_on(device: torch.device, dtype: torch.dtype, family: str, **options: Any) -> Any:
+    """Create a model on the device itself, since initialising 7B weights on a CPU takes minutes."""
+    default = torch.get_default_dtype()
+    torch.set_default_dtype(dtype)
+    try:
+        with device:
+            model = MAKERS[family](**options)
+    finally:
+        torch.set_default_dtype(default)
+    model.autoencoder.float()
+    return model

@@ -16,10 +16,11 @@ from copy import deepcopy
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest import mock
 
 import datasets
 import torch
-from full_size import MAKERS
+from full_size import MAKERS, make_on
 from transformers import PrinterCallback, TrainerCallback
 
 from zebra_cot.trainers import ZebraSFTConfig, ZebraSFTTrainer
@@ -66,7 +67,7 @@ class Stopwatch(TrainerCallback):
 
 @dataclass
 class Bench:
-    """Each run trains a copy of `model`, which itself stays off the GPU."""
+    """Each run trains a copy of `model`."""
 
     model: Any
     rows: datasets.Dataset
@@ -77,7 +78,9 @@ class Bench:
         gc.collect()  # the last run's copy
         settings |= {"save_strategy": "no", "disable_tqdm": True, "image_cache_dir": self.folder}
         args = ZebraSFTConfig(self.folder, num_train_epochs=1, **self.settings | settings)
-        return ZebraSFTTrainer(deepcopy(self.model), args, self.rows)
+        # Hashing the weights is for resuming, and at full width takes as long as the epoch.
+        with mock.patch("zebra_cot.trainers.core.trainer.weights_hash", return_value=""):
+            return ZebraSFTTrainer(deepcopy(self.model), args, self.rows)
 
     def lengths(self) -> list[int]:
         count = self.trainer().reasoner.count_tokens
@@ -100,11 +103,15 @@ def make_model(options: argparse.Namespace, rows: datasets.Dataset, folder: str)
         args = ZebraSFTConfig(folder, nano_fit_steps=1, image_size=options.image_size)
         return ZebraSFTTrainer(f"{options.model}-nano", args, rows).reasoner.cpu()
     texts = [read_trace(row, open_header).text for row in undecoded(rows)]
-    return MAKERS[options.model](texts, options.layers, options.narrow)
+    # The trainer converts its copy to float32.
+    device, dtype = ("cuda", torch.bfloat16) if ON_CUDA else ("cpu", torch.float32)
+    size = {"layers": options.layers, "narrow": options.narrow}
+    return make_on(torch.device(device), dtype, options.model, texts=texts, **size)
 
 
 def compare(bench: Bench, lengths: Sequence[int], batch: int) -> None:
     tokens = sum(lengths)
+    original = sum(x.nbytes for x in bench.model.parameters() if x.is_cuda)  # not part of a run
     budget = max(*lengths, tokens * batch // len(lengths))
     padded = {"per_device_train_batch_size": batch}
     singly = {"per_device_train_batch_size": 1, "gradient_accumulation_steps": batch}
@@ -126,7 +133,8 @@ def compare(bench: Bench, lengths: Sequence[int], batch: int) -> None:
     for name, settings in variants.items():
         seconds = bench.time_epoch(**settings)
         baseline = baseline or seconds
-        peak = f" {torch.cuda.max_memory_allocated() / 1e9:.1f} GB |" if ON_CUDA else ""
+        used = torch.cuda.max_memory_allocated() - original
+        peak = f" {used / 1e9:.1f} GB |" if ON_CUDA else ""
         print(f"| {name} | {tokens / seconds:,.0f} | {baseline / seconds:.2f} |{peak}", flush=True)
 
 

@@ -1,0 +1,77 @@
+"""The models, rows and prompts that the checks share. Nothing is downloaded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+
+from benchmarks.full_size import make_on
+from zebra_cot import Trace
+from zebra_cot.trainers.models.registry import family_of
+
+# For each family, the token that starts a picture and the one that ends a text.
+DRAW_AND_STOP = {
+    "anole": lambda model: [model.vocabulary.begin_image, model.vocabulary.eos],
+    "bagel": lambda model: [model.processor.vision_start, model.processor.text_end],
+}
+
+
+@dataclass(frozen=True)
+class Size:
+    """The defaults are the 7B models. A `pack_length` of None is the recipe's."""
+
+    layers: int | None = None
+    narrow: int = 1
+    image_size: int = 512
+    pack_length: int | None = None
+    text_tokens: int = 128
+    drawings: int = 2
+    denoising_steps: int = 49
+
+
+FULL = Size()
+SMALL = Size(layers=2, narrow=8, image_size=64, text_tokens=16)
+TINY = Size(1, 16, image_size=32, pack_length=400, text_tokens=2, drawings=1, denoising_steps=1)
+
+
+def make_model(family: str, size: Size, device: torch.device, dtype: torch.dtype) -> Any:
+    torch.manual_seed(0)
+    model = make_on(device, dtype, family, layers=size.layers, narrow=size.narrow)
+    model.prepare_training(family_of(model).options(image_size=size.image_size))
+    if "system_prompt" in model.settings:
+        model.settings["system_prompt"] = "s" * 50
+    return model.eval()
+
+
+def make_trace(size: Size, drawings: int, seed: int = 0) -> Trace:
+    """The tokenizers have no merges, so a character is a token."""
+    blocks = np.random.default_rng(seed).integers(256, size=(drawings + 1, 8, 8, 3), dtype=np.uint8)
+    first, *others = (Image.fromarray(x).resize([size.image_size] * 2, 0) for x in blocks)
+    steps = [part for picture in others for part in ("Draw the next step.", picture)]
+    return Trace(["How many steps?", first], [*steps, "That is all."], str(drawings))
+
+
+@contextmanager
+def drawing_then_writing(model: Any) -> Iterator[None]:
+    """Bias the logits, so that a model draws `max_images` and then writes `max_new_tokens`."""
+    draw, stop = DRAW_AND_STOP[model.family_name](model)
+    head = model.get_output_embeddings()
+    bias = head.weight.new_zeros(head.out_features)
+    bias[draw], bias[stop] = 1e4, -1e4
+    with head.register_forward_hook(lambda _, __, logits: logits + bias):
+        yield
+
+
+def reason(model: Any, size: Size, max_images: int, max_new_tokens: int, **options: Any) -> Trace:
+    if model.family_name == "bagel":
+        options["denoising_steps"] = size.denoising_steps
+    options |= {"max_images": max_images, "max_new_tokens": max_new_tokens, "seed": 0}
+    with drawing_then_writing(model):
+        found = model.reason(make_trace(size, 0).question, steps=["Let me see."], **options)
+    if (len(found.images), found.stop_reason) != (max_images, "max_new_tokens"):
+        raise RuntimeError("The model did not draw and write as much as it was made to.")
+    return found

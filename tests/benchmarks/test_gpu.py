@@ -1,0 +1,55 @@
+import json
+
+import pytest
+import torch
+
+from benchmarks.gpu import __main__ as gpu
+from benchmarks.gpu import agreement
+from benchmarks.gpu.workload import TINY
+from zebra_cot.trainers.models.layers import attention
+
+
+def test_every_check_runs_on_a_cpu_at_a_tiny_size(tmp_path):
+    gpu.main(["--tiny", "--out", str(tmp_path / "report.json")])
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["machine"]["gpu"] is None
+    results = report["results"]
+    assert {case.partition(":")[0] for case in results} == {
+        f"{family} {check}" for family in gpu.MAKERS for check in gpu.CHECKS
+    }
+    for family in gpu.MAKERS:
+        steps = results[f"{family} lora: 2 steps"]
+        assert 0.95 < steps["tokens"] / (4 * steps["pack_length"]) <= 1
+    assert results["bagel decoding: trace of 1 drawings, baseline"]["seconds"] > 0
+
+
+def test_without_a_gpu_it_says_so_and_writes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(SystemExit, match="no CUDA GPU"):
+        gpu.main(["--out", str(tmp_path / "report.json")])
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_check_that_runs_out_of_memory_fails_and_the_others_still_run(tmp_path, monkeypatch):
+    def too_large(*_):
+        raise torch.OutOfMemoryError
+
+    checks = {"first": (too_large, TINY), "second": (lambda *_: {"case": {"seconds": 1}}, TINY)}
+    monkeypatch.setattr(gpu, "CHECKS", checks)
+    with pytest.raises(SystemExit, match=r"^Failed: anole first: error$"):
+        gpu.main(["--tiny", "--families", "anole", "--out", str(tmp_path / "report.json")])
+    assert json.loads((tmp_path / "report.json").read_text())["results"] == {
+        "anole first: error": {"type": "OutOfMemoryError", "passed": False},
+        "anole second: case": {"seconds": 1},
+    }
+
+
+def test_agreement_fails_when_the_rows_of_a_pack_attend_to_each_other(monkeypatch):
+    def as_one_row(sequences, device):
+        return attention.sdpa_attention([[span for row in sequences for span in row]], device)
+
+    monkeypatch.setattr("zebra_cot.trainers.models.anole.packed.packed_attention", as_one_row)
+    results = agreement.check("anole", TINY, agreement.CPU)
+    failed = [case for case, figures in results.items() if not figures["passed"]]
+    assert failed == ["packing=True, float32", "packing=True, bfloat16"]
+    assert results[failed[0]]["gradient_error"] > 0.1
