@@ -10,6 +10,9 @@ os.environ["MKL_NUM_THREADS"] = "1"
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+if "ZEBRA_CUDA" not in os.environ:
+    # Tests compare exact values, and with a GPU the defaults change to CUDA and bfloat16.
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
 _cache = tempfile.TemporaryDirectory(prefix="zebra-cot-tests-")
 os.environ["HF_DATASETS_CACHE"] = f"{_cache.name}/datasets"
 os.environ["HF_ASSETS_CACHE"] = f"{_cache.name}/assets"

@@ -116,7 +116,7 @@ def test_compiled_flex_attention_on_a_cpu():
     torch.testing.assert_close(found, dense_attention(PACK, *qkv), atol=1e-4, rtol=0)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU, and ZEBRA_CUDA set")
 @pytest.mark.parametrize("sequences", [PACK, PACK[:2], [[Span(3)]]])
 def test_flex_attention_and_its_gradients_on_cuda(sequences):
     qkv = [x.requires_grad_() for x in inputs(sequences, "cuda")]
