@@ -6,6 +6,7 @@ from .trainers import ZebraSFTConfig as ZebraSFTConfig
 from .trainers import ZebraSFTTrainer as ZebraSFTTrainer
 from .trainers import load_model as load_model
 from .verifiers.answers import score as score
+from .verifiers.comparison import compare_drawings as compare_drawings
 from .verifiers.drawings import DrawingVerdict as DrawingVerdict
 from .verifiers.drawings import score_drawings as score_drawings
 

@@ -10,10 +10,13 @@ from PIL.Image import Image
 
 from zebra_cot.builders.registry import find_reader
 from zebra_cot.errors import InputError
-from zebra_cot.io.images import ImageLike, as_image, to_rgb
+from zebra_cot.io.images import ImageLike, as_image, check_row_pixels, to_rgb
 from zebra_cot.labels import has_problem
 from zebra_cot.registry import IllegalStepError, Reader
 from zebra_cot.trace import Trace
+
+# The column in which `prompt_only` keeps the solution's pictures.
+SOLUTION_IMAGES = "solution_images"
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,7 @@ def score_drawings(
 
     `given` is how many of the row's own reasoning pictures the model was shown first.
     """
-    if isinstance(images, Image):
-        raise InputError("score_drawings takes a list of pictures, such as trace.images.")
-    if given < 0:
-        raise InputError(f"`given` counts pictures, so it cannot be {given}.")
-    if hasattr(row, "num_rows") or isinstance(row.get("task"), list):
-        raise InputError('score_drawings takes a single row, such as data["test"][0].')
+    check_arguments("score_drawings", images, row, given)
     if (reader := _reader_for(row)) is None:
         return None
     if not (drawn := [to_rgb(as_image(image)) for image in images]):
@@ -80,6 +78,25 @@ def has_reader(row: Mapping[str, Any]) -> bool:
     return _reader_for(row) is not None
 
 
+def check_arguments(function: str, images: Any, row: Mapping[str, Any], given: int) -> None:
+    if isinstance(images, Image | Trace | bytes | str):
+        raise InputError(f"{function} takes a list of pictures, such as trace.images.")
+    if given < 0:
+        raise InputError(f"`given` counts pictures, so it cannot be {given}.")
+    if hasattr(row, "num_rows") or isinstance(row.get("task"), list):
+        raise InputError(f'{function} takes a single row, such as data["test"][0].')
+
+
+def row_pictures(row: Mapping[str, Any]) -> tuple[Sequence[ImageLike], Sequence[ImageLike]]:
+    """The question's pictures and the solution's, of a whole row or of one from `prompt_only`."""
+    if "messages" in row:
+        trace = Trace.from_row(row)
+        return trace.problem_images, trace.images
+    question, solution = row.get("images") or [], row.get(SOLUTION_IMAGES) or []
+    check_row_pixels([*question, *solution])
+    return question, solution
+
+
 def _reader_for(row: Mapping[str, Any]) -> Reader | None:
     # Imported rows have no problem to judge by.
     is_judgeable = row.get("task") and has_problem(row)
@@ -87,7 +104,7 @@ def _reader_for(row: Mapping[str, Any]) -> Reader | None:
         return None
     problem: Image | list[Image]
     if found.whole_question:
-        problem = [to_rgb(as_image(image)) for image in _question_pictures(row)]
+        problem = [to_rgb(as_image(image)) for image in row_pictures(row)[0]]
     elif row.get("images"):
         problem = to_rgb(as_image(row["images"][0]))
     else:
@@ -98,11 +115,6 @@ def _reader_for(row: Mapping[str, Any]) -> Reader | None:
         raise InputError(
             f"The row's 'state' is not the JSON string of a {row['task']} problem: {error!r}."
         ) from error
-
-
-def _question_pictures(row: Mapping[str, Any]) -> Sequence[ImageLike]:
-    """A row without `messages`, as `prompt_only` makes, has no other pictures."""
-    return Trace.from_row(row).problem_images if "messages" in row else row.get("images") or ()
 
 
 def _reads_as(reader: Reader, pictures: list[Image], reading: Any) -> bool:
