@@ -33,6 +33,8 @@ class Sample:
     reply: str | None = None
     images_drawn: int = 0
     drawings: list[dict[str, Any]] | None = None
+    drawing_scores: list[float] | None = None
+    images_due: int = 0
     images_resized: int = 0
     truncated: bool = False
     input_tokens: int = 0

@@ -8,7 +8,7 @@ from typing import Any
 import scipy  # loads scipy.stats, which takes a second, on first use
 
 # (successes, trials) for each row or group.
-Counts = Sequence[tuple[int, int]]
+Counts = Sequence[tuple[float, int]]
 
 _Z_95 = 1.959964
 

@@ -6,7 +6,7 @@ from math import prod
 from statistics import fmean
 from typing import Any, TypeVar
 
-from zebra_cot.eval_harness.analysis.drawings import drawing_gain, drawing_totals
+from zebra_cot.eval_harness.analysis import drawings
 from zebra_cot.eval_harness.analysis.statistics import (
     accuracy,
     mcnemar,
@@ -79,7 +79,8 @@ def _column(samples: Sequence[Sample], kept: Sequence[Sample]) -> dict[str, Any]
         "revealed": sum(bool(sample.revealed) for sample in kept),
         "routes": dict(sorted(Counter(str(sample.route) for sample in kept).items())),
         "overruled": sum(sample.correct != sample.rule_correct for sample in judged),
-        "drawings": drawing_totals(kept),
+        "drawings": drawings.legality_totals(kept),
+        "drawing_scores": drawings.score_totals(kept),
         "short_traces": sum(sample.short_trace for sample in samples),
         **{name: sum(getattr(sample, name) for sample in samples) for name in _SUMMED},
     }
@@ -87,7 +88,7 @@ def _column(samples: Sequence[Sample], kept: Sequence[Sample]) -> dict[str, Any]
 
 def _gains(pairs: Sequence[Pair]) -> dict[str, Any]:
     unrevealed = [pair for pair in pairs if all(sample.revealed is False for sample in pair)]
-    return _gain(pairs) | {"unrevealed": _gain(unrevealed), "drawings": drawing_gain(pairs)}
+    return _gain(pairs) | {"unrevealed": _gain(unrevealed), **drawings.gains(pairs)}
 
 
 def _gain(pairs: Sequence[Pair]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ _DRAWINGS = (
     *("accuracy", "low", "high", "n", "legal", "matches_gold", "rows", "rows_all_legal"),
     *("rows_without_drawing", "unscored"),
 )
+_SCORES = ("mean", "low", "high", "progress", "n", "due", "rows")
 _GAIN = (
     *("n", "accuracy", "reference_accuracy", "gain", "low", "high", "p_value"),
     *("better", "worse", "chance", "reference_chance"),
@@ -26,10 +27,12 @@ _GAIN = (
 def accuracy_csv(results: Results) -> str:
     header = ["config", "task", "condition", *_ACCURACY, *(f"official_{n}" for n in _OFFICIAL)]
     header += [f"drawings_{name}" for name in _DRAWINGS]
+    header += [f"drawing_scores_{name}" for name in _SCORES]
     rows = [
         [
             *(config, task, name, *_cells(total, _ACCURACY)),
             *(*_cells(total.get("official"), _OFFICIAL), *_cells(total["drawings"], _DRAWINGS)),
+            *_cells(total["drawing_scores"], _SCORES),
         ]
         for config, task, totals in scopes(results)
         for name, total in totals["conditions"].items()

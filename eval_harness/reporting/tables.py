@@ -59,7 +59,9 @@ def accuracy_table(title: str, parts: Mapping[str, Totals], note: str = "") -> R
     )
     header = ["", "condition", "accuracy", "95% interval", *["gain", "p"] * has_gains]
     has_drawings = any(total["drawings"]["n"] for total in columns)
-    header += [*["legal drawings"] * has_drawings, "chance", "n", "unparsed", "failed"]
+    has_scores = any(total["drawing_scores"]["n"] for total in columns)
+    header += ["legal drawings"] * has_drawings + ["drawing score"] * has_scores
+    header += ["chance", "n", "unparsed", "failed"]
     header += rare.values()
     rows = []
     for label, totals in parts.items():
@@ -68,6 +70,7 @@ def accuracy_table(title: str, parts: Mapping[str, Totals], note: str = "") -> R
             row = [label, name, percent(total["accuracy"]), interval_text(total["interval"])]
             row += [points(gain["gain"]), p_value(gain["p_value"])] * has_gains
             row += [percent(total["drawings"]["accuracy"])] * has_drawings
+            row += [percent(total["drawing_scores"]["mean"])] * has_scores
             counts = (total[key] for key in ("n", "unparsed", "errors", *rare))
             rows.append([*row, percent(total["chance"]), *map(str, counts)])
     return _with_label_column(ResultTable(title, header, rows, 2, note), len(parts))
@@ -105,6 +108,29 @@ def drawings_table(title: str, parts: Mapping[str, Totals], note: str = "") -> R
         header, *rows = ([*row[:4], *row[6:]] for row in (header, *rows))
     return _with_label_column(
         ResultTable(title, header, rows if judged else [], 2, note), len(parts)
+    )
+
+
+def drawing_scores_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
+    """Empty unless some drawing was compared with a true picture."""
+    header = ["", "condition", "score", "95% interval", "gain", "95% interval", "progress"]
+    header += ["drawings", "due", "rows"]
+    rows, compared = [], 0
+    for label, totals in parts.items():
+        for name, total in totals["conditions"].items():
+            own, gains = total["drawing_scores"], _main_gain(name, total) or {}
+            if not own["rows"]:
+                continue
+            compared, gain = compared + own["n"], gains.get("drawing_scores")
+            row = [label, name, percent(own["mean"]), interval_text(own["interval"])]
+            row += [points(gain["gain"]), _gain_interval(gain)] if gain else ["", ""]
+            rows.append(
+                [*row, percent(own["progress"]), *(str(own[k]) for k in ("n", "due", "rows"))]
+            )
+    if not any(row[4] for row in rows):
+        header, *rows = ([*row[:4], *row[6:]] for row in (header, *rows))
+    return _with_label_column(
+        ResultTable(title, header, rows if compared else [], 2, note), len(parts)
     )
 
 
@@ -166,10 +192,16 @@ def main_tables(results: Results) -> list[ResultTable]:
         "with no drawing do not lower the share, so read it with their count. Drawings are not "
         "judged in tasks that have no reader, nor under the -text conditions."
     )
+    scores_note = (
+        "A drawing's score is how much of the true step's change it made, less what it spoilt, so "
+        "a copy of an earlier picture scores 0. Progress also counts 0 for each picture that was "
+        "due and not drawn."
+    )
     tables = [
         official_table(results),
         accuracy_table("Accuracy over all rows", {"": results}, accuracy_note),
         drawings_table("Drawings", {"": results}, drawings_note),
+        drawing_scores_table("Drawing scores", {"": results}, scores_note),
         gains_table("Paired differences", {"": results}, gains_note),
     ]
     return [table for table in tables if table.rows]

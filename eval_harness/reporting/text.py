@@ -21,11 +21,13 @@ def markdown(results: Results) -> str:
     if len(configs := results["configs"]) > 1:
         chosen.append(tables.accuracy_table("Accuracy by config", configs))
         chosen.append(tables.drawings_table("Drawings by config", configs))
+        chosen.append(tables.drawing_scores_table("Drawing scores by config", configs))
         chosen.append(tables.gains_table("Paired differences by config", configs))
     tasks = {f"{c} · {task}": t for c, task, t in tables.scopes(results) if task != "all"}
     if len(tasks) > len(configs):
         chosen.append(tables.accuracy_table("Accuracy by task", tasks))
         chosen.append(tables.drawings_table("Drawings by task", tasks))
+        chosen.append(tables.drawing_scores_table("Drawing scores by task", tasks))
     blocks = [f"# {_escaped(title(results))}"]
     blocks += [f"**{_escaped(warning)}**" for warning in warnings(results)]
     blocks += map(_escaped, remarks(results))

@@ -53,6 +53,7 @@ def _details(config: Totals, results: Results) -> list[ResultTable]:
     found = [
         tables.accuracy_table("Accuracy", parts),
         tables.drawings_table("Drawings", parts),
+        tables.drawing_scores_table("Drawing scores", parts),
         tables.gains_table("Paired differences", parts),
     ]
     return [table for table in found if table.rows]

@@ -8,7 +8,7 @@ from zebra_cot.clients.base import CallError, Reply
 from zebra_cot.clients.client import ModelClient
 from zebra_cot.clients.prompts import Prompt, pictures, texts
 from zebra_cot.eval_harness.analysis.chance import chance_levels
-from zebra_cot.eval_harness.analysis.drawings import drawing_verdicts
+from zebra_cot.eval_harness.analysis.drawings import drawing_fields
 from zebra_cot.eval_harness.conditions import Condition
 from zebra_cot.eval_harness.eval_sets import Example
 from zebra_cot.eval_harness.running.judge import judge_prompt, parse_verdict
@@ -65,11 +65,11 @@ class Evaluator:
                 sample,
                 reply=reply.text,
                 images_drawn=len(pictures(reply.parts)),
-                drawings=drawing_verdicts(example, condition, reply),
                 images_resized=reply.images_resized,
                 truncated=reply.truncated,
                 input_tokens=reply.input_tokens,
                 output_tokens=reply.output_tokens,
+                **drawing_fields(example, condition, reply),
             )
             if (judge := self.judge_for(example)) and not _is_cut_before_answer(reply, example):
                 sample = _with_judgement(sample, ask(judge, judge_prompt(example, reply.text)))

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from tests.eval_harness.support import read_samples, write_dataset
+from tests.support import plain_row
 from zebra_cot import Trace
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.generation import RowGenerator
@@ -42,9 +43,9 @@ def runs(tmp_path_factory):
     return folder
 
 
-def totals(run):
+def totals(run, key="drawings"):
     results = json.loads((run / "results.json").read_text())
-    return {name: total["drawings"] for name, total in results["conditions"].items()}
+    return {name: total[key] for name, total in results["conditions"].items()}
 
 
 def test_drawings_are_counted_apart_from_answers(runs):
@@ -65,29 +66,60 @@ def test_drawings_are_counted_apart_from_answers(runs):
     assert [found["2mt-text"][key] for key in ("accuracy", "rows", "unscored")] == [None, 0, 8]
 
 
+def test_scores_count_the_pictures_drawn_and_progress_those_due(runs):
+    found = totals(runs / "flawed", "drawing_scores")
+    low, high = found["q"].pop("interval")
+    assert found["q"] == {"mean": 14 / 16, "progress": 14 / 24, "n": 16, "due": 24, "rows": 6}
+    assert low < 14 / 16 < high
+    assert [found["2mt"][key] for key in ("mean", "progress", "due")] == [6 / 8, 6 / 12, 12]
+    assert [found["2mt-text"][key] for key in ("mean", "rows")] == [None, 0]
+
+
+def test_drawings_are_scored_where_no_reader_judges_them(tmp_path):
+    row = plain_row("a", "chemistry")
+    data, true = write_dataset(tmp_path / "data", test=[row]), Trace.from_row(row)
+    reply = Trace((), [*true.images, *true.images], "4")
+    results = evaluate(data, lambda _: reply, conditions="q", out=tmp_path / "run")
+    (sample,) = read_samples(tmp_path / "run")
+    assert (sample["drawings"], sample["drawing_scores"], sample["images_due"]) == (None, [1, 0], 1)
+    assert "drawing score" in describe(results)
+    assert "legal" not in describe(results)
+
+
 def test_every_file_of_the_run_has_them(runs):
     run = runs / "flawed"
     verdicts = [v for sample in read_samples(run) for v in sample["drawings"] or ()]
     assert {v["reason"] for v in verdicts} == {"", "It only copies the problem."}
     assert "| q | 87.5% |" in (run / "tables.md").read_text().partition("## Drawings")[2]
     with (run / "accuracy.csv").open(encoding="utf-8-sig") as file:
-        assert next(csv.DictReader(file))["drawings_accuracy"] == "0.875"
+        first = next(csv.DictReader(file))
+    assert first["drawings_accuracy"] == first["drawing_scores_mean"] == "0.875"
+    assert "| 58.3% |" in (run / "tables.md").read_text().partition("## Drawing scores")[2]
     page = (run / "report.html").read_text()
     assert (page.count("✓ legal"), page.count("✗ not legal")) == (20, 4)
+    assert (page.count("score 100%"), page.count("score 0%")) == (20, 4)
 
 
 def test_a_comparison_sets_drawings_against_the_first_run(runs):
     results = compare([runs / "flawed", runs / "perfect"], out=runs / "both")
-    gain = results["conditions"]["perfect · q"]["gains"]["flawed · q"]["drawings"]
-    assert gain["gain"] == 2 / 16
-    assert gain["interval"][0] < 0 < gain["interval"][1]
+    gains = results["conditions"]["perfect · q"]["gains"]["flawed · q"]
+    for gain in (gains["drawings"], gains["drawing_scores"]):
+        assert gain["gain"] == 2 / 16
+        assert gain["interval"][0] < 0 < gain["interval"][1]
     assert "+12.5" in describe(results)
 
 
 def test_rescoring_judges_the_saved_drawings_again(runs, tmp_path):
     run = shutil.copytree(runs / "flawed", tmp_path / "run")
-    unjudged = ({**sample, "drawings": None} for sample in read_samples(run))
+    unjudged = [{**sample, "drawings": None} for sample in read_samples(run)]
+    for sample in unjudged:
+        del sample["drawing_scores"], sample["images_due"]  # as 0.1.0 stored it
     (run / "samples.jsonl").write_text("\n".join(map(json.dumps, unjudged)))
+    mixed = compare([run, runs / "perfect"], out=tmp_path / "both")["conditions"]
+    assert [mixed[f"{name} · q"]["drawing_scores"]["mean"] for name in ("run", "perfect")] == [
+        None,
+        1,
+    ]
     rescore(run)
     assert read_samples(run) == read_samples(runs / "flawed")
 
