@@ -15,10 +15,11 @@ import pyarrow as pa
 from zebra_cot.clients.chat import INSTRUCTION
 from zebra_cot.errors import InputError
 from zebra_cot.labels import without_trace_notes
-from zebra_cot.rows import row_features
+from zebra_cot.rows import level_of, row_features
 from zebra_cot.trace import ANSWER_PREFIX, Trace
 from zebra_cot.verifiers.answers import score
-from zebra_cot.verifiers.drawings import score_drawings
+from zebra_cot.verifiers.comparison import Solution
+from zebra_cot.verifiers.drawings import SOLUTION_IMAGES, row_pictures, score_drawings
 
 if TYPE_CHECKING:
     from datasets import Dataset, DatasetDict, IterableDataset, IterableDatasetDict
@@ -34,6 +35,9 @@ _KEPT = (
 )
 # How many pictures the row's own solution has.
 _NUM_PICTURES = "pictures_due"
+# The share of its score that an illegal picture earns. With none, a weak model would get equal
+# rewards throughout a group. With all, a fault too small for the comparison would cost nothing.
+ILLEGAL_WEIGHT = 0.5
 
 
 def answer_reward(completions: Sequence[Completion], **columns: Any) -> list[float | None]:
@@ -49,33 +53,37 @@ def format_reward(completions: Sequence[Completion], **columns: Any) -> list[flo
 
 
 def drawing_reward(completions: Sequence[Completion], **columns: Any) -> list[float | None]:
-    """legal / max(drawn, pictures in the row's solution), or None if the task has no reader.
+    """Progress along the solution / max(pictures drawn, pictures in the solution).
 
-    Dividing by the number drawn alone would reward a policy for stopping after one easy picture.
+    A picture earns its `compare_drawings` score for the step that it is matched to, and less if a
+    reader refuses it. Legality alone earns nothing, since legal moves can lead nowhere. The
+    divisor charges for stopping early and for drawing on. None if the solution has no pictures.
     """
-    if "messages" in columns:
-        columns = {
-            **columns,
-            _NUM_PICTURES: [_count_pictures(turns[1:]) for turns in columns["messages"]],
-        }
+    needs = ("images", "messages" if "messages" in columns else SOLUTION_IMAGES)
     rewards: list[float | None] = []
-    for trace, row in _attempts(
-        completions, columns, needs=("task", "state", "images", _NUM_PICTURES)
-    ):
-        verdicts = score_drawings(trace.images, row)
-        legal = sum(verdict.legal for verdict in verdicts or ())
-        rewards.append(
-            None if verdicts is None else legal / max(len(verdicts), row[_NUM_PICTURES], 1)
-        )
+    solution, last_source = Solution((), ()), None
+    for trace, row in _attempts(completions, columns, needs):
+        # A group's completions are consecutive, and share the work on their row's pictures.
+        if (source := [row[name] for name in needs]) != last_source:
+            solution, last_source = Solution(*row_pictures(row)), source
+        rewards.append(_drawing_reward(trace, row, solution) if len(solution) else None)
     return rewards
+
+
+def _drawing_reward(trace: Trace, row: Mapping[str, Any], solution: Solution) -> float:
+    drawn = trace.images
+    verdicts = score_drawings(drawn, row) if drawn else None
+    weights = [1 if v.legal else ILLEGAL_WEIGHT for v in verdicts] if verdicts else [1] * len(drawn)
+    return solution.progress(drawn, weights) / max(len(drawn), len(solution))
 
 
 def prompt_only(data: Data, instruction: str = INSTRUCTION) -> Data:
     """The rows with a `prompt` in place of `messages`, and only the problem's pictures.
 
+    The solution's pictures move to `solution_images`, for the rewards alone. They stay encoded.
     `instruction` ends each prompt. Give "" for a model trained on these traces, which saw none.
     """
-    from datasets import Features, Value
+    from datasets import Features, Image, List, Value
 
     splits: Any = data
     if isinstance(splits, dict):
@@ -87,14 +95,16 @@ def prompt_only(data: Data, instruction: str = INSTRUCTION) -> Data:
             "`zebra-cot build` or `zebra-cot import`, with all their columns."
         )
     kept = {name: known[name] for name in _KEPT}
-    features = Features({"prompt": known["messages"], **kept, _NUM_PICTURES: Value("int32")})
+    kept["level"] = known["level"]  # format 1 has none, but its difficulties name them
+    solution = {_NUM_PICTURES: Value("int32"), SOLUTION_IMAGES: List(Image(decode=False))}
+    features = Features({"prompt": known["messages"], **kept, **solution})
     # As Arrow, so that the pictures are neither decoded nor encoded again.
     cut = splits.with_format("arrow").map(
         partial(_to_prompts, instruction=instruction, schema=features.arrow_schema),
         batched=True,
         batch_size=64,
         features=features,
-        remove_columns=[name for name in splits.features or known if name not in _KEPT],
+        remove_columns=[name for name in splits.features or known if name not in kept],
     )
     return cut.with_format(None)
 
@@ -103,18 +113,15 @@ def _to_prompts(table: pa.Table, instruction: str, schema: pa.Schema) -> pa.Tabl
     rows = table.to_pylist()
     for row in rows:
         question = row["messages"][0]["content"]
-        row["images"] = row["images"][: _count_pictures(row["messages"][:1])]
-        row[_NUM_PICTURES] = _count_pictures(row["messages"][1:])
+        shown, images = sum(part["type"] == "image" for part in question), row["images"]
+        row["images"], row[SOLUTION_IMAGES] = images[:shown], images[shown:]
+        row[_NUM_PICTURES], row["level"] = len(images) - shown, level_of(row)
         closing = [{"type": "text", "text": f"\n\n{instruction}"}] if instruction else []
         row["prompt"] = [{"role": "user", "content": [*question, *closing]}]
         if row["state"]:
             problem = without_trace_notes(json.loads(row["state"]))
             row["state"] = json.dumps(problem) if problem else None
     return pa.Table.from_pylist(rows, schema)
-
-
-def _count_pictures(turns: Sequence[Mapping[str, Any]]) -> int:
-    return sum(part["type"] == "image" for turn in turns for part in turn["content"])
 
 
 def _is_well_formatted(trace: Trace, row: Mapping[str, Any]) -> bool:
@@ -137,14 +144,15 @@ def _attempts(
             f"The reward needs the column {missing[0]!r}. Train on prompt_only(dataset), and leave "
             "remove_unused_columns off."
         )
-    read = (*_KEPT, _NUM_PICTURES, "precision", "unit", "truncated", "messages", "prompt")
+    read = (*_KEPT, SOLUTION_IMAGES, "precision", "unit", "truncated", "messages", "prompt")
     given = {name: columns[name] for name in read if name in columns}
     if columns.get("prompts"):  # TRL's name for the column
         given["prompt"] = columns["prompts"]
     if "truncated" not in given:
-        given["truncated"] = _infer_truncation(
-            columns.get("completion_ids") or [[]] * len(completions)
-        )
+        # A trace from `reason` knows why it stopped, so its tokens are not consulted.
+        knows = all(hasattr(completion, "stop_reason") for completion in completions)
+        ids = None if knows else columns.get("completion_ids")
+        given["truncated"] = _infer_truncation(ids or [[]] * len(completions))
     for name, values in given.items():
         if isinstance(values, str) or len(values) != len(completions):
             raise InputError(f"{name!r} must be a list with one value for each completion.")

@@ -8,9 +8,14 @@ from datasets import Dataset, DatasetDict
 from PIL import Image
 
 from tests.support import plain_row
-from zebra_cot import Trace, ZebraError
+from zebra_cot import Trace, ZebraError, score_drawings
 from zebra_cot.builders import Recipe
+from zebra_cot.builders.drawing import Style
+from zebra_cot.builders.games.cells import bits
+from zebra_cot.builders.games.connect_four.board import Position
+from zebra_cot.builders.games.connect_four.picture import BoardPainter
 from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.registry import READERS, IllegalStepError, RegisteredReader
 from zebra_cot.rewards import answer_reward, drawing_reward, format_reward, prompt_only
 from zebra_cot.rows import row_features
 
@@ -65,7 +70,8 @@ def test_a_trace_says_itself_that_it_was_cut_off():
     from zebra_cot.trainers.models.protocol import Reasoning
 
     traces = [Reasoning("Q", ["It is 4."], None, why) for why in ("finished", "max_new_tokens")]
-    assert answer_reward(traces, **columns(plain_row("a"), 2)) == [1, 0]
+    for ids in (None, [[7, 7, 8], [7, 1]]):
+        assert answer_reward(traces, completion_ids=ids, **columns(plain_row("a"), 2)) == [1, 0]
 
 
 def test_the_answer_reward_takes_the_unit_from_the_prompt():
@@ -99,7 +105,7 @@ def test_several_answers_earn_no_more_than_the_last():
 
 
 @pytest.mark.parametrize("is_cut", [True, False], ids=["prompt only", "whole row"])
-def test_the_drawing_reward_pays_for_each_legal_step_and_nothing_else(rows, is_cut):
+def test_the_drawing_reward_pays_for_each_true_step_and_nothing_else(rows, is_cut):
     trace = Trace.from_row(rows[0])
     gold, problem = trace.images, trace.problem_images
     rewards = [
@@ -107,18 +113,55 @@ def test_the_drawing_reward_pays_for_each_legal_step_and_nothing_else(rows, is_c
         (gold[:1], 1 / 4),
         (gold[:1] * 4, 1 / 4),
         (gold * 2, 1 / 2),
+        (gold[1:], 3 / 4),
+        ([*problem, *gold], 4 / 5),
         (problem * 4, 0),
         ([Image.new("RGB", (32, 32), "white")] * 4, 0),
         (Trace.from_row(rows[1]).images, 0),
         ([], 0),
     ]
-    completions = [said([{"type": "image", "image": p} for p in drawn]) for drawn, _ in rewards]
-    row = prompt_only(dataset(rows))[0] if is_cut else rows[0]
-    assert drawing_reward(completions, **columns(row, 8)) == [reward for _, reward in rewards]
+    messages = [said([{"type": "image", "image": p} for p in drawn]) for drawn, _ in rewards]
+    traces = [Trace((), drawn) for drawn, _ in rewards]
+    given = columns(prompt_only(dataset(rows))[0] if is_cut else rows[0], len(rewards))
+    for completions in (messages, traces):
+        assert drawing_reward(completions, **given) == [reward for _, reward in rewards]
 
 
-def test_a_task_with_no_reader_has_no_drawing_reward():
-    assert drawing_reward(["4"], **columns(plain_row("a"), 1)) == [None]
+def test_each_completion_is_paid_by_its_own_row(rows):
+    batch, first = prompt_only(dataset(rows))[[0, 0, 1, 0]], Trace.from_row(rows[0])
+    assert drawing_reward([first] * 4, **batch) == [1, 1, 0, 1]
+
+
+def test_legal_moves_that_lead_nowhere_earn_little():
+    row = RowGenerator("connect_four", Recipe(image_size=32, difficulties="hard")).row("train", 0)
+    state, due = json.loads(row["state"]), len(Trace.from_row(row).images)
+    position, aimless = Position.from_grid(state["grid"], state["to_move"]), []
+    painter = partial(BoardPainter, style=Style(32))
+    true = [verdict.cells for verdict in score_drawings(Trace.from_row(row).images, row)]
+    for drop in bits(position.drops):
+        picture = painter(position._replace(own=position.own | drop)).draw("")
+        if score_drawings([picture], row)[0].cells not in true:
+            aimless.append(picture)
+    assert len(aimless) > due / 2
+    assert all(verdict.legal for verdict in score_drawings(aimless, row))
+    (reward,) = drawing_reward([Trace((), aimless)], **columns(row, 1))
+    assert reward < 0.15
+
+
+def test_a_picture_that_the_reader_refuses_earns_half(rows, monkeypatch):
+    class Refusing:
+        def read(self, picture):
+            raise IllegalStepError("A digit is wrong.")
+
+    monkeypatch.setitem(READERS, "own", RegisteredReader(lambda *_: Refusing(), False))
+    row = {**rows[0], "task": "own"}
+    assert drawing_reward([Trace.from_row(row)], **columns(row, 1)) == [0.5]
+
+
+def test_the_drawing_reward_needs_true_pictures_but_no_reader():
+    row = plain_row("a", "chemistry")
+    assert drawing_reward([Trace.from_row(row), "4"], **columns(row, 2)) == [1, 0]
+    assert drawing_reward(["4"], **columns(plain_row("a", steps=["I think."]), 1)) == [None]
 
 
 def test_missing_or_misshapen_columns_are_named():
@@ -131,7 +174,7 @@ def test_missing_or_misshapen_columns_are_named():
 
 
 @pytest.mark.parametrize("kind", ["split", "splits", "stream"])
-def test_the_view_holds_nothing_of_the_solution(rows, kind):
+def test_the_view_shows_nothing_of_the_solution(rows, kind):
     data = dataset([rows[0], plain_row("imported", original={"trace": "I look closer."})])
     data = data.add_column("notes", ["I look closer."] * 2)
     if kind == "splits":
@@ -141,6 +184,8 @@ def test_the_view_holds_nothing_of_the_solution(rows, kind):
     maze, imported = view
     assert [image.convert("RGB").getpixel((0, 0)) for image in imported["images"]] == [(255, 0, 0)]
     assert maze["images"] == Trace.from_row(rows[0]).problem_images
+    assert (maze["solution_images"], maze["pictures_due"]) == (rows[0]["images"][1:], 4)
+    assert (maze["level"], imported["level"], "steps" in maze) == (0, None, False)
     assert "I look closer" not in str(imported)
     assert not [thought for thought in Trace.from_row(rows[0]).thoughts if thought in str(maze)]
     assert json.loads(maze["state"]).keys() == {"grid", "routes"}
@@ -151,7 +196,14 @@ def test_the_view_holds_nothing_of_the_solution(rows, kind):
 def test_a_models_findings_are_no_part_of_the_problem():
     row = plain_row("a", task="shortest_path", state={"model_labels": [{"finding": "It is 4."}]})
     assert prompt_only(dataset([row]))[0]["state"] is None
-    assert drawing_reward(["4"], **columns(row, 1)) == [None]
+    assert drawing_reward([Trace.from_row(row)], **columns(row, 1)) == [1]
+
+
+@pytest.mark.parametrize("is_stream", [False, True])
+def test_rows_of_format_1_get_their_level(rows, is_stream):
+    data = dataset(rows).remove_columns(["level", "steps"])
+    view = prompt_only(data.to_iterable_dataset() if is_stream else data)
+    assert [row["level"] for row in view] == [0] * 4
 
 
 def test_the_instruction_can_be_left_out(rows):
@@ -227,7 +279,7 @@ def test_the_grpo_example_in_the_docs_learns_from_the_answer_reward(rows, tmp_pa
     monkeypatch.setattr(trl, "GRPOTrainer", tiny_trainer)
     monkeypatch.chdir(tmp_path)
     names = {"answer_reward": answer_reward, "format_reward": format_reward}
-    exec(examples_in_the_docs()[2], {**names, "prompts": prompt_only(dataset(rows))})
+    exec(examples_in_the_docs()[-1], {**names, "prompts": prompt_only(dataset(rows))})
     [trainer] = made
     logged = trainer.state.log_history[0]
     assert 0 < logged["rewards/answer_reward/mean"] < 1
@@ -238,8 +290,7 @@ def test_the_grpo_example_in_the_docs_learns_from_the_answer_reward(rows, tmp_pa
 
 def test_the_examples_in_the_docs_run(rows, monkeypatch, capsys):
     monkeypatch.setattr("datasets.load_dataset", lambda *_, **__: dataset(rows))
-    scoring, rewards, _ = examples_in_the_docs()
-    exec(scoring + rewards, {})
+    exec("".join(examples_in_the_docs()[:-1]), {})
     assert capsys.readouterr().out.splitlines() == [
-        *("True True", "False It repeats an earlier picture.", "[1.0] [1.0] [1.0]")
+        *("[1.0, 0.0]", "True True", "False It repeats an earlier picture.", "[1.0] [1.0] [1.0]")
     ]
