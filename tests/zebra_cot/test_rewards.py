@@ -22,8 +22,10 @@ from zebra_cot.rows import row_features
 
 @pytest.fixture(scope="module")
 def rows():
-    recipe = Recipe(image_size=32, tasks="valid_route", difficulties="easy")
-    return RowGenerator("maze", recipe).rows("train", range(4))
+    """Each has four pictures, of a whole route each, which may be drawn in any order."""
+    recipe = Recipe(image_size=32, tasks="valid_route", levels=0, parameters={"stride": 8})
+    sample = RowGenerator("maze", recipe).rows("train", range(40))
+    return [row for row in sample if row["answer"] == "D"][:4]
 
 
 def dataset(rows):
@@ -188,7 +190,7 @@ def test_the_view_shows_nothing_of_the_solution(rows, kind):
     assert (maze["level"], imported["level"], "steps" in maze) == (0, None, False)
     assert "I look closer" not in str(imported)
     assert not [thought for thought in Trace.from_row(rows[0]).thoughts if thought in str(maze)]
-    assert json.loads(maze["state"]).keys() == {"grid", "routes"}
+    assert json.loads(maze["state"]).keys() == {"grid", "routes", "stride"}
     assert [turn["role"] for turn in maze["prompt"]] == ["user"]
     assert "Final Answer:" in maze["prompt"][0]["content"][-1]["text"]
 
