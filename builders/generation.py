@@ -88,7 +88,12 @@ class RowGenerator:
         self._recipe = recipe
         self.tasks = [task for task in chosen if all(self._levels(task, s) for s in SPLITS)]
         wanted = sorted({level for split in SPLITS for level in recipe.levels_of(split)})
-        self.limited = [task for task in chosen if not task.has_level(wanted[-1])]
+        self.notices = [
+            f"{task.name} stops at level {task.max_level}"
+            + ("." if task in self.tasks else ", so it was left out.")
+            for task in chosen
+            if not task.has_level(wanted[-1])
+        ]
         if not self.tasks or (recipe.tasks and self.tasks != chosen):
             task = next(task for task in chosen if task not in self.tasks)
             raise MissingLevelsError(
@@ -101,7 +106,7 @@ class RowGenerator:
                 f"{', '.join(too_detailed)} of {config} cannot be drawn below {TINY_BELOW} pixels. "
                 "Raise --image-size, or choose other --tasks."
             )
-        self.parameters = {
+        self._parameters = {
             (task, level): parameters_of(task, level, recipe.parameters)
             for task in self.tasks
             for level in filter(task.has_level, wanted)
@@ -123,12 +128,19 @@ class RowGenerator:
     def rows(self, split: str, indices: range) -> list[Row]:
         return [self.row(split, index) for index in indices]
 
+    def task_levels(self) -> dict[str, dict[str, Any]]:
+        """For the manifest: the parameters of each task at each of its levels."""
+        found: dict[str, dict[str, Any]] = {task.name: {} for task in self.tasks}
+        for (task, level), parameters in self._parameters.items():
+            found[task.name][str(level)] = parameter_values(parameters)
+        return found
+
     def _levels(self, task: Task, split: str) -> list[int]:
         return list(filter(task.has_level, self._recipe.levels_of(split)))
 
     def _check_legible(self) -> None:
         size, needs = self._recipe.image_size, []
-        for (task, level), parameters in self.parameters.items():
+        for (task, level), parameters in self._parameters.items():
             if size < TINY_BELOW:
                 needs.append((task.min_tiny_size(parameters), level, task.name))
             # Levels 0 to 2 are laid out for 512 px, and may be scaled down for a smaller model.
@@ -137,7 +149,7 @@ class RowGenerator:
         needed, level, name = max(needs, default=(0, 0, ""))
         if needed > size:
             limit = IMAGE_SIZES[-1]
-            remedy = f"--image-size {needed}" if needed <= limit else f"{needed}, over {limit}"
+            remedy = f"--image-size {needed}" + f", over the limit of {limit}" * (needed > limit)
             setting = " with this --set" if self._recipe.parameters else ""
             raise InputError(
                 f"{name} at level {level}{setting} would be illegible at {size} pixels. It needs "

@@ -94,7 +94,8 @@ def with_values(parameters: Any, values: Mapping[str, Any]) -> Any:
         raise InputError("It has no parameters to set. Choose other --tasks.")
     for name in values:
         check_known("parameter", name, known)
-    types = get_type_hints(type(parameters))
+    # A --plugin file is no importable module, so a postponed annotation could not find `Range`.
+    types = get_type_hints(type(parameters), localns={"Range": Range})
     return replace(
         parameters, **{name: _convert(name, x, types[name]) for name, x in values.items()}
     )
@@ -104,9 +105,8 @@ def _convert(name: str, value: Any, kind: Any) -> Any:
     from pydantic import TypeAdapter, ValidationError
 
     if kind is Range:
-        text = "-".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-        if (result := _parse_range(text)) is None:
-            raise InputError(f"{name} takes a number or a range such as 8-17, not {text[:40]!r}.")
+        if (result := _parse_range(str(value))) is None:
+            raise InputError(f"{name} takes a number or a range such as 8-17, not {value!r:.40}.")
     else:
         try:
             result = TypeAdapter(kind).validate_python(value)

@@ -52,6 +52,9 @@ class Recipe:
             check_known("difficulty", difficulty, DIFFICULTIES)
         for name, option in (("levels", "--levels"), ("test_levels", "--test-levels")):
             object.__setattr__(self, name, parse_levels(getattr(self, name), option))
+        # In the form that --set takes, so that the manifest's settings repeat the build.
+        values = {name: _as_setting(value) for name, value in self.parameters.items()}
+        object.__setattr__(self, "parameters", values)
         if self.levels and self.difficulties:
             raise InputError("Give --levels or --difficulty. Levels 0, 1 and 2 are easy to hard.")
 
@@ -107,6 +110,10 @@ class Recipe:
             level=level,
             words=None if states is None else [step.words() for step in states],
         )
+
+
+def _as_setting(value: Any) -> Any:
+    return "-".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
 def _encoded(parts: Sequence[StoredPart], tight: bool) -> list[StoredPart]:

@@ -1,7 +1,7 @@
 """The tasks and sources of each config. A config's modules load when it is first asked for."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -72,6 +72,17 @@ def tasks_of(config: str) -> list[Task]:
             f"the authors' {config} rows with `zebra-cot import`."
         )
     return tasks
+
+
+def tasks_named(names: Sequence[str]) -> list[Task]:
+    """The tasks of these names, which may also name configs. With no names, every task."""
+    configs, found = buildable_configs(), []
+    for name in names or configs:
+        if name not in configs:
+            _load_task_owner(name, None)
+            check_known("task or config", name, [*configs, *sorted(_tasks)])
+        found += tasks_of(name) if name in configs else [_tasks[name]]
+    return list(dict.fromkeys(found))
 
 
 def source_for(config: str, path: Path) -> Source:

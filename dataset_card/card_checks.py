@@ -57,6 +57,8 @@ def _header_faults(card: str, expected: dict[str, Any]) -> Iterator[str]:
         return
     if header.get("license") not in (expected["license"], [expected["license"]]):
         yield f"its license is not {expected['license']}, which the rows' licences require"
+    if "dataset_info" in expected and header.get("dataset_info") != expected["dataset_info"]:
+        yield "it does not declare the columns, which configs of two formats need"
     listed = header.get("configs")
     listed = listed if isinstance(listed, list) else []
     for config in expected["configs"]:

@@ -9,6 +9,7 @@ from zebra_cot.io.limits import LimitError, parse_json
 from zebra_cot.scoring.verdict import score_own_answer
 from zebra_cot.trace import ANSWER_PREFIX
 from zebra_cot.verifiers.answers import MissingPluginError, checker_for
+from zebra_cot.views import step_words
 
 REQUIRED = ("id", "task", "answer", "answer_type", "group", "source", "license")
 
@@ -91,6 +92,17 @@ def _message_faults(row: Mapping[str, Any], images: int) -> Iterator[str]:
     drawn = sum(part["type"] == "image" for part in response)
     if not 0 <= (row["reveal_step"] or 0) <= drawn + 1:
         yield f"its reveal_step is {row['reveal_step']}, with {drawn} reasoning images"
+    if row.get("steps") is not None and not _has_words_for(row, drawn):
+        yield f"its steps are not a JSON list with words for each of {drawn} reasoning images"
+    if (row.get("level") or 0) < 0:
+        yield f"its level is {row['level']}"
+
+
+def _has_words_for(row: Mapping[str, Any], drawn: int) -> bool:
+    try:
+        return len(step_words(row, drawn)) == len(parse_json(row["steps"]))
+    except (TypeError, ValueError):
+        return False
 
 
 def _is_part(part: Mapping[str, Any] | None) -> bool:

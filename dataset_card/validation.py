@@ -12,6 +12,7 @@ from threading import Event
 import pyarrow as pa
 from tqdm.auto import tqdm
 
+from zebra_cot.builders.levels import format_levels
 from zebra_cot.dataset_card.card_checks import card_faults
 from zebra_cot.dataset_card.row_checks import row_faults
 from zebra_cot.errors import InputError
@@ -26,12 +27,13 @@ from zebra_cot.manifest import (
     Shard,
     checksum_problem,
 )
-from zebra_cot.rows import row_features
+from zebra_cot.rows import FORMAT_2_COLUMNS, row_features
 
 BATCH_ROWS = 8
 MAX_DEFAULT_WORKERS = 8
 BUILD_FLAGS = {
     "rows": "--rows",
+    "test_rows": "--test-rows",
     "seed": "--seed",
     "image_size": "--image-size",
     "tasks": "--tasks",
@@ -132,7 +134,7 @@ def _scan_shard(
         remedy = f"It was written with these faults. Correct what made {config}, and replace it."
     try:
         with open_parquet(folder / name) as file:
-            if problems := list(_schema_problems(file.schema_arrow)):
+            if problems := list(_schema_problems(file.schema_arrow, entry.format_version)):
                 scan.faults += [Fault(name, problem, remedy) for problem in problems]
                 return scan
             if (rows := file.metadata.num_rows) != shard.rows:
@@ -154,8 +156,10 @@ def _scan_shard(
     return scan
 
 
-def _schema_problems(schema: pa.Schema) -> Iterator[str]:
+def _schema_problems(schema: pa.Schema, format_version: int) -> Iterator[str]:
     for column in row_features().arrow_schema:
+        if format_version == 1 and column.name in FORMAT_2_COLUMNS:
+            continue
         if schema.names.count(column.name) != 1:
             yield f"it lacks the column {column.name}"
         elif schema.field(column.name).type != column.type:
@@ -191,4 +195,9 @@ def _build_command(folder: Path, config: str, entry: ConfigEntry) -> str:
         values = value if isinstance(value, list | tuple) else [value]
         if value is not None and values:
             words += [flag, *map(str, values)]
+    for name, flag in (("levels", "--levels"), ("test_levels", "--test-levels")):
+        if levels := entry.settings.get(name):
+            words += [flag, format_levels(levels)]
+    for name, value in entry.settings.get("parameters", {}).items():
+        words += ["--set", f"{name}={value}"]
     return shlex.join([*words, *["--brief"] * bool(entry.settings.get("brief"))])

@@ -9,12 +9,14 @@ from zebra_cot.clients.prompts import Prompt, pictures, texts
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness.eval_sets import Example
 from zebra_cot.trace import cut_after_image
+from zebra_cot.views import view_steps
 
 DEFAULT_CONDITIONS = "q,1mt,2mt,2mt-text"
 
 _DESCRIPTIONS = {
     "": "with {}",
     "text": "with the text of {}",
+    "words": "with {}, but words in place of the pictures",
     "images": "with the pictures of {}",
     "swapped": "with {}, but another row's pictures",
     "blind": "with {}, but no problem picture",
@@ -51,8 +53,8 @@ class Condition:
         if self.steps is not None:
             steps = cut_after_image(steps, self.steps)
         match self.variant:
-            case "text":
-                steps = texts(steps)
+            case "text" | "words":
+                steps = tuple(view_steps(steps, self.variant, example.row))
             case "images":
                 steps = pictures(steps)
             case "swapped":
@@ -95,9 +97,10 @@ def _parse(name: str) -> Condition:
             return Condition(int(stem.removesuffix("mt")), variant)
         if stem == "q" and variant in ("", "blind"):
             return Condition(0, variant)
-        if (stem, variant) == ("full", "text"):
+        if stem == "full" and variant in ("text", "words"):
             return Condition(None, variant)
     raise InputError(
-        f"Unknown condition {name!r}. Use q, q-blind, full-text, or kmt with k from 1 to 999, "
-        f"alone or ending in -text, -images, -swapped or -blind, as in {DEFAULT_CONDITIONS}."
+        f"Unknown condition {name!r}. Use q, q-blind, full-words, full-text, or kmt with k from 1 "
+        "to 999, alone or ending in -words, -text, -images, -swapped or -blind, as in "
+        f"{DEFAULT_CONDITIONS}."
     )

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from zebra_cot.builders.levels import parse_levels
 from zebra_cot.clients.base import Model, ModelOptions
 from zebra_cot.clients.client import RetryPolicy
 from zebra_cot.clients.redaction import redacted_settings
@@ -32,6 +33,8 @@ def evaluate(
     *,
     out: str | PathLike[str],
     configs: str | Sequence[str] = (),
+    tasks: str | Sequence[str] = (),
+    levels: int | str | Iterable[int] = (),
     benchmarks: str | Sequence[str] = (),
     conditions: str | Iterable[str] | None = None,
     split: str = "test",
@@ -72,6 +75,8 @@ def evaluate(
         limit=limit,
         preset=preset,
         seed=seed,
+        tasks=split_names(tasks),
+        levels=list(parse_levels(levels, "--levels")),
     )
     settings = ModelOptions(
         name=name,

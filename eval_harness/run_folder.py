@@ -20,7 +20,8 @@ REPORT_NAME = "report.html"
 MARKDOWN_NAME = "tables.md"
 ACCURACY_NAME = "accuracy.csv"
 GAINS_NAME = "gains.csv"
-_REPORTS = (REPORT_NAME, MARKDOWN_NAME, ACCURACY_NAME, GAINS_NAME)
+LEVELS_NAME = "levels.csv"
+_REPORTS = (REPORT_NAME, MARKDOWN_NAME, ACCURACY_NAME, GAINS_NAME, LEVELS_NAME)
 
 
 class EvalFolder(OutputFolder):
@@ -32,8 +33,10 @@ class EvalFolder(OutputFolder):
 
     def foreign_files(self) -> Iterator[Path]:
         """The header of results.json marks the reports as ours too. calls.jsonl has its own."""
-        if not read_in_format(self.path / RESULTS_NAME, self.header):
+        if not (results := read_in_format(self.path / RESULTS_NAME, self.header)):
             yield from self.old_files()
+        elif "levels" not in results and (self.path / LEVELS_NAME).exists():
+            yield self.path / LEVELS_NAME  # 0.1.0 wrote no such file
         if is_foreign_log(self.path / CALLS_NAME, self.header):
             yield self.path / CALLS_NAME
 

@@ -28,6 +28,7 @@ class Sample:
     revealed: bool | None
     chance: float
     chance_left: float
+    level: int | None = None
     baseline_correct: bool = False
     unit: str | None = None
     reply: str | None = None

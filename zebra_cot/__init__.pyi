@@ -9,5 +9,6 @@ from .verifiers.answers import score as score
 from .verifiers.comparison import compare_drawings as compare_drawings
 from .verifiers.drawings import DrawingVerdict as DrawingVerdict
 from .verifiers.drawings import score_drawings as score_drawings
+from .views import view_row as view_row
 
 __version__: str

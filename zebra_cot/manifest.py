@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -21,7 +21,7 @@ from zebra_cot.io.limits import parse_json, read_at_most
 from zebra_cot.io.output_folders.formats import NewerFormatError, check_format_version
 from zebra_cot.splits import SPLITS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION: Final = 2
 MANIFEST_NAME = "manifest.json"
 ALL_CONFIGS = "all"
 # The card names each shard twice, and must stay within its own limit on size.
@@ -103,7 +103,10 @@ def library_versions(*more: str) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class ConfigEntry:
-    """One config. `tasks`, `sources`, `licenses` and `rejected` count rows by that value."""
+    """One config. `tasks`, `sources`, `licenses` and `rejected` count rows by that value.
+
+    `format_version` is that of its shards. A folder may hold configs of both formats.
+    """
 
     origin: Origin
     settings: dict[str, Any]
@@ -113,6 +116,7 @@ class ConfigEntry:
     licenses: dict[str, Count]
     rejected: dict[str, Count]
     shards: Annotated[List[Shard], Field(min_length=1)]
+    format_version: Literal[1, 2] = 1
 
     @property
     def rows(self) -> int:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from PIL.Image import Image
 
 from zebra_cot.io.images import encode_png
-from zebra_cot.trace import ANSWER_PREFIX
+from zebra_cot.trace import ANSWER_PREFIX, make_turn
 
 if TYPE_CHECKING:
     from datasets import Features
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 DIFFICULTIES = ("easy", "medium", "hard")
 # An audit fails a row past this. Twenty pictures take 70,000 tokens under Bagel.
 MAX_ROW_TOKENS = 100_000
+# The shards of format 1 do not have these.
+FORMAT_2_COLUMNS = ("level", "steps")
 
 # Bytes are an encoded PNG or JPEG, and are stored untouched.
 StoredPart = str | Image | bytes
@@ -90,7 +92,7 @@ def make_row(
         config=config,
         task=task,
         difficulty=difficulty,
-        messages=[_turn("user", question), _turn("assistant", response)],
+        messages=[make_turn("user", question), make_turn("assistant", response)],
         images=[
             {"bytes": part if isinstance(part, bytes) else encode_png(part), "path": None}
             for part in (*question, *steps)
@@ -115,11 +117,3 @@ def level_of(row: Mapping[str, Any]) -> int | None:
     if (level := row.get("level")) is None and row.get("difficulty") in DIFFICULTIES:
         return DIFFICULTIES.index(row["difficulty"])
     return level
-
-
-def _turn(role: str, parts: Sequence[StoredPart]) -> dict[str, Any]:
-    content = [
-        {"type": "text", "text": part} if isinstance(part, str) else {"type": "image", "text": None}
-        for part in parts
-    ]
-    return {"role": role, "content": content}

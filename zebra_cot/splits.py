@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
+from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
 from zebra_cot.subdomains import SUBDOMAINS
 
@@ -61,8 +62,11 @@ def split_of(group: str) -> str:
     return "validation" if bucket < 2 * HELD_OUT_PERCENT else "train"
 
 
-def split_sizes(train_rows: int) -> dict[str, int]:
-    held_out = max(MIN_HELD_OUT_ROWS, train_rows * HELD_OUT_PERCENT // 100)
+def split_sizes(train_rows: int, test_rows: int | None = None) -> dict[str, int]:
+    """`test_rows` is the size of each held-out split."""
+    if test_rows is not None and test_rows < 1:
+        raise InputError(f"--test-rows must be at least 1, not {test_rows}.")
+    held_out = test_rows or max(MIN_HELD_OUT_ROWS, train_rows * HELD_OUT_PERCENT // 100)
     return {"train": train_rows, "validation": held_out, "test": held_out}
 
 

@@ -1,14 +1,15 @@
 """`ZebraCoT`: the generators behind the `datasets` builder interface."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
 import datasets
 
 from zebra_cot import __version__
 from zebra_cot.builders.drawing import DESIGN_SIZE
-from zebra_cot.builders.generation import GENERATED_LICENSE, RowGenerator
+from zebra_cot.builders.generation import GENERATED_LICENSE, MissingLevelsError, RowGenerator
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.errors import InputError, check_known
@@ -16,12 +17,16 @@ from zebra_cot.rows import Row, row_features
 from zebra_cot.splits import DEFAULT_TRAIN_ROWS, SPLITS, split_sizes
 from zebra_cot.subdomains import SUBDOMAINS
 
+logger = logging.getLogger(__name__)
+
 # `datasets` distributes a split among processes, and shuffles a stream, by these blocks.
 MAX_BLOCKS = 64
 OPTION_TYPES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("rows", "seed", "image_size"), (int,)),
+    **dict.fromkeys(("rows", "test_rows", "seed", "image_size"), (int,)),
     **dict.fromkeys(("tasks", "difficulties"), (list, tuple, str)),
+    **dict.fromkeys(("levels", "test_levels"), (str, int, list, tuple, range)),
     "brief": (bool,),
+    "parameters": (dict,),
 }
 
 
@@ -35,11 +40,15 @@ class ZebraCoTConfig(datasets.BuilderConfig):
     tasks: Sequence[str] = ()
     difficulties: Sequence[str] = ()
     brief: bool = False
+    levels: Any = ()
+    test_levels: Any = ()
+    test_rows: int | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
     def row_generator(self) -> RowGenerator:
         if self.rows < 1:
             raise InputError(f"rows must be at least 1, not {self.rows}.")
-        recipe = Recipe(self.seed, self.image_size, self.tasks, self.difficulties, self.brief)
+        recipe = Recipe(**{item.name: getattr(self, item.name) for item in fields(Recipe)})
         return RowGenerator(self.name, recipe)
 
 
@@ -65,7 +74,7 @@ class ZebraCoT(datasets.GeneratorBasedBuilder):
             datasets.SplitGenerator(
                 split, gen_kwargs={"generator": generator, "split": split, "blocks": _blocks(size)}
             )
-            for split, size in split_sizes(self.config.rows).items()
+            for split, size in split_sizes(self.config.rows, self.config.test_rows).items()
         ]
 
     def _generate_examples(
@@ -98,7 +107,12 @@ def stream_configs(
         if chosen and not own:
             raise InputError(f"tasks names no task of {config}. Add one, or leave the config out.")
         builder = ZebraCoT(config_name=config, **{**options, "tasks": own})
-        streams[config] = builder.as_streaming_dataset(split)
+        try:
+            streams[config] = builder.as_streaming_dataset(split)
+        except MissingLevelsError:
+            if configs or chosen:
+                raise
+            logger.warning("No task of %s has these levels, so it is left out.", config)
     return streams
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
-from PIL.Image import Image
+from PIL.Image import Image, new
 
 from zebra_cot.errors import InputError
 from zebra_cot.io.images import as_image, check_row_pixels
@@ -13,6 +13,7 @@ ANSWER_PREFIX = "Final Answer:"
 
 Part = str | Image
 T = TypeVar("T")
+_PLACEHOLDER = new("1", (1, 1))
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,20 @@ class Trace:
             return cls(question, steps[:-1], last.removeprefix(ANSWER_PREFIX).strip())
         return cls(question, steps)
 
+    @classmethod
+    def layout_of(cls, row: Mapping[str, Any]) -> Self:
+        """The row's trace with a placeholder for each picture, so that none is decoded."""
+        count = 0 if row.get("images") is None else len(row["images"])
+        return cls.from_row({**row, "images": [_PLACEHOLDER] * count})
+
+    def to_row(self) -> dict[str, Any]:
+        """The `messages` and `images` columns, from which `from_row` gives this trace back."""
+        turns = [make_turn("user", self.question), make_turn("assistant", self.response)]
+        return {
+            "messages": turns if self.response else turns[:1],
+            "images": [*self.problem_images, *self.images],
+        }
+
     @property
     def thoughts(self) -> list[str]:
         return [part for part in self.steps if isinstance(part, str)]
@@ -87,9 +102,6 @@ class Trace:
         """Cut after the `count`-th reasoning image, or after the last if there are fewer."""
         return replace(self, steps=cut_after_image(self.steps, count), answer=None)
 
-    def without_reasoning_images(self) -> Self:
-        return replace(self, steps=self.thoughts)
-
     def __str__(self) -> str:
         question, response = (
             "\n".join(_describe(part) for part in parts) for parts in (self.question, self.response)
@@ -101,6 +113,15 @@ class Trace:
         from zebra_cot.display import render_html  # Jinja is slow to import
 
         return render_html("zebra_cot", "fragment.html.jinja", trace=self)
+
+
+def make_turn(role: str, parts: Iterable[Any]) -> dict[str, Any]:
+    """A turn of TRL's conversational format. Any part that is not a string is an image."""
+    content = [
+        {"type": "text", "text": part} if isinstance(part, str) else {"type": "image", "text": None}
+        for part in parts
+    ]
+    return {"role": role, "content": content}
 
 
 def cut_after_image(steps: Sequence[T], count: int) -> tuple[T, ...]:

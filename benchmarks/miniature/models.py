@@ -11,12 +11,13 @@ import datasets
 from benchmarks.miniature.problems import load_rows, pictures_in
 from benchmarks.miniature.scores import score_samples
 from benchmarks.miniature.stages import Stage
-from benchmarks.miniature.views import VIEWS
-from zebra_cot import Trace, ZebraSFTConfig, ZebraSFTTrainer, load_model
+from zebra_cot import Trace, ZebraSFTConfig, ZebraSFTTrainer, load_model, view_row
 from zebra_cot.eval_harness import evaluate
 from zebra_cot.eval_harness.run_folder import SAMPLES_NAME
 from zebra_cot.eval_harness.samples import read_samples
 
+# The view that each arm trains on.
+VIEWS = {"interleaved": "interleaved", "text_only": "text", "answers_only": "answer"}
 FIT_ROWS = 512
 VALIDATION_ROWS = 100
 EXAMPLES_PER_TASK = 2
@@ -31,7 +32,9 @@ def mixed_rows(
     parts = [load_rows(data, config, split) for config in configs]
     rows = datasets.interleave_datasets([part.take(min(most, len(part))) for part in parts])
     rows = rows.take(min(most, len(rows)))
-    return rows.map(VIEWS[view], features=rows.features, keep_in_memory=True)
+    return rows.map(
+        lambda row: view_row(row, VIEWS[view]), features=rows.features, keep_in_memory=True
+    )
 
 
 def make_preset(

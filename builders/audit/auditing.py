@@ -15,7 +15,7 @@ from zebra_cot.errors import InputError, MissingExtraError, check_known
 from zebra_cot.io.on_disk import DiskList
 from zebra_cot.io.parquet import open_shard
 from zebra_cot.manifest import ConfigEntry, Manifest
-from zebra_cot.rows import MAX_ROW_TOKENS, Row
+from zebra_cot.rows import FORMAT_2_COLUMNS, MAX_ROW_TOKENS, Row
 from zebra_cot.trainers.models.protocol import Family
 from zebra_cot.trainers.models.registry import families_for_counting
 
@@ -80,6 +80,7 @@ def _audit_config(
 def _row_groups(path: Path, split: str) -> list[tuple[Path, int, str]]:
     with open_shard(path) as file:
         metadata = file.metadata
-    if missing := set(Row.__annotations__) - set(metadata.schema.to_arrow_schema().names):
+    needed = Row.__annotations__.keys() - FORMAT_2_COLUMNS
+    if missing := needed - set(metadata.schema.to_arrow_schema().names):
         raise InputError(f"{path} lacks the column {min(missing)}. Run `zebra-cot validate`.")
     return [(path, number, split) for number in range(metadata.num_row_groups)]

@@ -14,6 +14,7 @@ from zebra_cot.builders.building.scheduler import build_sharded
 from zebra_cot.builders.building.source_rows import OTHER_TASK, source_rows
 from zebra_cot.builders.building.workers import count_workers
 from zebra_cot.builders.drawing import TINY_BELOW
+from zebra_cot.builders.generation import MissingLevelsError
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.registry import buildable_configs, source_for, tasks_of
 from zebra_cot.builders.storage import FolderUpdate, UpdateReport
@@ -28,6 +29,7 @@ def build(
     out: str | PathLike[str] = "zebra-cot",
     *,
     rows: int | None = None,
+    test_rows: int | None = None,
     preset: str | None = None,
     total: int | str | None = None,
     source: str | PathLike[str] | None = None,
@@ -39,6 +41,7 @@ def build(
     """Build `configs` (by default all) into `out`, leaving its other configs alone.
 
     `rows` is the size of each train split. With a `source` it is a cap, and None takes all.
+    `test_rows` is the size of each held-out split, by default 5% of that and at least 20.
     A `preset` gives each config its own `rows`, scaled to a `total` such as 10**7 or "2%".
     `scheduler` is the address of a Dask cluster whose workers see `out` at the same path.
     Repeating a call finishes a stopped build, and repairs a damaged one.
@@ -54,16 +57,24 @@ def build(
     if source is not None:
         if len(names) != 1:
             raise InputError("--source feeds one config. Name it, as in `build chess --source F`.")
-        cap = rows_of(names[0])
-        return _build_from_source(names[0], Path(source), folder, cap, recipe, workers, overwrite)
+        caps = rows_of(names[0]), test_rows
+        return _build_from_source(names[0], Path(source), folder, *caps, recipe, workers, overwrite)
 
-    if preset is not None and not (names or recipe.tasks):
+    is_chosen = bool(names or recipe.tasks)
+    if preset is not None and not is_chosen:
         names = list(PRESETS[preset])
-    builds = [
-        ConfigBuilder(config, folder, rows_of(config) or DEFAULT_TRAIN_ROWS, own_recipe, overwrite)
-        for config, own_recipe in _recipes_by_config(names, recipe).items()
-    ]
-    return build_sharded(builds, folder, workers, scheduler)
+    builds, left_out = [], []
+    for config, own_recipe in _recipes_by_config(names, recipe).items():
+        size = rows_of(config) or DEFAULT_TRAIN_ROWS
+        try:
+            builds.append(ConfigBuilder(config, folder, size, own_recipe, overwrite, test_rows))
+        except MissingLevelsError:
+            if is_chosen:
+                raise
+            left_out.append(f"No task of {config} has these levels, so it was left out.")
+    report = build_sharded(builds, folder, workers, scheduler)
+    report.notices += left_out
+    return report
 
 
 def _row_targets(
@@ -112,10 +123,18 @@ def _build_from_source(
     path: Path,
     folder: Path,
     rows: int | None,
+    test_rows: int | None,
     recipe: Recipe,
     workers: int,
     overwrite: bool,
 ) -> UpdateReport:
+    if recipe.levels or recipe.test_levels or recipe.parameters:
+        raise InputError(
+            "--levels, --test-levels and --set are for generated rows. To choose among the rows "
+            "of a --source, use --difficulty."
+        )
+    if test_rows is not None and rows is None:
+        raise InputError("With --source, --test-rows is a cap beside that of --rows. Give both.")
     source = source_for(config, path)
     if recipe.image_size < TINY_BELOW and not source.draws_tiny:
         raise InputError(
@@ -125,9 +144,11 @@ def _build_from_source(
         for name in recipe.tasks:
             check_known(f"{source.name} task", name, source.tasks)
     settings = {"input": path.resolve().name, "rows": rows, **recipe.settings()}
+    settings |= {"test_rows": test_rows} if test_rows else {}
     update = FolderUpdate(folder, "source", settings, overwrite)
     update.check(config)
-    caps = None if rows is None else {s: split_sizes(rows)[s] for s in source.splits(path)}
+    sizes = split_sizes(rows or 0, test_rows)
+    caps = None if rows is None else {split: sizes[split] for split in source.splits(path)}
     other_tasks: set[str] = set()
     with update, tqdm(desc=config, unit="row", disable=None) as bar:
         for outcome in source_rows(source, path, recipe, caps, workers):

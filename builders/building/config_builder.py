@@ -16,7 +16,7 @@ from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.hashing import digest
 from zebra_cot.io.atomic import write_json
 from zebra_cot.io.output_folders.work_area import WORK_AREA, discard, resumable_job, stopped_jobs
-from zebra_cot.manifest import ConfigEntry, RowCounts
+from zebra_cot.manifest import FORMAT_VERSION, ConfigEntry, RowCounts
 from zebra_cot.rows import row_features
 
 logger = logging.getLogger(__name__)
@@ -28,13 +28,20 @@ class ConfigBuilder:
     """Inside `locked`: `resume`, run the `jobs`, `add_result` for each, and `finish`."""
 
     def __init__(
-        self, config: str, folder: Path, rows: int, recipe: Recipe, overwrite: bool
+        self,
+        config: str,
+        folder: Path,
+        rows: int,
+        recipe: Recipe,
+        overwrite: bool,
+        test_rows: int | None = None,
     ) -> None:
         self.config, self._dataset, self._overwrite = config, DatasetFolder(folder), overwrite
         self._rows = RowGenerator(config, recipe)
-        self.shards = plan_shards(rows)
+        self.shards = plan_shards(rows, test_rows)
+        settings = {"rows": rows, **recipe.settings(), "task_levels": self._rows.task_levels()}
         plan = {
-            "settings": {"rows": rows, **recipe.settings()},
+            "settings": settings | ({"test_rows": test_rows} if test_rows else {}),
             "versions": generator_versions(config, map(type, self._rows.tasks)),
             "shards": [asdict(shard) for shard in self.shards],
         }
@@ -47,7 +54,7 @@ class ConfigBuilder:
         # The published entry, if it has this plan and only its damaged shards need making.
         self._repairing: ConfigEntry | None = None
         self._to_make = self.shards
-        self.report = UpdateReport()
+        self.report = UpdateReport(notices=self._rows.notices)
 
     @property
     def missing(self) -> list[PlannedShard]:
@@ -151,6 +158,7 @@ class ConfigBuilder:
             **RowCounts(result.counts for result in results).as_dict(),
             rejected={},
             shards=[result.shard for result in results],
+            format_version=FORMAT_VERSION,
         )
         return self._dataset.publish(self._staged, {self.config: entry})
 

@@ -40,15 +40,15 @@ class PlannedShard:
         return self.stop - self.start
 
 
-def plan_shards(train_rows: int) -> list[PlannedShard]:
+def plan_shards(train_rows: int, test_rows: int | None = None) -> list[PlannedShard]:
     """Equal shards, whose number and size both grow as the square root of the split's rows.
 
     So 100 rows keep two workers busy, and a large build has many jobs but no tiny files.
     """
-    if train_rows > MAX_TRAIN_ROWS:
-        raise InputError(f"A config holds at most {MAX_TRAIN_ROWS:,} training rows. Ask for fewer.")
+    if max(train_rows, test_rows or 0) > MAX_TRAIN_ROWS:
+        raise InputError(f"A config holds at most {MAX_TRAIN_ROWS:,} rows a split. Ask for fewer.")
     planned = []
-    for split, rows in split_sizes(train_rows).items():
+    for split, rows in split_sizes(train_rows, test_rows).items():
         count = max(math.ceil(math.sqrt(rows) / 5), math.ceil(rows / MAX_SHARD_ROWS))
         planned += [
             PlannedShard(

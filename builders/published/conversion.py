@@ -163,7 +163,8 @@ def _parse_texts(
     question, steps, ending = (markup.parse(text) for text in texts)
     wording = " ".join(piece for piece in ending if isinstance(piece, str))
     for column, found in zip(TEXT_COLUMNS, (question, steps, wording), strict=True):
-        if not found:
+        # Our own export of the `answer` view has no steps.
+        if not found and not (found is steps and cells.get(provenance.KEY)):
             raise UnusableError(f"{column!r} is missing or empty")
     if late := [piece for piece in ending if isinstance(piece, ImageMarker)]:
         notes.add("have an image in the answer, now the trace's last step")

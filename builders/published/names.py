@@ -1,7 +1,11 @@
 """Finding the config for any name of a subdomain: ours, the Hub's, a folder's or a repository's."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from zebra_cot.errors import check_known
 from zebra_cot.io.entries import normalise_name
+from zebra_cot.manifest import Manifest
 from zebra_cot.subdomains import SUBDOMAINS
 
 # Where rows go when nothing says which subdomain they belong to.
@@ -28,3 +32,13 @@ def require_config(name: str) -> str:
 
 def published_name(config: str) -> str:
     return SUBDOMAINS[config].published_name if config in SUBDOMAINS else config
+
+
+def stored_names(folder: Path, configs: str | Sequence[str]) -> list[str]:
+    """The folder's names for these configs, which may be given by the Hub's names."""
+    stored = Manifest.read(folder).configs
+    return [name if name in stored else find_config(name) or name for name in as_list(configs)]
+
+
+def as_list(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

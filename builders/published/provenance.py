@@ -10,9 +10,10 @@ from zebra_cot.hashing import digest
 from zebra_cot.io.fields import List, validate
 from zebra_cot.io.limits import MAX_RECORD_SIZE, parse_json
 from zebra_cot.io.output_folders.formats import check_format_version
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.rows import DIFFICULTIES, level_of
 from zebra_cot.scoring import ANSWER_TYPES
 from zebra_cot.splits import SPLITS
+from zebra_cot.views import step_words
 
 KEY = "zebra_cot"
 FORMAT_VERSION = 1
@@ -43,6 +44,8 @@ class _Stored(_Origin):
     choices: List[str]
     reveal_step: Annotated[int, Field(ge=0, lt=2**31)] | None
     state: str | None
+    level: Annotated[int, Field(ge=0, lt=2**31)] | None = None
+    steps: str | None = None
 
     @field_validator("state")
     @classmethod
@@ -50,6 +53,15 @@ class _Stored(_Origin):
         if state is not None and not isinstance(parse_json(state), dict):
             raise ValueError("Input should be a JSON object")
         return state
+
+    @field_validator("steps")
+    @classmethod
+    def _has_words(cls, steps: str | None) -> str | None:
+        if steps is not None:
+            if not isinstance(listed := parse_json(steps), list):
+                raise ValueError("Input should be a JSON list")
+            step_words({"steps": steps}, len(listed))
+        return steps
 
 
 ORIGIN_COLUMNS = tuple(_Origin.model_fields)
@@ -69,6 +81,11 @@ def content_digest(texts: Sequence[Any], images: Mapping[str, bytes]) -> str:
 
 def describe(row: Mapping[str, Any], split: str, content: str) -> dict[str, Any]:
     columns = {name: row[name] for name in (*CONTENT_COLUMNS, *ORIGIN_COLUMNS)}
+    # These two are optional, and are left out where they add nothing.
+    if columns["level"] == level_of({"difficulty": row["difficulty"]}):
+        del columns["level"]
+    if columns["steps"] is None:
+        del columns["steps"]
     return {"format_version": FORMAT_VERSION, "content": content, "split": split, **columns}
 
 
@@ -78,4 +95,4 @@ def check(stored: Any) -> dict[str, Any]:
     if isinstance(version, int):
         check_format_version("The export", version, FORMAT_VERSION)
     validate(_Stored, stored, f"{KEY!r} key is damaged (remove it, or export the row again)")
-    return dict(stored)
+    return {"steps": None, **stored, "level": level_of(stored)}

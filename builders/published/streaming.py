@@ -23,7 +23,7 @@ from zebra_cot.rows import row_features
 from zebra_cot.splits import SPLIT_METHOD_COLUMNS, SPLITS
 from zebra_cot.subdomains import PUBLISHED_DATASET
 
-COLUMNS = ("id", "messages", "images", *SPLIT_METHOD_COLUMNS, "unusable")
+COLUMNS = ("id", "messages", "images", "steps", *SPLIT_METHOD_COLUMNS, "unusable")
 # Only this many files are opened to tell the layout, since each costs a request to the Hub.
 FILES_TRIED = 3
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from zebra_cot.builders.published.export_formats.command import as_list, choose_shards, read_shard
+from zebra_cot.builders.published.names import as_list, stored_names
 from zebra_cot.builders.refine.filters import check_row
 from zebra_cot.builders.refine.json_client import JsonClient
 from zebra_cot.builders.refine.mode import DroppedError, Job, JobBatch, Mode, SkippedError
+from zebra_cot.builders.storage.reading import choose_shards, read_shard
 from zebra_cot.clients.prompts import EncodedPart
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.manifest import Manifest, Shard
@@ -31,8 +32,9 @@ class DatasetMode(Mode):
 
     def batches(self) -> list[JobBatch]:
         entries = Manifest.read(self._folder).configs
-        choose_shards(self._folder, self._configs, self._splits)  # refuses unknown splits
-        shards = choose_shards(self._folder, self._configs, [])
+        configs = stored_names(self._folder, self._configs)
+        choose_shards(self._folder, configs, self._splits)  # refuses unknown splits
+        shards = choose_shards(self._folder, configs, [])
         return [
             JobBatch(
                 [config],

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from zebra_cot.builders.published.export_formats.command import read_shard
 from zebra_cot.builders.published.provenance import image_hash
 from zebra_cot.builders.refine.folder import HISTORY_KEY
 from zebra_cot.builders.refine.mode import JobBatch
 from zebra_cot.builders.refine.run import RefineRun
 from zebra_cot.builders.storage.folder import DatasetFolder
+from zebra_cot.builders.storage.reading import read_shard
 from zebra_cot.builders.storage.shards import is_intact
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest

@@ -27,6 +27,8 @@ class UpdateReport:
     resumed_shards: int = 0
     # Other builds or imports that were stopped and can be resumed.
     unfinished: list[str] = field(default_factory=list)
+    # Sentences on the tasks and configs that lack some of the levels asked for.
+    notices: list[str] = field(default_factory=list)
 
     def extend(self, other: "UpdateReport") -> None:
         self.configs.update(other.configs)
@@ -38,6 +40,7 @@ class UpdateReport:
         self.rebuilt += other.rebuilt
         self.resumed_shards += other.resumed_shards
         self.unfinished += other.unfinished
+        self.notices += other.notices
 
     def how_to_open(self, folder: Path) -> str:
         config, entry = next(iter(self.configs.items()))
@@ -56,6 +59,7 @@ class UpdateReport:
             f"{config}: " + ", ".join(f"{rows:,} {split}" for split, rows in entry.splits.items())
             for config, entry in self.configs.items()
         ]
+        lines += self.notices
         for name, rows in self.replaced.items():
             lines.append(f"Replaced the {rows:,} earlier rows of {name}.")
         lines += [f"Took {name} off the card, as its files are gone." for name in self.forgotten]

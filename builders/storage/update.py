@@ -14,7 +14,7 @@ from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
 from zebra_cot.io.output_folders.work_area import scratch_folder
 from zebra_cot.io.rejects import Reject
-from zebra_cot.manifest import ConfigEntry, Origin, RowCounts, library_versions
+from zebra_cot.manifest import FORMAT_VERSION, ConfigEntry, Origin, RowCounts, library_versions
 from zebra_cot.rows import Row
 from zebra_cot.splits import SPLITS
 
@@ -113,6 +113,7 @@ class FolderUpdate:
             **staged.counts.as_dict(),
             rejected={reason: count for (owner, reason), count in rejected if owner == config},
             shards=[shard for writer in staged.writers.values() for shard in writer.finish()],
+            format_version=FORMAT_VERSION,
         )
 
     def _publish(self) -> None:

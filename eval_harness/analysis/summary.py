@@ -29,21 +29,29 @@ def summarise(
     references: Mapping[str, Sequence[str]],
     sources: Mapping[str, Mapping[str, Any]],
 ) -> dict[str, Any]:
-    """The totals over all rows, by config, and by task within each config.
+    """The totals over all rows, by config, and by task within each config. Each also by level.
 
     `references` maps each column to those that its gains are measured against. `sources` gives
     the official aggregation of each config that is a benchmark.
     """
     # A column in which every call failed has no accuracy, and removes no rows from the others.
     graded = {name for name in references if any(row[name].correct is not None for row in all_rows)}
+
+    def by_level(rows: Sequence[RowSamples]) -> dict[str, Any]:
+        groups = _group_by(rows, _level)
+        levels = sorted(filter(None, groups), key=int)
+        return {"levels": {level: _totals(groups[level], references, graded) for level in levels}}
+
     configs = {}
     for config, rows in _group_by(all_rows, lambda row: _first(row).config).items():
         tasks = _group_by(rows, lambda row: _first(row).task)
         configs[config] = _totals(rows, references, graded, sources[config].get("aggregation"))
+        configs[config] |= by_level(rows)
         configs[config]["tasks"] = {
-            task: _totals(tasks[task], references, graded) for task in sorted(tasks)
+            task: _totals(tasks[task], references, graded) | by_level(tasks[task])
+            for task in sorted(tasks)
         }
-    return _totals(all_rows, references, graded) | {"configs": configs}
+    return _totals(all_rows, references, graded) | by_level(all_rows) | {"configs": configs}
 
 
 def _totals(
@@ -137,6 +145,11 @@ def _group_by(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]
 
 def _first(row: RowSamples) -> Sample:
     return next(iter(row.values()))
+
+
+def _level(row: RowSamples) -> str:
+    """As a JSON key. Empty for a row that has none, and in runs that 0.1.0 saved."""
+    return next((str(sample.level) for sample in row.values() if sample.level is not None), "")
 
 
 def _mean(values: Iterable[Any]) -> float | None:

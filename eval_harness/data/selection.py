@@ -2,24 +2,43 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.eval_harness.conditions import Condition
 from zebra_cot.eval_harness.data.shards import read_columns, read_rows_at
 from zebra_cot.eval_harness.data.swapped_images import choose_swaps, spooled_pictures
 from zebra_cot.eval_harness.eval_sets import EvalSet, Example
 from zebra_cot.hashing import digest
 from zebra_cot.io.limits import parse_json
 from zebra_cot.manifest import ALL_CONFIGS, ConfigEntry, Manifest
+from zebra_cot.rows import level_of
 from zebra_cot.splits import SPLIT_METHOD_COLUMNS, SPLITS, SplitMethod
 from zebra_cot.verifiers.answers import score
+from zebra_cot.views import step_words
 
 logger = logging.getLogger(__name__)
 
 _GRADING_COLUMNS = ["id", "config", "task", "answer", "answer_type", "choices", "state"]
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    """`--tasks` and `--levels`. An empty sequence keeps all."""
+
+    tasks: Sequence[str] = ()
+    levels: Sequence[int] = ()
+
+    def keeps(self, row: Mapping[str, Any]) -> bool:
+        has_level = not self.levels or level_of(row) in self.levels
+        return has_level and (not self.tasks or row["task"] in self.tasks)
+
+
+EVERY_ROW = RowFilter()
 
 
 def choose_configs(
@@ -46,12 +65,19 @@ def choose_configs(
 
 
 def config_eval_set(
-    folder: Path, entry: ConfigEntry, split: str, limit: int | None, swap_count: int = 0
+    folder: Path,
+    entry: ConfigEntry,
+    split: str,
+    limit: int | None,
+    conditions: Sequence[Condition] = (),
+    row_filter: RowFilter = EVERY_ROW,
 ) -> EvalSet:
-    """Up to `limit` rows of the config in `folder`, each with `swap_count` swapped pictures."""
+    """Up to `limit` rows of the config in `folder`, with all that `conditions` need."""
     files = _files(folder, entry, split)
-    keys = [(row["id"], row["task"]) for row in read_columns(files, ["id", "task"])]
-    positions = {index: position for position, index in enumerate(round_robin_order(keys)[:limit])}
+    labels = list(read_columns(files, ["id", "task", "level", "difficulty"]))
+    kept = [index for index, row in enumerate(labels) if row_filter.keeps(row)]
+    order = round_robin_order([(labels[index]["id"], labels[index]["task"]) for index in kept])
+    positions = {kept[number]: position for position, number in enumerate(order[:limit])}
     # A row that cannot be graded should stop the run before a model is loaded.
     for index, row in enumerate(read_columns(files, _GRADING_COLUMNS)):
         if index in positions:
@@ -60,10 +86,13 @@ def config_eval_set(
                 score(None, row)
             except ValueError as error:
                 raise InputError(f"Row {row['id']}: {error}") from error
+    if any(condition.variant == "words" for condition in conditions):
+        _check_words(files, positions.keys())
     # Prefer the train split: counted on the evaluated rows, the baseline would be inflated.
     majority: dict[str, str] = {}
     for shards in (files, _files(folder, entry, "train")):
         majority |= majority_answers(read_columns(shards, ["task", "answer"]))
+    swap_count = max((c.steps or 0 for c in conditions if c.variant == "swapped"), default=0)
     swaps = choose_swaps(files, positions) if swap_count else {}
 
     def examples() -> Iterator[Example]:
@@ -76,6 +105,18 @@ def config_eval_set(
     placements = frozenset(map(SplitMethod.of, read_columns(files, SPLIT_METHOD_COLUMNS)))
     source = {"content_digest": entry.content_digest}
     return EvalSet(folder.name, len(positions), examples, source, placements)
+
+
+def stored_levels(folder: Path, entry: ConfigEntry, split: str) -> set[int]:
+    rows = read_columns(_files(folder, entry, split), ["level", "difficulty"])
+    return {level for level in map(level_of, rows) if level is not None}
+
+
+def _check_words(files: Sequence[Path], indices: Set[int]) -> None:
+    for index, row in enumerate(read_columns(files, ["id", "messages", "steps"])):
+        if index in indices:
+            reply = (part for turn in row["messages"][1:] for part in turn["content"])
+            step_words(row, sum(part["type"] == "image" for part in reply))
 
 
 def round_robin_order(keys: Sequence[tuple[str, str]]) -> list[int]:

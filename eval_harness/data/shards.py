@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from zebra_cot.io.parquet import open_shard
 from zebra_cot.manifest import MANIFEST_NAME, Manifest, check_shard
+from zebra_cot.rows import FORMAT_2_COLUMNS
 
 _BATCH_ROWS = 16
 
@@ -17,10 +18,13 @@ def read_columns(files: Sequence[Path], columns: Sequence[str]) -> Iterator[dict
     _check_against_manifest(files, hash_train=False)
     for path in files:
         with open_shard(path, columns) as file:
+            stored = file.schema_arrow.names
+            lacking = dict.fromkeys({*FORMAT_2_COLUMNS} & {*columns} - {*stored})
+            present = [name for name in columns if name not in lacking]
             # One row group at a time: otherwise Arrow keeps every group that it has read.
             for group in range(file.num_row_groups):
-                for batch in file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False):
-                    yield from batch.to_pylist()
+                for batch in file.iter_batches(_BATCH_ROWS, [group], present, use_threads=False):
+                    yield from (row | lacking for row in batch.to_pylist())
 
 
 def read_rows_at(files: Sequence[Path], indices: Set[int]) -> Iterator[tuple[int, dict[str, Any]]]:

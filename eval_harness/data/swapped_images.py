@@ -19,26 +19,33 @@ class _Candidate(NamedTuple):
     row_index: int
     task: str
     group: str
+    level: int | None
 
 
 def choose_swaps(files: Sequence[Path], indices: Iterable[int]) -> dict[int, int]:
-    """Map each row index to the next row of another group in a fixed shuffle, same task first.
+    """Map each row index to the next row of another group in a fixed shuffle.
 
+    It has the same task and `level` if possible, so that its pictures' size gives nothing away.
     The choice ignores the answers, so swapped pictures neither help nor mislead on purpose. It
     also ignores which rows are selected, so a larger run can reuse a smaller one's replies.
     """
+    columns = ["id", "task", "group", "level", "messages"]
     with_pictures = {
-        index: _Candidate(digest("donor", row["id"]), index, row["task"], row["group"])
-        for index, row in enumerate(read_columns(files, ["id", "task", "group", "messages"]))
+        index: _Candidate(
+            digest("donor", row["id"]), index, row["task"], row["group"], row["level"]
+        )
+        for index, row in enumerate(read_columns(files, columns))
         if any(part["type"] == "image" for turn in row["messages"][1:] for part in turn["content"])
     }
     shuffled = sorted(with_pictures.values())
-    by_task = defaultdict(list)
+    by_task, by_level = defaultdict(list), defaultdict(list)
     for row in shuffled:
         by_task[row.task].append(row)
+        by_level[row.task, row.level].append(row)
     swaps = {}
     for row in (with_pictures[index] for index in indices if index in with_pictures):
-        other = _next_of_other_group(row, by_task[row.task]) or _next_of_other_group(row, shuffled)
+        pools = by_level[row.task, row.level], by_task[row.task], shuffled
+        other = next(filter(None, (_next_of_other_group(row, pool) for pool in pools)), None)
         if other is None:
             raise InputError(
                 f"{files[0].parent.name} has no second problem in this split to take pictures "

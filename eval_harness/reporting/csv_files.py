@@ -40,6 +40,16 @@ def accuracy_csv(results: Results) -> str:
     return _csv([header, *rows])
 
 
+def levels_csv(results: Results) -> str:
+    rows = [
+        [config, task, int(level), name, *_cells(total, _ACCURACY)]
+        for config, task, totals in scopes(results)
+        for level, part in totals["levels"].items()
+        for name, total in part["conditions"].items()
+    ]
+    return _csv([["config", "task", "level", "condition", *_ACCURACY], *rows])
+
+
 def gains_csv(results: Results) -> str:
     rows = [
         [config, task, name, reference, kind, *_cells(gain, _GAIN)]

@@ -1,5 +1,6 @@
-"""Accuracy against the number of steps given, laid out for curves.html.jinja."""
+"""Accuracy against the number of steps given, and against level, laid out for curves.html.jinja."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from zebra_cot.eval_harness.conditions import Condition
@@ -11,12 +12,14 @@ from zebra_cot.eval_harness.reporting.tables import (
     conditions_of,
     interval_text,
     percent,
+    uneven_levels,
 )
 
 WIDTH, HEIGHT = 340, 230
 LEFT, RIGHT, TOP, BOTTOM = 38, 332, 10, 204
 _INSET = 30
 _DODGE = 5
+_MAX_TICKS = 13
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
@@ -26,6 +29,7 @@ _VARIANTS = {
     "images": ("pictures only", "2 2"),
     "swapped": ("another row's pictures", "8 2 2 2"),
     "blind": ("no problem picture", "1 3"),
+    "words": ("words for pictures", "10 3"),
 }
 
 
@@ -54,24 +58,78 @@ class Panel:
     ticks: list[tuple[float, str]]
     lines: list[tuple[Series, list[ChartPoint]]]
     paper_lines: list[tuple[str, list[ChartPoint]]]
-    chance: float | None
+    chance: list[ChartPoint]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    note: str
+    legend: list[Series]
+    panels: list[Panel]
 
 
 def height_of(share: float) -> float:
     return round(BOTTOM - share * (BOTTOM - TOP), 1)
 
 
-def chart(results: Results) -> tuple[list[Series], list[Panel]]:
-    """The legend, and a panel for each config. Both are empty if no scaffold was given."""
+def with_configs(results: Results) -> dict[str, Totals]:
+    parts = dict(results["configs"])
+    return {"all rows": results, **parts} if len(parts) > 1 else parts
+
+
+def by_steps(results: Results) -> Chart | None:
+    """A panel for each config. None if no scaffold was given."""
     conditions = conditions_of(results)
     steps = sorted({c.steps for c in conditions}, key=lambda k: float("inf") if k is None else k)
     if steps == [0]:
-        return [], []
+        return None
     series = _series(conditions, list(results.get("runs", ())))
-    parts = dict(results["configs"])
-    if len(parts) > 1:
-        parts = {"all rows": results, **parts}
-    return series, [_panel(name, totals, steps, series) for name, totals in parts.items()]
+    panels = [_panel(name, totals, steps, series) for name, totals in with_configs(results).items()]
+    note = "A step is the thoughts that lead to one picture, and that picture."
+    return Chart("Accuracy by steps given", note, series, panels)
+
+
+def by_level(results: Results, parts: Mapping[str, Totals]) -> Chart | None:
+    """A panel for each of `parts` that has several levels, with a line for each column."""
+    columns = list(results["conditions"])
+    runs = len(results.get("runs", "")) or len(columns)
+    dashes = [pattern for _, pattern in _VARIANTS.values()]
+    # A comparison's columns go through the runs for each condition. Colour tells the runs apart.
+    series = [
+        Series(
+            name, _COLOURS[n % runs % len(_COLOURS)], dashes[n // min(runs, 6) % len(dashes)], {}
+        )
+        for n, name in enumerate(columns)
+    ]
+    shown = {name: totals for name, totals in parts.items() if len(totals["levels"]) > 1}
+    panels = [_level_panel(name, totals["levels"], series) for name, totals in shown.items()]
+    note = max(map(uneven_levels, shown.values()), default="")
+    return Chart("Accuracy by level", note, series, panels) if panels else None
+
+
+def _level_panel(title: str, levels: Mapping[str, Totals], series: list[Series]) -> Panel:
+    lowest, *_, highest = map(int, levels)
+    gap = (RIGHT - LEFT - _INSET) / (highest - lowest)
+    x_of = {level: round(LEFT + _INSET / 2 + (int(level) - lowest) * gap, 1) for level in levels}
+    dodge = min(_DODGE, gap / 3 / len(series))
+    lines = []
+    for index, line in enumerate(series):
+        shift = dodge * (index - (len(series) - 1) / 2)
+        points = [
+            _point(x_of[level] + shift, f"{line.label}, level {level}", total)
+            for level, part in levels.items()
+            if (total := part["conditions"][line.label])["n"]
+        ]
+        lines.append((line, points))
+    chance = {x_of[level]: _chance(part) for level, part in levels.items()}
+    ticks = [(x, level) for level, x in x_of.items()][:: -(-len(levels) // _MAX_TICKS)]
+    guessing = [ChartPoint(x, height_of(share)) for x, share in chance.items()]
+    return Panel(title, ticks, lines, [], guessing if any(chance.values()) else [])
+
+
+def _chance(totals: Totals) -> float:
+    return float(max((total["chance"] or 0) for total in totals["conditions"].values()))
 
 
 def _series(conditions: list[Condition], runs: list[str]) -> list[Series]:
@@ -111,9 +169,9 @@ def _panel(title: str, totals: Totals, steps: list[int | None], series: list[Ser
         )
         for model, figures in zip(paper.MODELS, paper.SCAFFOLDING.get(title, ()), strict=False)
     ]
-    chance = max((total["chance"] or 0) for total in totals["conditions"].values())
+    chance = [ChartPoint(x, height_of(_chance(totals))) for x in (LEFT, RIGHT) if _chance(totals)]
     ticks = [(x, Condition(k).name) for k, x in x_of.items()]
-    return Panel(title, ticks, lines, paper_lines, height_of(chance) if chance else None)
+    return Panel(title, ticks, lines, paper_lines, chance)
 
 
 def _point(x: float, name: str, total: Totals) -> ChartPoint:

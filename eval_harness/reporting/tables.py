@@ -76,6 +76,29 @@ def accuracy_table(title: str, parts: Mapping[str, Totals], note: str = "") -> R
     return _with_label_column(ResultTable(title, header, rows, 2, note), len(parts))
 
 
+def levels_table(title: str, totals: Totals) -> ResultTable:
+    """Accuracy with a line for each level and a column for each condition. Empty for one level."""
+    rows = [
+        [
+            level,
+            *(percent(total["accuracy"]) for total in part["conditions"].values()),
+            str(max(total["n"] for total in part["conditions"].values())),
+        ]
+        for level, part in totals["levels"].items()
+    ]
+    header = ["level", *totals["conditions"], "n"]
+    return ResultTable(title, header, rows if len(rows) > 1 else [], 1, uneven_levels(totals))
+
+
+def uneven_levels(totals: Totals) -> str:
+    """A caution, if the levels do not all hold the same tasks."""
+    configs = totals.get("configs", {"": totals}).values()
+    tasks = [task for config in configs for task in config.get("tasks", {}).values()]
+    if len({tuple(task["levels"]) for task in tasks if task["levels"]}) < 2:
+        return ""
+    return "Some tasks lack some levels, so compare levels within one task, as levels.csv does."
+
+
 def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
     header = ["", "condition", "against", "rows", "n", "accuracy", "gain", "95% interval", "p"]
     rows = []
@@ -190,7 +213,7 @@ def main_tables(results: Results) -> list[ResultTable]:
         "A drawing is legal if it shows a next step that the rules allow, whether or not it is the "
         "dataset's. The intervals allow for correlation between a row's drawings. Rows "
         "with no drawing do not lower the share, so read it with their count. Drawings are not "
-        "judged in tasks that have no reader, nor under the -text conditions."
+        "judged in tasks that have no reader, nor under -text or -words."
     )
     scores_note = (
         "A drawing's score is how much of the true step's change it made, less what it spoilt, so "
@@ -200,6 +223,7 @@ def main_tables(results: Results) -> list[ResultTable]:
     tables = [
         official_table(results),
         accuracy_table("Accuracy over all rows", {"": results}, accuracy_note),
+        levels_table("Accuracy by level", results),
         drawings_table("Drawings", {"": results}, drawings_note),
         drawing_scores_table("Drawing scores", {"": results}, scores_note),
         gains_table("Paired differences", {"": results}, gains_note),

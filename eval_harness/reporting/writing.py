@@ -18,7 +18,7 @@ def write_reports(folder: Path, results: Results, samples: cards.CardWriter | No
     write_text(folder / run_folder.MARKDOWN_NAME, text.markdown(results))
     write_text(folder / run_folder.ACCURACY_NAME, csv_files.accuracy_csv(results))
     write_text(folder / run_folder.GAINS_NAME, csv_files.gains_csv(results))
-    legend, panels = curves.chart(results)
+    write_text(folder / run_folder.LEVELS_NAME, csv_files.levels_csv(results))
     page = render_html(
         "zebra_cot.eval_harness.reporting",
         "report.html.jinja",
@@ -30,8 +30,13 @@ def write_reports(folder: Path, results: Results, samples: cards.CardWriter | No
         tables=tables.main_tables(results),
         paper=tables.paper_table(results),
         details={name: _details(totals, results) for name, totals in results["configs"].items()},
-        legend=legend,
-        panels=panels,
+        by_steps=curves.by_steps(results),
+        by_level=curves.by_level(results, curves.with_configs(results)),
+        tasks_by_level={
+            name: curves.by_level(results, totals["tasks"])
+            for name, totals in results["configs"].items()
+            if len(totals["tasks"]) > 1
+        },
         curves=curves,
         samples=samples,
         limits=cards,
@@ -52,6 +57,7 @@ def _details(config: Totals, results: Results) -> list[ResultTable]:
         parts |= config["tasks"]
     found = [
         tables.accuracy_table("Accuracy", parts),
+        *[tables.levels_table("Accuracy by level", config)] * (len(results["configs"]) > 1),
         tables.drawings_table("Drawings", parts),
         tables.drawing_scores_table("Drawing scores", parts),
         tables.gains_table("Paired differences", parts),

@@ -14,6 +14,7 @@ from zebra_cot.eval_harness.eval_sets import Example
 from zebra_cot.eval_harness.running.judge import judge_prompt, parse_verdict
 from zebra_cot.eval_harness.samples import Sample
 from zebra_cot.hashing import derive_seed
+from zebra_cot.rows import level_of
 from zebra_cot.scoring.verdict import question_unit
 from zebra_cot.trace import ANSWER_PREFIX
 from zebra_cot.verifiers.answers import score
@@ -107,6 +108,7 @@ def _new_sample(example: Example, condition: Condition, prompt: Prompt) -> Sampl
     return Sample(
         **{name: example.row[name] for name in _COPIED},
         unit=question_unit(example.row, " ".join(texts(example.solution.question))),
+        level=level_of(example.row),
         condition=condition.name,
         prompt_digest=prompt.digest,
         images_given=len(pictures(prompt.steps)),

@@ -4,10 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from zebra_cot.builders.levels import format_levels
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.eval_harness.benchmarks.loading import benchmark_eval_sets
 from zebra_cot.eval_harness.conditions import Condition, parse_conditions
-from zebra_cot.eval_harness.data.selection import choose_configs, config_eval_set
+from zebra_cot.eval_harness.data.selection import (
+    RowFilter,
+    choose_configs,
+    config_eval_set,
+    stored_levels,
+)
 from zebra_cot.eval_harness.eval_sets import EvalSet
 from zebra_cot.manifest import Manifest
 
@@ -34,6 +40,8 @@ class EvalPlan:
     limit: int | None
     preset: str | None
     seed: int
+    tasks: Sequence[str] = ()
+    levels: Sequence[int] = ()
 
     def __post_init__(self) -> None:
         if (self.dataset is None) == (not self.benchmarks):
@@ -48,6 +56,8 @@ class EvalPlan:
                 raise InputError(
                     "--preset chooses the rows. Leave out --configs, --limit and --benchmarks."
                 )
+        if (self.tasks or self.levels) and (self.preset or self.benchmarks):
+            raise InputError("--tasks and --levels do not go with --preset or --benchmarks.")
         has_scaffold = any(condition.steps != 0 for condition in self.parsed_conditions)
         if self.benchmarks and (has_scaffold or self.configs or self.split != "test"):
             raise InputError(
@@ -66,15 +76,22 @@ class EvalPlan:
         folder = Path(self.dataset)
         counts = self._preset_counts(folder, self.preset) if self.preset else {}
         entries, skipped = choose_configs(folder, list(counts) or self.configs, self.split)
-        swapped = [c.steps or 0 for c in self.parsed_conditions if c.variant == "swapped"]
-        swap_count = max(swapped, default=0)
+        for task in self.tasks:
+            check_known("task", task, [name for entry in entries.values() for name in entry.tasks])
+        chosen = self.parsed_conditions, RowFilter(self.tasks, self.levels)
         eval_sets = [
-            config_eval_set(
-                folder / name, entry, self.split, counts.get(name, self.limit), swap_count
-            )
+            config_eval_set(folder / name, entry, self.split, counts.get(name, self.limit), *chosen)
             for name, entry in entries.items()
         ]
-        return eval_sets, skipped
+        empty = [eval_set.name for eval_set in eval_sets if not eval_set.size]
+        if len(empty) == len(eval_sets) or {*empty} & {*self.configs}:
+            empty = [name for name in empty if name in self.configs] or empty
+            found = set().union(*(stored_levels(folder / x, entries[x], self.split) for x in empty))
+            raise InputError(
+                f"No {self.split} row of {', '.join(empty)} has these --tasks and --levels. "
+                f"The levels there are: {format_levels(found) or 'none'}."
+            )
+        return [eval_set for eval_set in eval_sets if eval_set.size], skipped
 
     def _preset_counts(self, folder: Path, preset: str) -> dict[str, int]:
         counts = PRESETS[preset]

@@ -94,7 +94,7 @@ def test_the_views_differ_only_in_the_reasoning(data):
     for rows in zip(*datasets, strict=True):
         whole, text, answer = map(Trace.from_row, rows)
         assert len(whole.images) >= 4
-        assert text == whole.without_reasoning_images()
+        assert text == Trace(whole.question, whole.thoughts, whole.answer)
         assert answer == replace(whole, steps=())
 
 

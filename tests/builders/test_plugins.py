@@ -25,8 +25,8 @@ def test_the_documented_task_builds_in_workers_and_passes_the_audit(tmp_path):
 
 
 def test_an_installed_package_adds_its_task_and_checker(tmp_path):
-    generous = "    def accepts(self, state, answer):\n        return answer == 'plenty'\n"
-    (tmp_path / "my_tasks.py").write_text(EXAMPLE.read_text() + generous)
+    generous = "    accepts = lambda self, state, answer: answer == 'plenty'\n    config ="
+    (tmp_path / "my_tasks.py").write_text(EXAMPLE.read_text().replace("    config =", generous))
     info = tmp_path / "my_tasks-1.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Name: my-tasks\nVersion: 1\n")

@@ -110,7 +110,7 @@ def test_files_that_are_not_ours_are_never_replaced(tmp_path, name):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "Upgrade zebra-cot"),
+        ('"format_version": 2', '"format_version": 3', "Upgrade zebra-cot"),
         ('"file": "', '"file": "../../', "shards.0.file: String should match"),
         ('"maze": {', '"..": {', "cannot name a config"),
     ],

@@ -18,7 +18,7 @@ def test_a_model_of_known_accuracy_is_measured_exactly(dataset, tmp_path):
     results = evaluate(dataset, scripted, out=tmp_path)
     assert {path.name for path in tmp_path.glob("[!.]*")} == {
         *("report.html", "results.json", "samples.jsonl", "calls.jsonl"),
-        *("tables.md", "accuracy.csv", "gains.csv"),
+        *("tables.md", "accuracy.csv", "levels.csv", "gains.csv"),
     }
     assert json.loads((tmp_path / "results.json").read_text()) == results
     assert list(results["conditions"]) == ["q", "1mt", "2mt", "2mt-text"]

@@ -35,7 +35,7 @@ def test_a_cut_trace_ends_on_a_picture_and_has_no_answer(count, kept):
 
 
 def test_pictures_can_be_left_out():
-    assert TRACE.up_to_image(2).without_reasoning_images().steps == ("One.", "More.", "Two.")
+    assert TRACE.up_to_image(2).thoughts == ["One.", "More.", "Two."]
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,8 @@ def _open(
         raise InputError(f"Cannot train a {type(model).__name__}. Open the model with load_model.")
     if (family := presets().get(fspath(model))) and family.nano:
         args.set_defaults(family.nano_defaults)
-        return family.nano(TraceSubset(rows, NANO_FIT_ROWS), args.options_for(family)), None
+        traces = TraceSubset(rows, NANO_FIT_ROWS, args.view)
+        return family.nano(traces, args.options_for(family)), None
     # Only trainable weights need float32, in which Bagel's take 58 GB.
     dtype = torch.bfloat16 if frozen and args.bf16 else torch.float32
     options = {"dtype": dtype, "device_map": None, **(args.model_init_kwargs or {})}

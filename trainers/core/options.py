@@ -13,6 +13,7 @@ from zebra_cot.errors import InputError, check_known
 from zebra_cot.trainers.models.options import FamilyOptions, check_fraction, check_range, setting
 from zebra_cot.trainers.models.protocol import Family
 from zebra_cot.trainers.models.registry import FAMILY_OPTIONS, families
+from zebra_cot.views import INTERLEAVED, VIEWS
 
 if TYPE_CHECKING:
     from transformers import TrainingArguments
@@ -29,6 +30,9 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
     )
     model_init_kwargs: dict[str, Any] | None = setting(
         None, "Options for load_model, such as dtype."
+    )
+    view: str = setting(
+        INTERLEAVED, "The reasoning to learn: interleaved, words, text, or only the answer."
     )
     learning_rate: float | None = setting(
         None, "Peak learning rate. Default: the model's own, and 1e-4 with LoRA."
@@ -118,6 +122,7 @@ class TrainerOptions(FamilyOptions, TrainingArguments):
         # Grouping by length needs token ids, which rows lack. Use packing instead.
         strategies = ("random", "sequential")
         check_known("train_sampling_strategy", self.train_sampling_strategy, strategies)
+        check_known("view", self.view, VIEWS)
         check_fraction(self, "ema_decay")
         check_range(self, *(name for name in vars(self) if name.endswith("_loss_weight")))
         check_range(self, "learning_rate", "lora_rank", "nano_fit_steps", "sample_steps")

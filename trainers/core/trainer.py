@@ -70,7 +70,7 @@ class TrainerCore(Trainer):
         self,
         model: str | PathLike[str] | Reasoner,
         args: TrainerOptions,
-        train_dataset: TrainingData | None,
+        train_dataset: Any,
         eval_dataset: Any = None,
         peft_config: PeftConfig | None = None,
         **options: Any,
@@ -143,7 +143,7 @@ class TrainerCore(Trainer):
                 raise InputError("ema_decay does not work with FSDP or DeepSpeed. Unset it.")
             self.add_callback(self._ema)
         if args.sample_steps:
-            traces = list(TraceSubset(sample_rows, args.sample_count))
+            traces = list(TraceSubset(sample_rows, args.sample_count, args.view))
             trackers = self.callback_handler.callbacks
             self.add_callback(SampleLogger(self.reasoner, traces, args, trackers))
         if args.push_to_hub:

@@ -16,6 +16,7 @@ from zebra_cot.trainers.data.mixing import Mixture, mix
 from zebra_cot.trainers.data.stored_images import open_header
 from zebra_cot.trainers.data.streams import Stream, read_epoch
 from zebra_cot.trainers.data.traces import UNUSABLE, TrainingData, read_trace, row_id
+from zebra_cot.views import INTERLEAVED
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +31,10 @@ class LengthFilter:
     `unusable` counts the rows that a stream's source could not convert.
     """
 
-    def __init__(self, count_tokens: Callable[[Trace], int], max_length: int) -> None:
-        self.count_tokens, self.max_length = count_tokens, max_length
+    def __init__(
+        self, count_tokens: Callable[[Trace], int], max_length: int, view: str = INTERLEAVED
+    ) -> None:
+        self.count_tokens, self.max_length, self.view = count_tokens, max_length, view
         self.lengths: list[int] = []
         # In shared memory, because data loader workers read a stream in other processes.
         self.too_long, self.unusable = torch.zeros(2, dtype=torch.long).share_memory_()
@@ -110,7 +113,7 @@ class LengthFilter:
             return
 
     def _length(self, row: Mapping[str, Any]) -> int:
-        return self.count_tokens(read_trace(row, open_header))
+        return self.count_tokens(read_trace(row, open_header, self.view))
 
     def _count_too_long(self, row: Mapping[str, Any], length: int) -> None:
         self.too_long += 1

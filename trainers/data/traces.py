@@ -12,17 +12,19 @@ from PIL import Image
 
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import digest
-from zebra_cot.io.images import check_row_pixels
+from zebra_cot.io.images import check_row_pixels, encode_png, to_rgb
+from zebra_cot.rows import row_features
 from zebra_cot.splits import SPLIT_METHOD_COLUMNS
 from zebra_cot.trace import Trace
 from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.data.stored_images import open_decoded, open_header, open_lazily
+from zebra_cot.views import INTERLEAVED, view_row
 
 AnyDataset: TypeAlias = datasets.Dataset | datasets.IterableDataset
 TrainingData: TypeAlias = AnyDataset | Mixture
 # In a stream, the column that says why a row could not be converted, so that it can be counted.
 UNUSABLE = "unusable"
-COLUMNS = ("id", "messages", "images", *SPLIT_METHOD_COLUMNS, UNUSABLE)
+COLUMNS = ("id", "messages", "images", "steps", *SPLIT_METHOD_COLUMNS, UNUSABLE)
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class LoadedRow:
 
     columns: Mapping[str, Any]
 
-    def trace(self) -> Trace:
-        return read_trace(self.columns, open_lazily)
+    def trace(self, view: str = INTERLEAVED) -> Trace:
+        return read_trace(self.columns, open_lazily, view)
 
 
 def collate(items: Sequence[Any]) -> dict[str, list[LoadedRow]]:
@@ -45,10 +47,12 @@ def undecoded(dataset: Any) -> Any:
     """The columns that training reads, with pictures left as bytes until they are needed."""
     if isinstance(dataset, Mixture):
         return Mixture({name: undecoded(x) for name, x in dataset.parts.items()}, dataset.weights)
+    if isinstance(dataset, list | tuple) and all(isinstance(x, Trace) for x in dataset):
+        dataset = _as_dataset(dataset)
     if not isinstance(dataset, AnyDataset):
         raise InputError(
-            f"Expected a Dataset or IterableDataset, not {type(dataset).__name__}. If it has "
-            'several splits, choose one, as in data["train"].'
+            "Expected a Dataset, an IterableDataset or a list of traces, not "
+            f'{type(dataset).__name__}. If it has several splits, choose one, as in data["train"].'
         )
     if isinstance(dataset, datasets.Dataset) and not len(dataset):
         raise InputError("The dataset has no rows.")
@@ -64,11 +68,22 @@ def undecoded(dataset: Any) -> Any:
     return dataset
 
 
+def _as_dataset(traces: Sequence[Trace]) -> datasets.Dataset:
+    """Pictures are stored as PNG. `datasets` would encode one from a JPEG file as JPEG again."""
+    rows = [{"id": str(index), **trace.to_row()} for index, trace in enumerate(traces)]
+    for row in rows:
+        row["images"] = [{"bytes": encode_png(to_rgb(x)), "path": None} for x in row["images"]]
+    features = {name: row_features()[name] for name in ("id", "messages", "images")}
+    return datasets.Dataset.from_list(rows, datasets.Features(features) if rows else None)
+
+
 class TraceSubset(Sequence[Trace]):
     """A random subset of a dataset, or a stream's first rows. Images are decoded on access."""
 
-    def __init__(self, dataset: TrainingData | Mapping[str, AnyDataset], size: int) -> None:
-        self.rows = _sample_rows(dataset, size)
+    def __init__(
+        self, dataset: TrainingData | Mapping[str, AnyDataset], size: int, view: str = INTERLEAVED
+    ) -> None:
+        self.rows, self.view = _sample_rows(dataset, size), view
         if not self.rows:
             raise InputError("The dataset has no rows.")
 
@@ -76,7 +91,7 @@ class TraceSubset(Sequence[Trace]):
         return len(self.rows)
 
     def __getitem__(self, index: Any) -> Any:
-        return read_trace(self.rows[index], open_decoded)
+        return read_trace(self.rows[index], open_decoded, self.view)
 
 
 def _sample_rows(dataset: Any, size: int) -> list[Mapping[str, Any]]:
@@ -95,8 +110,11 @@ def row_id(row: Mapping[str, Any]) -> str:
     return str(row["id"]) if "id" in row else digest(row.get("messages"))
 
 
-def read_trace(row: Mapping[str, Any], open_image: Callable[[Any], Image.Image]) -> Trace:
+def read_trace(
+    row: Mapping[str, Any], open_image: Callable[[Any], Image.Image], view: str = INTERLEAVED
+) -> Trace:
     try:
+        row = view_row(row, view)
         stored = row.get("images") or ()
         check_row_pixels(map(open_header, stored))
         images = [open_image(image) for image in stored]

@@ -13,6 +13,7 @@ from trl import SFTTrainer
 
 from zebra_cot.errors import InputError
 from zebra_cot.hashing import derive_seed
+from zebra_cot.trace import Trace
 from zebra_cot.trainers.config import ZebraSFTConfig
 from zebra_cot.trainers.core.trainer import TrainerCore
 from zebra_cot.trainers.data.length_filter import LengthFilter, token_counter
@@ -63,7 +64,8 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
     """Teaches a model to write thoughts, to draw, and to choose between the two.
 
     `model` is a Hub id, a folder, a model from `load_model`, or a preset such as "anole-nano".
-    Datasets hold Zebra-CoT rows. Further arguments, such as `callbacks`, go to `SFTTrainer`.
+    A dataset holds Zebra-CoT rows, or is a list of traces. Further arguments, such as `callbacks`,
+    go to `SFTTrainer`.
     """
 
     # Losses are already divided by the counts of the whole optimiser step.
@@ -74,8 +76,8 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         self,
         model: str | PathLike[str] | Reasoner,
         args: ZebraSFTConfig | None = None,
-        train_dataset: TrainingData | None = None,
-        eval_dataset: AnyDataset | Mapping[str, AnyDataset] | None = None,
+        train_dataset: TrainingData | Sequence[Trace] | None = None,
+        eval_dataset: AnyDataset | Sequence[Trace] | Mapping[str, AnyDataset] | None = None,
         peft_config: PeftConfig | None = None,
         **options: Any,
     ) -> None:
@@ -89,7 +91,7 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
         self._flops_per_token = 6 * self.model.num_parameters(exclude_embeddings=True)
 
     def prepare_datasets(self, rows: TrainingData, eval_rows: Any, args: Any) -> tuple[Any, Any]:
-        self._train_filter = LengthFilter(token_counter(self.reasoner), args.max_length)
+        self._train_filter = LengthFilter(token_counter(self.reasoner), args.max_length, args.view)
         return self._prepare_train(rows, args), self._prepare_eval(eval_rows, args)
 
     @property
@@ -196,7 +198,7 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
             # A stream's rows carry their own epoch, which the trainer cannot see.
             row_epoch = row.columns.get("epoch") or epoch
             seed = derive_seed(self.args.seed, row_epoch, row_id(row.columns))
-            examples.append(TrainingExample(row.trace(), seed, held_out))
+            examples.append(TrainingExample(row.trace(self.args.view), seed, held_out))
         try:
             with torch.no_grad():
                 return self.reasoner.make_batch(examples)
@@ -224,7 +226,8 @@ class ZebraSFTTrainer(TrainerCore, _PlainSFTTrainer):
             return {name: self._prepare_eval(part, args) for name, part in dataset.items()}
         if isinstance(dataset, Mixture):
             raise InputError("A mixture has no end. As eval_dataset, give its parts in a dict.")
-        length_filter = LengthFilter(self._train_filter.count_tokens, self._train_filter.max_length)
+        train = self._train_filter
+        length_filter = LengthFilter(train.count_tokens, train.max_length, train.view)
         rows = length_filter.apply(undecoded(dataset), endless=False)
         if isinstance(rows, datasets.Dataset) or args.world_size == 1:
             return rows

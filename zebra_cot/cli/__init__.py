@@ -17,6 +17,7 @@ from zebra_cot.cli import (
     published,
     push,
     refine,
+    tasks,
     train,
     validate,
 )
@@ -31,6 +32,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("build", cls=WritingCommand)(build.build)
+app.command("tasks")(tasks.tasks)
+app.command("check")(tasks.check)
 app.command("import", cls=WritingCommand)(published.import_)
 app.command("export", cls=WritingCommand)(published.export)
 app.command("refine", cls=WritingCommand)(refine.refine)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from zebra_cot.cli.options import parse_options
 from zebra_cot.splits import DEFAULT_TRAIN_ROWS
 
 
@@ -19,6 +20,9 @@ def build(
             help=f"Training rows per config (default {DEFAULT_TRAIN_ROWS}). Validation and test "
             "each get 5% of that, at least 20. With --source it is a cap, and the default is all."
         ),
+    ] = None,
+    test_rows: Annotated[
+        int | None, typer.Option(help="Rows in each of the validation and test splits.")
     ] = None,
     preset: Annotated[
         str | None,
@@ -36,8 +40,18 @@ def build(
         Path | None, typer.Option(help="Your own data for one config, such as Lichess puzzles.")
     ] = None,
     tasks: Annotated[list[str] | None, typer.Option(help="Only these tasks.")] = None,
+    levels: Annotated[
+        str | None, typer.Option(help="Such as 0-3 or 2,4,6. Default: 0-2. See `zebra-cot tasks`.")
+    ] = None,
+    test_levels: Annotated[
+        str | None, typer.Option(help="The levels of validation and test. Default: --levels.")
+    ] = None,
+    set_: Annotated[
+        list[str] | None,
+        typer.Option("--set", help="NAME=VALUE: a parameter for every level, as in side=21."),
+    ] = None,
     difficulty: Annotated[
-        list[str] | None, typer.Option(help="Only these of easy, medium and hard.")
+        list[str] | None, typer.Option(help="Only these of easy, medium and hard: levels 0 to 2.")
     ] = None,
     image_size: Annotated[
         int, typer.Option(help="Width and height. Below 256, grids are bare cells for nano models.")
@@ -55,11 +69,21 @@ def build(
     """
     from zebra_cot import builders
 
-    recipe = builders.Recipe(seed, image_size, tasks or (), difficulty or (), brief)
+    recipe = builders.Recipe(
+        seed,
+        image_size,
+        tasks or (),
+        difficulty or (),
+        brief,
+        levels=() if levels is None else levels,
+        test_levels=() if test_levels is None else test_levels,
+        parameters=parse_options("--set", set_),
+    )
     report = builders.build(
         configs or (),
         out,
         rows=rows,
+        test_rows=test_rows,
         preset=preset,
         total=total,
         source=source,

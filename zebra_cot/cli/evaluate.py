@@ -40,6 +40,8 @@ def evaluate(
     configs: Annotated[
         list[str] | None, typer.Option(help="Such as chess maze. Default: all with the split.")
     ] = None,
+    tasks: Annotated[list[str] | None, typer.Option(help="Only these tasks.")] = None,
+    levels: Annotated[str | None, typer.Option(help="Only these levels, such as 4-8.")] = None,
     benchmarks: Annotated[
         list[str] | None,
         typer.Option(
@@ -51,8 +53,8 @@ def evaluate(
         list[str] | None,
         typer.Option(
             help="q is the question alone, and kmt adds the trace up to its k-th picture. "
-            "Controls: kmt-text, kmt-images, kmt-swapped, kmt-blind, q-blind, full-text. "
-            "Default: q,1mt,2mt,2mt-text."
+            "Controls: kmt-words, kmt-text, kmt-images, kmt-swapped, kmt-blind, q-blind, "
+            "full-words, full-text. Default: q,1mt,2mt,2mt-text."
         ),
     ] = None,
     split: Annotated[str, typer.Option(help="train, validation or test.")] = "test",
@@ -120,6 +122,8 @@ def evaluate(
         model,
         out=out,
         configs=configs or (),
+        tasks=tasks or (),
+        levels=() if levels is None else levels,
         benchmarks=benchmarks or (),
         conditions=conditions or None,
         split=split,

@@ -75,8 +75,12 @@ def export(
         list[str] | None,
         typer.Option(help="Only these splits. Default: all, and each also in a file of its own."),
     ] = None,
+    view: Annotated[
+        str, typer.Option(help="The reasoning as: interleaved, words, text, or only the answer.")
+    ] = "interleaved",
 ) -> None:
     """Write the JSONL and image folder that the authors' trainer reads."""
     from zebra_cot.builders.published import export_published
 
-    typer.echo(export_published(folder, out, configs=config or (), splits=split or ()).describe())
+    report = export_published(folder, out, configs=config or (), splits=split or (), view=view)
+    typer.echo(report.describe())

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from PIL import Image
-
 from zebra_cot.hashing import digest
 from zebra_cot.io.images import check_row_pixels
 from zebra_cot.trace import Part, Trace
@@ -17,8 +15,6 @@ if TYPE_CHECKING:
 
 # Text, or an encoded picture.
 EncodedPart = str | bytes
-
-_PLACEHOLDER = Image.new("1", (1, 1))
 
 
 @dataclass(frozen=True)
@@ -43,7 +39,7 @@ class Prompt:
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
-        trace = Trace.from_row({**row, "images": [_PLACEHOLDER] * len(row["images"])})
+        trace = Trace.layout_of(row)
         encoded = (image["bytes"] for image in row["images"])
 
         def fill(parts: Iterable[Part]) -> tuple[EncodedPart, ...]:

@@ -15,6 +15,7 @@ from zebra_cot.io.images import check_row_pixels
 from zebra_cot.io.limits import parse_json
 from zebra_cot.io.rejects import UnusableError
 from zebra_cot.trace import ANSWER_PREFIX
+from zebra_cot.views import INTERLEAVED, NoWordsError, view_row
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,11 @@ class PublishedRow:
     columns: dict[str, Any]
 
 
-def to_published(row: Mapping[str, Any], split: str) -> PublishedRow:
+def to_published(row: Mapping[str, Any], split: str, view: str = INTERLEAVED) -> PublishedRow:
     try:
-        return _convert(row, split)
+        return _convert(view_row(row, view), split)
+    except NoWordsError as error:
+        raise UnusableError("no words for its pictures") from error
     except UnusableError:
         raise
     except InputError as error:
@@ -62,7 +65,9 @@ def _as_original(messages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     wording = answered[-1]["text"].removeprefix(ANSWER_PREFIX).strip()
     if any(isinstance(p, str) and markup.has_marker(p) for p in (*question, *steps, wording)):
         raise UnusableError("text that would be read as an image marker")
-    texts = markup.write(question, labelled=False), markup.write(steps, labelled=True), wording
+    # The authors' loader skips a row whose trace is empty, and learns nothing from a bare label.
+    reasoning = markup.write(steps or [""], labelled=True)
+    texts = markup.write(question, labelled=False), reasoning, wording
     return {
         **dict(zip(TEXT_COLUMNS, texts, strict=True)),
         "images": [piece.column for piece in (*question, *steps) if isinstance(piece, ImageMarker)],

@@ -1,23 +1,22 @@
 """`zebra-cot export`: a dataset folder into the JSONL and images of the authors' trainer."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from tqdm.auto import tqdm
 
 from zebra_cot.builders.published.export_formats.authors import to_published
 from zebra_cot.builders.published.export_formats.folder import ExportFolder
-from zebra_cot.builders.published.names import find_config
+from zebra_cot.builders.published.names import as_list, stored_names
 from zebra_cot.builders.published.readers.local import JSONL_NAME
-from zebra_cot.errors import InputError
-from zebra_cot.io.parquet import BATCH_ROWS, open_parquet
+from zebra_cot.builders.storage.reading import choose_shards, read_shard
+from zebra_cot.errors import InputError, check_known
 from zebra_cot.io.rejects import UnusableError
-from zebra_cot.manifest import Manifest, Shard, check_shard
 from zebra_cot.splits import SPLITS
+from zebra_cot.views import INTERLEAVED, VIEWS
 
 
 @dataclass
@@ -46,13 +45,15 @@ def export_published(
     *,
     configs: str | Sequence[str] = (),
     splits: str | Sequence[str] = (),
+    view: str = INTERLEAVED,
 ) -> ExportReport:
     """Write a dataset folder's rows (by default all) in the authors' layout.
 
     `out` is the folder to hold zebra_cot.jsonl, or a path that ends in `.jsonl`.
     """
     folder, out = Path(folder), Path(out)
-    shards = choose_shards(folder, as_list(configs), as_list(splits))
+    check_known("view", view, VIEWS)
+    shards = choose_shards(folder, stored_names(folder, configs), as_list(splits))
     jsonl = out if out.suffix.lower() == ".jsonl" and not out.is_dir() else out / JSONL_NAME
     target = ExportFolder(jsonl)
     report = ExportReport(jsonl, target.split_files)
@@ -62,7 +63,7 @@ def export_published(
             for row in read_shard(path, shard):
                 bar.update()
                 try:
-                    line = to_published(row, shard.split)
+                    line = to_published(row, shard.split, view)
                 except UnusableError as error:
                     report.left_out[error.reason] += 1
                     continue
@@ -72,26 +73,3 @@ def export_published(
         if not report.rows:
             raise InputError(f"Every chosen row has {' or '.join(report.left_out)}.")
     return report
-
-
-def as_list(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def choose_shards(folder: Path, configs: list[str], splits: list[str]) -> dict[Path, Shard]:
-    manifest = Manifest.read(folder)
-    configs = [name if name in manifest.configs else find_config(name) or name for name in configs]
-    chosen = manifest.select(configs, splits).items()
-    shards = {folder / config / shard.file: shard for config, own in chosen for shard in own}
-    if not shards:
-        raise InputError(f"{folder} has no rows in the chosen configs and splits.")
-    for path, shard in shards.items():
-        check_shard(path, shard, checksum=False)  # before hours are spent on the others
-    return shards
-
-
-def read_shard(path: Path, shard: Shard) -> Iterator[dict[str, Any]]:
-    check_shard(path, shard)
-    with open_parquet(path) as parquet:
-        for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False):
-            yield from batch.to_pylist()

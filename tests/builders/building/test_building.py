@@ -42,7 +42,7 @@ def test_the_folder_holds_only_the_dataset(folder):
 
 def test_the_manifest_describes_the_files(folder):
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert manifest["format_version"] == 1
+    assert manifest["format_version"] == 2
     maze = manifest["configs"]["maze"]
     assert maze["settings"]["seed"] == 0
     assert maze["tasks"] == {"shortest_path": 23, "valid_route": 23}

@@ -50,7 +50,7 @@ def test_a_named_config_takes_its_share(tmp_path):
             for total in ("0.02", "2,5%", "-1%", "inf", "nan%", "lots", "", 0)
         ),
         ({"preset": "paper", "configs": "dice"}, "Unknown config of the paper preset"),
-        ({"rows": 10**12}, "at most 399,996,000 training rows"),
+        ({"rows": 10**12}, "at most 399,996,000 rows a split"),
         ({"scheduler": "inproc://unused", "workers": 2}, "--workers is for a build on this"),
         ({"scheduler": "inproc://unused", "source": "a.csv"}, "--source is for a build on this"),
     ],

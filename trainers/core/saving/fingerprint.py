@@ -25,7 +25,7 @@ SETTINGS = (
     *("learning_rate", "lr_scheduler_type", "lr_scheduler_kwargs", "warmup_steps"),
     *("optim", "optim_args", "weight_decay", "adam_beta1", "adam_beta2", "adam_epsilon"),
     *("max_grad_norm", "bf16", "fp16", "ema_decay", "seed", "data_seed"),
-    *("train_sampling_strategy", "dataloader_drop_last", "packing"),
+    *("train_sampling_strategy", "dataloader_drop_last", "packing", "view"),
     *("text_loss_weight", "image_loss_weight", "begin_image_loss_weight"),
     *(x for x in FAMILY_OPTIONS if not any(x in f.options.saved_with_model for f in families())),
 )
@@ -132,7 +132,7 @@ def rows_digest(rows: TrainingData) -> str:
     text = rows
     if "messages" in rows.features:  # otherwise a transform adds that column
         rows = rows.with_format(None)  # a transform may augment them at random
-        text = rows.select_columns([name for name in ("id", "messages") if name in rows.features])
+        text = rows.select_columns([x for x in ("id", "messages", "steps") if x in rows.features])
     return digest(_hash(text), _hash(rows[index] for index in sample))
 
 
@@ -147,7 +147,7 @@ def _row_digest(row: Mapping[str, Any]) -> str:
     pictures = [stored_digest(image).hex() for image in row.get("images") or ()]
     # A message may have further fields, of any type.
     text = json.dumps(row.get("messages"), sort_keys=True, default=lambda _: None)
-    return digest(str(row.get("id")), text, pictures)
+    return digest(str(row.get("id")), text, pictures, row.get("steps"))
 
 
 def _as_json(value: Any) -> Any:

@@ -15,6 +15,7 @@ from zebra_cot.trainers.data.mixing import Mixture
 from zebra_cot.trainers.hub.model_card import UNKNOWN, write_model_card
 from zebra_cot.trainers.models.lineage import Lineage, TrainingRun
 from zebra_cot.trainers.models.protocol import Reasoner
+from zebra_cot.views import INTERLEAVED
 
 COUNTED_COLUMNS = ("config", "source", "license")
 # Which model a folder holds. Only the card of output_dir's own names the Hub repository.
@@ -50,6 +51,7 @@ class RunSummary:
             "Peak learning rate": args.learning_rate,
             "Most tokens in a row": getattr(args, "max_length", None),
             "LoRA rank": getattr(self.adapter, "r", None),
+            "View of the reasoning": None if args.view == INTERLEAVED else args.view,
             "Seed": args.seed,
         }
         return {name: value for name, value in settings.items() if value is not None}
