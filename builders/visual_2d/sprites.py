@@ -105,6 +105,11 @@ class Sprite(Mark):
         stamp(view.canvas.image, (x * scale, y * scale), pixels, self.look, self.tilt)
 
 
+def an(name: str) -> str:
+    """As in "a red mug" and "an orange mug"."""
+    return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+
+
 def stamp(
     image: Image.Image, at: Point, pixels: int, look: Sequence[str], tilt: int = 0
 ) -> tuple[tuple[int, int], Image.Image]:

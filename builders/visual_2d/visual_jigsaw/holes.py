@@ -1,6 +1,7 @@
 """The outlines of missing pieces, and the seam that runs round one."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -9,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from zebra_cot.builders.visual_2d.visual_jigsaw.seams import SEGMENT, Pixels, Rim, Seam
+from zebra_cot.builders.visual_2d.visual_jigsaw.contents import Picture
+from zebra_cot.builders.visual_2d.visual_jigsaw.seams import SEGMENT, Rim, Seam
 
 SHAPES = ("square", "knobbed", "torn")
 STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
@@ -31,24 +33,21 @@ class Outline:
     starts: NDArray[np.int64]
     counts: NDArray[np.float32]
 
-    def cut(self, picture: Pixels, corner: Corner) -> Pixels:
+    def cut(self, picture: Picture, corner: Corner) -> Image.Image:
         (x, y), size = corner, self.mask.width
-        return picture[y : y + size, x : x + size]
+        return picture.image.crop((x, y, x + size, y + size))
 
-    def rims(self, picture: Pixels, corner: Corner) -> Rim:
-        """The rim of the piece at `corner`, and the rim of the hole that it leaves."""
-        indices = (self.pairs[:, :, 0] + corner[1]) * len(picture) + self.pairs[:, :, 1] + corner[0]
-        return self._means(picture.reshape(-1, 3).take(indices, axis=0))
+    def rims(self, picture: Picture, corners: Sequence[Corner]) -> Rim:
+        """For each corner, the rim of the piece there and that of the hole that it leaves."""
+        offsets = self.pairs[:, :, 0] * len(picture.pixels) + self.pairs[:, :, 1]
+        indices = np.add.outer([y * len(picture.pixels) + x for x, y in corners], offsets)
+        colours = picture.pixels.reshape(-1, 3).take(indices, axis=0).astype(np.float32)
+        means = np.add.reduceat(colours, self.starts, axis=-2) / self.counts[:, None]
+        return Rim(means, picture.labels.take(indices[:, :, 0, self.starts]))
 
-    def seam(self, picture: Pixels, piece: Corner, hole: Corner) -> Seam:
-        # Dots go a little outside the seam, so that they do not hide it.
-        inside, outside = self.pairs[:, 0, ::-1].transpose(0, 2, 1)
-        points = self._means(outside + 4 * (outside - inside)) + np.array(hole) + 0.5
-        return Seam(self.rims(picture, piece)[0], self.rims(picture, hole)[1], points)
-
-    def _means(self, values: NDArray[np.uint8] | NDArray[np.int64]) -> Rim:
-        sums = np.add.reduceat(values.astype(np.float32), self.starts, axis=-2)
-        return np.asarray(sums / self.counts[:, None])
+    def seam(self, picture: Picture, piece: Corner, hole: Corner) -> Seam:
+        rims = self.rims(picture, [piece, hole])
+        return Seam(rims.at((0, 0)), rims.at((1, 1)))
 
 
 @lru_cache(maxsize=16)

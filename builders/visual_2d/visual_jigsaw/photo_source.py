@@ -13,6 +13,8 @@ from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.source import Example, HashedRecord, Record, Source
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies, content_group, perceptual_split
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
+from zebra_cot.builders.visual_2d.visual_jigsaw.contents import Picture, Pixels
+from zebra_cot.builders.visual_2d.visual_jigsaw.landscape import SIDE
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_datasets import (
     dataset_photos,
     dataset_splits,
@@ -24,8 +26,6 @@ from zebra_cot.builders.visual_2d.visual_jigsaw.photo_folders import (
     folder_photos,
     stated_splits,
 )
-from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE
-from zebra_cot.builders.visual_2d.visual_jigsaw.seams import Pixels
 from zebra_cot.io.entries import map_entries
 from zebra_cot.io.files import find_files
 from zebra_cot.io.images import decode_photo
@@ -87,8 +87,8 @@ class PhotoSource(Source):
         )
 
     def examples(self, record: Record, rng: Random, style: Style) -> list[Example]:
-        squares = [_square(record.data, share, rng) for share in CROP_SHARES]
-        squares = [(crop, picture) for crop, picture in squares if _has_features(picture)]
+        crops = [_square(record.data, share, rng) for share in CROP_SHARES]
+        squares = [(crop, Picture.of_photo(x)) for crop, x in crops if _has_features(x)]
         examples = []
         for task in tasks_of(self.config):
             if isinstance(task, JigsawTask) and (found := _first_solvable_cut(task, squares, rng)):
@@ -124,10 +124,11 @@ def _has_features(picture: Pixels) -> bool:
 
 
 def _first_solvable_cut(
-    task: JigsawTask, squares: list[tuple[list[int], Pixels]], rng: Random
-) -> tuple[str, Pixels, State] | None:
-    for difficulty in rng.sample(DIFFICULTIES, len(DIFFICULTIES)):
+    task: JigsawTask, squares: list[tuple[list[int], Picture]], rng: Random
+) -> tuple[str, Picture, State] | None:
+    for level, difficulty in rng.sample(list(enumerate(DIFFICULTIES)), len(DIFFICULTIES)):
+        parameters = task.parameters(level)
         for crop, picture in squares:
-            if puzzle := task.cut(picture, rng, difficulty):
-                return difficulty, picture, {"crop": crop, **puzzle}
+            if puzzle := task.cut(picture, rng, parameters):
+                return difficulty, picture, {"crop": crop, **task.frame(parameters), **puzzle}
     return None

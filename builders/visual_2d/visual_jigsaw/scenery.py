@@ -1,117 +1,54 @@
 """Painted scenes, which stand in for photographs. A seed determines the whole picture."""
 
 import math
-from colorsys import hsv_to_rgb
+from collections.abc import Callable
 from functools import lru_cache
 from random import Random
 
-from PIL import Image, ImageChops, ImageDraw
-
 from zebra_cot.builders.drawing import Colour, Point, mix
-from zebra_cot.builders.visual_2d.sprites import PAINTS, PATTERNS, stamp
+from zebra_cot.builders.visual_2d.visual_jigsaw.contents import Picture
+from zebra_cot.builders.visual_2d.visual_jigsaw.landscape import FINE, SIDE, WHITE, Landscape
 
-# Every jigsaw is cut from a square of this many pixels, which is divisible by 2 and by 3.
-SIDE = 432
-# Shapes are drawn at twice the size and reduced, for anti-aliasing.
-FINE = 2 * SIDE
-WHITE, NIGHT = (255, 255, 255), (20, 25, 50)
+NIGHT = (20, 25, 50)
 
 
 @lru_cache(maxsize=4)
-def paint_scene(seed: int) -> Image.Image:
-    scene = _Landscape(Random(seed))
-    scene.rng.choice([_countryside, _harbour, _reef, _farmland])(scene)
-    return scene.finish()
+def paint_scene(seed: int, side: int = SIDE, spots: tuple[Point, ...] = ()) -> Picture:
+    scene = Landscape(Random(seed))
+    SCENERIES[scenery_of(seed)](scene)
+    return scene.finish(side, spots)
 
 
-class _Landscape:
-    def __init__(self, rng: Random) -> None:
-        self.rng = rng
-        self.image = Image.new("RGB", (FINE, FINE))
-        self.pen = ImageDraw.Draw(self.image)
-        self._objects: list[tuple[Point, int, str]] = []
-
-    def colour(self, hues: tuple[float, float], saturation: float, value: float) -> Colour:
-        """A hue between the two (in degrees), with random jitter in saturation and value."""
-        jitter = self.rng.uniform
-        rgb = hsv_to_rgb(
-            jitter(*hues) / 360 % 1, saturation * jitter(0.7, 1.1), value * jitter(0.8, 1)
-        )
-        red, green, blue = (round(255 * channel) for channel in rgb)
-        return red, green, blue
-
-    def point(self, top: float = 0, bottom: float = FINE) -> Point:
-        return self.rng.uniform(0, FINE), self.rng.uniform(top, bottom)
-
-    def gradient(self, top: Colour, bottom: Colour, depth: float) -> None:
-        for y in range(0, FINE, 6):
-            self.pen.rectangle((0, y, FINE, y + 5), mix(top, bottom, min(1, y / depth)))
-
-    def wave(self, level: float, height: float, roughness: int) -> list[Point]:
-        """A line across the picture: a sum of sines of rising frequency and falling height."""
-        waves = [
-            (height / 1.9**n, self.rng.uniform(3, 7) * 2.1**n / FINE, self.rng.uniform(0, 7))
-            for n in range(roughness)
-        ]
-        return [
-            (x, level + sum(size * math.sin(rate * x + phase) for size, rate, phase in waves))
-            for x in range(0, FINE + 1, 12)
-        ]
-
-    def ground(self, line: list[Point], colour: Colour) -> None:
-        self.pen.polygon([*line, (FINE, FINE), (0, FINE)], colour)
-
-    def blob(self, at: Point, radius: float, colour: Colour, spread: float) -> None:
-        """A cloud, a tree's crown or a coral: overlapping discs, lit from above."""
-        for light in (0, 0, 0.1, 0.1, 0.2, 0.3):
-            x = at[0] + self.rng.uniform(-spread, spread) * radius
-            y = at[1] + (self.rng.uniform(0, 0.5) - 2 * light) * radius
-            self.pen.circle((x, y), radius * self.rng.uniform(0.6, 1), mix(colour, WHITE, light))
-
-    def tree(self, at: Point, size: float) -> None:
-        x, y = at
-        self.pen.rectangle((x - size / 7, y - 1.5 * size, x + size / 7, y), (85, 60, 40))
-        self.blob((x, y - 1.9 * size), size, self.colour((20, 150), 0.8, 0.6), 0.6)
-
-    def add(self, kind: str, at: Point) -> None:
-        self._objects.append(((at[0] / 2, at[1] / 2), self.rng.choice((30, 44)), kind))
-
-    def finish(self) -> Image.Image:
-        picture = self.image.reduce(2)
-        for at, pixels, kind in self._objects:
-            stamp(picture, at, pixels, (kind, self.rng.choice(PAINTS), self.rng.choice(PATTERNS)))
-        # Uneven, tinted light: as in a photograph, no two parts of the sky are the same.
-        light = Image.frombytes("RGB", (5, 5), bytes(self.rng.randint(0, 56) for _ in range(75)))
-        light = light.resize((54, 54), Image.Resampling.BICUBIC)
-        return ImageChops.add(
-            picture, light.resize(picture.size, Image.Resampling.BILINEAR), 1, -28
-        )
+def scenery_of(seed: int) -> str:
+    return list(SCENERIES)[seed % len(SCENERIES)]
 
 
-def _sky(scene: _Landscape, horizon: float) -> Colour:
+def _sky(scene: Landscape, horizon: float) -> Colour:
     rng = scene.rng
     haze = scene.colour(rng.choice([(10, 50), (180, 210)]), 0.35, 1)
-    scene.gradient(scene.colour((200, 250), 0.7, 0.9), haze, horizon)
+    scene.backdrop("sky", scene.colour((200, 250), 0.7, 0.9), haze, horizon)
     sun = scene.point(40, horizon * 0.6)
     for radius, glow in ((80, 0.3), (62, 0.6), (44, 1)):
-        scene.pen.circle(sun, radius, mix(haze, (255, 235, 150), glow))
+        scene.draw("sun", "circle", sun, radius, fill=mix(haze, (255, 235, 150), glow))
     for _ in range(rng.randint(6, 9)):
-        scene.blob(scene.point(10, horizon), rng.uniform(18, 42), mix(haze, WHITE, 0.5), 1.8)
+        scene.blob(
+            "cloud", scene.point(10, horizon), rng.uniform(18, 42), mix(haze, WHITE, 0.5), 1.8
+        )
     for _ in range(rng.randint(1, 4)):
         scene.add("balloon", scene.point(30, horizon * 0.6))
     for distance in (0.55, 0.25):
         rock = mix(scene.colour((200, 290), 0.45, 0.5), haze, distance)
-        scene.ground(scene.wave(horizon - 150 * distance, 60, 4), rock)
+        scene.ground("mountain", scene.wave(horizon - 150 * distance, 60, 4), rock)
     return haze
 
 
-def _countryside(scene: _Landscape) -> None:
+def _countryside(scene: Landscape) -> None:
     rng = scene.rng
     horizon = rng.uniform(250, 380)
     _sky(scene, horizon)
     for hill in range(5):
         crest = scene.wave(horizon + 70 + hill * (FINE - horizon - 90) / 5, 45, 2)
-        scene.ground(crest, scene.colour((40, 140), 0.7, 0.8))
+        scene.ground("hillside", crest, scene.colour((40, 140), 0.7, 0.8))
         for x, y in rng.sample(crest, rng.randint(3, 7)):
             scene.tree((x, y + 14), rng.uniform(12, 20) + 4 * hill)
         x, y = rng.choice(crest)
@@ -120,7 +57,7 @@ def _countryside(scene: _Landscape) -> None:
         scene.pen.circle(scene.point(FINE - 130), 5, scene.colour((280, 420), 0.6, 1))
 
 
-def _harbour(scene: _Landscape) -> None:
+def _harbour(scene: Landscape) -> None:
     rng = scene.rng
     quay = rng.uniform(520, 620)
     haze = _sky(scene, quay - 220)
@@ -131,35 +68,36 @@ def _harbour(scene: _Landscape) -> None:
                 mix(scene.colour((0, 360), 0.55, 0.9), haze, distance),
                 rng.randint(60, 84),
             )
-            scene.pen.rectangle((x, top, x + width, FINE), wall)
+            scene.draw("town", "rectangle", (x, top, x + width, FINE), fill=wall)
             roof = [(x - 4, top), (x + width / 2, top - rng.uniform(8, 44)), (x + width + 4, top)]
-            scene.pen.polygon(roof, mix(wall, NIGHT, 0.5))
+            scene.draw("town", "polygon", roof, fill=mix(wall, NIGHT, 0.5))
             for y in range(round(top) + 14, round(quay), 34):
                 for pane in (x + 12, x + width - 26):
                     glass = mix(wall, rng.choice([NIGHT, (255, 240, 170)]), 0.6)
                     scene.pen.rectangle((pane, y, pane + 14, y + 18), glass)
-    scene.ground(scene.wave(quay, 16, 2), scene.colour((30, 50), 0.4, 0.9))
+    scene.ground("beach", scene.wave(quay, 16, 2), scene.colour((30, 50), 0.4, 0.9))
     for level in range(round(quay) + 44, FINE, 48):
-        scene.ground(scene.wave(level, 16, 3), scene.colour((175, 225), 0.7, 0.8))
+        scene.ground("sea", scene.wave(level, 16, 3), scene.colour((175, 225), 0.7, 0.8))
     for _ in range(rng.randint(4, 8)):
         scene.add("boat", scene.point(quay + 40, FINE - 30))
 
 
-def _reef(scene: _Landscape) -> None:
+def _reef(scene: Landscape) -> None:
     rng = scene.rng
     deep = scene.colour((205, 240), 0.85, 0.55)
-    scene.gradient(scene.colour((165, 195), 0.55, 1), deep, FINE)
+    scene.backdrop("water", scene.colour((165, 195), 0.55, 1), deep, FINE)
     for number in range(4):
         bed = scene.wave(400 + 125 * number, 70, 3)
         near = (number + 1) / 4
         for x, y in rng.sample(bed, 4):
             sway = scene.wave(x, 14, 2)[: rng.randint(14, 34)]
             kelp = mix(deep, scene.colour((80, 160), 0.8, 0.8), near)
-            scene.pen.line([(side, y + 20 - rise) for rise, side in sway], kelp, 12)
-        scene.ground(bed, mix(deep, scene.colour((15, 55), 0.5, 0.9), near))
+            stem = [(side, y + 20 - rise) for rise, side in sway]
+            scene.draw("weed", "line", stem, fill=kelp, width=12)
+        scene.ground("seabed", bed, mix(deep, scene.colour((15, 55), 0.5, 0.9), near))
         for at in rng.sample(bed, 4):
             coral = mix(deep, scene.colour((280, 400), 0.7, 1), near)
-            scene.blob(at, rng.uniform(18, 38), coral, 0.9)
+            scene.blob("coral", at, rng.uniform(18, 38), coral, 0.9)
     for _ in range(30):
         scene.pen.circle(scene.point(0, 560), rng.uniform(5, 15), None, (215, 240, 250), 2)
     for _ in range(rng.randint(12, 20)):
@@ -167,9 +105,10 @@ def _reef(scene: _Landscape) -> None:
     scene.add("star", scene.point(760, 840))
 
 
-def _farmland(scene: _Landscape) -> None:
+def _farmland(scene: Landscape) -> None:
     """Fields, a river and a road, as on a picture map."""
     rng = scene.rng
+    scene.draw("field", "rectangle", (0, 0, FINE, FINE), fill=(70, 90, 50))
     angle, pitch = rng.uniform(0.25, 1.3), rng.uniform(130, 180)
     cos, sin = math.cos(angle) * pitch, math.sin(angle) * pitch
     corners = {}
@@ -184,14 +123,25 @@ def _farmland(scene: _Landscape) -> None:
             scene.pen.line(field[:3], (70, 90, 50), 4)
     river = scene.wave(rng.uniform(200, 660), 110, 2)
     road = [(x, y) for y, x in scene.wave(rng.uniform(200, 660), 90, 2)]
-    for line, colour, width in ((river, (70, 140, 205), 24), (road, (110, 108, 112), 14)):
-        scene.pen.line(line, colour, 2 * width)
+    ways = ("river", river, (70, 140, 205), 24), ("road", road, (110, 108, 112), 14)
+    for name, line, colour, width in ways:
+        scene.draw(name, "line", line, fill=colour, width=2 * width)
         for at in line:
             scene.pen.circle(at, width, colour)
     scene.pen.line(road, (240, 235, 210), 3)
     for _ in range(16):
-        scene.blob(scene.point(), rng.uniform(12, 24), scene.colour((90, 150), 0.8, 0.5), 1.2)
+        scene.blob(
+            "tree", scene.point(), rng.uniform(12, 24), scene.colour((90, 150), 0.8, 0.5), 1.2
+        )
     for kind in ("house",) * 5 + ("flag",):
         scene.add(kind, scene.point())
     scene.add("boat", rng.choice(river))
     scene.add("car", rng.choice(road))
+
+
+SCENERIES: dict[str, Callable[[Landscape], None]] = {
+    "countryside": _countryside,
+    "harbour": _harbour,
+    "reef": _reef,
+    "farmland": _farmland,
+}

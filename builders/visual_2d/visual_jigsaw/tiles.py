@@ -1,58 +1,92 @@
-"""A picture cut into a grid of tiles, and the seams between them."""
+"""A picture cut into a grid of square tiles, and the board on which they are laid again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from random import Random
 
-import numpy as np
-
-from zebra_cot.builders.drawing import Box, Canvas, Point, Style
+from zebra_cot.builders import State, StepState, Style, by_level, require
+from zebra_cot.builders.drawing import Canvas, Point
 from zebra_cot.builders.drawing.jpeg import encode_jpeg
+from zebra_cot.builders.visual_2d.visual_jigsaw.contents import Picture
+from zebra_cot.builders.visual_2d.visual_jigsaw.landscape import SIDE
 from zebra_cot.builders.visual_2d.visual_jigsaw.picture import ORIGIN, badge, paste
-from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE
-from zebra_cot.builders.visual_2d.visual_jigsaw.seams import SEGMENT, Pixels, Rim, Seam
+from zebra_cot.builders.visual_2d.visual_jigsaw.seam_words import most_distinctive, observation
+from zebra_cot.builders.visual_2d.visual_jigsaw.seams import SEGMENT, Rim, Seam
 
 # Not A to I, which a sentence would confuse with the article and the pronoun.
 TILE_LETTERS = "PQRSTUVWX"
 STEPS = {"left": (0, -1), "top": (-1, 0), "right": (0, 1), "bottom": (1, 0)}
 OPPOSITE = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
-GAP = 10
+MIN_TILE_PIXELS = 108
+# In units: the gap between the question's tiles, and the most that all gaps may take together.
+GAP, ALL_GAPS = 10, 32
 
 
-def rim_of(tile: Pixels, side: str) -> Rim:
+@dataclass(frozen=True)
+class GridParameters:
+    rows: int
+    columns: int
+
+    def __post_init__(self) -> None:
+        require(min(self.rows, self.columns) >= 2, "rows and columns must be at least 2.")
+
+    @property
+    def pixels(self) -> int:
+        """The extra row keeps the size from falling at a level whose grid is squarer."""
+        return max(SIDE, MIN_TILE_PIXELS * max(self.columns, self.rows + 1))
+
+
+def grid_of(level: int) -> tuple[int, int]:
+    """From level 2: 3 by 3, 3 by 4, 3 by 5, 4 by 4, 4 by 5, 4 by 6, 5 by 5 and so on."""
+    rows = by_level(level, 2, 2, 3) + max(0, level - 2) // 3
+    return rows, rows + (level if level < 2 else (level - 2) % 3)
+
+
+def tile_names(count: int) -> list[str]:
+    if count <= len(TILE_LETTERS):
+        return list(TILE_LETTERS[:count])
+    return [f"T{number}" for number in range(1, count + 1)]
+
+
+def rim_of(tile: Picture, side: str) -> Rim:
     """Segments run left to right or top to bottom, so that facing rims line up."""
-    lines = tile if side in ("top", "bottom") else tile.swapaxes(0, 1)
-    outermost = lines[:2] if side in ("top", "left") else lines[:-3:-1]
-    return np.asarray(outermost.reshape(2, -1, SEGMENT, 3).mean(2, dtype=np.float32))
+    is_level, outermost = side in ("top", "bottom"), [0, 1] if side in ("top", "left") else [-1, -2]
+    lines = (tile.pixels if is_level else tile.pixels.swapaxes(0, 1))[outermost]
+    labels = (tile.labels if is_level else tile.labels.T)[outermost[0], SEGMENT // 2 :: SEGMENT]
+    return Rim(lines.reshape(2, -1, SEGMENT, 3).mean(2, dtype="float32"), labels)
 
 
-def seam_of(tile: Pixels, side: str, neighbour: Pixels, corner: Point) -> Seam:
-    """The seam on one side of a tile that lies at `corner`. Its dots go just inside the tile."""
-    height, width = tile.shape[:2]
-    is_level = side in ("top", "bottom")
-    along = np.arange(SEGMENT / 2, width if is_level else height, SEGMENT)
-    across = np.full_like(along, {"bottom": height - 6, "right": width - 6}.get(side, 6))
-    points = np.stack((along, across) if is_level else (across, along), 1) + corner
-    return Seam(rim_of(tile, side), rim_of(neighbour, OPPOSITE[side]), points)
+def cue_on(tile: Picture, side: str) -> int:
+    """An edge's most distinctive thing. Whatever has it on its facing edge is tried first."""
+    return most_distinctive(rim_of(tile, side).labels)[0]
 
 
 @dataclass(frozen=True)
 class Tiling:
-    """Tiles are indexed from 0 in reading order."""
+    """The grid lies in the middle of a picture of `pixels`. Its places count in reading order."""
 
     rows: int
     columns: int
-    tiles: list[Pixels]
+    pixels: int
 
-    @classmethod
-    def of(cls, picture: Pixels, rows: int, columns: int) -> Self:
-        strips = np.vsplit(picture, rows)
-        return cls(rows, columns, [tile for strip in strips for tile in np.hsplit(strip, columns)])
+    @property
+    def count(self) -> int:
+        return self.rows * self.columns
 
-    def box(self, index: int) -> Box:
+    @property
+    def tile(self) -> int:
+        return self.pixels // max(self.rows, self.columns) // SEGMENT * SEGMENT
+
+    def corner(self, index: int) -> tuple[int, int]:
         row, column = divmod(index, self.columns)
-        width, height = SIDE // self.columns, SIDE // self.rows
-        return column * width, row * height, (column + 1) * width, (row + 1) * height
+        left, top = ((self.pixels - n * self.tile) // 2 for n in (self.columns, self.rows))
+        return left + column * self.tile, top + row * self.tile
+
+    def place(self, index: int) -> str:
+        return f"row {index // self.columns + 1}, column {index % self.columns + 1}"
+
+    def cut(self, picture: Picture) -> list[Picture]:
+        return [picture.square(*self.corner(index), self.tile) for index in range(self.count)]
 
     def neighbours(self, index: int) -> dict[str, int]:
         row, column = divmod(index, self.columns)
@@ -62,27 +96,75 @@ class Tiling:
             if 0 <= row + down < self.rows and 0 <= column + right < self.columns
         }
 
+    def seam_spots(self, state: State) -> Iterator[Point]:
+        """A point on each seam. An object there tells apart tiles that would be all sky or sea."""
+        rng = Random(f"spots {state['scene']}")
+        for index in range(self.count):
+            # The offsets keep masts and stripes' edges off the seam, where they look like cuts.
+            x, y = self.corner(index)
+            if "left" in self.neighbours(index):
+                yield x - 2, y + self.tile * rng.uniform(0.3, 0.7)
+            if "top" in self.neighbours(index):
+                yield x + self.tile * rng.uniform(0.3, 0.7), y - 1
+
     def draw(
-        self, placed: Mapping[int, tuple[str, Pixels]], caption: str, style: Style, gap: int = 0
+        self, placed: Mapping[int, tuple[str, Picture]], style: Style, gap: float = 0
     ) -> Canvas:
-        """`placed` has a letter and a tile for some indices. The others stay empty."""
-        canvas = Canvas(style)
-        canvas.caption(caption)
-        for index in range(len(self.tiles)):
-            row, column = divmod(index, self.columns)
-            left, top, right, bottom = self.box(index)
-            x = ORIGIN[0] + left + gap * (2 * column + 1 - self.columns) // 2
-            y = ORIGIN[1] + top + gap * (2 * row + 1 - self.rows) // 2
+        """`placed` has a name and a tile for some places. The others stay empty."""
+        canvas, zoom = Canvas(style), SIDE / self.pixels
+        for index in range(self.count):
+            (row, column), (left, top) = divmod(index, self.columns), self.corner(index)
+            x = ORIGIN[0] + left * zoom + gap * (2 * column + 1 - self.columns) / 2
+            y = ORIGIN[1] + top * zoom + gap * (2 * row + 1 - self.rows) / 2
             if index in placed:
-                letter, tile = placed[index]
-                paste(canvas, tile, (x, y))
-                badge(canvas, (x + 26, y + 26), letter)
+                name, tile = placed[index]
+                paste(canvas, tile.image, (x, y), zoom)
+                badge(canvas, (x + 24 * zoom, y + 22 * zoom), name, zoom)
             else:
-                slot = (x + 3, y + 3, x + right - left - 3, y + bottom - top - 3)
-                canvas.rectangle(slot, outline=style.theme.line)
+                near, far = 3 * zoom, (self.tile - 3) * zoom
+                canvas.rectangle((x + near, y + near, x + far, y + far), outline=style.theme.line)
         return canvas
 
-    def spread_out(self, tiles: list[Pixels], caption: str, style: Style) -> bytes:
-        """The question's picture: the tiles apart, lettered in reading order."""
-        placed = dict(enumerate(zip(TILE_LETTERS, tiles, strict=False)))
-        return encode_jpeg(self.draw(placed, caption, style, GAP).image)
+    def spread_out(self, tiles: Sequence[Picture], style: Style) -> bytes:
+        """The question's picture: the tiles apart, named in reading order."""
+        placed = dict(enumerate(zip(tile_names(self.count), tiles, strict=True)))
+        canvas = self.draw(placed, style, min(GAP, ALL_GAPS / (max(self.rows, self.columns) - 1)))
+        canvas.caption("The tiles")
+        return encode_jpeg(canvas.image)
+
+
+@dataclass(frozen=True)
+class Board(StepState):
+    """The tiles laid so far. The latest is at `index`, turned by `angle` if tiles may be turned."""
+
+    tiling: Tiling
+    placed: Mapping[int, tuple[str, Picture]]
+    index: int
+    angle: int | None = None
+    solution: str | None = None
+
+    def seams(self) -> dict[str, Seam]:
+        """Those of the latest tile, by the name of the neighbour."""
+        tile = self.placed[self.index][1]
+        return {
+            self.placed[other][0]: Seam(
+                rim_of(tile, side), rim_of(self.placed[other][1], OPPOSITE[side])
+            )
+            for side, other in self.tiling.neighbours(self.index).items()
+            if other in self.placed
+        }
+
+    def draw(self, style: Style) -> bytes:
+        return encode_jpeg(self.tiling.draw(self.placed, style).image)
+
+    def words(self) -> str:
+        name = self.placed[self.index][0]
+        how = f"in {self.tiling.place(self.index)}"
+        if self.angle is not None:
+            how = f"in its place, {f'turned by {self.angle}°' if self.angle else 'unturned'}"
+        seams = self.seams()
+        said = (f"Where it meets {n}, {observation(x, len(seams) > 1)}." for n, x in seams.items())
+        return " ".join([f"{name} lies {how}.", *said])
+
+    def answer(self) -> str | None:
+        return self.solution

@@ -1,43 +1,51 @@
 """How far to turn each tile back, found outwards from one that is known to be upright."""
 
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from random import Random
 
 import numpy as np
 
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
-from zebra_cot.builders.drawing import Canvas
-from zebra_cot.builders.drawing.jpeg import encode_jpeg
+from zebra_cot.builders import (
+    Explanation,
+    Range,
+    State,
+    StepRecorder,
+    Style,
+    by_level,
+    register_task,
+    require,
+)
+from zebra_cot.builders.drawing import Point
 from zebra_cot.builders.visual_2d.visual_jigsaw.base import JigsawTask
-from zebra_cot.builders.visual_2d.visual_jigsaw.picture import (
-    DOTS_LEGEND,
-    badge,
-    mark_breaks,
-    paste,
-)
-from zebra_cot.builders.visual_2d.visual_jigsaw.seams import (
-    BREAKS_FROM,
-    Pixels,
-    Seam,
-    broken_fraction,
-    is_unambiguous,
-)
+from zebra_cot.builders.visual_2d.visual_jigsaw.contents import Picture
+from zebra_cot.builders.visual_2d.visual_jigsaw.seam_words import verdict
+from zebra_cot.builders.visual_2d.visual_jigsaw.seams import Rim, Seam
 from zebra_cot.builders.visual_2d.visual_jigsaw.tiles import (
     OPPOSITE,
-    STEPS,
-    TILE_LETTERS,
+    Board,
+    GridParameters,
     Tiling,
+    grid_of,
     rim_of,
-    seam_of,
+    tile_names,
 )
+from zebra_cot.builders.visual_2d.visual_jigsaw.turn_clues import ANGLES, likely_angles
 from zebra_cot.builders.wording import listed, pick
 
-# Tiles a side, and how many of them are turned.
-LEVELS = {"easy": (2, (1, 2)), "medium": (3, (3, 4)), "hard": (3, (5, 7))}
-ANGLES = (0, 90, 180, 270)
 
-# A tile, and the side on which an upright neighbour decides its turn.
-Link = tuple[int, str]
+@dataclass(frozen=True)
+class TurnParameters(GridParameters):
+    turned: Range
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        most = self.rows * self.columns - 1
+        require(
+            self.turned.low >= 1 and self.turned.high <= most,
+            f"turned must be from 1 to {most}, as one tile stays upright.",
+        )
 
 
 @register_task
@@ -47,15 +55,25 @@ class TurnTiles(JigsawTask):
     name = "turn_tiles"
     answer_type = "list"
 
-    def cut(self, picture: Pixels, rng: Random, difficulty: str) -> State | None:
-        side, turned = LEVELS[difficulty]
-        upright = rng.randrange(side * side)
-        if _solving_order(Tiling.of(picture, side, side), upright) is None:
+    def parameters(self, level: int) -> TurnParameters:
+        turned = by_level(level, Range(1, 2), Range(3, 4), Range(5, 7), step=2)
+        return TurnParameters(*grid_of(level), turned)
+
+    def frame(self, parameters: TurnParameters) -> State:
+        return {"pixels": parameters.pixels, "rows": parameters.rows, "side": parameters.columns}
+
+    def spots(self, state: State) -> Sequence[Point]:
+        return list(_tiling(state).seam_spots(state))
+
+    def cut(self, picture: Picture, rng: Random, parameters: TurnParameters) -> State | None:
+        tiling = _tiling(self.frame(parameters))
+        upright = rng.randrange(tiling.count)
+        if not _has_one_turn_each(tiling, tiling.cut(picture), upright):
             return None
-        others = [index for index in range(side * side) if index != upright]
-        chosen = rng.sample(others, rng.randint(*turned))
-        turns = [rng.choice(ANGLES[1:]) if index in chosen else 0 for index in range(side * side)]
-        return {"side": side, "upright": upright, "turned_left": turns}
+        others = [index for index in range(tiling.count) if index != upright]
+        chosen = rng.sample(others, parameters.turned.sample(rng))
+        turns = [rng.choice(ANGLES[1:]) if index in chosen else 0 for index in range(tiling.count)]
+        return {"upright": upright, "turned_left": turns}
 
     def answer(self, state: State) -> str:
         return str(state["turned_left"])
@@ -68,98 +86,74 @@ class TurnTiles(JigsawTask):
         """One tile is known to be upright."""
         return 1, len(ANGLES) ** (len(state["turned_left"]) - 1)
 
-    def explain_cut(self, picture: Pixels, state: State, rng: Random, style: Style) -> Explanation:
-        tiling = Tiling.of(picture, state["side"], state["side"])
-        turns, anchor = state["turned_left"], TILE_LETTERS[state["upright"]]
-        shown = [_clockwise(tile, -turn) for tile, turn in zip(tiling.tiles, turns, strict=True)]
-        question = tiling.spread_out(shown, "The tiles", style), _question(rng, len(shown), anchor)
-        steps = StepRecorder(rng, _opening(rng, anchor))
-        steps.show(_board(tiling, shown, "The tiles pushed together", style))
-        unturned = []
-        for index, side in _solving_order(tiling, state["upright"]) or ():
-            other = tiling.neighbours(index)[side]
-            letter, neighbour = TILE_LETTERS[index], TILE_LETTERS[other]
-            if not turns[index]:
-                unturned.append((letter, neighbour))
-                continue
-            trials = [_clockwise(shown[index], angle) for angle in ANGLES]
-            seams = [seam_of(tile, side, shown[other], (0, 0)) for tile in trials]
-            steps.say(
-                _describe_unturned(unturned), _describe_break(rng, letter, neighbour, seams[0])
-            )
-            steps.show(_trial_sheet(trials, seams, shown[other], side, letter + neighbour, style))
-            shown[index], unturned = tiling.tiles[index], []
-            steps.say(_describe_turn(rng, letter, neighbour, turns[index], seams))
-            steps.show(_board(tiling, shown, f"{letter} turned by {turns[index]}°", style))
-            steps.say_one(f"Now {letter} joins {neighbour}.", f"{letter} is upright now.")
-        summary = listed(f"{TILE_LETTERS[n]} by {turn}°" for n, turn in enumerate(turns) if turn)
-        steps.say(_describe_unturned(unturned))
-        steps.say(f"No seam is broken any more. I turned {summary}, and nothing else.")
-        # The last sheet of trials shows the last turn, one picture before it is made.
-        return steps.explanation(*question, reveal_step=steps.shown - 1)
+    def explain_cut(self, picture: Picture, state: State, rng: Random, style: Style) -> Explanation:
+        tiling, turns, upright = _tiling(state), state["turned_left"], state["upright"]
+        tiles, names = tiling.cut(picture), tile_names(tiling.count)
+        shown = [tile.turned(-turn) for tile, turn in zip(tiles, turns, strict=True)]
+        placed, made = {upright: (names[upright], shown[upright])}, {}
+        steps = StepRecorder(rng)
+        steps.say_one(
+            f"I lay {names[upright]}, which is upright, and add the others from the nearest out.",
+            f"I can trust {names[upright]}, so I lay it first and work outwards, tile by tile.",
+        )
+        for index, settled in _outwards(tiling, upright):
+            name, (side, other) = names[index], next(iter(settled.items()))
+            likely = likely_angles(steps, name, tiles[index], turns[index], side, placed[other])
+            for number, angle in enumerate([*likely, *(a for a in ANGLES if a not in likely)]):
+                if likely and number == len(likely):
+                    steps.say("That leaves the other turns, which I take in order.")
+                steps.say(f"I turn {name} by {angle}°." if angle else f"I lay {name} as it is.")
+                trial = {**placed, index: (name, shown[index].turned(angle))}
+                # Three failures settle the last tile too.
+                is_settled = len(trial) == tiling.count and (angle == turns[index] or number == 2)
+                board = Board(
+                    tiling, trial, index, angle, self.answer(state) if is_settled else None
+                )
+                steps.show(board.draw(style), board)
+                seams, right = (
+                    board.seams(),
+                    f"{angle}° is right" if angle else f"{name} needs no turn",
+                )
+                steps.say(verdict(rng, seams, right, f"{angle}° is wrong"))
+                if not any(seam.breaks for seam in seams.values()):
+                    placed, made[index] = trial, angle
+                    break
+        summary = listed(f"{names[n]} by {angle}°" for n, angle in sorted(made.items()) if angle)
+        steps.say(f"The picture is whole. I turned {summary}, and nothing else.")
+        question = _question(rng, names, names[upright])
+        return steps.explanation(tiling.spread_out(shown, style), question)
 
 
-def _clockwise(tile: Pixels, degrees: int) -> Pixels:
-    return np.rot90(tile, -degrees // 90)
+def _tiling(state: State) -> Tiling:
+    return Tiling(state["rows"], state["side"], state["pixels"])
 
 
-def _solving_order(tiling: Tiling, upright: int) -> list[Link] | None:
-    """A BFS order in which each tile joins an earlier one at one angle only, or None."""
-    decisive = set()
-    for index, tile in enumerate(tiling.tiles):
-        for side, other in tiling.neighbours(index).items():
-            rims = np.stack([rim_of(_clockwise(tile, angle), side) for angle in ANGLES])
-            fractions = broken_fraction(rims, rim_of(tiling.tiles[other], OPPOSITE[side]))
-            if fractions[0] >= BREAKS_FROM:
-                return None  # the finished picture would seem to have a fault
-            if is_unambiguous(fractions[:1], fractions[1:]):
-                decisive.add((index, side))
-    links, settled = [], [upright]
-    for known in settled:
-        for side, index in tiling.neighbours(known).items():
-            if index not in settled and (index, OPPOSITE[side]) in decisive:
-                links.append((index, OPPOSITE[side]))
-                settled.append(index)
-    return links if len(settled) == len(tiling.tiles) else None
+def _outwards(tiling: Tiling, upright: int) -> Iterator[tuple[int, dict[str, int]]]:
+    """The other places by their distance from `upright`, each with its earlier neighbours."""
+
+    def distance(index: int) -> int:
+        (row, column), (top, left) = (divmod(n, tiling.columns) for n in (index, upright))
+        return abs(row - top) + abs(column - left)
+
+    for index in sorted(range(tiling.count), key=distance)[1:]:
+        around = tiling.neighbours(index).items()
+        yield index, {side: other for side, other in around if distance(other) < distance(index)}
 
 
-def _board(tiling: Tiling, shown: list[Pixels], caption: str, style: Style) -> bytes:
-    placed = dict(enumerate(zip(TILE_LETTERS, shown, strict=False)))
-    canvas = tiling.draw(placed, caption, style)
-    seams = [
-        seam_of(tile, side, shown[other], tiling.box(index)[:2])
-        for index, tile in enumerate(shown)
-        for side, other in tiling.neighbours(index).items()
-        if other < index
-    ]
-    mark_breaks(canvas, seams)
-    return encode_jpeg(canvas.image)
+def _has_one_turn_each(tiling: Tiling, tiles: list[Picture], upright: int) -> bool:
+    for index, settled in _outwards(tiling, upright):
+        trials = [tiles[index].turned(angle) for angle in ANGLES]
+        seams = [
+            Seam(Rim.stack([rim_of(t, side) for t in trials]), rim_of(tiles[other], OPPOSITE[side]))
+            for side, other in settled.items()
+        ]
+        broken = np.any([seam.breaks for seam in seams], axis=0)
+        if not (all(seam.joins[0] for seam in seams) and broken[1:].all()):
+            return False
+    return True
 
 
-def _trial_sheet(
-    trials: list[Pixels], seams: list[Seam], neighbour: Pixels, side: str, names: str, style: Style
-) -> bytes:
-    """The tile at each of its four turns, every time against the same neighbour."""
-    canvas = Canvas(style)
-    canvas.caption(f"{names[0]} against {names[1]}, turned clockwise")
-    size = 116
-    zoom, (down, right) = size / len(neighbour), STEPS[side]
-    for number, (tile, seam) in enumerate(zip(trials, seams, strict=True)):
-        if down:
-            left, top, width = 9 + 126 * number, 160, size
-        else:
-            left, top, width = 14 + 252 * (number % 2), 110 + 200 * (number // 2), 2 * size
-        x, y = left + size * (right < 0), top + size * (down < 0)
-        corners = ((x, y), (x + size * right, y + size * down))
-        for pixels, corner, name in zip((tile, neighbour), corners, names, strict=True):
-            paste(canvas, pixels, corner, zoom)
-            badge(canvas, (corner[0] + 24, corner[1] + 24), name)
-        mark_breaks(canvas, [seam], (x, y), zoom)
-        canvas.text((left + width / 2, top - 18), f"{ANGLES[number]}°", 19)
-    return encode_jpeg(canvas.image)
-
-
-def _question(rng: Random, count: int, anchor: str) -> str:
+def _question(rng: Random, names: list[str], anchor: str) -> str:
     asked = pick(
         rng,
         f"Every tile is in its right place, but some have been turned. Tile {anchor} is upright. "
@@ -168,54 +162,6 @@ def _question(rng: Random, count: int, anchor: str) -> str:
         "Which clockwise turn puts each tile right?",
     )
     return (
-        f"{asked} Answer with a plain list of {count} numbers, each 0, 90, 180 or 270, for the "
-        f"tiles {TILE_LETTERS[0]} to {TILE_LETTERS[count - 1]} in that order."
-    )
-
-
-def _opening(rng: Random, anchor: str) -> str:
-    reason = pick(
-        rng,
-        f"Tile {anchor} is upright, so I can work outwards from it: a neighbour is upright when "
-        "the picture carries on across their seam.",
-        f"A turned tile no longer matches its neighbours. I can trust tile {anchor}, and then "
-        "each tile that joins a trusted one.",
-    )
-    return f"{reason} {DOTS_LEGEND} First I close the gaps."
-
-
-def _describe_unturned(pairs: list[tuple[str, str]]) -> str:
-    if not pairs:
-        return ""
-    joins = listed(f"{letter} joins {neighbour}" for letter, neighbour in pairs)
-    if len(pairs) == 1:
-        return f"As it lies, {joins}, so {pairs[0][0]} needs no turn."
-    return f"As they lie, {joins}, so {listed(letter for letter, _ in pairs)} need no turn."
-
-
-def _describe_break(rng: Random, letter: str, neighbour: str, seam: Seam) -> str:
-    fault = pick(
-        rng,
-        f"The seam of {letter} with {neighbour} breaks along {seam.extent} of its length, as "
-        f"where {seam.describe_break(rng)}.",
-        f"Between {letter} and {neighbour}, {seam.describe_break(rng)}, and {seam.extent} of the "
-        "seam is broken.",
-    )
-    plan = pick(
-        rng,
-        f"Since {neighbour} is upright, {letter} must be turned, and I compare its four positions.",
-        f"I know {neighbour} is upright, so I try {letter} against it at every turn.",
-    )
-    return f"{fault} {plan}"
-
-
-def _describe_turn(rng: Random, letter: str, neighbour: str, turn: int, seams: list[Seam]) -> str:
-    wrong = listed(
-        f"{angle}°" for angle, s in zip(ANGLES, seams, strict=True) if angle and s.breaks
-    )
-    flow = f"{seams[ANGLES.index(turn)].describe_join(rng)} from {neighbour} into {letter}"
-    return pick(
-        rng,
-        f"At {wrong} the seam still breaks. At {turn}° {flow}, so I make that turn.",
-        f"The seam breaks at {wrong} too. Only at {turn}° is it whole: {flow}. I turn {letter}.",
+        f"{asked} Answer with a plain list of {len(names)} numbers, each 0, 90, 180 or 270, for "
+        f"the tiles {names[0]} to {names[-1]} in that order."
     )

@@ -74,7 +74,3 @@ class LatticePage(Page):
         place = f"{row + 1}, {column + 1}"
         canvas.text((8, 22), place, 26, readable_on(self.background), anchor="lm")
         return canvas
-
-
-def an(name: str) -> str:
-    return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"

@@ -19,13 +19,12 @@ from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, mix
 from zebra_cot.builders.drawing.plane import around
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.positions import square_symmetries
-from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite
+from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite, an
 from zebra_cot.builders.visual_2d.visual_search.base import Region, SearchTask, search
 from zebra_cot.builders.visual_2d.visual_search.lattice import (
     PATTERNED_KINDS,
     Lattice,
     LatticePage,
-    an,
 )
 from zebra_cot.builders.wording import listed, pick
 

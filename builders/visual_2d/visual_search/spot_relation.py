@@ -20,13 +20,12 @@ from zebra_cot.builders.drawing import Cell, mix
 from zebra_cot.builders.drawing.plane import union
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.positions import square_symmetries
-from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite
+from zebra_cot.builders.visual_2d.sprites import KINDS, PAINTS, PATTERNS, Sprite, an
 from zebra_cot.builders.visual_2d.visual_search.base import Region, SearchTask, search
 from zebra_cot.builders.visual_2d.visual_search.lattice import (
     PATTERNED_KINDS,
     Lattice,
     LatticePage,
-    an,
 )
 from zebra_cot.builders.wording import listed, pick
 from zebra_cot.scoring.answer_types.texts import same_text

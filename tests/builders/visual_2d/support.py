@@ -9,6 +9,7 @@ from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import label_boxes
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
+from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene
 
 
 def task_named(config, name):
@@ -26,6 +27,10 @@ def told(task, count, size=256, levels=range(3)):
 
 def words_of(explanation):
     return [step.words() for step in explanation.states]
+
+
+def painted_photo(seed):
+    return paint_scene(seed).image
 
 
 def stored_rows(folder):

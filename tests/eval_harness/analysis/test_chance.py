@@ -55,6 +55,10 @@ def paths(state):
     return map(", ".join, nx.all_simple_paths(graph, state["start"], state["goal"]))
 
 
+def tile_orders(state):
+    return [", ".join(x) for x in permutations("PQRS") if x[0] == "PQRS"[state["corner"]]]
+
+
 def turns(state):
     return [list(t) for t in product((0, 90, 180, 270), repeat=4) if not t[state["upright"]]]
 
@@ -68,7 +72,7 @@ GUESSES = [
     ("graph_algorithms", "lightest_path", paths),
     ("visual_search", "spot_attribute", lambda _: PAINTS),
     ("visual_search", "spot_relation", lambda _: KINDS),
-    ("visual_jigsaw", "order_tiles", lambda _: map(", ".join, permutations("PQRS"))),
+    ("visual_jigsaw", "order_tiles", tile_orders),
     ("visual_jigsaw", "turn_tiles", turns),
     (
         "multi_hop_counting",

@@ -9,12 +9,12 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from tests.builders.visual_2d.support import stored_rows
+from tests.builders.visual_2d.support import painted_photo, stored_rows
 from tests.builders.visual_2d.visual_jigsaw import checkers
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.visual_2d.photo_copies import content_group, perceptual_split
+from zebra_cot.builders.visual_2d.visual_jigsaw.landscape import SIDE
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource
-from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import SIDE, paint_scene
 from zebra_cot.errors import InputError
 from zebra_cot.io.rejects import Reject
 
@@ -54,15 +54,15 @@ def write_parquet(folder, name, cells, column="image"):
 
 
 def cell(seed):
-    return {"bytes": encoded(paint_scene(seed), "JPEG"), "path": "unused.jpg"}
+    return {"bytes": encoded(painted_photo(seed), "JPEG"), "path": "unused.jpg"}
 
 
 def test_photos_of_any_size_and_mode_give_right_answers(tmp_path):
-    grey = np.asarray(paint_scene(3).convert("L"), np.uint16) * 257
+    grey = np.asarray(painted_photo(3).convert("L"), np.uint16) * 257
     files = {
-        "wide.JPG": encoded(paint_scene(0).resize((1500, 700)).convert("CMYK"), "JPEG"),
-        "deep/er/tiny.gif": encoded(paint_scene(1).resize((48, 64)), "GIF"),
-        "alpha.webp": encoded(paint_scene(2).convert("RGBA"), "WEBP"),
+        "wide.JPG": encoded(painted_photo(0).resize((1500, 700)).convert("CMYK"), "JPEG"),
+        "deep/er/tiny.gif": encoded(painted_photo(1).resize((48, 64)), "GIF"),
+        "alpha.webp": encoded(painted_photo(2).convert("RGBA"), "WEBP"),
         "sixteen bits.png": encoded(Image.fromarray(grey)),
     }
     rows, rejected = built(write(tmp_path / "in", files), tmp_path / "out")
@@ -79,7 +79,7 @@ def test_photos_of_any_size_and_mode_give_right_answers(tmp_path):
 def test_a_photo_is_stood_upright_by_its_exif(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
-    upright = paint_scene(0).crop((0, 0, 300, 432))
+    upright = painted_photo(0).crop((0, 0, 300, 432))
     write(tmp_path, {"a.png": encoded(upright.rotate(90, expand=True), exif=exif)})
     assert read(tmp_path / "a.png")[0][0].group == content_group(upright)
 
@@ -87,18 +87,18 @@ def test_a_photo_is_stood_upright_by_its_exif(tmp_path):
 def test_unusable_files_are_counted(tmp_path):
     noise = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
     files = {
-        "good.png": encoded(paint_scene(0)),
-        "test/copy.bmp": encoded(paint_scene(0), "BMP"),
+        "good.png": encoded(painted_photo(0)),
+        "test/copy.bmp": encoded(painted_photo(0), "BMP"),
         "flat.png": encoded(Image.new("RGB", (600, 400), "teal")),
         "dot.png": encoded(Image.new("RGB", (1, 1))),
         "noise.png": encoded(Image.fromarray(noise)),
-        "cut.jpg": encoded(paint_scene(1), "JPEG")[:3000],
+        "cut.jpg": encoded(painted_photo(1), "JPEG")[:3000],
         "empty.png": b"",
         "notes.txt": b"holiday",
         ".DS_Store": b"",
     }
     folder = write(tmp_path / "in", files)
-    write(tmp_path, {"private.png": encoded(paint_scene(2))})
+    write(tmp_path, {"private.png": encoded(painted_photo(2))})
     (folder / "link.png").symlink_to(tmp_path / "private.png")
     (folder / "up").symlink_to(tmp_path)
     rows, rejected = built(folder, tmp_path / "out")
@@ -113,7 +113,7 @@ def test_unusable_files_are_counted(tmp_path):
 
 
 def test_smaller_and_recompressed_copies_nearly_always_share_a_split():
-    photos = [paint_scene(seed) for seed in range(80)]
+    photos = [painted_photo(seed) for seed in range(80)]
     copies = [Image.open(io.BytesIO(encoded(p.resize((200, 200)), "JPEG"))) for p in photos]
     pairs = [
         (perceptual_split(a), perceptual_split(b)) for a, b in zip(photos, copies, strict=True)
@@ -124,7 +124,9 @@ def test_smaller_and_recompressed_copies_nearly_always_share_a_split():
 
 def test_a_dataset_folder_keeps_its_test_rows_and_its_paths_inside(tmp_path):
     folder = tmp_path / "set"
-    write(tmp_path, {"private.png": encoded(paint_scene(9)), "set/a.png": encoded(paint_scene(1))})
+    write(
+        tmp_path, {"private.png": encoded(painted_photo(9)), "set/a.png": encoded(painted_photo(1))}
+    )
     paths = ["a.png", "../private.png", str(tmp_path / "private.png"), "gone.png"]
     cells = [cell(0), None, *({"bytes": None, "path": path} for path in paths)]
     write_parquet(folder, "data/train-00000-of-00001.parquet", cells, "photo")
@@ -154,7 +156,7 @@ def test_a_hub_id_opens_only_its_own_files(tmp_path, monkeypatch):
     others = ["hf://datasets/org/other@abc123/a.png", str(tmp_path / "a.png"), f"{own}/../../../b"]
     cells = [cell(0), *({"bytes": None, "path": path} for path in (own, *others))]
     hub = {"org/pets": {"train": image_dataset(cells).to_iterable_dataset()}}
-    files = {own: encoded(paint_scene(1))}
+    files = {own: encoded(painted_photo(1))}
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(datasets, "load_dataset", lambda name, streaming: hub[name])
     monkeypatch.setattr(fsspec, "open", lambda address: io.BytesIO(files[address]))

@@ -5,6 +5,7 @@ import datasets
 import pytest
 from PIL import Image, ImageEnhance, ImageOps
 
+from tests.builders.visual_2d.support import painted_photo
 from tests.builders.visual_2d.visual_jigsaw.test_photo_source import (
     encoded,
     image_dataset,
@@ -17,7 +18,6 @@ from zebra_cot.builders.building import command as building
 from zebra_cot.builders.building.source_rows import source_rows
 from zebra_cot.builders.visual_2d.photo_copies import PhotoCopies, perceptual_split
 from zebra_cot.builders.visual_2d.visual_jigsaw.photo_source import PhotoSource
-from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene
 from zebra_cot.splits import SPLITS
 
 DISGUISES = (
@@ -31,7 +31,7 @@ DISGUISES = (
 
 @cache
 def photo(seed):
-    return paint_scene(seed).resize((160, 160))
+    return painted_photo(seed).resize((160, 160))
 
 
 @cache

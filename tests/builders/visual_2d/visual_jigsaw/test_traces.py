@@ -1,45 +1,51 @@
-"""The thoughts' claims against the state, and the puzzles against the pictures that pose them."""
+"""The words and thoughts against the state, and the puzzles against the pictures that pose them."""
 
+import json
 import re
+from collections import Counter
 from itertools import combinations, permutations
+from random import Random
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from tests.builders.visual_2d.support import collisions, record_labels, task_named, told
+from tests.builders.visual_2d.support import collisions, record_labels, task_named, told, words_of
+from tests.builders.visual_2d.visual_jigsaw import checkers
 from zebra_cot import score
+from zebra_cot.builders import Recipe, Style
+from zebra_cot.builders.drawing import COLOURS, MIN_TEXT_PIXELS, smallest_label
+from zebra_cot.builders.generation import RowGenerator, sample_problem
+from zebra_cot.builders.visual_2d.visual_jigsaw.contents import NAMES, Picture
 from zebra_cot.builders.visual_2d.visual_jigsaw.holes import outline_of
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene
+from zebra_cot.builders.visual_2d.visual_jigsaw.tiles import tile_names
+from zebra_cot.errors import InputError
 from zebra_cot.io.images import as_image
 
-LETTERS = "PQRSTUVWX"
+TASKS = ["missing_pieces", "order_tiles", "turn_tiles"]
+FAULT = re.compile("is cut off|do not line up|changes colour")
 
 
-def traces(name, count=4, size=256):
-    return told(task_named("visual_jigsaw", name), count, size)
+def traces(name, count=3, size=256, levels=(0, 1, 2, 3)):
+    return told(task_named("visual_jigsaw", name), count, size, levels)
 
 
-def numbers(text):
-    return {int(number) for number in re.findall(r"\d+", text)}
-
-
-def test_the_pieces_said_to_fit_are_the_right_ones():
+def test_words_find_a_fault_at_exactly_the_wrong_pieces():
     for state, explanation, thoughts in traces("missing_pieces"):
-        holes = dict(enumerate(state["holes"], 1))
-        for option, thought in enumerate(thoughts[1:]):
-            right = {n for n, hole in holes.items() if hole["pieces"][option] == hole["at"]}
-            whole = len(right) == len(holes)
-            assert ("no seam shows" in thought.lower()) == whole
-            assert ("ABCD"[option] in explanation.ruled_out[option]) != whole
-            if not whole and len(holes) > 1:
-                assert numbers("".join(re.findall(r"pieces? [\d, and]+ fit", thought))) == right
-                failing = re.findall(r"[Pp]ieces? [\d, and]+ (?:breaks|fail)", thought)
-                assert numbers("".join(failing)) == set(holes) - right
+        for option, words in enumerate(words_of(explanation)):
+            wrong = [hole["pieces"][option] != hole["at"] for hole in state["holes"]]
+            assert [bool(FAULT.search(x)) for x in words.split("Round piece")[1:]] == wrong
+            assert ("ABCDE"[option] in explanation.ruled_out[option]) == any(wrong)
+            assert (f"Option {'ABCDE'[option]} fits" in thoughts[option + 1]) != any(wrong)
+            if any(wrong):
+                said = "".join(re.findall(r"Pieces? ([\d, and]+) fit", thoughts[option + 1]))
+                assert re.findall(r"\d", said) == [str(n) for n, x in enumerate(wrong, 1) if not x]
 
 
 def test_wrong_pieces_differ_plainly_from_the_right_one():
     for state, _, _ in traces("missing_pieces"):
-        picture, size = np.asarray(paint_scene(state["scene"]), int), state["size"]
+        picture, size = paint_scene(state["scene"]).pixels.astype(int), state["size"]
         for hole in state["holes"]:
             inside = np.asarray(outline_of(state["shape"], size, hole["outline"]).mask) > 0
             corners = {tuple(corner) for corner in hole["pieces"]}
@@ -51,7 +57,7 @@ def test_wrong_pieces_differ_plainly_from_the_right_one():
 def test_the_question_picture_alone_gives_the_order():
     """Of all 24 orders of the tiles as shown, the answer has the smoothest seams."""
     task = task_named("visual_jigsaw", "order_tiles")
-    for state, explanation, _ in list(traces("order_tiles", 3, 512))[:3]:
+    for state, explanation, _ in traces("order_tiles", 3, 512, [0]):
         shown = np.asarray(as_image(explanation.question[0]), int)
         corners = [(x, y) for y in (51, 277) for x in (35, 261)]
         tiles = {
@@ -67,41 +73,117 @@ def test_the_question_picture_alone_gives_the_order():
         assert task.answer(state) == f"[{', '.join(min(permutations('PQRS'), key=roughness))}]"
 
 
-def test_a_tile_is_kept_exactly_when_it_is_at_home():
-    failures = 0
-    for state, _, thoughts in traces("order_tiles"):
-        homes = dict(zip(LETTERS, state["homes"], strict=False))
-        assert homes[re.search(r"I lay (\w) down", thoughts[0])[1]] == 0
-        place = 1
-        for thought in thoughts[2:]:
-            if kept := re.search(r"from (\w) into (\w)", thought):
-                assert homes[kept[2]] == place
-                assert place - homes[kept[1]] in (1, state["columns"])
-                place += 1
-            else:
-                refused = re.search(r"(\w) belongs elsewhere|edge of (\w)", thought)
-                assert homes[refused[1] or refused[2]] != place
+def test_the_words_alone_give_the_order_and_first_tries_are_right_or_wrong():
+    task, tries = task_named("visual_jigsaw", "order_tiles"), Counter()
+    for state, explanation, thoughts in traces("order_tiles", 4):
+        laid, failures = [tile_names(len(state["homes"]))[state["corner"]]], 0
+        for words, before, after in zip(
+            words_of(explanation), thoughts, thoughts[1:], strict=False
+        ):
+            name, row, column = re.match(r"(\w+) lies in row (\d+), column (\d+)", words).groups()
+            assert (int(row) - 1) * state["columns"] + int(column) - 1 == len(laid)
+            assert after.partition(". ")[0].endswith("elsewhere") == bool(FAULT.search(words))
+            if shortlist := re.search(r"Of the loose tiles, (\w+)", before):
+                assert shortlist[1] == name
+            if FAULT.search(words):
                 failures += 1
-        assert place == len(homes)
-    assert failures
+            else:
+                laid.append(name)
+                tries[failures], failures = tries[failures] + 1, 0
+        assert f"[{', '.join(laid)}]" == task.answer(state)
+    assert tries[0] > tries[1] > 0
 
 
-def test_the_turns_said_are_those_needed():
-    for state, _, thoughts in traces("turn_tiles", 3):
-        needed = dict(zip(LETTERS, state["turned_left"], strict=False))
+def test_the_order_of_tries_does_not_depend_on_where_a_loose_tile_belongs():
+    """Swapping the places of two later tiles in the picture leaves the question as it was."""
+    task = task_named("visual_jigsaw", "order_tiles")
+    for state, _, _ in traces("order_tiles", levels=[2]):
+        picture = task.painted(state)
+        arrays = [picture.pixels.copy(), picture.labels.copy()]
+        for array in arrays:
+            array[:144, 144:] = np.roll(array[:144, 144:], 144, axis=1)
+        homes = [{1: 2, 2: 1}.get(home, home) for home in state["homes"]]
+        ours, theirs = (
+            task.explain_cut(image, {**state, "homes": order}, Random(0), Style(256))
+            for image, order in ((picture, state["homes"]), (Picture(*arrays), homes))
+        )
+        assert ours.question == theirs.question
+        assert ours.steps[:4] == theirs.steps[:4]
+
+
+def test_the_words_alone_give_the_turns_and_the_clues_are_true():
+    poses = {"stands upright": 0, "to the left": 90, "upside down": 180, "to the right": 270}
+    clues = Counter()
+    for state, explanation, thoughts in traces("turn_tiles", 4):
+        needed = dict(zip(tile_names(len(state["turned_left"])), state["turned_left"], strict=True))
+        found = {list(needed)[state["upright"]]: 0}
+        for words in words_of(explanation):
+            name, angle = re.match(r"(\w+) lies in its place, \D+?(\d*)°?\.", words).groups()
+            if not FAULT.search(words):
+                found[name] = int(angle or 0)
+        assert found == needed
         text = " ".join(thoughts)
-        found = re.findall(r"(?:Only at|breaks\. At) (\d+)°[^.]* into (\w)", text)
-        assert {tile: int(turn) for turn, tile in found} == {t: a for t, a in needed.items() if a}
-        unturned = set(re.findall("[P-X]", "".join(re.findall(r"so ([^.]*) needs? no turn", text))))
-        assert unturned | {LETTERS[state["upright"]]} == {t for t, a in needed.items() if not a}
+        for name, pose in re.findall(rf"(\w+) holds a whole [^.]*({'|'.join(poses)})\.", text):
+            assert needed[name] == poses[pose]
+            clues["object"] += 1
+        for name, angle in re.findall(r"belongs above it\. I turn (\w+) by (\d+)", text):
+            clues["layers", needed[name] == int(angle)] += 1
+    assert clues["object"]
+    assert clues["layers", True] > 4 * clues["layers", False]
 
 
-@pytest.mark.parametrize("name", ["missing_pieces", "order_tiles", "turn_tiles"])
-def test_labels_neither_overlap_nor_leave_the_picture(name, monkeypatch):
-    pictures = record_labels(monkeypatch)
-    list(traces(name, 1, 512))
-    assert len(pictures) > 10
-    assert all(labels and not collisions(labels, 512) for labels in pictures)
+def test_the_pixels_named_after_an_object_have_its_colour():
+    shares = []
+    for seed in range(8):
+        picture = paint_scene(seed)
+        for label in {thing.label for thing in picture.objects}:
+            pixels = picture.pixels[picture.labels == label].astype(int)
+            shares.append((abs(pixels - COLOURS[NAMES[label].split()[0]]).max(-1) < 40).mean())
+    assert len(shares) > 20
+    assert min(shares) > 0.05
+
+
+@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("level", [0, 2, 5, 8])
+def test_labels_are_legible_and_neither_overlap_nor_leave_the_picture(name, level, monkeypatch):
+    task, pictures, sizes = task_named("visual_jigsaw", name), record_labels(monkeypatch), []
+    size, save = task.min_image_size(task.parameters(level)), Image.Image.save
+
+    def measuring_save(image, *args, **kwargs):
+        sizes.append(smallest_label(image)[0])
+        save(image, *args, **kwargs)
+
+    monkeypatch.setattr(Image.Image, "save", measuring_save)
+    list(traces(name, 1, size, [level]))
+    assert len(pictures) > 3
+    assert not any(collisions(labels, size) for labels in pictures)
+    assert min(sizes) >= MIN_TEXT_PIXELS
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_far_higher_levels_are_sampled_and_graded(name):
+    task = task_named("visual_jigsaw", name)
+    state = sample_problem(task, 18, "train", 0, 0)
+    answer = task.answer(state)
+    assert getattr(checkers, name)(state, answer)
+    row = {"task": name, "state": json.dumps(state), "answer": answer}
+    row |= {"answer_type": task.answer_type, "choices": list(task.choices(state))}
+    assert score(f"Final Answer: {answer}", row).correct
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "message"),
+    [
+        ("missing_pieces", {"holes": 5}, "from 1 to 4"),
+        ("missing_pieces", {"options": 6}, "from 2 to 4"),
+        ("order_tiles", {"rows": 1}, "at least 2"),
+        ("order_tiles", {"columns": 9}, "illegible"),
+        ("turn_tiles", {"turned": 9}, "from 1 to 3"),
+    ],
+)
+def test_parameters_that_have_no_problem_are_refused(name, values, message):
+    with pytest.raises(InputError, match=message):
+        RowGenerator("visual_jigsaw", Recipe(tasks=[name], parameters=values))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,101 @@
+"""What meets along a seam, in words."""
+
+from collections import Counter
+from collections.abc import Mapping
+from random import Random
+
+import numpy as np
+
+from zebra_cot.builders.visual_2d.sprites import an
+from zebra_cot.builders.visual_2d.visual_jigsaw.contents import NAMES, Pixels, is_object, rank
+from zebra_cot.builders.visual_2d.visual_jigsaw.seams import Seam
+from zebra_cot.builders.wording import capital, listed, pick
+
+# Besides the objects, a scene has several of each of these.
+COUNTABLE = ("cloud", "tree")
+# A thing that takes fewer segments of a seam is named only if there is nothing else.
+SLIVER = 3
+
+
+def observation(seam: Seam, brief: bool = False) -> str:
+    """A clause for a step's `words`, about two things at the seam, or with `brief` one."""
+    most = 1 if brief else 2
+    if seam.breaks:
+        return listed(_fault(*pair) for pair in _faults(seam)[:most])
+    shared = _shared(seam)[:most]
+    clauses = [f"two parts of {named(n)} line up" for n in shared if is_object(n)]
+    if rest := [named(n) for n in shared if not is_object(n)]:
+        clauses.append(f"{listed(rest)} {'carry' if len(rest) > 1 else 'carries'} on")
+    return listed(clauses or ["the picture carries on"])
+
+
+def reason(seam: Seam) -> str:
+    """A clause for the thought that judges the seam, about the first thing in its `observation`."""
+    if not seam.breaks:
+        return f"the {next((NAMES[n] for n in _shared(seam)), 'picture')} is unbroken"
+    first, second = _faults(seam)[0]
+    if first == second:
+        return f"the {NAMES[first]} is not in one piece"
+    if rank(first) < 2:
+        return f"the rest of the {NAMES[first]} is missing"
+    return f"the {NAMES[first]} does not carry on"
+
+
+def describe_cue(rng: Random, name: str, side: str, cue: int) -> str:
+    return pick(
+        rng,
+        f"The {side} edge of {name} runs through {named(cue)}.",
+        f"On its {side} edge, {name} has part of {named(cue)}.",
+    )
+
+
+def verdict(rng: Random, seams: Mapping[str, Seam], if_right: str, if_wrong: str) -> str:
+    """`seams` are by the name of the neighbour. The conclusions are clauses."""
+    for name, seam in seams.items():
+        if seam.breaks:
+            where = f"beside {name}, " if len(seams) > 1 else ""
+            return capital(f"{where}{reason(seam)}, so {if_wrong}.")
+    if len(seams) == 1:
+        return capital(f"{reason(*seams.values())}, so {if_right}.")
+    joined = pick(rng, f"The scene carries on from {listed(seams)}", "No seam shows a cut")
+    return f"{joined}, so {if_right}."
+
+
+def most_distinctive(labels: Pixels) -> list[int]:
+    """Objects, then landmarks, then the rest, each by how much of `labels` they take."""
+    counts = Counter(labels.tolist())
+    return sorted(counts, key=lambda label: (counts[label] < SLIVER, rank(label), -counts[label]))
+
+
+def named(label: int) -> str:
+    """As in "a red fish" and "the sky"."""
+    name = NAMES[label]
+    return an(name) if is_object(label) or name in COUNTABLE else f"the {name}"
+
+
+def _faults(seam: Seam) -> list[tuple[int, int]]:
+    """The labels that meet at broken segments, the more distinctive first. Slivers come last."""
+    sides = np.sort([seam.ours.labels[seam.broken], seam.theirs.labels[seam.broken]], axis=0)
+    counts = Counter(zip(*sides.tolist(), strict=True))
+    ranked = sorted(
+        counts, key=lambda p: (counts[p] < SLIVER, rank(p[0]), p[0] == p[1], -counts[p])
+    )
+    # An object that is on both sides, but at other heights, is not missing its other part.
+    both = set(seam.ours.labels.tolist()) & set(seam.theirs.labels.tolist())
+    faults: dict[int, int] = {}
+    for first, second in ranked:
+        faults.setdefault(first, first if rank(first) < 2 and first in both else second)
+    return list(faults.items())
+
+
+def _shared(seam: Seam) -> list[int]:
+    ours = seam.ours.labels
+    return most_distinctive(ours[(ours == seam.theirs.labels) & ~seam.broken])
+
+
+def _fault(first: int, second: int) -> str:
+    if first != second:
+        return f"{named(first)} is cut off against {named(second)}"
+    if rank(first) < 2:
+        return f"parts of {named(first)} do not line up"
+    return f"{named(first)} changes colour abruptly"
