@@ -1,16 +1,17 @@
 """Paints a graph whose layout is given: nodes, edges, arrowheads and edge labels."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from PIL.Image import Image
 
-from zebra_cot.builders.drawing.canvas import Box, fitting_size, text_size
+from zebra_cot.builders.drawing.canvas import Box, Canvas, fitting_size, text_size
 from zebra_cot.builders.drawing.colours import Colour, readable_on
 from zebra_cot.builders.drawing.labels import Candidate, LabelPlacer, Placement
-from zebra_cot.builders.drawing.marks import Mark
-from zebra_cot.builders.drawing.plane import arc, points_along, unit
+from zebra_cot.builders.drawing.marks import Mark, View
+from zebra_cot.builders.drawing.plane import arc, points_along
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.drawing.style import DESIGN_SIZE, Style
 
@@ -20,7 +21,6 @@ NODE_PADDING = 13
 ARROWHEAD = 13
 BELOW_CAPTION: Box = (3, 38, DESIGN_SIZE - 3, DESIGN_SIZE - 3)
 # Where along its edge a label may go, in order of preference.
-BESIDE_EDGE = (0.5, 0.42, 0.58, 0.35, 0.65)
 ON_EDGE = sorted(np.linspace(0, 1, 81), key=lambda fraction: abs(fraction - 0.5))
 
 
@@ -29,7 +29,8 @@ class GraphPainter:
 
     `paths` has each edge's polyline, under any key. A directed one ends on its node's outline.
     `half` is half the size of every node: a circle, or a pill if it is wider than high.
-    Labels go beside their edges, or with `inline` on them, which takes less room.
+    Labels lie on their edges, inside `area`. All lengths are in units of which the picture is
+    `extent` wide, so a larger extent draws everything smaller.
     """
 
     def __init__(
@@ -41,12 +42,14 @@ class GraphPainter:
         *,
         directed: bool = False,
         half: complex = NODE_RADIUS * (1 + 1j),
-        inline: bool = False,
+        label_size: int | None = None,
+        extent: float = DESIGN_SIZE,
+        area: Box = BELOW_CAPTION,
     ) -> None:
         self._style, self._positions, self._paths = style, positions, paths
-        self._directed, self._half, self._inline = directed, half, inline
-        self._labels = labels or {}
-        self.placements = self._place_labels() if labels else {}
+        self._directed, self._half, self._fixed_size = directed, half, label_size
+        self._labels, self._window = labels or {}, (0, 0, extent, extent)
+        self.placements = self._place_labels(area) if labels else {}
 
     def draw(
         self,
@@ -58,27 +61,38 @@ class GraphPainter:
     ) -> Image:
         """`nodes` and `edges` give colours, `notes` go under names, `labels` replace the edges'."""
         scene, theme, edges = Scene2D(self._style), self._style.theme, edges or {}
+        # A coloured edge covers the plain one, but a faded edge does not.
+        has_faded = theme.faded in edges.values()
+        canvas = Canvas(self._style) if has_faded else self._plain_edges.copy()
         for edge in sorted(self._paths, key=lambda edge: edges.get(edge) != theme.faded):
-            colour, path = edges.get(edge, theme.ink), self._paths[edge]
-            width = 2 if colour in (theme.ink, theme.faded) else 5
-            if self._directed:
-                shaft = [path[0], *(at for at in path[1:] if abs(at - path[-1]) > ARROWHEAD)]
-                scene.add(Mark("arrow", [*shaft, path[-1]], colour, width, head=ARROWHEAD))
-            else:
-                scene.line(*path, colour=colour, width=width)
+            if has_faded or edge in edges:
+                scene.add(self._edge_mark(edge, edges.get(edge, theme.ink)))
         for edge, placed in self.placements.items():
             text = str((labels or self._labels)[edge])
-            if self._inline:
-                corners = [placed.centre - placed.half, placed.centre + placed.half]
-                scene.add(Mark("rectangle", corners, theme.paper))
+            corners = [placed.centre - placed.half, placed.centre + placed.half]
+            scene.add(Mark("rectangle", corners, theme.paper))
             size = self._label_size(text)
             scene.text(placed.centre, text, size, theme.ink, anchor="mm", bold=True)
         for name in self._positions:
             note = (notes or {}).get(name, "")
             self._add_node(scene, name, (nodes or {}).get(name, theme.cell), str(note))
-        canvas = scene.view().canvas
+        View(canvas, self._window).paint(scene.marks)
         canvas.caption(caption, shrink_to_fit=True)
         return canvas.image
+
+    @cached_property
+    def _plain_edges(self) -> Canvas:
+        view = View(Canvas(self._style), self._window)
+        view.paint(self._edge_mark(edge, self._style.theme.ink) for edge in self._paths)
+        return view.canvas
+
+    def _edge_mark(self, edge: Any, colour: Colour) -> Mark:
+        path, theme = self._paths[edge], self._style.theme
+        width = 2 if colour in (theme.ink, theme.faded) else 5
+        if not self._directed:
+            return Mark("line", path, colour, width)
+        shaft = [path[0], *(at for at in path[1:] if abs(at - path[-1]) > ARROWHEAD)]
+        return Mark("arrow", [*shaft, path[-1]], colour, width, head=ARROWHEAD)
 
     def _add_node(self, scene: Scene2D, name: str, fill: Colour, note: str) -> None:
         at, radius = self._positions[name], self._half.imag
@@ -98,10 +112,9 @@ class GraphPainter:
             scene.text(at + 0.5j * size + 2j, note, size, ink, anchor="mm")
 
     def _label_size(self, text: str) -> int:
-        short, long = (16, 13) if self._inline else (17, 15)
-        return short if len(text) < 3 else long
+        return self._fixed_size or (16 if len(text) < 3 else 13)
 
-    def _place_labels(self) -> dict[Any, Placement]:
+    def _place_labels(self, area: Box) -> dict[Any, Placement]:
         """Each label keeps clear of nodes, arrowheads, other labels and all edges but its own."""
         lines = {edge: np.array(points_along(path)) for edge, path in self._paths.items()}
         flat = self._half.real - self._half.imag
@@ -110,8 +123,7 @@ class GraphPainter:
         fixed = [at + outline for at in self._positions.values()]
         if self._directed:
             fixed += [line[abs(line - line[-1]) < ARROWHEAD] for line in lines.values()]
-        # Few positions beside an edge are this clear, so such a label takes the clearest.
-        placer = LabelPlacer(clearance=10 if self._inline else 60, padding=0, area=BELOW_CAPTION)
+        placer = LabelPlacer(clearance=10, padding=0, area=area)
         placements = {}
         # Short edges have the least choice, so they go first.
         for edge in sorted(self._labels, key=lambda edge: len(lines[edge])):
@@ -126,10 +138,5 @@ class GraphPainter:
         size = self._label_size(text)
         width = text_size(text, size, bold=True)[0]
         distances = np.append(0, abs(np.diff(path)).cumsum())
-        fractions = ON_EDGE if self._inline else BESIDE_EDGE
-        anchors = np.interp(fractions, distances / distances[-1], path).tolist()
-        if self._inline:
-            return complex(width / 2 + 2, size / 2 + 1), [Candidate(at) for at in anchors]
-        # At least as wide as three characters, so that "9" may later be replaced by "9/9".
-        half, normal = complex(max(13, width / 2), 7), 1j * unit(path[-1] - path[0])
-        return half, [Candidate(at, side, 5) for at in anchors for side in (normal, -normal)]
+        anchors = np.interp(ON_EDGE, distances / distances[-1], path).tolist()
+        return complex(width / 2 + 2, size / 2 + 1), [Candidate(at) for at in anchors]

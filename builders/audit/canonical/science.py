@@ -79,12 +79,17 @@ def _topological_order(state: State) -> Any:
 def _grid_walk(state: State) -> Any:
     """Drops the cells on no path. Only four symmetries keep the start and goal corners."""
     values = state["values"]
-    side, visited = len(values), set()
-    for downs in combinations(range(2 * side - 2), side - 1):
-        rows = [sum(down < step for down in downs) for step in range(2 * side - 1)]
-        walk = [(row, step - row) for step, row in enumerate(rows)]
-        if all(values[row][column] for row, column in walk):
-            visited |= set(walk)
+    side = len(values)
+    cells = [(r, c) for r in range(side) for c in range(side) if values[r][c]]
+
+    def reached(order: list[tuple[int, int]], step: int) -> set[tuple[int, int]]:
+        found = {order[0]}
+        for r, c in order:
+            if {(r - step, c), (r, c - step)} & found:
+                found.add((r, c))
+        return found
+
+    visited = reached(cells, 1) & reached(cells[::-1], -1)
     grid = [
         [(values[r][c] if (r, c) in visited else 0, r == c) for c in range(side)]
         for r in range(side)

@@ -93,9 +93,7 @@ def _draw(style: Style, graph: Graph, positions: Mapping[str, complex]) -> Image
         raise refusal(CROWDED)
     paths = route(edges, positions, half)
     labels = {n: text for n, edge in enumerate(edges) if (text := (edge.label or "").strip())}
-    painter = GraphPainter(
-        style, positions, paths, labels, directed=graph.directed, half=half, inline=True
-    )
+    painter = GraphPainter(style, positions, paths, labels, directed=graph.directed, half=half)
     if any(placed.clearance < LABEL_GAP for placed in painter.placements.values()):
         raise refusal(CROWDED)
     return painter.draw(

@@ -1,11 +1,32 @@
 """What the contest tasks share."""
 
-from zebra_cot.builders.task import Task
+from abc import abstractmethod
+
+from zebra_cot.builders.drawing import Style
+from zebra_cot.builders.science.competitive_programming.table import Filled, Table
+from zebra_cot.builders.steps import StepRecorder
+from zebra_cot.builders.task import State, Task
 
 
 class ContestTask(Task):
     config = "competitive_programming"
     answer_type = "integer"
+    max_level = None
+
+
+class TableTask(ContestTask):
+    """A task that is solved by filling in a table."""
+
+    @abstractmethod
+    def table(self, state: State) -> Table: ...
+
+    def answer(self, state: State) -> str:
+        return str(self.table(state).optimum)
+
+
+def show_next_stage(steps: StepRecorder, table: Table, style: Style) -> None:
+    filled = Filled(table, steps.shown + 1)
+    steps.show(filled.draw(style), filled)
 
 
 def added(terms: list[int]) -> str:

@@ -1,25 +1,44 @@
-"""The maximum-sum path across a grid, by dynamic programming over its rows."""
+"""The maximum-sum path across a grid, by dynamic programming over its anti-diagonals."""
 
-from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import product
 from random import Random
 
-from PIL.Image import Image
-
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing import Canvas, Cell, Grid
-from zebra_cot.builders.drawing.colours import BLACK
-from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
-from zebra_cot.builders.wording import listed
+from zebra_cot.builders.drawing import DESIGN_SIZE, Cell
+from zebra_cot.builders.drawing.scene import Scene2D
+from zebra_cot.builders.levels import by_level, require
+from zebra_cot.builders.science.competitive_programming.base import TableTask, show_next_stage
+from zebra_cot.builders.science.competitive_programming.table import (
+    Filled,
+    Number,
+    Table,
+    box,
+    label,
+)
+from zebra_cot.builders.science.graph_algorithms.graph import size_for_extent
+from zebra_cot.builders.wording import COORDINATES, cell_name, listed
 
 Values = list[list[int | None]]
-SIDES = {"easy": 4, "medium": 5, "hard": 6}
-BLOCKED = {"easy": 1, "medium": 3, "hard": 4}
+MIN_PITCH, BORDER = 58, 36
 STORIES = (
     ("A robot crosses a warehouse", "parcels"),
     ("A harvester crosses an orchard", "baskets"),
     ("A rover crosses a plain", "samples"),
     ("A miner crosses a cave", "gems"),
 )
+
+
+@dataclass(frozen=True)
+class WalkParameters:
+    """`blocked_percent` of the cells cannot be entered."""
+
+    side: int
+    blocked_percent: int
+
+    def __post_init__(self) -> None:
+        require(3 <= self.side <= 50, "side must be from 3 to 50.")
+        require(self.blocked_percent <= 20, "blocked_percent must be at most 20.")
 
 
 def best_totals(values: Values) -> dict[Cell, int]:
@@ -33,23 +52,81 @@ def best_totals(values: Values) -> dict[Cell, int]:
     return best
 
 
+class WalkTable(Table):
+    """A cell depends on the anti-diagonal before its own, so each is a stage."""
+
+    def __init__(self, values: Values) -> None:
+        self.values, self.side, self.best = values, len(values), best_totals(values)
+        self.extent = _extent(self.side)
+        self.pitch = (self.extent - BORDER - 6) // self.side
+        self.entries = {
+            cell: Number(self._centre(cell) + 0.22j * self.pitch, total)
+            for cell, total in self.best.items()
+        }
+        # The start's total is its own number, so it shares the first stage with its neighbours.
+        self.stages = [
+            [cell for cell in self.best if max(1, sum(cell)) == moves]
+            for moves in range(1, 2 * self.side - 1)
+        ]
+
+    @property
+    def optimum(self) -> int:
+        return self.best[self.side - 1, self.side - 1]
+
+    def givens(self, stage: int) -> list[Number]:
+        return [
+            Number(self._centre((r, c)) - 0.22j * self.pitch, self.values[r][c] or 0, bold=False)
+            for r, c in self.best
+        ]
+
+    def paint(self, scene: Scene2D, stage: int) -> None:
+        theme, half = scene.style.theme, self.pitch * (0.5 + 0.5j)
+        for row, column in product(range(self.side), repeat=2):
+            fill = theme.cell if self.values[row][column] else theme.block
+            scene.rectangle(box(self._centre((row, column)), half), fill, theme.line)
+        for n in range(self.side):
+            label(scene, complex(BORDER / 2, self._centre((n, 0)).imag), n + 1)
+            label(scene, complex(self._centre((0, n)).real, BORDER / 2), n + 1)
+
+    def words(self, stage: int) -> str:
+        totals = [f"{self.best[cell]} at {cell_name(cell)}" for cell in self.stages[stage - 1]]
+        return f"The new {'totals are' if totals[1:] else 'total is'} {listed(totals)}."
+
+    def working(self, cell: Cell) -> str:
+        before = [str(self.best[way]) for way in _predecessors(cell, self.best)]
+        terms = [f"max({', '.join(before)})"] if before[1:] else before
+        return f"{cell_name(cell)} gets {' + '.join([str(self.values[cell[0]][cell[1]]), *terms])}"
+
+    def _centre(self, cell: Cell) -> complex:
+        return BORDER * (1 + 1j) + self.pitch * complex(cell[1] + 0.5, cell[0] + 0.5)
+
+
 @register_task
-class GridWalk(ContestTask):
+class GridWalk(TableTask):
     """Collect the most on a walk that only moves right and down."""
 
     name = "grid_walk"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        side = SIDES[difficulty]
+    def parameters(self, level: int) -> WalkParameters:
+        return WalkParameters(by_level(level, 4, 5, 6, step=1), by_level(level, 7, 12, 12))
+
+    def min_image_size(self, parameters: WalkParameters) -> int:
+        return size_for_extent(_extent(parameters.side))
+
+    def table(self, state: State) -> WalkTable:
+        return WalkTable(state["values"])
+
+    def sample(self, rng: Random, parameters: WalkParameters, split: str) -> State:
+        side = parameters.side
 
         def attempt() -> State | None:
-            values: Values = [[rng.randint(1, 9) for _ in range(side)] for _ in range(side)]
-            for index in rng.sample(range(1, side * side - 1), BLOCKED[difficulty]):
-                values[index // side][index % side] = None
-            best = best_totals(values)
-            if len(best) < side * side - BLOCKED[difficulty]:
-                return None
-            return None if _greedy(values) == max(best.values()) else {"values": values}
+            cells = _open_cells(rng, side, side * side * parameters.blocked_percent // 100)
+            values: Values = [
+                [rng.randint(1, 9) if (r, c) in cells else None for c in range(side)]
+                for r in range(side)
+            ]
+            is_trivial = _greedy(values) == best_totals(values)[side - 1, side - 1]
+            return None if is_trivial else {"values": values}
 
         return retry(attempt)
 
@@ -61,13 +138,8 @@ class GridWalk(ContestTask):
         steps = [sorted(values[r][c] for r, c in cells if r + c == n) for n in range(2 * last + 1)]
         return min(steps, steps[::-1])
 
-    def answer(self, state: State) -> str:
-        last = len(state["values"]) - 1
-        return str(best_totals(state["values"])[last, last])
-
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        values, (opening, goods) = state["values"], rng.choice(STORIES)
-        best, side = best_totals(values), len(values)
+        table, (opening, goods) = self.table(state), rng.choice(STORIES)
         steps = StepRecorder(rng)
         steps.say_one(
             "Always stepping to the richer neighbour can miss a better route.",
@@ -75,29 +147,25 @@ class GridWalk(ContestTask):
         )
         steps.say(
             "A cell is entered from above or from the left, so its best total is its own number "
-            "plus the larger total of those two. I write the totals in bold, row by row."
+            "plus the larger total of those two. I write the totals in bold, one diagonal at a "
+            "time, so that both are always there to read.",
+            COORDINATES,
         )
-        for row in range(side):
-            cells = [cell for cell in best if cell[0] == row]
-            for cell in _cells_to_describe(rng, cells, best):
-                steps.say(_describe_step(values, best, cell))
-            known = {cell: total for cell, total in best.items() if cell[0] <= row}
-            picture = _draw(style, values, f"Row {row + 1}", known, cells)
-            steps.show(picture, reveals=row == side - 1)
-            steps.say(f"The totals in row {row + 1} are {listed(best[cell] for cell in cells)}.")
-        walk = [(side - 1, side - 1)]
-        while ways := _predecessors(walk[0], best):
-            walk.insert(0, max(ways, key=best.__getitem__))
-        steps.say("To check the last one, I walk back from it, always to the larger total.")
-        steps.show(_draw(style, values, "The best walk", best, walk, "green"))
-        steps.say(f"The green walk collects {added([values[r][c] for r, c in walk])} {goods}.")
+        for cells in table.stages:
+            working = "; ".join(map(table.working, cells))
+            if steps.shown:
+                steps.say_one(f"From these, {working}.", f"One move further, {working}.")
+            else:
+                steps.say(f"To begin with, {working}.")
+            show_next_stage(steps, table, style)
+        steps.say(f"Every walk ends in that corner, so the most is {table.optimum} {goods}.")
         question = (
             f"{opening} from the top left cell to the bottom right one, moving one cell right or "
             "down at a time and never onto a dark cell. Each cell shows how many "
             f"{goods} it holds, and all are collected from every cell visited, the first and last "
             f"included. What is the largest number of {goods} that can be collected?"
         )
-        return steps.explanation(_draw(style, values, "", {}), question)
+        return steps.explanation(Filled(table, 0).draw(style), question)
 
 
 def _predecessors(cell: Cell, best: dict[Cell, int]) -> list[Cell]:
@@ -115,43 +183,21 @@ def _greedy(values: Values) -> int:
     return total
 
 
-def _cells_to_describe(rng: Random, cells: list[Cell], best: dict[Cell, int]) -> list[Cell]:
-    """Two cells of a row, if possible ones with two predecessors. The picture gives the rest."""
-    shuffled = rng.sample(cells, len(cells))
-    return sorted(sorted(shuffled, key=lambda cell: -len(_predecessors(cell, best)))[:2])
+def _open_cells(rng: Random, side: int, blocked: int) -> set[Cell]:
+    """Up to `blocked` cells are left out, but none that would put another out of reach."""
+    every = list(product(range(side), repeat=2))
+    cells = set(every)
+    for row, column in rng.sample(every[1:-1], len(every) - 2):
+        # The cell below and the cell to the right, each with its other way in.
+        onward = {
+            (row + 1, column): (row + 1, column - 1),
+            (row, column + 1): (row - 1, column + 1),
+        }
+        is_spare = all(other in cells for cell, other in onward.items() if cell in cells)
+        if is_spare and len(cells) > len(every) - blocked:
+            cells.remove((row, column))
+    return cells
 
 
-def _describe_step(values: Values, best: dict[Cell, int], cell: Cell) -> str:
-    where, own = f"Row {cell[0] + 1}, column {cell[1] + 1}", values[cell[0]][cell[1]]
-    ways = _predecessors(cell, best)
-    if not ways:
-        return f"{where} is the start, with {own}."
-    result = f"{max(best[way] for way in ways)} + {own} = {best[cell]}"
-    if len(ways) == 2:
-        return f"{where} has {best[ways[0]]} above and {best[ways[1]]} to its left, so {result}."
-    way = "above" if ways[0][1] == cell[1] else "the left"
-    return f"{where} can only be entered from {way}, so {result}."
-
-
-def _draw(
-    style: Style,
-    values: Values,
-    caption: str,
-    totals: dict[Cell, int],
-    marked: Collection[Cell] = (),
-    colour: str = "yellow",
-) -> Image:
-    canvas, grid = Canvas(style), Grid.fit(style, len(values), len(values))
-    for cell in grid.cells():
-        value, (x, y) = values[cell[0]][cell[1]], grid.centre(cell)
-        plain = style.theme.block if value is None else style.theme.cell
-        grid.fill(canvas, cell, style.theme.tint(colour) if cell in marked else plain)
-        if cell in totals:
-            canvas.text(grid.box(cell, 7)[:2], str(value), 16, BLACK, anchor="lt")
-            canvas.text((x, y + 6), str(totals[cell]), 27, BLACK, bold=True)
-        elif value is not None:
-            canvas.text((x, y), str(value), 25, BLACK)
-    grid.rule(canvas)
-    grid.label(canvas)
-    canvas.caption(caption)
-    return canvas.image
+def _extent(side: int) -> int:
+    return max(DESIGN_SIZE, BORDER + 6 + MIN_PITCH * side)

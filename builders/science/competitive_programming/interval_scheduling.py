@@ -1,27 +1,44 @@
 """Weighted interval scheduling, by dynamic programming in order of finishing time."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from PIL.Image import Image
-
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing import Canvas
-from zebra_cot.builders.drawing.colours import BLACK
-from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
-from zebra_cot.builders.science.graph_algorithms.graph import NAMES
+from zebra_cot.builders.drawing import DESIGN_SIZE
+from zebra_cot.builders.drawing.colours import RED
+from zebra_cot.builders.drawing.scene import Scene2D
+from zebra_cot.builders.levels import by_level, require
+from zebra_cot.builders.science.competitive_programming.base import TableTask, show_next_stage
+from zebra_cot.builders.science.competitive_programming.table import (
+    ENTRY_HALF,
+    Filled,
+    Number,
+    Table,
+    box,
+    label,
+)
+from zebra_cot.builders.science.graph_algorithms.graph import node_name, size_for_extent
 from zebra_cot.builders.wording import listed
 
-JOB_COUNTS = {"easy": 5, "medium": 8, "hard": 11}
-HOURS = {"easy": 10, "medium": 13, "hard": 16}
-JOBS_PER_PICTURE = 2
+LEFT, RIGHT, TOP, BOTTOM, HOUR_PITCH, MIN_ROW_PITCH = 46, 74, 34, 56, 28, 32
 STORIES = (
     ("A recording studio", "booking"),
     ("A crane", "job"),
     ("A telescope", "request"),
     ("A charter boat", "trip"),
 )
+
+
+@dataclass(frozen=True)
+class ScheduleParameters:
+    jobs: int
+    hours: int
+
+    def __post_init__(self) -> None:
+        require(4 <= self.jobs <= 100, "jobs must be from 4 to 100.")
+        require(8 <= self.hours <= 99, "hours must be from 8 to 99.")
 
 
 class Job(NamedTuple):
@@ -32,7 +49,7 @@ class Job(NamedTuple):
 
 
 def jobs_of(state: State) -> list[Job]:
-    return [Job(name, *job) for name, job in zip(NAMES, state["jobs"], strict=False)]
+    return [Job(node_name(index), *job) for index, job in enumerate(state["jobs"])]
 
 
 def by_end(jobs: Sequence[Job]) -> list[Job]:
@@ -51,14 +68,98 @@ def best_pays(jobs: Sequence[Job]) -> list[int]:
     return best
 
 
+class ScheduleTable(Table):
+    """Stage 1 sorts the jobs, and each later one writes a job's entry.
+
+    A red line at the start of the next job shows which of those above it have ended by then.
+    """
+
+    def __init__(self, jobs: list[Job], hours: int) -> None:
+        self.given, self.jobs, self.hours, self.best = jobs, by_end(jobs), hours, best_pays(jobs)
+        self.extent = _extent(len(jobs), hours)
+        self.stages = [[], *([job] for job in self.jobs)]
+        self.entries = {
+            job: Number(complex(self.extent - 32, self._y(row)), self.best[row + 1])
+            for row, job in enumerate(self.jobs)
+        }
+
+    @property
+    def optimum(self) -> int:
+        return self.best[-1]
+
+    def shows_optimum(self, stage: int) -> bool:
+        return self.best[stage - 1] == self.optimum
+
+    def givens(self, stage: int) -> list[Number]:
+        return [
+            Number(complex(self._x((job.start + job.end) / 2), self._y(row)), job.pay, bold=False)
+            for row, job in enumerate(self.jobs if stage else self.given)
+        ]
+
+    def paint(self, scene: Scene2D, stage: int) -> None:
+        theme, bottom, following = scene.style.theme, self.extent - BOTTOM, self._following(stage)
+        for hour in range(self.hours + 1):
+            scene.rectangle((self._x(hour), TOP, self._x(hour) + 1.4, bottom + 4), theme.line)
+            label(scene, complex(self._x(hour), bottom + 18), hour)
+        label(scene, complex(self._x(self.hours / 2), bottom + 42), "hour")
+        if stage:
+            label(scene, self.extent - 32 + 18j, "best")
+        if following:
+            x = self._x(following.start)
+            scene.rectangle((x - 3, TOP - 12, x + 3, self._y(stage - 1)), RED)
+        for job, pay in zip(self.jobs if stage else self.given, self.givens(stage), strict=True):
+            half = complex(self._x(job.end) - pay.at.real, ENTRY_HALF.imag)
+            fill = theme.tint("orange" if job == following else "blue")
+            scene.rectangle(box(pay.at, half), fill, theme.ink)
+            label(scene, complex(21, pay.at.imag), job.name, bold=True)
+
+    def words(self, stage: int) -> str:
+        if stage == 1:
+            return f"From the top, the order is {listed(job.name for job in self.jobs)}."
+        entry = f"The entry of {self.jobs[stage - 2].name} is {self.best[stage - 1]}."
+        job = self._following(stage)
+        return f"{entry} The red line is at hour {job.start}, on {job.name}." if job else entry
+
+    def working(self, row: int) -> str:
+        job = self.jobs[row]
+        if not row:
+            return f"{job.name} comes first, so its entry is its own pay, {job.pay}."
+        if earlier := finished_before(job, self.jobs):
+            reason = f"The last to end by hour {job.start} is {self.jobs[earlier - 1].name}"
+            taken = f"{job.pay} + {self.best[earlier]}"
+        else:
+            reason, taken = f"Nothing ends by hour {job.start}", str(job.pay)
+        return f"{reason}, so {job.name} gets max({self.best[row]}, {taken})."
+
+    def _following(self, stage: int) -> Job | None:
+        return self.jobs[stage - 1] if 1 < stage <= len(self.jobs) else None
+
+    def _x(self, hour: float) -> float:
+        return LEFT + (self.extent - LEFT - RIGHT) * hour / self.hours
+
+    def _y(self, row: int) -> float:
+        return TOP + (self.extent - TOP - BOTTOM) * (row + 0.5) / len(self.jobs)
+
+
 @register_task
-class IntervalScheduling(ContestTask):
+class IntervalScheduling(TableTask):
     """Earn the most from bookings that may not overlap."""
 
     name = "interval_scheduling"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        hours = HOURS[difficulty]
+    def parameters(self, level: int) -> ScheduleParameters:
+        return ScheduleParameters(
+            jobs=by_level(level, 4, 6, 8, step=2), hours=by_level(level, 10, 12, 14, step=2)
+        )
+
+    def min_image_size(self, parameters: ScheduleParameters) -> int:
+        return size_for_extent(_extent(parameters.jobs, parameters.hours))
+
+    def table(self, state: State) -> ScheduleTable:
+        return ScheduleTable(jobs_of(state), state["hours"])
+
+    def sample(self, rng: Random, parameters: ScheduleParameters, split: str) -> State:
+        hours = parameters.hours
 
         def job() -> list[int]:
             length = rng.randint(2, 5)
@@ -66,10 +167,11 @@ class IntervalScheduling(ContestTask):
             return [start, start + length, rng.randint(length, 4 * length)]
 
         def attempt() -> State | None:
-            state = {"jobs": [job() for _ in range(JOB_COUNTS[difficulty])], "hours": hours}
+            state = {"jobs": [job() for _ in range(parameters.jobs)], "hours": hours}
             jobs = jobs_of(state)
             best = best_pays(jobs)
-            return None if best[-1] in (_greedy(jobs), best[JOBS_PER_PICTURE]) else state
+            is_trivial = best[-1] in (_greedy(jobs), best[2]) or jobs == by_end(jobs)
+            return None if is_trivial else state
 
         return retry(attempt)
 
@@ -80,12 +182,8 @@ class IntervalScheduling(ContestTask):
             (job.pay, sorted(other.pay for other in jobs if _overlap(job, other))) for job in jobs
         )
 
-    def answer(self, state: State) -> str:
-        return str(best_pays(jobs_of(state))[-1])
-
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        jobs, hours, (owner, thing) = by_end(jobs_of(state)), state["hours"], rng.choice(STORIES)
-        best = best_pays(jobs)
+        table, (owner, thing) = self.table(state), rng.choice(STORIES)
         steps = StepRecorder(rng)
         steps.say_one(
             f"The best-paid {thing} may block others that pay more together.",
@@ -94,32 +192,23 @@ class IntervalScheduling(ContestTask):
         steps.say(
             f"I sort by finishing time, so each {thing} can build on those that end by its start."
         )
-        steps.show(_draw(style, jobs, hours, "Sorted by finishing time"))
+        show_next_stage(steps, table, style)
         steps.say(
-            f"The order is {listed(job.name for job in jobs)}. Beside each I note the best pay "
-            "from it and those above it."
+            f"Beside each {thing} I write the most that it and those above it can earn. Without "
+            "it, that is the entry above. With it, that is its pay plus the entry of the last one "
+            "to end by its start. I keep the larger, then colour the next bar orange and draw "
+            "a red line up from its start."
         )
-        for first in range(0, len(jobs), JOBS_PER_PICTURE):
-            batch = jobs[first : first + JOBS_PER_PICTURE]
-            steps.say(*(_describe_step(job, jobs, best) for job in batch))
-            done = first + len(batch)
-            caption = f"Weigh up {listed(job.name for job in batch)}"
-            picture = _draw(style, jobs, hours, caption, best[1 : done + 1], batch)
-            steps.show(picture, reveals=best[done] == best[-1])
-            steps.say(f"Down to {batch[-1].name}, the best is {best[done]}.")
-        chosen = _trace_back(jobs, best)
-        steps.say("That covers them all. I trace back the choices that gave it.")
-        steps.show(_draw(style, jobs, hours, "The schedule", best[1:], chosen, "green"))
-        steps.say(
-            f"The green bars, {listed(job.name for job in chosen)}, do not overlap and pay "
-            f"{added([job.pay for job in chosen])}."
-        )
+        for row in range(len(table.jobs)):
+            steps.say(table.working(row))
+            show_next_stage(steps, table, style)
+        steps.say(f"The last entry covers every {thing}, so the greatest pay is {table.optimum}.")
         question = (
             f"{owner} can handle one {thing} at a time. Each bar shows the hours of a {thing}, and "
             f"the number on it is the pay. A {thing} must be taken whole, and may start at the "
             "hour when another ends. What is the greatest total pay?"
         )
-        return steps.explanation(_draw(style, jobs_of(state), hours), question)
+        return steps.explanation(Filled(table, 0).draw(style), question)
 
 
 def _overlap(job: Job, other: Job) -> bool:
@@ -134,57 +223,5 @@ def _greedy(jobs: Sequence[Job]) -> int:
     return sum(job.pay for job in taken)
 
 
-def _trace_back(jobs: list[Job], best: list[int]) -> list[Job]:
-    chosen: list[Job] = []
-    count = len(jobs)
-    while count:
-        if best[count] == best[count - 1]:
-            count -= 1
-        else:
-            chosen.insert(0, jobs[count - 1])
-            count = finished_before(chosen[0], jobs)
-    return chosen
-
-
-def _describe_step(job: Job, jobs: list[Job], best: list[int]) -> str:
-    index, earlier = jobs.index(job), finished_before(job, jobs)
-    if index == 0:
-        return f"{job.name} alone pays {job.pay}."
-    verdict = "beats" if best[index + 1] > best[index] else "does not beat"
-    if earlier:
-        basis = f"can follow the best down to {jobs[earlier - 1].name}"
-        pay = added([best[earlier], job.pay])
-    else:
-        basis, pay = "overlaps all above it", f"alone it pays {job.pay}"
-    return f"{job.name} starts at {job.start} and {basis}: {pay}, which {verdict} {best[index]}."
-
-
-def _draw(
-    style: Style,
-    jobs: Sequence[Job],
-    hours: int,
-    caption: str = "",
-    best: Sequence[int] = (),
-    marked: Collection[Job] = (),
-    colour: str = "yellow",
-) -> Image:
-    canvas, theme = Canvas(style), style.theme
-    left, top, bottom = 42, 66, 462
-    hour, pitch = 400 / hours, (bottom - top) / len(jobs)
-    for tick in range(hours + 1):
-        x = left + tick * hour
-        canvas.rectangle((x, top, x + 1 / style.scale, bottom + 4), theme.line)
-        canvas.text((x, bottom + 15), str(tick), 14)
-    canvas.text((left + 200, 498), "hour", 15)
-    for row, job in enumerate(jobs):
-        y, start, end = top + pitch * (row + 0.5), left + job.start * hour, left + job.end * hour
-        fill = style.theme.tint(colour if job in marked else "blue")
-        canvas.rectangle((start, y - 13, end + 1, y + 13), fill, theme.ink, 1)
-        canvas.text(((start + end) / 2, y), str(job.pay), 17, BLACK, bold=True)
-        canvas.text((20, y), job.name, 19, bold=True)
-        if row < len(best):
-            canvas.text((480, y), str(best[row]), 19, bold=True)
-    if best:
-        canvas.text((480, 54), "best", 16)
-    canvas.caption(caption)
-    return canvas.image
+def _extent(jobs: int, hours: int) -> int:
+    return max(DESIGN_SIZE, LEFT + RIGHT + HOUR_PITCH * hours, TOP + BOTTOM + MIN_ROW_PITCH * jobs)

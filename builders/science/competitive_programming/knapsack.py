@@ -1,26 +1,45 @@
 """The 0/1 knapsack, by a dynamic programming table with a row for each item."""
 
+from dataclasses import dataclass
 from random import Random
 
-from PIL.Image import Image
-
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing import Canvas, Cell, Grid
-from zebra_cot.builders.drawing.colours import BLACK
-from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
-from zebra_cot.builders.task import OPTION_LETTERS as NAMES
+from zebra_cot.builders.drawing import DESIGN_SIZE
+from zebra_cot.builders.drawing.scene import Scene2D
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.competitive_programming.base import TableTask, show_next_stage
+from zebra_cot.builders.science.competitive_programming.table import (
+    ENTRY_HALF,
+    Filled,
+    Number,
+    Table,
+    box,
+    label,
+)
+from zebra_cot.builders.science.graph_algorithms.graph import FONT_SIZE, node_name, size_for_extent
 from zebra_cot.builders.wording import listed
 
 # Each item is its weight, then its value.
 Items = list[list[int]]
-ITEM_COUNTS = {"easy": 4, "medium": 5, "hard": 7}
-CAPACITIES = {"easy": (6, 8), "medium": (8, 10), "hard": (11, 12)}
+LEFT, TOP, COLUMN_PITCH, MIN_ROW_PITCH = 100, 62, 52, 34
 STORIES = (
     ("A drone", "parcel"),
     ("A diver", "relic"),
     ("A weather balloon", "instrument"),
     ("A courier", "package"),
 )
+
+
+@dataclass(frozen=True)
+class KnapsackParameters:
+    items: int
+    capacity: Range
+
+    def __post_init__(self) -> None:
+        require(3 <= self.items <= 100, "items must be from 3 to 100.")
+        require(
+            6 <= self.capacity.low <= self.capacity.high <= 80, "capacity must be from 6 to 80."
+        )
 
 
 def value_table(items: Items, capacity: int) -> list[list[int]]:
@@ -33,18 +52,96 @@ def value_table(items: Items, capacity: int) -> list[list[int]]:
     return table
 
 
+class KnapsackTable(Table):
+    """Each item's row holds a bar as long as its weight, until its entries replace the bar."""
+
+    def __init__(self, items: Items, capacity: int) -> None:
+        self.items, self.limits = items, range(capacity + 1)
+        self.rows = value_table(items, capacity)
+        self.extent = _extent(len(items), capacity)
+        self._pitch = complex((self.extent - LEFT - 6) / (capacity + 1), 0)
+        self._pitch += 1j * (self.extent - TOP) / len(items)
+        self.stages = [[(row, limit) for limit in self.limits] for row in range(len(items))]
+        self.entries = {
+            (row, limit): Number(self._centre(row, limit), self.rows[row + 1][limit])
+            for row, limit in self.written(len(items))
+        }
+
+    @property
+    def optimum(self) -> int:
+        return self.rows[-1][-1]
+
+    def shows_optimum(self, stage: int) -> bool:
+        return self.rows[stage][-1] == self.optimum
+
+    def givens(self, stage: int) -> list[Number]:
+        return [
+            Number(complex(72, self._centre(row, 0).imag), value, bold=False)
+            for row, (_, value) in enumerate(self.items)
+        ]
+
+    def paint(self, scene: Scene2D, stage: int) -> None:
+        theme = scene.style.theme
+        label(scene, 72 + 44j, "value", bold=True)
+        label(scene, complex((LEFT + self.extent) / 2, 18), "kg", bold=True)
+        for limit in self.limits:
+            label(scene, self._centre(0, limit).real + 44j, limit)
+        for row, value in enumerate(self.givens(stage)):
+            label(scene, value.at - 50, node_name(row), bold=True)
+            scene.rectangle(box(value.at, ENTRY_HALF), theme.tint("green"))
+            if row >= stage:
+                weight = self.items[row][0]
+                half = complex(weight * self._pitch.real / 2, ENTRY_HALF.imag + 2)
+                centre = self._centre(row, 0) + half.real
+                scene.rectangle(box(centre, half), theme.tint("blue"), theme.ink)
+                scene.text(centre, f"{weight} kg", FONT_SIZE + 2, anchor="mm")
+
+    def words(self, stage: int) -> str:
+        row = listed(self.rows[stage])
+        return f"From 0 to {self.limits[-1]} kg, the row of {node_name(stage - 1)} reads {row}."
+
+    def working(self, row: int) -> str:
+        (weight, value), above = self.items[row], self.rows[row]
+        item = f"{node_name(row)} weighs {weight} kg and is worth {value}"
+        if not row:
+            return f"{item}, so its row has 0 below {weight} kg, and {value} from there on."
+        choices = "; ".join(
+            f"{limit} kg gets max({above[limit]}, {value} + {above[limit - weight]})"
+            for limit in self.limits[weight:]
+        )
+        return f"{item}. Below {weight} kg I copy the row above. Then {choices}."
+
+    def _centre(self, row: int, limit: int) -> complex:
+        return complex(
+            LEFT + self._pitch.real * (limit + 0.5), TOP + self._pitch.imag * (row + 0.5)
+        )
+
+
 @register_task
-class Knapsack(ContestTask):
+class Knapsack(TableTask):
     """Choose the most valuable load within a weight limit."""
 
     name = "knapsack"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        capacity = rng.randint(*CAPACITIES[difficulty])
+    def parameters(self, level: int) -> KnapsackParameters:
+        return KnapsackParameters(
+            items=by_level(level, 4, 5, 6, step=1.5),
+            capacity=by_level(level, Range(6, 7), Range(7, 8), Range(8, 9), step=1),
+        )
+
+    def min_image_size(self, parameters: KnapsackParameters) -> int:
+        return size_for_extent(_extent(parameters.items, parameters.capacity.high))
+
+    def table(self, state: State) -> KnapsackTable:
+        return KnapsackTable(state["items"], state["capacity"])
+
+    def sample(self, rng: Random, parameters: KnapsackParameters, split: str) -> State:
+        # With one price for all problems, many items would always fill the load at the top price.
+        capacity, price = parameters.capacity.sample(rng), rng.randint(3, 8)
 
         def attempt() -> State | None:
-            weights = [rng.randint(2, capacity * 2 // 3) for _ in range(ITEM_COUNTS[difficulty])]
-            items = [[weight, rng.randint(2 * weight, 6 * weight)] for weight in weights]
+            weights = [rng.randint(2, capacity * 2 // 3) for _ in range(parameters.items)]
+            items = [[w, rng.randint(price * w // 2, price * w * 3 // 2)] for w in weights]
             table = value_table(items, capacity)
             is_trivial = table[-1][-1] in (_greedy(items, capacity), table[2][-1])
             return None if is_trivial else {"items": items, "capacity": capacity}
@@ -54,12 +151,12 @@ class Knapsack(ContestTask):
     def identity(self, state: State) -> Items:
         return sorted(state["items"])
 
-    def answer(self, state: State) -> str:
-        return str(value_table(state["items"], state["capacity"])[-1][-1])
-
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        items, capacity, (carrier, thing) = state["items"], state["capacity"], rng.choice(STORIES)
-        table = value_table(items, capacity)
+        table, capacity, (carrier, thing) = (
+            self.table(state),
+            state["capacity"],
+            rng.choice(STORIES),
+        )
         steps = StepRecorder(rng)
         steps.say_one(
             f"No {thing} can be split, so the best value per kilogram is no sure guide.",
@@ -67,39 +164,25 @@ class Knapsack(ContestTask):
         )
         steps.say(
             f"I tabulate the best value for every limit up to {capacity} kg, allowing one more "
-            f"{thing} in each row. Yellow cells are those that the new one improves."
+            f"{thing} in each row. Leaving the new one out gives the entry above. Taking it gives "
+            "its value plus the row above's entry for the weight left over. I keep the larger."
         )
-        for row, (weight, value) in enumerate(items, 1):
-            name, above = NAMES[row - 1], table[row - 1]
-            steps.say(f"{name} weighs {weight} and is worth {value}.")
-            if row > 1:
-                rest = capacity - weight
+        for row in range(len(table.items)):
+            steps.say(table.working(row))
+            show_next_stage(steps, table, style)
+            was, now = table.rows[row][-1], table.rows[row + 1][-1]
+            if row:
+                change = "stays at" if was == now else "rises to"
                 steps.say(
-                    f"At the full limit, taking it leaves {rest} kg, worth {above[rest]} in the "
-                    f"row above: {added([above[rest], value])}, against {above[-1]} without it."
+                    f"With {node_name(row)} allowed, the best for {capacity} kg {change} {now}."
                 )
-            better = [limit for limit in range(capacity + 1) if table[row][limit] > above[limit]]
-            marked = [(row - 1, limit) for limit in better]
-            picture = _draw_table(style, items, table[1 : row + 1], f"Allow {name}", marked)
-            steps.show(picture, reveals=table[row][-1] == table[-1][-1])
-            steps.say(_describe_gains(name, better))
-        chosen = _trace_back(items, table)
-        steps.say(
-            f"The last row ends in {table[-1][-1]}. To find the load, I go back up: where a cell "
-            f"differs from the one above, that {thing} is in, and I move left by its weight."
-        )
-        steps.show(_draw_table(style, items, table[1:], "The load", chosen, "green"))
-        weights, values = zip(*(items[row] for row, _ in chosen), strict=True)
-        steps.say(
-            f"The green cells pick {listed(NAMES[row] for row, _ in chosen)}: "
-            f"{added(list(weights))} kg, worth {added(list(values))}."
-        )
+        steps.say(f"Every {thing} has had its turn, so no load is worth more than {table.optimum}.")
         question = (
             f"{carrier} can carry at most {capacity} kg. The picture gives the weight and value of "
             f"each {thing}. Each can be taken once, whole, or left behind. What is the greatest "
             "total value that can be carried?"
         )
-        return steps.explanation(_draw_items(style, items), question)
+        return steps.explanation(Filled(table, 0).draw(style), question)
 
 
 def _greedy(items: Items, capacity: int) -> int:
@@ -110,57 +193,5 @@ def _greedy(items: Items, capacity: int) -> int:
     return total
 
 
-def _trace_back(items: Items, table: list[list[int]]) -> list[Cell]:
-    chosen: list[Cell] = []
-    limit = len(table[0]) - 1
-    for row in reversed(range(len(items))):
-        if table[row + 1][limit] != table[row][limit]:
-            chosen.insert(0, (row, limit))
-            limit -= items[row][0]
-    return chosen
-
-
-def _describe_gains(name: str, limits: list[int]) -> str:
-    if not limits:
-        return f"{name} helps at no limit, so its row repeats the one above."
-    is_run = len(limits) > 2 and limits[-1] - limits[0] == len(limits) - 1
-    return f"{name} helps at {f'{limits[0]} to {limits[-1]}' if is_run else listed(limits)} kg."
-
-
-def _draw_items(style: Style, items: Items) -> Image:
-    canvas = Canvas(style)
-    canvas.text((70, 40), "weight", 19, anchor="lm", bold=True)
-    canvas.text((450, 40), "value", 19, bold=True)
-    pitch = 430 / len(items)
-    for row, (weight, value) in enumerate(items):
-        y = 65 + pitch * (row + 0.5)
-        canvas.text((38, y), NAMES[row], 23, bold=True)
-        box = (70, y - 22, 70 + 40 * weight, y + 22)
-        canvas.rectangle(box, style.theme.tint("blue"), style.theme.ink)
-        canvas.text((70 + 20 * weight, y), f"{weight} kg", 20, BLACK)
-        canvas.text((450, y), str(value), 23)
-    return canvas.image
-
-
-def _draw_table(
-    style: Style,
-    items: Items,
-    rows: list[list[int]],
-    caption: str,
-    marked: list[Cell],
-    colour: str = "yellow",
-) -> Image:
-    canvas, grid = Canvas(style), Grid.fit(style, len(items), len(rows[0]), (100, 70, 506, 440))
-    for row, limit in grid.cells():
-        fill = style.theme.tint(colour) if (row, limit) in marked else style.theme.cell
-        grid.fill(canvas, (row, limit), fill)
-        if row < len(rows):
-            canvas.text(grid.centre((row, limit)), str(rows[row][limit]), grid.pitch / 2, BLACK)
-    grid.rule(canvas)
-    names = [f"{NAMES[row]}: {weight} kg, {value}" for row, (weight, value) in enumerate(items)]
-    for row, name in enumerate(names):
-        canvas.text((5, grid.centre((row, 0))[1]), name, 15, anchor="lm")
-    grid.label(canvas, [], [str(limit) for limit in range(grid.columns)])
-    canvas.text((303, grid.bounds[3] + 42), "weight limit (kg)", 17)
-    canvas.caption(caption)
-    return canvas.image
+def _extent(items: int, capacity: int) -> int:
+    return max(DESIGN_SIZE, LEFT + 6 + COLUMN_PITCH * (capacity + 1), TOP + MIN_ROW_PITCH * items)

@@ -1,27 +1,37 @@
 """Maximum flow by shortest augmenting paths (Edmonds-Karp), with a minimum cut as proof."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from random import Random
 
+from PIL.Image import Image
+
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing.colours import BLUE, RED, YELLOW
+from zebra_cot.builders.drawing.colours import BLUE, ORANGE, RED, YELLOW
+from zebra_cot.builders.drawing.graphs import GraphPainter
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
-from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
+from zebra_cot.builders.science.competitive_programming.networks import (
+    network_extent,
+    random_network,
+    with_capacities,
+    with_other_slack,
+)
 from zebra_cot.builders.science.graph_algorithms.graph import (
     BFS,
-    NAMES,
+    MAX_NODES,
     Edge,
     Graph,
     joined,
     path_to,
+    size_for_extent,
+    turn,
 )
-from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder, has_room_for_weights
+from zebra_cot.builders.task import StepState
 from zebra_cot.builders.wording import listed
 
-# The nodes between the source and the sink, column by column.
-COLUMNS = {"easy": (2, 2), "medium": (3, 3), "hard": (3, 3, 3)}
-MIN_PATHS = {"easy": 2, "medium": 3, "hard": 5}
+SLACK_ATTEMPTS = 60
 STORIES = (
     ("Water runs from the spring S to the town T through one-way pipes", "litres a second"),
     ("Freight goes from the port S to the depot T along one-way tracks", "trains a day"),
@@ -30,129 +40,208 @@ STORIES = (
 
 
 @dataclass(frozen=True)
-class Push:
-    """One augmentation: the residual capacities along `path` before it, and the flow after."""
+class FlowParameters:
+    """`columns` of `rows` nodes lie between S and T. In `reroute_percent` of the problems, a path
+    has to take flow back from an arrow."""
 
-    path: list[str]
-    residuals: list[int]
+    columns: int
+    rows: Range
+    min_paths: int
+    reroute_percent: int
+
+    def __post_init__(self) -> None:
+        require(self.columns >= 2, "columns must be at least 2.")
+        require(
+            self.rows.low >= max(2, self.rows.high - 1),
+            "rows must be at least 2, and a range may hold only two numbers, as 4-5 does.",
+        )
+        require(
+            self.columns * self.rows.high <= MAX_NODES,
+            f"columns times rows must be at most {MAX_NODES}.",
+        )
+        most = 2 * self.rows.low
+        require(2 <= self.min_paths <= most, f"min_paths must be from 2 to {most}, or raise rows.")
+        require(self.reroute_percent <= 100, "reroute_percent must be at most 100.")
+
+
+@dataclass(frozen=True)
+class Flow(StepState):
+    """The flow on each arrow after a push along `pushed`, and the search for the next path."""
+
+    graph: Graph
     flow: dict[Edge, int]
+    pushed: list[Edge]
+
+    def room(self, a: str, b: str) -> int:
+        """The residual capacity from a to b. Against an arrow, it is the flow along it."""
+        return (
+            self.graph.weights[a, b] - self.flow[a, b] if (a, b) in self.flow else self.flow[b, a]
+        )
+
+    @cached_property
+    def search(self) -> BFS:
+        return BFS(self.graph, "S", self.room)
+
+    @cached_property
+    def path(self) -> list[str]:
+        return path_to("T", self.search.parent) if "T" in self.search.depth else []
+
+    @property
+    def backward(self) -> list[Edge]:
+        """The arrows that the path, or with no path the whole search, goes against."""
+        legs = pairwise(self.path) if self.path else ((a, b) for b, a in self.search.parent.items())
+        return [(b, a) for a, b in legs if (a, b) not in self.flow]
+
+    @property
+    def cut(self) -> list[Edge]:
+        return [
+            (a, b) for a, b in self.flow if a in self.search.depth and b not in self.search.depth
+        ]
+
+    @property
+    def total(self) -> int:
+        return sum(amount for (a, _), amount in self.flow.items() if a == "S")
+
+    @property
+    def labels(self) -> dict[Edge, str]:
+        return {edge: f"{amount}/{self.graph.weights[edge]}" for edge, amount in self.flow.items()}
+
+    def push(self) -> "Flow":
+        flow, legs = dict(self.flow), list(pairwise(self.path))
+        amount = min(self.room(*leg) for leg in legs)
+        for leg in legs:
+            flow[self.graph.edge(*leg)] += amount if leg in flow else -amount
+        return Flow(self.graph, flow, [self.graph.edge(*leg) for leg in legs])
+
+    def draw(self, painter: GraphPainter) -> Image:
+        if self.path:
+            nodes, edges = {}, {self.graph.edge(*leg): BLUE for leg in pairwise(self.path)}
+        else:
+            nodes, edges = dict.fromkeys(self.search.depth, YELLOW), dict.fromkeys(self.cut, RED)
+        edges |= dict.fromkeys(self.backward, ORANGE)
+        return painter.draw(nodes=nodes, edges=edges, labels=self.labels)
+
+    def words(self) -> str:
+        changed = [f"{joined(edge)} reads {self.labels[edge]}" for edge in self.pushed]
+        labels = f"Now {listed(changed)}." if changed else "Every flow is 0."
+        back = listed(map(joined, self.backward)) if self.backward else ""
+        if self.path:
+            against = f", going against {back} in orange" if back else ""
+            return f"{labels} The marked path is {joined(self.path)}{against}."
+        against = f", with a step against {back} in orange" if back else ""
+        reached, cut = turn(sorted(self.search.depth), "yellow"), [*map(joined, self.cut)]
+        return f"{labels} No path is marked. {reached}{against}, and {turn(cut, 'red')}."
+
+    def answer(self) -> str | None:
+        return None if self.path else str(self.total)
 
 
-def augment(graph: Graph) -> tuple[list[Push], list[str]]:
-    """The pushes, and the nodes that the source can still reach after them."""
-    flow = dict.fromkeys(graph.edges, 0)
-    pushes: list[Push] = []
-    # Each push adds at least one unit.
-    for _ in range(sum(graph.weights.values()) + 1):
-        search = BFS(graph, "S", lambda a, b: _residual(graph, flow, a, b))
-        if "T" not in search.depth:
-            break
-        path = path_to("T", search.parent)
-        residuals = [_residual(graph, flow, a, b) for a, b in pairwise(path)]
-        for leg in pairwise(path):
-            flow[graph.edge(*leg)] += min(residuals) if leg in flow else -min(residuals)
-        pushes.append(Push(path, residuals, dict(flow)))
-    return pushes, list(search.depth)
+def augment(graph: Graph) -> list[Flow]:
+    """From no flow to a maximum one. Each push adds at least one unit, so this ends."""
+    flows = [Flow(graph, dict.fromkeys(graph.edges, 0), [])]
+    while flows[-1].path:
+        flows.append(flows[-1].push())
+    return flows
 
 
 @register_task
-class MaxFlow(ContestTask, WeightedTask):
+class MaxFlow(ContestTask):
     """Find the most that a network of one-way links can carry."""
 
     name = "max_flow"
 
-    def sample_unweighted(self, rng: Random, difficulty: str) -> Graph:
-        return retry(lambda: _sample_network(rng, COLUMNS[difficulty]))
+    def parameters(self, level: int) -> FlowParameters:
+        return FlowParameters(
+            columns=by_level(level, 2, 3, 3, step=1 / 3),
+            rows=by_level(level, Range(2, 3), Range(2, 3), Range(3, 3), step=2 / 3),
+            min_paths=by_level(level, 2, 3, 5, step=1),
+            reroute_percent=by_level(level, 30, 50, 50),
+        )
 
-    def add_weights(self, rng: Random, unweighted: Graph, difficulty: str) -> State | None:
-        least = {edge: 4 if {"S", "T"} & set(edge) else 1 for edge in unweighted.edges}
-        graph = replace(unweighted, weights={edge: rng.randint(least[edge], 9) for edge in least})
-        pushes, _ = augment(graph)
-        # Otherwise adding up the arrows at one end would give the answer.
-        ends = [sum(w for edge, w in graph.weights.items() if end in edge) for end in "ST"]
-        is_trivial = len(pushes) < MIN_PATHS[difficulty] or _total(pushes) in ends
-        return None if is_trivial else graph.to_state()
+    def min_image_size(self, parameters: FlowParameters) -> int:
+        return size_for_extent(network_extent(parameters.columns, parameters.rows.high))
+
+    def sample(self, rng: Random, parameters: FlowParameters, split: str) -> State:
+        must_reroute = rng.randrange(100) < parameters.reroute_percent
+
+        def attempt() -> State | None:
+            network = random_network(rng, parameters.columns, parameters.rows)
+            graph = with_capacities(rng, network, parameters.min_paths)
+            *pushes, last = flows = augment(graph)
+            is_straight = must_reroute and not any(flow.backward for flow in pushes)
+            if is_straight or len(pushes) < parameters.min_paths or _is_trivial(graph, last.total):
+                return None
+            # Such networks are costly to find, and new slack gives one a chance in another split.
+            peaks = {edge: max(flow.flow[edge] for flow in flows) for edge in graph.edges}
+            states = (with_other_slack(rng, graph, peaks).to_state() for _ in range(SLACK_ATTEMPTS))
+            return next((state for state in states if self.belongs(state, split)), None)
+
+        return retry(attempt)
 
     def identity(self, state: State) -> list[tuple[bool, int]]:
         """The capacities of the edges at S or T, and of the others. Swapping S and T keeps it."""
         return sorted((a == "S" or b == "T", capacity) for a, b, capacity in state["edges"])
 
     def answer(self, state: State) -> str:
-        return str(_total(augment(Graph.from_state(state))[0]))
+        return str(augment(Graph.from_state(state))[-1].total)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph, (story, unit) = Graph.from_state(state), rng.choice(STORIES)
-        (pushes, reached), painter = augment(graph), graph.painter(style)
-        steps = StepRecorder(rng)
+        flows = augment(graph)
+        painter, steps = graph.painter(style, flows[0].labels), StepRecorder(rng)
         steps.say_one(
-            "This asks for a maximum flow. I keep pushing along a shortest path that has room.",
+            "This asks for a maximum flow, which I build up path by path.",
             "The bottleneck may lie anywhere, so I add flow path by path until none has room.",
         )
-        steps.say("Each arrow is labelled flow/capacity.")
-        for number, push in enumerate(pushes, 1):
-            steps.say(_describe_push(graph, push))
-            labels = {edge: f"{push.flow[edge]}/{graph.weights[edge]}" for edge in graph.edges}
-            edges = {graph.edge(*leg): BLUE for leg in pairwise(push.path)}
-            total = _total(pushes[:number])
-            picture = painter.draw(f"Flow {total}", edges=edges, labels=labels)
-            steps.show(picture, reveals=number == len(pushes))
-            full = [joined(edge) for edge in edges if push.flow[edge] == graph.weights[edge]]
-            filled = f", and {listed(full)} {'are' if full[1:] else 'is'} full" if full else ""
-            steps.say(f"The flow is now {total}{filled}.")
-        cut = [(a, b) for a, b in graph.edges if a in reached and b not in reached]
-        steps.say("I see no other path with room. To be sure, I colour all that S can still reach.")
-        nodes = dict.fromkeys(reached, YELLOW)
-        steps.show(painter.draw("A minimum cut", nodes, dict.fromkeys(cut, RED), labels=labels))
         steps.say(
-            f"Every route must leave the yellow nodes by {listed(map(joined, cut), 'or')}, in red, "
-            f"with room for {added([graph.weights[edge] for edge in cut])} in all. "
-            "The flow has reached that bound."
+            "I label each arrow flow/capacity. A step may go along an arrow that is not full, or "
+            "against one that carries flow, which takes that flow back. Each time, I mark a path "
+            "from S to T with the fewest steps, the first in alphabetical order: blue along the "
+            "arrows and orange against them. If there is none, I colour the nodes that S can "
+            "reach yellow, and the arrows that leave them red."
         )
+        for flow in flows[:-1]:
+            steps.show(flow.draw(painter), flow)
+            steps.say(_describe_push(flow))
+            steps.say_one(
+                "I update the labels and search again.", "I write in the new flows and look again."
+            )
+        steps.show(flows[-1].draw(painter), flows[-1])
+        steps.say(_describe_cut(flows[-1]))
         question = (
-            f"{story}. The number beside each arrow is its capacity in {unit}. Whatever enters a "
+            f"{story}. The number on each arrow is its capacity in {unit}. Whatever enters a "
             f"junction must leave it, by any of its arrows. At most how many {unit} can reach T?"
         )
-        return steps.explanation(painter.draw(), question)
+        return steps.explanation(painter.draw(labels=graph.weights), question)
 
 
-def _sample_network(rng: Random, sizes: tuple[int, ...]) -> Graph | None:
-    names = iter(NAMES)
-    columns = [["S"], *([next(names) for _ in range(size)] for size in sizes), ["T"]]
-    positions = {
-        name: (
-            round(28 + 456 * x / (len(columns) - 1)),
-            round(272 + 540 * ((y + 0.5) / len(column) - 0.5)) + rng.randint(-20, 20),
-        )
-        for x, column in enumerate(columns)
-        for y, name in enumerate(column)
-    }
-    builder = GraphBuilder(dict(positions), crossings=False)
-    pairs = [(a, b) for left, right in pairwise(columns) for a in left for b in right]
-    pairs += [rng.choice([(a, b), (b, a)]) for column in columns for a, b in pairwise(column)]
-    for a, b in rng.sample(pairs, len(pairs)):
-        if (
-            a == "S"
-            or b == "T"
-            or (abs(positions[a][1] - positions[b][1]) < 320 and rng.random() < 0.8)
-        ):
-            builder.add((a, b))
-    tails, heads = map(set, zip(*builder.edges, strict=True))
-    has_dead_end = len(tails & heads) < len(positions) - 2
-    graph = replace(builder.graph, directed=True)
-    return graph if not has_dead_end and has_room_for_weights(graph) else None
+def _is_trivial(graph: Graph, total: int) -> bool:
+    """Whether adding up the arrows at one end would give the answer."""
+    return total in (sum(w for edge, w in graph.weights.items() if end in edge) for end in "ST")
 
 
-def _residual(graph: Graph, flow: dict[Edge, int], a: str, b: str) -> int:
-    """The residual capacity from a to b. Against an arrow, it is the flow along it."""
-    return graph.weights[a, b] - flow[a, b] if (a, b) in flow else flow[b, a]
+def _describe_push(flow: Flow) -> str:
+    rooms = [flow.room(*leg) for leg in pairwise(flow.path)]
+    undone = listed(map(joined, flow.backward)) if flow.backward else ""
+    reroute = f" Against {undone}, the room is the flow that can be taken back." if undone else ""
+    total = added([flow.total, min(rooms)] if flow.total else [min(rooms)])
+    return (
+        f"The steps of {joined(flow.path)} have room for {listed(rooms)}.{reroute} "
+        f"So I push {min(rooms)}, for a flow of {total}."
+    )
 
 
-def _total(pushes: list[Push]) -> int:
-    return sum(min(push.residuals) for push in pushes)
-
-
-def _describe_push(graph: Graph, push: Push) -> str:
-    undone = [joined((b, a)) for a, b in pairwise(push.path) if (a, b) not in graph.weights]
-    reroute = f" This takes flow back from {listed(undone)}, to reroute it." if undone else ""
-    room = f"{joined(push.path)} has room for {listed(push.residuals)} on its legs"
-    return f"{room}, so I push {min(push.residuals)}.{reroute}"
+def _describe_cut(flow: Flow) -> str:
+    back = (
+        f"{a} is yellow because the flow on {joined((a, b))} could be taken back."
+        for a, b in flow.backward
+    )
+    bound = added([flow.graph.weights[edge] for edge in flow.cut])
+    return " ".join(
+        [
+            "T is out of reach.",
+            *back,
+            f"Every route must leave the yellow nodes by {listed(map(joined, flow.cut), 'or')}, "
+            f"with a capacity of {bound} in all. The flow has reached that bound.",
+        ]
+    )

@@ -1,21 +1,27 @@
 """The maximum-weight independent set of a tree, by dynamic programming from the leaves up."""
 
-from collections.abc import Collection
+import math
+from dataclasses import dataclass
 from random import Random
-from statistics import mean
-
-from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing.graphs import GraphPainter
-from zebra_cot.builders.science.competitive_programming.base import ContestTask, added
-from zebra_cot.builders.science.graph_algorithms.graph import NAMES
+from zebra_cot.builders.drawing import DESIGN_SIZE
+from zebra_cot.builders.drawing.scene import Scene2D
+from zebra_cot.builders.levels import by_level, require
+from zebra_cot.builders.science.competitive_programming.base import TableTask, show_next_stage
+from zebra_cot.builders.science.competitive_programming.table import (
+    MAX_ENTRY,
+    Filled,
+    Number,
+    Table,
+    box,
+)
+from zebra_cot.builders.science.graph_algorithms.graph import FONT_SIZE, node_name, size_for_extent
 from zebra_cot.builders.wording import listed
 
-NODE_COUNTS = {"easy": 7, "medium": 10, "hard": 13}
-LEVELS = {"easy": 3, "medium": 4, "hard": 5}
-MAX_LEAVES = 6
-HALF_NODE = 39 + 23j
+# A node holds its name and value, and under them its two entries.
+HALF_NODE = 53 + 28j
+NODE_PITCH, MIN_LEVEL_PITCH, MARGIN = 116, 92, 36
 STORIES = (
     "The chart shows a firm's staff, and how much each would add to a party. Nobody will come "
     "together with their direct manager.",
@@ -26,58 +32,120 @@ STORIES = (
 )
 
 
-class ValuedTree:
-    """Nodes are numbered level by level from the root, 0."""
+@dataclass(frozen=True)
+class SelectionParameters:
+    """`depth` counts the tree's levels, the root's included."""
 
-    def __init__(self, state: State) -> None:
-        self.values: list[int] = state["values"]
-        self.parents: list[int] = state["parents"]
-        self.nodes = range(len(self.values))
-        self.children = [[c for c in self.nodes if self.parents[c] == n] for n in self.nodes]
-        self.depth = [0]
-        for parent in self.parents[1:]:
-            self.depth.append(self.depth[parent] + 1)
-        # The best total of each node's subtree, with the node, and without it.
+    nodes: int
+    depth: int
+
+    def __post_init__(self) -> None:
+        require(self.depth >= 3, "depth must be at least 3.")
+        require(
+            self.depth + 2 <= self.nodes <= 150,
+            f"nodes must be from {self.depth + 2}, which is depth + 2, to 150.",
+        )
+
+    @property
+    def widest(self) -> int:
+        """The most nodes on one level."""
+        return math.ceil((self.nodes - 1) / (self.depth - 1)) + 2
+
+
+class TreeTable(Table):
+    """Nodes are numbered level by level from the root, 0. Each level is a stage, from the bottom.
+
+    A node's entries are the best total of its subtree with it, and then without it.
+    """
+
+    def __init__(self, values: list[int], parents: list[int]) -> None:
+        self.values, self.parents, nodes = values, parents, range(len(values))
+        self.children = [[child for child in nodes if parents[child] == node] for node in nodes]
+        self.levels = [[0]]
+        while below := [child for node in self.levels[-1] for child in self.children[node]]:
+            self.levels.append(below)
         self.best: dict[int, tuple[int, int]] = {}
-        for node in reversed(self.nodes):
-            self.best[node] = sum(self.terms_with(node)), sum(self.terms_without(node))
+        for node in reversed(nodes):
+            below_it = [self.best[child] for child in self.children[node]]
+            self.best[node] = (
+                values[node] + sum(out for _, out in below_it),
+                sum(map(max, below_it)),
+            )
+        widest = max(map(len, self.levels))
+        self.extent = _extent(widest, len(self.levels))
+        width = min(self.extent, 1.3 * NODE_PITCH * widest)
+        self.centres = {
+            node: complex(
+                self.extent / 2 + width * ((index + 0.5) / len(level) - 0.5),
+                MARGIN + (self.extent - 2 * MARGIN) * depth / (len(self.levels) - 1),
+            )
+            for depth, level in enumerate(self.levels)
+            for index, node in enumerate(level)
+        }
+        self.stages = [[(n, side) for n in level for side in (0, 1)] for level in self.levels[::-1]]
+        self.entries = {
+            (node, side): Number(at + (2 * side - 1) * 26 + 13j, self.best[node][side])
+            for node, at in self.centres.items()
+            for side in (0, 1)
+        }
 
-    def terms_with(self, node: int) -> list[int]:
-        return [self.values[node], *(self.best[child][1] for child in self.children[node])]
+    @property
+    def optimum(self) -> int:
+        return max(self.best[0])
 
-    def terms_without(self, node: int) -> list[int]:
-        return [max(self.best[child]) for child in self.children[node]]
+    def givens(self, stage: int) -> list[Number]:
+        return [Number(at + 25 - 13j, self.values[n], bold=False) for n, at in self.centres.items()]
 
-    def chosen(self) -> list[int]:
-        chosen: list[int] = []
-        for node in self.nodes:
-            if self.parents[node] not in chosen and self.best[node][0] >= self.best[node][1]:
-                chosen.append(node)
-        return chosen
+    def paint(self, scene: Scene2D, stage: int) -> None:
+        theme, down = scene.style.theme, 1j * HALF_NODE.imag
+        for node, at in self.centres.items():
+            for child in self.children[node]:
+                scene.line(at + down, self.centres[child] - down)
+            scene.rectangle(box(at, HALF_NODE), theme.tint("blue"), theme.ink)
+            scene.text(at - 24 - 13j, f"{node_name(node)}:", FONT_SIZE + 2, anchor="mm", bold=True)
 
-    def leaves(self, node: int = 0) -> list[int]:
-        """From left to right."""
-        return [leaf for child in self.children[node] for leaf in self.leaves(child)] or [node]
+    def words(self, stage: int) -> str:
+        pairs = (
+            "{} shows {} and {}".format(node_name(n), *self.best[n]) for n in self.levels[-stage]
+        )
+        return f"{'; '.join(pairs)}."
+
+    def working(self, node: int) -> str:
+        name, value = node_name(node), self.values[node]
+        if not (below := [self.best[child] for child in self.children[node]]):
+            return f"{name} is a leaf, so it gets {value} and 0."
+        taken = " + ".join(map(str, [value, *(out for _, out in below)]))
+        left = " + ".join(f"max{pair}" for pair in below)
+        children = listed(map(node_name, self.children[node]))
+        return f"{name}, above {children}, gets {taken} with it and {left} without."
 
 
 @register_task
-class TreeSelection(ContestTask):
+class TreeSelection(TableTask):
     """Choose the most valuable nodes of a tree, no two of them neighbours."""
 
     name = "tree_selection"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        count = NODE_COUNTS[difficulty]
+    def parameters(self, level: int) -> SelectionParameters:
+        return SelectionParameters(by_level(level, 7, 10, 13, step=3), depth=level + 3)
 
+    def min_image_size(self, parameters: SelectionParameters) -> int:
+        return size_for_extent(_extent(parameters.widest, parameters.depth))
+
+    def table(self, state: State) -> TreeTable:
+        return TreeTable(state["values"], state["parents"])
+
+    def sample(self, rng: Random, parameters: SelectionParameters, split: str) -> State:
         def attempt() -> State | None:
-            # Parents in ascending order number the nodes level by level.
-            parents = [-1, 0, *sorted(rng.randrange(max(0, n - 5), n - 1) for n in range(2, count))]
+            parents = _random_parents(rng, parameters)
             state = {"parents": parents, "values": [rng.randint(1, 15) for _ in parents]}
-            tree = ValuedTree(state)
-            if tree.depth[-1] + 1 != LEVELS[difficulty] or len(tree.leaves()) > MAX_LEAVES:
+            # Most are refused here in a held-out split, before the costlier table is laid out.
+            if not self.belongs(state, split):
                 return None
-            even = sum(tree.values[node] for node in tree.nodes if tree.depth[node] % 2 == 0)
-            return None if max(tree.best[0]) in (even, sum(tree.values) - even) else state
+            tree = self.table(state)
+            even = sum(tree.values[node] for level in tree.levels[::2] for node in level)
+            is_trivial = tree.optimum in (even, sum(tree.values) - even)
+            return None if is_trivial or tree.optimum > MAX_ENTRY else state
 
         return retry(attempt)
 
@@ -87,12 +155,8 @@ class TreeSelection(ContestTask):
         links = zip(values[1:], state["parents"][1:], strict=True)
         return sorted(sorted((value, values[parent])) for value, parent in links)
 
-    def answer(self, state: State) -> str:
-        return str(max(ValuedTree(state).best[0]))
-
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        tree = ValuedTree(state)
-        steps = StepRecorder(rng)
+        tree, steps = self.table(state), StepRecorder(rng)
         steps.say_one(
             "Taking every other level is allowed, but different branches may want otherwise.",
             "A branch affects the rest of the tree only through its top node.",
@@ -101,53 +165,28 @@ class TreeSelection(ContestTask):
             "So I give each node two numbers: the best of its branch with it, then without it. "
             "With it, its children stay out. Without it, each child gives its larger number."
         )
-        done = tree.leaves()
-        steps.say("A leaf gives its own value, or 0.")
-        steps.show(_draw(style, tree, "The leaves", done, done))
-        for depth in reversed(range(tree.depth[-1])):
-            level = [n for n in tree.nodes if tree.depth[n] == depth and tree.children[n]]
-            names = listed(NAMES[node] for node in level)
-            steps.say(f"All the children of {names} now have their numbers.")
-            for node in level:
-                steps.say(
-                    f"With {NAMES[node]}: {added(tree.terms_with(node))}; "
-                    f"without it: {added(tree.terms_without(node))}."
-                )
-            done = [*done, *level]
-            steps.show(_draw(style, tree, f"Work out {names}", done, level), reveals=depth == 0)
-        chosen = tree.chosen()
-        steps.say(
-            f"The larger number at the root is {max(tree.best[0])}. To check it I go back down, "
-            "taking a node if its parent is out and its first number is at least its second."
-        )
-        steps.show(_draw(style, tree, "The choice", done, chosen, "green"))
-        steps.say(
-            f"No two of {listed(NAMES[node] for node in chosen)} are linked, and they give "
-            f"{added([tree.values[node] for node in chosen])}."
-        )
+        for level in reversed(tree.levels):
+            lead = "I go up a level." if steps.shown else "I start on the lowest level."
+            steps.say(lead, *map(tree.working, level))
+            show_next_stage(steps, tree, style)
+        steps.say(f"The branch of A is the whole tree, and its larger number is {tree.optimum}.")
         question = f"{rng.choice(STORIES)} What is the greatest total that can be reached?"
-        return steps.explanation(_draw(style, tree), question)
+        return steps.explanation(Filled(tree, 0).draw(style), question)
 
 
-def _draw(
-    style: Style,
-    tree: ValuedTree,
-    caption: str = "",
-    done: Collection[int] = (),
-    marked: Collection[int] = (),
-    colour: str = "yellow",
-) -> Image:
-    leaves, titles = tree.leaves(), [f"{NAMES[n]}: {tree.values[n]}" for n in tree.nodes]
-    at = [
-        complex(
-            6 + 500 * (mean(map(leaves.index, tree.leaves(node))) + 0.5) / len(leaves),
-            80 + 390 * tree.depth[node] / tree.depth[-1],
-        )
-        for node in tree.nodes
-    ]
-    down = 1j * (HALF_NODE.imag - 1)
-    paths = {node: [at[tree.parents[node]] + down, at[node] - down] for node in tree.nodes[1:]}
-    painter = GraphPainter(style, dict(zip(titles, at, strict=True)), paths, half=HALF_NODE)
-    fills = {titles[node]: style.theme.tint(colour) for node in marked}
-    notes = {titles[node]: "{} | {}".format(*tree.best[node]) for node in done}
-    return painter.draw(caption, fills, notes=notes)
+def _random_parents(rng: Random, parameters: SelectionParameters) -> list[int]:
+    """In ascending order, which numbers the nodes level by level and lets no edges cross."""
+    places = list(range(parameters.depth - 1)) * (parameters.widest - 1)
+    extra = rng.sample(places, parameters.nodes - parameters.depth)
+    parents, above = [-1], range(1)
+    for level in range(parameters.depth - 1):
+        width = 1 + extra.count(level)
+        # A parent stands roughly above its child, so that no edge is nearly level.
+        spots = (len(above) * (n + rng.uniform(-0.4, 1.4)) / width for n in range(width))
+        parents += sorted(above[min(max(0, int(spot)), len(above) - 1)] for spot in spots)
+        above = range(above.stop, len(parents))
+    return parents
+
+
+def _extent(widest: int, depth: int) -> int:
+    return max(DESIGN_SIZE, NODE_PITCH * widest, 2 * MARGIN + MIN_LEVEL_PITCH * (depth - 1))

@@ -1,31 +1,68 @@
 """What the graph tasks share."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from random import Random
-from typing import Any, ClassVar
+from typing import Any
 
-from zebra_cot.builders.science.graph_algorithms.graph import Graph, weisfeiler_leman
-from zebra_cot.builders.science.graph_algorithms.layout import (
-    has_room_for_weights,
-    random_connected,
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.graph_algorithms.graph import (
+    MAX_NODES,
+    Graph,
+    size_for_extent,
+    weisfeiler_leman,
 )
+from zebra_cot.builders.science.graph_algorithms.layout import lattice_extent, random_connected
 from zebra_cot.builders.task import State, Task, retry
 
 CROSSINGS = "Edges meet only at the lettered nodes."
-WEIGHT_ATTEMPTS = 10
+WEIGHTS = "The number on each edge is its weight."
+WEIGHT_ATTEMPTS = 40
+
+
+def require_nodes(nodes: Range, least: int) -> None:
+    require(
+        least <= nodes.low and nodes.high <= MAX_NODES,
+        f"nodes must be from {least} to {MAX_NODES}.",
+    )
+
+
+@dataclass(frozen=True)
+class SearchParameters:
+    """`extra_edges` are those beyond a spanning tree. The search takes `min_waves` or more."""
+
+    nodes: Range
+    extra_edges: Range
+    min_waves: int
+
+    def __post_init__(self) -> None:
+        # With no weights to tell them apart, smaller graphs are too few to fill three splits.
+        require_nodes(self.nodes, 9)
+        require(
+            self.extra_edges.low >= 1 and self.extra_edges.high <= self.nodes.low // 2,
+            f"extra_edges must be from 1 to {self.nodes.low // 2}, half of nodes.",
+        )
+        most = int(self.nodes.low**0.5) + 1
+        require(1 <= self.min_waves <= most, f"min_waves must be from 1 to {most}, or raise nodes.")
 
 
 class GraphTask(Task):
     config = "graph_algorithms"
-    node_counts: ClassVar[dict[str, tuple[int, int]]]
+    max_level = None
 
-    def node_count(self, rng: Random, difficulty: str) -> int:
-        return rng.randint(*self.node_counts[difficulty])
+    def min_image_size(self, parameters: Any) -> int:
+        return size_for_extent(lattice_extent(parameters.nodes.high))
 
 
 class UnweightedTask(GraphTask):
-    # With no weights to tell them apart, smaller graphs are too few to fill the held-out splits.
-    node_counts: ClassVar = {"easy": (11, 12), "medium": (13, 14), "hard": (15, 16)}
+    answer_type = "text"
+
+    def parameters(self, level: int) -> SearchParameters:
+        return SearchParameters(
+            nodes=by_level(level, Range(11, 12), Range(13, 14), Range(15, 16), step=6),
+            extra_edges=by_level(level, Range(1, 3), Range(1, 4), Range(1, 4), step=0.5),
+            min_waves=by_level(level, 2, 3, 3),
+        )
 
     def identity(self, state: State) -> Any:
         """The graph up to isomorphism."""
@@ -33,26 +70,22 @@ class UnweightedTask(GraphTask):
 
 
 class WeightedTask(GraphTask):
-    node_counts: ClassVar = {"easy": (7, 7), "medium": (9, 10), "hard": (12, 13)}
-
     @abstractmethod
-    def add_weights(self, rng: Random, unweighted: Graph, difficulty: str) -> State | None:
+    def add_weights(self, rng: Random, unweighted: Graph, parameters: Any) -> State | None:
         """A problem with random weights on this graph, or None if they make it trivial."""
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def sample(self, rng: Random, parameters: Any, split: str) -> State:
+        count = parameters.nodes.sample(rng)
+
         def attempt() -> State | None:
-            unweighted = self.sample_unweighted(rng, difficulty)
-            states = (self.add_weights(rng, unweighted, difficulty) for _ in range(WEIGHT_ATTEMPTS))
+            if (graph := random_connected(rng, count, count * 3 // 2 + rng.randint(0, 1))) is None:
+                return None
+            # New weights cost far less than a new layout.
+            states = (self.add_weights(rng, graph, parameters) for _ in range(WEIGHT_ATTEMPTS))
             return next((state for state in states if state and self.belongs(state, split)), None)
 
         return retry(attempt)
 
-    def sample_unweighted(self, rng: Random, difficulty: str) -> Graph:
-        """A connected graph that has room for every weight's label."""
-        count = self.node_count(rng, difficulty)
 
-        def attempt() -> Graph | None:
-            builder = random_connected(rng, count, count * 3 // 2 + rng.randint(0, 1))
-            return builder.graph if builder and has_room_for_weights(builder.graph) else None
-
-        return retry(attempt)
+def weighted_nodes(level: int) -> Range:
+    return by_level(level, Range(7, 7), Range(9, 10), Range(12, 13), step=3)

@@ -1,13 +1,49 @@
 """Whether a graph is connected, by breadth-first search."""
 
+from dataclasses import dataclass
 from random import Random
+
+from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.drawing.colours import BLUE, YELLOW
-from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, UnweightedTask
+from zebra_cot.builders.drawing.graphs import GraphPainter
+from zebra_cot.builders.science.graph_algorithms.base import (
+    CROSSINGS,
+    SearchParameters,
+    UnweightedTask,
+)
 from zebra_cot.builders.science.graph_algorithms.graph import BFS, Graph
-from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder, random_positions
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.science.graph_algorithms.layout import GraphBuilder
+from zebra_cot.builders.task import StepState
+from zebra_cot.builders.wording import counted, listed, pick
+
+
+@dataclass(frozen=True)
+class Wave(StepState):
+    """The search from A, as far as the nodes that are `depth` edges away."""
+
+    graph: Graph
+    search: BFS
+    depth: int
+
+    @property
+    def reached(self) -> list[str]:
+        return [node for node, depth in self.search.depth.items() if depth <= self.depth]
+
+    def draw(self, painter: GraphPainter) -> Image:
+        nodes = dict.fromkeys(self.reached, BLUE)
+        nodes |= dict.fromkeys(self.search.layers[self.depth], YELLOW)
+        tree = {self.graph.edge(node, self.search.parent[node]): BLUE for node in self.reached[1:]}
+        return painter.draw(nodes=nodes, edges=tree)
+
+    def words(self) -> str:
+        return f"{self.search.describe(self.depth)}."
+
+    def answer(self) -> str | None:
+        if self.depth < len(self.search.layers) - 1:
+            return None
+        return "yes" if len(self.reached) == len(self.graph.nodes) else "no"
 
 
 @register_task
@@ -15,27 +51,27 @@ class Connectivity(UnweightedTask):
     """Decide whether a tangled graph is connected."""
 
     name = "graph_connectivity"
-    answer_type = "text"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        is_connected, count = rng.random() < 0.5, self.node_count(rng, difficulty)
-        total = count + rng.randint(0, 2)
+    def sample(self, rng: Random, parameters: SearchParameters, split: str) -> State:
+        is_connected, count = rng.random() < 0.5, parameters.nodes.sample(rng)
+        total = count - 1 + parameters.extra_edges.sample(rng)
 
         def attempt() -> State | None:
             # Two interleaved parts, and a last edge that either joins them or does not.
-            builder = GraphBuilder(random_positions(rng, count), crossings=True)
-            part = rng.sample(sorted(builder.positions), rng.randint(3, count // 2))
-            pairs = builder.pairs(rng)
-            within = [(a, b) for a, b in pairs if (a in part) == (b in part)]
-            if builder.connect(within) != 2 or not builder.fill(within, total - 1):
+            builder = GraphBuilder(rng, count, crossings=True)
+            part = set(rng.sample(sorted(builder.positions), rng.randint(count // 3, count // 2)))
+            parts = builder.connect((a, b) for a, b in builder.pairs if (a in part) == (b in part))
+            parts = builder.connect(builder.pairs, apart=[node for node, _ in parts[:2]])
+            if len(parts) != 2 or parts[1][1] < max(3, count // 4):
                 return None
-            if difficulty != "easy" and len(BFS(builder.graph, "A").layers) < 4:
-                return None
-            last = [pair for pair in pairs if pair not in within] if is_connected else within
-            if not builder.fill(last, total):
-                return None
-            is_deep = difficulty == "easy" or len(BFS(builder.graph, "A").layers) > 3
-            return builder.graph.to_state() if is_deep else None
+            of = builder.component
+            within = [(a, b) for a, b in builder.pairs if of[a] == of[b]]
+            across = [(a, b) for a, b in builder.pairs if of[a] != of[b]]
+            for pairs, edges in ((within, total - 1), (across if is_connected else within, total)):
+                is_filled = builder.fill(pairs, edges)
+                if not is_filled or len(BFS(builder.graph, "A").layers) <= parameters.min_waves:
+                    return None
+            return builder.graph.to_state()
 
         return retry(attempt)
 
@@ -53,23 +89,28 @@ class Connectivity(UnweightedTask):
             "If every node can be reached from A, any two are linked by way of A.",
         )
         steps.say(
-            "I search outwards from A, with the newest nodes in yellow and older ones in blue."
+            "I search outwards, with the newest nodes in yellow and older ones in blue. "
+            "First I follow the edges at A."
         )
         for depth, layer in enumerate(search.layers[1:], 1):
-            steps.say(f"{search.describe(depth)}.")
-            reached = [node for node in graph.nodes if search.depth.get(node, depth + 1) <= depth]
-            nodes = {node: YELLOW if node in layer else BLUE for node in reached}
-            tree = {graph.edge(n, search.parent[n]): BLUE for n in reached if n != "A"}
-            steps.show(painter.draw(f"Wave {depth}", nodes, tree))
-            missing = [node for node in graph.nodes if node not in reached]
-            steps.say(_progress(rng, len(reached), missing))
-            if missing and depth < len(search.layers) - 1:
-                steps.say(_dead_ends(search, depth))
-        if missing:
-            steps.say(
-                f"Every edge at {listed(layer)} goes to a node that is already coloured, so the "
-                f"search is over. No path leads from A to {missing[0]}: the graph is not connected."
-            )
+            wave = Wave(graph, search, depth)
+            steps.show(wave.draw(painter), wave)
+            if not (missing := sorted(set(graph.nodes) - set(wave.reached))):
+                break
+            steps.say(f"That leaves {counted(len(missing), 'node')} not yet reached.")
+            if wave.answer() is None:
+                steps.say_one(
+                    f"I go on from {listed(layer)}.",
+                    f"Next I follow every edge at {listed(layer)}.",
+                    f"I look for new neighbours of {listed(layer)}.",
+                )
+        steps.say(
+            f"Every edge at {listed(layer)} goes to a node that is already reached, so the search "
+            f"is over. No path leads from A to {missing[0]}: the graph is not connected."
+            if missing
+            else f"With {listed(layer)}, all {len(graph.nodes)} nodes are reached, so each has a "
+            "path to A: the graph is connected."
+        )
         question = pick(
             rng,
             "Is this undirected graph connected?",
@@ -77,18 +118,3 @@ class Connectivity(UnweightedTask):
             "Can every node of the graph be reached from every other along its edges?",
         )
         return steps.explanation(painter.draw(), f"{question} {CROSSINGS} Answer yes or no.")
-
-
-def _progress(rng: Random, reached: int, missing: list[str]) -> str:
-    if not missing:
-        return f"All {reached} nodes are coloured, so each has a path to A: the graph is connected."
-    return pick(
-        rng,
-        f"That makes {reached} nodes reached, with {listed(missing)} still to find.",
-        f"The search has {reached} nodes, but not yet {listed(missing)}.",
-    )
-
-
-def _dead_ends(search: BFS, depth: int) -> str:
-    idle = [node for node in search.layers[depth] if node not in search.parent.values()]
-    return f"Nothing more is gained from {listed(idle, 'or')}." if idle else ""

@@ -1,28 +1,48 @@
 """A graph with node positions, and the algorithms that several tasks share."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
-from zebra_cot.builders.drawing import Point, Style
-from zebra_cot.builders.drawing.graphs import NODE_RADIUS, GraphPainter
+from zebra_cot.builders.drawing import DESIGN_SIZE, Point, Style, size_for_text
+from zebra_cot.builders.drawing.graphs import GraphPainter
 from zebra_cot.builders.drawing.plane import unit
 from zebra_cot.builders.task import State
 from zebra_cot.builders.wording import listed
 
 Edge = tuple[str, str]
-# Without I and O, which a reply would use as words.
-NAMES = "ABCDEFGHJKLMNPQR"
+# Without I and O, which a reply would use as words, and S and T, which are a flow's ends.
+LETTERS = "ABCDEFGHJKLMNPQRUVWXYZ"
+# A name of three characters would not fit in a node.
+MAX_NODES = 10 * len(LETTERS)
+NODE_RADIUS = 25
+# The smallest text of a graph: its weights, and the numbers in its nodes.
+FONT_SIZE = 18
 REFINEMENT_ROUNDS = 3
+
+
+def node_name(index: int) -> str:
+    """A to Z, then A1 to Z1, and so on."""
+    lap, letter = divmod(index, len(LETTERS))
+    return f"{LETTERS[letter]}{lap or ''}"
+
+
+def size_for_extent(extent: float) -> int:
+    """The image size at which a layout that is `extent` units wide is legible."""
+    return size_for_text(FONT_SIZE * DESIGN_SIZE / extent)
 
 
 @dataclass(frozen=True)
 class Graph:
+    """Positions run from 0 to `extent`. The picture is scaled down to hold them."""
+
     positions: dict[str, Point]
     edges: list[Edge]
     weights: dict[Edge, int] = field(default_factory=dict)
     directed: bool = False
+    extent: int = DESIGN_SIZE
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -31,6 +51,7 @@ class Graph:
             [(edge[0], edge[1]) for edge in state["edges"]],
             {(edge[0], edge[1]): edge[2] for edge in state["edges"] if edge[2:]},
             state["directed"],
+            state.get("extent", DESIGN_SIZE),
         )
 
     def to_state(self) -> State:
@@ -41,31 +62,54 @@ class Graph:
                 for edge in sorted(self.edges)
             ],
             "directed": self.directed,
+            "extent": self.extent,
         }
 
     @property
     def nodes(self) -> list[str]:
         return sorted(self.positions)
 
+    @cached_property
+    def _adjacent(self) -> dict[str, dict[str, Edge]]:
+        found: dict[str, dict[str, Edge]] = {node: {} for node in self.positions}
+        for a, b in self.edges:
+            found[a][b] = found[b][a] = a, b
+        return found
+
     def neighbours(self, node: str) -> list[str]:
         """Sorted, and ignoring the edges' directions."""
-        return sorted(b if a == node else a for a, b in self.edges if node in (a, b))
+        return sorted(self._adjacent[node])
 
     def edge(self, a: str, b: str) -> Edge:
         """The edge between two nodes, in the direction in which `edges` has it."""
-        return (a, b) if (a, b) in self.edges else (b, a)
+        return self._adjacent.get(a, {}).get(b, (a, b))
 
-    def painter(self, style: Style) -> GraphPainter:
+    def painter(self, style: Style, labels: Mapping[Edge, object] | None = None) -> GraphPainter:
+        """Room is kept on each edge for its entry in `labels`, or else for its weight."""
         at = {name: complex(*point) for name, point in self.positions.items()}
         inset = NODE_RADIUS if self.directed else 0
         paths = {
-            (a, b): [at[a], at[b] - inset * unit(at[b] - at[a])] for a, b in sorted(self.edges)
+            (a, b): [at[a] + inset * (way := unit(at[b] - at[a])), at[b] - inset * way]
+            for a, b in sorted(self.edges)
         }
-        return GraphPainter(style, at, paths, self.weights, directed=self.directed)
+        return GraphPainter(
+            style,
+            at,
+            paths,
+            labels or self.weights,
+            directed=self.directed,
+            half=NODE_RADIUS * (1 + 1j),
+            label_size=FONT_SIZE,
+            extent=self.extent,
+            area=(0, 0, self.extent, self.extent),
+        )
 
 
 class BFS:
-    """A breadth-first search. `layers[k]` holds the nodes that are k edges from the start."""
+    """A breadth-first search. `layers[k]` holds the nodes that are k edges from the start.
+
+    Following `parent` gives the shortest path that comes first in alphabetical order.
+    """
 
     def __init__(
         self, graph: Graph, start: str, can_cross: Callable[[str, str], object] = lambda *_: True
@@ -78,10 +122,13 @@ class BFS:
                 if other not in self.depth and can_cross(node, other):
                     self.depth[other], self.parent[other] = self.depth[node] + 1, node
                     queue.append(other)
-        self.layers = [
-            sorted(node for node in queue if self.depth[node] == depth)
-            for depth in range(self.depth[queue[-1]] + 1)
-        ]
+
+    @cached_property
+    def layers(self) -> list[list[str]]:
+        layers: list[list[str]] = [[] for _ in range(max(self.depth.values()) + 1)]
+        for node in sorted(self.depth):
+            layers[self.depth[node]].append(node)
+        return layers
 
     def describe(self, depth: int) -> str:
         """Which node found which in one layer, as in "B leads to C and F; D leads to E"."""
@@ -116,6 +163,11 @@ def joined(nodes: Iterable[str]) -> str:
     return "-".join(nodes)
 
 
+def turn(names: Collection[str], colour: str) -> str:
+    """As in "B turns blue" and "B and C turn blue"."""
+    return f"{listed(names)} {'turns' if len(names) == 1 else 'turn'} {colour}"
+
+
 def nodes_in(answer: str) -> list[str]:
     """The nodes that a reply lists, whether as "A, C, F" or as "ACF"."""
-    return re.findall(r"\w", answer.upper())
+    return re.findall(r"[A-Z]\d*|\w", answer.upper())

@@ -1,64 +1,80 @@
 """Samples legible graphs: no edge passes near another node, or meets an edge at a narrow angle."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable
 from itertools import combinations
 from random import Random
 
 from zebra_cot.builders.drawing import DESIGN_SIZE, Point
-from zebra_cot.builders.drawing.graphs import NODE_RADIUS
-from zebra_cot.builders.science.graph_algorithms.graph import NAMES, Edge, Graph
+from zebra_cot.builders.science.graph_algorithms.graph import NODE_RADIUS, Edge, Graph, node_name
 
-NODE_CLEARANCE = NODE_RADIUS + 15
+NODE_CLEARANCE = NODE_RADIUS + 13
 # Edges that share a node or cross must differ by this angle, so that the eye can follow each.
 MIN_ANGLE = math.radians(24)
-LABEL_HALF_WIDTH, LABEL_HALF_HEIGHT = 13, 7
-# A weight lies this far from its own edge, and over twice as far from every other.
-LABEL_GAP, OTHER_EDGE_GAP = 5, 13
+PITCH, MARGIN, JITTER = 138, 48, 18
+# No edge is longer than this, so a large graph is as easy to follow as a small one.
+LONGEST_EDGE = 2.5 * PITCH
+
+
+def lattice_extent(count: int) -> int:
+    """The width in units of the layout of `count` nodes."""
+    return max(DESIGN_SIZE, 2 * MARGIN + PITCH * (_lattice(count)[0] - 1))
 
 
 def random_positions(rng: Random, count: int) -> dict[str, Point]:
     """Nodes on random cells of a jittered lattice."""
-    columns, rows = (3, 3) if count <= 8 else (4, 3) if count <= 10 else (4, 4)
+    (columns, rows), span = _lattice(count), lattice_extent(count) - 2 * MARGIN
     cells = rng.sample([(c, r) for c in range(columns) for r in range(rows)], count)
     return {
-        name: (
-            round(52 + 408 * column / (columns - 1)) + rng.randint(-22, 22),
-            round(88 + 376 * row / (rows - 1)) + rng.randint(-20, 20),
+        node_name(index): (
+            round(MARGIN + span * column / (columns - 1)) + rng.randint(-JITTER, JITTER),
+            round(MARGIN + span * row / (rows - 1)) + rng.randint(-JITTER, JITTER),
         )
-        for name, (column, row) in zip(NAMES, cells, strict=False)
+        for index, (column, row) in enumerate(cells)
     }
 
 
-class GraphBuilder:
-    """Adds edges between fixed nodes, and skips any that would make the drawing illegible."""
+def _lattice(count: int) -> tuple[int, int]:
+    """Columns and rows. A small graph leaves cells empty, which varies its outline."""
+    if count <= 10:
+        return (3, 3) if count <= 8 else (4, 3)
+    columns = math.ceil(math.sqrt(count))
+    return columns, max(4, math.ceil(count / columns))
 
-    def __init__(self, positions: dict[str, Point], *, crossings: bool) -> None:
-        self.positions = positions
+
+class GraphBuilder:
+    """Adds edges between random nodes, and skips any that would make the drawing illegible."""
+
+    def __init__(self, rng: Random, count: int, *, crossings: bool) -> None:
+        self.positions = random_positions(rng, count)
         self.edges: list[Edge] = []
         self._crossings = crossings
+        # Each node's component, named by one of its nodes. Only `connect` joins components.
+        self.component = {node: node for node in self.positions}
+        near = (
+            (length * rng.uniform(1, 2.5 if crossings else 1.5), pair)
+            for pair in combinations(sorted(self.positions), 2)
+            if (length := math.dist(*self._ends(pair))) <= LONGEST_EDGE
+        )
+        # The possible edges, sorted by length times a random factor.
+        self.pairs = [pair for _, pair in sorted(near)]
 
     @property
     def graph(self) -> Graph:
-        return Graph(self.positions, list(self.edges))
+        return Graph(self.positions, list(self.edges), extent=lattice_extent(len(self.positions)))
 
-    def pairs(self, rng: Random) -> list[Edge]:
-        """Every pair of nodes, sorted by distance times a random factor."""
-        spread = 2.5 if self._crossings else 1.5
-        return sorted(
-            combinations(sorted(self.positions), 2),
-            key=lambda pair: math.dist(*self._ends(pair)) * rng.uniform(1, spread),
-        )
+    def connect(self, pairs: Iterable[Edge], apart: Collection[str] = ()) -> list[tuple[str, int]]:
+        """Add each pair that joins two components, unless it would join the two nodes `apart`.
 
-    def connect(self, pairs: Iterable[Edge]) -> int:
-        """Add each pair that joins two components, and return how many components are left."""
-        component = {node: node for node in self.positions}
+        Returns a node and the size of each component, largest first.
+        """
         for a, b in pairs:
-            if component[a] != component[b] and self.add((a, b)):
-                component = {
-                    n: component[a] if p == component[b] else p for n, p in component.items()
-                }
-        return len(set(component.values()))
+            kept, merged = self.component[a], self.component[b]
+            is_barred = {kept, merged} == {self.component[node] for node in apart}
+            if kept != merged and not is_barred and self.add((a, b)):
+                self.component |= {n: kept for n, of in self.component.items() if of == merged}
+        return Counter(self.component.values()).most_common()
 
     def fill(self, pairs: Iterable[Edge], total: int) -> bool:
         """Add pairs until there are `total` edges, if that can be done."""
@@ -75,9 +91,18 @@ class GraphBuilder:
 
     def fits(self, edge: Edge) -> bool:
         start, end = self._ends(edge)
-        return not any(self._conflicts(edge, other) for other in self.edges) and all(
-            name in edge or segment_distance(point, start, end) >= NODE_CLEARANCE
-            for name, point in self.positions.items()
+        middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+        reach = math.dist(start, end) / 2
+        away = {name: math.dist(point, middle) - reach for name, point in self.positions.items()}
+        return all(
+            name in edge or segment_distance(self.positions[name], start, end) >= NODE_CLEARANCE
+            for name in away
+            if away[name] < NODE_CLEARANCE
+        ) and not any(
+            self._conflicts(edge, (a, b))
+            for a, b in self.edges
+            # An edge whose ends are further away than this cannot come near.
+            if away[a] + away[b] <= LONGEST_EDGE
         )
 
     def _conflicts(self, edge: Edge, other: Edge) -> bool:
@@ -97,30 +122,13 @@ class GraphBuilder:
 
 def random_connected(
     rng: Random, nodes: int, edges: int, *, crossings: bool = False
-) -> GraphBuilder | None:
-    builder = GraphBuilder(random_positions(rng, nodes), crossings=crossings)
-    pairs = builder.pairs(rng)
-    return builder if builder.connect(pairs) == 1 and builder.fill(pairs, edges) else None
-
-
-def has_room_for_weights(graph: Graph) -> bool:
-    """Whether every edge has space beside it for a weight, which `GraphPainter` then finds.
-
-    Sampling rejects graphs by this rule, so any change to its arithmetic changes the rows.
-    """
-    ends = [(graph.positions[a], graph.positions[b]) for a, b in sorted(graph.edges)]
-    # A weight needs as much space as a node.
-    taken = list(graph.positions.values())
-    for edge in ends:
-        others = [other for other in ends if other != edge]
-        for along in (0.5, 0.42, 0.58, 0.35, 0.65):
-            gap, point = max((_gap(at, others, taken), at) for at in _beside(*edge, along))
-            if gap >= OTHER_EDGE_GAP:
-                taken.append(point)
-                break
-        else:
-            return False
-    return True
+) -> Graph | None:
+    """With as many of `edges` as there is room for."""
+    builder = GraphBuilder(rng, nodes, crossings=crossings)
+    if len(builder.connect(builder.pairs)) > 1:
+        return None
+    builder.fill(builder.pairs, edges)
+    return builder.graph
 
 
 def segment_distance(point: Point, start: Point, end: Point) -> float:
@@ -128,27 +136,6 @@ def segment_distance(point: Point, start: Point, end: Point) -> float:
     along = ((point[0] - start[0]) * dx + (point[1] - start[1]) * dy) / (dx * dx + dy * dy)
     along = 0 if along < 0 else 1 if along > 1 else along
     return math.hypot(start[0] + along * dx - point[0], start[1] + along * dy - point[1])
-
-
-def _beside(start: Point, end: Point, along: float) -> list[Point]:
-    dx, dy = end[0] - start[0], end[1] - start[1]
-    length = math.hypot(dx, dy)
-    away = _extent(dx, dy) + LABEL_GAP
-    x, y = start[0] + along * dx, start[1] + along * dy
-    return [(x - side * dy / length, y + side * dx / length) for side in (away, -away)]
-
-
-def _extent(dx: float, dy: float) -> float:
-    """How far a label reaches towards a line of this direction."""
-    return (abs(dy) * LABEL_HALF_WIDTH + abs(dx) * LABEL_HALF_HEIGHT) / math.hypot(dx, dy)
-
-
-def _gap(point: Point, segments: Sequence[tuple[Point, Point]], taken: Iterable[Point]) -> float:
-    return min(
-        *(min(along, DESIGN_SIZE - along) - 2 for along in point),
-        *(segment_distance(point, a, b) - _extent(b[0] - a[0], b[1] - a[1]) for a, b in segments),
-        *(math.dist(point, other) - NODE_RADIUS - 5 for other in taken),
-    )
 
 
 def _is_left_of(a: Point, b: Point, point: Point) -> bool:

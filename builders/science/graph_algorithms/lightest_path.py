@@ -1,56 +1,62 @@
 """A shortest path in a weighted graph, by Dijkstra's algorithm."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
-from zebra_cot.builders.drawing.colours import BLUE, GREEN, YELLOW
-from zebra_cot.builders.science.graph_algorithms.base import WeightedTask
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.graph_algorithms.base import (
+    WEIGHTS,
+    WeightedTask,
+    require_nodes,
+    weighted_nodes,
+)
+from zebra_cot.builders.science.graph_algorithms.dijkstra import Settled, TracedPath, dijkstra
 from zebra_cot.builders.science.graph_algorithms.graph import BFS, Graph, joined, nodes_in, path_to
 from zebra_cot.builders.wording import listed, pick
 
-MIN_EDGES = {"easy": 2, "medium": 3, "hard": 4}
+# Simple paths are counted one by one. Past this many partial paths, `chance` is left unknown.
+MAX_PARTIAL_PATHS = 200_000
 
 
 @dataclass(frozen=True)
-class DijkstraStep:
-    """What is known once `node` is settled and its edges are relaxed."""
+class PathParameters:
+    """With `detour`, a path with fewer edges than the lightest one exists."""
 
-    node: str
-    distance: dict[str, int]
-    parent: dict[str, str]
+    nodes: Range
+    min_path_edges: int
+    max_weight: int
+    detour: bool
 
-
-def dijkstra(graph: Graph, start: str, goal: str) -> list[DijkstraStep]:
-    """The last round settles the goal."""
-    distance, settled = {start: 0}, set[str]()
-    parent: dict[str, str] = {}
-    rounds = []
-    while goal not in settled:
-        node = min(distance.keys() - settled, key=lambda n: (distance[n], n != goal, n))
-        settled.add(node)
-        for other in graph.neighbours(node):
-            through = distance[node] + graph.weights[graph.edge(node, other)]
-            if other not in distance or through < distance[other]:
-                distance[other], parent[other] = through, node
-        rounds.append(DijkstraStep(node, dict(distance), dict(parent)))
-    return rounds
+    def __post_init__(self) -> None:
+        require_nodes(self.nodes, 6)
+        most = int(self.nodes.low**0.5) + 2
+        require(
+            2 <= self.min_path_edges <= most,
+            f"min_path_edges must be from 2 to {most}, or raise nodes.",
+        )
+        require(6 <= self.max_weight <= 30, "max_weight must be from 6 to 30.")
 
 
-def path_lengths(graph: Graph, start: str, goal: str) -> list[int]:
-    """The total weight of each simple path."""
-
-    def extend(path: list[str], length: int) -> Iterator[int]:
+def path_lengths(graph: Graph, start: str, goal: str) -> list[int] | None:
+    """The total weight of each simple path, or None if they are too many."""
+    links = {
+        node: [(other, graph.weights[graph.edge(node, other)]) for other in graph.neighbours(node)]
+        for node in graph.nodes
+    }
+    lengths, stack = [], [((start,), 0)]
+    for _ in range(MAX_PARTIAL_PATHS):
+        path, length = stack.pop()
         if path[-1] == goal:
-            yield length
-            return
-        for node in graph.neighbours(path[-1]):
-            if node not in path:
-                yield from extend([*path, node], length + graph.weights[graph.edge(path[-1], node)])
-
-    return list(extend([start], 0))
+            lengths.append(length)
+        else:
+            stack += [
+                ((*path, n), length + weight) for n, weight in links[path[-1]] if n not in path
+            ]
+        if not stack:
+            return lengths
+    return None
 
 
 @register_task
@@ -60,15 +66,25 @@ class LightestPath(WeightedTask):
     name = "lightest_path"
     answer_type = "list"
 
-    def add_weights(self, rng: Random, unweighted: Graph, difficulty: str) -> State | None:
-        graph = replace(unweighted, weights={edge: rng.randint(1, 12) for edge in unweighted.edges})
-        start, goal = rng.sample(graph.nodes, 2)
-        length = len(path_to(goal, dijkstra(graph, start, goal)[-1].parent)) - 1
-        # Above easy, the path with the fewest edges must not be the answer.
-        is_trivial = difficulty != "easy" and length == BFS(graph, start).depth[goal]
-        if length < MIN_EDGES[difficulty] or is_trivial:
-            return None
-        return graph.to_state() | {"start": start, "goal": goal}
+    def parameters(self, level: int) -> PathParameters:
+        return PathParameters(
+            weighted_nodes(level), by_level(level, 2, 3, 4), max_weight=12, detour=level > 0
+        )
+
+    def add_weights(
+        self, rng: Random, unweighted: Graph, parameters: PathParameters
+    ) -> State | None:
+        weights = {edge: rng.randint(1, parameters.max_weight) for edge in unweighted.edges}
+        graph, start = replace(unweighted, weights=weights), rng.choice(unweighted.nodes)
+        last, fewest = dijkstra(graph, start)[-1], BFS(graph, start).depth
+        # The goal is in the further half of the graph, so a larger graph takes more steps.
+        lengths = {n: len(path_to(n, last.parent)) - 1 for n in last.nodes[len(last.nodes) // 2 :]}
+        goals = [
+            node
+            for node, length in lengths.items()
+            if length >= max(parameters.min_path_edges, fewest[node] + parameters.detour)
+        ]
+        return graph.to_state() | {"start": start, "goal": rng.choice(goals)} if goals else None
 
     def identity(self, state: State) -> list[int]:
         """The weights along a lightest path, in either direction. Other edges are ignored."""
@@ -100,14 +116,14 @@ class LightestPath(WeightedTask):
             and sum(graph.weights[edge] for edge in edges) == least
         )
 
-    def count_answers(self, state: State) -> tuple[int, int]:
+    def count_answers(self, state: State) -> tuple[int, int] | None:
         lengths = path_lengths(Graph.from_state(state), state["start"], state["goal"])
-        return lengths.count(min(lengths)), len(lengths)
+        return (lengths.count(min(lengths)), len(lengths)) if lengths else None
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph, start, goal = Graph.from_state(state), state["start"], state["goal"]
         *rounds, last = dijkstra(graph, start, goal)
-        painter, least = graph.painter(style), last.distance[goal]
+        painter, least, traced = graph.painter(style), last.distance[goal], TracedPath(last)
         steps = StepRecorder(rng)
         steps.say_one(
             "No weight is negative, so Dijkstra's algorithm applies.",
@@ -115,62 +131,47 @@ class LightestPath(WeightedTask):
         )
         steps.say(
             "The nearest open node cannot be reached more cheaply, so it can be settled. I draw "
-            "settled nodes blue and open ones yellow, each with its best distance so far."
+            "settled nodes blue and open ones yellow, each with its best distance so far and a "
+            f"blue edge to the node that gave it. I start at {start}, at 0."
         )
-        settled: list[str] = []
         known = {start: 0}
-        for step in rounds:
-            steps.say(
-                _describe_choice(rng, step.node, known) if settled else f"I start at {start}, at 0."
-            )
-            settled.append(step.node)
-            steps.say(_describe_relaxation(graph, step.node, known, settled))
+        for step, following in pairwise([*rounds, last]):
+            steps.say(_describe_offers(step, known))
             known = step.distance
-            nodes = {node: BLUE if node in settled else YELLOW for node in known}
-            tree = {graph.edge(*pair): BLUE for pair in step.parent.items()}
-            picture = painter.draw(f"Settle {step.node}", nodes, tree, known)
-            steps.show(picture, reveals=known.get(goal) == least)
-            waiting = [f"{node} at {known[node]}" for node in sorted(known) if node not in settled]
+            shown = replace(step, solution=traced.answer()) if known.get(goal) == least else step
+            steps.show(shown.draw(painter), shown)
+            waiting = [f"{n} at {known[n]}" for n in sorted(known) if n not in step.nodes]
             steps.say(f"That leaves {listed(waiting)} open.")
+            if following is not last:
+                node = following.node
+                steps.say_one(
+                    f"Nothing open is nearer than {node}, so I settle it.", f"I settle {node}."
+                )
         steps.say(
             f"No open node is nearer than the goal {goal}, so its {least} is final. "
             "I follow the blue edges back from it."
         )
-        path = path_to(goal, last.parent)
-        edges = [graph.edge(a, b) for a, b in pairwise(path)]
-        nodes, route = dict.fromkeys(path, GREEN), dict.fromkeys(edges, GREEN)
-        steps.show(painter.draw(f"Total weight {least}", nodes, route, known))
-        terms = " + ".join(str(graph.weights[edge]) for edge in edges)
-        steps.say(f"The green path {joined(path)} weighs {terms} = {least}, as it should.")
+        steps.show(traced.draw(painter), traced)
+        terms = " + ".join(str(graph.weights[graph.edge(*leg)]) for leg in pairwise(traced.path))
+        steps.say(f"The green path {joined(traced.path)} weighs {terms} = {least}, as it should.")
         question = pick(
             rng,
             f"Find a path of least total weight from {start} to {goal}.",
             f"Which route from {start} to {goal} has the smallest sum of weights?",
             f"Give a shortest path from {start} to {goal}, taking the weights as lengths.",
         )
-        form = "Each weight stands beside its edge. List the path's nodes in order, with both ends."
+        form = f"{WEIGHTS} List the path's nodes in order, with both ends."
         return steps.explanation(painter.draw(), f"{question} {form}")
 
 
-def _describe_choice(rng: Random, node: str, known: dict[str, int]) -> str:
-    return pick(
-        rng,
-        f"No other is nearer than {node}, so I settle it at {known[node]}.",
-        f"The least distance is {known[node]}, so I settle {node}.",
-    )
-
-
-def _describe_relaxation(graph: Graph, node: str, known: dict[str, int], settled: list[str]) -> str:
-    updates = []
-    for other in graph.neighbours(node):
-        if other not in settled:
-            weight = graph.weights[graph.edge(node, other)]
-            through = known[node] + weight
-            update = f"{other} costs {known[node]} + {weight} = {through}"
-            if other in known:
-                verdict = "better" if through < known[other] else "no better"
-                update += f" ({verdict} than {known[other]})"
-            updates.append(update)
-    if not updates:
+def _describe_offers(step: Settled, known: dict[str, int]) -> str:
+    """The sums that relax the edges of the step's node, from the distances `known` before."""
+    graph, offers = step.graph, []
+    for other in graph.neighbours(step.node):
+        if other not in step.nodes:
+            total = f"{known[step.node]} + {graph.weights[graph.edge(step.node, other)]}"
+            rival = f" if that beats its {known[other]}" if other in known else ""
+            offers.append(f"{other} gets {total}{rival}")
+    if not offers:
         return "All its neighbours are settled already."
-    return f"By way of {node}, {listed(updates)}."
+    return f"By way of {step.node}, {'; '.join(offers)}."

@@ -1,47 +1,115 @@
 """An order in which every arrow points forward, by Kahn's algorithm."""
 
 from collections import Counter
+from dataclasses import dataclass, replace
 from math import factorial
 from random import Random
-from typing import Any, ClassVar
+from typing import Any
+
+from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing.colours import YELLOW
-from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask
+from zebra_cot.builders.drawing.colours import YELLOW, Colour
+from zebra_cot.builders.drawing.graphs import GraphPainter
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask, require_nodes
 from zebra_cot.builders.science.graph_algorithms.graph import Graph, nodes_in, weisfeiler_leman
 from zebra_cot.builders.science.graph_algorithms.layout import random_connected
+from zebra_cot.builders.task import StepState
 from zebra_cot.builders.wording import listed, pick
 
-MIN_ROUNDS = {"easy": 3, "medium": 5, "hard": 6}
+# Past this many sets of nodes that can start an order, `chance` is left unknown.
+MAX_PREFIXES = 50_000
 
 
-def in_degrees(graph: Graph, done: list[str]) -> dict[str, int]:
+@dataclass(frozen=True)
+class OrderParameters:
+    nodes: Range
+    min_rounds: int
+
+    def __post_init__(self) -> None:
+        require_nodes(self.nodes, 7)
+        most = self.nodes.low // 2
+        require(
+            2 <= self.min_rounds <= most, f"min_rounds must be from 2 to {most}, or raise nodes."
+        )
+
+
+@dataclass(frozen=True)
+class Round(StepState):
+    """Each node's in-degree, after the first `number` of Kahn's `rounds` have been removed."""
+
+    graph: Graph
+    rounds: list[list[str]]
+    number: int
+
+    @property
+    def done(self) -> set[str]:
+        return {node for free in self.rounds[: self.number] for node in free}
+
+    def draw(self, painter: GraphPainter, faded: Colour) -> Image:
+        done = self.done
+        nodes = dict.fromkeys(done, faded) | dict.fromkeys(self.rounds[self.number], YELLOW)
+        edges = {edge: faded for edge in self.graph.edges if edge[0] in done}
+        return painter.draw(nodes=nodes, edges=edges, notes=in_degrees(self.graph, done))
+
+    def words(self) -> str:
+        counts = in_degrees(self.graph, self.done)
+        if not self.number:
+            return f"The counts are {listed(f'{node} {count}' for node, count in counts.items())}."
+        removed = self.rounds[self.number - 1]
+        heads = sorted({b for a, b in self.graph.edges if a in removed})
+        drops = listed(f"{node} drops to {counts[node]}" for node in heads)
+        return f"Without {listed(removed)}, {drops}."
+
+    def answer(self) -> str | None:
+        """With one round to go, the nodes that are left can only come last."""
+        order = (node for free in self.rounds for node in free)
+        return ", ".join(order) if self.number >= len(self.rounds) - 2 else None
+
+
+def in_degrees(graph: Graph, done: set[str]) -> dict[str, int]:
     """Each node's in-degree, after removing the nodes in `done`."""
-    heads = [b for a, b in graph.edges if a not in done]
-    return {node: heads.count(node) for node in graph.nodes if node not in done}
+    heads = Counter(b for a, b in graph.edges if a not in done)
+    return {node: heads[node] for node in graph.nodes if node not in done}
 
 
 def kahn(graph: Graph) -> list[list[str]]:
     """The nodes whose in-degree reaches 0, round by round."""
-    rounds: list[list[str]] = []
-    done: list[str] = []
+    rounds, done = [], set[str]()
     while free := [node for node, count in in_degrees(graph, done).items() if not count]:
         rounds.append(free)
-        done += free
+        done.update(free)
     return rounds
 
 
-def count_topological_orders(graph: Graph) -> int:
-    """By dynamic programming over the sets of nodes that can form a prefix of an order."""
-    parents = {node: {a for a, b in graph.edges if b == node} for node in graph.nodes}
-    ways = Counter([frozenset[str]()])
+def count_topological_orders(graph: Graph) -> int | None:
+    """By dynamic programming over the sets of nodes that can start an order, as bit masks."""
+    bit = {node: 1 << index for index, node in enumerate(graph.nodes)}
+    parents = {bit[node]: sum(bit[a] for a, b in graph.edges if b == node) for node in bit}
+    ways, seen = Counter([0]), 0
     for _ in graph.nodes:
+        if (seen := seen + len(ways)) > MAX_PREFIXES:
+            return None
         shorter, ways = ways, Counter()
         for done, count in shorter.items():
-            for node in parents.keys() - done:
-                if parents[node] <= done:
-                    ways[done | {node}] += count
+            for node, needed in parents.items():
+                if done & (needed | node) == needed:
+                    ways[done | node] += count
     return ways.total()
+
+
+def _random_path(rng: Random, graph: Graph, length: int) -> list[str]:
+    """The first branch of a random depth-first search to have `length` nodes, or else none."""
+    path = [rng.choice(graph.nodes)]
+    seen = set(path)
+    while 0 < len(path) < length:
+        if onward := [node for node in graph.neighbours(path[-1]) if node not in seen]:
+            path.append(rng.choice(onward))
+            seen.add(path[-1])
+        else:
+            path.pop()
+    return path
 
 
 @register_task
@@ -50,19 +118,31 @@ class TopologicalOrder(GraphTask):
 
     name = "topological_order"
     answer_type = "list"
-    node_counts: ClassVar = {"easy": (8, 9), "medium": (10, 11), "hard": (12, 13)}
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        count = self.node_count(rng, difficulty)
+    def parameters(self, level: int) -> OrderParameters:
+        return OrderParameters(
+            nodes=by_level(level, Range(8, 9), Range(10, 11), Range(12, 13), step=3),
+            min_rounds=by_level(level, 3, 4, 5, step=1.25),
+        )
+
+    def sample(self, rng: Random, parameters: OrderParameters, split: str) -> State:
+        count = parameters.nodes.sample(rng)
+
+        def orient(graph: Graph) -> State | None:
+            # A chain of arrows takes a round for each of its nodes.
+            if not (chain := _random_path(rng, graph, parameters.min_rounds)):
+                return None
+            rank = {node: rng.uniform(-1, len(chain)) for node in graph.nodes}
+            rank |= {node: index for index, node in enumerate(chain)}
+            edges = [(a, b) if rank[a] < rank[b] else (b, a) for a, b in graph.edges]
+            state = replace(graph, edges=edges, directed=True).to_state()
+            return state if self.belongs(state, split) else None
 
         def attempt() -> State | None:
-            builder = random_connected(rng, count, count * 3 // 2 - 1, crossings=True)
-            if builder is None:
-                return None
-            rank = rng.sample(sorted(builder.positions), count).index
-            edges = [(a, b) if rank(a) < rank(b) else (b, a) for a, b in builder.edges]
-            graph = Graph(builder.positions, edges, directed=True)
-            return graph.to_state() if len(kahn(graph)) >= MIN_ROUNDS[difficulty] else None
+            graph = random_connected(rng, count, count * 3 // 2 - 1, crossings=True)
+            return (
+                next(filter(None, (orient(graph) for _ in range(count))), None) if graph else None
+            )
 
         return retry(attempt)
 
@@ -86,9 +166,10 @@ class TopologicalOrder(GraphTask):
             order.index(a) < order.index(b) for a, b in graph.edges
         )
 
-    def count_answers(self, state: State) -> tuple[int, int]:
+    def count_answers(self, state: State) -> tuple[int, int] | None:
         graph = Graph.from_state(state)
-        return count_topological_orders(graph), factorial(len(graph.nodes))
+        orders = count_topological_orders(graph)
+        return (orders, factorial(len(graph.nodes))) if orders else None
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph = Graph.from_state(state)
@@ -101,19 +182,17 @@ class TopologicalOrder(GraphTask):
         steps.say(
             "I write in each node how many arrows come in, and colour those with none yellow."
         )
-        done: list[str] = []
-        for number, free in enumerate(rounds, 1):
-            nodes = dict.fromkeys(done, style.theme.faded) | dict.fromkeys(free, YELLOW)
-            edges = {edge: style.theme.faded for edge in graph.edges if edge[0] in done}
-            caption = f"Order: {' '.join(done)}" if done else "Incoming arrows"
-            picture = painter.draw(caption, nodes, edges, in_degrees(graph, done))
-            # With one round to go, the nodes that are left can only come last.
-            steps.show(picture, reveals=number >= len(rounds) - 1)
-            steps.say(_describe_placing(rng, free, "next" if done else "first"))
-            done += free
-            if number < len(rounds):
-                steps.say(_describe_removal(graph, free, done))
-        steps.say(f"Each node was placed after all that point to it: {', '.join(done)}.")
+        for number, free in enumerate(rounds):
+            shown = Round(graph, rounds, number)
+            steps.show(shown.draw(painter, style.theme.faded), shown)
+            steps.say(_describe_placing(rng, free, "next" if number else "first"))
+            if number < len(rounds) - 1:
+                them, their = ("them", "their") if free[1:] else ("it", "its")
+                steps.say_one(
+                    f"I remove {them} with {their} arrows, and count again.",
+                    f"I take {them} out, and lower the count wherever {their} arrows led.",
+                )
+        steps.say(f"No node is left, and each came after all that point to it: {shown.answer()}.")
         question = pick(
             rng,
             "Give a topological order of this directed graph.",
@@ -129,9 +208,3 @@ def _describe_placing(rng: Random, free: list[str], when: str) -> str:
         return f"Only {free[0]} is at 0, so it comes {when}."
     reason = pick(rng, "in any order", "as none waits for another")
     return f"{listed(free)} are at 0 and can come {when}, {reason}."
-
-
-def _describe_removal(graph: Graph, free: list[str], done: list[str]) -> str:
-    counts = in_degrees(graph, done)
-    drops = [f"{n} to {counts[n]}" for n in counts if any((a, n) in graph.edges for a in free)]
-    return f"Removing {'its' if len(free) == 1 else 'their'} arrows lowers {listed(drops)}."

@@ -50,11 +50,10 @@ def test_a_window_magnifies_marks_and_records_only_the_text_that_it_shows_whole(
     assert [text for text, _ in label_boxes(image)] == ["inside"]
 
 
-@pytest.mark.parametrize(("inline", "gap"), [(True, 0), (False, 12)])
-def test_an_edge_label_lies_on_or_beside_its_edge_and_keeps_its_position(inline, gap):
+def test_an_edge_label_lies_on_its_edge_and_keeps_its_position():
     at = {"A": 100 + 200j, "B": 400 + 200j}
-    painter = GraphPainter(Style(), at, {"AB": [*at.values()]}, {"AB": 7}, inline=inline)
+    painter = GraphPainter(Style(), at, {"AB": [*at.values()]}, {"AB": 7})
     for text in ("7", "3/7"):
         left, top, right, bottom = dict(label_boxes(painter.draw(labels={"AB": text})))[text]
         centre = complex(left + right, top + bottom) / 2
-        assert abs(centre - complex(250, 200 + gap)) < 2
+        assert abs(centre - complex(250, 200)) < 2

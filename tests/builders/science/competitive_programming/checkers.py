@@ -1,51 +1,52 @@
-"""Answers worked out again by trying everything."""
+"""Answers worked out again as paths, flows and integer programs, by networkx and SciPy."""
 
-from itertools import accumulate, combinations, pairwise
-
-
-def subsets(items):
-    return (part for size in range(len(items) + 1) for part in combinations(items, size))
+import networkx as nx
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
 
 
-def richest_walk(values, row, column):
-    totals = []
-    for downs in combinations(range(row + column), row):
-        rows = accumulate((step in downs for step in range(row + column)), initial=0)
-        met = [values[r][step - r] for step, r in enumerate(rows)]
-        if None not in met:
-            totals.append(sum(met))
-    return max(totals)
+def best_choice(values, uses, limits):
+    """The most valuable choice of items, where `uses` has a row for each limit."""
+    constraint = LinearConstraint(np.array(uses, float), ub=limits)
+    result = milp(
+        -np.array(values, float),
+        constraints=constraint,
+        integrality=1,
+        bounds=Bounds(0, 1),
+        options={"mip_rel_gap": 0},
+    )
+    return round(-result.fun)
+
+
+def richest_walks(values):
+    """The best total for each cell, as a shortest path with negative weights."""
+    cells = {(r, c): x for r, line in enumerate(values) for c, x in enumerate(line) if x}
+    moves = nx.DiGraph()
+    moves.add_edge("outside", (0, 0), weight=-cells[0, 0])
+    for (r, c), value in cells.items():
+        moves.add_edges_from((way, (r, c), {"weight": -value}) for way in ((r - 1, c), (r, c - 1)))
+    lengths = nx.single_source_bellman_ford_path_length(moves, "outside")
+    return {cell: -lengths[cell] for cell in cells}
 
 
 def best_load(items, limit):
-    return max(
-        sum(v for _, v in load) for load in subsets(items) if sum(w for w, _ in load) <= limit
-    )
+    weights, values = zip(*items, strict=True)
+    return best_choice(values, [weights], limit)
 
 
 def best_schedule(jobs):
-    return max(
-        sum(pay for *_, pay in taken)
-        for taken in subsets(sorted(jobs))
-        if all(first[1] <= second[0] for first, second in pairwise(taken))
-    )
+    uses = [[start <= hour < end for start, end, _ in jobs] for hour, _, _ in jobs]
+    return best_choice([pay for *_, pay in jobs], uses, 1)
 
 
-def independent_sets(state, nodes):
-    """`nodes` must list parents before their children."""
-    found = [[]]
-    for node in nodes:
-        found += [[*others, node] for others in found if state["parents"][node] not in others]
-    return found
-
-
-def worth(state, nodes):
-    return sum(state["values"][node] for node in nodes)
+def best_selection(values, parents):
+    links = list(enumerate(parents))[1:]
+    return best_choice(values, [[n in link for n in range(len(values))] for link in links], 1)
 
 
 def grid_walk(state, answer):
     last = len(state["values"]) - 1
-    return int(answer) == richest_walk(state["values"], last, last)
+    return int(answer) == richest_walks(state["values"])[last, last]
 
 
 def knapsack(state, answer):
@@ -57,12 +58,9 @@ def interval_scheduling(state, answer):
 
 
 def tree_selection(state, answer):
-    every = independent_sets(state, range(len(state["values"])))
-    return int(answer) == max(worth(state, nodes) for nodes in every)
+    return int(answer) == best_selection(state["values"], state["parents"])
 
 
 def max_flow(state, answer):
-    """By the max-flow min-cut theorem, over every cut."""
-    sides = ({"S", *inner} for inner in subsets(state["nodes"].keys() - {"S", "T"}))
-    cuts = (sum(w for a, b, w in state["edges"] if a in side and b not in side) for side in sides)
-    return int(answer) == min(cuts)
+    network = nx.DiGraph((a, b, {"capacity": capacity}) for a, b, capacity in state["edges"])
+    return int(answer) == nx.maximum_flow_value(network, "S", "T")

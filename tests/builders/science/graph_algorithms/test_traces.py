@@ -9,65 +9,131 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from tests.builders.science.claims import check_sums, found, letters, states, task_named, traces
+from tests.builders.science.claims import check_sums, found, states, task_named
+from tests.builders.science.graph_algorithms import checkers
 from tests.builders.science.graph_algorithms.checkers import graph
+from tests.builders.science.worded import tell, worded
 from zebra_cot import score
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import label_boxes
+from zebra_cot.builders.generation import parameters_of, sample_problem
+from zebra_cot.errors import InputError
 
 CONFIG = "graph_algorithms"
-LIST = r"[A-Z](?:(?:, | and )[A-Z])*"
+NODE = r"[A-Z]\d?"
+LIST = rf"{NODE}(?:(?:, | and | or ){NODE})*"
 
 
-@pytest.mark.parametrize("name", ["graph_connectivity", "bipartiteness"])
-def test_waves_follow_real_edges_outwards(name):
-    for state, text in traces(CONFIG, name):
+def names(text):
+    return re.findall(rf"\b{NODE}\b", text)
+
+
+def test_the_words_of_a_search_reach_the_component_of_a():
+    for state, thoughts, words in worded(CONFIG, "graph_connectivity"):
         drawn = graph(state)
-        depth = nx.shortest_path_length(drawn, "A")
-        for node, others in found(rf"([A-Z]) leads to ({LIST})", text):
-            for other in letters(others):
-                assert drawn.has_edge(node, other)
-                assert depth[other] == depth[node] + 1
-        for nodes, colour in re.findall(rf"So ({LIST}) must be (\w+)", text):
-            assert {depth[node] % 2 for node in letters(nodes)} == {colour == "orange"}
-        for node in re.findall(r"No path leads from A to (\w)", text):
-            assert node not in depth
-        if not nx.is_bipartite(drawn) and name == "bipartiteness":
-            ((cycle, length),) = found(r"red cycle (\S+) has (\d+) edges", text)
-            assert nx.is_path(drawn, letters(cycle))
+        _, *layers = nx.bfs_layers(drawn, "A")
+        for layer, wave in zip(layers, words, strict=True):
+            legs = [
+                (a, b) for a, to in found(rf"({NODE}) leads to ({LIST})", wave) for b in names(to)
+            ]
+            assert all(drawn.has_edge(*leg) for leg in legs)
+            assert sorted(b for _, b in legs) == sorted(layer)
+        assert ("not connected" in thoughts[-1]) != nx.is_connected(drawn)
+
+
+def test_the_words_of_a_colouring_end_in_two_sides_or_an_odd_cycle():
+    for state, _, words in worded(CONFIG, "bipartiteness"):
+        drawn, turns = (
+            graph(state),
+            found(rf"(?<!-)\b({LIST}) turns? (blue|orange)", " ".join(words)),
+        )
+        colours = {node: colour for nodes, colour in turns for node in names(nodes)}
+        if nx.is_bipartite(drawn):
+            assert all(colours[a] != colours[b] for a, b in drawn.edges)
+        else:
+            cycle = names(found(r"edges of (\S+) turn red", words[-1])[0])
+            assert nx.is_path(drawn, cycle)
             assert cycle[0] == cycle[-1]
-            assert len(set(letters(cycle))) == int(length) in (5, 7, 9, 11, 13, 15)
+            assert len(set(cycle)) == len(cycle) - 1 in range(5, 99, 2)
 
 
-def test_settled_distances_are_shortest():
-    for state, text in traces(CONFIG, "lightest_path"):
-        far = nx.shortest_path_length(graph(state), state["start"], weight="weight")
-        claims = re.findall(r"nearer than (\w), so I settle it at (\d+)", text)
-        claims += [pair[::-1] for pair in re.findall(r"is (\d+), so I settle (\w)", text)]
-        claims += found(r"the goal (\w), so its (\d+) is final", text)
-        assert all(far[node] == int(distance) for node, distance in claims)
-        for offer, no, old in re.findall(r"= (\d+) \((no )?better than (\d+)", text):
-            assert (int(offer) >= int(old)) == bool(no)
-        check_sums(text)
+def test_each_distance_is_a_sum_that_the_thought_before_gave():
+    for state, thoughts, words in worded(CONFIG, "lightest_path"):
+        drawn, known = graph(state), {state["start"]: 0}
+        far = nx.shortest_path_length(drawn, state["start"], weight="weight")
+        for thought, step in zip(thoughts, words[:-1], strict=False):
+            node, better = names(step)[0], {}
+            assert known[node] == far[node]
+            for other, *terms in re.findall(rf"({NODE}) gets (\d+) \+ (\d+)", thought):
+                assert [*map(int, terms)] == [known[node], drawn[node][other]["weight"]]
+                if (offer := sum(map(int, terms))) < known.get(other, offer + 1):
+                    better[other] = offer
+            assert {n: int(x) for n, x in re.findall(rf"({NODE}) shows (\d+)", step)} == better
+            known |= better
+        assert checkers.lightest_path(state, ", ".join(names(words[-1])))
+        check_sums(thoughts[-1])
 
 
-def test_skipped_edges_close_cycles_of_lighter_ones():
-    for state, text in traces(CONFIG, "spanning_tree"):
-        drawn = graph(state)
-        for a, b, weight in found(r"(\w)-(\w) \((\d+)\)", text):
-            assert drawn[a][b]["weight"] == int(weight)
-        for a, b, weight, path in found(r"skip (\w)-(\w) \((\d+)\), as (\S+)", text):
-            assert (path[0], path[-1]) == (a, b)
-            assert all(
-                drawn[u][v]["weight"] <= int(weight) for u, v in nx.utils.pairwise(path[::2])
-            )
-        check_sums(text)
+def test_the_green_edges_are_a_minimum_tree_and_red_ones_close_its_cycles():
+    for trace in worded(CONFIG, "spanning_tree"):
+        drawn, green = (
+            graph(trace.state),
+            names(" ".join(re.findall(r"(.*) turns? green", "\n".join(trace.words)))),
+        )
+        tree = drawn.edge_subgraph(zip(green[::2], green[1::2], strict=True))
+        assert len(tree) == len(drawn)
+        assert nx.is_tree(tree)
+        assert checkers.spanning_tree(trace.state, tree.size("weight"))
+        tested = found(rf"({NODE})-({NODE}) \((\d+)\)", trace.text)
+        weights = sorted(weight for *_, weight in trace.state["edges"])[: len(tested)]
+        assert (
+            [drawn[a][b]["weight"] for a, b, _ in tested] == [int(x[2]) for x in tested] == weights
+        )
+        for edge, path in found(r"(\S+) stays out, as (\S+)", trace.text):
+            assert nx.shortest_path(tree, *names(edge)) == names(path)
+        check_sums(trace.text)
 
 
-def test_nodes_come_free_in_generations():
-    for state, text in traces(CONFIG, "topological_order"):
-        rounds = [letters(free) for free in found(rf"({LIST}) (?:is|are) at 0", text)]
-        assert rounds == [sorted(free) for free in nx.topological_generations(graph(state))]
+def test_the_words_counts_free_the_nodes_in_generations():
+    for trace in worded(CONFIG, "topological_order"):
+        rounds = [sorted(free) for free in nx.topological_generations(graph(trace.state))]
+        assert [re.findall(rf"({NODE}) (?:drops to )?0", step) for step in trace.words] == rounds
+        assert [names(free) for free in found(rf"({LIST}) (?:is|are) at 0", trace.text)] == rounds
+
+
+def test_early_steps_do_not_depend_on_a_weight_not_yet_reached():
+    task = task_named(CONFIG, "spanning_tree")
+    trace = worded(CONFIG, task.name)[-2]
+    *edges, (a, b, _) = sorted(trace.state["edges"], key=lambda edge: edge[2])
+    first, other = (
+        tell(task, trace.state),
+        tell(task, trace.state | {"edges": [*edges, [a, b, 99]]}),
+    )
+    assert (first.thoughts[:4], first.words[:4]) == (other.thoughts[:4], other.words[:4])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("graph_connectivity", {"nodes": 5}),
+        ("bipartiteness", {"min_waves": 12}),
+        ("lightest_path", {"nodes": 500}),
+        ("spanning_tree", {"min_skipped": 9}),
+        ("topological_order", {"min_rounds": 12}),
+    ],
+)
+def test_parameters_with_no_problem_are_refused_at_once(name, values):
+    with pytest.raises(InputError, match=f"{next(iter(values))} must be"):
+        parameters_of(task_named(CONFIG, name), 2, values)
+
+
+@pytest.mark.parametrize("link", [", ", " -> ", "-"])
+def test_names_past_z_are_graded(link):
+    state = sample_problem(task_named(CONFIG, "topological_order"), 8, "train", 0, 0)
+    order = list(nx.topological_sort(graph(state)))
+    assert "A1" in order
+    assert verdict("topological_order", state, f"Answer: {link.join(order)}")
+    assert not verdict("topological_order", state, f"Answer: {link.join(order[::-1])}")
 
 
 def verdict(name, state, reply):
@@ -103,19 +169,21 @@ def test_no_edge_comes_near_another_node(name):
     for state in states(CONFIG, name, 5):
         for edge in state["edges"]:
             others = np.array([at for node, at in state["nodes"].items() if node not in edge])
-            assert np.linalg.norm(points_along(state, edge)[:, None] - others, axis=2).min() > 33
+            assert np.linalg.norm(points_along(state, edge)[:, None] - others, axis=2).min() > 37
 
 
 @pytest.mark.parametrize("name", ["lightest_path", "spanning_tree"])
-def test_each_weight_is_clear_of_lines_and_nearest_its_own(name):
+def test_each_weight_lies_on_its_own_edge_and_clear_of_all_else(name):
     for state in states(CONFIG, name, 3):
         picture = task_named(CONFIG, name).explain(state, Random(0), Style()).question[0]
-        read = []
+        lines = np.array([points_along(state, edge) for edge in state["edges"]])
+        nodes, read = np.array(list(state["nodes"].values())), []
         for text, box in label_boxes(picture):
             if text.isdigit():
-                lines = np.array([points_along(state, edge) for edge in state["edges"]])
                 gaps = np.linalg.norm(lines - lines.clip(box[:2], box[2:]), axis=2).min(axis=1)
                 nearest, second = np.sort(gaps)[:2]
-                assert 2.5 < nearest < second - 3
+                assert nearest == 0
+                assert second > 4
+                assert np.linalg.norm(nodes - nodes.clip(box[:2], box[2:]), axis=1).min() > 27
                 read.append([*state["edges"][gaps.argmin()][:2], int(text)])
         assert sorted(read) == state["edges"]
