@@ -18,6 +18,8 @@ from zebra_cot.builders.drawing.style import Style
 # A template of each text is blurred by each of these fractions of the font size.
 BLURS = (0, 0.05, 0.1)
 SHIFTS = tuple(product((0, -1, 1), repeat=2))
+# Only the texts that a rough comparison ranks this high are tried at every blur and shift.
+SHORTLIST = 24
 MIN_CORRELATION = 0.8
 # A patch whose grey levels have a smaller standard deviation than this holds no text.
 MIN_CONTRAST = 6
@@ -49,7 +51,9 @@ class TextReader:
             for blur in BLURS:
                 grey = np.asarray(sharp.filter(ImageFilter.GaussianBlur(blur * pixels)))
                 templates.append(grey[pixels:-pixels, pixels:-pixels].ravel())
-        self._templates = normalised(np.array(templates, np.float32))
+        shape = len(texts), len(BLURS), -1
+        self._templates = normalised(np.array(templates, np.float32)).reshape(shape)
+        self._blurriest = self._templates[:, -1].copy()
 
     def patches(self, picture: Image.Image, points: Sequence[Point]) -> np.ndarray:
         """The grey levels around points that are given in pixels, as [point, shift, pixel]."""
@@ -62,13 +66,17 @@ class TextReader:
 
     def read(self, picture: Image.Image, points: Sequence[Point]) -> list[TextMatch]:
         """The text at each point, which is in pixels and may be off by one."""
-        matches = []
-        for patches in self.patches(picture, points):
-            if patches[0].std() < MIN_CONTRAST:
+        patches, matches = self.patches(picture, points), []
+        is_blank, patches = patches[:, 0].std(axis=1) < MIN_CONTRAST, normalised(patches)
+        rough = np.abs(patches[:, 0] @ self._blurriest.T)
+        for index, shifted in enumerate(patches):
+            if is_blank[index]:
                 matches.append(TextMatch("", 1))
                 continue
-            scores = np.abs(self._templates @ normalised(patches).T).max(axis=1)
-            text, best = self.texts[scores.argmax() // len(BLURS)], float(scores.max())
+            shortlist = np.argsort(-rough[index])[:SHORTLIST]
+            templates = self._templates[shortlist].reshape(-1, shifted.shape[1])
+            scores = np.abs(templates @ shifted.T).max(axis=1)
+            text, best = self.texts[shortlist[scores.argmax() // len(BLURS)]], float(scores.max())
             matches.append(TextMatch(text if best >= MIN_CORRELATION else None, best))
         return matches
 
