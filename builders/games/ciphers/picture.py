@@ -86,8 +86,12 @@ def draw_tiles(canvas: Canvas, tiles: Iterable[Tile]) -> None:
 
 def draw_letter(canvas: Canvas, centre: Point, letter: str, font: float) -> None:
     if letter == EMPTY:
-        (x, y), long, short = centre, font * 0.25, font * 0.08
-        canvas.rectangle((x - long, y - short, x + long, y + short), COLOURS["grey"])
+        # In whole pixels, so that every dash of a picture has one size.
+        scale = canvas.style.scale
+        x, y, pixels = (round(length * scale) for length in (*centre, font))
+        long, short = round(pixels / 4), max(1, round(pixels / 12))
+        box = (x - long) / scale, (y - short) / scale, (x + long) / scale, (y + short) / scale
+        canvas.rectangle(box, COLOURS["grey"])
     else:
         canvas.text(centre, letter, font, COLOURS["black"], bold=True)
 
