@@ -15,9 +15,9 @@ from zebra_cot.io.images import encode_png
 from zebra_cot.rows import DIFFICULTIES, Row, StoredPart, make_row
 from zebra_cot.scoring.checkers import NEEDS_PLUGIN
 
-# These get slower, stronger PNG compression: they hold most of a large build's bytes, and
-# encoding is a small part of their time.
-TIGHTLY_STORED = ("chess", "visual_search")
+# These get slower, stronger PNG compression. Encoding is a small part of their time, and they hold
+# most of a large build's bytes or have pictures full of text.
+TIGHTLY_STORED = ("chess", "geometry", "physics", "visual_search")
 IMAGE_SIZES = range(16, 2049)
 
 

@@ -45,8 +45,6 @@ class Mark:
     points: Sequence[complex]
     colour: Colour | str = INK
     width: float = 2
-    # `Scene2D.fitted` adds these to the point after scaling, for a shape of fixed size.
-    offsets: Sequence[complex] = ()
     # These are as in `Canvas.arrow` and `Canvas.text`.
     head: float = 0
     text: str = ""
@@ -54,8 +52,8 @@ class Mark:
     bold: bool = False
     # A label is a text with no point. `LabelPlacer` chooses among these, in order of preference.
     candidates: Sequence[Candidate] = ()
-    # `Scene2D.fitted` moves each candidate this far along its direction after scaling.
-    inset: float = 0
+    # A label with little choice, such as that of an angle, is placed before the others.
+    urgent: bool = False
     # The first and last frames that show the mark.
     first: int = 0
     last: float = math.inf

@@ -9,13 +9,10 @@ import numpy as np
 
 from zebra_cot.builders.drawing.canvas import Box, Canvas, text_size
 from zebra_cot.builders.drawing.colours import INK, PRINT, Colour
-from zebra_cot.builders.drawing.labels import Candidate, LabelPlacer, Placement
+from zebra_cot.builders.drawing.labels import LabelPlacer, Placement
 from zebra_cot.builders.drawing.marks import Mark, View
 from zebra_cot.builders.drawing.plane import WHOLE
-from zebra_cot.builders.drawing.style import DESIGN_SIZE, Style
-
-# `fitted` leaves this much room on each side, for the labels of the outermost points.
-MARGIN = 44
+from zebra_cot.builders.drawing.style import Style
 
 
 @dataclass
@@ -69,27 +66,6 @@ class Scene2D:
         for mark in marks:
             mark.last = min(mark.last, self.frame - 1)
 
-    def fitted(self, frames: range) -> "Scene2D":
-        """For a scene in its own units with y upwards: a copy in which `frames` fill the canvas."""
-        marks = [mark for mark in self.marks if any(map(mark.shown_in, frames))]
-        points = np.array([at for mark in marks for at in mark.points], complex)
-        low = complex(points.real.min(), points.imag.min())
-        span = complex(points.real.max(), points.imag.max()) - low
-        centre, scale = low + span / 2, (DESIGN_SIZE - 2 * MARGIN) / max(span.real, span.imag)
-
-        def fit(point: complex, offset: complex) -> complex:
-            return ((point - centre) * scale + offset).conjugate() + (1 + 1j) * DESIGN_SIZE / 2
-
-        def fit_mark(mark: Mark) -> Mark:
-            path = [fit(at, offset) for at in mark.points for offset in mark.offsets or [0]]
-            candidates = [
-                Candidate(fit(anchor, way * mark.inset), way.conjugate(), gap)
-                for anchor, way, gap in mark.candidates
-            ]
-            return replace(mark, points=path, offsets=(), candidates=candidates)
-
-        return Scene2D(self.style, self.background, [*map(fit_mark, marks)])
-
     def view(self, window: Box = WHOLE) -> View:
         """The current frame, on a canvas of its own."""
         return self.render(range(self.frame, self.frame + 1), window)[0]
@@ -101,6 +77,7 @@ class Scene2D:
         obstacles = {mark: np.array(mark.obstacles(), complex) for mark in fixed if labels}
         lasting = View(Canvas(self.style, self.background), window)
         placements, views = dict[Mark, Placement](), []
+        side = self.style.size / self.style.scale
         for frame in frames:
             shown = [mark for mark in fixed if mark.shown_in(frame)]
             # Marks that stay to the end are painted only once, on the background of later frames.
@@ -109,7 +86,8 @@ class Scene2D:
             views.append(View(lasting.canvas.copy(), window))
             views[-1].paint(mark for mark in shown if mark.last < frames[-1])
             if labels:
-                placer = LabelPlacer(np.concatenate([[], *(obstacles[mark] for mark in shown)]))
+                points = np.concatenate([[], *(obstacles[mark] for mark in shown)])
+                placer = LabelPlacer(points, area=(4, 4, side - 4, side - 4))
                 placements = _place([it for it in labels if it.shown_in(frame)], placements, placer)
                 views[-1].paint(_label_marks(placements))
         return views
@@ -119,8 +97,7 @@ def _place(
     labels: list[Mark], old: dict[Mark, Placement], placer: LabelPlacer
 ) -> dict[Mark, Placement]:
     placements: dict[Mark, Placement] = {}
-    # Labels with an inset, which are those of angles, have the least choice and so go first.
-    for group in ([it for it in labels if it.inset], [it for it in labels if not it.inset]):
+    for group in ([it for it in labels if it.urgent], [it for it in labels if not it.urgent]):
         placements |= {it: old[it] for it in group if it in old and placer.keep(old[it])}
         for label in group:
             if label not in placements:

@@ -1,6 +1,7 @@
 """Canonical forms of the scientific tasks."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, permutations, product
@@ -116,34 +117,55 @@ def _knapsack(state: State) -> Any:
 
 
 def _incline(state: State) -> Any:
-    return state["angle"], state["mu"], state["horizontal"], _ratio(state["push"], state["mass"])
+    return state.get("speed"), [
+        (
+            it["angle"],
+            it["mu"],
+            it["horizontal"],
+            _ratio(it["push"], state["mass"]),
+            it.get("length"),
+        )
+        for it in (state, *state.get("further", ()))
+    ]
 
 
 def _atwood_machine(state: State) -> Any:
-    masses = sorted(state["masses"]) if state["angle"] == 90 else state["masses"]
-    used = masses if state["asked"] == "tension" else _ratio(*masses)
-    return state["asked"], state["angle"], state["mu"], used
+    """A train that hangs at both ends is the same read from either."""
+    unit = 1 if state["asked"] == "tension" else max(state["masses"])
+    paths = [*((it["angle"], it["mu"]) for it in (state, *state.get("further", ()))), (-90, 0)]
+    blocks = [
+        (*path, _ratio(mass, unit)) for path, mass in zip(paths, state["masses"], strict=True)
+    ]
+    backwards = [(-angle, mu, mass) for angle, mu, mass in reversed(blocks)]
+    return state["asked"], max(blocks, backwards) if state["angle"] == 90 else blocks
 
 
 def _collision(state: State) -> Any:
     """Each body's share of the mass, its speed towards the other, and whether it is asked for."""
-    towards = (1, 1 if state["angle"] else -1)
+    towards, whole = (1, 1 if state["angle"] else -1), sum(state["masses"])
     bodies = [
         (
-            _ratio(state["masses"][n], sum(state["masses"])),
-            state["velocities"][n] * towards[n],
+            _ratio(state["masses"][n], whole),
+            state["velocities"][n] * towards[n] + 0.0,
             bool(state["restitution"]) and state["asked"] == name,
         )
         for n, name in enumerate("AB")
     ]
-    return state["angle"], state["restitution"], sorted(bodies)
+    further = [(_ratio(mass, whole), *rest) for mass, *rest in state.get("further", ())]
+    return state["angle"], state["restitution"], bodies if further else sorted(bodies), further
 
 
 def _pendulum(state: State) -> Any:
-    """The mass cancels from a speed, and the length from a tension."""
+    """Without events, the mass cancels from a speed, and the length from a tension."""
     used = state["length" if state["asked"] == "speed" else "mass"]
+    if events := state.get("events"):
+        used = state["length"], state["mass"], events
     peg = _ratio(state["peg"], state["length"])
     return state["asked"], state["release"], state["angle"], peg, used
+
+
+def _projectile(state: State) -> Any:
+    return [state[key] for key in ("speed", "height", "angle", "slope")], state.get("bounces", [])
 
 
 def _resistor_network(state: State) -> Any:
@@ -162,7 +184,7 @@ def _resistor_network(state: State) -> Any:
 
 def _thin_lens(state: State) -> Any:
     height = state["height"] if state["asked"] == "height" else None
-    return state["focal_lengths"], state["distance"], state["gap"], height
+    return state["focal_lengths"], state["distance"], state["gap"], state.get("further", []), height
 
 
 # Geometry
@@ -172,22 +194,29 @@ def _angle_chasing(state: State) -> Any:
     problem = state["problem"]
     if problem["kind"] == "fan":
         return problem["clues"], sorted(state["givens"].items())
-    marks = {name[1]: size for name, size in state["givens"].items()}
+    if problem["kind"] == "chain":
+        return [link[:2] for link in problem["links"]], [*state["givens"].values()]
+    marks = {re.findall(r"[A-Z]\d*", name)[1]: size for name, size in state["givens"].items()}
     along = [marks.get(vertex, 0) for vertex in problem["path"]]
     return min(along, along[::-1])
 
 
 def _circle_theorems(state: State) -> Any:
-    """The given angles in order round the circle, wherever on its arc each vertex lies."""
-    *known, asked = [
-        (kind, state["givens"].get(name)) for kind, _, name in state["problem"]["clues"]
-    ]
-    return min(known, known[::-1]), asked
+    """Each circle's angles with their theorems, wherever on its arc each vertex lies."""
+    clues = [(kind, state["givens"].get(name, 0)) for kind, _, name in state["problem"]["clues"]]
+    arcs = len(clues) // len(state.get("centres", [0]))
+    return [sorted(clues[n : n + arcs]) for n in range(0, len(clues), arcs)]
 
 
 def _similar_triangles(state: State) -> Any:
     """Keeps only the ratio of two lengths that divide a line or enclose a bisected angle."""
     kind, lengths = state["problem"]["kind"], dict(state["givens"])
+    if "figures" in state:
+        given = iter(lengths.values())
+        return next(given), [
+            (name, _ratio(next(given), next(given)), next(given) if name == "trapezium" else 0)
+            for name in kind.split("-")
+        ]
     pairs = {
         "nested": [("AD", "DB")],
         "hourglass": [("AE", "ED")],
@@ -216,9 +245,20 @@ def _composite_area(state: State) -> Any:
     return min(images())
 
 
+def _along_a_room(state: State, axis: int) -> Any:
+    """The start, the walls touched and the end on one axis, from either side, in either order."""
+    points = state["points"]
+    walls = [points[a][axis] for a, b in state["walls"] if points[a][axis] == points[b][axis]]
+    stops = [points["A"][axis], *walls, points["B"][axis]]
+    mirrored = [points["E"][axis] - stop for stop in stops]
+    return min(stops, stops[::-1], mirrored, mirrored[::-1])
+
+
 def _reflected_path(state: State) -> Any:
     """The distance between the ends, and from each end to the floor and to its own wall."""
     points = state["points"]
+    if "room" in state["problem"]:
+        return sorted(_along_a_room(state, axis) for axis in (0, 1))
     ends = [
         (points[end][1], abs(points[end][0] - points[top][0]) if top in points else 0)
         for end, top in (("A", "E"), ("B", "F"))
@@ -281,7 +321,7 @@ FORMS: dict[str, Form] = {
     "atwood_machine": _atwood_machine,
     "collision": _collision,
     "pendulum": _pendulum,
-    "projectile": lambda state: [state[key] for key in ("speed", "height", "angle", "slope")],
+    "projectile": _projectile,
     "resistor_network": _resistor_network,
     "thin_lens": _thin_lens,
     "angle_chasing": _angle_chasing,

@@ -1,235 +1,228 @@
-"""The area of a rectangle with its corners cut away, by completing it and subtracting."""
+"""The area of a rectangle with pieces cut away or added, by measuring one piece at a time."""
 
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.drawing.plane import arc, signed_angle
-from zebra_cot.builders.science.diagram import STEP_COLOURS
-from zebra_cot.builders.science.geometry.base import GeometryTask
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.diagram import sheet_side, span, step_colour
+from zebra_cot.builders.science.geometry import cut_rectangles
+from zebra_cot.builders.science.geometry.base import Figure, GeometryTask
+from zebra_cot.builders.science.geometry.cut_rectangles import ROUND, CutRectangle, Piece
 from zebra_cot.builders.science.geometry.exact import Area, as_latex
-from zebra_cot.builders.science.solution import Solution
-from zebra_cot.builders.wording import sentences
+from zebra_cot.builders.science.solution import Annotation, Solution
+from zebra_cot.builders.wording import counted, listed, sentences
 
-CUTS = {"easy": (1,), "medium": (2,), "hard": (3, 4)}
 CORNERS = ("bottom left", "bottom right", "top right", "top left")
-# The corner at the other end of each corner's horizontal side, and of its vertical side.
-NEIGHBOURS = ((1, 3), (0, 2), (3, 1), (2, 0))
-CURVED = ("bite", "rounding")
+SIDES = ("bottom", "right", "top", "left")
+# What each kind of piece is, and its area from its size.
+SHAPES = {
+    **dict.fromkeys(("notch", "slot", "tab"), ("a rectangle {0} by {1}", "{0} × {1}")),
+    **dict.fromkeys(
+        ("wedge", "gable"), ("a triangle of base {0}, and half as high", "{0} × {1} / 2")
+    ),
+    **dict.fromkeys(("bay", "dome"), ("a half disc of diameter {0}", "π × {1}² / 2")),
+    "slant": ("a right triangle with legs {0} and {1}", "{0} × {1} / 2"),
+    "bite": ("a quarter disc of radius {0}", "π × {0}² / 4"),
+    "rounding": ("a square of side {0} less a quarter disc", "{0}² − π × {0}² / 4"),
+}
 
 
 @dataclass(frozen=True)
-class Cut:
-    """A "notch", "slant", "bite" or "rounding", with its horizontal and vertical size."""
+class AreaParameters:
+    """With `corners_only`, no piece lies along a side."""
 
-    corner: int
-    kind: str
-    size: tuple[int, int]
+    pieces: Range
+    corners_only: bool = False
 
-    @property
-    def area(self) -> Area:
-        product = self.size[0] * self.size[1]
-        return {
-            "notch": Area(product),
-            "slant": Area(product // 2),
-            "bite": Area(0, product),
-            "rounding": Area(product, -product),
-        }[self.kind]
+    def __post_init__(self) -> None:
+        require(self.pieces.low >= 1, "pieces must be at least 1.")
+        require(not self.corners_only or self.pieces.high <= 4, "corners_only allows 4 pieces.")
 
 
-class CutRectangle:
-    """`cuts` are in an order in which the size of each follows from those before it."""
+@dataclass(frozen=True)
+class _Rectangle(Annotation[Figure]):
+    shape: CutRectangle
 
-    def __init__(self, problem: State) -> None:
-        self.size = width, height = problem["size"]
-        self.cuts = [Cut(corner, kind, (x, y)) for corner, kind, x, y in problem["cuts"]]
-        self.corners = [0j, complex(width), complex(width, height), complex(0, height)]
-        self._by_corner = {cut.corner: cut for cut in self.cuts}
+    def draw(self, diagram: Figure) -> None:
+        corners = [*map(diagram.place, self.shape.corners)]
+        for n in range(4):
+            diagram.line(corners[n - 1], corners[n], colour="brown", width=3)
 
-    def cut_size(self, corner: int, axis: int) -> int:
-        return self._by_corner[corner].size[axis] if corner in self._by_corner else 0
+    def words(self) -> str:
+        added = sum(piece.is_added for piece in self.shape.pieces)
+        counts = {"gap": len(self.shape.pieces) - added, "extra piece": added}
+        found = listed(counted(count, noun) for noun, count in counts.items() if count)
+        width, height = self.shape.size
+        return f"Against the {width} by {height} rectangle, the shape has {found}."
 
-    def end(self, corner: int, axis: int) -> complex:
-        """Where the straight part of a side stops, short of a corner."""
-        here, there = self.corners[corner], self.corners[NEIGHBOURS[corner][axis]]
-        return here + (there - here) / self.size[axis] * self.cut_size(corner, axis)
 
-    def inner(self, corner: int) -> complex:
-        return self.end(corner, 0) + self.end(corner, 1) - self.corners[corner]
+@dataclass(frozen=True)
+class _Measured(Annotation[Figure]):
+    """A piece in colour, with the lengths that the question's picture does not give."""
 
-    def centre(self, cut: Cut) -> complex:
-        return self.corners[cut.corner] if cut.kind == "bite" else self.inner(cut.corner)
+    shape: CutRectangle
+    piece: Piece
+    colour: str
 
-    def edge(self, corner: int) -> list[complex]:
-        """The outline round a corner, anticlockwise."""
-        if (cut := self._by_corner.get(corner)) is None:
-            return [self.corners[corner]]
-        start, end = self.end(corner, 1 - corner % 2), self.end(corner, corner % 2)
-        if cut.kind in CURVED:
-            centre = self.centre(cut)
-            return arc(centre, start, signed_angle(start - centre, end - centre))
-        return [start, self.inner(corner), end] if cut.kind == "notch" else [start, end]
+    def draw(self, diagram: Figure) -> None:
+        piece, corner = self.piece, self.shape.corners[self.piece.place]
+        outline = [*map(diagram.place, [*piece.curve(), *[corner] * piece.is_corner])]
+        for _ in range(2):
+            diagram.shade(outline, self.colour)
+        diagram.line(*outline, outline[0], colour=self.colour, width=4)
+        for side in _measured_along(self.shape)[piece]:
+            ends = piece.path[0], piece.path[-1]
+            start, end = (corner, ends[side == piece.place]) if piece.is_corner else ends
+            outwards = 1j**side * (1j if piece.is_added else -1j)
+            text = str(piece.length_on(side))
+            diagram.length(diagram.place(start), diagram.place(end), text, outwards, self.colour)
 
-    def measured_along(self, cut: Cut) -> list[int] | None:
-        """The axes of the sides that give a cut's size, or None if too few are known by then."""
-        later = [other.corner for other in self.cuts[self.cuts.index(cut) :]]
-        usable = [axis for axis in (0, 1) if NEIGHBOURS[cut.corner][axis] not in later]
-        needed = {"notch": 0, "slant": 2}.get(cut.kind, 1)
-        return usable[:needed] if len(usable) >= needed else None
+    def words(self) -> str:
+        piece = self.piece
+        lengths = [
+            f"{piece.length_on(side)} of the {SIDES[side]} side"
+            for side in _measured_along(self.shape)[piece]
+        ]
+        taken = f", and takes up {' and '.join(lengths)}" * bool(lengths)
+        return (
+            f"The {self.colour} {'piece' if piece.is_added else 'gap'} is "
+            f"{SHAPES[piece.kind][0].format(*piece.size)}{taken}."
+        )
 
-    def outline(self) -> list[list[float]]:
-        """The corners of the outline as [x, y], followed by a centre where an arc starts."""
-        rows = []
-        for corner in range(4):
-            edge, cut = self.edge(corner), self._by_corner.get(corner)
-            if cut and cut.kind in CURVED:
-                rows += [[edge[0], self.centre(cut)], [edge[-1]]]
-            else:
-                rows += [[point] for point in edge]
-        return [[round(n) for point in row for n in (point.real, point.imag)] for row in rows]
 
-    def area(self) -> Area:
-        left = Area(self.size[0] * self.size[1])
-        for cut in self.cuts:
-            left -= cut.area
-        return left
+def _side(pieces: int) -> int:
+    return sheet_side(384 + 128 * cut_rectangles.most_on_a_side(pieces))
 
 
 @register_task
 class CompositeArea(GeometryTask):
-    """Find the exact area of a shape made of straight edges and quarter circles."""
+    """Find the exact area of a shape made of straight edges and circular arcs."""
 
     name = "composite_area"
     answer_type = "expression"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        count = rng.choice(CUTS[difficulty])
-        return retry(lambda: _try_sample(rng, count))
+    def parameters(self, level: int) -> AreaParameters:
+        return AreaParameters(by_level(level, Range(1, 1), Range(2, 3), Range(4, 4), step=1))
+
+    def min_image_size(self, parameters: AreaParameters) -> int:
+        return _side(parameters.pieces.high)
+
+    def sample(self, rng: Random, parameters: AreaParameters, split: str) -> State:
+        count = parameters.pieces.sample(rng)
+
+        def attempt() -> State | None:
+            problem = cut_rectangles.sample_problem(rng, count, parameters.corners_only)
+            if (shape := CutRectangle(problem)).measured_along is None:
+                return None
+            structure = "-".join(sorted(piece.kind for piece in shape.pieces))
+            return {"structure": structure, "problem": problem, "outline": shape.outline()}
+
+        return retry(attempt)
 
     def invariants(self, state: State) -> Any:
-        shape = CutRectangle(state["problem"])
-        return [sorted(shape.size), sorted((cut.kind, sorted(cut.size)) for cut in shape.cuts)]
+        """The overall size and the area, which do not depend on where the pieces are."""
+        size = [max(row[axis] for row in state["outline"]) for axis in (0, 1)]
+        return [sorted(size), self.answer(state)]
 
     def answer(self, state: State) -> str:
         return as_latex(CutRectangle(state["problem"]).area())
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work, shape = Solution(style, rng=rng), CutRectangle(state["problem"])
+        work, shape = Solution(rng), CutRectangle(state["problem"])
         width, height = shape.size
-        _draw_problem(work, shape)
-        work.think(
+        work.say_one(
+            "The shape is close to a rectangle, so I draw that and see where the two differ.",
+            "Rather than cut the shape up, I outline the rectangle that it was made from.",
+        )
+        work.keep(_Rectangle(shape))
+        work.show()
+        total = Area(width * height)
+        work.say(f"The rectangle's area is {width} × {height} = {total}.")
+        for n, piece in enumerate(shape.pieces):
+            work.say(f"I {work.pick('colour', 'shade', 'measure')} {_where(shape, piece)}.")
+            work.keep(_Measured(shape, piece, step_colour(n)))
+            work.show()
+            work.say(*(_remainder(shape, piece, side) for side in _measured_along(shape)[piece]))
+            if not piece.is_corner and piece.kind not in ("slot", "tab"):
+                name, (length, depth) = "radius" if piece.kind in ROUND else "height", piece.size
+                work.say(f"Its {name} is {length} / 2 = {depth}.")
+            work.say(f"Its area is {SHAPES[piece.kind][1].format(*piece.size)} = {piece.area}.")
+            area = f"({piece.area})" if piece.kind == "rounding" else piece.area
+            after = total + piece.area if piece.is_added else total - piece.area
+            verb, sign = ("Adding it", "+") if piece.is_added else ("Taking it away", "−")
+            change = f"{total} {sign} {area}"
+            work.say(f"{verb} gives {change}{f' = {after}' * (change != str(after))}.")
+            total = after
+        work.say(f"Nothing else differs from the rectangle, so the area is {total}.")
+        is_round = any(piece.kind in ROUND for piece in shape.pieces)
+        is_pointed = any(piece.kind in ("wedge", "gable") for piece in shape.pieces)
+        question = sentences(
             work.pick(
-                "The shape is a rectangle with something missing, so subtracting is quickest.",
-                "Rather than cut the shape up, I fill it out and take the extra away again.",
+                "Find the area of the shaded shape.", "What area does the shaded shape cover?"
             ),
-            f"I complete the rectangle round it, whose area is {width} × {height} = "
-            f"{width * height}.",
+            "It was made from a rectangle, whose width and height are on the two dimension lines.",
+            "Other numbers are the lengths of straight edges and dashed lines, and those that look",
+            "horizontal or vertical are so.",
+            "Each curve is a half circle on a side or a quarter circle at a corner." * is_round,
+            "Each triangle on a side is right-angled and isosceles." * is_pointed,
+            f"Give the exact value{', in terms of π if needed' * is_round}.",
         )
-        for cut in shape.cuts:
-            ends = [shape.end(cut.corner, axis) for axis in (0, 1)]
-            work.dashes(ends[0], shape.corners[cut.corner], ends[1])
-        lead = "The dashed lines show what is missing."
-        for cut, colour in zip(shape.cuts, STEP_COLOURS, strict=False):
-            work.think(lead, _measure(shape, cut))
-            _show(work, shape, cut, colour)
-            lead = f"The {colour} piece has area {_area_sum(cut)}."
-        parts = [f"({c.area})" if c.kind == "rounding" else str(c.area) for c in shape.cuts]
-        work.conclude(
-            lead,
-            f"Nothing else is missing, so the area is {width * height} − {' − '.join(parts)} = "
-            f"{shape.area()}.",
-        )
-        return work.explanation()
+        return work.explanation(_draw(shape, style), question)
 
 
-def _try_sample(rng: Random, count: int) -> State | None:
-    width = rng.randint(10, 30)
-    height = rng.randint(round(0.65 * width), width)
-    cuts = []
-    for corner in rng.sample(range(4), count):
-        kind = rng.choice(("notch", "slant", *CURVED))
-        x, y = (rng.randint(round(width / 5), int(side * 0.55)) for side in (width, height))
-        if kind == "slant" and x * y % 2:
-            return None
-        cuts.append([corner, kind, y if kind in CURVED else x, y])
-    problem = {"size": [width, height], "cuts": cuts}
-    shape = CutRectangle(problem)
-    straight = [abs(shape.edge(n)[0] - shape.edge((n - 1) % 4)[-1]) for n in range(4)]
-    overlap = any(
-        shape.cut_size(n, axis) + shape.cut_size(other, axis) > 0.85 * shape.size[axis]
-        for n in range(4)
-        for axis, other in [*enumerate(NEIGHBOURS[n]), (0, (n + 2) % 4), (1, (n + 2) % 4)]
-    )
-    if overlap or min(straight) < width / 6 or None in map(shape.measured_along, shape.cuts):
-        return None
-    return {"problem": problem, "outline": shape.outline()}
+def _measured_along(shape: CutRectangle) -> dict[Piece, list[int]]:
+    assert shape.measured_along is not None
+    return shape.measured_along
 
 
-def _draw_problem(work: Solution, shape: CutRectangle) -> None:
-    (width, height), middle = shape.size, shape.corners[2] / 2
-    work.body([point for corner in range(4) for point in shape.edge(corner)])
-    gap = width * 0.09
-    work.dimension(-gap * 1j, width - gap * 1j, str(width), -1j)
-    work.dimension(-gap, complex(-gap, height), str(height), -1)
-    measured = set()
-    for cut in shape.cuts:
-        for axis in (0, 1):
-            end = shape.end(cut.corner, axis)
-            if cut.kind == "notch":
-                inner = shape.inner(cut.corner)
-                work.length(end, inner, str(cut.size[1 - axis]), inner - shape.corners[cut.corner])
-            elif axis in (shape.measured_along(cut) or ()):
-                other = shape.end(NEIGHBOURS[cut.corner][axis], axis)
-                work.length(end, other, str(round(abs(end - other))), middle - end)
-                measured |= {end, other}
-    for point in sorted(measured, key=lambda point: (point.real, point.imag)):
-        work.dot(point, radius=3)
-    is_curved = any(cut.kind in CURVED for cut in shape.cuts)
-    work.question = sentences(
-        work.pick("Find the area of the shaded shape.", "What area does the shaded shape cover?"),
-        "Edges that look horizontal or vertical are so.",
-        "Each curve is a quarter circle, whose end radii are horizontal and vertical." * is_curved,
-        "The numbers outside are the overall width and height, and the others are the lengths of "
-        "straight edges.",
-        f"Give the exact value{', in terms of π if needed' * is_curved}.",
+def _where(shape: CutRectangle, piece: Piece) -> str:
+    if piece.is_corner:
+        return f"the gap at the {CORNERS[piece.place]} corner"
+    row = [it for it in shape.on(piece.place) if not it.is_corner]
+    number = f", number {row.index(piece) + 1} going anticlockwise along it" * (len(row) > 1)
+    return f"the {'piece on' if piece.is_added else 'gap in'} the {SIDES[piece.place]} side{number}"
+
+
+def _remainder(shape: CutRectangle, piece: Piece, side: int) -> str:
+    known = [round(abs(end - start)) for start, end in shape.straights(side)]
+    known += [other.length_on(side) for other in shape.on(side) if other != piece]
+    return (
+        f"It has what is left of the {SIDES[side]} side, "
+        f"{' − '.join(map(str, [shape.size[side % 2], *known]))} = {piece.length_on(side)}."
     )
 
 
-def _measure(shape: CutRectangle, cut: Cut) -> str:
-    where, sums = CORNERS[cut.corner], []
-    for axis in shape.measured_along(cut) or ():
-        whole, other = shape.size[axis], shape.cut_size(NEIGHBOURS[cut.corner][axis], axis)
-        known = [whole, whole - other - cut.size[axis], *([other] if other else [])]
-        sums.append(f"{' − '.join(map(str, known))} = {cut.size[axis]}")
-    if cut.kind == "notch":
-        return f"At the {where} a rectangle is gone, {cut.size[0]} wide and {cut.size[1]} high."
-    if cut.kind == "slant":
-        return (
-            f"At the {where} a right triangle is gone. Its legs are what is left of the width, "
-            f"{sums[0]}, and of the height, {sums[1]}."
-        )
-    side = ("width", "height")[(shape.measured_along(cut) or [0])[0]]
-    what = "a quarter disc is gone" if cut.kind == "bite" else "the corner is rounded off"
-    return f"At the {where} {what}. The radius is what is left of the {side}: {sums[0]}."
+def _draw(shape: CutRectangle, style: Style) -> Figure:
+    outline = [
+        at for it in shape.around() for at in (it.curve() if isinstance(it, Piece) else [it])
+    ]
+    low = span([*outline, 0])[0] - 0.09 * max(shape.size) * (1 + 1j)
+    figure = Figure(style, _side(len(shape.pieces)), {}, [*outline, *shape.corners, low])
+    place, (width, height) = figure.place, shape.size
+    figure.body([*map(place, outline)])
+    figure.dimension(place(1j * low.imag), place(width + 1j * low.imag), str(width), -1j)
+    figure.dimension(place(low.real), place(low.real + 1j * height), str(height), -1)
 
+    def label(start: complex, end: complex, towards: complex) -> None:
+        figure.length(place(start), place(end), str(round(abs(end - start))), towards)
 
-def _show(work: Solution, shape: CutRectangle, cut: Cut, colour: str) -> None:
-    corner, edge = shape.corners[cut.corner], shape.edge(cut.corner)
-    work.shade([corner, *edge], colour)
-    work.line(corner, *edge, corner, colour=colour)
-    if cut.kind == "rounding":
-        work.dashes(edge[0], shape.centre(cut), edge[-1], colour=colour)
-    for axis in (0, 1):
-        outwards = corner - shape.inner(cut.corner)
-        work.length(corner, shape.end(cut.corner, axis), str(cut.size[axis]), outwards, colour)
-
-
-def _area_sum(cut: Cut) -> str:
-    x, y = cut.size
-    return {
-        "notch": f"{x} × {y} = {cut.area}",
-        "slant": f"{x} × {y} / 2 = {cut.area}",
-        "bite": f"π × {x}² / 4 = {cut.area}",
-        "rounding": f"{x}² − π × {x}² / 4 = {cut.area}, a square less a quarter disc",
-    }[cut.kind]
+    for piece, sides in _measured_along(shape).items():
+        start, turn, *_, end = *piece.path, piece.path[-1]
+        if piece.kind in ("notch", "slot", "tab"):
+            middle = (start + end) / 2
+            label(start, turn, start + turn - 2 * middle)
+            label(turn, piece.path[2], turn + piece.path[2] - 2 * middle)
+        elif not piece.is_corner:
+            if not sides:
+                figure.dashes(place(start), place(end))
+                label(start, end, piece.centre - turn)
+            if piece.kind not in ROUND:
+                figure.right_angle(place(start), place(turn), place(end))
+        for side in sides:
+            for one, other in shape.straights(side):
+                label(one, other, -1j * 1j**side)
+                figure.dot(place(one), radius=3)
+                figure.dot(place(other), radius=3)
+    return figure

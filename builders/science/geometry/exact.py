@@ -12,6 +12,9 @@ class Area:
     whole: int = 0
     quarters: int = 0
 
+    def __add__(self, other: "Area") -> "Area":
+        return Area(self.whole + other.whole, self.quarters + other.quarters)
+
     def __sub__(self, other: "Area") -> "Area":
         return Area(self.whole - other.whole, self.quarters - other.quarters)
 

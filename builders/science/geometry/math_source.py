@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
 
-from zebra_cot.builders import Explanation, Style, register_source
+from zebra_cot.builders import StepRecorder, Style, register_source
 from zebra_cot.builders.science.geometry import asymptote
 from zebra_cot.builders.science.geometry.math_files import MathProblem, math_files, read_entries
 from zebra_cot.builders.source import Example, Record, Source, one_split_per_group
@@ -54,12 +55,17 @@ class MathSource(Source):
         if len(steps) == 1:
             raise UnusableError("solution only repeats the problem's drawing")
         # A trace needs a thought before each picture, and one at its end.
-        steps[0] = steps[0] or "I start with a drawing."
-        steps[-1] = steps[-1] or f"So the answer is ${problem.final_answer}$."
-        steps = ["I add another drawing." if part == "" else part for part in steps]
+        recorder = StepRecorder(rng)
+        for text, picture in zip(steps[::2], steps[1::2], strict=False):
+            assert not isinstance(picture, str)
+            filler = "I add another drawing." if recorder.shown else "I start with a drawing."
+            recorder.say(str(text) or filler)
+            # What a drawing shows is known only to its Asymptote code, so the step has no state.
+            recorder.show(picture)
+        recorder.say(str(steps[-1]) or f"So the answer is ${problem.final_answer}$.")
         state = {"problem": problem.problem, "subject": problem.subject or problem.type}
         # Nobody has checked whether a drawing shows the answer, so the reveal step is unknown.
-        explanation = Explanation(question, steps, reveal_step=None)
+        explanation = replace(recorder.explanation(*question), reveal_step=None)
         yield Example(
             "math_drawn",
             problem.difficulty,

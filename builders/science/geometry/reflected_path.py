@@ -1,24 +1,41 @@
-"""The shortest path that touches one to three walls in order, straightened by reflection.
+"""The shortest path in a room that touches given walls in order, straightened by unfolding.
 
-The floor is the line y = 0. A stands above x = 0 and B above x = `gap`. There may be a wall
-`before` units behind A, and one `after` units beyond B.
+The room CDEF has C at the origin and E opposite. Each wall that is touched adds a mirror image of
+the room, and the path becomes a straight line from A to the last image of B.
 """
 
+from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise
 from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.drawing.plane import intersection
-from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, make_state
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.diagram import sheet_side, span
+from zebra_cot.builders.science.geometry.base import LETTERS, Figure, GeometryTask, points_of
 from zebra_cot.builders.science.geometry.exact import as_latex, root
+from zebra_cot.builders.science.geometry.unfolding import StraightLine, coordinates, unfolded
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
 
-SIDE_WALLS: dict[str, list[tuple[str, ...]]] = {
-    "easy": [()],
-    "medium": [("before",), ("after",)],
-    "hard": [("before", "after")],
-}
+# For each axis, the wall at 0 and the one opposite.
+WALLS = (("CF", "DE"), ("CD", "FE"))
+
+
+@dataclass(frozen=True)
+class PathParameters:
+    """`asks_touch` lets some questions ask where the path first touches a wall."""
+
+    touches: Range
+    asks_touch: bool = True
+
+    def __post_init__(self) -> None:
+        require(self.touches.low >= 1, "touches must be at least 1.")
+
+
+def _side(touches: int) -> int:
+    return sheet_side(64 * (touches + 4) + 64 * (touches > 4))
 
 
 @register_task
@@ -28,141 +45,136 @@ class ReflectedPath(GeometryTask):
     name = "reflected_path"
     answer_type = "expression"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        walls = rng.choice(SIDE_WALLS[difficulty])
-        return retry(lambda: _try_sample(rng, walls))
+    def parameters(self, level: int) -> PathParameters:
+        return PathParameters(by_level(level, Range(1, 2), Range(3, 3), Range(4, 4), step=1))
+
+    def min_image_size(self, parameters: PathParameters) -> int:
+        return _side(parameters.touches.high)
+
+    def sample(self, rng: Random, parameters: PathParameters, split: str) -> State:
+        count = parameters.touches.sample(rng)
+        asked = "touch" if parameters.asks_touch and rng.random() < 0.4 else "length"
+        return retry(lambda: _try_sample(rng, count, rng.random() < 0.25, asked))
 
     def invariants(self, state: State) -> Any:
-        problem = state["problem"]
-        ends = [(problem["a"], problem["before"]), (problem["b"], problem["after"])]
-        return [problem["gap"], sorted(ends)]
+        """How far the straightened path runs along each axis."""
+        way = unfolded(state)[-1].points["B"] - points_of(state)["A"]
+        return [len(state["walls"]), sorted([round(abs(way.real)), round(abs(way.imag))])]
 
     def answer(self, state: State) -> str:
-        across, down = _legs(state["problem"])
-        return as_latex(root(across**2 + down**2))
+        return as_latex(_conclusion(state)[1])
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work = Construction(style, rng=rng, state=state, zooms_out=True)
-        problem, walls = state["problem"], state["walls"]
-        _draw_problem(work)
-        lead = work.pick(
+        work, points, copies = Solution(rng), points_of(state), unfolded(state)
+        walls, end = state["walls"], copies[0].end
+        # The order of the walls tells where the copies go, so the sheet has room for them at once.
+        extent = [copy.points[name] for copy in copies for name in "CE"]
+        low, size = span([*extent, 0, points["E"]])
+        # The strip below them is for the coordinates.
+        figure = Figure(style, _side(len(walls)), points, [*extent, low - 0.02j * size.imag])
+        figure.join("CDEFC")
+        figure.letter(dict.fromkeys(f"A{end}CDEF"))
+        places = (f"{name} = {coordinates(points[name])}" for name in dict.fromkeys(f"A{end}E"))
+        figure.write(complex(figure.side / 2, 12), ",   ".join(places))
+        work.say_one(
             "The touching points are unknown, but mirroring part of a path keeps its length.",
             "Bent paths are hard to compare, so I use mirror images to straighten them.",
         )
-        start, end = "A", "B"
-        if problem["before"]:
-            start = _reflect(work, lead, "A", "EC")
-            lead = f"The path may as well start from {start}."
-        if problem["after"]:
-            end = _reflect(work, lead, "B", "DF")
-            lead = f"The path may as well end at {end}."
-        end = _reflect(work, lead, end, "CD")
-
-        across, down = _legs(problem)
-        first, last = work.at([start, end])
-        corner = complex(first.real, last.imag)
-        widths = [f"2 × {problem[side]}" for side in ("before", "after") if problem[side]]
-        width = " + ".join([str(problem["gap"]), *widths])
-        work.think(
-            f"Every allowed path is now as long as one from {start} to {end}, and the shortest of "
-            f"those is straight. It spans {f'{width} = ' * bool(widths)}{across} along CD, and "
-            f"{problem['a']} + {problem['b']} = {down} at right angles to it."
+        before = points[end]
+        for wall, copy in zip(walls, copies, strict=True):
+            mirror, which = copy.mirror, "the last copy" if copy.number > 1 else "the room"
+            work.say_one(
+                f"I reflect {which} in its wall {wall}, the line {mirror}.",
+                f"The wall {wall} of {which} lies on {mirror}, so I unfold across that.",
+            )
+            work.keep(copy)
+            work.show()
+            old, new = (round((p.real, p.imag)[mirror.axis]) for p in (before, copy.points[end]))
+            check = f"2 × {_term(mirror.at)} − {_term(old)} = {new}".replace("-", "−")
+            work.say(f"Only {'xy'[mirror.axis]} has changed, to {check}.")
+            before = copy.points[end]
+        name = f"{end}{len(walls)}"
+        work.say(
+            f"Every allowed path is now as long as one from A to {name}, and none of those is",
+            "shorter than the straight line. I draw it, and fold it back to see if it is allowed.",
         )
-        work.line(first, last, colour="green")
-        work.dashes(first, corner, last, colour="green")
-        work.right_angle(first, corner, last, "green")
-        work.length(corner, last, str(across), -1j, "green")
-        outwards = (corner - last) * 0.1
-        work.dimension(first + outwards, corner + outwards, str(down), outwards, "green")
-
-        work.think(
-            "The green line only counts if a real path matches it, so I fold it back at "
-            f"{'the wall' if len(walls) == 1 else 'each wall'}."
+        work.show(StraightLine(name, points["A"], before, tuple(it.mirror for it in copies)))
+        work.say("It meets the walls as required, so it is the shortest.", _conclusion(state)[0])
+        path = (
+            f"from A {'to B' if end == 'B' else 'back to A'} that touches {', then '.join(walls)}"
         )
-        path = [work.points["A"], *_touches(work.points, first, last), work.points["B"]]
-        work.line(*path, colour="red", width=3)
-        for touch in path[1:-1]:
-            work.dot(touch, "red")
-        square = across**2 + down**2
-        simplest = f" = {root(square)}" if root(square) != f"√{square}" else ""
-        work.conclude(
-            f"The red path touches {', then '.join(walls)}, as required, and is as long as the "
-            f"green line. By Pythagoras that is √({across}² + {down}²) = √{square}{simplest}."
+        question = sentences(
+            "CDEF is a rectangular room with C at (0, 0), D on the x axis and F on the y axis.",
+            f"How far from {walls[0][0]} does the shortest path {path} first touch {walls[0]}?"
+            if state["asked"] == "touch"
+            else f"{work.pick('How long is', 'What is the length of')} the shortest path {path}?",
+            "Give the exact value, with a fraction or a square root if needed.",
         )
-        return work.explanation()
+        return work.explanation(figure, question)
 
 
-def _legs(problem: State) -> tuple[int, int]:
-    return problem["gap"] + 2 * (problem["before"] + problem["after"]), problem["a"] + problem["b"]
+def _term(number: int) -> str:
+    return f"({number})" if number < 0 else str(number)
 
 
-def _try_sample(rng: Random, sides: tuple[str, ...]) -> State | None:
-    problem = {"a": rng.randint(3, 24), "b": rng.randint(3, 24), "gap": rng.randint(6, 36)}
-    problem |= {side: rng.randint(2, 12) * (side in sides) for side in ("before", "after")}
-    a, b, gap, before, after = problem.values()
-    across, down = _legs(problem)
-    size = max(across, down)
-    if min(a, b, gap / 2) < size / 5 or any(problem[side] < size / 10 for side in sides):
+def _try_sample(rng: Random, count: int, is_loop: bool, asked: str) -> State | None:
+    across = rng.randint(0, count)
+    counts = across, count - across
+    if max(counts) > max(3, count // 2 + 1):
         return None
-    left, right, top = -(before or gap / 5), gap + (after or gap / 5), 1.25j * max(a, b)
-    points = {"A": a * 1j, "B": gap + b * 1j, "C": complex(left), "D": complex(right)}
-    points |= ({"E": left + top} if before else {}) | ({"F": right + top} if after else {})
-    touches = _touches(points, complex(-2 * before, a), complex(gap + 2 * after, -b))
-    # Otherwise the straight line would meet the walls in another order, or in a corner.
-    floor = touches[bool(before)].real
-    if not left + size / 8 < floor < right - size / 8:
+    # The rooms together are about square, so that each is as large as it can be.
+    whole = rng.randint(14, 26) * (max(counts) + 1)
+    sizes = [round(whole / (max(n, max(counts) - 1) + 1) * rng.uniform(0.85, 1)) for n in counts]
+    a, b = ([rng.randint(size // 5 + 1, size - size // 5 - 1) for size in sizes] for _ in "AB")
+    b = a if is_loop else b
+    crossings, lengths = [], []
+    for axis, (size, rooms) in enumerate(zip(sizes, counts, strict=True)):
+        first = rng.randrange(2)
+        start, end = ((p[axis] if first else size - p[axis]) for p in (a, b))
+        lengths.append(length := rooms * size + (size - end if rooms % 2 else end) - start)
+        crossings += [
+            (((n + 1) * size - start) / length, axis, WALLS[axis][(first + n) % 2])
+            for n in range(rooms)
+        ]
+    crossings.sort()
+    # The line keeps away from corners, and is not so near a wall's direction that folds merge.
+    if any(q[0] - p[0] < 0.2 / (max(counts) + 1) for p, q in pairwise(crossings)):
         return None
-    walls = ["EC"] * bool(before) + ["CD"] + ["DF"] * bool(after)
-    state = make_state(rng, problem, points, {}, "")
-    return {key: state[key] for key in ("problem", "points", "letters")} | {"walls": walls}
+    if min(map(abs, lengths)) < 0.12 * max(lengths) or (
+        not is_loop and abs(a[1] - b[1]) < sizes[1] / 4
+    ):
+        return None
+    turns = "".join("ab"[axis != crossings[0][1]] for _, axis, _ in crossings)
+    backwards = "".join("ab"[turn != turns[-1]] for turn in reversed(turns))
+    pattern = turns if asked == "touch" else min(turns, backwards)
+    corners = [0, 0], [sizes[0], 0], sizes, [0, sizes[1]]
+    return {
+        "structure": f"{'loop' if is_loop else 'path'}-{pattern}-{asked}",
+        "problem": {"room": sizes, "start": a, "end": b},
+        "points": dict(zip("ABCDEF", (a, b, *corners), strict=True)),
+        "walls": [wall for *_, wall in crossings],
+        "asked": asked,
+        "letters": LETTERS[:10],
+    }
 
 
-def _touches(points: dict[str, complex], first: complex, last: complex) -> list[complex]:
-    """Where the straight line between the mirror images meets the walls, once folded back."""
-    walls = [("C", 1j)] * ("E" in points) + [("C", 1)] + [("D", 1j)] * ("F" in points)
-    crossings = [intersection(first, last - first, points[name], way) for name, way in walls]
-    return [complex(point.real, abs(point.imag)) for point in crossings]
-
-
-def _draw_problem(work: Construction) -> None:
-    problem, walls = work.state["problem"], work.state["walls"]
-    work.line(*work.at(dict.fromkeys("".join(walls))), width=3.5)
-    work.letter(work.points)
-    a, b, c, d = work.at("ABCD")
-    for point, other, name in ((a, b, "a"), (b, a, "b")):
-        work.dashes(point, point.real)
-        work.right_angle(point, point.real, other.real)
-        work.length(point, point.real, str(problem[name]), other.real - point.real)
-    stops = pairwise([c, a.real, b.real, d])
-    for (start, end), name in zip(stops, ("before", "gap", "after"), strict=True):
-        if problem[name]:
-            work.length(start, end, str(problem[name]), -1j)
-    work.question = sentences(
-        f"The thick {'line is a wall' if len(walls) == 1 else 'lines are walls at right angles'}.",
-        "The dashed lines are perpendicular to CD.",
-        "The number along CD is the distance between them."
-        if len(walls) == 1
-        else "The numbers along CD give the distances between neighbouring lines that meet it.",
-        work.pick("How long is the shortest path", "What is the least length of a path"),
-        f"from A to B that touches {', then '.join(walls)}?",
-        "Give the exact value, with a square root if needed.",
-    )
-
-
-def _reflect(work: Construction, lead: str, name: str, wall: str) -> str:
-    image, point = f"{name}′".replace("′′", "″"), work.points[name]
-    start, end = work.at(wall)
-    mirrored = start + ((point - start) / (end - start)).conjugate() * (end - start)
-    work.points[image] = mirrored
-    work.think(
-        lead,
-        work.pick(f"I reflect {name} in {wall} to get", f"The image of {name} in {wall} is"),
-        f"{image}. Any point of that wall is as far from {image} as from {name}.",
-    )
-    foot = (point + mirrored) / 2
-    if wall == "CD" and name != "B":
-        work.dashes(work.points["D"], foot)
-    work.dashes(foot if name == "B" and wall == "CD" else point, mirrored, colour="blue")
-    work.letter([image], "blue")
-    work.length(foot, mirrored, str(round(abs(mirrored - foot))), mirrored - start + 1j, "blue")
-    return image
+def _conclusion(state: State) -> tuple[str, str]:
+    """The last calculation, and the answer."""
+    copies, start = unfolded(state), state["points"]["A"]
+    end = round(copies[-1].points["B"].real), round(copies[-1].points["B"].imag)
+    legs = [abs(q - p) for p, q in zip(start, end, strict=True)]
+    x, y = (f"{max(p, q)} − {_term(min(p, q))}" for p, q in zip(start, end, strict=True))
+    spans = f"It spans {x} = {legs[0]} in x and {y} = {legs[1]} in y.".replace("-", "−")
+    if state["asked"] == "touch":
+        axis, at = copies[0].mirror
+        gap, along, sign = abs(at - start[axis]), 1 - axis, end[1 - axis] > start[1 - axis]
+        found = start[along] + (-1, 1)[sign] * Fraction(legs[along] * gap, legs[axis])
+        return (
+            f"{spans} The first wall is {gap} from A, so the line meets it at {'xy'[along]} = "
+            f"{start[along]} {'−+'[sign]} {legs[along]} × {gap} / {legs[axis]} = {found}, which is "
+            f"its distance from {state['walls'][0][0]}."
+        ), str(found)
+    square = legs[0] ** 2 + legs[1] ** 2
+    simplest = f" = {root(square)}" if root(square) != f"√{square}" else ""
+    length = f"√({legs[0]}² + {legs[1]}²) = √{square}{simplest}"
+    return f"{spans} By Pythagoras its length is {length}.", root(square)

@@ -1,4 +1,8 @@
-"""The figures of `similar_triangles`: each is laid out from three to five whole lengths."""
+"""The figures that `similar_triangles` chains together.
+
+Each stands on a segment AB of known length and has two similar triangles, which give the length of
+another of its outer sides. The next figure stands on that side.
+"""
 
 import math
 from collections.abc import Callable
@@ -6,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
-from zebra_cot.builders.drawing.plane import between, intersection, polar
+from zebra_cot.builders.drawing.plane import between, polar
 
 Lengths = dict[str, int]
 Points = dict[str, complex]
@@ -14,17 +18,30 @@ Points = dict[str, complex]
 
 @dataclass(frozen=True)
 class FigureKind:
-    """`solve` finds the length `asked` from `givens`. `positions` places the points.
+    """`positions` puts A at 0, B on the positive x axis and the rest above, given `found`'s length.
 
-    `asked` is proportional to the `scaled` givens, and depends only on ratios of the others.
+    `fact` and `reason` name points in braces. `pair` are similar, corner for corner, because of
+    the `equal` angles. `auxiliary` is a line to be added, through the points that `lines` lack.
     """
 
     givens: tuple[str, ...]
-    scaled: tuple[str, ...]
-    asked: str
+    found: str
+    positions: Callable[[Lengths, float, Random], Points | None]
     lines: tuple[str, ...]
-    solve: Callable[[Lengths], Fraction]
-    positions: Callable[[Lengths, Random], Points | None]
+    outline: tuple[str, ...]
+    fact: str
+    pair: tuple[str, str]
+    equal: tuple[tuple[str, str], ...]
+    reason: str
+    auxiliary: str = ""
+    parallel_to: str = ""
+
+    def solve(self, given: Lengths) -> Fraction:
+        if "EF" in given:
+            gain = Fraction((given["EF"] - given["AB"]) * (given["AE"] + given["ED"]), given["AE"])
+            return given["AB"] + gain
+        top, bottom = self.givens
+        return Fraction(given["AB"] * given[top], given[bottom])
 
 
 def _apex(base: float, left: float, right: float) -> complex | None:
@@ -35,93 +52,135 @@ def _apex(base: float, left: float, right: float) -> complex | None:
     return complex(x, math.sqrt(height_squared)) if is_tall_enough else None
 
 
-def _nested(given: Lengths, rng: Random) -> Points | None:
-    b = polar(rng.uniform(235, 262))
-    d, whole = b * given["AD"], (given["AD"] + given["DB"]) / given["AD"]
-    e = d + given["DE"]
-    if not 0.6 < given["DE"] / given["AD"] < 1.5:
+def _crossed(given: Lengths, found: float, rng: Random) -> Points | None:
+    base, scale = given["AB"], found / given["AB"]
+    other = rng.uniform(0.55, 0.9) * base
+    if (e := _apex(base, given["AE"], other)) is None:
         return None
-    return {"A": 0, "B": d * whole, "C": e * whole, "D": d, "E": e}
-
-
-def _hourglass(given: Lengths, rng: Random) -> Points | None:
-    a, factor = polar(rng.uniform(112, 135), given["AE"]), -given["ED"] / given["AE"]
-    b = a + given["AB"]
-    if not 0.7 < given["AB"] / given["AE"] < 1.6 or factor == -1:
+    # Without parallels, the far triangle is a mirror image of the near one.
+    skew = 1 if "ED" in given else other / given["AE"]
+    if "EC" in given and 0.85 < skew < 1.18:
         return None
-    return {"A": a, "B": b, "C": b * factor, "D": a * factor, "E": 0}
+    return {"C": e + (e - base) * scale / skew, "D": e + e * scale * skew, "E": e}
 
 
-def _trapezium(given: Lengths, rng: Random) -> Points | None:
-    leg = given["AE"] + given["ED"]
-    a = polar(rng.uniform(58, 80), leg)
-    b, c, fraction = a + given["AB"], complex(given["DC"]), given["AE"] / leg
-    if not (0.3 < given["AB"] / given["DC"] < 0.62 and 0.6 < leg / given["DC"] < 1.1):
+def _cut_off(given: Lengths, found: float, rng: Random) -> Points | None:
+    base, scale = given["AB"], given["DE"] / given["AB"]
+    other = rng.uniform(0.8, 1.3) * base
+    if not 0.45 < scale < 0.7 or (c := _apex(base, found, other)) is None:
         return None
-    g = complex(given["AB"])
-    e, f, h = between(a, 0, fraction), between(b, c, fraction), between(b, g, fraction)
-    return {"A": a, "B": b, "C": c, "D": 0, "E": e, "F": f, "G": g, "H": h}
-
-
-def _bisector(given: Lengths, rng: Random) -> Points | None:
-    ratio = given["AC"] / given["AB"]
-    base = given["BD"] * (1 + ratio)
-    a = _apex(base, given["AB"], given["AC"])
-    if a is None or ratio == 1 or not 0.6 < ratio < 1.3 or base < 0.95 * given["AB"]:
+    skew = 1 if "CD" in given else other / found
+    if ("CE" in given and 0.87 < skew < 1.15) or scale * max(skew, 1 / skew) > 0.8:
         return None
-    return {"A": a, "B": 0, "C": base, "D": given["BD"], "E": a * (1 + ratio)}
+    return {"C": c, "D": between(c, 0, scale * skew), "E": between(c, base, scale / skew)}
 
 
-def _cevians(given: Lengths, rng: Random) -> Points | None:
-    base, side = given["BD"] + given["DC"], given["AE"] + given["EC"]
-    cevian = given["AF"] + float(_lower_part(given))
-    if (apex := _apex(given["DC"], cevian, side)) is None or not 0.75 < base / side < 1.4:
+def _shared_angle(given: Lengths, found: float, rng: Random) -> Points | None:
+    base = given["AB"]
+    if given["BD"] > 0.8 * base or (d := _apex(base, given["AD"], given["BD"])) is None:
         return None
-    a, d = apex + given["BD"], complex(given["BD"])
-    e = between(a, base, given["AE"] / side)
-    f, g = intersection(a, d - a, 0, e), intersection(d, e, a, base - a)
-    return {"A": a, "B": 0j, "C": complex(base), "D": d, "E": e, "F": f, "G": g}
+    return {"C": between(base, d, (base / given["BD"]) ** 2), "D": d}
 
 
-def _lower_part(given: Lengths) -> Fraction:
-    carried = Fraction(given["EC"] * given["BD"], given["BD"] + given["DC"])
-    return given["AF"] * carried / given["AE"]
+def _bisector(given: Lengths, found: float, rng: Random) -> Points | None:
+    across = given["BD"] + given["DC"]
+    if (c := _apex(given["AB"], found, across)) is None:
+        return None
+    share = given["BD"] / across
+    return {"C": c, "D": between(given["AB"], c, share), "E": c * share}
 
 
+def _trapezium(given: Lengths, found: float, rng: Random) -> Points | None:
+    base, way = given["AB"], polar(rng.uniform(85, 112))
+    e, d = way * given["AE"], way * (given["AE"] + given["ED"])
+    if found < base + 16:
+        return None
+    return {"C": d + found, "D": d, "E": e, "F": e + given["EF"], "G": d + base, "H": e + base}
+
+
+_BOW, _TRIANGLE = ("AE", "BE", "EC", "ED", "CD"), ("AC", "BC")
 FIGURES = {
-    "nested": FigureKind(
-        ("AD", "DB", "DE"),
-        ("DE",),
-        "BC",
-        ("ABCA", "DE"),
-        lambda g: Fraction(g["DE"] * (g["AD"] + g["DB"]), g["AD"]),
-        _nested,
-    ),
     "hourglass": FigureKind(
-        ("AE", "ED", "AB"),
-        ("AB",),
+        ("ED", "AE"),
         "CD",
-        ("ABCDA",),
-        lambda g: Fraction(g["AB"] * g["ED"], g["AE"]),
-        _hourglass,
+        _crossed,
+        ("ABECDEA",),
+        _BOW,
+        "{A}{D} and {B}{C} cross at {E}, and {C}{D} is parallel to {A}{B}.",
+        ("ABE", "DCE"),
+        (("BAE", "CDE"), ("AEB", "DEC")),
+        "The angles at {A} and {D} are alternate, and those at {E} vertically opposite",
     ),
-    "trapezium": FigureKind(
-        ("AB", "DC", "AE", "ED"),
-        ("AB", "DC"),
-        "EF",
-        ("ABCDA", "EF"),
-        lambda g: g["AB"] + Fraction((g["DC"] - g["AB"]) * g["AE"], g["AE"] + g["ED"]),
-        _trapezium,
+    "bowtie": FigureKind(
+        ("EC", "AE"),
+        "CD",
+        _crossed,
+        ("ABECDEA",),
+        _BOW,
+        "{A}{D} and {B}{C} cross at {E}, and ∠{B}{A}{E} = ∠{D}{C}{E}.",
+        ("ABE", "CDE"),
+        (("BAE", "DCE"), ("AEB", "CED")),
+        "The angles at {A} and {C} are given as equal, and those at {E} are vertically opposite",
+    ),
+    "nested": FigureKind(
+        ("CD", "DE"),
+        "CA",
+        _cut_off,
+        ("ABECDA", "DE"),
+        _TRIANGLE,
+        "In triangle {A}{B}{C}, {D}{E} is parallel to {A}{B}.",
+        ("CAB", "CDE"),
+        (("CAB", "CDE"), ("CBA", "CED")),
+        "The parallels give equal corresponding angles at {A} and {D}, and at {B} and {E}",
+    ),
+    "flipped": FigureKind(
+        ("CE", "DE"),
+        "CA",
+        _cut_off,
+        ("ABECDA", "DE"),
+        _TRIANGLE,
+        "In triangle {A}{B}{C}, ∠{C}{E}{D} = ∠{C}{A}{B}.",
+        ("CAB", "CED"),
+        (("CAB", "CED"),),
+        "The angles at {A} and {E} are given as equal, and the one at {C} is shared",
+    ),
+    "shared": FigureKind(
+        ("AD", "BD"),
+        "CA",
+        _shared_angle,
+        ("ABDCA", "AD"),
+        _TRIANGLE,
+        "In triangle {A}{B}{C}, ∠{B}{A}{D} = ∠{B}{C}{A}.",
+        ("BCA", "BAD"),
+        (("BCA", "BAD"),),
+        "∠{B}{A}{D} and ∠{B}{C}{A} are given as equal, and the angle at {B} is shared",
     ),
     "bisector": FigureKind(
-        ("AB", "AC", "BD"),
-        ("BD",),
-        "DC",
-        ("ABCA", "AD"),
-        lambda g: Fraction(g["BD"] * g["AC"], g["AB"]),
+        ("DC", "BD"),
+        "CA",
         _bisector,
+        ("ABDCA", "AD"),
+        _TRIANGLE,
+        "In triangle {A}{B}{C}, {A}{D} bisects the angle at {A}.",
+        ("CAB", "CED"),
+        (("EAD", "EDA"),),
+        "∠{E}{D}{A} is alternate to one half of the angle at {A}, so it equals the other half, and "
+        "{E}{D} = {E}{A}. The parallel also gives equal corresponding angles",
+        auxiliary="DE",
+        parallel_to="AB",
     ),
-    "cevians": FigureKind(
-        ("BD", "DC", "AE", "EC", "AF"), ("AF",), "FD", ("ABCA", "AD", "BE"), _lower_part, _cevians
+    "trapezium": FigureKind(
+        ("AE", "ED", "EF"),
+        "DC",
+        _trapezium,
+        ("ABFCDEA", "EF"),
+        ("AD", "BC", "CD"),
+        "In the trapezium {A}{B}{C}{D}, {E}{F} and {D}{C} are parallel to {A}{B}.",
+        ("BGC", "BHF"),
+        (("BGC", "BHF"),),
+        "The new line makes parallelograms, so {E}{H} = {D}{G} = {A}{B}, {B}{H} = {A}{E} and "
+        "{B}{G} = {A}{D}. Also {H}{F} is parallel to {G}{C}",
+        auxiliary="BHG",
+        parallel_to="AD",
     ),
 }

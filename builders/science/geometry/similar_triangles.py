@@ -1,238 +1,203 @@
-"""A length from similar triangles. Medium and hard problems need an auxiliary parallel line."""
+"""A length that is handed along a chain of figures, each with a pair of similar triangles."""
 
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
 from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.science.geometry.base import Construction, GeometryTask, make_state
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.geometry import base
+from zebra_cot.builders.science.geometry.annotations import EqualAngles, Triangle
+from zebra_cot.builders.science.geometry.base import Figure, GeometryTask
+from zebra_cot.builders.science.geometry.layout import grow
+from zebra_cot.builders.science.geometry.similar_chains import (
+    MAX_DENOMINATOR,
+    Link,
+    chain_state,
+    named,
+    next_link,
+    side_for,
+)
 from zebra_cot.builders.science.geometry.similar_figures import FIGURES, Lengths
-from zebra_cot.builders.wording import sentences
+from zebra_cot.builders.science.solution import Annotation, Solution
+from zebra_cot.builders.wording import listed, sentences
 from zebra_cot.scoring.answer_types.numbers import as_fraction
 
-KINDS = {"easy": ("nested", "hourglass"), "medium": ("trapezium", "bisector"), "hard": ("cevians",)}
-MAX_DENOMINATOR = 12
+
+@dataclass(frozen=True)
+class SimilarParameters:
+    """`auxiliary_lines` allows the figures that need a parallel to be added."""
+
+    figures: Range
+    auxiliary_lines: bool
+
+    def __post_init__(self) -> None:
+        require(self.figures.low >= 1, "figures must be at least 1.")
+
+
+@dataclass(frozen=True)
+class _Found(Annotation[Figure]):
+    name: str
+    length: Fraction
+
+    def draw(self, diagram: Figure) -> None:
+        start, end = diagram.at(self.name)
+        diagram.line(start, end, colour="purple", width=4)
+        diagram.length(start, end, f"{self.name} = {self.length}", colour="purple")
+
+    def words(self) -> str:
+        return f"{self.name} is marked {self.length}."
+
+
+@dataclass(frozen=True)
+class _Auxiliary(Annotation[Figure]):
+    """A parallel from the first point of `name`. Its other points are new, on the lines `met`."""
+
+    name: str
+    parallel_to: str
+    met: tuple[str, ...]
+
+    def draw(self, diagram: Figure) -> None:
+        diagram.dashes(*diagram.at(self.name), colour="orange")
+        diagram.letter(base.split(self.name)[1:], "orange")
+
+    def words(self) -> str:
+        start, *new = base.split(self.name)
+        meetings = listed(f"{line} at {point}" for line, point in zip(self.met, new, strict=True))
+        return f"The parallel to {self.parallel_to} through {start} meets {meetings}."
 
 
 @register_task
 class SimilarTriangles(GeometryTask):
-    """Find a length exactly, from triangles that parallels make similar."""
+    """Find a length exactly, from a chain of similar triangles."""
 
     name = "similar_triangles"
     answer_type = "number"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        kind = rng.choice(KINDS[difficulty])
-        figure = FIGURES[kind]
+    def parameters(self, level: int) -> SimilarParameters:
+        figures = by_level(level, Range(1, 2), Range(3, 3), Range(3, 4), step=1)
+        return SimilarParameters(figures, auxiliary_lines=level > 0)
 
-        def attempt() -> State | None:
-            givens = {name: rng.randint(3, 40) for name in figure.givens}
-            length = figure.solve(givens)
-            is_distinct = len({length, *givens.values()}) > len(givens)
-            if length.denominator > MAX_DENOMINATOR or not is_distinct:
-                return None
-            if (points := figure.positions(givens, rng)) is None:
-                return None
-            gaps = [abs(one - other) for one, other in combinations(points.values(), 2)]
-            if min(gaps) < 0.14 * max(gaps):
-                return None
-            return make_state(rng, {"kind": kind, **givens}, points, givens, figure.asked)
+    def min_image_size(self, parameters: SimilarParameters) -> int:
+        return side_for(parameters.figures.high)
 
-        return retry(attempt)
+    def sample(self, rng: Random, parameters: SimilarParameters, split: str) -> State:
+        count = parameters.figures.sample(rng)
+        kinds = [k for k, it in FIGURES.items() if parameters.auxiliary_lines or not it.auxiliary]
+
+        def first() -> Link | None:
+            link = next_link(rng, [], kinds, count)
+            return link if link and self.belongs(chain_state(rng, [link]), split) else None
+
+        def extend(links: list[Link]) -> Link | None:
+            return next_link(rng, links, kinds, count) if links else retry(first)
+
+        return chain_state(rng, retry(lambda: grow(count, extend)))
 
     def invariants(self, state: State) -> Any:
-        """The givens that set the scale, and the answer, which stands for the ratios."""
-        kind = state["problem"]["kind"]
-        return [kind, [state["givens"][name] for name in FIGURES[kind].scaled], self.answer(state)]
+        """The first figure: its kind, its base and the ratio of its next two lengths."""
+        length, top, bottom, *_ = state["givens"].values()
+        return [state["problem"]["kind"].partition("-")[0], length, str(Fraction(top, bottom))]
 
     def answer(self, state: State) -> str:
-        return str(FIGURES[state["problem"]["kind"]].solve(state["givens"]))
+        return str(_links(state)[-1][3])
 
     def accepts(self, state: State, answer: str) -> bool:
         """The question asks for the exact value, so a rounded decimal is wrong."""
-        return not answer.endswith("%") and as_fraction(answer) == Fraction(self.answer(state))
+        return not answer.endswith("%") and as_fraction(answer) == _as_drawn(state)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work, kind = Construction(style, rng=rng, state=state), state["problem"]["kind"]
-        figure = FIGURES[kind]
-        work.join(*figure.lines)
-        work.mark_givens()
-        work.letter(sorted(set("".join([*figure.lines, *figure.givens]))))
-        SOLUTIONS[kind](work, state["givens"], figure.solve(state["givens"]))
-        work.question = sentences(
-            work.question,
+        work, links = Solution(rng), _links(state)
+        figure = Figure(style, side_for(len(links)), base.points_of(state))
+        _draw(figure, state)
+        work.say_one(
+            "Similar triangles pass a length on, so I start where a whole side is given.",
+            "I work towards x one figure at a time, from the one whose base is given.",
+        )
+        for link in links:
+            _work_out(work, *link, is_last=link is links[-1])
+        question = sentences(
+            *(FIGURES[kind].fact.format(**roles) for kind, roles, *_ in links),
             "Each number is the length between two neighbouring lettered points.",
-            # That label is in a narrow triangle, and could be taken for the length of another side.
-            "The one inside the triangle is the length of AF." if kind == "cevians" else "",
-            work.pick(f"Find x = {figure.asked}.", f"How long is {figure.asked}, marked x?"),
+            work.pick(f"Find x = {state['asked']}.", f"How long is {state['asked']}, in red?"),
             "Give a whole number or an exact fraction.",
         )
-        return work.explanation()
+        return work.explanation(figure, question)
 
 
-def _equal_angles(work: Construction, colour: str, *names: str) -> None:
-    for name in names:
-        work.mark(name, colour=colour)
+def _as_drawn(state: State) -> Fraction:
+    """The answer, from the coordinates, which the states of every release hold."""
+    start, end = (complex(*state["points"][name]) for name in base.split(state["asked"]))
+    return Fraction(abs(end - start)).limit_denominator(MAX_DENOMINATOR)
 
 
-def _shade(work: Construction, first: str, second: str) -> None:
-    with work.this_frame_only():
-        work.shade(work.at(first), "orange")
-        work.shade(work.at(second), "cyan")
+def _links(state: State) -> list[tuple[str, dict[str, str], Lengths, Fraction]]:
+    """Each figure's kind, the names of its points, its known lengths and the one that it gives."""
+    links, length = [], Fraction(next(iter(state["givens"].values())))
+    for kind, roles in zip(state["problem"]["kind"].split("-"), state["figures"], strict=True):
+        given = {name: state["givens"][named(roles, name)] for name in FIGURES[kind].givens}
+        given["AB"] = int(length)
+        links.append((kind, roles, given, length := FIGURES[kind].solve(given)))
+    return links
 
 
-def _auxiliary(work: Construction, path: str, new: str) -> None:
-    work.dashes(*work.at(path), colour="blue")
-    work.letter(new, "blue")
+def _draw(figure: Figure, state: State) -> None:
+    lettered: dict[str, None] = {}
+    for n, (kind, roles, given, _) in enumerate(_links(state)):
+        shape = FIGURES[kind]
+        figure.join(*(named(roles, line) for line in shape.lines))
+        lettered |= {roles[role]: None for role in "".join(shape.lines)}
+        middle = sum(figure.points[name] for name in roles.values()) / len(roles)
+        for name in (*shape.givens, *["AB"] * (n == 0)):
+            start, end = figure.at(named(roles, name))
+            outwards = (start + end) / 2 - middle
+            # The next figure is beyond CD, and the label of DE needs the wider side.
+            is_inside = name == "CD" or (
+                name == "DE" and ((figure.points[roles["C"]] - start) / outwards).real > 0
+            )
+            figure.length(start, end, str(given[name]), -outwards if is_inside else outwards)
+    figure.line(*figure.at(state["asked"]), colour="red", width=4)
+    figure.letter(lettered)
 
 
-def _similar(work: Construction, first: str, second: str) -> str:
-    return work.pick(
-        f"triangles {first} and {second} are similar",
-        f"triangle {first} is a scaled copy of triangle {second}",
-    )
-
-
-def _nested(work: Construction, given: Lengths, x: Fraction) -> None:
-    work.question = "In triangle ABC, DE is parallel to BC."
-    work.parallel("DE", "BC", at=0.75)
-    work.think(
-        work.pick("Parallels suggest similar triangles.", "I look for equal angles first."),
-        "As DE ∥ BC, the corresponding angles at D and B are equal, as are those at E and C.",
-    )
-    _equal_angles(work, "blue", "ADE", "ABC")
-    _equal_angles(work, "green", "AED", "ACB")
-    whole = given["AD"] + given["DB"]
-    work.think(
-        f"With two angles in common, {_similar(work, 'ADE', 'ABC')}. The side that matches AD is "
-        f"not DB but the whole of AB = {given['AD']} + {given['DB']} = {whole}."
-    )
-    _shade(work, "ADE", "ABC")
-    a, b, c = work.at("ABC")
-    outwards = (b - c) * 0.16
-    work.dimension(a + outwards, b + outwards, str(whole), outwards, "blue")
-    work.conclude(
-        f"Matching sides are in one ratio, BC : DE = AB : AD, so x = {given['DE']} × {whole} / "
-        f"{given['AD']} = {x}."
-    )
-
-
-def _hourglass(work: Construction, given: Lengths, x: Fraction) -> None:
-    work.question = "AB is parallel to CD, and AD meets BC at E."
-    work.parallel("AB", "CD", at=0.75)
-    work.think(
-        work.pick("Parallels suggest similar triangles.", "I look for equal angles first."),
-        "As AB ∥ CD, the alternate angles at A and D are equal, as are those at B and C.",
-    )
-    _equal_angles(work, "blue", "BAE", "CDE")
-    _equal_angles(work, "green", "ABE", "DCE")
-    work.think(
-        f"With two angles in common, {_similar(work, 'ABE', 'DCE')}. The sides opposite the green "
-        "angles, AE and DE, match each other."
-    )
-    _shade(work, "ABE", "DCE")
-    work.line(*work.at("AED"), colour="green", width=4)
-    work.conclude(
-        f"The green sides give the scale, CD : AB = DE : AE, so x = {given['AB']} × {given['ED']} "
-        f"/ {given['AE']} = {x}."
-    )
-
-
-def _trapezium(work: Construction, given: Lengths, x: Fraction) -> None:
-    work.question = "AB, EF and DC are parallel, with E on AD and F on BC."
-    work.parallel("AB", "EF", "DC", at=0.22)
-    top, rest, leg = given["AB"], given["DC"] - given["AB"], given["AE"] + given["ED"]
-    work.think(
-        work.pick(
-            "The figure has no triangle yet, so I make one.",
-            "The two trapezia need not be similar, but triangles cut from them will be.",
-        ),
-        "The parallel to AD through B meets EF at H and DC at G.",
-    )
-    work.unmark("EF", "DC")
-    _auxiliary(work, "BG", "GH")
-    work.think(
-        f"Now ABHE and EHGD are parallelograms, whose opposite sides are equal: EH = DG = {top}, "
-        f"BH = {given['AE']} and HG = {given['ED']}. That leaves GC = {given['DC']} − {top} = "
-        f"{rest}."
-    )
-    found = {"EH": top, "DG": top, "BH": given["AE"], "HG": given["ED"], "GC": rest}
-    for name, value in found.items():
-        work.mark(name, value, "blue")
-    work.think(
-        f"Only HF is missing. As HF ∥ GC, {_similar(work, 'BHF', 'BGC')}, with BG = {given['AE']} "
-        f"+ {given['ED']} = {leg}. So HF = {rest} × {given['AE']} / {leg} = {x - top}."
-    )
-    _shade(work, "BHF", "BGC")
-    work.mark("HF", x - top, "green")
-    work.conclude(f"EF is made of EH and HF, so x = {top} + {x - top} = {x}.")
-
-
-def _bisector(work: Construction, given: Lengths, x: Fraction) -> None:
-    work.question = "In triangle ABC, AD bisects the angle at A, and D lies on BC."
-    work.zooms_out = True
-    _equal_angles(work, "green", "BAD", "DAC")
-    work.think(
-        work.pick(
-            "Triangles ABD and ACD are not similar, so I build a pair that is.",
-            "The bisector gives equal angles but no similar triangles yet.",
-        ),
-        "The parallel to AD through C meets BA, extended, at E.",
-    )
-    _auxiliary(work, "AEC", "E")
-    work.parallel("DA", "CE", at=0.3, colour="blue")
-    work.think(
-        "As CE ∥ DA, ∠AEC corresponds to ∠BAD, and ∠ACE is alternate to ∠DAC. All four are equal, "
-        f"so triangle ACE is isosceles, with AE = AC = {given['AC']}."
-    )
-    _equal_angles(work, "green", "AEC", "ACE")
-    work.mark("AE", given["AC"], "blue")
-    work.think(f"With AE known, the parallels help again: {_similar(work, 'BAD', 'BEC')}.")
-    _shade(work, "BAD", "BEC")
-    work.conclude(
-        "So AD cuts BC and BE in the same ratio, DC : BD = AE : BA, and "
-        f"x = {given['BD']} × {given['AC']} / {given['AB']} = {x}."
-    )
-
-
-def _cevians(work: Construction, given: Lengths, x: Fraction) -> None:
-    work.question = "In triangle ABC, D lies on BC and E on AC, and AD meets BE at F."
-    base = given["BD"] + given["DC"]
-    carried = Fraction(given["EC"] * given["BD"], base)
-    work.think(
-        work.pick(
-            "The known ratios lie on different sides, and a parallel can carry one to the other.",
-            "No two triangles here need be similar, so I add a parallel that makes two pairs.",
-        ),
-        "Through D I draw the parallel to BE, which meets AC at G.",
-    )
-    work.unmark("EC")
-    _auxiliary(work, "DG", "G")
-    work.parallel("BF", "DG", colour="blue")
-    work.think(
-        f"As DG ∥ BE, {_similar(work, 'CDG', 'CBE')}, so G divides EC as D divides BC = "
-        f"{given['BD']} + {given['DC']} = {base}. Hence EG = {given['EC']} × {given['BD']} / "
-        f"{base} = {carried}, and GC = {given['EC']} − {carried} = {given['EC'] - carried}."
-    )
-    _shade(work, "CDG", "CBE")
-    work.mark("EG", carried, "green")
-    work.mark("GC", given["EC"] - carried, "green")
-    work.think(
-        f"EG also belongs to the triangles at A. As FE ∥ DG, {_similar(work, 'AFE', 'ADG')}."
-    )
-    _shade(work, "AFE", "ADG")
-    factor = carried if carried.denominator == 1 else f"({carried})"
-    work.conclude(
-        "So FE cuts AD and AG in the same ratio, FD : AF = EG : AE, and "
-        f"x = {given['AF']} × {factor} / {given['AE']} = {x}."
-    )
-
-
-SOLUTIONS = {
-    "nested": _nested,
-    "hourglass": _hourglass,
-    "trapezium": _trapezium,
-    "bisector": _bisector,
-    "cevians": _cevians,
-}
+def _work_out(
+    work: Solution, kind: str, roles: dict[str, str], given: Lengths, found: Fraction, is_last: bool
+) -> None:
+    shape, base_name = FIGURES[kind], named(roles, "AB")
+    one, other, name = (named(roles, it) for it in (*shape.pair, shape.found))
+    if shape.auxiliary:
+        line, parallel = named(roles, shape.auxiliary), named(roles, shape.parallel_to)
+        work.say(
+            f"The {kind} on {base_name} has no similar triangles yet, so I draw a parallel to "
+            f"{parallel} through {roles[shape.auxiliary[0]]}, and shade the pair that it makes."
+        )
+        met = ("EF", "DC") if kind == "trapezium" else ("AC",)
+        work.keep(_Auxiliary(line, parallel, tuple(named(roles, it) for it in met)))
+    else:
+        work.say_one(
+            f"I shade the two triangles of the figure on {base_name}, and mark their equal angles.",
+            f"In the figure on {base_name}, I pick out two triangles and compare their angles.",
+        )
+    equal = [
+        EqualAngles(named(roles, a), named(roles, b), colour)
+        for (a, b), colour in zip(shape.equal, ("orange", "pink"), strict=False)
+    ]
+    work.show(Triangle(one, "blue"), Triangle(other, "green"), *equal)
+    work.say(f"{shape.reason.format(**roles)}, so triangles {one} and {other} are similar.")
+    if kind == "trapezium":
+        length, near, far, middle = (given[it] for it in ("AB", "AE", "ED", "EF"))
+        gain, text = found - length, f"{middle - length} × {near + far} / {near}"
+        steps = (
+            f"{{H}}{{F}} = {middle} − {length} = {middle - length} and {{B}}{{G}} = {near} + "
+            f"{far} = {near + far}, which gives {{G}}{{C}} = {text} = {gain}."
+        )
+        work.say(steps.format(**roles), f"Then {name} = {length} + {gain} = {found}.")
+    else:
+        top, bottom = (named(roles, it) for it in shape.givens)
+        through = "{C}{E} / {E}{D} = {C}{E} / {E}{A} = ".format(**roles) if shape.auxiliary else ""
+        product = f"{given['AB']} × {given[shape.givens[0]]} / {given[shape.givens[1]]}"
+        work.say(f"Then {name} / {base_name} = {through}{top} / {bottom}, and")
+        work.say(f"{name} = {product} = {found}.")
+    if not is_last:
+        work.keep(_Found(name, found))

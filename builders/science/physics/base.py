@@ -2,19 +2,25 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from zebra_cot.builders import Explanation, State, Style, Task, retry
-from zebra_cot.builders.science.solution import Solution
+from zebra_cot.builders.science.diagram import Diagram
+from zebra_cot.builders.science.physics.arithmetic import Working
+from zebra_cot.builders.wording import sentences
 from zebra_cot.scoring.answer_types.numbers import as_fraction, round_alike
 
+T = TypeVar("T")
+
+TRIES_FOR_A_STAGE = 300
 GRAVITIES = (9.8, 9.81)
-# Below this, two decimals say too little about a result.
+# Below this, two decimals say too little about a result that is not 0.
 SMALLEST_ANSWER = 0.2
-# An answer stays this many hundredths from a rounding tie, or rounded steps could change it.
-TIE_MARGIN = 0.15
+# An answer stays this many hundredths from a rounding tie.
+TIE_MARGIN = 0.05
 # The relative error of a value that is carried to four significant digits.
 CARRIED_ERROR = 0.0005
 
@@ -22,9 +28,10 @@ CARRIED_ERROR = 0.0005
 class PhysicsTask(Task):
     config = "physics"
     answer_type = "number"
+    max_level = None
 
     @abstractmethod
-    def try_sample(self, rng: Random, difficulty: str) -> State | None:
+    def try_sample(self, rng: Random, parameters: Any) -> State | None:
         """Random givens, or None if they make a poor problem or picture."""
 
     @abstractmethod
@@ -35,18 +42,31 @@ class PhysicsTask(Task):
         """
 
     @abstractmethod
-    def solve(self, state: State) -> float: ...
+    def solve(self, state: State) -> float:
+        """With no rounding."""
 
     @abstractmethod
-    def build_solution(self, work: Solution, state: State) -> None: ...
+    def draw(self, state: State, style: Style) -> Diagram:
+        """The problem's picture."""
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    @abstractmethod
+    def ask(self, state: State) -> list[str]:
+        """The question's sentences, up to g and the rounding."""
+
+    @abstractmethod
+    def work_out(self, work: Working, state: State) -> None: ...
+
+    def sample(self, rng: Random, parameters: Any, split: str) -> State:
         def attempt() -> State | None:
-            if (state := self.try_sample(rng, difficulty)) is None:
+            state = self.try_sample(rng, parameters)
+            if state is None or not self.belongs(state, split):
                 return None
             size = abs(self.solve(state))
-            is_clear = size >= SMALLEST_ANSWER and abs(size * 100 % 1 - 0.5) > TIE_MARGIN
-            return state if is_clear else None
+            if 0 < size < SMALLEST_ANSWER or abs(size * 100 % 1 - 0.5) < TIE_MARGIN:
+                return None
+            # The trace works from rounded values, and must still end on the exact answer.
+            self.work_out(work := Working(rng), state)
+            return state if work.result == self.answer(state) else None
 
         return retry(attempt)
 
@@ -68,16 +88,15 @@ class PhysicsTask(Task):
         return has_two_decimals and exact - slack <= value <= exact + slack
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        work = Solution(style, rng=rng)
-        self.build_solution(work, state)
-        gravity = f" Take g = {state['g']} m/s²." if "g" in state else ""
-        work.question += f"{gravity} Round to two decimal places."
-        rounded = self.answer(state).replace("-", "−")
-        work.thoughts[-1] += work.pick(
-            f" To two decimal places that is {rounded}.",
-            f" Rounded as asked, this is {rounded}.",
-        )
-        return work.explanation()
+        self.work_out(work := Working(rng), state)
+        gravity = f"Take g = {state['g']} m/s²." if "g" in state else ""
+        question = sentences(*self.ask(state), gravity, "Round to two decimal places.")
+        return work.explanation(self.draw(state, style), question)
+
+
+def next_stage(attempt: Callable[[], T | None]) -> T | None:
+    """One more stage of a chain, or None if the stages so far seem to have no sequel."""
+    return next((it for _ in range(TRIES_FOR_A_STAGE) if (it := attempt()) is not None), None)
 
 
 def sample_tenths(rng: Random, low: float, high: float) -> float:
@@ -85,5 +104,10 @@ def sample_tenths(rng: Random, low: float, high: float) -> float:
 
 
 def ratio(a: float, b: float) -> str:
-    """Exact, so that 0.3 to 0.9 is 1 to 3."""
-    return str(Fraction(str(a)) / Fraction(str(b)))
+    """Exact for numbers of up to two decimals, so that 0.3 to 0.9 is 1 to 3."""
+    return str(Fraction(round(100 * a), round(100 * b)))
+
+
+def stages(state: State) -> list[State]:
+    """The first stage's givens are keys of the state itself, and the others are in `further`."""
+    return [state, *state.get("further", ())]

@@ -1,19 +1,21 @@
 """Series-parallel networks of resistors, and how they are laid out on the page."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
+from zebra_cot.builders import Style
 from zebra_cot.builders.drawing.colours import INK
 from zebra_cot.builders.drawing.plane import rectangle
-from zebra_cot.builders.science.diagram import Diagram
-from zebra_cot.builders.science.physics.formatting import short
+from zebra_cot.builders.science.diagram import Diagram, sheet_side
+from zebra_cot.builders.science.physics.arithmetic import num
 
 # A resistance in ohms, or ["series" or "parallel", part, part].
 CircuitTree = Any
-ROW = 0.72
-BODY = 0.46, 0.17
+# The least room for a resistor and its labels, and the size of its body.
+CELL, BODY = 104, (46, 16)
 
 
 @dataclass(eq=False)
@@ -38,12 +40,36 @@ class Subcircuit:
         return [[self, *chain] for part in self.parts for chain in part.chains()] or [[self]]
 
 
-def random_tree(rng: Random, resistors: int) -> CircuitTree:
-    if resistors == 1:
-        return rng.randint(2, 30)
-    first = rng.randint(1, resistors - 1)
-    kind = rng.choice(("series", "parallel"))
-    return [kind, random_tree(rng, first), random_tree(rng, resistors - first)]
+def most_across(resistors: int) -> int:
+    """The columns, and the rows, that a network may take."""
+    return math.ceil(math.sqrt(2.5 * resistors))
+
+
+def schematic_side(resistors: int) -> int:
+    return sheet_side(CELL * most_across(resistors) + 80)
+
+
+def random_tree(rng: Random, ohms: list[int], width: int, height: int) -> CircuitTree:
+    """A network of these resistors within `width` columns and `height` rows."""
+    if len(ohms) == 1:
+        return ohms[0]
+    splits = [
+        (kind, first, needs, spare)
+        for kind, along, across in (("series", width, height), ("parallel", height, width))
+        for first in range(1, len(ohms))
+        for needs in [math.ceil(first / across)]
+        if (spare := along - needs - math.ceil((len(ohms) - first) / across)) >= 0
+    ]
+    kind, first, needs, spare = rng.choice(splits)
+    share = needs + round(spare * first / len(ohms))
+    boxes = [(share, height), (width - share, height)]
+    if kind == "parallel":
+        boxes = [(width, share), (width, height - share)]
+    return [
+        kind,
+        random_tree(rng, ohms[:first], *boxes[0]),
+        random_tree(rng, ohms[first:], *boxes[1]),
+    ]
 
 
 def network(tree: CircuitTree) -> Subcircuit:
@@ -56,49 +82,66 @@ def network(tree: CircuitTree) -> Subcircuit:
     return Subcircuit(kind, ohms, max(a.width, b.width), a.height + b.height, [a, b])
 
 
-@dataclass
-class Schematic:
-    """`merged` pairs are drawn as one resistor. `notes` go under a resistor, in red."""
+class Schematic(Diagram):
+    """A network and its battery. Each part keeps its place, however much of it is merged."""
 
-    diagram: Diagram
-    merged: list[Subcircuit]
-    colours: dict[Subcircuit, str]
-    notes: dict[Subcircuit, str]
+    def __init__(self, style: Style, whole: Subcircuit, volts: int) -> None:
+        super().__init__(style, side := schematic_side(len(whole.chains())))
+        self.width = min(side - 80, 150 * whole.width)
+        self.row = min(100, (side - 90) / whole.height)
+        self.start = complex(side - self.width, side + self.row * whole.height - 10) / 2
+        left, right = self.start - 18, self.start + self.width + 18
+        down = -1j * self.row * whole.height
+        battery = (left + right) / 2 + down
+        self.line(self.start, left, left + down, battery - 6)
+        self.line(right - 18, right, right + down, battery + 6)
+        self.line(battery - 6 - 18j, battery - 6 + 18j)
+        self.line(battery + 6 - 8j, battery + 6 + 8j, width=4)
+        self.write(battery + 38 - 15j, f"{volts} V")
 
-    def circuit(self, whole: Subcircuit, volts: int) -> None:
-        diagram, right = self.diagram, whole.width + 0.2
-        battery = complex(whole.width / 2, -ROW * whole.height - 0.1)
-        self._part(whole, 0, whole.width)
-        diagram.line(0, -0.2, complex(-0.2, battery.imag), battery - 0.05)
-        diagram.line(whole.width, right, complex(right, battery.imag), battery + 0.05)
-        diagram.line(battery - 0.05 - 0.18j, battery - 0.05 + 0.18j)
-        diagram.line(battery + 0.05 - 0.08j, battery + 0.05 + 0.08j, width=4)
-        diagram.label(battery - 0.18j, f"{volts} V", -1j)
+    def redraw(
+        self,
+        whole: Subcircuit,
+        merged: Mapping[Subcircuit, float],
+        red: list[Subcircuit],
+        boxed: Subcircuit | None = None,
+        note: str = "",
+    ) -> None:
+        """`merged` pairs are one resistor each. `note` goes at the foot of the `boxed` pair."""
 
-    def _part(self, part: Subcircuit, start: complex, width: float) -> None:
-        diagram, end = self.diagram, start + width
-        if not part.parts or part in self.merged:
-            middle, colour = start + width / 2, self.colours.get(part, INK)
-            diagram.line(start, middle - BODY[0] / 2)
-            diagram.line(middle + BODY[0] / 2, end)
-            corners = rectangle(middle - 0.5j * BODY[1], *BODY)
-            diagram.line(*corners, corners[0], colour=colour)
-            if colour != INK:
-                diagram.shade(corners, colour)
-            diagram.label(middle + 0.5j * BODY[1], short(part.ohms, "Ω"), 1j, colour)
-            if part in self.notes:
-                diagram.label(middle - 0.5j * BODY[1], self.notes[part], -1j, "red")
-            return
-        first, second = part.parts
-        if part.kind == "series":
-            share = width * first.width / part.width
-            self._part(first, start, share)
-            self._part(second, start + share, width - share)
-            return
-        # Inset from both ends, so that the rails of neighbouring pairs stay apart.
-        inset, down = 0.07, -1j * ROW * first.height
-        for outer, rail in ((start, start + inset), (end, end - inset)):
-            diagram.line(outer, rail, rail + down)
-            diagram.dot(rail)
-        self._part(first, start + inset, width - 2 * inset)
-        self._part(second, start + inset + down, width - 2 * inset)
+        def draw(part: Subcircuit, start: complex, width: float) -> None:
+            end = start + width
+            if part is boxed:
+                foot = start + width / 2 - 1j * (self.row * (part.height - 1) + 30)
+                self.shade(rectangle(foot, width - 2, (start - foot).imag + 32), "green")
+                if note:
+                    self.write(foot + 10j, note, "green")
+            if not part.parts or part in merged:
+                colour = "red" if part in red else "blue" if part.parts else INK
+                self._resistor(start, end, merged.get(part, part.ohms), colour)
+                return
+            first, second = part.parts
+            if part.kind == "series":
+                share = width * first.width / part.width
+                draw(first, start, share)
+                draw(second, start + share, width - share)
+                return
+            # Inset from both ends, so that the rails of neighbouring pairs stay apart.
+            inset, down = 7, -1j * self.row * first.height
+            for outer, rail in ((start, start + inset), (end, end - inset)):
+                self.line(outer, rail, rail + down)
+                self.dot(rail)
+            draw(first, start + inset, width - 2 * inset)
+            draw(second, start + inset + down, width - 2 * inset)
+
+        draw(whole, self.start, self.width)
+
+    def _resistor(self, start: complex, end: complex, ohms: float, colour: str) -> None:
+        middle = (start + end) / 2
+        self.line(start, middle - BODY[0] / 2)
+        self.line(middle + BODY[0] / 2, end)
+        corners = rectangle(middle - 0.5j * BODY[1], *BODY)
+        self.line(*corners, corners[0], colour=colour)
+        if colour != INK:
+            self.shade(corners, colour)
+        self.write(middle + 20j, f"{num(ohms)} Ω", colour)

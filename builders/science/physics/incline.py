@@ -1,164 +1,183 @@
-"""A pushed block on a slope, by resolving forces along it and across it."""
+"""A block on a track of ramps, with a free-body diagram for each.
+
+The block goes from left to right, and a ramp's `angle` is positive if it rises that way.
+"""
 
 import math
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from random import Random
 from typing import Any
 
-from zebra_cot.builders import State, register_task
-from zebra_cot.builders.drawing.plane import cos, polar, rectangle, sin
-from zebra_cot.builders.science.physics.base import GRAVITIES, PhysicsTask, ratio, sample_tenths
-from zebra_cot.builders.science.physics.formatting import gives, num, short
-from zebra_cot.builders.science.solution import Solution
-from zebra_cot.builders.wording import sentences
+from zebra_cot.builders import State, Style, register_task
+from zebra_cot.builders.drawing.plane import between, rectangle, unit
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.physics.arithmetic import Working, num
+from zebra_cot.builders.science.physics.base import (
+    GRAVITIES,
+    PhysicsTask,
+    next_stage,
+    ratio,
+    sample_tenths,
+    stages,
+)
+from zebra_cot.builders.science.physics.bench import Bench, bench_side
+from zebra_cot.builders.science.physics.incline_steps import follow_block, ramp_forces
+from zebra_cot.builders.wording import listed
 
-BLOCK = 0.16
-LONGEST_ARROW = 0.36
+# The square of the speed at each joint, in m²/s².
+SLOWEST, FASTEST = 9, 99
 
 
 @dataclass(frozen=True)
-class Forces:
-    """`down` and `into` are the weight's components, and `up` and `press` those of the push."""
+class InclineParameters:
+    """One ramp asks for the acceleration from rest, and more for a speed or a distance."""
 
-    weight: float
-    down: float
-    into: float
-    up: float
-    press: float
-    mu: float
+    ramps: Range
+    pushes: bool = True
 
-    @property
-    def normal(self) -> float:
-        return self.into + self.press
-
-    @property
-    def friction(self) -> float:
-        return self.mu * self.normal
-
-    @property
-    def net(self) -> float:
-        return abs(self.up - self.down) - self.friction
+    def __post_init__(self) -> None:
+        require(self.ramps.low >= 1, "ramps must be at least 1.")
 
 
-def _forces(state: State) -> Forces:
-    weight, angle, push = state["mass"] * state["g"], state["angle"], state["push"]
-    tilt = angle if state["horizontal"] else 0
-    parts = weight * sin(angle), weight * cos(angle), push * cos(tilt), push * sin(tilt)
-    return Forces(weight, *parts, state["mu"])
+def _acceleration(state: State, ramp: State) -> float:
+    """While the block moves forwards."""
+    drive, normal = ramp_forces(state, ramp)
+    return (drive - ramp["mu"] * normal) / state["mass"]
+
+
+def _excess(state: State, ramp: State) -> float:
+    """By how much the forces on a block at rest exceed the most that friction can hold."""
+    drive, normal = ramp_forces(state, ramp)
+    return abs(drive) - ramp["mu"] * normal
 
 
 @register_task
 class Incline(PhysicsTask):
-    """Find the acceleration of a block that is pushed on a slope."""
+    """Follow a block along ramps, with friction and pushes."""
 
     name = "incline"
 
-    def try_sample(self, rng: Random, difficulty: str) -> State | None:
-        mass = sample_tenths(rng, 1.5, 12)
-        state = {
-            "mass": mass,
-            "angle": rng.randint(27, 50),
-            "push": round(mass * rng.uniform(2.5, 13)),
-            "horizontal": difficulty == "hard",
-            "mu": 0 if difficulty == "easy" else rng.randint(18, 55) / 100,
-            "g": rng.choice(GRAVITIES),
-        }
-        forces = _forces(state)
-        return state if forces.net > 0.04 * forces.weight else None
+    def parameters(self, level: int) -> InclineParameters:
+        return InclineParameters(by_level(level, Range(1, 2), Range(3, 3), Range(3, 4), step=1))
+
+    def min_image_size(self, parameters: InclineParameters) -> int:
+        return bench_side(parameters.ramps.high + 1)
+
+    def try_sample(self, rng: Random, parameters: InclineParameters) -> State | None:
+        count = parameters.ramps.sample(rng)
+        asked = rng.choice(("speed", "distance")) if count > 1 else "acceleration"
+        speed = sample_tenths(rng, 3, 9) if count > 1 else 0
+        state: State = {"mass": sample_tenths(rng, 1.5, 9), "g": rng.choice(GRAVITIES)}
+        ramps, squared, height = list[State](), speed**2, 0.0
+
+        def attempt(is_open: bool) -> State | None:
+            ramp = _sample_ramp(rng, state["mass"], parameters.pushes, is_open, count == 1)
+            if is_open:
+                return ramp if abs(_excess(state, ramp)) > 0.4 * state["mass"] else None
+            gain = 2 * _acceleration(state, ramp) * ramp["length"]
+            is_good = (
+                SLOWEST < squared + gain < FASTEST
+                and abs(gain) > 3
+                and -0.4 - 0.15 * count < height + math.tan(math.radians(ramp["angle"])) < 0.8
+                and ramp_forces(state, ramp)[1] > 3 * state["mass"]
+                and not (ramps and abs(ramps[-1]["angle"] - ramp["angle"]) < 10)
+            )
+            return ramp if is_good else None
+
+        for n in range(count):
+            if not (ramp := next_stage(partial(attempt, n == count - 1 and asked != "speed"))):
+                return None
+            ramps.append(ramp)
+            squared += 2 * _acceleration(state, ramp) * ramp["length"]
+            height += math.tan(math.radians(ramp["angle"]))
+        structure = "-".join([*map(_kind, ramps), asked])
+        extras = {"further": ramps[1:], "speed": speed, "asked": asked, "structure": structure}
+        return state | ramps[0] | extras
 
     def invariants(self, state: State) -> Any:
-        return [state["angle"], state["mu"], ratio(state["push"], state["mass"])]
+        return [[it["angle"], it["mu"], ratio(it["push"], state["mass"])] for it in stages(state)]
 
     def solve(self, state: State) -> float:
-        forces = _forces(state)
-        return math.copysign(forces.net / state["mass"], forces.up - forces.down)
+        *ramps, last = stages(state)
+        if not ramps:
+            size = max(0, _excess(state, last)) / state["mass"]
+            return size and math.copysign(size, ramp_forces(state, last)[0])
+        gains = (2 * _acceleration(state, it) * it["length"] for it in stages(state))
+        squared = state["speed"] ** 2 + sum(gains)
+        if state["asked"] == "speed":
+            return math.sqrt(squared)
+        return squared / -_acceleration(state, last) / (1 if _excess(state, last) > 0 else 2)
 
-    def build_solution(self, work: Solution, state: State) -> None:
-        forces, angle, mass, push = _forces(state), state["angle"], state["mass"], state["push"]
-        along = polar(angle)
-        foot, out = 0.66 * along, along * 1j
-        centre = foot + out * BLOCK / 2
-        scale = LONGEST_ARROW / max(forces.weight, forces.normal, push)
-        work.line(0, along, along.real)
-        work.ground(-0.12, along.real + 0.12)
-        work.angle(1, 0, along, f"{angle}°")
-        work.body(rectangle(foot, BLOCK * 1.15, BLOCK, along), "brown")
-        with work.layer() as mass_label:
-            work.label(centre, f"{num(mass)} kg", 0)
-        back = centre - along * BLOCK * 0.575
-        tail = back - (1 if state["horizontal"] else along) * push * scale
-        with work.layer() as pushing:
-            work.arrow(tail, back, colour="red")
-            work.label(tail, f"{push} N", out - along, "red")
-        if state["mu"]:
-            work.label(along * 0.97, f"μ = {state['mu']}", out)
-        work.question = sentences(
-            "The block starts at rest on a fixed slope, and the red force pushes it",
-            "horizontally." if state["horizontal"] else "parallel to the slope.",
-            "Static and kinetic friction both have the coefficient μ."
-            if state["mu"]
-            else "There is no friction.",
-            "Up the slope counts as positive.",
-            work.pick("What is its acceleration, in m/s²?", "Find its acceleration in m/s²."),
-        )
+    def draw(self, state: State, style: Style) -> Bench:
+        ramps = stages(state)
+        bench = Bench(style, len(ramps) + 1, rows=5)
+        _, *joints = bench.track([0, *(ramp["angle"] for ramp in ramps)], below=6, above=28)
+        bench.body([*joints, *(complex(joints[n].real, bench.floor) for n in (-1, 0))])
+        way = unit(joints[1] - joints[0])
+        start = joints[0] + way * (16 if state["speed"] else bench.width / 2)
+        bench.body(rectangle(start, 28, 20, way), "blue")
+        speed = f"{num(state['speed'])} m/s" if state["speed"] else "at rest"
+        bench.column(0, "Block", f"{num(state['mass'])} kg", speed)
+        for n, (ramp, (left, right)) in enumerate(zip(ramps, pairwise(joints), strict=True), 1):
+            angle, push = ramp["angle"], ramp["push"]
+            bench.column(
+                n,
+                f"Ramp {n}",
+                f"{abs(angle)}° {'up' if angle > 0 else 'down'}" if angle else "level",
+                f"{num(ramp['length'])} m" * bool(ramp["length"]),
+                f"μ = {ramp['mu']}" if ramp["mu"] else "smooth",
+                f"F = {push} N" * bool(push),
+            )
+            bench.line(right, complex(right.real, bench.floor), colour="grey", width=1)
+            if push:
+                tip = between(left, right, 0.75 if state["speed"] else 0.38) + 18j
+                tail = tip - 34 * (1 if ramp["horizontal"] else unit(right - left))
+                bench.arrow(tail, tip, colour="orange")
+        return bench
 
-        work.think(
-            work.pick("The push is not the only force.", "I need every force on the block."),
-            f"The weight acts straight down, and is {num(mass)} × {state['g']} "
-            f"{gives(forces.weight, 'N')}.",
-        )
-        work.erase(mass_label)
-        work.dot(centre)
-        tip = centre - 1j * forces.weight * scale
-        with work.this_frame_only():
-            work.arrow(centre, tip, short(forces.weight, "N"), "blue")
-        work.think(
-            "The block can only move along the slope, so I split the blue arrow into "
-            f"{num(forces.weight)} × sin {angle}° {gives(forces.down, 'N')} down the slope and "
-            f"{num(forces.weight)} × cos {angle}° {gives(forces.into, 'N')} into it."
-        )
-        pressed = centre - out * forces.into * scale
-        work.dashes(centre, tip)
-        work.arrow(centre, pressed, colour="blue")
-        work.arrow(pressed, tip, colour="blue")
-        work.length(centre - out * BLOCK / 2, pressed, short(forces.into, "N"), along, "blue")
-        work.length(pressed, tip, short(forces.down, "N"), -out, "blue")
-        if state["horizontal"]:
-            work.think(
-                f"The push is at {angle}° to the slope, so I replace it by its parts too: "
-                f"{push} × cos {angle}° {gives(forces.up, 'N')} up the slope and "
-                f"{push} × sin {angle}° {gives(forces.press, 'N')} into it."
-            )
-            work.erase(pushing)
-            top = centre + (out - along * 0.8) * BLOCK / 2
-            for end, way, force in ((back, along, forces.up), (top, -out, forces.press)):
-                start = end - way * force * scale
-                work.arrow(start, end, colour="red")
-                work.label(start, short(force, "N"), out - along, "red")
-        total = f"{num(forces.into)} + {num(forces.press)} " if state["horizontal"] else ""
-        work.think(
-            "The block does not sink in, so the normal force balances all that points into the "
-            f"slope: N {'= ' * bool(total)}{total}{gives(forces.normal, 'N')}."
-        )
-        work.arrow(centre, centre + out * forces.normal * scale, short(forces.normal, "N"), "green")
-        sign = 1 if forces.up > forces.down else -1
-        lead, friction = "Across the slope the arrows cancel, which leaves those along it.", ""
-        if state["mu"]:
-            heading, against = ("up", "down")[::sign]
-            work.think(
-                f"The green force limits friction to {state['mu']} × {num(forces.normal)} "
-                f"{gives(forces.friction, 'N')}. The other forces leave "
-                f"{num(abs(forces.up - forces.down))} N {heading} the slope, which is more, so the "
-                f"block slides {heading} and friction acts {against} the slope."
-            )
-            edge = foot + out * 0.018 - sign * along * BLOCK * 0.575
-            end = edge - sign * along * forces.friction * scale
-            work.arrow(edge, end, colour="purple")
-            work.label(end - out * 0.018, short(forces.friction, "N"), -out, "purple")
-            lead = "With the purple arrow, every force along the slope is known."
-            friction = f" {'−' if sign > 0 else '+'} {num(forces.friction)}"
-        work.conclude(
-            lead,
-            f"By Newton's second law, a = ({num(forces.up)} − {num(forces.down)}{friction}) / "
-            f"{num(mass)} {gives(self.solve(state), 'm/s²')}.",
-        )
+    def ask(self, state: State) -> list[str]:
+        ramps = stages(state)
+        level = [n for n, ramp in enumerate(ramps, 1) if ramp["horizontal"]]
+        how = f"horizontal on ramp {listed(level)}, and otherwise " if level else ""
+        return [
+            "A block enters ramp 1 at the speed shown and slides to the right, losing no speed at "
+            "the joints. The sketch is not to scale."
+            if state["speed"]
+            else "A block is let go on a ramp.",
+            "μ is the coefficient of both static and kinetic friction."
+            * any(r["mu"] for r in ramps),
+            f"A force F pushes it to the right while it is on the ramp that lists it. F is {how}"
+            "parallel to the ramp." * any(ramp["push"] for ramp in ramps),
+            {
+                "acceleration": "Find its acceleration, in m/s², taking up the slope as positive.",
+                "speed": "Find its speed at the end of the last ramp, in m/s.",
+                "distance": "The last ramp is very long. Find the distance that the block covers "
+                "on it until it either stays at rest or is back at its foot, in metres.",
+            }[state["asked"]],
+        ]
+
+    def work_out(self, work: Working, state: State) -> None:
+        follow_block(work, state)
+
+
+def _sample_ramp(rng: Random, mass: float, pushes: bool, is_open: bool, is_alone: bool) -> State:
+    """An open ramp has no length: it is the only one, or the one on which the block stops."""
+    angle = rng.randint(18, 40) * (1 if is_open else rng.choice((1, 0, -1)))
+    is_pushed = pushes and rng.random() < (0.85 if is_alone else 0 if is_open else 0.35)
+    is_stopping = is_open and not is_alone
+    mu = rng.randint(25, 80) if is_stopping else rng.randint(10, 45) * (rng.random() < 0.7)
+    return {
+        "angle": angle,
+        "mu": mu / 100 or 0,
+        "push": round(mass * rng.uniform(2.5, 12)) * is_pushed,
+        "horizontal": is_pushed and angle != 0 and rng.random() < 0.4,
+        "length": 0 if is_open else sample_tenths(rng, 2, 7),
+    }
+
+
+def _kind(ramp: State) -> str:
+    slope = "up" if ramp["angle"] > 0 else "down" if ramp["angle"] else "level"
+    push = ("+horizontal" if ramp["horizontal"] else "+push") * bool(ramp["push"])
+    return slope + "+rough" * bool(ramp["mu"]) + push

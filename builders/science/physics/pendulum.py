@@ -1,36 +1,56 @@
-"""A pendulum let go from rest: energy gives its speed, and circular motion the tension.
+"""A pendulum whose energy is followed through a series of swings, to a speed or a tension at P.
 
-It starts `release` degrees to the left of the vertical, and P is `angle` degrees to the right. A
-peg `peg` metres below the pivot, if there is one, catches the string on the way.
+It starts `release` degrees from the vertical. Each of `events` is a kind and a size. At the end it
+passes P, `angle` degrees from the vertical, about a peg `peg` metres below the pivot, if any.
 """
 
 import math
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from zebra_cot.builders import State, register_task
-from zebra_cot.builders.drawing.plane import arc, cos, polar
-from zebra_cot.builders.science.physics.base import GRAVITIES, PhysicsTask, ratio, sample_tenths
-from zebra_cot.builders.science.physics.formatting import gives, num, short
-from zebra_cot.builders.science.solution import Solution
-from zebra_cot.builders.wording import sentences
+from zebra_cot.builders import State, Style, register_task
+from zebra_cot.builders.drawing.plane import cos, polar
+from zebra_cot.builders.levels import by_level
+from zebra_cot.builders.science.physics.arithmetic import Working, num
+from zebra_cot.builders.science.physics.base import (
+    GRAVITIES,
+    PhysicsTask,
+    next_stage,
+    ratio,
+    sample_tenths,
+)
+from zebra_cot.builders.science.physics.bench import Bench, bench_side
+from zebra_cot.builders.science.physics.pendulum_steps import follow_bob
+
+# Each kind of event: how its size is labelled, and what the question says of it.
+EVENTS = {
+    "peg": (
+        "depth {} m",
+        "At a peg, it swings up round the peg and is caught at its highest. The peg is taken out, "
+        "and the bob is let go with the whole string at the angle that its lower part had.",
+    ),
+    "clay": ("{} kg", "Clay lies at rest at the lowest point, and sticks to the bob."),
+    "push": ("gains {} J", "A push at the lowest point adds the energy shown."),
+    "brush": ("loses {} J", "A brush at the lowest point takes the energy shown."),
+}
 
 
-def _positions(state: State) -> tuple[complex, complex, complex]:
-    """The start, the centre of the last part of the swing, and P."""
-    centre, radius = -1j * state["peg"], state["length"] - state["peg"]
-    start = polar(-90 - state["release"], state["length"])
-    return start, centre, centre + polar(state["angle"] - 90, radius)
+@dataclass(frozen=True)
+class PendulumParameters:
+    """`events` happen between the release and P. With `pegs`, some of them may be pegs."""
+
+    events: int
+    pegs: bool = True
 
 
-def _speed_squared(state: State) -> float:
-    start, _, end = _positions(state)
-    return 2 * state["g"] * (start - end).imag
-
-
-def _tension(state: State) -> float:
-    radius = state["length"] - state["peg"]
-    return state["mass"] * (state["g"] * cos(state["angle"]) + _speed_squared(state) / radius)
+def _after(state: State, mass: float, height: float, kind: str, size: float) -> tuple[float, float]:
+    """The bob's mass, and the height to which it could swing, after an event."""
+    if kind == "peg":
+        return mass, height * state["length"] / (state["length"] - size)
+    if kind == "clay":
+        return mass + size, height * (mass / (mass + size)) ** 2
+    return mass, height + (size if kind == "push" else -size) / (mass * state["g"])
 
 
 @register_task
@@ -39,108 +59,103 @@ class Pendulum(PhysicsTask):
 
     name = "pendulum"
 
-    def try_sample(self, rng: Random, difficulty: str) -> State | None:
-        length, has_peg = rng.randint(60, 300) / 100, difficulty == "hard"
-        state: State = {
-            "length": length,
-            "mass": sample_tenths(rng, 0.5, 6),
-            "release": rng.randint(45, 76),
-            "angle": rng.randint(35, 70) if has_peg else rng.randint(24, 50),
-            "peg": round(length * rng.uniform(0.35, 0.55), 2) if has_peg else 0,
-            "asked": "speed" if difficulty == "easy" else "tension",
-            "g": rng.choice(GRAVITIES),
-        }
-        start, _, end = _positions(state)
-        return state if (start - end).imag > 0.17 * length else None
+    def parameters(self, level: int) -> PendulumParameters:
+        return PendulumParameters(by_level(level, 0, 1, 2, step=1))
+
+    def min_image_size(self, parameters: PendulumParameters) -> int:
+        return bench_side(parameters.events + 2)
+
+    def try_sample(self, rng: Random, parameters: PendulumParameters) -> State | None:
+        length, mass = rng.randint(60, 300) / 100, sample_tenths(rng, 0.5, 3)
+        state: State = {"length": length, "mass": mass, "release": rng.randint(42, 76)}
+        state |= {"g": rng.choice(GRAVITIES), "asked": rng.choice(("speed", "tension"))}
+        height, events = length * (1 - cos(state["release"])), list[list[Any]]()
+
+        def attempt() -> list[Any] | None:
+            kind, share = rng.choice([*EVENTS][not parameters.pegs :]), rng.uniform(0.15, 0.45)
+            size = round(mass * state["g"] * height * share, 1)
+            size = {"peg": round(length * share, 2), "clay": round(state["mass"] * share, 1)}.get(
+                kind, size
+            )
+            is_good = size and 0.2 < _after(state, mass, height, kind, size)[1] / length < 0.85
+            return [kind, size] if is_good else None
+
+        for _ in range(parameters.events):
+            if (event := next_stage(attempt)) is None:
+                return None
+            events.append(event)
+            mass, height = _after(state, mass, height, *event)
+        peg = round(length * rng.uniform(0.3, 0.5), 2) if rng.random() < 0.5 else 0
+        angle = rng.randint(30, 65)
+        if height - (length - peg) * (1 - cos(angle)) < 0.06 * length:
+            return None
+        structure = "-".join([*(kind for kind, _ in events), state["asked"] + "+peg" * bool(peg)])
+        return state | {"events": events, "angle": angle, "peg": peg, "structure": structure}
 
     def invariants(self, state: State) -> Any:
-        """The mass cancels from a speed, and the length from a tension."""
-        return [state["release"], state["angle"], ratio(state["peg"], state["length"])]
+        """Without events, the mass cancels from a speed, and the length from a tension."""
+        kinds = [kind for kind, _ in state.get("events", ())]
+        return [state["release"], state["angle"], ratio(state["peg"], state["length"]), *kinds]
 
     def solve(self, state: State) -> float:
-        return math.sqrt(_speed_squared(state)) if state["asked"] == "speed" else _tension(state)
-
-    def build_solution(self, work: Solution, state: State) -> None:
-        length, peg, angle, g = state["length"], state["peg"], state["angle"], state["g"]
-        (start, _, end), radius = _positions(state), length - peg
-        _draw_problem(work, state)
-        work.think(
-            work.pick(
-                "The string does no work, so the speed at P depends only on how far the bob drops.",
-                "Energy is conserved, so I need the difference in height between the start and P.",
-            ),
-            f"The bob starts {length} × cos {state['release']}° {gives(-start.imag, 'm')} below "
-            "the pivot.",
-        )
-        rule = start.real - 0.22 * length
-        with work.layer() as depths:
-            work.dashes(rule, 0)
-            work.dashes(complex(rule, start.imag), start, colour="blue")
-            work.dimension(rule, complex(rule, start.imag), short(-start.imag, "m"), -1, "blue")
-        work.think(
-            f"Past the peg it swings on a radius of {length} − {peg} {gives(radius, 'm')}."
-            * bool(peg),
-            f"P is {f'{peg} + ' * bool(peg)}{num(radius)} × cos {angle}° {gives(-end.imag, 'm')} "
-            f"below the pivot, so the drop from the blue level is {num(-end.imag)} − "
-            f"{num(-start.imag)} {gives((start - end).imag, 'm')}.",
-        )
-        with work.layer() as drop:
-            levels = complex(rule, start.imag), complex(rule, end.imag)
-            work.dashes(levels[1], end, colour="green")
-            work.dimension(*levels, short((start - end).imag, "m"), -1, "green")
-        squared, inwards = _speed_squared(state), polar(angle + 90)
-        work.think(
-            "The potential energy lost over the green drop becomes kinetic, and the mass cancels: "
-            f"v² = 2 × {g} × {num((start - end).imag)} {gives(squared, 'm²/s²')}."
-        )
-        work.arrow(end, end + polar(angle, 0.25 * length), "v", "red")
+        mass, height = state["mass"], state["length"] * (1 - cos(state["release"]))
+        for event in state.get("events", ()):
+            mass, height = _after(state, mass, height, *event)
+        radius, g = state["length"] - state["peg"], state["g"]
+        squared = 2 * g * (height - radius * (1 - cos(state["angle"])))
         if state["asked"] == "speed":
-            work.conclude(
-                f"The bob passes P along the red arrow, at √{num(squared)} "
-                f"{gives(math.sqrt(squared), 'm/s')}."
-            )
-            return
-        weight, tension = state["mass"] * g, _tension(state)
-        outwards = weight * cos(angle)
-        work.think(
-            "Moving along the red arrow on a circle takes a net force towards its centre. The "
-            f"tension pulls that way, against the part {num(state['mass'])} × {g} × cos {angle}° "
-            f"{gives(outwards, 'N')} of the weight."
-        )
-        work.erase(depths + drop)
-        scale = min(0.7 * radius / tension, 0.3 * length / weight)
-        rim = inwards * 0.035 * length
-        work.arrow(end + rim, end + rim + inwards * tension * scale, "T", "orange")
-        work.arrow(
-            end - rim, end - rim - inwards * outwards * scale, short(outwards, "N"), "purple"
-        )
-        work.conclude(
-            f"The orange arrow exceeds the purple one by mv²/r, so T = {num(outwards)} + "
-            f"{num(state['mass'])} × {num(squared)} / {num(radius)} {gives(tension, 'N')}."
-        )
+            return math.sqrt(squared)
+        return mass * (g * cos(state["angle"]) + squared / radius)
+
+    def draw(self, state: State, style: Style) -> Bench:
+        bench, length = Bench(style, len(state["events"]) + 2, rows=5), state["length"]
+        givens = f"L = {num(length)} m", f"{num(state['mass'])} kg", f"{state['release']}°"
+        bench.column(0, "Release", *givens)
+        _sketch(bench, 0, -state["release"], 0)
+        for n, (kind, size) in enumerate(state["events"], 1):
+            label = EVENTS[kind][0].format(num(size))
+            bench.column(n, f"{n}: {kind}", *label.split(" ", kind != "clay"))
+            bob = _sketch(bench, n, 50 * (kind == "peg"), size / length * (kind == "peg"))
+            if kind == "clay":
+                bench.dot(bob + 15, "brown", 6)
+            elif kind != "peg":
+                way = 1 if kind == "push" else -1
+                bench.arrow(bob - 38 * way, bob - 10 * way, colour="orange")
+        peg = ["peg depth", f"{num(state['peg'])} m"] * bool(state["peg"])
+        bench.column(last := len(state["events"]) + 1, "P", f"{state['angle']}°", *peg)
+        _sketch(bench, last, state["angle"], state["peg"] / length)
+        return bench
+
+    def ask(self, state: State) -> list[str]:
+        kinds = dict.fromkeys(kind for kind, _ in state["events"])
+        has_peg = state["peg"] or "peg" in kinds
+        return [
+            "A bob on a light string of length L is let go from rest.",
+            "It meets the numbered things in order, one on each swing." * bool(kinds),
+            *(EVENTS[kind][1] for kind in kinds),
+            "Then it swings up through P.",
+            "Angles are from the vertical"
+            + ", and a peg's depth is straight below the pivot" * bool(has_peg)
+            + ".",
+            "Find its speed at P, in m/s."
+            if state["asked"] == "speed"
+            else "Find the tension in the string at P, in newtons.",
+        ]
+
+    def work_out(self, work: Working, state: State) -> None:
+        follow_bob(work, state)
 
 
-def _draw_problem(work: Solution, state: State) -> None:
-    (start, centre, end), length, peg = _positions(state), state["length"], state["peg"]
-    bottom = -1j * length
-    work.ground(0.2 * length, -0.12 * length)
-    work.line(0, start)
-    work.length(0, start, f"{length} m", start * -1j)
-    work.dashes(0, bottom)
-    work.dashes(*arc(0, start, state["release"]), *arc(centre, bottom, state["angle"]))
-    work.line(*([0] if peg else []), centre, end, colour="grey")
-    work.angle(start, 0, bottom, f"{state['release']}°")
-    work.angle(bottom, centre, end, f"{state['angle']}°")
-    work.dot(start, "brown", 10)
-    work.dot(end, "grey", 10)
-    work.label(start + 0.03j * length, f"{num(state['mass'])} kg", 1j - 0.4)
-    work.label(end + 0.03 * length, "P", 1 - 0.3j)
-    if peg:
-        work.dot(centre, radius=5)
-        work.length(0, centre, f"{peg} m", 1)
-    asked = {"speed": "its speed at P, in m/s", "tension": "the string's tension at P, in newtons"}
-    work.question = sentences(
-        "The small brown bob hangs on a light string and is let go from rest. Ignore the air.",
-        "The string catches on a thin peg, at the marked distance below the pivot." * bool(peg),
-        work.pick(f"Find {asked[state['asked']]}.", f"What is {asked[state['asked']]}?"),
-    )
+def _sketch(bench: Bench, column: int, degrees: float, peg: float) -> complex:
+    """A small pendulum. Returns where its bob is."""
+    length = min(0.72 * bench.width, bench.ceiling - bench.floor - 22)
+    reach = polar(degrees - 90, length * (1 - peg))
+    pivot = complex(bench.x(column) - reach.real / 2, (bench.ceiling + bench.floor + length) / 2)
+    centre = pivot - 1j * length * peg
+    bench.line(pivot - 12, pivot + 12, width=3)
+    if degrees:
+        bench.dashes(centre, pivot - 1j * length)
+    bench.line(pivot, centre, centre + reach, width=1.5)
+    bench.dot(centre + 3 * bool(peg), radius=3)
+    bench.dot(centre + reach, "blue", 8)
+    return centre + reach

@@ -1,187 +1,133 @@
-"""A ball thrown from a tower, onto level ground or a hillside that rises from the tower's foot."""
+"""A ball thrown from a tower, which bounces on platforms and lands on level ground or a hillside.
+
+Each of `bounces` is a platform's height above the ground and its coefficient of restitution. A
+hillside rises at `slope` degrees from the ground below the start of the last flight.
+"""
 
 import math
+from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 from typing import Any
 
-from zebra_cot.builders import State, register_task
+from zebra_cot.builders import State, Style, register_task
 from zebra_cot.builders.drawing.plane import polar, rectangle
+from zebra_cot.builders.levels import Range, by_level
+from zebra_cot.builders.science.physics.arithmetic import Working, num
 from zebra_cot.builders.science.physics.base import GRAVITIES, PhysicsTask, sample_tenths
-from zebra_cot.builders.science.physics.formatting import gives, num, short
-from zebra_cot.builders.science.solution import Solution
-from zebra_cot.builders.wording import sentences
+from zebra_cot.builders.science.physics.bench import Bench, bench_side
+from zebra_cot.builders.science.physics.projectile_steps import (
+    HEADROOM,
+    follow_ball,
+    sketch_y,
+    start_heights,
+)
 
 
-class Flight:
-    def __init__(self, state: State) -> None:
-        self.g, self.start = state["g"], 1j * state["height"]
-        self.velocity = polar(state["angle"], state["speed"])
-        # How fast the ball at first gains height over the ground below it.
-        self.climb = self.velocity.imag - self.velocity.real * math.tan(
-            math.radians(state["slope"])
-        )
-        self.time = (self.climb + math.sqrt(self.climb**2 + 2 * self.g * state["height"])) / self.g
-        self.landing = self.at(self.time)
-
-    def at(self, time: float) -> complex:
-        return self.start + self.velocity * time - 0.5j * self.g * time**2
-
-    def path(self, start: float, end: float) -> list[complex]:
-        return [self.at(start + (end - start) * n / 24) for n in range(25)]
+@dataclass(frozen=True)
+class ProjectileParameters:
+    bounces: Range
+    hillsides: bool = True
 
 
 @register_task
 class Projectile(PhysicsTask):
-    """Find how far from a tower a thrown ball lands."""
+    """Find where or when a thrown ball lands, after its bounces."""
 
     name = "projectile"
 
-    def try_sample(self, rng: Random, difficulty: str) -> State | None:
-        state: State = {
-            "speed": sample_tenths(rng, 6, 32),
-            "height": sample_tenths(rng, 5, 60),
-            "angle": 0 if difficulty == "easy" else rng.randint(28, 62),
-            "slope": rng.randint(14, 26) if difficulty == "hard" else 0,
-            "g": rng.choice(GRAVITIES),
+    def parameters(self, level: int) -> ProjectileParameters:
+        return ProjectileParameters(by_level(level, Range(0, 1), Range(2, 2), Range(3, 3), step=1))
+
+    def min_image_size(self, parameters: ProjectileParameters) -> int:
+        return bench_side(parameters.bounces.high + 2)
+
+    def try_sample(self, rng: Random, parameters: ProjectileParameters) -> State | None:
+        speed, g = sample_tenths(rng, 4, 14), rng.choice(GRAVITIES)
+        angle = rng.randint(20, 62) * rng.choice((1, 1, 0, -1))
+        climb, levels, restitutions = polar(angle, speed).imag, [0.0], []
+        for _ in range(parameters.bounces.sample(rng)):
+            peak = max(0, climb) ** 2 / (2 * g)
+            rises = peak > 2.5 and rng.random() < 0.5
+            drop = -sample_tenths(rng, 1, 0.5 * peak) if rises else sample_tenths(rng, 1.5, 7)
+            arrival = math.sqrt(climb**2 + 2 * g * drop)
+            most = min(90, int(100 * math.sqrt(2 * g * HEADROOM) / arrival))
+            restitutions.append(rng.randint(55, most) / 100)
+            climb = restitutions[-1] * arrival
+            levels.append(levels[-1] - drop)
+        lift = sample_tenths(rng, 3, 9 if restitutions else 25) - min(levels)
+        height, *heights = (round(level + lift, 1) for level in levels)
+        slope = rng.randint(14, 30) if parameters.hillsides and rng.random() < 0.3 else 0
+        asked = rng.choice(("distance", "time"))
+        launch = "up" if angle > 0 else "down" if angle else "level"
+        steps = ["higher" if b > a else "lower" for a, b in pairwise(levels)]
+        return {
+            "speed": speed,
+            "height": height,
+            "angle": angle,
+            "slope": slope,
+            "bounces": [list(bounce) for bounce in zip(heights, restitutions, strict=True)],
+            "asked": asked,
+            "g": g,
+            "structure": "-".join([launch, *steps, "hillside" if slope else "ground", asked]),
         }
-        flight = Flight(state)
-        if state["slope"] and flight.climb < 0.2 * state["speed"]:
-            return None
-        return state if 0.3 < state["height"] / flight.landing.real < 1.1 else None
 
     def invariants(self, state: State) -> Any:
-        return [state["speed"], state["height"], state["angle"], state["slope"]]
+        # The time of a level throw does not depend on its speed, unless there is a hillside.
+        speed = state["speed"] if state["angle"] or state["slope"] else 0
+        return [speed, start_heights(state), state["angle"], state["slope"]]
 
     def solve(self, state: State) -> float:
-        return abs(Flight(state).landing)
+        velocity, g = polar(state["angle"], state["speed"]), state["g"]
+        climb, height, time = velocity.imag, state["height"], 0.0
+        for level, restitution in state.get("bounces", ()):
+            arrival = math.sqrt(climb**2 + 2 * g * (height - level))
+            time, climb, height = time + (climb + arrival) / g, restitution * arrival, level
+        rise = velocity.real * math.tan(math.radians(state["slope"]))
+        last = (climb - rise + math.sqrt((climb - rise) ** 2 + 2 * g * height)) / g
+        if state.get("asked") == "time":
+            return time + last
+        return math.hypot(velocity.real * (time + last), rise * last)
 
-    def build_solution(self, work: Solution, state: State) -> None:
-        flight, speed, angle = Flight(state), state["speed"], state["angle"]
-        start, velocity, landing = flight.start, flight.velocity, flight.landing
-        work.zooms_out = True
-        with work.layer() as first_view:
-            # Sized by the tower alone, so that the ground's length does not leak the answer.
-            _draw_ground(work, state, 1.5 * state["height"])
-            _draw_launch(work, state, 0.45 * state["height"])
-        _draw_problem(work, state)
-        lead = work.pick(
-            "Gravity changes only the vertical motion, so I treat the two directions apart.",
-            "The time in the air links the steady motion across to the fall.",
-        )
-        reach = 0.3 * max(landing.real, state["height"])
-        if angle:
-            work.think(
-                lead,
-                f"The velocity splits into {num(speed)} × cos {angle}° "
-                f"{gives(velocity.real, 'm/s')} across and {num(speed)} × sin {angle}° "
-                f"{gives(velocity.imag, 'm/s')} upwards.",
+    def draw(self, state: State, style: Style) -> Bench:
+        heights, angle = start_heights(state), state["angle"]
+        bench, top = Bench(style, len(heights) + 1, rows=4), max(heights) + HEADROOM
+        bench.line(*(complex(bench.x(n), bench.floor) for n in (-0.5, len(heights) + 0.5)))
+        for n, height in enumerate(heights):
+            rise = sketch_y(bench, height, top) - bench.floor
+            foot = complex(bench.x(n), bench.floor)
+            bench.body(
+                rectangle(foot + 1j * (rise - 5), 52, 5) if n else rectangle(foot - 11, 22, rise)
             )
-            tip = polar(angle, reach)
-            work.arrow(start, start + tip.real, colour="blue")
-            work.length(start, start + tip.real, short(velocity.real, "m/s"), -1j, "blue")
-            work.arrow(start, start + 1j * tip.imag, short(velocity.imag, "m/s"), "blue")
-            with work.this_frame_only():
-                work.arrow(start, start + tip, f"{num(speed)} m/s")
-                work.dashes(start + tip.real, start + tip, start + 1j * tip.imag)
-        else:
-            work.think(
-                lead,
-                f"With no vertical speed at first, it falls the tower's height in √(2 × "
-                f"{num(state['height'])} / {flight.g}) {gives(flight.time, 's')}.",
-            )
-            _draw_launch(work, state, reach)
-        work.erase(first_view)
-        _draw_ground(work, state, 1.12 * abs(landing))
-        if angle:
-            (_onto_hill if state["slope"] else _over_the_top)(work, state, flight)
-        work.line(*flight.path(0, flight.time), colour="purple")
-        work.dot(landing, "purple", 5)
-        work.label(landing, f"t = {short(flight.time, 's')}", 1 + 1j, "purple")
-        work.think(
-            f"All along the purple path it moves across at {num(velocity.real)} m/s, so it covers "
-            f"{num(velocity.real)} × {num(flight.time)} {gives(landing.real, 'm')}."
+        start = complex(bench.x(0), sketch_y(bench, heights[0], top))
+        bench.dot(start, "blue", 5)
+        bench.arrow(start, start + polar(angle, 30), colour="green")
+        aim = f"{abs(angle)}° {'up' if angle > 0 else 'down'}" if angle else "level"
+        bench.column(0, "Tower", f"{num(heights[0])} m", f"{num(state['speed'])} m/s", aim)
+        for n, (height, restitution) in enumerate(state["bounces"], 1):
+            bench.column(n, f"Platform {n}", f"{num(height)} m", f"e = {restitution}")
+        if state["slope"]:
+            foot, end = (complex(bench.x(len(heights) + n), bench.floor) for n in (-1, 0.5))
+            bench.body([foot, end, end + 22j], "green")
+        bench.column(
+            len(heights), *(("Hillside", f"{state['slope']}°") if state["slope"] else ("Ground",))
         )
-        below = -0.3j * reach
-        work.dashes(landing, landing.real + below, colour="red")
-        work.dimension(below, landing.real + below, short(landing.real, "m"), -1j, "red")
-        work.shows_answer = not state["slope"]
-        work.conclude(
-            f"The red distance is horizontal. Along the hillside it makes {num(landing.real)} / "
-            f"cos {state['slope']}° {gives(abs(landing), 'm')}."
+        return bench
+
+    def ask(self, state: State) -> list[str]:
+        below = "the last bounce" if state["bounces"] else "the throw"
+        return [
+            "A ball is thrown from a tower, with no air resistance. Heights are above the ground,",
+            "and the sketch is not to scale.",
+            "It bounces once on each smooth, level platform, whose coefficient of restitution is e."
+            * bool(state["bounces"]),
+            f"It lands on a hillside, which rises from the ground straight below {below}."
             if state["slope"]
-            else f"The red line runs from the tower's foot to the landing: {num(landing.real)} m."
-        )
+            else "It lands on the ground.",
+            "Find the time from the throw to that landing, in seconds."
+            if state["asked"] == "time"
+            else "Find the straight distance from the tower's foot to the landing, in metres.",
+        ]
 
-
-def _draw_ground(work: Solution, state: State, length: float) -> None:
-    end = polar(state["slope"], length)
-    if state["slope"]:
-        work.line(0, end)
-        work.shade([0, end, end.real], "green")
-        work.dashes(0, end.real)
-        work.angle(1, 0, end, f"{state['slope']}°")
-    else:
-        work.ground(0, end)
-
-
-def _draw_launch(work: Solution, state: State, length: float) -> None:
-    start, way = 1j * state["height"], polar(state["angle"], length)
-    work.arrow(start, start + way, f"{num(state['speed'])} m/s")
-    if state["angle"]:
-        work.dashes(start, start + length)
-        work.angle(start + 1, start, start + way, f"{state['angle']}°")
-
-
-def _draw_problem(work: Solution, state: State) -> None:
-    height = state["height"]
-    width = 0.14 * height
-    work.body(rectangle(-width / 2, width, height))
-    work.length(0, 1j * height, f"{num(height)} m", 1)
-    work.dot(1j * height, "brown", 6)
-    work.question = sentences(
-        f"A ball is thrown {'as shown' if state['angle'] else 'horizontally'} from the edge of a "
-        "tower of the marked height.",
-        "A long, straight hillside rises from its foot."
-        if state["slope"]
-        else "The ground is level.",
-        "Ignore the air.",
-        work.pick("How many metres", "At what distance in metres"),
-        f"from the tower's foot does it land{', measured along the hill' * bool(state['slope'])}?",
-    )
-
-
-def _over_the_top(work: Solution, state: State, flight: Flight) -> None:
-    rising = flight.velocity.imag / flight.g
-    top = flight.at(rising)
-    work.think(
-        f"Gravity uses up the upward arrow in {num(flight.velocity.imag)} / {flight.g} "
-        f"{gives(rising, 's')}. The ball is then at its highest, {num(state['height'])} + "
-        f"{flight.g} × {num(rising)}² / 2 {gives(top.imag, 'm')} above the ground."
-    )
-    work.line(*flight.path(0, rising), colour="purple")
-    work.dimension(top.real, top, short(top.imag, "m"), 1, "green")
-    work.label(top, f"t = {short(rising, 's')}", 1 + 1j, "purple")
-    falling = flight.time - rising
-    work.think(
-        f"Falling the green height takes √(2 × {num(top.imag)} / {flight.g}) "
-        f"{gives(falling, 's')}, so the flight lasts {num(rising)} + {num(falling)} "
-        f"{gives(flight.time, 's')}."
-    )
-
-
-def _onto_hill(work: Solution, state: State, flight: Flight) -> None:
-    velocity, climb, height = flight.velocity, num(flight.climb), num(state["height"])
-    work.think(
-        "The ground below the ball rises as it moves across, so at first it gains on the hill at "
-        f"only {num(velocity.imag)} − {num(velocity.real)} × tan {state['slope']}° "
-        f"{gives(flight.climb, 'm/s')}. I mark its height h above the hill at a time t."
-    )
-    midway = flight.at(flight.time * 0.65)
-    ground = flight.landing * midway.real / flight.landing.real
-    work.line(*flight.path(0, flight.time * 0.65), colour="purple")
-    work.dimension(ground, midway, "h", 1, "green")
-    work.think(
-        f"The green gap is h = {height} + {climb}t − {num(flight.g / 2)}t², and the ball lands "
-        f"when it closes. The positive root is t = ({climb} + √({climb}² + 2 × {flight.g} × "
-        f"{height})) / {flight.g} {gives(flight.time, 's')}."
-    )
+    def work_out(self, work: Working, state: State) -> None:
+        follow_ball(work, state)

@@ -1,30 +1,69 @@
 """A current in a network, by merging resistors a pair at a time and then working back."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 from typing import Any
 
-from zebra_cot.builders import State, register_task
-from zebra_cot.builders.science.diagram import STEP_COLOURS
+from zebra_cot.builders import State, Style, register_task
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.physics import circuits
+from zebra_cot.builders.science.physics.arithmetic import Working, num, term
 from zebra_cot.builders.science.physics.base import PhysicsTask
-from zebra_cot.builders.science.physics.circuits import Schematic, Subcircuit, network, random_tree
-from zebra_cot.builders.science.physics.formatting import gives, num, short
-from zebra_cot.builders.science.solution import Solution
-
-RESISTORS = {"easy": 3, "medium": 5, "hard": 6}
-MAX_SPAN = 3
+from zebra_cot.builders.science.physics.circuits import Schematic, Subcircuit, network
+from zebra_cot.builders.science.solution import Annotation
 
 
-def _chain(state: State, whole: Subcircuit) -> list[Subcircuit]:
+@dataclass(frozen=True)
+class NetworkParameters:
+    """`inner` asks for the current in one resistor, and not for that of the battery."""
+
+    resistors: Range
+    inner: bool
+
+    def __post_init__(self) -> None:
+        require(self.resistors.low >= 3, "resistors must be at least 3.")
+
+
+@dataclass(frozen=True)
+class _Circuit(Annotation[Schematic]):
+    """The network with some pairs `merged`, and one `boxed`, into which `current` may flow."""
+
+    chain: list[Subcircuit]
+    merged: dict[Subcircuit, float]
+    boxed: Subcircuit
+    current: str = ""
+
+    def draw(self, diagram: Schematic) -> None:
+        note = f"I = {self.current} A" * bool(self.current)
+        diagram.redraw(self.chain[0], self.merged, self.chain[1:], self.boxed, note)
+
+    def words(self) -> str:
+        first, second = (
+            f"the {'red ' * (part in self.chain)}{num(self.merged.get(part, part.ohms))} Ω"
+            for part in self.boxed.parts
+        )
+        how = (
+            "one after the other" if self.boxed.kind == "series" else "between the same two points"
+        )
+        current = f", with {self.current} A in all" * bool(self.current)
+        newest = [] if self.current else [*self.merged.values()][-1:]
+        change = "".join(f"The last pair is now one resistor of {num(it)} Ω. " for it in newest)
+        return f"{change}The box holds {first} and {second}, {how}{current}."
+
+
+def _chain(state: State) -> list[Subcircuit]:
     """From the whole network down to the part whose current is asked for."""
+    whole = network(state["network"])
     return [whole] if state["asked"] is None else whole.chains()[state["asked"]]
 
 
-def _currents(volts: int, chain: list[Subcircuit]) -> list[float]:
-    currents = [volts / chain[0].ohms]
-    for outer, inner in pairwise(chain):
-        currents.append(currents[-1] * (outer.ohms / inner.ohms if outer.kind == "parallel" else 1))
-    return currents
+def _shape(part: Subcircuit, target: Subcircuit, within: str = "") -> list[str]:
+    """The same for any order of parts in series or in parallel. The resistor asked about is X."""
+    if not part.parts:
+        return ["X" if part is target else "R"]
+    inner = sorted(name for child in part.parts for name in _shape(child, target, part.kind))
+    return inner if part.kind == within else [f"{part.kind[0]}({''.join(inner)})"]
 
 
 @register_task
@@ -33,92 +72,97 @@ class ResistorNetwork(PhysicsTask):
 
     name = "resistor_network"
 
-    def try_sample(self, rng: Random, difficulty: str) -> State | None:
-        count = RESISTORS[difficulty]
-        state: State = {
-            "network": random_tree(rng, count),
-            "volts": rng.randint(6, 60),
-            "asked": rng.randrange(count) if difficulty == "hard" else None,
-        }
-        whole = network(state["network"])
-        chain = _chain(state, whole)
-        is_mixed = len({pair.kind for pair in whole.pairs()}) == 2
-        # A resistor that takes the battery's whole current or voltage needs no working back.
-        kinds = [part.kind for part in chain[:-1]]
-        is_nested = not kinds or (kinds[-1] == "parallel" and "series" in kinds and len(kinds) < 4)
-        fits = max(whole.width, whole.height) <= MAX_SPAN + (count == 6)
-        return state if is_mixed and is_nested and fits else None
+    def parameters(self, level: int) -> NetworkParameters:
+        resistors = by_level(level, Range(3, 3), Range(4, 5), Range(5, 6), step=1.5)
+        return NetworkParameters(resistors, inner=level >= 2)
+
+    def min_image_size(self, parameters: NetworkParameters) -> int:
+        return circuits.schematic_side(parameters.resistors.high)
+
+    def try_sample(self, rng: Random, parameters: NetworkParameters) -> State | None:
+        count = parameters.resistors.sample(rng)
+        ohms, across = rng.sample(range(2, 25 + 2 * count), count), circuits.most_across(count)
+        tree = circuits.random_tree(rng, ohms, across, across)
+        whole, asked = network(tree), None
+        if parameters.inner:
+            # Every resistor then counts, and the one asked about has only a share of the current.
+            inner = [n for n, chain in enumerate(whole.chains()) if chain[-2].kind == "parallel"]
+            if whole.kind == "parallel" or not inner:
+                return None
+            asked = rng.choice(inner)
+        # The thoughts name each part by its resistance.
+        values = [*ohms, *(round(pair.ohms, 2) for pair in whole.pairs())]
+        if len({pair.kind for pair in whole.pairs()}) < 2 or (
+            count < 12 and len(set(values)) < len(values)
+        ):
+            return None
+        state = {"network": tree, "volts": rng.randint(6, 10 * count + 30), "asked": asked}
+        target = whole if asked is None else whole.chains()[asked][-1]
+        return state | {"structure": _shape(whole, target)[0]}
 
     def invariants(self, state: State) -> Any:
         """The resistances that count: a branch across the battery does not affect the others."""
-        chain = _chain(state, network(state["network"]))
+        chain = _chain(state)
         branch = next((part for part in chain if part.kind == "series"), chain[0])
         return sorted(resistor.ohms for *_, resistor in branch.chains())
 
     def solve(self, state: State) -> float:
-        return _currents(state["volts"], _chain(state, network(state["network"])))[-1]
+        chain = _chain(state)
+        current = state["volts"] / chain[0].ohms
+        for outer, inner in pairwise(chain):
+            current *= outer.ohms / inner.ohms if outer.kind == "parallel" else 1
+        return current
 
-    def build_solution(self, work: Solution, state: State) -> None:
-        whole, volts = network(state["network"]), state["volts"]
-        chain, pairs = _chain(state, whole), list(whole.pairs())
-        currents, is_inner = _currents(volts, chain), len(chain) > 1
+    def draw(self, state: State, style: Style) -> Schematic:
+        chain = _chain(state)
+        schematic = Schematic(style, chain[0], state["volts"])
+        with schematic.this_frame_only():
+            schematic.redraw(chain[0], {}, chain[1:])
+        return schematic
 
-        def draw(
-            merged: list[Subcircuit], colours: dict[Subcircuit, str], notes: dict[Subcircuit, str]
-        ) -> None:
-            with work.this_frame_only():
-                Schematic(work, merged, colours, notes).circuit(whole, volts)
+    def ask(self, state: State) -> list[str]:
+        where = "the battery" if state["asked"] is None else "the red resistor"
+        return [
+            "The battery and the wires have no resistance.",
+            f"Find the current through {where}, in amperes.",
+        ]
 
-        draw([], {chain[-1]: "red"} if is_inner else {}, {})
-        asked = (
-            f"the current through {'the red resistor' if is_inner else 'the battery'}, in amperes"
-        )
-        work.question = "The battery and the wires have no resistance. " + work.pick(
-            f"Find {asked}.", f"What is {asked}?"
-        )
-        lead = work.pick(
+    def work_out(self, work: Working, state: State) -> None:
+        chain, merged = _chain(state), dict[Subcircuit, float]()
+        work.say_one(
             "The battery's current depends on the total resistance, so I merge resistors in pairs.",
             "I simplify the network from the inside out, until one resistor is left.",
         )
-        for n, pair in enumerate(pairs):
-            work.think(lead, _describe_merge(pair))
-            colour = STEP_COLOURS[n % len(STEP_COLOURS)]
-            draw(pairs[: n + 1], {pair: colour}, {})
-            lead = work.pick(
-                f"The {colour} resistor now stands for both.", f"That pair is now one, in {colour}."
+        work.say("I box the first pair that can be merged, reading from the left and from the top.")
+        for pair in chain[0].pairs():
+            if merged:
+                work.say_one(
+                    "I redraw them as one, and box the next pair.",
+                    "With that in their place, I look for the next pair.",
+                    "I merge them and box another pair.",
+                )
+            work.show(_Circuit(chain, dict(merged), pair))
+            a, b = (term(merged.get(part, part.ohms)) for part in pair.parts)
+            if pair.kind == "series":
+                work.say_once("Resistors with one current through both are in series, and add.")
+                merged[pair] = work.calculate("In series, R", a + b, "Ω").value
+            else:
+                work.say_once(
+                    "Resistors with one voltage across both are in parallel: R = ab / (a + b)."
+                )
+                merged[pair] = work.calculate("In parallel, R", a * b / (a + b), "Ω").value
+        lead = "That is the whole network, so the battery drives I = V / R"
+        current = term(state["volts"]) / merged[chain[0]]
+        for outer, inner in pairwise(chain):
+            ohms = merged.pop(outer)
+            if outer.kind == "series":
+                continue
+            current = work.calculate(lead, current, "A")
+            work.say_once(
+                "Parts in series carry the same current, so only a parallel pair divides it."
             )
-        lead += f" It is all that is left, so the battery drives {volts} / {num(whole.ohms)} "
-        lead += f"{gives(currents[0], 'A')}."
-        if not is_inner:
-            work.conclude(lead)
-            return
-        for n, (outer, inner) in enumerate(pairwise(chain)):
-            work.think(lead, _describe_split(outer, inner, currents[n], currents[n + 1]))
-            merged = [pair for pair in pairs if pair not in chain[: n + 1]]
-            draw(merged, {inner: "red"}, {inner: short(currents[n + 1], "A")})
-            lead = "The resistor asked about is still inside the red one."
-        work.shows_answer = True
-        work.conclude(f"The red resistor is now the one asked about, with {num(currents[-1])} A.")
-
-
-def _describe_merge(pair: Subcircuit) -> str:
-    a, b = (num(part.ohms) for part in pair.parts)
-    if pair.kind == "series":
-        return (
-            f"One current runs through the {a} Ω and the {b} Ω, so they are in series: {a} + {b} "
-            f"{gives(pair.ohms, 'Ω')}."
-        )
-    return (
-        f"The {a} Ω and the {b} Ω join the same two points, so they are in parallel: {a} × {b} / "
-        f"({a} + {b}) {gives(pair.ohms, 'Ω')}."
-    )
-
-
-def _describe_split(outer: Subcircuit, inner: Subcircuit, before: float, after: float) -> str:
-    opening = f"I open the {num(outer.ohms)} Ω up again."
-    if outer.kind == "series":
-        return f"{opening} In series, its {num(inner.ohms)} Ω part carries the same {num(after)} A."
-    return (
-        f"{opening} In parallel, its {num(inner.ohms)} Ω branch has the same voltage, and carries "
-        f"{num(before)} × {num(outer.ohms)} / {num(inner.ohms)} {gives(after, 'A')}."
-    )
+            work.say(f"I open the red {num(ohms)} Ω up again.")
+            work.show(_Circuit(chain, dict(merged), outer, str(current)))
+            volts = work.calculate("Both branches have V = IR", current * ohms, "V")
+            lead, current = "The red one carries V / R", volts / merged.get(inner, inner.ohms)
+        work.finish(lead, current, "A")

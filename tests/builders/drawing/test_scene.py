@@ -14,13 +14,12 @@ def pictures(scene, frames):
 
 def test_a_label_moves_only_when_a_new_line_runs_through_it():
     diagram = Diagram(Style())
-    diagram.line(-1 - 1j, 1 - 1j, 1 + 1j)
-    diagram.label(0, "P", 1)
+    diagram.label(256 + 256j, "P", 1)
     diagram.frame = 1
-    diagram.line(-1, -0.5)
+    diagram.line(50 + 256j, 150 + 256j)
     diagram.frame = 2
-    diagram.line(0, 1)
-    first, second, third = map(label_boxes, pictures(diagram.fitted(range(3)), 3))
+    diagram.line(256 + 256j, 450 + 256j)
+    first, second, third = map(label_boxes, pictures(diagram, 3))
     assert first == second != third
 
 

@@ -7,16 +7,7 @@ import networkx as nx
 from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
-from zebra_cot.builders.science.geometry.base import ALPHABETS
 from zebra_cot.builders.science.geometry.composite_area import CutRectangle
-
-SIMILAR_RATIOS = {
-    "nested": ("AD", "DB"),
-    "hourglass": ("AE", "ED"),
-    "trapezium": ("AE", "ED"),
-    "bisector": ("AB", "AC"),
-    "cevians": ("BD", "DC"),
-}
 
 
 def shuffled(items):
@@ -110,12 +101,24 @@ def other_gravity(state):
     return state | {"g": {9.8: 9.81, 9.81: 9.8}[state["g"]]}
 
 
+def heavier_block(state):
+    further = [doubled(ramp, "push") for ramp in state["further"]]
+    return other_gravity(doubled(state, "mass", "push")) | {"further": further}
+
+
 def mirrored_machine(state):
-    state = state | {"masses": state["masses"][:: -1 if state["angle"] == 90 else 1]}
+    if state["angle"] == 90:
+        further = [it | {"angle": -it["angle"]} for it in state["further"][::-1]]
+        state = state | {"masses": state["masses"][::-1], "further": further}
     return other_gravity(state if state["asked"] == "tension" else doubled(state, "masses"))
 
 
 def mirrored_collision(state):
+    if state["further"]:
+        further = [[2 * mass, *rest] for mass, *rest in state["further"]]
+        return doubled(state, "masses") | {"further": further}
+    if state["velocities"][1] > 0 and not state["angle"]:
+        return doubled(state, "masses")
     return doubled(state | {"masses": state["masses"][::-1]}, "masses") | {
         "velocities": [v if state["angle"] else -v for v in state["velocities"][::-1]],
         "asked": "B" if state["restitution"] and state["asked"] == "A" else "A",
@@ -124,7 +127,7 @@ def mirrored_collision(state):
 
 def other_pendulum(state):
     unused = ["mass"] if state["asked"] == "speed" else ["length", "peg"]
-    return other_gravity(doubled(state, *unused))
+    return other_gravity(state if state["events"] else doubled(state, *unused))
 
 
 def rewired(state):
@@ -134,7 +137,8 @@ def rewired(state):
     if state["asked"] is None:
         return state | {"network": mirrored(state["network"])}
     network = ["parallel", mirrored(state["network"]), 7]
-    return state | {"network": network, "asked": 5 - state["asked"]}
+    last = str(state["network"]).count("[")
+    return state | {"network": network, "asked": last - state["asked"]}
 
 
 def other_object(state):
@@ -144,19 +148,7 @@ def other_object(state):
 
 
 def turned(state):
-    return state | {
-        "points": {name: [y, x] for name, (x, y) in state["points"].items()},
-        "letters": next(letters for letters in ALPHABETS if letters != state["letters"]),
-    }
-
-
-def from_the_other_end(state):
-    problem = state["problem"]
-    if problem["kind"] == "fan" or state["asked"] != "BCD" or problem["path"] != "BCD":
-        return turned(state)
-    problem = problem | {key: problem[key][::-1] for key in ("obtuse", "angles")}
-    givens = dict(zip(state["givens"], problem["angles"], strict=True))
-    return turned(state) | {"problem": problem, "givens": givens}
+    return state | {"points": {name: [y, x] for name, (x, y) in state["points"].items()}}
 
 
 def wider_first_angle(state):
@@ -169,46 +161,34 @@ def wider_first_angle(state):
     return state
 
 
-def clockwise(state):
-    *known, last = state["problem"]["clues"]
-    names = "ABCDE"[: len(known) + 1]
-    mirror = str.maketrans(names, names[::-1])
-    clues = [
-        [theorem, ends.translate(mirror)[::-1], name.translate(mirror)]
-        for theorem, ends, name in (*known[::-1], last)
-    ]
-    givens = {name.translate(mirror): size for name, size in reversed(state["givens"].items())}
-    problem = {"clues": clues, "angles": [*givens.values()]}
-    return state | {"problem": problem, "givens": givens, "asked": clues[-1][2]}
+def clues_reordered(state):
+    first, second, *rest = state["problem"]["clues"]
+    return turned(state) | {"problem": state["problem"] | {"clues": [second, first, *rest]}}
 
 
-def with_doubled_lengths(state, names):
-    givens = doubled(state["givens"], *names)
-    return turned(state) | {"givens": givens, "problem": state["problem"] | givens}
+def with_doubled_lengths(state, start, stop):
+    return turned(state) | {"givens": doubled(state["givens"], *[*state["givens"]][start:stop])}
 
 
-def outlined(size, cuts):
-    problem = {"size": size, "cuts": cuts}
+def outlined(problem):
     return {"problem": problem, "outline": CutRectangle(problem).outline()}
 
 
 def quarter_turned(state):
-    cuts = [[(corner + 1) % 4, kind, y, x] for corner, kind, x, y in state["problem"]["cuts"]]
-    return outlined(state["problem"]["size"][::-1], cuts)
+    size, cuts, sides = state["problem"].values()
+    cuts = [[(corner + 1) % 4, kind, y, x] for corner, kind, x, y in cuts]
+    sides = [[(side + 1) % 4, *rest] for side, *rest in sides]
+    return outlined({"size": size[::-1], "cuts": cuts, "sides": sides})
 
 
 def ends_swapped(state):
-    swap = dict(zip("ABCDEF", "BADCFE", strict=True))
-    a, b, gap, before, after = state["problem"].values()
-    return state | {
-        "problem": {"a": b, "b": a, "gap": gap, "before": after, "after": before},
-        "points": {swap[name]: [-x, y] for name, (x, y) in state["points"].items()},
-    }
+    points = state["points"] | {"A": state["points"]["B"], "B": state["points"]["A"]}
+    return turned(state | {"points": points, "walls": state["walls"][::-1]})
 
 
 def higher_start(state):
-    points = state["points"] | {"A": [0, state["points"]["A"][1] * 2]}
-    return state | {"problem": doubled(state["problem"], "a"), "points": points}
+    x, y = state["points"]["A"]
+    return state | {"points": state["points"] | {"A": [x, y + 1]}}
 
 
 def respelled(smiles):
@@ -260,23 +240,23 @@ VARIANTS = {
     "knapsack": (lambda s: s | {"items": s["items"][::-1]}, lambda s: doubled(s, "items")),
     "max_flow": (reversed_flow, heavier),
     "tree_selection": (rerooted, lambda s: doubled(s, "values")),
-    "incline": (lambda s: other_gravity(doubled(s, "mass", "push")), lambda s: doubled(s, "push")),
-    "atwood_machine": (mirrored_machine, lambda s: s | {"masses": [s["masses"][0], 99.0]}),
+    "incline": (heavier_block, lambda s: s | {"angle": s["angle"] + 1}),
+    "atwood_machine": (mirrored_machine, lambda s: s | {"masses": [*s["masses"][:-1], 999.0]}),
     "collision": (mirrored_collision, lambda s: doubled(s, "velocities")),
     "pendulum": (other_pendulum, lambda s: s | {"release": s["release"] + 1}),
     "projectile": (other_gravity, lambda s: doubled(s, "height")),
     "resistor_network": (rewired, lambda s: s | {"network": ["series", s["network"], 7]}),
     "thin_lens": (other_object, lambda s: doubled(s, "distance")),
-    "angle_chasing": (from_the_other_end, wider_first_angle),
-    "circle_theorems": (clockwise, wider_first_angle),
+    "angle_chasing": (turned, wider_first_angle),
+    "circle_theorems": (clues_reordered, wider_first_angle),
     "composite_area": (
         quarter_turned,
-        lambda s: outlined(doubled(s["problem"], "size")["size"], s["problem"]["cuts"]),
+        lambda s: outlined(doubled(s["problem"], "size")),
     ),
     "reflected_path": (ends_swapped, higher_start),
     "similar_triangles": (
-        lambda s: with_doubled_lengths(s, SIMILAR_RATIOS[s["problem"]["kind"]]),
-        lambda s: with_doubled_lengths(s, SIMILAR_RATIOS[s["problem"]["kind"]][:1]),
+        lambda s: with_doubled_lengths(s, 1, 3),
+        lambda s: with_doubled_lengths(s, 0, 1),
     ),
     "functional_groups": (
         lambda s: {"smiles": respelled(other_halogens(with_atom(s["smiles"], "C", "[cH,CH2&R]")))},

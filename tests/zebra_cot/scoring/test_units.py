@@ -88,8 +88,9 @@ def test_the_unit_is_read_from_the_question(question, unit):
 
 def test_every_physics_question_asks_for_a_unit_that_is_understood():
     for task in tasks_of("physics"):
-        for seed, difficulty in enumerate(["easy", "medium", "hard"]):
+        for seed in range(6):
             rng = Random(seed)
-            told = task.explain(task.sample(rng, difficulty, "train"), rng, Style.pick(rng, 256))
+            state = task.sample(rng, task.parameters(seed % 3), "train")
+            told = task.explain(state, rng, Style.pick(rng, 256))
             question = " ".join(part for part in told.question if isinstance(part, str))
             assert question_unit({"answer_type": "number"}, question), question

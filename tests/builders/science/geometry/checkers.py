@@ -9,11 +9,11 @@ from scipy.optimize import minimize
 
 
 def measure(state, name):
-    points = [np.array(state["points"][letter]) for letter in name]
+    points = [np.array(state["points"][letter]) for letter in re.findall(r"[A-Z]\d*", name)]
     if len(points) == 2:
         return math.dist(*points)
     one, other = points[0] - points[1], points[2] - points[1]
-    return math.degrees(math.acos(one @ other / math.hypot(*one) / math.hypot(*other)))
+    return math.degrees(math.atan2(abs(one[0] * other[1] - one[1] * other[0]), one @ other))
 
 
 def _as_drawn(state, answer):
@@ -49,6 +49,7 @@ def reflected_path(state, answer):
 
     # Short of the corners, where the length has a kink that would trap the search.
     bounds = [(0.01, 0.99)] * len(starts)
-    best = minimize(length, [0.5] * len(starts), method="SLSQP", bounds=bounds, tol=1e-9)
-    outside, inside = re.fullmatch(r"(\d*)(?:\\sqrt\{(\d+)\})?", answer).groups()
-    return abs(int(outside or 1) * math.sqrt(int(inside or 1)) - best.fun) < 1e-4
+    best = minimize(length, [0.5] * len(starts), method="SLSQP", bounds=bounds, tol=1e-12)
+    found = best.x[0] * abs(ends[0] - starts[0]) if state["asked"] == "touch" else best.fun
+    outside, inside = re.fullmatch(r"([\d/]*)(?:\\sqrt\{(\d+)\})?", answer).groups()
+    return abs(Fraction(outside or 1) * math.sqrt(int(inside or 1)) - found) < 2e-3

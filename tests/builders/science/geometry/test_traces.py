@@ -1,88 +1,210 @@
 import json
 import re
 from fractions import Fraction
+from itertools import pairwise
 
 import pytest
 
+from tests.builders.science import solutions
+from tests.builders.science.geometry import checkers
 from tests.builders.science.geometry.checkers import measure
-from tests.builders.science.solutions import crowded_labels, problem_labels, sums, words
+from tests.builders.science.solutions import drawn, labels, sums, traces, value
 from zebra_cot import score
+from zebra_cot.builders.generation import parameters_of, sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.builders.science.geometry.base import ALPHABETS
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("geometry")}
 LETTERED = ["angle_chasing", "circle_theorems", "similar_triangles"]
+P = r"[A-Z]\d*"
+TWO, THREE = f"((?:{P}){{2}})", f"((?:{P}){{3}})"
 # A name, perhaps a sum, and the value at the end of it.
-CLAIM = re.compile(r"\b([A-Z]{2,3}) = (?:[^A-Za-z,.]+ = )?([\d/]+)°?(?=[,.]| and)")
+CLAIM = re.compile(
+    rf"(?<!/ )(?<!to )(?<!Arc )\b((?:{P}){{2,3}}) (?:= |is marked )"
+    r"(?:[^A-Za-z,.]+ = )?([\d/]+)°?(?=[,.]| and)"
+)
 
 
 def told(name):
-    """Each problem's whole text, and a function that measures what the text names."""
-    for state, question, thoughts in words(TASKS[name]):
-        letters = str.maketrans(state["letters"], ALPHABETS[0])
-        yield (
-            " ".join([question, *thoughts]),
-            lambda n, s=state, t=letters: measure(s, n.translate(t)),
-        )
+    """Each problem's whole text, words included, and a function that measures what it names."""
+    for it in traces(TASKS[name]):
+        text = " ".join([it.question, *it.thoughts, *it.words])
+        yield text, lambda name, state=it.state: measure(state, name)
+
+
+def direction(state, name):
+    start, end = (complex(*state["points"][point]) for point in re.findall(P, name))
+    return (end - start) / abs(end - start)
 
 
 @pytest.mark.parametrize("name", TASKS)
 def test_every_sum_is_right(name):
-    for _, _, thoughts in words(TASKS[name]):
-        found = list(sums(thoughts))
+    for trace in traces(TASKS[name]):
+        found = list(sums(trace.thoughts))
         assert found
-        assert not [text for text, left, right in found if abs(left - right) > 1e-9]
+        assert not [it for it in found if abs(value(it[0]) - value(it[2])) > 1e-9]
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_there_are_many_structures(name):
+    assert len(solutions.structures(TASKS[name])) >= 20
 
 
 @pytest.mark.parametrize("name", LETTERED)
 def test_every_stated_angle_and_length_is_as_drawn(name):
-    claims = [(size(it), value) for text, size in told(name) for it, value in CLAIM.findall(text)]
+    claims = [(size(it), said) for text, size in told(name) for it, said in CLAIM.findall(text)]
     assert len(claims) > 75
-    assert all(drawn == pytest.approx(float(Fraction(value))) for drawn, value in claims)
+    assert not [it for it in claims if it[0] != pytest.approx(float(Fraction(it[1])))]
 
 
-@pytest.mark.parametrize("name", TASKS)
-def test_relettering_changes_every_point_and_no_word(name):
-    openings = set()
-    for state, question, thoughts in words(TASKS[name]):
-        for text in (question, *thoughts):
-            opening = r"(?:^|(?<=[.?] ))[A-Z] [a-z]+"
-            openings |= {found for found in re.findall(opening, text) if found[0] != "I"}
-            names = re.findall(r"\b[A-Z]+\b", re.sub(opening, "", text))
-            assert set("".join(names)) <= {*state.get("letters", ""), "O", "I"}
-    assert openings == ({"A chord"} if name == "circle_theorems" else set())
+@pytest.mark.parametrize("name", LETTERED)
+def test_angles_called_equal_and_lines_called_straight_are_so(name):
+    pairs = []
+    for text, size in told(name):
+        equal = rf"∠{THREE} (?:=|and|equals|is alternate to) ∠{THREE}(?! add)"
+        pairs += [(size(a), size(b)) for a, b in re.findall(equal + r"\b", text)]
+        for one, other, at in re.findall(rf"{TWO} and {TWO} cross at ({P})", text):
+            pairs += [(size(at.join(re.findall(P, line))), 180) for line in (one, other)]
+    assert len(pairs) > 50
+    assert all(one == pytest.approx(other, abs=0.01) for one, other in pairs)
+
+
+@pytest.mark.parametrize("name", ["angle_chasing", "similar_triangles"])
+def test_lines_called_parallel_are_so(name):
+    turns = [
+        direction(trace.state, one) / direction(trace.state, other)
+        for trace in traces(TASKS[name])
+        for one, other in re.findall(rf"{TWO} is parallel to {TWO}", trace.question)
+    ]
+    assert len(turns) > 20
+    assert all(abs(turn.imag) < 1e-6 for turn in turns)
 
 
 def test_triangles_called_similar_are_so_corner_for_corner():
     for text, size in told("similar_triangles"):
-        pairs = re.findall(r"triangles? (\w{3}) (?:and|is a scaled copy of triangle) (\w{3})", text)
+        pairs = re.findall(rf"triangles {THREE} and {THREE} are similar", text)
         assert pairs
-        for one, other in pairs:
+        for pair in pairs:
+            assert size(pair[0]) == pytest.approx(size(pair[1]))
+            one, other = (re.sub(rf"^({P})(.*)", r"\2\1", name) for name in pair)
             assert size(one) == pytest.approx(size(other))
-            assert size(one[1:] + one[0]) == pytest.approx(size(other[1:] + other[0]))
 
 
 def test_sides_called_equal_and_rays_called_bisectors_are_so():
     pairs = []
     for text, size in told("angle_chasing"):
-        pairs += [(size(a), size(b)) for a, b in re.findall(r"\b([A-Z]{2}) = ([A-Z]{2})\b", text)]
-        for ray, angle in re.findall(r"(\w\w) bisects ∠(\w{3})", text):
-            pairs.append((2 * size(angle[:2] + ray[1]), size(angle)))
+        pairs += [(size(a), size(b)) for a, b in re.findall(rf" {TWO} = {TWO},", text)]
+        for end, *angle in re.findall(rf"{P}({P}) bisects ∠({P})({P})({P})", text):
+            pairs.append((2 * size("".join([*angle[:2], end])), size("".join(angle))))
     assert len(pairs) > 20
     assert all(one == pytest.approx(other) for one, other in pairs)
 
 
+@pytest.mark.parametrize("name", ["angle_chasing", "circle_theorems"])
+def test_each_picture_is_a_link_that_the_answer_needs(name):
+    """Every given changes the answer."""
+    task = TASKS[name]
+    for trace in traces(task):
+        state, problem = trace.state, trace.state["problem"]
+        for n, (given, size) in enumerate(state["givens"].items()):
+            other = json.loads(json.dumps(state))
+            other["givens"][given] = size + 8
+            if "angles" in problem:
+                other["problem"]["angles"][n] += 8
+            elif n:
+                [link for link in other["problem"]["links"] if link[1] == "given"][n - 1][2] += 8
+            else:
+                other["problem"]["start"] += 8
+            assert task.answer(other) != trace.answer
+
+
+def test_the_words_of_a_chain_of_triangles_go_from_neighbour_to_neighbour():
+    for trace in traces(TASKS["angle_chasing"]):
+        shaded = re.findall(rf"Triangle {THREE} is shaded", " ".join(trace.words))
+        corners = [set(re.findall(P, name)) for name in shaded]
+        assert all(one & other for one, other in pairwise(corners))
+        assert not corners or corners[-1] == set(re.findall(P, trace.state["asked"]))
+
+
+def test_the_arcs_in_the_words_leave_the_arc_of_the_answer():
+    for trace in traces(TASKS["circle_theorems"]):
+        arcs = len(trace.state["problem"]["clues"]) // len(trace.state["centres"])
+        marked = re.findall(rf"Arc {TWO} is marked (\d+)°", " ".join(trace.words))[1 - arcs :]
+        (last,) = re.findall(rf"arc {TWO} is shaded red", trace.words[-1])
+        state = trace.state | {"points": trace.state["points"] | {"O": trace.state["centres"][-1]}}
+        central = measure(state, "O".join(re.findall(P, last)))
+        assert 360 - sum(int(size) for _, size in marked) == pytest.approx(central)
+
+
+def test_the_words_alone_give_a_composite_area():
+    shapes = {
+        r"a rectangle (\d+) by (\d+)": "{} × {}",
+        r"legs (\d+) and (\d+)": "{} × {} / 2",
+        r"triangle of base (\d+)": "{}² / 4",
+        r"half disc of diameter (\d+)": "π × {}² / 8",
+        r"quarter disc of radius (\d+)": "π × {}² / 4",
+        r"square of side (\d+) less": "{}² × (1 − π / 4)",
+    }
+    for trace in traces(TASKS["composite_area"]):
+        area = value(" × ".join(re.search(r"(\d+) by (\d+)", trace.words[0]).groups()))
+        for words in trace.words[1:]:
+            (size,) = (
+                s.format(*m.groups()) for p, s in shapes.items() if (m := re.search(p, words))
+            )
+            area += value(size) * (-1 if " gap " in words else 1)
+        assert area == pytest.approx(value(trace.answer.replace(r"\pi", "π")))
+
+
+def test_the_last_image_in_the_words_is_as_far_away_as_the_path_is_long():
+    for trace in traces(TASKS["reflected_path"]):
+        x, y = map(value, re.search(r"at \((\S+), (\S+)\)", trace.words[-2]).groups())
+        square = round(abs(complex(x, y) - complex(*trace.state["points"]["A"])) ** 2)
+        assert checkers.reflected_path(trace.state | {"asked": "length"}, rf"\sqrt{{{square}}}")
+
+
 @pytest.mark.parametrize("name", LETTERED)
 def test_the_givens_are_in_the_picture_and_not_the_text(name):
-    for state, question, _ in words(TASKS[name])[::15]:
-        assert not re.search(r"\d", question)
-        shown = [text.rstrip("°") for text in problem_labels(TASKS[name], state)]
+    assert not any(re.search(r"(?<![A-Z])\d", trace.question) for trace in traces(TASKS[name]))
+    for state, pictures, _ in drawn(TASKS[name]):
+        shown = [text.rstrip("°") for text in labels(pictures[0])]
         assert sorted(filter(str.isdigit, shown)) == sorted(map(str, state["givens"].values()))
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_labels_are_clear_of_lines_and_of_each_other(name):
-    assert not crowded_labels(TASKS[name], 2)
+def test_labels_are_clear_and_stay_and_are_in_the_words(name):
+    assert not solutions.crowded_labels(TASKS[name])
+    assert not solutions.lost_givens(TASKS[name])
+    assert not solutions.numbers_left_out_of_words(TASKS[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("angle_chasing", {"links": 1, "zigzag_percent": 0}),
+        ("angle_chasing", {"links": 22, "zigzag_percent": 100}),
+        ("circle_theorems", {"circles": 2, "arcs": 4}),
+        ("circle_theorems", {"circles": 1, "arcs": 5}),
+        ("composite_area", {"pieces": 4, "corners_only": True}),
+        ("reflected_path", {"touches": 14, "asks_touch": False}),
+        ("similar_triangles", {"figures": 22}),
+    ],
+)
+def test_parameters_can_be_set(name, values):
+    state = sample_problem(TASKS[name], 2, "test", 0, 0, values)
+    assert getattr(checkers, name)(state, TASKS[name].answer(state))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("angle_chasing", {"links": 0}),
+        ("circle_theorems", {"arcs": 6}),
+        ("composite_area", {"pieces": 5, "corners_only": True}),
+    ],
+)
+def test_parameters_with_no_problem_are_refused(name, values):
+    with pytest.raises(InputError, match=[*values][-1]):
+        parameters_of(TASKS[name], 2, values)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +224,7 @@ def test_replies_are_graded_as_models_write_them(answer_type, answer, right, wro
 
 def test_a_decimal_counts_as_an_exact_fraction_only_if_it_is_one():
     task, verdicts = TASKS["similar_triangles"], set()
-    for state, _, _ in words(task):
+    for state in (trace.state for trace in traces(task)):
         exact = Fraction(task.answer(state))
         row = {"task": task.name, "state": json.dumps(state), "answer_type": "number"}
         row["answer"] = str(exact)

@@ -22,64 +22,107 @@ def _axes(degrees):
     return np.array([cos, sin]), np.array([-sin, cos])
 
 
+def _on_ramp(state, ramp, sign):
+    """The acceleration, from the equations in x and y with friction against `sign`."""
+    along, out = _axes(ramp["angle"])
+    push = ramp["push"] * (np.array([1, 0]) if ramp["horizontal"] else along)
+    matrix = np.column_stack([state["mass"] * along, sign * ramp["mu"] * along - out])
+    acceleration, normal = np.linalg.solve(matrix, push - [0, state["mass"] * state["g"]])
+    assert normal > 0
+    return acceleration
+
+
 def incline(state, answer):
-    """Solves for the acceleration and normal force in x and y, with friction either way."""
-    along, out = _axes(state["angle"])
-    push = state["push"] * (np.array([1, 0]) if state["horizontal"] else along)
-    applied = push - [0, state["mass"] * state["g"]]
-    for sign in (1, -1):
-        matrix = np.column_stack([state["mass"] * along, sign * state["mu"] * along - out])
-        acceleration, normal = np.linalg.solve(matrix, applied)
-        if sign * acceleration > 0 and normal > 0:
-            return _rounds_to(acceleration, answer)
-    return False
+    """Steps along each ramp. A block at rest moves only in a direction that friction allows."""
+    if state["asked"] == "acceleration":
+        moving = [a for sign in (1, -1) if sign * (a := _on_ramp(state, state, sign)) > 0]
+        return _rounds_to(sum(moving), answer)
+    speed = state["speed"]
+    for ramp in (state, *state["further"]):
+        a, end = _on_ramp(state, ramp, 1), ramp["length"] or np.inf
+        way, speed = _until(
+            lambda _, y, a=a: [y[1], a], [0, speed], lambda _, y, end=end: max(y[0] - end, -y[1]), 1
+        )
+    if state["asked"] == "speed":
+        return _rounds_to(speed, answer)
+    return _rounds_to(way * (2 if _on_ramp(state, ramp, -1) < 0 else 1), answer)
 
 
 def atwood_machine(state, answer):
-    (first, second), g, (along, out) = state["masses"], state["g"], _axes(state["angle"])
+    """One equation for each block, in the acceleration and the tensions."""
+    masses, g = np.array(state["masses"]), state["g"]
+    paths = [(it["angle"], it["mu"]) for it in (state, *state["further"])]
+    (cos, sin), _ = _axes(np.array([angle for angle, _ in paths] + [-90]))
+    friction = np.array([mu for _, mu in paths] + [0]) * masses * g * cos
+    strings = np.eye(len(masses), len(paths), -1) - np.eye(len(masses), len(paths))
+    acceleration, tension = 0, masses[-1] * g
     for sign in (1, -1):
-        on_a = np.column_stack([first * along, -along, sign * state["mu"] * along - out])
-        matrix = [*on_a, [second, 1, 0]]
-        acceleration, tension, _ = np.linalg.solve(matrix, [0, -first * g, second * g])
-        if sign * acceleration > 0:
-            return _rounds_to(tension if state["asked"] == "tension" else abs(acceleration), answer)
-    return False
+        forces = -masses * g * sin - sign * friction
+        a, *tensions = np.linalg.solve(np.column_stack([masses, strings]), forces)
+        if sign * a > 0:
+            assert min(tensions) > 0
+            acceleration, tension = abs(a), tensions[-1]
+    return _rounds_to(tension if state["asked"] == "tension" else acceleration, answer)
 
 
 def collision(state, answer):
-    """Simulates the contact: a damper if they stick, else a spring that unloads more softly."""
-    masses, (one, other) = np.array(state["masses"]), state["velocities"]
-    if not state["restitution"]:
-        start = np.array([one, other * np.exp(1j * np.radians(state["angle"]))])
-        run = solve_ivp(lambda _, v: (v[::-1] - v) / masses, (0, 90), start, "DOP853", rtol=1e-6)
-        return _rounds_to(abs(run.y[0, -1]) if state["angle"] else run.y[0, -1].real, answer)
-
-    def spring(stiffness):
-        return lambda _, y: [y[1] - y[2], *(stiffness * y[0] * np.array([-1, 1]) / masses)]
-
-    squeezed = _until(spring(1), [0, one, other], lambda _, y: y[1] - y[2], -1)
-    parted = _until(spring(state["restitution"] ** 2), squeezed, lambda _, y: y[0], -1)
-    return _rounds_to(parted[1 + "AB".index(state["asked"])], answer)
+    """Solves momentum and restitution together, as a linear system for each impact."""
+    mass, velocity, other = state["masses"][0], np.array([state["velocities"][0], 0]), None
+    first = state["masses"][1], state["velocities"][1], state["angle"], state["restitution"]
+    for second, speed, angle, restitution in (first, *state["further"]):
+        along, across = _axes(angle)
+        if not second:
+            velocity = (velocity @ across) * across - restitution * (velocity @ along) * along
+            continue
+        known = [mass * velocity + second * speed * along, restitution * (velocity - speed * along)]
+        velocity, other = np.linalg.solve([[mass, second], [-1, 1]], known)
+        mass += 0 if restitution else second
+    if state["angle"]:
+        return _rounds_to(np.hypot(*velocity), answer)
+    return _rounds_to((other if state["asked"] == "B" else velocity)[0], answer)
 
 
 def pendulum(state, answer):
-    g, radius, goal = state["g"], state["length"] - state["peg"], np.radians(state["angle"])
+    """Integrates each swing."""
+    g, length, mass = state["g"], state["length"], state["mass"]
 
-    def swing(length):
-        return lambda _, y: [y[1] / length, -g * np.sin(y[0])]
+    def swing(radius):
+        return lambda _, y: [y[1] / radius, -g * np.sin(y[0])]
 
-    start = [-np.radians(state["release"]), 0]
-    bottom = _until(swing(state["length"]), start, lambda _, y: y[0], 1)
-    _, speed = _until(swing(radius), bottom, lambda _, y: y[0] - goal + 10 * min(y[1], 0) ** 2, 1)
-    tension = state["mass"] * (speed**2 / radius + g * np.cos(goal))
+    def at_bottom(angle):
+        return _until(swing(length), [-angle, 0], lambda _, y: y[0], 1)[1]
+
+    speed = at_bottom(np.radians(state["release"]))
+    for kind, size in state["events"]:
+        if kind == "peg":
+            speed = at_bottom(_until(swing(length - size), [0, speed], lambda _, y: y[1], -1)[0])
+        elif kind == "clay":
+            speed, mass = speed * mass / (mass + size), mass + size
+        else:
+            speed = np.sqrt(speed**2 + 2 * size / mass * (1 if kind == "push" else -1))
+    radius, goal = length - state["peg"], np.radians(state["angle"])
+    _, speed = _until(
+        swing(radius), [0, speed], lambda _, y: y[0] - goal + 10 * min(y[1], 0) ** 2, 1
+    )
+    tension = mass * (speed**2 / radius + g * np.cos(goal))
     return _rounds_to(speed if state["asked"] == "speed" else tension, answer)
 
 
 def projectile(state, answer):
-    start = [0, state["height"], *(state["speed"] * _axes(state["angle"])[0])]
-    up = _axes(state["slope"])[1]
-    end = _until(lambda _, y: [*y[2:], 0, -state["g"]], start, lambda _, y: y[:2] @ up, -1)
-    return _rounds_to(np.hypot(*end[:2]), answer)
+    """Integrates each flight, with the time as a fifth coordinate."""
+    ball = np.array([0, state["height"], *(state["speed"] * _axes(state["angle"])[0]), 0])
+
+    def fly(ball, foot, up):
+        def gap(_, y):
+            # While the ball rises, it has not yet landed.
+            return max((y[:2] - foot) @ up, y[2:4] @ up)
+
+        return _until(lambda _, y: [*y[2:4], 0, -state["g"], 1], ball, gap, -1)
+
+    for height, restitution in state["bounces"]:
+        ball = fly(ball, [0, height], [0, 1]) * [1, 1, 1, -restitution, 1]
+    ball = fly(ball, [ball[0], 0], _axes(state["slope"])[1])
+    return _rounds_to(ball[4] if state["asked"] == "time" else np.hypot(*ball[:2]), answer)
 
 
 def resistor_network(state, answer):
@@ -108,7 +151,8 @@ def resistor_network(state, answer):
 def thin_lens(state, answer):
     """Searches for the plane in which two rays from the tip have the same height."""
     rays = np.array([[state["height"]] * 2, [0.03, -0.11]])
-    for way, focal in zip((state["distance"], state["gap"]), state["focal_lengths"], strict=False):
+    ways = state["distance"], state["gap"], *state["further"]
+    for way, focal in zip(ways, state["focal_lengths"], strict=False):
         rays = np.array([[1, 0], [-1 / focal, 1]]) @ [[1, way], [0, 1]] @ rays
     place = brentq(lambda x: np.subtract(*(rays[0] + x * rays[1])), -1e4, 1e4)
     height = abs(rays[0, 0] + place * rays[1, 0])

@@ -1,0 +1,173 @@
+"""The working diagrams that several physics tasks draw in a `Bench`'s panel."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from zebra_cot.builders.drawing.plane import polar, rectangle, unit
+from zebra_cot.builders.science.diagram import fit, step_colour
+from zebra_cot.builders.science.physics.bench import Bench
+from zebra_cot.builders.science.solution import Annotation
+from zebra_cot.builders.wording import capital, listed
+
+BLOCK = 44
+SHORTEST_ARROW = 52
+
+
+class Force(NamedTuple):
+    """`parts` label its components along the surface and across it.
+
+    Friction acts at the surface. It has two heads if its direction is not yet known.
+    """
+
+    label: str
+    vector: complex
+    direction: str
+    colour: str
+    parts: tuple[str, str] | None = None
+    is_friction: bool = False
+    is_two_way: bool = False
+
+    def words(self) -> str:
+        parts = (
+            f" (with parts {self.parts[0]} along the path and {self.parts[1]} across it)"
+            if self.parts
+            else ""
+        )
+        return f"{self.label} {self.direction}{parts}"
+
+
+def weight_force(size: float, tilt: float) -> Force:
+    degrees = abs(round(tilt))
+    parts = (f"W sin {degrees}°", f"W cos {degrees}°") if 0 < degrees < 90 else None
+    return Force("the weight W", -1j * size, "downwards", "blue", parts)
+
+
+@dataclass(frozen=True)
+class FreeBody(Annotation[Bench]):
+    """All the forces on a body, whose axes are tilted by `tilt` degrees."""
+
+    body: str
+    tilt: float
+    forces: tuple[Force, ...]
+    has_surface: bool = True
+
+    def draw(self, diagram: Bench) -> None:
+        centre, along = diagram.middle, polar(self.tilt)
+        foot = centre - 0.5j * BLOCK * along
+        diagram.body(rectangle(foot, BLOCK, BLOCK, along))
+        if self.has_surface:
+            diagram.line(foot - 3 * BLOCK * along, foot + 3 * BLOCK * along, colour="grey", width=1)
+        scale = (diagram.reach + 8) / max(abs(force.vector) for force in self.forces)
+        for force in self.forces:
+            arrow = unit(force.vector) * max(SHORTEST_ARROW, abs(force.vector) * scale)
+            start = foot if force.is_friction else centre
+            symbol = force.label.split()[-1]
+            diagram.arrow(start, start + arrow, "" if force.parts else symbol, force.colour)
+            if force.is_two_way:
+                diagram.arrow(start, start - arrow, colour=force.colour)
+            if force.parts:
+                lengthwise, end = along * (arrow / along).real, start + arrow
+                # Drawn across first, so that neither part lies on a force along the surface.
+                corner = end - lengthwise
+                diagram.length((start + end) / 2, end, symbol, end - corner, force.colour)
+                diagram.shade([start, corner, end], force.colour)
+                diagram.dashes(start, corner, end, colour=force.colour)
+                diagram.length(corner, end, force.parts[0], corner - start, force.colour)
+                diagram.length(
+                    corner, (start + corner) / 2, force.parts[1], -lengthwise, force.colour
+                )
+
+    def words(self) -> str:
+        return f"The forces on {self.body} are {listed(force.words() for force in self.forces)}."
+
+
+@dataclass(frozen=True)
+class VectorSum(Annotation[Bench]):
+    """Two labelled vectors tip to tail, and their sum."""
+
+    subject: str
+    first: tuple[str, complex]
+    second: tuple[str, complex]
+    total: str
+
+    def draw(self, diagram: Bench) -> None:
+        corners = [0, self.first[1], self.first[1] + self.second[1]]
+        a, b, c = map(fit(corners, diagram.middle, diagram.reach * (2.8 + 2j)), corners)
+        diagram.shade([a, b, c], "grey")
+        sides = (a, b, self.first[0]), (b, c, self.second[0]), (a, c, self.total)
+        for (start, end, text), colour in zip(sides, ("blue", "green", "red"), strict=True):
+            diagram.arrow(start, end, colour=colour)
+            diagram.length(start, end, text, (start + end) / 2 - (a + b + c) / 3, colour)
+
+    def words(self) -> str:
+        return (
+            f"In the {self.subject} triangle, {self.first[0]} and {self.second[0]} lie tip to tail "
+            f"and add up to {self.total}."
+        )
+
+
+@dataclass(frozen=True)
+class Bars(Annotation[Bench]):
+    """Stacked bars on one scale. Each is a phrase, and a label and size for each part."""
+
+    subject: str
+    bars: tuple[tuple[str, tuple[tuple[str, float], ...]], ...]
+
+    def draw(self, diagram: Bench) -> None:
+        width, pitch = diagram.side - 80, min(90, 2.2 * diagram.reach / len(self.bars))
+        scale = width / max(sum(size for _, size in parts) for _, parts in self.bars)
+        for n, ((_, parts), text) in enumerate(zip(self.bars, self._texts(), strict=True)):
+            start = complex(40, diagram.middle.imag + pitch * (len(self.bars) / 2 - n - 0.85))
+            diagram.label(start + 0.5j * pitch + 14j - 7, capital(text), 1)
+            for k, (_, size) in enumerate(parts):
+                corners = rectangle(start + size * scale / 2, size * scale, 0.45 * pitch)
+                diagram.body(corners, step_colour(n + k))
+                start += size * scale
+
+    def _texts(self) -> list[str]:
+        return [f"{' + '.join(label for label, _ in parts)} {name}" for name, parts in self.bars]
+
+    def words(self) -> str:
+        return f"The {self.subject} bars stand for {listed(self._texts())}."
+
+
+class Mover(NamedTuple):
+    """`heading` is 1 for an arrow to the right, -1 for one to the left, and 0 for none."""
+
+    name: str
+    velocity: str
+    heading: float
+    colour: str
+
+
+@dataclass(frozen=True)
+class Impact(Annotation[Bench]):
+    """The bodies just before and just after they meet, from left to right."""
+
+    before: tuple[Mover, ...]
+    after: tuple[Mover, ...]
+
+    def draw(self, diagram: Bench) -> None:
+        for title, movers, rise in (("Before", self.before, 0.25), ("After", self.after, -0.9)):
+            middle = diagram.middle + 30 + 1j * rise * diagram.reach
+            diagram.line(middle - 200, middle + 200, colour="grey")
+            diagram.write(middle - 240 + 18j, title)
+            edges = [middle + 170 * (n - len(movers) / 2) for n in range(len(movers) + 1)]
+            for mover, (left, right) in zip(movers, pairwise(edges), strict=True):
+                foot = (left + right) / 2
+                diagram.body(rectangle(foot, 124, 36), mover.colour)
+                diagram.write(foot + 18j, mover.name)
+                diagram.write(foot + 68j, mover.velocity, mover.colour)
+                if mover.heading:
+                    way = 36 * mover.heading / abs(mover.heading)
+                    diagram.arrow(foot + 49j - way, foot + 49j + way, colour=mover.colour)
+
+    def words(self) -> str:
+        before, after = (
+            listed(
+                f"{it.name} {'moves with' if it.heading else 'is'} {it.velocity}" for it in movers
+            )
+            for movers in (self.before, self.after)
+        )
+        return f"Before the impact, {before}. After it, {after}."
