@@ -212,7 +212,7 @@ def main_tables(results: Results) -> list[ResultTable]:
     drawings_note = (
         "A drawing is legal if it shows a next step that the rules allow, whether or not it is the "
         "dataset's. The intervals allow for correlation between a row's drawings. Rows "
-        "with no drawing do not lower the share, so read it with their count. Drawings are not "
+        "with no drawing do not lower the share, so read it with their count. Legality is not "
         "judged in tasks that have no reader, nor under -text or -words."
     )
     scores_note = (

@@ -23,8 +23,10 @@ from zebra_cot.eval_harness.reporting.text import describe
 def runs(tmp_path_factory):
     """Six mazes of four pictures each, drawn by a perfect model and by a flawed one."""
     folder = tmp_path_factory.mktemp("drawings")
-    recipe = Recipe(image_size=24, tasks="valid_route", difficulties="easy")
-    rows = RowGenerator("maze", recipe).rows("test", range(6))
+    recipe = Recipe(image_size=24, tasks="valid_route", levels=0, parameters={"stride": 8})
+    rows = [r for r in RowGenerator("maze", recipe).rows("test", range(48)) if r["answer"] == "D"][
+        :6
+    ]
     traces = [Trace.from_row(row) for row in rows]
     data = write_dataset(folder / "data", test=rows)
 
