@@ -13,6 +13,6 @@ def banner(canvas: Canvas, text: str) -> Canvas:
     return canvas
 
 
-def badge(canvas: Canvas, at: Point, text: str) -> None:
-    canvas.circle(at, BADGE_RADIUS, COLOURS["white"], COLOURS["black"], 1.5)
-    canvas.text(at, text, 15, COLOURS["black"], bold=True)
+def badge(canvas: Canvas, at: Point, text: str, scale: float = 1) -> None:
+    canvas.circle(at, BADGE_RADIUS * scale, COLOURS["white"], COLOURS["black"], 1.5 * scale)
+    canvas.text(at, text, 15 * scale, COLOURS["black"], bold=True)

@@ -3,52 +3,47 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
-from typing import Any, ClassVar
+from typing import Any
 
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, retry
-from zebra_cot.builders.visual_3d.labels import banner
+from zebra_cot.builders import Explanation, Range, State, StepRecorder, Style, Task, retry
 from zebra_cot.builders.visual_3d.multi_hop_counting import commentary, operations, picture
 from zebra_cot.builders.visual_3d.multi_hop_counting.operations import Edit
+from zebra_cot.builders.visual_3d.multi_hop_counting.parameters import (
+    MAX_ELEVATION,
+    CountingParameters,
+)
+from zebra_cot.builders.visual_3d.multi_hop_counting.states import Change, Numbering, Survey
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
     COLOUR_NAMES,
     SHAPES,
     Thing,
     members,
-    noun,
 )
-from zebra_cot.builders.visual_3d.rendering import encode
 from zebra_cot.builders.wording import pick, sentences
 
 TRIES_PER_SCENE = 6
 TRIES_PER_STEP = 8
-
-
-@dataclass(frozen=True)
-class Level:
-    """`turns` is the minimum number of steps that change the running answer."""
-
-    objects: tuple[int, int]
-    steps: tuple[int, int]
-    turns: int
-    elevation: tuple[int, int]
-
-
-LEVELS = {
-    "easy": Level((6, 7), (3, 3), 2, (24, 30)),
-    "medium": Level((8, 10), (4, 4), 2, (20, 25)),
-    "hard": Level((11, 13), (5, 5), 3, (19, 23)),
-}
+# The answer differs from the one at the start, and from those of this many steps before the last.
+LATE_STEPS = 4
 
 
 class CountingTask(Task):
     """A subclass asks a question about the state's `groups`, after all the changes."""
 
     config = "multi_hop_counting"
-    # The range of the answer, or of its size. Sampling it first keeps the answers balanced.
-    targets: ClassVar[dict[str, tuple[int, int]]]
+    max_level = None
+
+    @abstractmethod
+    def parameters(self, level: int) -> CountingParameters: ...
+
+    def min_image_size(self, parameters: CountingParameters) -> int:
+        return picture.size_for(parameters.side)
+
+    def target(self, rng: Random, size: Range) -> int:
+        """The answer, or its size. Sampling it first keeps the answers balanced."""
+        return size.sample(rng)
 
     @abstractmethod
     def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
@@ -102,30 +97,31 @@ class CountingTask(Task):
     def answer(self, state: State) -> str:
         return self.result(operations.changes(state)[-1].after, state["groups"])
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        level, target = LEVELS[difficulty], rng.randint(*self.targets[difficulty])
+    def sample(self, rng: Random, parameters: CountingParameters, split: str) -> State:
+        target = self.target(rng, parameters.answer_size)
 
         def attempt() -> State | None:
             colours, shapes = rng.sample(COLOUR_NAMES, 4), rng.sample(SHAPES, rng.randint(4, 5))
-            count = rng.randint(*level.objects)
+            count = parameters.objects.sample(rng)
             state: State = {
-                "objects": [[rng.choice(colours), rng.choice(shapes)] for _ in range(count)]
+                "objects": [[rng.choice(colours), rng.choice(shapes)] for _ in range(count)],
+                "places": picture.random_places(rng, parameters.side),
+                "elevation": parameters.elevation.sample(rng),
+                "light": rng.choice([-1, 1]),
             }
-            state["places"] = picture.random_places(rng)
-            state |= {"elevation": rng.randint(*level.elevation), "light": rng.choice([-1, 1])}
             across = picture.positions_across(state)
             for _ in range(TRIES_PER_SCENE):
-                history = _random_changes(rng, state, level, colours, shapes, across)
-                if history and (questions := self._questions(history, level, target)):
+                history = _random_changes(rng, state, parameters.steps, colours, shapes, across)
+                if history and (questions := self._questions(history, parameters.turns, target)):
                     state["operations"] = [change.operation for change in history]
                     state["groups"] = rng.choice(questions)
                     if self.belongs(state, split):
-                        return state if _is_visible(state, difficulty) else None
+                        return _with_all_visible(state, parameters.occluded)
             return None
 
         return retry(attempt)
 
-    def _questions(self, history: Sequence[Edit], level: Level, target: int) -> list[list[str]]:
+    def _questions(self, history: Sequence[Edit], least_turns: int, target: int) -> list[list[str]]:
         scenes = [history[0].before, *(change.after for change in history)]
         originals = [thing for thing in scenes[-1] if thing.slot < len(scenes[0])]
         named = {str(word) for change in history for word in change.operation.values()}
@@ -134,8 +130,8 @@ class CountingTask(Task):
             results = [self.result(scene, groups) for scene in scenes]
             turns = sum(before != after for before, after in pairwise(results))
             # Neither ignoring the steps nor stopping early may give the right answer.
-            is_late = results[-1] not in results[:-1]
-            if is_late and turns >= level.turns and self.needs_picture(originals, groups, named):
+            is_late = results[-1] not in [results[0], *results[-1 - LATE_STEPS : -1]]
+            if is_late and turns >= least_turns and self.needs_picture(originals, groups, named):
                 questions.append(groups)
         return questions
 
@@ -143,27 +139,26 @@ class CountingTask(Task):
         painter, groups = picture.CountingPainter(state, style), state["groups"]
         things, history = operations.initial(state), operations.changes(state)
         hidden = picture.occlusions(things, state, picture.low_camera(state))
-        view = banner(painter.raised(things), "Raised view")
+        survey = Survey(painter.left_to_right(things))
         steps = StepRecorder(rng, commentary.why_raise(rng, hidden))
-        steps.show(encode(view))
+        steps.show(survey.draw(painter), survey)
         steps.say(commentary.survey(rng, things, self.progress(things, groups)))
-        for number, change in enumerate(history, 1):
-            view = painter.raised(change.after, change.new, change.removed)
-            banner(view, f"{number}. {operations.instruction(change.operation)}")
+        for number, edit in enumerate(history, 1):
             is_last = number == len(history)
-            steps.say(commentary.intent(rng, history[:number]))
-            steps.show(encode(view), reveals=is_last)
-            before, after = (self.progress(t, groups) for t in (change.before, change.after))
-            steps.say(commentary.outcome(rng, change))
+            change = Change(number, edit, self.result(edit.after, groups) if is_last else None)
+            steps.say(commentary.intent(rng, number, edit))
+            steps.show(change.draw(painter), change)
+            before, after = (self.progress(t, groups) for t in (edit.before, edit.after))
+            steps.say(commentary.outcome(rng, edit))
             steps.say(
                 "That was the last step." if is_last else commentary.effect(rng, before, after)
             )
         final = history[-1].after
         for group in groups:
-            counted = members(final, group)
+            numbering = Numbering(final, group, painter.left_to_right(members(final, group)))
             steps.say(commentary.why_number(rng, group))
-            steps.show(painter.numbered(view, counted, f"The {noun(group)} at the end"))
-            steps.say(commentary.numbered(counted, group))
+            steps.show(numbering.draw(painter), numbering)
+            steps.say(f"The numbers end at {len(numbering.members)}.")
         steps.say(self.conclude(rng, final, groups))
         return steps.explanation(painter.question(things), self._question(rng, state))
 
@@ -183,30 +178,44 @@ class CountingTask(Task):
 def _random_changes(
     rng: Random,
     state: State,
-    level: Level,
+    count: int,
     colours: Sequence[str],
     shapes: Sequence[str],
     across: Sequence[Sequence[float]],
 ) -> list[Edit] | None:
+    """The kinds of operation take turns in shuffled rounds. One that cannot apply is skipped."""
     things, originals = operations.initial(state), len(state["objects"])
-    history, used = [], originals
-    for kind in rng.sample(operations.KINDS, rng.randint(*level.steps)):
+    history: list[Edit] = []
+    used, kinds = originals, operations.KINDS
+    for kind in (kind for _ in range(count) for kind in rng.sample(kinds, len(kinds))):
         for _ in range(TRIES_PER_STEP):
             operation = operations.random_operation(rng, kind, things, colours, shapes)
             change = operations.apply(operation, things, state["places"], used)
             added = max(0, len(change.after) - len(things))
-            fits = len(change.after) >= 3 and used + added <= picture.PLACES
+            fits = len(change.after) >= max(3, originals // 4) and used + added <= len(
+                state["places"]
+            )
             if fits and operations.is_unambiguous(change, originals, across):
+                history.append(change)
+                things, used = change.after, used + added
                 break
-        else:
-            return None
-        history.append(change)
-        things, used = change.after, used + added
-    return history
+        if len(history) == count:
+            return history
+    return None
 
 
-def _is_visible(state: State, difficulty: str) -> bool:
-    """Whether every object is visible enough and, except on easy, one is partly occluded."""
+def _with_all_visible(state: State, occluded: bool) -> State | None:
+    """Raise the camera until every object is visible enough. In a crowd, few low views are."""
+    for elevation in range(state["elevation"], MAX_ELEVATION + 1, 3):
+        state = {**state, "elevation": elevation}
+        if (least := _least_visible(state)) >= picture.MIN_VISIBLE:
+            across, originals = picture.positions_across(state), len(state["objects"])
+            history = operations.changes(state)
+            is_clear = all(operations.is_unambiguous(edit, originals, across) for edit in history)
+            return state if is_clear and (not occluded or least < commentary.OCCLUDED) else None
+    return None
+
+
+def _least_visible(state: State) -> float:
     hidden = picture.occlusions(operations.initial(state), state, picture.low_camera(state))
-    least = hidden[0][0] if hidden else 1
-    return least >= picture.MIN_VISIBLE and (difficulty == "easy" or least < commentary.OCCLUDED)
+    return hidden[0][0] if hidden else 1

@@ -10,8 +10,9 @@ from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
     inventory,
     members,
     noun,
+    one,
 )
-from zebra_cot.builders.wording import counted, listed, pick, sentences
+from zebra_cot.builders.wording import listed, pick
 
 # An object is described as occluded if its visible fraction is below this.
 OCCLUDED = 0.92
@@ -37,62 +38,40 @@ def why_raise(rng: Random, hidden: Sequence[tuple[float, Thing, Thing]]) -> str:
 
 
 def survey(rng: Random, things: Sequence[Thing], progress: str) -> str:
-    opening = pick(rng, "From above I count", "The raised view shows")
-    return f"{opening} {len(things)} objects: {inventory(things)}. So I start with {progress}."
+    opening = pick(rng, "From above I count", "That makes")
+    return f"{opening} {len(things)} objects. So I start with {progress}."
 
 
 def tally(things: Sequence[Thing], groups: Sequence[str]) -> str:
     return listed(amount(len(members(things, group)), group) for group in groups)
 
 
-def intent(rng: Random, history: Sequence[Edit]) -> str:
-    """Describe which objects the last change selects, and what it does to them."""
-    change, step = history[-1], f"Step {len(history)}"
-    operation, picked = change.operation, change.picked
+def intent(rng: Random, number: int, change: Edit) -> str:
+    """Which objects the change selects, and what is to be done to them."""
+    operation, picked, step = change.operation, change.picked, f"Step {number}"
     kind, group = operation["kind"], operation.get("group", "")
     if kind == "add":
-        return f"{step} {pick(rng, 'adds', 'brings in')} {inventory(change.new)}."
+        return f"{step} {pick(rng, 'only adds', 'selects nothing')}, so I put in what it names."
+    it = "it" if len(picked) == 1 else "them"
     if kind == "remove_end":
-        return (
-            f"{step} takes only {len(picked)} of the {tally(change.before, [group])}, from the "
-            f"{operation['end']}: {inventory(picked)}."
-        )
+        among = tally(change.before, [group])
+        return f"{step} takes only {len(picked)} of the {among}, from the {operation['end']}."
     verb = pick(rng, "applies to", "picks out") if kind != "add_for_each" else "depends on"
     found = f"{step} {verb} the {noun(group)}, which here means {inventory(picked)}."
-    it = "it" if len(picked) == 1 else "them"
     if kind == "remove":
         action = pick(rng, f"I take {it} away.", f"I remove {it}.")
-    elif kind == "add_for_each":
-        action = f"So I add {inventory(change.new)}."
-    else:
-        action = f"{'Painting' if kind == 'paint' else 'Reshaping'} {it} gives "
-        action += f"{inventory(change.new)}."
-    return sentences(found, _late_members(history), action)
-
-
-def _late_members(history: Sequence[Edit]) -> str:
-    """Point out the objects that joined the group in an earlier step, and so are easy to miss."""
-    *earlier, change = history
-    group = change.operation["group"]
-    slots = {thing.slot for thing in change.picked}
-    for number, past in reversed(list(enumerate(earlier, 1))):
-        was_in, is_in = ({t.slot for t in members(s, group)} for s in (past.before, past.after))
-        if joined := len(slots & is_in - was_in):
-            whole = "It" if len(slots) == 1 else "They"
-            who = whole if joined == len(slots) else f"Of these, {joined}"
-            return f"{who} {'counts' if joined == 1 else 'count'} only because of step {number}."
-    return ""
+        return f"{step} {verb} {tally(change.before, [group])}. {action}"
+    if kind == "add_for_each":
+        return f"{found} I add one object for {'it' if len(picked) == 1 else 'each'}."
+    action = f"paint {it} {operation['colour']}" if kind == "paint" else f"reshape {it}"
+    return f"{found} I {action}."
 
 
 def outcome(rng: Random, change: Edit) -> str:
     total = len(change.after)
-    if gone := len(change.removed):
-        marks = "The dashed circle marks the gap" if gone == 1 else "Dashed circles mark the gaps"
-        return f"{marks}, and {total} objects {pick(rng, 'remain', 'are left')}."
-    is_added, new = total > len(change.before), len(change.new)
-    what = f"{'new' if is_added else 'changed'} object"
-    where = f"The {what} stands on a mat" if new == 1 else f"The {counted(new, what)} stand on mats"
-    return f"{where}, {'making' if is_added else 'and there are still'} {total} in all."
+    if change.removed:
+        return f"So {total} objects {pick(rng, 'remain', 'are left')}."
+    return f"{'There are now' if total > len(change.before) else 'There are still'} {total} in all."
 
 
 def effect(rng: Random, before: str, after: str) -> str:
@@ -109,13 +88,7 @@ def why_number(rng: Random, group: str) -> str:
     )
 
 
-def numbered(things: Sequence[Thing], group: str) -> str:
-    if len(things) == 1:
-        return f"The only {noun(group, 1)} is {_one(things[0])}."
-    return f"The numbers mark {amount(len(things), group)}: {inventory(things)}."
-
-
 def _one(thing: Thing, after: Thing | None = None) -> str:
     if after and after.kind == thing.kind:
         return f"another {thing.kind}"
-    return f"{'an' if thing.colour[0] in 'aeiou' else 'a'} {thing.kind}"
+    return one(thing)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from itertools import permutations
 from random import Random
 
-from zebra_cot.builders import register_task
+from zebra_cot.builders import Range, by_level, register_task
 from zebra_cot.builders.visual_3d.multi_hop_counting.base import CountingTask
+from zebra_cot.builders.visual_3d.multi_hop_counting.parameters import (
+    CountingParameters,
+    counting_parameters,
+)
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import Thing, groups_in, members, noun
 from zebra_cot.builders.wording import counted, pick, sentences
-
-DIFFERENCES = {"easy": (-3, 3), "medium": (-4, 4), "hard": (-5, 5)}
 
 
 @register_task
@@ -18,7 +20,12 @@ class CompareCounts(CountingTask):
 
     name = "compare_counts"
     answer_type = "integer"
-    targets = DIFFERENCES
+
+    def parameters(self, level: int) -> CountingParameters:
+        return counting_parameters(level, by_level(level, Range(0, 3), Range(0, 4), Range(0, 5)))
+
+    def target(self, rng: Random, size: Range) -> int:
+        return rng.choice([n for n in range(-size.high, size.high + 1) if abs(n) >= size.low])
 
     def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
         sizes = {group: len(members(things, group)) for group in groups_in(things)}

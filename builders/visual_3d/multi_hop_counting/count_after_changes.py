@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from random import Random
 
-from zebra_cot.builders import register_task
+from zebra_cot.builders import Range, by_level, register_task, require
 from zebra_cot.builders.visual_3d.multi_hop_counting.base import CountingTask
+from zebra_cot.builders.visual_3d.multi_hop_counting.parameters import (
+    CountingParameters,
+    counting_parameters,
+)
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
     Thing,
     amount,
@@ -14,8 +18,6 @@ from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
 )
 from zebra_cot.builders.wording import pick
 
-COUNTS = {"easy": (1, 5), "medium": (1, 7), "hard": (2, 8)}
-
 
 @register_task
 class CountAfterChanges(CountingTask):
@@ -23,7 +25,14 @@ class CountAfterChanges(CountingTask):
 
     name = "count_after_changes"
     answer_type = "integer"
-    targets = COUNTS
+
+    def parameters(self, level: int) -> CountingParameters:
+        count = by_level(level, Range(1, 5), Range(1, 7), Range(2, 8), step=0.25)
+        return counting_parameters(level, count)
+
+    def target(self, rng: Random, size: Range) -> int:
+        require(size.low >= 1, "answer_size must be at least 1.")
+        return size.sample(rng)
 
     def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
         return [[group] for group in groups_in(things) if len(members(things, group)) == target]

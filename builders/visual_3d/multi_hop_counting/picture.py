@@ -1,49 +1,76 @@
 """Renders the objects from the question's low camera and from a raised one."""
 
-from collections.abc import Sequence
+import cmath
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from random import Random
 
 import numpy as np
 
 from zebra_cot.builders import State, Style
-from zebra_cot.builders.drawing import COLOURS, Canvas, Point, mix
+from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Canvas, Point, mix
 from zebra_cot.builders.visual_3d.labels import badge, banner
+from zebra_cot.builders.visual_3d.multi_hop_counting.parameters import MIN_SIDE
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import Thing
-from zebra_cot.builders.visual_3d.rendering import encode, render, segment
-from zebra_cot.builders.visual_3d.scene import Camera, Scene, Solid, Vector, placed, rotation
+from zebra_cot.builders.visual_3d.rendering import SEGMENTATION_SIZE, encode, render, segment
+from zebra_cot.builders.visual_3d.scene import (
+    Camera,
+    Scene,
+    Solid,
+    Vector,
+    placed,
+    rotation,
+    vector,
+)
 
-ROWS, COLUMNS = 4, 4
-PLACES = ROWS * COLUMNS
 COLUMN_GAP, ROW_GAP, JITTER = 0.3, 0.31, 0.025
-RAISED = Camera.orbiting((0, 0.02, 0.06), 3.6, 0, 52, 23.5)
 # The minimum visible fraction of each object in the question's picture.
 MIN_VISIBLE = 0.7
+# At 512 px, a floor of this side gives each object about 40 pixels.
+LEGIBLE_SIDE = 5
+MARK_RADIUS = 0.135
+# Flat shapes lean back by this angle, so that both cameras see their faces.
+LEAN = 25
 
 
-def random_places(rng: Random) -> list[list[float]]:
+def size_for(side: int) -> int:
+    return 64 * math.ceil(DESIGN_SIZE * side / LEGIBLE_SIDE / 64)
+
+
+def random_places(rng: Random, side: int) -> list[list[float]]:
     """(x, y, heading) for each slot. Rows are staggered, so that no object is fully occluded."""
-    stagger = rng.choice([-1, 1]) * rng.uniform(0.05, 0.075)
+    stagger, middle = rng.choice([-1, 1]) * rng.uniform(0.05, 0.075), (side - 1) / 2
     places = []
-    for cell in rng.sample(range(PLACES), PLACES):
-        row, column = divmod(cell, COLUMNS)
-        x = (column - 1.5) * COLUMN_GAP + stagger * (-1) ** row + rng.uniform(-JITTER, JITTER)
-        y = (row - 1.5) * ROW_GAP + rng.uniform(-JITTER, JITTER)
+    for cell in rng.sample(range(side**2), side**2):
+        row, column = divmod(cell, side)
+        x = (column - middle) * COLUMN_GAP + stagger * (-1) ** row + rng.uniform(-JITTER, JITTER)
+        y = (row - middle) * ROW_GAP + rng.uniform(-JITTER, JITTER)
         places.append([round(x, 3), round(y, 3), rng.randint(-20, 20)])
     return places
 
 
+def _scale(state: State) -> float:
+    """The floor's side, relative to the smallest. The cameras move back in proportion."""
+    return max(1, math.isqrt(len(state["places"])) / MIN_SIDE)
+
+
 def low_camera(state: State) -> Camera:
-    return Camera.orbiting((0, 0, 0.12), 3.2, 0, state["elevation"], 28)
+    return Camera.orbiting((0, 0, 0.12), 3.2 * _scale(state), 0, state["elevation"], 28)
+
+
+def raised_camera(state: State) -> Camera:
+    return Camera.orbiting((0, 0.02, 0.06), 3.6 * _scale(state), 0, 52, 23.5)
 
 
 def positions_across(state: State) -> list[list[float]]:
     """Each slot's x on the floor and in both views, in units of the smallest clear gap."""
     on_floor = [x / 0.08 for x, _, _ in state["places"]]
     in_views = [
-        [camera.project((x, y, 0))[0] / 25 for x, y, _ in state["places"]]
-        for camera in (low_camera(state), RAISED)
+        [camera.project((x, y, 0))[0] * _scale(state) / 25 for x, y, _ in state["places"]]
+        for camera in (low_camera(state), raised_camera(state))
     ]
     return [on_floor, *in_views]
 
@@ -77,7 +104,11 @@ def _model(shape: str) -> list[Solid]:
 
 def solids_of(thing: Thing, state: State) -> list[Solid]:
     x, y, heading = state["places"][thing.slot]
-    parts = placed(_model(thing.shape), (x, y, 0), heading)
+    model = _model(thing.shape)
+    if thing.shape in ("cross", "ring", "star"):
+        lean = rotation("x", -LEAN)
+        model = [replace(s, centre=vector(lean @ s.centre), turn=lean @ s.axes) for s in model]
+    parts = placed(model, (x, y, 0), heading)
     return [replace(part, colour=COLOURS[thing.colour], name=str(thing.slot)) for part in parts]
 
 
@@ -86,12 +117,13 @@ def occlusions(
 ) -> list[tuple[float, Thing, Thing]]:
     """(visible fraction, object, main occluder) for each occluded object, least visible first."""
     solids = {thing: solids_of(thing, state) for thing in things}
-    mask = segment(Scene([solid for parts in solids.values() for solid in parts]), camera)
+    size = round(SEGMENTATION_SIZE * _scale(state))
+    mask = segment(Scene([solid for parts in solids.values() for solid in parts]), camera, size)
     by_name = {str(thing.slot): thing for thing in things}
     found = []
     for thing, parts in solids.items():
         name = str(thing.slot)
-        owners = mask.pixels[segment(Scene(parts), camera).mask(name)]
+        owners = mask.pixels[segment(Scene(parts), camera, size).mask(name)]
         others = owners[owners != mask.names.index(name)]
         if others.size:
             occluder = by_name[mask.names[np.bincount(others).argmax()]]
@@ -101,39 +133,53 @@ def occlusions(
 
 class CountingPainter:
     def __init__(self, state: State, style: Style) -> None:
-        self._state, self._style = state, style
+        self._state, self._style, self._camera = state, style, raised_camera(state)
         self._floor = mix(style.theme.line, style.theme.cell, 0.3)
+        self._mark_scale = min(1, LEGIBLE_SIDE / MIN_SIDE / _scale(state))
+        # The last scene is shown again with numbers, and is rendered only once.
+        self._last: tuple[set[Thing], Canvas] | None = None
 
     def question(self, things: Sequence[Thing]) -> bytes:
-        return encode(self._render(things, [], low_camera(self._state)))
+        return encode(self._render(things, low_camera(self._state)))
+
+    def left_to_right(self, things: Sequence[Thing]) -> list[Thing]:
+        return sorted(things, key=lambda thing: self._on_floor(thing, 0, 0))
 
     def raised(
-        self, things: Sequence[Thing], new: Sequence[Thing] = (), gone: Sequence[Thing] = ()
-    ) -> Canvas:
-        """New objects stand on dark mats, and removed ones leave a dashed circle."""
-        dark, marks = mix(self._floor, COLOURS["black"], 0.65), []
+        self,
+        things: Sequence[Thing],
+        caption: str,
+        new: Sequence[Thing] = (),
+        gone: Sequence[Thing] = (),
+        numbered: Sequence[Thing] = (),
+    ) -> bytes:
+        """An arc lies in front of each new object, and a dashed circle where one was removed."""
+        if self._last is None or self._last[0] != set(things):
+            self._last = set(things), self._render(things, self._camera)
+        canvas, ink = self._last[1].copy(), COLOURS["black"]
         for thing in new:
-            x, y, _ = self._state["places"][thing.slot]
-            marks.append(Solid("cylinder", (x, y, 0), (0.135, 0.135, 0.002), dark, shadow=False))
-        dash = Solid("box", (0.09, 0, 0), (0.006, 0.017, 0.002), dark, shadow=False)
-        for thing in gone:
-            x, y, _ = self._state["places"][thing.slot]
-            marks += [placed([dash], (x, y, 0), turn)[0] for turn in range(0, 360, 36)]
-        return self._render(things, marks, RAISED)
-
-    def numbered(self, view: Canvas, things: Sequence[Thing], caption: str) -> bytes:
-        canvas = view.copy()
-        for number, at in enumerate(sorted(map(self._corner, things)), 1):
-            badge(canvas, at, str(number))
+            canvas.line(
+                self._arc(thing, MARK_RADIUS, range(195, 346, 15)), ink, 4 * self._mark_scale
+            )
+        for thing, start in product(gone, range(0, 360, 45)):
+            canvas.line(self._arc(thing, 0.09, (start, start + 20)), ink, 3 * self._mark_scale)
+        for number, thing in enumerate(numbered, 1):
+            badge(canvas, self._on_floor(thing, 0.09, -0.09), str(number), self._mark_scale)
         return encode(banner(canvas, caption))
 
-    def _corner(self, thing: Thing) -> Point:
-        x, y, _ = self._state["places"][thing.slot]
-        return RAISED.project((x + 0.07, y - 0.07, 0.02))
+    def _arc(self, thing: Thing, radius: float, degrees: Iterable[int]) -> list[Point]:
+        offsets = (cmath.rect(radius, math.radians(angle)) for angle in degrees)
+        return [self._on_floor(thing, offset.real, offset.imag) for offset in offsets]
 
-    def _render(self, things: Sequence[Thing], marks: list[Solid], camera: Camera) -> Canvas:
-        floor = Solid("box", (0, -0.5, -0.01), (4, 2, 0.01), self._floor, gloss=0, shadow=False)
+    def _on_floor(self, thing: Thing, right: float, back: float) -> Point:
+        x, y, _ = self._state["places"][thing.slot]
+        return self._camera.project((x + right, y + back, 0))
+
+    def _render(self, things: Sequence[Thing], camera: Camera) -> Canvas:
+        scale = _scale(self._state)
+        centre, size = (0, -0.5 * scale, -0.01), (4 * scale, 2 * scale, 0.01)
+        floor = Solid("box", centre, size, self._floor, gloss=0, shadow=False)
         solids = [solid for thing in things for solid in solids_of(thing, self._state)]
         light = (0.55 * self._state["light"], 0.3, -1.0)
-        scene = Scene([*solids, *marks, floor], self._style.theme.paper, light, reach=0.9)
+        scene = Scene([*solids, floor], self._style.theme.paper, light, reach=0.9 * scale)
         return render(scene, camera, self._style)

@@ -48,3 +48,8 @@ def inventory(things: Iterable[Thing]) -> str:
     """As in "2 blue cones and 1 red cube"."""
     kinds = Counter(thing.kind for thing in things)
     return listed(amount(count, kind) for kind, count in sorted(kinds.items()))
+
+
+def one(thing: Thing) -> str:
+    """As in "an orange cube"."""
+    return f"{'an' if thing.colour[0] in 'aeiou' else 'a'} {thing.kind}"

@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
-from zebra_cot.builders import State, register_task
+from zebra_cot.builders import Range, State, by_level, register_task, require
 from zebra_cot.builders.visual_3d.multi_hop_counting.base import CountingTask
+from zebra_cot.builders.visual_3d.multi_hop_counting.parameters import (
+    CountingParameters,
+    counting_parameters,
+)
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
     COLOUR_NAMES,
     SHAPES,
@@ -17,7 +22,14 @@ from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
 )
 from zebra_cot.builders.wording import listed, pick
 
-SET_SIZES = {"easy": (1, 3), "medium": (1, 3), "hard": (2, 4)}
+
+@dataclass(frozen=True)
+class NamingParameters(CountingParameters):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(
+            self.answer_size.low >= 1 and self.answer_size.high <= 4, "answer_size must be 1 to 4."
+        )
 
 
 @register_task
@@ -26,7 +38,10 @@ class WhatRemains(CountingTask):
 
     name = "what_remains"
     answer_type = "set"
-    targets = SET_SIZES
+
+    def parameters(self, level: int) -> CountingParameters:
+        names = by_level(level, Range(1, 3), Range(1, 3), Range(2, 4))
+        return counting_parameters(level, names, NamingParameters)
 
     def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
         return [[group] for group in groups_in(things) if len(_present(things, group)) == target]

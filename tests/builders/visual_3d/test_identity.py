@@ -27,7 +27,7 @@ def each_task(*configs):
 def _without_rendering(monkeypatch):
     monkeypatch.setattr(rooms, "shows_everything", lambda *_: True)
     monkeypatch.setattr(picture, "shows_everything", lambda *_: True)
-    monkeypatch.setattr(counting, "_is_visible", lambda *_: True)
+    monkeypatch.setattr(counting, "_least_visible", lambda _: 0.8)
 
 
 @each_task("embodied_cot")

@@ -16,16 +16,15 @@ from zebra_cot.builders.visual_3d.multi_hop_counting import operations, picture
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import COLOUR_NAMES, SHAPES, Thing
 from zebra_cot.builders.visual_3d.rendering import segment
 from zebra_cot.builders.visual_3d.scene import Scene
-from zebra_cot.rows import DIFFICULTIES
 
 TASKS = {task.name: task for task in tasks_of("multi_hop_counting")}
 COLOUR, SHAPE = "|".join(COLOUR_NAMES), "|".join(SHAPES)
 
 
-@pytest.fixture(scope="module", params=list(product(TASKS, DIFFICULTIES)), ids="-".join)
+@pytest.fixture(scope="module", params=list(product(TASKS, (0, 1, 2, 8))), ids=str)
 def problems(request):
-    name, difficulty = request.param
-    return TASKS[name], [sample_problem(TASKS[name], difficulty, "train", 3, n) for n in range(3)]
+    task, level = TASKS[request.param[0]], request.param[1]
+    return task, [sample_problem(task, level, "train", 3, n) for n in range(3 if level < 8 else 1)]
 
 
 def kinds_named(text):
@@ -42,9 +41,8 @@ def test_thoughts_agree_with_the_scene_at_each_step(problems):
     for state in states:
         thoughts = task.explain(state, Random(1), Style(256)).steps[2::2]
         history = scenes(state)
-        assert kinds_named(thoughts[0].partition("So I start")[0]) == kinds(history[0])
         for thought, objects in zip(thoughts, history, strict=False):
-            total = re.search(r"(\d+) (?:objects(?::| remain| are left)|in all)", thought)
+            total = re.search(r"(\d+) (?:objects(?:\.| remain| are left)|in all)", thought)
             assert int(total[1]) == len(objects)
             tally = re.search(r"(?:start with|have|leaves me with) ([^.(]+)(\(.*?\))?", thought)
             whole, parts = tally.groups("") if tally else ("", "")
@@ -52,9 +50,33 @@ def test_thoughts_agree_with_the_scene_at_each_step(problems):
                 for count, word in re.findall(rf"(\d+|no) ({COLOUR}|{SHAPE})", text):
                     assert len(having(among, word)) == int(count.replace("no", "0"))
         for step, thought, objects in zip(state["operations"], thoughts, history, strict=False):
-            if step["kind"] not in ("add", "remove_end"):
+            if step["kind"] not in ("add", "remove", "remove_end"):
                 named = re.search(r"which here means ([^.]+)", thought)[1]
                 assert kinds_named(named) == kinds(having(objects, step["group"]))
+
+
+def test_the_words_alone_give_every_scene(problems):
+    task, states = problems
+    for state in states:
+        told, history = task.explain(state, Random(1), Style(256)), scenes(state)
+        survey, *later = (step.words() for step in told.states)
+        held = Counter(re.findall(rf"an? ({COLOUR}) ({SHAPE})", survey))
+        assert held == kinds(history[0])
+        for step, words, objects in zip(state["operations"], later, history[1:], strict=False):
+            if step["kind"] in ("paint", "swap"):
+                held = Counter({kind: n for kind, n in held.items() if step["group"] not in kind})
+            held = held - kinds_named(words) if "loses" in words else held + kinds_named(words)
+            assert held == kinds(objects)
+        for group, words in zip(state["groups"], later[len(history) - 1 :], strict=True):
+            assert words.endswith(f" gets {len(having(history[-1], group))}.")
+
+
+def test_a_step_does_not_depend_on_the_operations_after_it():
+    task = TASKS["count_after_changes"]
+    state = sample_problem(task, 2, "train", 3, 0)
+    other = {**state, "operations": state["operations"][:3]}
+    first, second = (task.explain(each, Random(0), Style(256)).steps for each in (state, other))
+    assert first[:8] == second[:8]
 
 
 def test_the_question_shows_every_object_at_full_size(problems):
@@ -62,16 +84,17 @@ def test_the_question_shows_every_object_at_full_size(problems):
         camera, things = picture.low_camera(state), operations.initial(state)
         solids = [picture.solids_of(thing, state) for thing in things]
         seen = segment(Scene([solid for parts in solids for solid in parts]), camera, 512)
+        shrinking = 16 / len(state["places"])
         for parts in solids:
             alone = segment(Scene(parts), camera, 512)
-            assert seen.area(parts[0].name) > max(600, 0.63 * alone.area(parts[0].name))
+            assert seen.area(parts[0].name) > max(600 * shrinking, 0.63 * alone.area(parts[0].name))
             assert all(0 < side < 512 for side in alone.box(parts[0].name))
 
 
 def test_what_remains_has_a_name_that_only_the_picture_gives():
     task = TASKS["what_remains"]
     for index in range(30):
-        state = sample_problem(task, "easy", "train", 3, index)
+        state = sample_problem(task, 0, "train", 3, index)
         steps = " ".join(map(operations.instruction, state["operations"]))
         assert [name for name in task.answer(state).split(", ") if name not in steps]
 
@@ -79,9 +102,10 @@ def test_what_remains_has_a_name_that_only_the_picture_gives():
 def test_the_raised_view_separates_a_full_floor():
     for seed in range(10):
         rng = Random(seed)
-        state = {"places": picture.random_places(rng)}
-        things = [Thing("red", rng.choice(SHAPES), place) for place in range(picture.PLACES)]
-        assert all(shown > 0.9 for shown, _, _ in picture.occlusions(things, state, picture.RAISED))
+        state = {"places": picture.random_places(rng, 4 + seed % 3)}
+        things = [Thing("red", rng.choice(SHAPES), place) for place in range(len(state["places"]))]
+        hidden = picture.occlusions(things, state, picture.raised_camera(state))
+        assert all(shown > 0.9 for shown, _, _ in hidden)
 
 
 def test_occlusions_name_what_stands_in_front():
@@ -93,7 +117,7 @@ def test_occlusions_name_what_stands_in_front():
 
 def test_the_longest_caption_fits():
     step = {"kind": "add_for_each", "group": "orange", "colour": "orange", "shape": "pyramid"}
-    assert text_size(f"5. {operations.instruction(step)}", 19, bold=True)[0] < 508
+    assert text_size(f"150. {operations.instruction(step)}", 19, bold=True)[0] < 508
 
 
 @pytest.mark.parametrize(
