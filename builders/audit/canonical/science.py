@@ -297,13 +297,15 @@ def _isomers(state: State) -> Any:
         atoms, bonds = read_smiles(smiles)
         return sorted(atoms.values()), sum(order for _, _, order in bonds)
 
-    # The target is one of the options too.
-    pair = [one for one in state["options"] if composition(one) == composition(state["smiles"])]
+    # The target may be one of the options too.
+    molecules = {state["smiles"], *state["options"]}
+    pair = [one for one in molecules if composition(one) == composition(state["smiles"])]
     return sorted(graph_code(*_any_halogen(one)) for one in pair)
 
 
 def _reactants(state: State) -> Any:
-    return state.get("reaction"), sorted(map(_molecule, state["reactants"]))
+    first = state.get("reaction"), sorted(map(_molecule, state["reactants"]))
+    return *first, *([name, other and _molecule(other)] for name, other in state.get("then", ()))
 
 
 FORMS: dict[str, Form] = {

@@ -1,45 +1,107 @@
 """The functional groups of a molecule, one site at a time."""
 
 import re
+from dataclasses import dataclass
 from random import Random
 
+from PIL.Image import Image
 from rdkit import Chem
 
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task
-from zebra_cot.builders.science.chemistry.fragments import FRAGMENTS, random_molecule
-from zebra_cot.builders.science.chemistry.groups import GROUPS, find_groups, noun, with_article
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
+from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.chemistry.depiction import depict_smiles
+from zebra_cot.builders.science.chemistry.fragments import FRAGMENTS
+from zebra_cot.builders.science.chemistry.groups import (
+    GROUPS,
+    Site,
+    find_groups,
+    noun,
+    spelled,
+    with_article,
+)
+from zebra_cot.builders.science.chemistry.molecule_task import (
+    MAX_GROUPS,
+    MoleculeTask,
+    size_for_groups,
+)
 from zebra_cot.builders.science.chemistry.picture import MoleculePainter
-from zebra_cot.builders.science.chemistry.skeletons import core
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.task import StepState
+from zebra_cot.builders.wording import counted, listed, pick
 
-GROUP_COUNTS = {"easy": (2, 2), "medium": (3, 4), "hard": (5, 6)}
-LOOK_ALIKES = {
-    "alcohol": "a carboxylic acid",
-    "ether": "an ester",
-    "aldehyde": "a ketone",
-    "ketone": "an aldehyde",
-    "carboxylic acid": "a ketone and an alcohol",
-    "ester": "a ketone and an ether",
-    "amide": "a ketone and an amine",
-    "amine": "an amide",
-    "nitrile": "an alkyne",
+# What a part of the group would be by itself.
+PARTS = {
+    "carboxylic acid": "Its OH is no alcohol.",
+    "ester": "Its parts do not count as a ketone or an ether.",
+    "amide": "Its N is no amine.",
+    "nitro": "Its N is no amine.",
 }
 
 
+@dataclass(frozen=True)
+class GroupParameters:
+    """`repeats` are further groups of the same `kinds`, so that the answer never nears all 14."""
+
+    kinds: Range
+    repeats: int
+
+    def __post_init__(self) -> None:
+        require(2 <= self.kinds.low <= self.kinds.high <= 12, "kinds must be from 2 to 12.")
+        require(self.most <= MAX_GROUPS, f"kinds and repeats must add up to at most {MAX_GROUPS}.")
+
+    @property
+    def most(self) -> int:
+        return self.kinds.high + self.repeats
+
+
+@dataclass(frozen=True)
+class MarkedSite(StepState):
+    """Site `index` in orange, and those before it in blue."""
+
+    molecule: Chem.Mol
+    sites: list[Site]
+    index: int
+
+    def draw(self, painter: MoleculePainter) -> Image:
+        done = {atom: "blue" for site in self.sites[: self.index] for atom in site.atoms}
+        return painter.picture(done | dict.fromkeys(self.sites[self.index].atoms, "orange"))
+
+    def words(self) -> str:
+        site = self.sites[self.index]
+        atoms = map(self.molecule.GetAtomWithIdx, site.atoms)
+        around = {other.GetIdx() for atom in atoms for other in atom.GetNeighbors()}
+        carbons = counted(len(around - set(site.atoms)), "carbon")
+        return f"The orange site is {spelled(self.molecule, site)}, bonded to {carbons}."
+
+    def answer(self) -> str | None:
+        seen = {site.group for site in self.sites[: self.index + 1]}
+        return ", ".join(sorted(seen)) if all(site.group in seen for site in self.sites) else None
+
+
 @register_task
-class FunctionalGroups(Task):
+class FunctionalGroups(MoleculeTask):
     """Name all the functional groups of a molecule."""
 
-    config = "chemistry"
     name = "functional_groups"
     answer_type = "set"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        groups = rng.sample(list(FRAGMENTS), rng.randint(*GROUP_COUNTS[difficulty]))
-        return {"smiles": random_molecule(rng, groups)}
+    def parameters(self, level: int) -> GroupParameters:
+        return GroupParameters(
+            kinds=by_level(level, Range(2, 2), Range(3, 4), Range(5, 6)),
+            repeats=by_level(level, 0, 0, 0, step=1.5),
+        )
 
-    def identity(self, state: State) -> str:
-        return core(state["smiles"])
+    def min_image_size(self, parameters: GroupParameters) -> int:
+        return size_for_groups(parameters.most)
+
+    def sample(self, rng: Random, parameters: GroupParameters, split: str) -> State:
+        count = parameters.kinds.sample(rng)
+
+        def attempt() -> State | None:
+            kinds = rng.sample(list(FRAGMENTS), count)
+            groups = kinds + rng.choices(kinds, k=parameters.repeats)
+            return self.legible_molecule(rng, groups, parameters.most, split)
+
+        return retry(attempt)
 
     def answer(self, state: State) -> str:
         sites = find_groups(Chem.MolFromSmiles(state["smiles"]))
@@ -57,32 +119,32 @@ class FunctionalGroups(Task):
         return 1, 2 ** len(FRAGMENTS) - 1
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        molecule = Chem.MolFromSmiles(state["smiles"])
-        painter, sites = MoleculePainter(molecule, style), find_groups(molecule)
-        rng.shuffle(sites)
+        depiction = depict_smiles(state["smiles"])
+        molecule, painter = depiction.molecule, MoleculePainter.centred(depiction, style)
+        rank = depiction.left_to_right(range(molecule.GetNumAtoms())).index
+        sites = sorted(find_groups(molecule), key=lambda site: min(map(rank, site.atoms)))
         steps = StepRecorder(rng)
         steps.say_one(
-            "Groups sit at the lettered atoms and the multiple bonds.",
-            "Only lettered atoms and multiple bonds can form a group.",
+            "Groups sit at the lettered atoms and the multiple bonds, outside aromatic rings.",
+            "Aromatic rings apart, only lettered atoms and multiple bonds can form a group.",
         )
-        steps.say(
-            "What each is depends on its neighbours, so I take one site at a time, in orange."
-        )
-        done: list[int] = []
-        for number, (group, atoms) in enumerate(sites, 1):
-            marks = dict.fromkeys(done, "blue") | dict.fromkeys(atoms, "orange")
-            steps.show(painter.picture(f"Site {number}", marks))
-            contrast = f", not {LOOK_ALIKES[group]}" if group in LOOK_ALIKES else ""
+        steps.say("I take such sites from left to right: each turns orange, and then blue.")
+        for index, (group, _) in enumerate(sites):
+            if index:
+                steps.say_one("I mark the next site.", "I move on to the right.", "On to the next.")
+            marked = MarkedSite(molecule, sites, index)
+            steps.show(marked.draw(painter), marked)
+            is_new = all(site.group != group for site in sites[:index])
+            name = with_article(noun(group)) if is_new else f"another {noun(group)}"
             steps.say(
-                pick(rng, "The orange site is", "Here I see", "This one is"),
-                f"{GROUPS[group][1]}: {with_article(noun(group))}{contrast}.",
+                pick(rng, "That is", "Here I see", "This one is"),
+                f"{GROUPS[group][1]}: {name}.",
+                PARTS.get(group, "") if is_new else "",
             )
-            done += atoms
         is_aromatic = any(atom.GetIsAromatic() for atom in molecule.GetAtoms())
-        ring = " and a benzene ring, which is no alkene" if is_aromatic else ""
         steps.say(
-            f"All that is left unmarked is saturated carbon{ring}. So the groups are "
-            f"{listed(sorted(site.group for site in sites))}."
+            f"Every unmarked atom is a saturated carbon{' or in an aromatic ring' * is_aromatic}. "
+            f"So the groups are {listed(sorted({site.group for site in sites}))}."
         )
         question = pick(
             rng,
@@ -91,6 +153,6 @@ class FunctionalGroups(Task):
         )
         rules = (
             f"List all that apply from: {', '.join(FRAGMENTS)}. Part of a larger group does not "
-            "count by itself, and a benzene ring is not an alkene."
+            "count by itself, nor do the atoms and bonds of an aromatic ring."
         )
         return steps.explanation(painter.picture(), f"{question} {rules}")

@@ -8,48 +8,71 @@ from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
-from zebra_cot.builders.drawing import Canvas
+from zebra_cot.builders.drawing import DESIGN_SIZE, Canvas
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.science.chemistry import counting
-from zebra_cot.builders.science.chemistry.picture import HALVES, MoleculePainter
+from zebra_cot.builders.science.chemistry.compositions import (
+    AROMATIC_RINGS,
+    EXTRAS,
+    Composition,
+    unsaturations,
+)
+from zebra_cot.builders.science.chemistry.depiction import Depiction, depict_smiles
+from zebra_cot.builders.science.chemistry.picture import (
+    MIN_BOND_PIXELS,
+    MoleculePainter,
+    bond_to_fit,
+)
 from zebra_cot.builders.science.chemistry.skeletons import with_one_halogen
+from zebra_cot.builders.task import FOUR_LETTERS, StepState
 from zebra_cot.builders.wording import listed, pick
 
-LETTERS = "ABCD"
-CARBONS = {"easy": (8, 9), "medium": (9, 10), "hard": (10, 11)}
-EXTRA_ATOMS = {"easy": 0, "medium": 1, "hard": 2}
-TARGET_BOX = (110, 4, 440, 170)
-OPTION_BOXES = [(x + 22, y + 4, x + 254, y + 166) for y in (172, 342) for x in (0, 256)]
+TARGET = "the target"
+BOX = 228 + 164j
+# Where each molecule is centred in the question.
+CENTRES = {TARGET: 268 + 86j, "A": 139 + 256j, "B": 395 + 256j, "C": 139 + 426j, "D": 395 + 426j}
+ABOVE, BELOW = 268 + 134j, 268 + 384j
 
 
 @dataclass(frozen=True)
-class Composition:
-    """Determines a formula. Each degree of `unsaturation` becomes a ring or a C=O."""
+class IsomerParameters:
+    """In `copy_percent` of the problems, one option is the target itself, turned over."""
 
-    carbons: int
-    unsaturation: int
-    extras: tuple[str, ...]
+    carbons: Range
+    heteroatoms: int
+    copy_percent: int
 
-    def assemble(self, rng: Random) -> str | None:
-        has_ring = self.unsaturation == 2 or (self.unsaturation == 1 and rng.random() < 0.5)
-        size = rng.randint(4, min(6, self.carbons)) if has_ring else 1
-        molecule = Chem.RWMol(Chem.MolFromSmiles(f"C1{'C' * (size - 1)}1" if has_ring else "C"))
-        # Three neighbours at most, and one heteroatom on a carbon: stable and easy to read.
-        degrees = dict.fromkeys(range(size), 2 if has_ring else 0)
-        for number, symbol in enumerate(["C"] * (self.carbons - size) + ["O", *self.extras]):
-            if not (free := [atom for atom, degree in degrees.items() if degree < 3]):
-                return None
-            anchor, new = rng.choice(free), molecule.AddAtom(Chem.Atom(symbol))
-            is_carbonyl = number == self.carbons - size and self.unsaturation > has_ring
-            molecule.AddBond(anchor, new, Chem.BondType.values[2 if is_carbonyl else 1])
-            degrees |= {anchor: degrees[anchor] + 1, new: 1} if symbol == "C" else {anchor: 3}
-        Chem.SanitizeMol(molecule)
-        return str(Chem.MolToSmiles(molecule))
+    def __post_init__(self) -> None:
+        require(7 <= self.carbons.low <= self.carbons.high <= 12, "carbons must be from 7 to 12.")
+        require(1 <= self.heteroatoms <= 3, "heteroatoms must be from 1 to 3.")
+        require(self.copy_percent <= 100, "copy_percent must be at most 100.")
 
-    def near_misses(self) -> list["Composition"]:
-        """The compositions that differ from this one by a CH2 or an H2."""
-        sizes = [replace(self, carbons=self.carbons + step) for step in (-1, 1)]
-        others = [u for u in range(3) if abs(u - self.unsaturation) == 1]
-        return [*sizes, *(replace(self, unsaturation=u) for u in others * 2)]
+
+@dataclass(frozen=True)
+class Hydrogens(StepState):
+    """One molecule, with each carbon's hydrogens written on it."""
+
+    name: str
+    depiction: Depiction
+
+    @property
+    def atoms(self) -> list[Chem.Atom]:
+        return list(self.depiction.molecule.GetAtoms())
+
+    def draw(self, canvas: Canvas, painter: MoleculePainter) -> Image:
+        painter.draw(canvas, numbers=counting.hydrogens_on_carbons(self.atoms))
+        return canvas.image
+
+    def words(self) -> str:
+        return f"In {self.name}, the {counting.read_out(self.depiction, range(len(self.atoms)))}."
+
+
+@dataclass(frozen=True)
+class TurnedOver(Hydrogens):
+    """An option in the target's own position."""
+
+    def words(self) -> str:
+        return f"Turned over, {self.name} has the target's outline, numbers and letters."
 
 
 @register_task
@@ -61,22 +84,38 @@ class Isomers(Task):
     answer_type = "choice"
     examines_options = True
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def parameters(self, level: int) -> IsomerParameters:
+        return IsomerParameters(
+            by_level(level, Range(8, 9), Range(9, 10), Range(10, 11)), level + 1, copy_percent=50
+        )
+
+    def min_image_size(self, parameters: IsomerParameters) -> int:
+        return DESIGN_SIZE
+
+    def sample(self, rng: Random, parameters: IsomerParameters, split: str) -> State:
+        has_copy = rng.randrange(100) < parameters.copy_percent
+        ring = rng.choice(list(AROMATIC_RINGS)) if rng.random() < 0.4 else None
+
         def attempt() -> State | None:
-            extras = tuple(rng.choices(["O", "N", "Cl", "F"], k=EXTRA_ATOMS[difficulty]))
-            composition = Composition(rng.randint(*CARBONS[difficulty]), rng.randint(0, 2), extras)
+            extras = tuple(rng.choices(EXTRAS, k=parameters.heteroatoms - 1))
+            unsaturation = rng.choice(unsaturations(ring))
+            composition = Composition(parameters.carbons.sample(rng), unsaturation, extras, ring)
             target, isomer = composition.assemble(rng), composition.assemble(rng)
             if not target or not isomer or target == isomer:
                 return None
             if not self.belongs({"smiles": target, "options": [isomer]}, split):
                 return None
-            near_misses = rng.choices(composition.near_misses(), k=2)
-            options = [isomer, *(miss.assemble(rng) for miss in near_misses)]
-            # The target itself, rotated, is the last wrong option.
-            options.append(target)
-            if None in options or len(set(options)) < len(LETTERS):
+            # A count of the carbons' kinds then proves that the isomer is another molecule.
+            if _kinds(target) == _kinds(isomer) or not (_fits(target) and _fits(isomer)):
                 return None
-            return {"smiles": target, "options": rng.sample(options, len(options))}
+            options = [isomer, *[target] * has_copy]
+            for miss in rng.choices(composition.near_misses(), k=20):
+                if (one := miss.assemble(rng)) and one not in options and _fits(one):
+                    options.append(one)
+                if len(options) == len(FOUR_LETTERS):
+                    rng.shuffle(options)
+                    return {"smiles": target, "options": options, "structure": ring or "aliphatic"}
+            return None
 
         return retry(attempt)
 
@@ -85,15 +124,22 @@ class Isomers(Task):
         return sorted(map(with_one_halogen, (state["smiles"], _isomer(state))))
 
     def choices(self, state: State) -> list[str]:
-        return list(LETTERS)
+        return list(FOUR_LETTERS)
 
     def answer(self, state: State) -> str:
-        return LETTERS[state["options"].index(_isomer(state))]
+        return FOUR_LETTERS[state["options"].index(_isomer(state))]
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        target = Chem.MolFromSmiles(state["smiles"])
-        options = dict(zip(LETTERS, map(Chem.MolFromSmiles, state["options"]), strict=True))
-        above, answer = MoleculePainter(target, style, HALVES[0]), self.answer(state)
+        target, answer = Hydrogens(TARGET, depict_smiles(state["smiles"], BOX)), self.answer(state)
+        options = {
+            letter: Hydrogens(letter, _turned_over(rng, depict_smiles(smiles, BOX)))
+            for letter, smiles in zip(FOUR_LETTERS, state["options"], strict=True)
+        }
+        shown = {TARGET: target, **options}
+        bond = min(bond_to_fit(one.depiction.size, BOX) for one in shown.values())
+        painters = {
+            name: MoleculePainter.centred(one.depiction, style, bond) for name, one in shown.items()
+        }
         steps = StepRecorder(rng)
         steps.say_one(
             "An isomer has the same formula, with the atoms joined in another way.",
@@ -103,27 +149,36 @@ class Isomers(Task):
             "I start with the target, and write on each carbon how many hydrogens it carries."
         )
         base = Canvas(style)
-        above.draw(base, numbers=counting.hydrogens_on_carbons(target))
-        base.text((8, 50), "Target", 17, anchor="lm", bold=True)
-        steps.show(base.image)
-        steps.say(f"The target has {_describe_formula(target)}.")
-        for letter in steps.examine(LETTERS, answer):
-            option, canvas = options[letter], base.copy()
-            steps.say_one(f"Now I count {letter}.", f"I set {letter} below the target.")
-            painter = MoleculePainter(option, style, HALVES[1], flip=True)
-            painter.draw(canvas, numbers=counting.hydrogens_on_carbons(option))
-            canvas.text((8, 290), letter, 20, anchor="lm", bold=True)
-            steps.show(canvas.image)
-            steps.say(f"{letter} has {_describe_formula(option)}.", _verdict(target, option))
-        steps.say(f"Only {answer} has the same formula and a different structure.")
+        base.text((8, 18), "Target", 19, anchor="lm", bold=True)
+        steps.show(target.draw(base, painters[TARGET].moved_to(ABOVE)), target)
+        steps.say(f"The target has {counting.tally(target.atoms)}.")
+
+        def show_below(one: Hydrogens, painter: MoleculePainter, label: str) -> None:
+            canvas = base.copy()
+            canvas.text((8, 276), label, 19, anchor="lm", bold=True)
+            steps.show(one.draw(canvas, painter.moved_to(BELOW)), one)
+
+        for letter in steps.examine(FOUR_LETTERS, answer):
+            option = options[letter]
+            steps.say_one(f"Now I number {letter}.", f"I do the same for {letter}, below it.")
+            show_below(option, painters[letter], letter)
+            steps.say(f"{letter} has {counting.tally(option.atoms)}.")
+            if difference := _difference(target.atoms, option.atoms):
+                steps.say(difference)
+                # The counts prove it, so the later options need no look.
+                if letter == answer:
+                    break
+                continue
+            steps.say("Every count is the target's, so I try turning it over to lie the same way.")
+            show_below(TurnedOver(letter, target.depiction), painters[TARGET], f"{letter}, turned")
+            steps.say(f"They match atom for atom, so {letter} is the target itself, and no isomer.")
+        steps.say(f"So {answer} has the same formula and a different structure.")
         question = pick(
             rng,
             "Which of the molecules A to D is a constitutional isomer of the target?",
             "One of A, B, C and D is a structural isomer of the target molecule. Which?",
         )
-        return steps.explanation(
-            _question_picture(style, target, options), f"{question} Give its letter."
-        )
+        return steps.explanation(_question_picture(style, painters), f"{question} Give its letter.")
 
 
 def _isomer(state: State) -> str:
@@ -132,31 +187,42 @@ def _isomer(state: State) -> str:
     return next(one for one in others if CalcMolFormula(Chem.MolFromSmiles(one)) == wanted)
 
 
-def _describe_formula(molecule: Chem.Mol) -> str:
-    return (
-        f"{counting.atom_counts(molecule.GetAtoms())}. Its {counting.hydrogen_sum(molecule)}, "
-        f"so it is {CalcMolFormula(molecule)}"
-    )
+def _kinds(smiles: str) -> dict[str, int]:
+    return counting.carbon_kinds(Chem.MolFromSmiles(smiles).GetAtoms())
 
 
-def _verdict(target: Chem.Mol, option: Chem.Mol) -> str:
+def _fits(smiles: str) -> bool:
+    return depict_smiles(smiles, BOX).fits(BOX / MIN_BOND_PIXELS)
+
+
+def _turned_over(rng: Random, depiction: Depiction) -> Depiction:
+    points = depiction.points
+    return replace(depiction, points=rng.choice([-points, points.conj(), -points.conj()]))
+
+
+def _difference(target: list[Chem.Atom], option: list[Chem.Atom]) -> str:
+    """What their counts show. Empty if those are all equal."""
     ours, theirs = counting.elements(target), counting.elements(option)
     if ours != theirs:
         gap = listed(f"{abs(ours[s] - theirs[s])} {s}" for s in "CH" if ours[s] != theirs[s])
         return f"That is {gap} too {'many' if theirs['H'] > ours['H'] else 'few'}."
-    if Chem.MolToSmiles(target) == Chem.MolToSmiles(option):
-        return "The formula fits, but this is the target itself turned round, so it is no isomer."
-    return "The formula fits, and its atoms are joined in another way than the target's."
+    wanted, found = counting.carbon_kinds(target), counting.carbon_kinds(option)
+    differences = (
+        f"The formula fits, and with {found[kind]} {kind} to the target's {wanted[kind]}, its "
+        "atoms must be joined in another way."
+        for kind in wanted
+        if wanted[kind] != found[kind]
+    )
+    return next(differences, "")
 
 
-def _question_picture(style: Style, target: Chem.Mol, options: dict[str, Chem.Mol]) -> Image:
+def _question_picture(style: Style, painters: dict[str, MoleculePainter]) -> Image:
     canvas = Canvas(style)
-    MoleculePainter(target, style, TARGET_BOX).draw(canvas)
-    canvas.text((10, 18), "Target", 19, anchor="lm", bold=True)
-    for (letter, option), box in zip(options.items(), OPTION_BOXES, strict=True):
-        MoleculePainter(option, style, box, flip=True).draw(canvas)
-        canvas.rectangle(
-            (box[0] - 22, box[1] - 4, box[2] + 2, box[3] + 4), None, style.theme.line, 1
-        )
-        canvas.text((box[0] - 9, box[1] + 12), letter, 19, bold=True)
+    canvas.text((8, 18), "Target", 19, anchor="lm", bold=True)
+    for name, at in CENTRES.items():
+        painters[name].moved_to(at).draw(canvas)
+        if name != TARGET:
+            left, top = at.real - 139, at.imag - 85
+            canvas.rectangle((left, top, left + 256, top + 170), None, style.theme.line, 1)
+            canvas.text((left + 13, top + 16), name, 19, bold=True)
     return canvas.image

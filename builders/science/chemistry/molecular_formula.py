@@ -2,39 +2,100 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from random import Random
 
+from PIL.Image import Image
 from rdkit import Chem
 from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
+from zebra_cot.builders.levels import by_level, require
 from zebra_cot.builders.science.chemistry import counting
-from zebra_cot.builders.science.chemistry.fragments import FRAGMENTS, random_molecule
+from zebra_cot.builders.science.chemistry.depiction import Depiction, depict_smiles
+from zebra_cot.builders.science.chemistry.fragments import FRAGMENTS
+from zebra_cot.builders.science.chemistry.molecule_task import (
+    MAX_GROUPS,
+    MoleculeTask,
+    size_for_groups,
+)
 from zebra_cot.builders.science.chemistry.picture import MoleculePainter
-from zebra_cot.builders.science.chemistry.skeletons import core
-from zebra_cot.builders.wording import counted, pick
+from zebra_cot.builders.science.chemistry.pieces import pieces_of
+from zebra_cot.builders.task import StepState
+from zebra_cot.builders.wording import pick
 
-GROUP_COUNTS = {"easy": 2, "medium": 3, "hard": 5}
 HYDROCARBONS = ("alkene", "alkyne")
 FORMULA = re.compile(r"\b(?=\w*\d)(?:[A-Z][a-z]?\d{0,3}){2,12}\b")
 
 
+@dataclass(frozen=True)
+class FormulaParameters:
+    """The molecule has `groups` functional groups, and is counted in `min_pieces` or more."""
+
+    groups: int
+    min_pieces: int
+
+    def __post_init__(self) -> None:
+        require(2 <= self.groups <= MAX_GROUPS, f"groups must be from 2 to {MAX_GROUPS}.")
+        most = self.groups // 2 + 2
+        require(self.min_pieces <= most, f"min_pieces must be at most {most}, or raise groups.")
+
+
+@dataclass(frozen=True)
+class CountedPiece(StepState):
+    """Piece `index` in orange with the hydrogens of its carbons, and those before it in blue."""
+
+    depiction: Depiction
+    pieces: list[list[int]]
+    index: int
+
+    def atoms(self, first: int) -> list[Chem.Atom]:
+        """Those of the pieces from `first` up to this one."""
+        pieces = self.pieces[first : self.index + 1]
+        return [self.depiction.molecule.GetAtomWithIdx(n) for piece in pieces for n in piece]
+
+    @property
+    def total(self) -> str:
+        return counting.formula(counting.elements(self.atoms(0)))
+
+    def draw(self, painter: MoleculePainter) -> Image:
+        marks = {atom: "blue" for piece in self.pieces[: self.index] for atom in piece}
+        marks |= dict.fromkeys(self.pieces[self.index], "orange")
+        return painter.picture(marks, counting.hydrogens_on_carbons(self.atoms(self.index)))
+
+    def words(self) -> str:
+        shown = counting.read_out(self.depiction, self.pieces[self.index])
+        return f"In the orange piece, the {shown}."
+
+    def answer(self) -> str | None:
+        return self.total if self.index == len(self.pieces) - 1 else None
+
+
 @register_task
-class MolecularFormula(Task):
+class MolecularFormula(MoleculeTask):
     """Work out a molecular formula from a skeletal drawing."""
 
-    config = "chemistry"
     name = "molecular_formula"
     answer_type = "text"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        first = rng.choice([group for group in FRAGMENTS if group not in HYDROCARBONS])
-        rest = rng.choices(list(FRAGMENTS), k=GROUP_COUNTS[difficulty] - 1)
-        return {"smiles": random_molecule(rng, [first, *rest])}
+    def parameters(self, level: int) -> FormulaParameters:
+        return FormulaParameters(by_level(level, 2, 3, 4, step=1.5), by_level(level, 2, 3, 3))
 
-    def identity(self, state: State) -> str:
-        """As for `functional_groups`, so that a molecule has one split whatever is asked."""
-        return core(state["smiles"])
+    def min_image_size(self, parameters: FormulaParameters) -> int:
+        return size_for_groups(parameters.groups)
+
+    def sample(self, rng: Random, parameters: FormulaParameters, split: str) -> State:
+        def attempt() -> State | None:
+            first = rng.choice([group for group in FRAGMENTS if group not in HYDROCARBONS])
+            groups = [first, *rng.choices(list(FRAGMENTS), k=parameters.groups - 1)]
+            state = self.legible_molecule(rng, groups, parameters.groups, split)
+            return (
+                state
+                if state and len(pieces_of(state["smiles"])) >= parameters.min_pieces
+                else None
+            )
+
+        return retry(attempt)
 
     def answer(self, state: State) -> str:
         return CalcMolFormula(Chem.MolFromSmiles(state["smiles"]))
@@ -43,37 +104,36 @@ class MolecularFormula(Task):
         """The elements may come in any order, with plain or LaTeX subscripts."""
         bare = re.sub(r"\\[a-z]+|[_{}]|(?<=[\d}]) (?=[A-Z][a-z]?(?![a-z]))", "", answer)
         given = [_counts(formula) for formula in FORMULA.findall(bare)]
-        truth = counting.elements(Chem.MolFromSmiles(state["smiles"]))
+        truth = counting.elements(Chem.MolFromSmiles(state["smiles"]).GetAtoms())
         is_denied = re.search(r"\bnot\b|n't", answer)
         return bool(given) and not is_denied and all(counts == truth for counts in given)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        molecule = Chem.MolFromSmiles(state["smiles"])
-        painter, hydrogens = (
-            MoleculePainter(molecule, style),
-            counting.hydrogens_on_carbons(molecule),
-        )
+        depiction = depict_smiles(state["smiles"])
+        painter = MoleculePainter.centred(depiction, style)
+        pieces = [piece.atoms for piece in pieces_of(state["smiles"])]
+        pieces.sort(key=lambda atoms: depiction.points[atoms].real.mean())
         steps = StepRecorder(rng)
         steps.say_one(
-            "Wherever a bond ends without a letter there is a carbon, so I number those.",
-            "A skeletal formula leaves its carbons unwritten. To miss none, I number them.",
+            "Wherever a bond ends without a letter there is a carbon.",
+            "A skeletal formula leaves its carbons, and the hydrogens on them, unwritten.",
         )
-        numbers = {atom: number for number, atom in enumerate(hydrogens, 1)}
-        steps.show(painter.picture("Number the carbons", numbers=numbers))
-        steps.say(f"There are {len(numbers)} carbons. Next I mark the atoms that have letters.")
-        others = [atom for atom in range(molecule.GetNumAtoms()) if atom not in hydrogens]
-        heteroatoms = counting.atom_counts(map(molecule.GetAtomWithIdx, others))
-        steps.show(painter.picture("The other elements", dict.fromkeys(others, "blue")))
         steps.say(
-            f"In blue I count {heteroatoms}. A carbon makes four bonds, and "
-            "those not drawn go to hydrogen, so on each I write 4 less the bonds that I see."
+            "A carbon makes four bonds, so it has 4 hydrogens less the bonds that are drawn. I go "
+            "from left to right, a ring or a stretch of chain at a time. I colour that piece "
+            "orange, write each carbon's hydrogens on it, and leave counted pieces blue."
         )
-        steps.show(painter.picture("Hydrogens on each carbon", numbers=hydrogens))
-        steps.say(
-            f"The {counting.hydrogen_sum(molecule)}, "
-            f"so {counted(counting.elements(molecule)['H'], 'hydrogen')} in all. "
-            f"The formula is {CalcMolFormula(molecule)}."
-        )
+        before = ""
+        for index in range(len(pieces)):
+            if before:
+                steps.say_one("I mark the next piece.", "Then I number the next piece.")
+            piece = CountedPiece(depiction, pieces, index)
+            steps.show(piece.draw(painter), piece)
+            steps.say(f"That is {counting.tally(piece.atoms(index))}.")
+            if before:
+                steps.say(f"Added to {before}, it gives {piece.total}.")
+            before = piece.total
+        steps.say("No atom is left uncoloured, so that is the formula.")
         question = pick(
             rng,
             "What is the molecular formula of this compound?",

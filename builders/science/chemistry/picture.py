@@ -1,50 +1,95 @@
 """Skeletal formulas. RDKit draws each once, and every step pastes it over new highlights."""
 
+import copy
 import io
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from PIL import Image
 from rdkit import Chem
-from rdkit.Chem import rdCoordGen, rdDepictor
 from rdkit.Chem.Draw import rdMolDraw2D
 
-from zebra_cot.builders.drawing import COLOURS, Box, Canvas, Colour, Style, mix, readable_on
+from zebra_cot.builders.drawing import (
+    COLOURS,
+    DESIGN_SIZE,
+    MIN_TEXT_PIXELS,
+    Canvas,
+    Colour,
+    Style,
+    mix,
+    smallest_label,
+)
+from zebra_cot.builders.science.chemistry.depiction import RDKIT_BOND, Depiction
 
-WHOLE: Box = (8, 44, 504, 504)
-HALVES: tuple[Box, Box] = ((30, 44, 506, 272), (30, 278, 506, 506))
-BOND_LENGTH = 46
-# RDKit lays bonds out 1.5 long. Atoms nearer than this would overlap.
-MIN_ATOM_GAP = 0.95
+# RDKit draws a subscript or a charge at this fraction of the font size.
+SUBSCRIPT = 0.66
+# With shorter bonds, letters large enough for a legible subscript would hide them.
+MIN_BOND_PIXELS = 27
+LONGEST_BOND = 44
+# The units of a picture's side that molecules may fill.
+ROOM = DESIGN_SIZE - 12
+# Eight levels of anti-aliasing look the same as 256, and take far fewer bytes.
+EDGE_LEVELS = [round(level * 7 / 255) * 255 // 7 for level in range(256)]
+CENTRE = DESIGN_SIZE * (0.5 + 0.5j)
+
+
+def size_for_bonds(bonds: float) -> int:
+    """The image size at which a drawing that is `bonds` bond lengths wide is legible."""
+    return max(DESIGN_SIZE, 64 * math.ceil(bonds * MIN_BOND_PIXELS * DESIGN_SIZE / ROOM / 64))
+
+
+def room_at(size: int) -> complex:
+    """The width and height in bond lengths of the largest drawing that is legible at `size`."""
+    return max(size, DESIGN_SIZE) * ROOM / DESIGN_SIZE / MIN_BOND_PIXELS * (1 + 1j)
+
+
+def bond_to_fit(size: complex, box: complex = ROOM * (1 + 1j)) -> float:
+    """The bond length in units at which a drawing of `size` bond lengths fits in `box`."""
+    return min(LONGEST_BOND, box.real / size.real, box.imag / size.imag)
 
 
 class MoleculePainter:
-    """One molecule in one box of a picture."""
+    """One molecule, with bonds that are `bond` units long and its point 0 at `origin`."""
 
-    def __init__(
-        self, molecule: Chem.Mol, style: Style, box: Box = WHOLE, flip: bool = False
-    ) -> None:
-        self.molecule, self._style = molecule, style
-        left, top, right, bottom = (round(side * style.scale) for side in box)
-        drawer = rdMolDraw2D.MolDraw2DCairo(right - left, bottom - top)
+    def __init__(self, depiction: Depiction, style: Style, bond: float, origin: complex) -> None:
+        self.molecule, self._style, self._bond = depiction.molecule, style, bond
+        self._positions = [(at.real, at.imag) for at in origin + bond * depiction.points]
+        self._font = math.ceil(max(style.legible / SUBSCRIPT, bond / 2) * style.scale)
+        # With room to spare, or RDKit would shrink the drawing.
+        box = (depiction.size + 2 + 2j) * bond * style.scale
+        drawer = rdMolDraw2D.MolDraw2DCairo(round(box.real), round(box.imag))
         options: Any = drawer.drawOptions()  # RDKit's stubs mistype its fields
-        if readable_on(style.theme.paper) == COLOURS["white"]:
-            rdMolDraw2D.SetDarkMode(options)
-        # One colour, since RDKit's yellow and cyan atoms are unreadable on highlights.
-        options.setAtomPalette({-1: tuple(part / 255 for part in style.theme.ink)})
-        options.clearBackground = False
-        options.fixedBondLength = BOND_LENGTH * style.scale / 1.5
-        options.bondLineWidth = 2 * style.scale
-        options.baseFontSize = 0.75
-        options.minFontSize, options.maxFontSize = round(12 * style.scale), round(22 * style.scale)
-        options.rotate = 180 if flip else 0
-        drawer.DrawMolecule(_with_coordinates(molecule))
+        options.clearBackground, options.padding = False, 0
+        options.fixedBondLength = bond * style.scale / RDKIT_BOND
+        options.bondLineWidth = max(2 * min(1, style.scale), bond * style.scale / 22)
+        options.fixedFontSize = self._font
+        options.minFontSize = options.maxFontSize = -1
+        options.multipleBondOffset = 0.19
+        drawer.DrawMolecule(_with_coordinates(depiction))
         drawer.FinishDrawing()
-        self._structure = Image.open(io.BytesIO(drawer.GetDrawingText())).convert("RGBA")
-        self._corner = left, top
-        points = map(drawer.GetDrawCoords, range(molecule.GetNumAtoms()))
-        self._positions = [((left + p.x) / style.scale, (top + p.y) / style.scale) for p in points]
+        # Only a mask is kept, as RDKit's yellow and cyan atoms are unreadable on highlights.
+        drawing = Image.open(io.BytesIO(drawer.GetDrawingText())).convert("RGBA")
+        self._mask = drawing.getchannel("A").point(EDGE_LEVELS)
+        drawn, (x, y) = drawer.GetDrawCoords(0), self._positions[0]
+        self._corner = round(x * style.scale - drawn.x), round(y * style.scale - drawn.y)
+        self._smallest = round(drawer.FontSize() * SUBSCRIPT), "an atom's subscript"
+
+    @classmethod
+    def centred(
+        cls, depiction: Depiction, style: Style, bond: float | None = None
+    ) -> "MoleculePainter":
+        bond = bond or bond_to_fit(depiction.size)
+        return cls(depiction, style, bond, CENTRE - bond * sum(depiction.corners) / 2)
+
+    def moved_to(self, at: complex) -> "MoleculePainter":
+        """For a painter in the middle of the picture: the same drawing, centred on `at`."""
+        moved, scale = copy.copy(self), self._style.scale
+        x, y = round((at - CENTRE).real * scale), round((at - CENTRE).imag * scale)
+        moved._corner = self._corner[0] + x, self._corner[1] + y
+        moved._positions = [(a + x / scale, b + y / scale) for a, b in self._positions]
+        return moved
 
     def draw(
         self,
@@ -53,26 +98,26 @@ class MoleculePainter:
         numbers: Mapping[int, int] | None = None,
     ) -> None:
         """`marks` names a colour for some atoms, and `numbers` go on discs over carbons."""
-        marks = marks or {}
-        for bond in self.molecule.GetBonds() if marks else ():
-            a, b = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
+        marks, at, bond = marks or {}, self._positions, self._bond
+        for edge in self.molecule.GetBonds() if marks else ():
+            a, b = edge.GetBeginAtomIdx(), edge.GetEndAtomIdx()
             if a in marks and marks[a] == marks.get(b):
-                canvas.line([self._positions[a], self._positions[b]], self._tint(marks[a]), 15)
+                canvas.line([at[a], at[b]], self._tint(marks[a]), 0.4 * bond)
         for atom, colour in marks.items():
-            canvas.circle(self._positions[atom], 13, self._tint(colour))
-        canvas.image.paste(self._structure, self._corner, self._structure)
+            canvas.circle(at[atom], 0.6 * self._font / self._style.scale, self._tint(colour))
+        canvas.image.paste(self._style.theme.ink, self._corner, self._mask)
+        # So that the contract's check of legibility sees RDKit's letters too.
+        smallest = min(self._smallest, smallest_label(canvas.image) or self._smallest)
+        canvas.image.info["smallest_label"] = smallest
+        size = max(self._style.legible * 16 / MIN_TEXT_PIXELS, 0.42 * bond)
         for atom, number in (numbers or {}).items():
-            canvas.circle(self._positions[atom], 9.5, COLOURS["yellow"])
-            canvas.text(self._positions[atom], str(number), 12, COLOURS["black"], bold=True)
+            canvas.circle(at[atom], size * (0.6 if number < 10 else 0.8), COLOURS["yellow"])
+            canvas.text(at[atom], str(number), size, COLOURS["black"], bold=True)
 
     def picture(
-        self,
-        caption: str = "",
-        marks: Mapping[int, str] | None = None,
-        numbers: Mapping[int, int] | None = None,
+        self, marks: Mapping[int, str] | None = None, numbers: Mapping[int, int] | None = None
     ) -> Image.Image:
         canvas = Canvas(self._style)
-        canvas.caption(caption)
         self.draw(canvas, marks, numbers)
         return canvas.image
 
@@ -80,18 +125,13 @@ class MoleculePainter:
         return mix(self._style.theme.paper, COLOURS[colour], 0.5)
 
 
-def _with_coordinates(molecule: Chem.Mol) -> Chem.Mol:
-    copy = Chem.Mol(molecule)
-    for atom in copy.GetAtoms():
+def _with_coordinates(depiction: Depiction) -> Chem.Mol:
+    molecule, points = Chem.Mol(depiction.molecule), depiction.points * RDKIT_BOND
+    for atom in molecule.GetAtoms():
         atom.SetAtomMapNum(0)
-    rdDepictor.Compute2DCoords(copy)
-    positions = copy.GetConformer().GetPositions()
-    gaps = (
-        np.linalg.norm(positions[:, None] - positions, axis=2)
-        + np.eye(len(positions)) * MIN_ATOM_GAP
-    )
-    if gaps.min() < MIN_ATOM_GAP:
-        # Slower, but better at untangling.
-        rdCoordGen.AddCoords(copy)
-        rdDepictor.NormalizeDepiction(copy, scaleFactor=1.5)
-    return copy
+    conformer = Chem.Conformer(len(points))
+    conformer.Set3D(False)
+    conformer.SetPositions(np.stack([points.real, -points.imag, 0 * points.real], axis=1))
+    molecule.RemoveAllConformers()
+    molecule.AddConformer(conformer)
+    return molecule

@@ -1,129 +1,186 @@
-"""The trace of a reaction, derived from the atom maps of its reactants and product."""
+"""The trace of a route: its groups, then for each reaction the site and the product."""
 
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
 from random import Random
+from typing import NamedTuple
 
 from PIL.Image import Image
 from rdkit import Chem
 
 from zebra_cot.builders import Explanation, StepRecorder, Style
-from zebra_cot.builders.drawing import Canvas
-from zebra_cot.builders.science.chemistry.counting import atom_counts
-from zebra_cot.builders.science.chemistry.groups import find_groups, noun, with_article
-from zebra_cot.builders.science.chemistry.picture import HALVES, WHOLE, MoleculePainter
-from zebra_cot.builders.wording import counted, listed, pick
-from zebra_cot.scoring.answer_types.molecules import canonical_smiles
+from zebra_cot.builders.science.chemistry.counting import atom_counts, atom_label
+from zebra_cot.builders.science.chemistry.groups import find_groups, named, spelled
+from zebra_cot.builders.science.chemistry.pieces import Piece, pieces_of
+from zebra_cot.builders.science.chemistry.reaction_frame import RouteLayout, RoutePainter
+from zebra_cot.builders.science.chemistry.reaction_map import ReactionMap, unmapped
+from zebra_cot.builders.task import StepState
+from zebra_cot.builders.wording import capital, listed
 
-BOND_KINDS = {1: "single", 1.5: "aromatic", 2: "double", 3: "triple"}
 ANSWER_FORM = "Give the main organic product alone, as SMILES."
+PIECE_COLOURS = ("blue", "orange", "purple", "cyan", "pink")
 
 
-class ReactionMap:
-    """What a reaction does. Atoms without a map number leave, or come from the reagents."""
+class Commentary(NamedTuple):
+    """What is said before a reaction's site is marked, and then before its product is drawn."""
 
-    def __init__(self, reactants: Sequence[Chem.Mol], product: Chem.Mol) -> None:
-        self.reactants, self.product = reactants, product
-        self.before = {pair: order for one in reactants for pair, order in _bonds(one).items()}
-        self.after = _bonds(product)
-        old = {a.GetAtomMapNum(): a for one in reactants for a in one.GetAtoms()}
-        self._atoms = {a.GetAtomMapNum(): a for a in product.GetAtoms() if a.GetAtomMapNum()}
-        self.centre = {
-            number
-            for number, atom in self._atoms.items()
-            if _bonding(atom, "added") != _bonding(old[number], "leaving")
-        }
+    reason: str
+    outcome: str
+
+
+@dataclass(frozen=True)
+class MarkedGroups(StepState):
+    """The functional groups of all the compounds, in blue."""
+
+    compounds: Sequence[Chem.Mol]
+
+    def draw(self, painter: RoutePainter) -> Image:
+        sites = map(find_groups, self.compounds)
+        return painter.draw(0, [{n: "blue" for site in own for n in site.atoms} for own in sites])
+
+    def words(self) -> str:
+        marked = [
+            listed(spelled(one, site) for site in sites)
+            + f" in {number}" * (len(self.compounds) > 1)
+            for number, one in enumerate(self.compounds, 1)
+            if (sites := find_groups(one))
+        ]
+        return f"Blue marks {'; '.join(marked)}."
+
+
+@dataclass(frozen=True)
+class MarkedSites(StepState):
+    """After `done` reactions: the atoms that react next in green, and those that leave in red."""
+
+    change: ReactionMap
+    done: int
+
+    def draw(self, painter: RoutePainter) -> Image:
+        marks = [
+            dict.fromkeys(self.change.sites(one), "green")
+            | {a.GetIdx(): "red" for a in unmapped(one)}
+            for one in self.change.reactants
+        ]
+        return painter.draw(self.done, marks)
+
+    def words(self) -> str:
+        reactants, told = self.change.reactants, []
+        leads = (
+            ("In the upper compound, green", "In the other, green") if reactants[1:] else ["Green"]
+        )
+        for lead, one in zip(leads, reactants, strict=True):
+            green = [self._place(one, index) for index in self.change.sites(one)]
+            red = f", and red marks {atom_counts(unmapped(one))}" if unmapped(one) else ""
+            told.append(f"{lead} marks {listed(green or ['nothing'])}{red}.")
+        return " ".join(told)
+
+    def _place(self, molecule: Chem.Mol, index: int) -> str:
+        atom, sites = molecule.GetAtomWithIdx(index), find_groups(molecule)
+        if own := next((site for site in sites if index in site.atoms), None):
+            whole = spelled(molecule, own)
+            return (
+                f"the {whole}" if len(own.atoms) == 1 else f"the {atom_label(atom)} of the {whole}"
+            )
+        around = {other.GetIdx() for other in atom.GetNeighbors()}
+        held = [spelled(molecule, site) for site in sites if around & set(site.atoms)]
+        label = f"{'ring ' * atom.IsInRing()}{atom_label(atom)}"
+        return f"the {label} next to the {listed(held)}" if held else f"one {label}"
+
+
+@dataclass(frozen=True)
+class Product(StepState):
+    """The compound after `done` reactions, with the changed atoms in blue."""
+
+    change: ReactionMap
+    done: int
+
+    def draw(self, painter: RoutePainter) -> Image:
+        gained = (atom.GetIdx() for atom in unmapped(self.change.product))
+        changed = [*self.change.sites(self.change.product), *gained]
+        return painter.draw(self.done, [dict.fromkeys(changed, "blue")])
+
+    def words(self) -> str:
+        return self.change.edits()
+
+
+@dataclass(frozen=True)
+class LastProduct(Product):
+    """The route's product, in numbered pieces."""
 
     @property
-    def smiles(self) -> str:
-        return str(canonical_smiles(Chem.MolToSmiles(self.product)))
-
-    def sites(self, molecule: Chem.Mol) -> list[int]:
-        return [a.GetIdx() for a in molecule.GetAtoms() if a.GetAtomMapNum() in self.centre]
-
-    def edits(self) -> str:
-        edits: Counter[tuple[str, str]] = Counter()
-        for pair in sorted(self.before.keys() | self.after.keys()):
-            was, now = self.before.get(pair), self.after.get(pair)
-            bond = "-".join(sorted(self._atoms[number].GetSymbol() for number in pair))
-            if was != now:
-                fate = "formed" if not was else f"made {now}" if now else "broken"
-                edits[f"{was or now} {bond} bond", fate] += 1
-        told = [
-            f"{with_article(bond)} is {fate}" if count == 1 else f"{count} {bond}s are {fate}"
-            for (bond, fate), count in edits.items()
+    def pieces(self) -> list[Piece]:
+        """With the product's own numbering of atoms."""
+        own = self.change.product.GetSubstructMatch(Chem.MolFromSmiles(self.change.smiles))
+        return [
+            Piece([own[n] for n in atoms], text) for atoms, text in pieces_of(self.change.smiles)
         ]
-        if gained := atom_counts(_unmapped(self.product)):
-            told.append(f"the reagents add {gained}")
-        return f"At the green atoms, {listed(told)}." if told else "Hydrogen takes its place."
+
+    def draw(self, painter: RoutePainter) -> Image:
+        marks, numbers = {}, {}
+        for number, (piece, colour) in enumerate(zip(self.pieces, cycle(PIECE_COLOURS)), 1):
+            marks |= dict.fromkeys(piece.atoms, colour)
+            carbons = (a.GetIdx() for a in self._atoms(piece) if a.GetSymbol() == "C")
+            numbers[next(carbons)] = number
+        return painter.draw(self.done, [marks], numbers)
+
+    def words(self) -> str:
+        sizes = (
+            f"piece {n} has {atom_counts(self._atoms(x))}" for n, x in enumerate(self.pieces, 1)
+        )
+        return f"{super().words()} {capital('; '.join(sizes))}."
+
+    def answer(self) -> str:
+        return self.change.smiles
+
+    def _atoms(self, piece: Piece) -> list[Chem.Atom]:
+        return [self.change.product.GetAtomWithIdx(index) for index in piece.atoms]
 
 
 def narrate(
-    change: ReactionMap, question: str, reasoning: str, aside: str, rng: Random, style: Style
+    route: Sequence[ReactionMap],
+    comments: Sequence[Commentary],
+    layout: RouteLayout,
+    question: str,
+    rng: Random,
+    style: Style,
 ) -> Explanation:
-    """`reasoning` says why the reaction goes as it does, and `aside` what it leaves alone."""
-    boxes = HALVES if change.reactants[1:] else (WHOLE,)
-    painters = [MoleculePainter(m, style, b) for m, b in zip(change.reactants, boxes, strict=True)]
-
-    def draw(caption: str, marks: Sequence[dict[int, str]]) -> Image:
-        canvas = Canvas(style)
-        canvas.caption(caption)
-        for number, (painter, own, box) in enumerate(zip(painters, marks, boxes, strict=True), 1):
-            painter.draw(canvas, own)
-            if painters[1:]:
-                canvas.text((16, (box[1] + box[3]) / 2), str(number), 21, bold=True)
-        return canvas.image
-
-    steps = StepRecorder(rng)
-    groups = [find_groups(one) for one in change.reactants]
-    if any(groups):
+    painter, steps = RoutePainter(layout, style), StepRecorder(rng)
+    groups = MarkedGroups([route[0].reactants[0], *(m for x in route for m in x.reactants[1:])])
+    if any(map(find_groups, groups.compounds)):
         steps.say_one(
             "Reactions happen at functional groups, so I mark the common ones in blue.",
             "To see what could react, I first colour the common functional groups blue.",
         )
-        marks = [{atom: "blue" for site in own for atom in site.atoms} for own in groups]
-        steps.show(draw("Functional groups", marks))
-        for number, own in enumerate(groups, 1):
-            counts = Counter(noun(site.group) for site in own).items()
-            names = [with_article(name) if n == 1 else counted(n, name) for name, n in counts]
-            subject = f"Reactant {number}" if groups[1:] else "The reactant"
-            steps.say(f"{subject} has {listed(names)}." if names else "")
-    steps.say(reasoning, aside, "I mark the atoms that react in green, and any that leave in red.")
-    leaving = [_unmapped(one) for one in change.reactants]
-    marks = [
-        dict.fromkeys(change.sites(one), "green") | {atom.GetIdx(): "red" for atom in own}
-        for one, own in zip(change.reactants, leaving, strict=True)
-    ]
-    steps.show(draw("Where it reacts", marks))
-    lost = atom_counts([atom for own in leaving for atom in own])
+        steps.show(groups.draw(painter), groups)
+        for number, sites in enumerate(map(find_groups, groups.compounds), 1):
+            subject = f"Compound {number}" if groups.compounds[1:] else "The compound"
+            steps.say(f"{subject} has {named(sites)}." if sites else "")
+    for done, (change, comment) in enumerate(zip(route, comments, strict=True)):
+        steps.say(
+            comment.reason, "I mark the atoms that react in green, and any that leave in red."
+        )
+        sites_state = MarkedSites(change, done)
+        steps.show(sites_state.draw(painter), sites_state)
+        steps.say(comment.outcome)
+        if change is not route[-1]:
+            steps.say_one(
+                "I redraw it with the changed atoms in blue.", "I draw that change in blue."
+            )
+            product = Product(change, done + 1)
+            steps.show(product.draw(painter), product)
+            steps.say(f"The molecule now has {named(find_groups(change.product))}.")
     steps.say(
-        f"The red part ({lost}) leaves." if lost else "No atom of the skeleton leaves.",
-        change.edits(),
-        pick(rng, "I redraw the result.", "Everything else is carried over to the product."),
+        "I draw the product in place, and number it in pieces that are short enough to spell."
     )
-    gained = (atom.GetIdx() for atom in _unmapped(change.product))
-    changed = dict.fromkeys([*change.sites(change.product), *gained], "green")
-    steps.show(MoleculePainter(change.product, style).picture("The product", changed))
-    steps.say(f"With the changed part in green, the product reads {change.smiles}.")
-    return steps.explanation(draw("", [{}] * len(painters)), question)
+    last = LastProduct(route[-1], len(route))
+    steps.show(last.draw(painter), last)
+    steps.say(_spell(last.pieces), f"The product reads {last.answer()}.")
+    return steps.explanation(painter.draw(0), question)
 
 
-def _bonds(molecule: Chem.Mol) -> dict[tuple[int, ...], str]:
-    """The kind of each bond between two mapped atoms."""
-    bonds = {}
-    for bond in molecule.GetBonds():
-        pair = sorted((bond.GetBeginAtom().GetAtomMapNum(), bond.GetEndAtom().GetAtomMapNum()))
-        if all(pair):
-            bonds[tuple(pair)] = BOND_KINDS.get(bond.GetBondTypeAsDouble(), "dative")
-    return bonds
-
-
-def _bonding(atom: Chem.Atom, unmapped: str) -> Counter[tuple[int | str, float]]:
-    return Counter(
-        (bond.GetOtherAtom(atom).GetAtomMapNum() or unmapped, bond.GetBondTypeAsDouble())
-        for bond in atom.GetBonds()
-    )
-
-
-def _unmapped(molecule: Chem.Mol) -> list[Chem.Atom]:
-    return [atom for atom in molecule.GetAtoms() if not atom.GetAtomMapNum()]
+def _spell(pieces: Sequence[Piece]) -> str:
+    if len(pieces) == 1:
+        return "It is all one piece."
+    spellings = "; ".join(f"piece {n} is {piece.spelling}" for n, piece in enumerate(pieces, 1))
+    return f"With {{n}} where piece n is attached, {spellings}. I put each in its place."

@@ -9,7 +9,12 @@ from random import Random
 from rdkit import Chem
 
 from zebra_cot.builders import State, Style, register_source
-from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, ReactionMap, narrate
+from zebra_cot.builders.science.chemistry.counting import atom_counts
+from zebra_cot.builders.science.chemistry.groups import named
+from zebra_cot.builders.science.chemistry.picture import room_at
+from zebra_cot.builders.science.chemistry.reaction_frame import RouteLayout
+from zebra_cot.builders.science.chemistry.reaction_map import ReactionMap, unmapped
+from zebra_cot.builders.science.chemistry.reaction_trace import ANSWER_FORM, Commentary, narrate
 from zebra_cot.builders.source import Example, Record, Source, one_split_per_group
 from zebra_cot.hashing import digest
 from zebra_cot.io.entries import Entry, map_entries
@@ -42,7 +47,7 @@ CLASSES = {
 # Raise it whenever the grouping of reactions changes.
 SPLIT_RULE = "v2"
 MAX_REACTION_LENGTH = 5000
-# Larger molecules are not legible in half of a picture.
+# Larger molecules are slow to lay out, and seldom legible.
 MAX_ATOMS = 50
 
 
@@ -72,8 +77,10 @@ class Uspto(Source):
             f"In a patent, {subject}.{present}{hint} What forms? {ANSWER_FORM} "
             "Include the configuration of its stereocentres and double bonds, where it is known."
         )
-        reasoning = f"I look for a site that suits {kind}." if kind else ""
-        explanation = narrate(change, question, reasoning, "", rng, style)
+        layout = RouteLayout([change], untangle=True)
+        if not layout.fits(room_at(style.size)):
+            raise UnusableError("is too large to be legible. Raise --image-size")
+        explanation = narrate([change], [_commentary(change, kind)], layout, question, rng, style)
         yield Example("patent_reaction", None, state, explanation, change.smiles, "smiles")
 
 
@@ -99,10 +106,32 @@ def read_reaction(text: str) -> tuple[ReactionMap, list[str]]:
     change = ReactionMap(reactants, product)
     if not change.centre:
         raise UnusableError("changes no bond")
+    if not change.smiles:
+        raise UnusableError("has invalid or oversized SMILES")
     reagents = sorted({_unmapped_smiles(one) for one in inputs if not any(_atom_maps(one))})
     if change.smiles in (*reagents, *map(_unmapped_smiles, reactants)):
         raise UnusableError("lists its product among its inputs")
     return change, reagents
+
+
+def _commentary(change: ReactionMap, kind: str | None) -> Commentary:
+    """A record has no mechanism, so this names the groups that are used up and made."""
+    used = [site for one in change.reactants for site in change.groups_involved(one)]
+    names = {site.group for site in used}
+    made = [site for site in change.groups_involved(change.product) if site.group not in names]
+    reason = f"I look for a site that suits {kind}." if kind else "I look for what can react."
+    reason += f" I expect {named(used)} to take part." if used else ""
+    lost = atom_counts(atom for one in change.reactants for atom in unmapped(one))
+    if change.reactants[1:]:
+        event = "the two compounds join at the green atoms"
+    elif change.before == change.after:
+        event = "hydrogen takes its place"
+    else:
+        event = "the bonds between the green atoms change"
+    leaving = f"The red part ({lost}) leaves" if lost else "No atom of the skeleton leaves"
+    return Commentary(
+        reason, f"{leaving}, and {event}{f', to make {named(made)}' if made else ''}."
+    )
 
 
 def _check_atom_maps(reactants: list[Chem.Mol], product: Chem.Mol) -> None:

@@ -42,7 +42,7 @@ class SearchParameters:
             self.extra_edges.low >= 1 and self.extra_edges.high <= self.nodes.low // 2,
             f"extra_edges must be from 1 to {self.nodes.low // 2}, half of nodes.",
         )
-        most = int(self.nodes.low**0.5) + 1
+        most = min(self.nodes.low // 3, int(self.nodes.low**0.5) + 1)
         require(1 <= self.min_waves <= most, f"min_waves must be from 1 to {most}, or raise nodes.")
 
 

@@ -2,38 +2,74 @@
 
 import json
 import re
+from collections import Counter
 from random import Random
 
+import numpy as np
 import pytest
 from rdkit import Chem
 
 from tests.builders.science.chemistry import checkers
-from tests.builders.science.claims import found, task_named, traces
+from tests.builders.science.claims import found, task_named
+from tests.builders.science.worded import worded
 from zebra_cot import score
 from zebra_cot.builders import Style
+from zebra_cot.builders.generation import parameters_of
+from zebra_cot.builders.science.chemistry.depiction import depict_smiles
 from zebra_cot.builders.science.chemistry.groups import find_groups
+from zebra_cot.builders.science.chemistry.picture import MoleculePainter
+from zebra_cot.builders.science.chemistry.reaction_frame import RouteLayout
+from zebra_cot.builders.science.chemistry.reaction_map import ReactionMap
 from zebra_cot.builders.science.chemistry.reactions import REACTIONS
+from zebra_cot.builders.science.chemistry.routes import compounds_for, random_plan
+from zebra_cot.errors import InputError
 
 CONFIG = "chemistry"
 PRODUCT = task_named(CONFIG, "reaction_product")
+# What `find_groups` calls the groups that a reaction tolerates.
+FOUND_AS = {"bromide": "halide", "tertiary": "amine"}
+HETEROAROMATIC = Chem.MolFromSmarts("[a;!c]")
 
 
-def groups(smiles):
-    return [site.group for site in find_groups(Chem.MolFromSmiles(smiles))]
+def test_every_route_has_one_site_at_each_step_and_only_tolerated_bystanders():
+    rng, seen, heteroaromatic = Random(0), set(), 0
+    for plan in filter(None, (random_plan(rng, 1 + n % 5) for n in range(300))):
+        if (compounds := compounds_for(rng, plan, rng.randint(0, 2))) is None:
+            continue
+        molecule = Chem.MolFromSmiles(compounds[0])
+        for (reaction, *_), partner in zip(plan, compounds[1:], strict=True):
+            reactants = [molecule, *map(Chem.MolFromSmiles, filter(None, [partner]))]
+            change = ReactionMap(*reaction.run(reactants))
+            tolerated = {FOUND_AS.get(name, name) for name in reaction.tolerates.split()}
+            for one in change.reactants:
+                (site,) = change.groups_involved(one)
+                assert {x.group for x in find_groups(one) if x != site} <= tolerated
+            molecule = change.product
+            seen.add(reaction.name)
+        heteroaromatic += molecule.HasSubstructMatch(HETEROAROMATIC)
+    assert seen == set(REACTIONS) == set(checkers.BACKWARDS)
+    assert heteroaromatic > 20
 
 
-@pytest.mark.parametrize("reaction", REACTIONS.values(), ids=REACTIONS)
-def test_one_site_reacts_and_the_bystanders_survive(reaction):
-    for seed in range(12):
-        reactants = reaction.reactants(Random(seed), seed % 3)
-        state = {"reaction": reaction.name, "reactants": reactants}
-        product = PRODUCT.answer(state)
-        assert checkers.reaction_product(state, product)
-        assert [len(groups(one)) for one in reactants] == [1 + seed % 3, 1][: len(reactants)]
-    text = " ".join(PRODUCT.explain(state, Random(0), Style(256)).steps[::2])
-    spared = found(r"leave the (.+) and (.+) alone", text)[0]
-    names = {"aryl chloride": "halide", "nitro group": "nitro"}
-    assert {names.get(name, name) for name in spared} <= set(groups(product))
+def test_the_first_compound_keeps_its_place_in_the_product():
+    reactants = map(Chem.MolFromSmiles, ["OC(=O)CCc1cncc(OCC)c1", "NCC1CCC1"])
+    change = ReactionMap(*REACTIONS["amide coupling"].run(reactants))
+    (before, after), twins = RouteLayout([change]).chain, change.twins(change.reactants[0])
+    assert len(twins) == change.reactants[0].GetNumAtoms() - 1
+    assert before.points[list(twins)] == pytest.approx(after.points[list(twins.values())], abs=0.01)
+
+
+@pytest.mark.parametrize("size", [512, 1024])
+def test_rdkit_draws_the_atoms_where_the_marks_go(size):
+    depiction = depict_smiles("CC(C)CCC1CCC(CCCC)CC1")
+    painter = MoleculePainter.centred(depiction, Style(size))
+    atoms = range(len(depiction.points))
+    ink, marks = (
+        np.asarray(painter.picture(it).convert("L")) for it in ({}, dict.fromkeys(atoms, "blue"))
+    )
+    is_ink = ink < 100
+    assert is_ink.any()
+    assert (marks[np.roll(is_ink, 3, axis=0)] < 255).all()
 
 
 @pytest.mark.parametrize(
@@ -50,32 +86,106 @@ def test_textbook_products(reaction, reactants, product):
     assert PRODUCT.answer(state) == Chem.CanonSmiles(product)
 
 
-def test_the_atoms_that_leave_and_come_balance():
-    def count(pattern, text):
-        return sum(map(int, re.findall(r"\d+", "".join(re.findall(pattern, text)))))
-
-    for state, text in traces(CONFIG, "reaction_product", 6):
-        before = Chem.MolFromSmiles(".".join(state["reactants"])).GetNumAtoms()
-        after = Chem.MolFromSmiles(found(r"product reads (\S+)\.", text)[0]).GetNumAtoms()
-        assert after == before - count(r"red part \((.+?)\)", text) + count(r"add ([^.]+)", text)
+def atoms_of(smiles):
+    return Counter(atom.GetSymbol() for atom in Chem.MolFromSmiles(smiles).GetAtoms())
 
 
-@pytest.mark.parametrize("name", ["molecular_formula", "isomers"])
-def test_hydrogens_add_up_to_the_formulas(name):
-    for state, text in traces(CONFIG, name, 3):
-        sums = found(r"(?:The|Its) (\d[^.]+) make (\d+) H, with (\w+) .*?is (C\w+)", text)
-        molecules = [state["smiles"], *state.get("options", [])]
-        for (terms, total, more, formula), smiles in zip(sums, molecules, strict=True):
-            kinds = found(r"(\d+) CH(\d?)", terms)
-            assert sum(int(count) * int(each or 1) for count, each in kinds) == int(total)
-            assert f"H{int(total) + int(more.replace('none', '0'))}" in formula
-            assert formula == checkers.formula(smiles)
+def atoms_in(text):
+    return Counter(x for n, x in re.findall(r"(\d+) ([A-Z][a-z]?)\b", text) for _ in range(int(n)))
 
 
-def test_every_group_is_visited():
-    for state, text in traces(CONFIG, "functional_groups", 3):
-        named = found(r": an? ([a-z ]+?)(?: group)?[,.]", text)
-        assert checkers.functional_groups(state, ", ".join(named))
+def test_the_atoms_that_the_words_remove_and_add_balance():
+    for state, _, words in worded(CONFIG, "reaction_product"):
+        partners = [partner for _, partner in state["then"] if partner]
+        before, text = atoms_of(".".join(state["reactants"] + partners)), " ".join(words)
+        lost = atoms_in(" ".join(re.findall(r"red marks [^.]+", text)))
+        after = before + Counter(re.findall(r"[Aa] new ([A-Z])", text)) - lost
+        assert after == atoms_of(PRODUCT.answer(state)) == atoms_in(found(r"Piece 1 .+", text)[0])
+
+
+def test_the_spelled_pieces_make_the_product():
+    for trace in worded(CONFIG, "reaction_product"):
+        smiles = "{1}"
+        for number, spelling in re.findall(r"piece (\d+) is (\S+)[;.] ", trace.thoughts[-1]):
+            smiles = smiles.replace(f"{{{number}}}", spelling)
+        assert checkers.reaction_product(trace.state, smiles)
+
+
+def composition(text):
+    counts = Counter()
+    for symbol, count in re.findall(r"([A-Z][a-z]?)(\d*)", text):
+        counts[symbol] += int(count or 1)
+    return counts
+
+
+def read_atoms(words):
+    numbers = re.findall(r"\d", found(r"shows? ([\d, and]+)", words)[0])
+    labels = words.partition("lettered")[2]
+    return Counter(C=len(numbers), H=sum(map(int, numbers))) + composition(labels)
+
+
+def test_the_words_of_the_pieces_add_up_to_the_formula():
+    for state, thoughts, words in worded(CONFIG, "molecular_formula"):
+        total = Counter()
+        for step, thought in zip(words, thoughts[1:], strict=True):
+            total += read_atoms(step)
+            assert composition(found(r"which make (\w+)", thought)[0]) == read_atoms(step)
+            assert composition(found(r"(?:make|gives) (\w+)", thought)[-1]) == total
+        assert total == composition(checkers.formula(state["smiles"]))
+
+
+def test_the_words_counts_single_out_the_isomer():
+    for trace in worded(CONFIG, "isomers"):
+        target, *options = (step for step in trace.words if step.startswith("In "))
+        assert read_atoms(target) == composition(checkers.formula(trace.state["smiles"]))
+        (isomer,) = (
+            step[3]
+            for step in options
+            if read_atoms(step) == read_atoms(target)
+            and sorted(re.findall(r" \d", step)) != sorted(re.findall(r" \d", target))
+        )
+        assert checkers.isomers(trace.state, isomer)
+        for letter in re.findall(r"so (\w) is the target itself", trace.text):
+            assert trace.state["options"]["ABCD".index(letter)] == trace.state["smiles"]
+
+
+SITES = {
+    "alcohol": "OH, bonded to 1",
+    "ether": "O, bonded to 2",
+    "aldehyde": "CH=O,",
+    "ketone": "C=O, bonded to 2",
+    "carboxylic acid": r"C\(=O\)OH,",
+    "ester": r"C\(=O\)O,",
+    "amide": r"C\(=O\)N",
+    "amine": "NH?2?,",
+    "nitrile": "C≡N,",
+    "nitro": "NO2,",
+    "alkene": r"C\w*=C",
+    "alkyne": "CH?≡C",
+    "thiol": "SH,",
+    "halide": "(F|Cl|Br),",
+}
+
+
+def test_the_words_of_the_sites_tell_the_groups_apart():
+    for state, thoughts, words in worded(CONFIG, "functional_groups"):
+        names = [name for step in words for name in SITES if re.search(f" is {SITES[name]}", step)]
+        assert checkers.functional_groups(state, ", ".join(names))
+        assert names == found(r": (?:an?|another) ([a-z ]+?)(?: group)?\.", " ".join(thoughts[1:]))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("functional_groups", {"kinds": 14}),
+        ("molecular_formula", {"groups": 99}),
+        ("isomers", {"carbons": 20}),
+        ("reaction_product", {"reactions": 0}),
+    ],
+)
+def test_parameters_with_no_problem_are_refused_at_once(name, values):
+    with pytest.raises(InputError, match=f"{next(iter(values))} must be"):
+        parameters_of(task_named(CONFIG, name), 2, values)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,12 @@ def test_both_layouts_give_the_same_row(tmp_path, lines):
     assert not rejects
     assert (state["reactants"], state["reagents"]) == (["CC(=O)Cl", "CN"], ["ClCCl"])
     assert (state["patent"], state["class"], row["answer"]) == ("US1", 2, "CNC(C)=O")
-    assert "(1 Cl) leaves. At the green atoms, a single C-N bond is formed" in trace.text
+    assert "I expect an acid chloride and an amine to take part" in trace.text
+    assert (
+        "(1 Cl) leaves, and the two compounds join at the green atoms, to make an amide"
+        in trace.text
+    )
+    assert "a single C-N bond is formed" in json.loads(row["steps"])[-1]["words"]
     assert score("Final Answer: O=C(C)NC", row).correct
 
 
@@ -58,6 +63,10 @@ def test_both_layouts_give_the_same_row(tmp_path, lines):
         ("[CH3:1][OH:2].[CH4:1]>>[CH2:1]=[O:2]", "uses an atom map twice"),
         ("[CH4:1].[OH2:2].[NH3:3]>>[CH3:1][O:2][NH2:3]", "has more than two reactants"),
         (f"[CH3:1][O:2]{'C' * 50}>>[CH3:1][OH:2]", "has a molecule of over 50 atoms"),
+        (
+            f"[CH3:1][O:2]{'C' * 40}>>[CH3:1][OH:2]",
+            "is too large to be legible. Raise --image-size",
+        ),
         ("[CH3:1][O-:2]>>[CH3:1][OH:2]", "changes no bond"),
         (f"CCO.{ALCOHOL}", "lists its product among its inputs"),
         (ALCOHOL, "repeats an earlier record"),
