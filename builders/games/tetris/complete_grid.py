@@ -1,58 +1,58 @@
 """Fill a grid's empty cells with given pieces: an exact cover problem, solved by backtracking."""
 
-from itertools import islice
+from collections.abc import Sequence
 from random import Random
 
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
-from zebra_cot.builders.games.tetris.shapes import Shape, different_pieces, to_rows
-from zebra_cot.builders.games.tetris.tiling import (
-    Node,
-    assemble,
-    cells_of,
-    explore,
-    mask_of,
-    repeats_a_mistake,
-    search,
+from zebra_cot.builders.games.tetris.shapes import to_rows
+from zebra_cot.builders.games.tetris.tiling import Node, cells_of, mask_of, search
+from zebra_cot.builders.games.tetris.tiling_story import Kit, TilingStory, plan
+from zebra_cot.builders.games.tetris.tiling_task import (
+    TilingParameters,
+    TilingTask,
+    copies_of,
+    piece_rules,
 )
-from zebra_cot.builders.games.tetris.tiling_story import TilingStory
+from zebra_cot.builders.levels import Range, by_level
 from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
-
-SIDES = {"easy": 6, "medium": 6, "hard": 7}
-# With three smaller pieces, there are too few distinct gaps to fill the held-out splits.
-PIECE_SIZES = {"easy": (5, 6, 6), "medium": (4, 4, 5, 5, 5), "hard": (4, 4, 5, 5, 5, 5, 5)}
-MIN_DEAD_ENDS = {"easy": 0, "medium": 1, "hard": 2}
-MAX_PICTURES = {"easy": 6, "medium": 12, "hard": 20}
-# A problem is rejected if proving its solution unique takes more nodes than this.
-MAX_NODES = 80
 
 
 @register_task
-class CompleteGrid(Task):
+class CompleteGrid(TilingTask):
     """Fill a grid's empty cells with the given pieces, which fit in exactly one way."""
 
-    config = "tetris"
     name = "complete_grid"
     answer_type = "grid"
-    draws_tiny = True
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        side, sizes = SIDES[difficulty], PIECE_SIZES[difficulty]
+    def parameters(self, level: int) -> TilingParameters:
+        return TilingParameters(
+            side=by_level(level, 6, 7, 8, step=0.7),
+            pieces=by_level(level, 3, 5, 7, step=1.5),
+            kinds=by_level(level, 3, 4, 5),
+            # With three smaller pieces, there are too few distinct gaps for the held-out splits.
+            cells=by_level(level, Range(5, 6), Range(4, 5), Range(4, 5)),
+            mistakes=Range(by_level(level, 0, 1, 2, step=0.5), by_level(level, 3, 5, 8, step=2)),
+        )
+
+    def sample(self, rng: Random, parameters: TilingParameters, split: str) -> State:
+        side = parameters.side
         everything = from_rows(["#" * side] * side)
 
-        def attempt() -> State | None:
-            pieces = different_pieces(rng, rng.sample(sizes, len(sizes)))
-            region = assemble(rng, pieces, side, side)
-            if region is None:
-                return None
-            state = {"grid": to_rows(everything - cells_of(region), (side, side))}
-            if not self.belongs(state, split) or not _accepts(region, pieces, difficulty):
-                return None
-            return {**state, "pieces": [to_rows(piece) for piece in pieces]}
+        def with_gap(region: int) -> State:
+            return {"grid": to_rows(everything - cells_of(region), (side, side))}
 
-        return retry(attempt)
+        def attempt() -> State | None:
+            pieces, copies = parameters.sample_pieces(rng)
+            for region in parameters.regions(
+                rng, pieces, copies, lambda x: self.belongs(with_gap(x), split)
+            ):
+                return {**with_gap(region), "pieces": list(map(to_rows, pieces)), "copies": copies}
+            return None
+
+        return retry(attempt, limit=1000)
 
     def identity(self, state: State) -> list[str]:
         """The canonical shape of the empty region, as in `tile_silhouette`."""
@@ -62,67 +62,42 @@ class CompleteGrid(Task):
         return str(_numbered(state, _search(state)[-1]))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        side, nodes = len(state["grid"]), _search(state)
+        side, nodes, dark = len(state["grid"]), _search(state), from_rows(state["grid"])
         pieces = [
             Piece(from_rows(rows), piece_colour(number), str(number + 1))
             for number, rows in enumerate(state["pieces"])
         ]
-        names = [f"piece {piece.label}" for piece in pieces]
-        painter = BoardPainter(style, (side, side))
-        story = TilingStory(rng, painter, from_rows(state["grid"]), pieces, names)
-        steps, sizes = StepRecorder(rng), [len(piece.cells) for piece in pieces]
-        total = f"{' + '.join(map(str, sizes))} = {sum(sizes)} cells"
-        steps.say_one(
-            f"The pieces have {total}, just as many as are empty. I always work where there is "
-            "least choice, so that a mistake shows early.",
-            f"The gap takes all the pieces, {total}. To guess as little as I can, I look for the "
-            "cell or piece with the fewest placements.",
-        )
-        story.record(steps, nodes)
-        rows = ("".join(map(str, row)) for row in _numbered(state, nodes[-1]))
+        kit = Kit(pieces, nodes[0].left, [f"piece {piece.label}" for piece in pieces])
+        painter, solution = BoardPainter(style, (side, side)), _numbered(state, nodes[-1])
+        steps = StepRecorder(rng, plan(rng))
+        TilingStory(rng, painter, dark, kit).record(steps, nodes, str(solution))
+        rows = ("".join(map(str, row)) for row in solution)
         steps.say(f"With 0 for the dark cells, the rows read {listed(rows)}.")
-        question = story.picture(nodes[0]), _question(rng, side, len(pieces))
-        # With one piece left, the last gap shows where it goes.
-        return steps.explanation(*question, reveal_step=steps.shown - 1)
-
-
-def _accepts(region: int, pieces: list[Shape], difficulty: str) -> bool:
-    """Whether the solution is unique, and its search is short but has enough dead ends."""
-    nodes = []
-    remaining = explore(region, pieces)
-    for node in islice(remaining, MAX_PICTURES[difficulty] + 1):
-        nodes.append(node)
-        if node.solved:
-            break
-    dead_ends = sum(node.dead_end is not None for node in nodes)
-    if not nodes[-1].solved or dead_ends < MIN_DEAD_ENDS[difficulty]:
-        return False
-    if repeats_a_mistake(nodes):
-        return False
-    return all(not later.solved and n < MAX_NODES for n, later in enumerate(remaining))
+        problem = painter.draw(dark=dark, tray=kit.tray(kit.copies))
+        return steps.explanation(problem, _question(rng, side, kit.copies))
 
 
 def _search(state: State) -> list[Node]:
-    region = mask_of(from_rows(state["grid"], "."))
-    return search(region, [from_rows(rows) for rows in state["pieces"]])
+    pieces = [from_rows(rows) for rows in state["pieces"]]
+    return search(mask_of(from_rows(state["grid"], ".")), pieces, copies_of(state, len(pieces)))
 
 
 def _numbered(state: State, solution: Node) -> list[list[int]]:
-    numbers = {cell: piece + 1 for piece, mask in solution.placed for cell in cells_of(mask)}
+    numbers = {cell: x.piece + 1 for x in solution.placed for cell in cells_of(x.mask)}
     side = range(len(state["grid"]))
     return [[numbers.get((row, column), 0) for column in side] for row in side]
 
 
-def _question(rng: Random, side: int, count: int) -> str:
+def _question(rng: Random, side: int, copies: Sequence[int]) -> str:
     ask = pick(
         rng,
-        f"Fill the light cells of the grid with the {count} pieces below it.",
-        f"Complete the grid: the {count} pieces below it cover its light cells in exactly one way.",
+        "Fill the light cells of the grid with the pieces below it.",
+        "Complete the grid: the pieces below it cover its light cells in exactly one way.",
     )
     return sentences(
         ask,
-        "The pieces are numbered from 1, left to right. Each is used once, and may be rotated "
-        "but not flipped.",
+        "The leftmost piece is number 1, the next number 2, and so on.",
+        piece_rules(copies),
         COORDINATES,
         f"Give the finished grid as a list of {side} rows of {side} numbers, top row first: 0 for "
         "a dark cell, and otherwise the number of the piece that covers it.",

@@ -1,19 +1,54 @@
 """Find the column heights after some pieces are dropped and the full rows are cleared."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
-from zebra_cot.builders.games.cells import from_rows
-from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
+from zebra_cot.builders.games.tetris.picture import (
+    BoardPainter,
+    Piece,
+    image_size_for,
+    tiny_size_for,
+    tray_lines,
+)
 from zebra_cot.builders.games.tetris.shapes import Shape, polyominoes, rotations, to_rows
-from zebra_cot.builders.games.tetris.well import Well, after_clearing
-from zebra_cot.builders.wording import counted, listed, pick, sentences
+from zebra_cot.builders.games.tetris.well import (
+    Cleared,
+    Landed,
+    Well,
+    column_names,
+    drops_of,
+    pieces_of,
+    well_of,
+)
+from zebra_cot.builders.levels import by_level, require
+from zebra_cot.builders.wording import listed, pick, sentences
 
-WELLS = {"easy": (8, 6), "medium": (9, 7), "hard": (10, 8)}
-PIECES = {"easy": 2, "medium": 4, "hard": 7}
-MIN_CLEARS = {"easy": 1, "medium": 2, "hard": 3}
 GAMES_TRIED = 10
+# With fewer free rows than this, the next piece is the one that fits best.
+HEADROOM = 4
+
+
+@dataclass(frozen=True)
+class DropParameters:
+    """At least `clears` of the `pieces` complete a row."""
+
+    rows: int
+    columns: int
+    pieces: int
+    clears: int
+
+    def __post_init__(self) -> None:
+        require(
+            self.rows >= 8 and self.columns >= 5, "The well needs 8 rows and 5 columns or more."
+        )
+        require(self.pieces >= 2, "pieces must be at least 2.")
+        most = min(4 * self.pieces // self.columns, (self.pieces + 1) // 2)
+        require(
+            self.clears <= most,
+            f"clears must be at most {most} in this game. Lower it or columns, or raise pieces.",
+        )
 
 
 @register_task
@@ -23,16 +58,31 @@ class DropPieces(Task):
     config = "tetris"
     name = "drop_pieces"
     answer_type = "list"
+    max_level = None
     draws_tiny = True
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        size = WELLS[difficulty]
+    def parameters(self, level: int) -> DropParameters:
+        return DropParameters(
+            rows=by_level(level, 8, 9, 10),
+            columns=by_level(level, 6, 7, 8),
+            pieces=by_level(level, 2, 4, 7, step=2),
+            clears=by_level(level, 1, 2, 3, step=0.5),
+        )
+
+    def min_image_size(self, parameters: DropParameters) -> int:
+        return image_size_for(parameters.rows, parameters.columns, parameters.pieces)
+
+    def min_tiny_size(self, parameters: DropParameters) -> int:
+        return tiny_size_for(parameters.rows, parameters.columns, parameters.pieces)
+
+    def sample(self, rng: Random, parameters: DropParameters, split: str) -> State:
+        size = parameters.rows, parameters.columns
 
         def attempt() -> State | None:
             well = _random_well(rng, *size)
             state = {"grid": to_rows(well.blocks, size)}
             for _ in range(GAMES_TRIED if self.belongs(state, split) else 0):
-                if drops := _play(rng, well, difficulty):
+                if drops := _play(rng, well, parameters):
                     return {**state, **drops}
             return None
 
@@ -40,50 +90,44 @@ class DropPieces(Task):
 
     def identity(self, state: State) -> list[int]:
         """The relative column heights, up to reflection. Buried rows do not affect the split."""
-        heights = _well(state).heights
+        heights = well_of(state).heights
         skyline = [height - min(heights) for height in heights]
         return min(skyline, skyline[::-1])
 
     def answer(self, state: State) -> str:
-        well = _well(state)
-        for rows, left in zip(state["pieces"], state["columns"], strict=True):
-            well = well.plus(well.landing(from_rows(rows), left)).cleared()
-        return str(well.heights)
+        return str(drops_of(state)[-1].well.heights)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        well = _well(state)
-        levels = [str(well.level(row)) for row in range(well.rows)]
-        painter = BoardPainter(style, (well.rows, well.columns), row_names=levels)
-        tray: list[Piece | None] = [
-            Piece(from_rows(rows), piece_colour(number), str(number + 1))
-            for number, rows in enumerate(state["pieces"])
-        ]
+        well, tray = well_of(state), pieces_of(state)
+        painter = BoardPainter(
+            style,
+            (well.rows, well.columns),
+            lines=tray_lines(len(tray)),
+            row_names=[str(well.level(row)) for row in range(well.rows)],
+        )
         question = painter.draw(dark=well.blocks, tray=tray), _question(rng, state["columns"])
-        old, landed = well.blocks, list[Piece]()
         steps = StepRecorder(rng, f"At the start the columns stand {listed(well.heights)} high.")
-        for number, left in enumerate(state["columns"]):
-            cells = well.landing(from_rows(state["pieces"][number]), left)
-            steps.say(_fall(rng, well, number + 1, cells))
-            well, tray[number] = well.plus(cells), None
-            landed.append(Piece(cells, piece_colour(number)))
-            full, caption = well.full_rows(), f"Piece {number + 1} lands"
-            steps.show(painter.draw(caption, dark=old, pieces=landed, tray=tray, struck_rows=full))
-            if not full:
-                steps.say(_no_clear(rng, well, cells))
-                continue
-            steps.say(_clear(rng, well, full))
-            well, old = well.cleared(), after_clearing(old, full)
-            landed = [Piece(after_clearing(piece.cells, full), piece.colour) for piece in landed]
-            caption = f"{counted(len(full), 'row')} cleared after piece {number + 1}"
-            steps.show(painter.draw(caption, dark=old, pieces=landed, tray=tray))
-            steps.say(f"The columns now stand {listed(well.heights)} high.")
-        last = "" if full else f"The columns end up {listed(well.heights)} high."
+        for drop in drops_of(state):
+            waiting: list[Piece | None] = [*[None] * drop.number, *tray[drop.number :]]
+            if isinstance(drop, Landed):
+                steps.say(_fall(rng, well, drop))
+            steps.show(
+                painter.draw(drop.caption, dark=drop.old, pieces=drop.landed, tray=waiting), drop
+            )
+            if isinstance(drop, Cleared):
+                steps.say(f"The columns now stand {listed(drop.well.heights)} high.")
+            else:
+                cells = drop.landed[-1].cells
+                steps.say(
+                    _rest(rng, well, cells),
+                    _clear(rng, drop.well) or _no_clear(rng, drop.well, cells),
+                )
+            well = drop.well
+        last = (
+            "" if isinstance(drop, Cleared) else f"The columns end up {listed(well.heights)} high."
+        )
         steps.say("That was the last piece.", last)
         return steps.explanation(*question)
-
-
-def _well(state: State) -> Well:
-    return Well(len(state["grid"]), len(state["grid"][0]), from_rows(state["grid"]))
 
 
 def _random_well(rng: Random, rows: int, columns: int) -> Well:
@@ -94,12 +138,16 @@ def _random_well(rng: Random, rows: int, columns: int) -> Well:
     return Well(rows, columns, frozenset(blocks - holes))
 
 
-def _play(rng: Random, well: Well, difficulty: str) -> State | None:
+def _play(rng: Random, well: Well, parameters: DropParameters) -> State | None:
     """Choose the drops by a noisy greedy policy that keeps the stack low and avoids holes."""
     pieces, columns, clears = [], [], 0
-    for shape in rng.sample(polyominoes(4), PIECES[difficulty]):
+    bag: list[Shape] = []
+    for _ in range(parameters.pieces):
+        bag = bag or rng.sample(polyominoes(4), len(polyominoes(4)))
+        is_high = max(well.heights) > well.rows - HEADROOM
         moves = [
-            (_cost(well, cells) + 4 * rng.random(), left, rotation, cells)
+            (_cost(well, cells) + (1 if is_high else 4) * rng.random(), left, rotation, cells)
+            for shape in (polyominoes(4) if is_high else [bag.pop()])
             for rotation in rotations(shape)
             for left, cells in well.landings(rotation).items()
         ]
@@ -111,7 +159,7 @@ def _play(rng: Random, well: Well, difficulty: str) -> State | None:
         well = well.plus(cells)
         if well.full_rows():
             well, clears = well.cleared(), clears + 1
-    return {"pieces": pieces, "columns": columns} if clears >= MIN_CLEARS[difficulty] else None
+    return {"pieces": pieces, "columns": columns} if clears >= parameters.clears else None
 
 
 def _cost(well: Well, cells: Shape) -> float:
@@ -124,51 +172,49 @@ def _underside(well: Well, cells: Shape) -> dict[int, int]:
     return {column: well.level(row) for row, column in sorted(cells)}
 
 
-def _fall(rng: Random, well: Well, number: int, cells: Shape) -> str:
+def _fall(rng: Random, well: Well, drop: Landed) -> str:
+    columns = sorted({column for _, column in drop.landed[-1].cells})
+    return (
+        f"Piece {drop.number} {pick(rng, 'falls', 'comes down')} in {column_names(columns)}, "
+        f"of height{'s' if columns[1:] else ''} {listed(well.heights[c] for c in columns)}."
+    )
+
+
+def _rest(rng: Random, well: Well, cells: Shape) -> str:
     underside = dict(sorted(_underside(well, cells).items()))
     rests = [column for column, level in underside.items() if level == well.heights[column] + 1]
-    hangs = [column for column in underside if column not in rests]
-    below = listed(well.heights[column] for column in underside)
-    if hangs:
-        touch = pick(rng, "touches down", "is stopped")
-        stop = f"It {touch} in {_columns(rests)}, leaving space under it in {_columns(hangs)}."
-    else:
-        stop = pick(rng, "It lands with no space under it.", "Its underside fits there exactly.")
-    return sentences(
-        f"Piece {number} {pick(rng, 'falls', 'comes down')} in {_columns(list(underside))}, "
-        f"of height{'s' if len(underside) > 1 else ''} {below}.",
-        stop,
-        f"Its lowest cell ends up in row {min(underside.values())}.",
-    )
+    if hangs := [column for column in underside if column not in rests]:
+        touch = pick(rng, "rests", "has been stopped")
+        return (
+            f"It {touch} in {column_names(rests)}, leaving space under it in {column_names(hangs)}."
+        )
+    return pick(rng, "It has no space under it.", "Its underside fits there exactly.")
 
 
 def _no_clear(rng: Random, well: Well, cells: Shape) -> str:
     row = min(sorted({row for row, _ in cells}, reverse=True), key=lambda r: len(well.gaps(r)))
     if len({row for row, _ in cells}) == 1:
-        return f"Row {well.level(row)} is still open in {_columns(well.gaps(row))}, so it stays."
+        return (
+            f"Row {well.level(row)} is still open in {column_names(well.gaps(row))}, so it stays."
+        )
     return (
         f"{pick(rng, 'No row clears', 'No row is full')}: the fullest that it reaches, "
-        f"row {well.level(row)}, is still open in {_columns(well.gaps(row))}."
+        f"row {well.level(row)}, is still open in {column_names(well.gaps(row))}."
     )
 
 
-def _clear(rng: Random, well: Well, full: list[int]) -> str:
-    levels = listed(sorted(well.level(row) for row in full))
+def _clear(rng: Random, well: Well) -> str:
+    if not (full := well.full_rows()):
+        return ""
     verb = pick(rng, "completes", "fills")
-    if len(full) == 1:
-        return f"That {verb} row {levels}, so I remove it and lower whatever is above by 1."
-    return f"That {verb} rows {levels}, so I remove them and lower whatever is above into the gap."
-
-
-def _columns(columns: Sequence[int]) -> str:
-    return f"column{'s' if columns[1:] else ''} {listed(column + 1 for column in columns)}"
+    return f"That {verb} {well.row_names(full)}, so I clear {'them' if full[1:] else 'it'}."
 
 
 def _question(rng: Random, columns: Sequence[int]) -> str:
     lefts = listed(column + 1 for column in columns)
     return sentences(
-        f"The {len(columns)} pieces below the well are dropped into it one by one, from left to "
-        f"right, turned as shown. Their leftmost cells are in columns {lefts} respectively.",
+        f"The {len(columns)} pieces below the well are dropped into it one by one, in reading "
+        f"order, turned as shown. Their leftmost cells are in columns {lefts} respectively.",
         "A piece falls straight down until it meets a block or the floor. Then every full row "
         "disappears and the rows above move down whole: blocks never fall into holes.",
         "Columns count from 1 at the left, and rows from 1 at the bottom. A column's height is "

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from math import ceil
 
 from PIL.Image import Image
 
 from zebra_cot.builders.drawing import (
     COLOURS,
+    DESIGN_SIZE,
     Box,
     Canvas,
     Cell,
@@ -16,15 +18,24 @@ from zebra_cot.builders.drawing import (
     mix,
     readable_on,
 )
+from zebra_cot.builders.games.cells import neighbours
 from zebra_cot.builders.games.tetris.shapes import MAX_SPAN, Shape, at_origin, extent
 from zebra_cot.builders.task import OPTION_LETTERS
 
-# Red is kept for the crosses.
 PIECE_COLOURS = ("blue", "orange", "green", "purple", "yellow", "pink", "cyan")
+# The areas for a tray of one line. Each further line takes `TRAY_LINE` units from the board.
 BOARD_AREA: Box = (36, 42, 476, 366)
 TRAY_AREA: Box = (8, 400, 504, 488)
 TINY_BOARD_AREA: Box = (0, 0, 512, 400)
 TINY_TRAY_AREA: Box = (0, 416, 512, 512)
+TRAY_LINE, TINY_TRAY_LINE, LABEL_HEIGHT = 52, 96, 20
+PIECES_PER_LINE, MAX_LINES = 9, 3
+# A piece's share of the tray, in cells.
+SLOT = MAX_SPAN + 0.5
+# The side of each of the four option grids.
+OPTION_SPAN = 204
+# The pixels that a cell needs: on a board for its row and column labels, and in the tray.
+BOARD_PITCH, TRAY_PITCH = 20, 12
 
 
 @dataclass(frozen=True)
@@ -34,11 +45,40 @@ class Piece:
     cells: Shape
     colour: Colour
     label: str = ""
-    crossed: bool = False
+    # An outline parts neighbours of one colour.
+    is_outlined: bool = False
 
 
 def piece_colour(number: int) -> Colour:
-    return COLOURS[PIECE_COLOURS[number]]
+    return COLOURS[PIECE_COLOURS[number % len(PIECE_COLOURS)]]
+
+
+def tray_lines(slots: int) -> int:
+    return min(MAX_LINES, max(1, ceil(slots / PIECES_PER_LINE)))
+
+
+def image_size_for(rows: int, columns: int, slots: int) -> int:
+    """The pixels that a board needs, with a tray of `slots` pieces."""
+    left, top, right, bottom = _areas(False, lines := tray_lines(slots))[0]
+    return max(
+        Grid.size_for(rows, BOARD_PITCH, bottom - top),
+        Grid.size_for(columns, BOARD_PITCH, right - left),
+        Grid.size_for(ceil(slots / lines), TRAY_PITCH, (TRAY_AREA[2] - TRAY_AREA[0]) / SLOT),
+    )
+
+
+def tiny_size_for(rows: int, columns: int, slots: int) -> int:
+    """The same, with one pixel for each cell."""
+    board_height = _areas(True, lines := tray_lines(slots))[0][3]
+    tray = max(ceil(slots / lines) * SLOT, MAX_SPAN * DESIGN_SIZE / TINY_TRAY_LINE)
+    return ceil(max(rows * DESIGN_SIZE / board_height, columns, tray))
+
+
+def _areas(is_tiny: bool, lines: int) -> tuple[Box, Box]:
+    """Of the board, and of the tray."""
+    board, tray = (TINY_BOARD_AREA, TINY_TRAY_AREA) if is_tiny else (BOARD_AREA, TRAY_AREA)
+    taken = (lines - 1) * (TINY_TRAY_LINE if is_tiny else TRAY_LINE)
+    return (*board[:3], board[3] - taken), (tray[0], tray[1] - taken, *tray[2:])
 
 
 class BoardPainter:
@@ -48,10 +88,11 @@ class BoardPainter:
         size: tuple[int, int],
         *,
         has_tray: bool = True,
+        lines: int = 1,
         row_names: Sequence[str] | None = None,
     ) -> None:
-        self._style = style
-        area = TINY_BOARD_AREA if style.tiny else BOARD_AREA
+        self._style, self._lines = style, lines
+        area, self._tray_area = _areas(style.tiny, lines)
         self.grid = Grid.fit(style, *size, area if has_tray else None)
         # A tiny grid has no lines, so a darker background marks its edge.
         self._background = Canvas(style, style.theme.line if style.tiny else None)
@@ -63,37 +104,34 @@ class BoardPainter:
         caption: str = "",
         *,
         dark: Collection[Cell] = (),
-        faint: Collection[Cell] = (),
         pieces: Sequence[Piece] = (),
         tray: Sequence[Piece | None] = (),
-        crosses: Collection[Cell] = (),
-        struck_rows: Collection[int] = (),
     ) -> Image:
         """Used pieces are None in `tray`, so that the others keep their positions."""
-        canvas, grid, theme = self._background.copy(), self.grid, self._style.theme
-        for cell in faint:
-            grid.fill(canvas, cell, mix(theme.cell, theme.block, 0.2))
+        canvas = self.board(dark, pieces)
+        left, top, right, bottom = self._tray_area
+        gap, slots = 0 if self._style.tiny else LABEL_HEIGHT, ceil(len(tray) / self._lines)
+        height = (bottom - top + gap) / self._lines
+        for line in range(self._lines):
+            own = [*tray, *[None] * self._lines][line * slots :][:slots]
+            _tray(canvas, own, (left, top + line * height, right, top + (line + 1) * height - gap))
+        canvas.caption(caption)
+        return canvas.image
+
+    def board(self, dark: Collection[Cell], pieces: Sequence[Piece]) -> Canvas:
+        canvas, grid = self._background.copy(), self.grid
         for cell in dark:
-            grid.fill(canvas, cell, theme.block)
+            grid.fill(canvas, cell, self._style.theme.block)
         grid.rule(canvas)
+        size = max(self._style.legible, grid.pitch * 0.45)
         for piece in pieces:
             _paint(canvas, grid, piece)
             for cell in piece.cells if piece.label and not self._style.tiny else ():
-                canvas.text(
-                    grid.centre(cell), piece.label, grid.pitch * 0.45, readable_on(piece.colour)
-                )
-        for cell in crosses:
-            _cross(canvas, grid, cell)
-        for row in struck_rows:
-            ends = [grid.centre((row, 0)), grid.centre((row, grid.columns - 1))]
-            canvas.line(ends, COLOURS["red"], grid.pitch * 0.2)
-        _tray(canvas, tray, TINY_TRAY_AREA if self._style.tiny else TRAY_AREA)
-        if caption:
-            canvas.caption(caption)
-        return canvas.image
+                canvas.text(grid.centre(cell), piece.label, size, readable_on(piece.colour))
+        return canvas
 
 
-def piece_sets(style: Style, sets: Sequence[Sequence[Piece]]) -> Image:
+def piece_sets(style: Style, sets: Sequence[Sequence[Piece | None]]) -> Image:
     """Draw the sets of pieces, one in each row."""
     canvas, height = Canvas(style), 512 / len(sets)
     for number, pieces in enumerate(sets):
@@ -102,7 +140,7 @@ def piece_sets(style: Style, sets: Sequence[Sequence[Piece]]) -> Image:
             canvas.rectangle((0, top, 512, top + 1 / style.scale), style.theme.line)
         if not style.tiny:
             canvas.text((24, top + height / 2), OPTION_LETTERS[number], 26, bold=True)
-        _tray(canvas, pieces, (0 if style.tiny else 48, top + 14, 508, top + height - 14))
+        _tray(canvas, pieces, (0 if style.tiny else 48, top + 6, 508, top + height - 22))
     return canvas.image
 
 
@@ -111,7 +149,7 @@ def shape_options(style: Style, side: int, options: Sequence[Piece]) -> Image:
     canvas = Canvas(style)
     for number, piece in enumerate(options):
         left, top = number % 2 * 256, number // 2 * 256
-        x0, y0, x1, y1 = (8, 8, 248, 248) if style.tiny else (40, 26, 244, 232)
+        x0, y0, x1, y1 = (8, 8, 248, 248) if style.tiny else (40, 26, 40 + OPTION_SPAN, 232)
         grid = Grid.fit(style, side, side, (left + x0, top + y0, left + x1, top + y1))
         theme = style.theme
         canvas.rectangle(grid.bounds, theme.line if style.tiny else theme.cell)
@@ -129,7 +167,7 @@ def _tray(canvas: Canvas, pieces: Sequence[Piece | None], area: Box) -> None:
         if piece is None:
             continue
         width = (right - left) / len(pieces)
-        pitch = min(width / (MAX_SPAN + 0.5), (bottom - top) / MAX_SPAN)
+        pitch = min(width / SLOT, (bottom - top) / MAX_SPAN)
         # Whole pixels, so that the cells of every piece are the same size.
         pitch = max(1, int(pitch * canvas.style.scale)) / canvas.style.scale
         rows, columns = extent(piece.cells)
@@ -139,13 +177,8 @@ def _tray(canvas: Canvas, pieces: Sequence[Piece | None], area: Box) -> None:
             for start in (x - columns * pitch / 2, y - rows * pitch / 2)
         )
         grid = Grid(rows, columns, x0, y0, pitch, canvas.style)
-        colour = COLOURS["red"] if piece.crossed and canvas.style.tiny else piece.colour
-        _paint(canvas, grid, Piece(at_origin(piece.cells), colour))
-        if canvas.style.tiny:
-            continue
-        if piece.crossed:
-            canvas.cross((x, y), pitch * 1.2, COLOURS["red"], 5)
-        if piece.label:
+        _paint(canvas, grid, Piece(at_origin(piece.cells), piece.colour))
+        if piece.label and not canvas.style.tiny:
             canvas.text((x, bottom + 11), piece.label, 16, bold=True)
 
 
@@ -153,11 +186,14 @@ def _paint(canvas: Canvas, grid: Grid, piece: Piece) -> None:
     edge = None if canvas.style.tiny else mix(piece.colour, COLOURS["black"], 0.45)
     for cell in piece.cells:
         canvas.rectangle(grid.box(cell), piece.colour, edge, 1)
-
-
-def _cross(canvas: Canvas, grid: Grid, cell: Cell) -> None:
-    if canvas.style.tiny:
-        grid.fill(canvas, cell, COLOURS["red"])
-    else:
-        bright = mix(COLOURS["red"], COLOURS["white"], 0.15)
-        canvas.cross(grid.centre(cell), grid.pitch * 0.24, bright, grid.pitch * 0.11)
+    for cell in piece.cells if piece.is_outlined and edge else ():
+        (x0, y0, x1, y1), width = grid.box(cell), grid.pitch * 0.07
+        sides = (
+            (x0, y0, x1, y0 + width),
+            (x0, y1 - width, x1, y1),
+            (x0, y0, x0 + width, y1),
+            (x1 - width, y0, x1, y1),
+        )
+        for neighbour, side in zip(neighbours(cell), sides, strict=True):
+            if neighbour not in piece.cells:
+                canvas.rectangle(side, COLOURS["black"])

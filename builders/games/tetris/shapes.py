@@ -1,9 +1,8 @@
 """Shapes as sets of cells, and as the rows of `#` and `.` that a state stores."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import accumulate
-from random import Random
 
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.games.cells import neighbours
@@ -20,7 +19,7 @@ def to_rows(shape: Shape, size: tuple[int, int] | None = None) -> list[str]:
     if size is None:
         shape, size = at_origin(shape), extent(shape)
     rows, columns = size
-    return ["".join(".#"[(r, c) in shape] for c in range(columns)) for r in range(rows)]
+    return ["".join([".#"[(r, c) in shape] for c in range(columns)]) for r in range(rows)]
 
 
 def corner(shape: Shape) -> Cell:
@@ -72,12 +71,6 @@ def polyominoes(size: int) -> tuple[Shape, ...]:
         if cell not in shape
     }
     return tuple(sorted((s for s in grown if max(extent(s)) <= MAX_SPAN), key=sorted))
-
-
-def different_pieces(rng: Random, sizes: Sequence[int]) -> list[Shape]:
-    """Sample one randomly rotated piece of each size, with no two the same."""
-    pools = {size: rng.sample(polyominoes(size), sizes.count(size)) for size in sorted(set(sizes))}
-    return [rng.choice(rotations(pools[size].pop())) for size in sizes]
 
 
 def named(cells: Collection[Cell]) -> str:

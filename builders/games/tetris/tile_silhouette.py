@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from random import Random
 
-from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
+from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import (
@@ -14,61 +14,61 @@ from zebra_cot.builders.games.tetris.picture import (
     piece_colour,
     piece_sets,
 )
-from zebra_cot.builders.games.tetris.shapes import (
-    Shape,
-    at_origin,
-    different_pieces,
-    extent,
-    to_rows,
+from zebra_cot.builders.games.tetris.shapes import Shape, extent, polyominoes, rotations, to_rows
+from zebra_cot.builders.games.tetris.tiling import Node, cells_of, mask_of, repeats_itself, search
+from zebra_cot.builders.games.tetris.tiling_story import Kit, TilingStory, plan
+from zebra_cot.builders.games.tetris.tiling_task import (
+    TilingParameters,
+    TilingTask,
+    copies_of,
+    piece_rules,
 )
-from zebra_cot.builders.games.tetris.tiling import (
-    Node,
-    assemble,
-    cells_of,
-    mask_of,
-    repeats_a_mistake,
-    search,
-)
-from zebra_cot.builders.games.tetris.tiling_story import TilingStory
+from zebra_cot.builders.levels import Range, by_level
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, pick, sentences
 
-# With three smaller pieces, there are too few distinct silhouettes to fill the held-out splits.
-PIECE_SIZES = {"easy": (5, 6, 6), "medium": (4, 5, 5, 5), "hard": (4, 5, 5, 5, 5)}
-BOXES = {"easy": (6, 6), "medium": (6, 6), "hard": (6, 7)}
-# Many more on hard would exceed the audit's limit of 100,000 Bagel tokens.
-MAX_PICTURES = {"easy": 12, "medium": 22, "hard": 25}
-SILHOUETTES_TRIED = 150
+REGIONS_GROWN = 10
 
 
 @register_task
-class TileSilhouette(Task):
+class TileSilhouette(TilingTask):
     """Choose the one set of pieces, of four, that tiles a silhouette."""
 
-    config = "tetris"
     name = "tile_silhouette"
     answer_type = "choice"
     examines_options = True
-    draws_tiny = True
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def parameters(self, level: int) -> TilingParameters:
+        return TilingParameters(
+            side=by_level(level, 6, 7, 7, step=0.7),
+            pieces=by_level(level, 3, 4, 5, step=1),
+            kinds=by_level(level, 3, 3, 4),
+            # With three smaller pieces, there are too few silhouettes for the held-out splits.
+            cells=by_level(level, Range(5, 6), Range(4, 5), Range(4, 5)),
+            mistakes=Range(by_level(level, 0, 0, 1, step=0.5), by_level(level, 2, 3, 5, step=1.5)),
+        )
+
+    def sample(self, rng: Random, parameters: TilingParameters, split: str) -> State:
+        def belongs(region: int) -> bool:
+            return self.belongs(_silhouette(region), split)
+
         def attempt() -> State | None:
             # Fix the sets and the answer before sampling silhouettes. Otherwise the answer would
             # tend to be the set whose pieces pack most easily.
-            pieces, sets = _sample_sets(rng, PIECE_SIZES[difficulty])
-            options = [[pieces[number] for number in numbers] for numbers in sets]
-            right = rng.choice(options)
-            for _ in range(SILHOUETTES_TRIED):
-                region = assemble(rng, right, *BOXES[difficulty])
-                if region is None:
-                    continue
-                shape = at_origin(cells_of(region))
-                state = {"silhouette": to_rows(shape), "sets": sets}
-                if self.belongs(state, split) and _accepts(shape, options, right, difficulty):
+            pieces, copies = parameters.sample_pieces(rng)
+            pieces, sets = _with_alternatives(rng, pieces)
+            right, *wrong = ([pieces[n] for n in one] for one in rng.sample(sets, len(sets)))
+
+            def suits(region: int) -> bool:
+                return all(_soon_fails(region, option, copies) for option in wrong)
+
+            for _ in range(REGIONS_GROWN):
+                for region in parameters.regions(rng, right, copies, belongs, suits):
+                    state = {**_silhouette(region), "sets": sets, "copies": copies}
                     return {**state, "pieces": [to_rows(piece) for piece in pieces]}
             return None
 
-        return retry(attempt)
+        return retry(attempt, limit=200)
 
     def identity(self, state: State) -> list[str]:
         """The silhouette, up to rotation and reflection. The pieces do not affect the split."""
@@ -78,81 +78,70 @@ class TileSilhouette(Task):
         return list(FOUR_LETTERS)
 
     def answer(self, state: State) -> str:
-        region = mask_of(from_rows(state["silhouette"]))
-        return next(
-            letter
-            for letter, pieces in zip(FOUR_LETTERS, _options(state), strict=True)
-            if search(region, [piece.cells for piece in pieces])[-1].solved
-        )
+        return next(kit.letter for kit in _kits(state) if _search(state, kit)[-1].solved)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        shape, options = from_rows(state["silhouette"]), _options(state)
+        shape, kits = from_rows(state["silhouette"]), _kits(state)
         painter = BoardPainter(style, extent(shape))
-        steps, area = StepRecorder(rng), len(shape)
-        steps.say_one(
-            f"The silhouette has {area} cells, and so has every set, so counting rules out none. "
-            "I have to fit the pieces, always where there is least choice.",
-            f"Each set has {area} cells, as many as the silhouette, so only the shapes can decide. "
-            "Starting at the tightest spot will expose a wrong set soonest.",
-        )
+        steps = StepRecorder(rng, "I test the sets in turn.", plan(rng))
+        steps.shortlist = FOUR_LETTERS
         steps.rule_out([])
-        for index, (letter, pieces) in enumerate(zip(FOUR_LETTERS, options, strict=True)):
-            names = [f"the {PIECE_COLOURS[number]} piece" for number in state["sets"][index]]
-            story = TilingStory(rng, painter, shape, pieces, names, f"Set {letter}")
-            nodes = search(mask_of(shape), [piece.cells for piece in pieces])
+        for kit in kits:
+            nodes, letter = _search(state, kit), kit.letter
             steps.say_one(f"I try set {letter}.", f"I take up set {letter}.")
-            shown_before = steps.shown
-            story.record(steps, nodes)
+            TilingStory(rng, painter, shape, kit).record(steps, nodes, letter)
             if nodes[-1].solved:
                 break
-            steps.rule_out(FOUR_LETTERS[: index + 1])
             steps.say_one(f"So set {letter} is out.", f"Set {letter} therefore fails.")
         steps.say(f"Set {letter} tiles the silhouette.")
-        # Three failures reveal D. For any other set, the last gap shows the tiling a picture early.
-        reveal_step = shown_before if letter == FOUR_LETTERS[-1] else steps.shown - 1
-        problem = BoardPainter(style, extent(shape), has_tray=False).draw(dark=shape)
-        question = problem, piece_sets(style, options), _question(rng)
-        return steps.explanation(*question, reveal_step=reveal_step)
+        sets = piece_sets(style, [kit.tray(kit.copies) for kit in kits])
+        # With room for the tray, so that the silhouette stays where it is in the steps.
+        return steps.explanation(painter.draw(dark=shape), sets, _question(rng, kits[0].copies))
 
 
-def _sample_sets(rng: Random, sizes: Sequence[int]) -> tuple[list[Shape], list[list[int]]]:
-    """Two slots each get two alternative pieces. The sets are all four combinations."""
-    count = len(sizes)
-    sizes = rng.sample(sizes, count)
-    varied = rng.sample(range(count), 2)
-    pieces = different_pieces(rng, [*sizes, *(sizes[index] for index in varied)])
-    candidates = [[index] for index in range(count)]
-    for extra, index in enumerate(varied, count):
-        candidates[index].append(extra)
-    sets = [list(numbers) for numbers in product(*candidates)]
+def _silhouette(region: int) -> State:
+    return {"silhouette": to_rows(cells_of(region))}
+
+
+def _with_alternatives(rng: Random, pieces: list[Shape]) -> tuple[list[Shape], list[list[int]]]:
+    """Two slots each get an alternative of the same size. The sets are all four combinations."""
+    pieces, slots = list(pieces), [[number] for number in range(len(pieces))]
+    for slot in rng.sample(slots, 2):
+        taken = {rotations(piece)[0] for piece in pieces}
+        others = [shape for shape in polyominoes(len(pieces[slot[0]])) if shape not in taken]
+        slot.append(len(pieces))
+        pieces.append(rng.choice(rotations(rng.choice(others))))
+    sets = [list(numbers) for numbers in product(*slots)]
     return pieces, rng.sample(sets, len(sets))
 
 
-def _accepts(shape: Shape, options: list[list[Shape]], right: list[Shape], difficulty: str) -> bool:
-    """Whether only `right` tiles, every set places a piece, and the searches are short."""
-    region, budget = mask_of(shape), MAX_PICTURES[difficulty]
-    visited: list[Node] = []
-    for pieces in sorted(options, key=lambda pieces: pieces is not right):
-        nodes = search(region, pieces, budget + 2)
-        placements = len(nodes) - 1
-        budget -= placements
-        visited += nodes
-        if budget < 0 or not placements or repeats_a_mistake(visited):
-            return False
-        if nodes[-1].solved != (pieces is right):
-            return False
-        # Require the trace to backtrack even if the right set comes first.
-        if pieces is right and difficulty != "easy" and placements == len(pieces):
-            return False
-    return True
+def _soon_fails(region: int, pieces: list[Shape], copies: list[int]) -> bool:
+    """Whether the search lays a piece, and is exhausted in about as many steps as it has pieces."""
+    limit = sum(copies) + 3
+    nodes = search(region, pieces, copies, limit)
+    return 1 < len(nodes) < limit and not nodes[-1].solved and not repeats_itself(nodes)
 
 
-def _options(state: State) -> list[list[Piece]]:
+def _kits(state: State) -> list[Kit]:
     pieces = [Piece(from_rows(rows), piece_colour(n)) for n, rows in enumerate(state["pieces"])]
-    return [[pieces[number] for number in numbers] for numbers in state["sets"]]
+    return [
+        Kit(
+            [pieces[n] for n in numbers],
+            copies_of(state, len(numbers)),
+            [f"the {PIECE_COLOURS[n]} piece" for n in numbers],
+            letter,
+        )
+        for letter, numbers in zip(FOUR_LETTERS, state["sets"], strict=True)
+    ]
 
 
-def _question(rng: Random) -> str:
+def _search(state: State, kit: Kit) -> list[Node]:
+    return search(
+        mask_of(from_rows(state["silhouette"])), [x.cells for x in kit.pieces], kit.copies
+    )
+
+
+def _question(rng: Random, copies: Sequence[int]) -> str:
     ask = pick(
         rng,
         "Which one set covers the dark silhouette exactly, with no gap or overlap?",
@@ -161,7 +150,7 @@ def _question(rng: Random) -> str:
     return sentences(
         "The second picture shows four sets of pieces, A to D from top to bottom.",
         ask,
-        "Each piece is used once, and may be rotated but not flipped.",
+        piece_rules(copies),
         COORDINATES,
         "Answer with the letter.",
     )

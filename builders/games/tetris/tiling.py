@@ -1,50 +1,51 @@
 """Backtracking search for an exact cover of a region. Pieces may be rotated but not flipped.
 
-Regions are bitboards, because sampling one row runs the search many times.
+The search is one that a person can follow. It always covers the first empty cell in reading order,
+with each piece in turn, first as it is shown and then turned clockwise. Regions are bitboards,
+because sampling one row runs the search many times.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from random import Random
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from zebra_cot.builders.games.tetris.shapes import Shape, rotations
+from zebra_cot.builders.games.cells import bits
+from zebra_cot.builders.games.tetris.shapes import MAX_SPAN, Shape, at_origin, rotations, turned
 
 # Bits per row. Regions are narrower, so that no piece can wrap from one row to the next.
-STRIDE = 8
+ROW_BITS = 64
+MAX_SIDE = ROW_BITS - MAX_SPAN
+# `attach` takes the snuggest of this many placements. More give rounder regions, in which more
+# wrong pieces fit, and so longer searches.
+PLACEMENTS_COMPARED = 3
+PLACEMENTS_TRIED = 80
 
 
-class PlacedPiece(NamedTuple):
+class Placement(NamedTuple):
     piece: int
+    turns: int
     mask: int
 
 
 @dataclass(frozen=True)
-class DeadEnd:
-    """Why the rest cannot be covered.
+class Node:
+    """`left` counts each piece's unused copies, and `branches` are the ways to cover `cell`.
 
-    pocket: no subset of the pieces has as many cells as the enclosed region `mask`.
-    misfit: the last piece is not the shape of the gap.
-    cell: no placement covers `mask`.
-    piece: `piece` fits nowhere.
+    A `pocket` is an enclosed region too small for two pieces, and of no one piece's size.
     """
 
-    kind: Literal["pocket", "misfit", "cell", "piece"]
-    mask: int = 0
-    piece: int | None = None
-
-
-@dataclass(frozen=True)
-class Node:
-    """A search node. `branches` are all placements on `cell`, or if that is 0, of one piece."""
-
-    placed: tuple[PlacedPiece, ...]
+    placed: tuple[Placement, ...]
     empty: int
-    dead_end: DeadEnd | None = None
-    branches: Sequence[PlacedPiece] = ()
-    cell: int = 0
+    left: tuple[int, ...]
+    pocket: int = 0
+    branches: Sequence[Placement] = ()
+
+    @property
+    def cell(self) -> int:
+        return self.empty & -self.empty
 
     @property
     def solved(self) -> bool:
@@ -52,140 +53,103 @@ class Node:
 
 
 def mask_of(shape: Shape) -> int:
-    return sum(1 << row * STRIDE + column for row, column in shape)
+    return sum(1 << row * ROW_BITS + column for row, column in shape)
 
 
 def cells_of(mask: int) -> Shape:
-    return frozenset(divmod(bit, STRIDE) for bit in range(mask.bit_length()) if mask >> bit & 1)
+    return frozenset(divmod(bit.bit_length() - 1, ROW_BITS) for bit in bits(mask))
 
 
-def explore(region: int, pieces: Sequence[Shape]) -> Iterator[Node]:
+def explore(region: int, pieces: Sequence[Shape], copies: Sequence[int]) -> Iterator[Node]:
     """Every node of the search in DFS order, starting with the empty region."""
-    fits = {number: _fits(piece, region) for number, piece in enumerate(pieces)}
-    return _visit((), region, fits, [len(piece) for piece in pieces])
+    forms, sizes = [_forms(piece) for piece in pieces], [len(piece) for piece in pieces]
+
+    def visit(placed: tuple[Placement, ...], empty: int, left: tuple[int, ...]) -> Iterator[Node]:
+        unused = [piece for piece, count in enumerate(left) if count]
+        if placed and unused and (pocket := _pocket(empty, placed[-1], {sizes[n] for n in unused})):
+            yield Node(placed, empty, left, pocket)
+            return
+        first = (empty & -empty).bit_length() - 1
+        branches = [
+            Placement(piece, turns, mask)
+            for piece in (unused if empty else ())
+            for turns, form in forms[piece]
+            if (mask := form << first) & empty == mask
+        ]
+        yield Node(placed, empty, left, branches=branches)
+        for branch in branches:
+            rest = tuple(count - (piece == branch.piece) for piece, count in enumerate(left))
+            yield from visit((*placed, branch), empty ^ branch.mask, rest)
+
+    return visit((), region, tuple(copies))
 
 
-def search(region: int, pieces: Sequence[Shape], limit: int | None = None) -> list[Node]:
+def search(
+    region: int, pieces: Sequence[Shape], copies: Sequence[int], limit: int | None = None
+) -> list[Node]:
     """The nodes up to the first solution, or all if there is none, but at most `limit`."""
     nodes = []
-    for node in islice(explore(region, pieces), limit):
+    for node in islice(explore(region, pieces, copies), limit):
         nodes.append(node)
         if node.solved:
             break
     return nodes
 
 
-def repeats_a_mistake(nodes: Iterable[Node]) -> bool:
-    """Whether one placement encloses the same pocket twice, a mistake no person would repeat."""
-    mistakes = [
-        (node.placed[-1], node.dead_end)
-        for node in nodes
-        if node.placed and node.dead_end and node.dead_end.kind == "pocket"
-    ]
-    return len(set(mistakes)) < len(mistakes)
+def repeats_itself(nodes: Sequence[Node]) -> bool:
+    """Whether a search meets a position twice, or a pocket, which no person would do."""
+    positions = [(node.empty, node.left) for node in nodes]
+    mistakes = [(node.placed[-1].mask, node.pocket) for node in nodes if node.pocket]
+    return len({*positions, *mistakes}) < len(positions) + len(mistakes)
 
 
-def assemble(rng: Random, pieces: Sequence[Shape], rows: int, columns: int) -> int | None:
-    """Pack the pieces tightly into a box. A compact region's outline gives fewer hints."""
-    region = 0
-    for piece in rng.sample(pieces, len(pieces)):
-        free = [mask for mask in _fits_in_box(piece, rows, columns) if not mask & region]
-        if region:
-            dilated = _dilated(region)
-            free = [mask for mask in free if mask & dilated]
-            free.sort(key=lambda mask: (mask & dilated).bit_count() + 2 * rng.random())
-        if not free:
-            return None
-        region |= free[-1] if region else rng.choice(free)
-    return region
+def attach(
+    rng: Random, piece: Shape, region: int, side: int, compared: int = PLACEMENTS_COMPARED
+) -> int:
+    """The region with the piece joined on, within a square of `side`. 0 if it found no room."""
+    free = _square(side) & ~region
+    border = _dilated(region) & free or 1 << side // 2 * (ROW_BITS + 1)
+    targets, forms = [bit.bit_length() for bit in bits(border)], _anchored(piece)
+    draws = (int(rng.random() * len(targets) * len(forms)) for _ in range(PLACEMENTS_TRIED))
+    tries = ((targets[n // len(forms)], forms[n % len(forms)]) for n in draws)
+    masks = (mask << target - anchor for target, (mask, anchor) in tries if target >= anchor)
+    fits = list(islice((mask for mask in masks if mask & free == mask), compared))
+    return region | max(fits, key=lambda mask: (mask & border).bit_count()) if fits else 0
 
 
-def _visit(
-    placed: tuple[PlacedPiece, ...], empty: int, fits: dict[int, list[int]], sizes: Sequence[int]
-) -> Iterator[Node]:
-    if not empty:
-        yield Node(placed, empty)
-        return
-    if dead_end := _dead_end(empty, fits, sizes):
-        yield Node(placed, empty, dead_end)
-        return
-    cell, branches = _fewest_branches(empty, fits)
-    yield Node(placed, empty, None, branches, cell)
-    for branch in branches:
-        rest = {
-            piece: [mask for mask in masks if not mask & branch.mask]
-            for piece, masks in fits.items()
-            if piece != branch.piece
-        }
-        yield from _visit((*placed, branch), empty & ~branch.mask, rest, sizes)
-
-
-def _dead_end(empty: int, fits: dict[int, list[int]], sizes: Sequence[int]) -> DeadEnd | None:
-    """Why this node cannot be completed, or None. The most visible reason is preferred."""
-    totals = {0}
-    for piece in fits:
-        totals |= {total + sizes[piece] for total in totals}
-    for pocket in sorted(_components(empty), key=int.bit_count):
-        if pocket.bit_count() not in totals:
-            return DeadEnd("pocket", pocket)
-    unplaceable = [piece for piece, masks in fits.items() if not masks]
-    if unplaceable:
-        return DeadEnd("misfit" if len(fits) == 1 else "piece", piece=unplaceable[0])
-    uncovered = empty
-    for masks in fits.values():
-        for mask in masks:
-            uncovered &= ~mask
-    return DeadEnd("cell", _lowest(uncovered)) if uncovered else None
-
-
-def _fewest_branches(empty: int, fits: dict[int, list[int]]) -> tuple[int, list[PlacedPiece]]:
-    """Branch on the cell or piece with the fewest placements (minimum remaining values)."""
-    piece = min(fits, key=lambda number: len(fits[number]))
-    cell = _least_covered(empty, [mask for own in fits.values() for mask in own])
-    branches = [PlacedPiece(n, mask) for n, own in fits.items() for mask in own if mask & cell]
-    if len(branches) < len(fits[piece]):
-        return cell, branches
-    return 0, [PlacedPiece(piece, mask) for mask in fits[piece]]
-
-
-def _least_covered(empty: int, masks: Sequence[int]) -> int:
-    """The cell in fewest masks. A bit-sliced counter: `digits[k]` is bit k of each cell's count."""
-    digits = [0] * len(masks).bit_length()
-    for carry in masks:
-        k = 0
-        while carry:
-            digits[k], carry = digits[k] ^ carry, digits[k] & carry
-            k += 1
-    for digit in reversed(digits):
-        empty = empty & ~digit or empty
-    return _lowest(empty)
-
-
-def _components(region: int) -> Iterator[int]:
-    while region:
-        part = _lowest(region)
-        while (wider := _dilated(part) & region) != part:
+def _pocket(empty: int, last: Placement, sizes: set[int]) -> int:
+    """A pocket beside the piece that was just laid, or 0."""
+    seeds, room_for_two = _dilated(last.mask) & empty, 2 * min(sizes)
+    while seeds:
+        part = seeds & -seeds
+        while part.bit_count() < room_for_two and (wider := _dilated(part) & empty) != part:
             part = wider
-        yield part
-        region ^= part
-
-
-def _lowest(mask: int) -> int:
-    return mask & -mask
+        if part.bit_count() < room_for_two and part.bit_count() not in sizes:
+            return part
+        seeds &= ~part
+    return 0
 
 
 def _dilated(mask: int) -> int:
-    return mask | mask << 1 | mask >> 1 | mask << STRIDE | mask >> STRIDE
-
-
-def _fits(piece: Shape, region: int) -> list[int]:
-    rows = -(-region.bit_length() // STRIDE)
-    return [mask for mask in _fits_in_box(piece, rows, STRIDE - 1) if mask & region == mask]
+    return mask | mask << 1 | mask >> 1 | mask << ROW_BITS | mask >> ROW_BITS
 
 
 @cache
-def _fits_in_box(piece: Shape, rows: int, columns: int) -> list[int]:
-    box = mask_of(frozenset((row, column) for row in range(rows) for column in range(columns)))
-    masks = [mask_of(rotation) for rotation in rotations(piece)]
-    moved = (mask << shift for shift in range(rows * STRIDE) for mask in masks)
-    return [mask for mask in moved if mask & box == mask]
+def _square(side: int) -> int:
+    return sum(((1 << side) - 1) << row * ROW_BITS for row in range(side))
+
+
+@cache
+def _forms(piece: Shape) -> list[tuple[int, int]]:
+    """The quarter turns and mask of each distinct rotation, with its first cell at bit 0."""
+    forms, shape = [], at_origin(piece)
+    for turns in range(len(rotations(piece))):
+        forms.append((turns, mask_of(shape) >> min(shape)[1]))
+        shape = turned(shape)
+    return forms
+
+
+@cache
+def _anchored(piece: Shape) -> list[tuple[int, int]]:
+    """Each rotation's mask, with the bit length of each of its cells."""
+    return [(x, bit.bit_length()) for x in map(mask_of, rotations(piece)) for bit in bits(x)]

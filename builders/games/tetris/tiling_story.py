@@ -1,6 +1,5 @@
-"""Narrates and draws a tiling search: each choice, each dead end, and the backtracking."""
+"""Narrates and draws a tiling search: each try, each dead end, and the backtracking."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -8,141 +7,203 @@ from random import Random
 
 from PIL.Image import Image
 
-from zebra_cot.builders import StepRecorder
+from zebra_cot.builders import StepRecorder, StepState
+from zebra_cot.builders.games.cells import cell_runs
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece
 from zebra_cot.builders.games.tetris.shapes import Shape, mirrored, named, rotations
-from zebra_cot.builders.games.tetris.tiling import DeadEnd, Node, cells_of
+from zebra_cot.builders.games.tetris.tiling import Node, Placement, cells_of
 from zebra_cot.builders.wording import capital, counted, listed, pick, sentences
 
-ORDINALS = {2: "second", 3: "third", 4: "fourth", 5: "fifth"}
+TURNS = (
+    "as it is shown",
+    "turned a quarter clockwise",
+    "turned half round",
+    "turned a quarter anticlockwise",
+)
+
+
+@dataclass(frozen=True)
+class Kit:
+    """The pieces of one search. `names` are what the text calls them, such as "the blue piece".
+
+    `letter` is the option that they are, if any.
+    """
+
+    pieces: Sequence[Piece]
+    copies: Sequence[int]
+    names: Sequence[str]
+    letter: str = ""
+
+    def tray(self, left: Sequence[int]) -> list[Piece | None]:
+        """A piece that has several copies is labelled with how many are left."""
+        return [
+            replace(piece, label=sentences(piece.label, f"×{count}" * (copies > 1)))
+            if count
+            else None
+            for piece, copies, count in zip(self.pieces, self.copies, left, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Laid(StepState):
+    """The board at `node`, after `lifted` pieces of the picture before were taken back."""
+
+    kit: Kit
+    node: Node
+    lifted: int
+    is_first: bool
+    # The search has nothing left to try.
+    is_exhausted: bool
+    shows: str | None
+
+    def draw(self, painter: BoardPainter, dark: Shape) -> Image:
+        kit = self.kit
+        pieces = [
+            replace(kit.pieces[x.piece], cells=cells_of(x.mask), is_outlined=True)
+            for x in self.node.placed
+        ]
+        caption = kit.letter and f"Set {kit.letter}"
+        return painter.draw(caption, dark=dark, pieces=pieces, tray=kit.tray(self.node.left))
+
+    def words(self) -> str:
+        last = self.node.placed[-1]
+        covers = f"{self.kit.names[last.piece]} covers {cell_runs(cells_of(last.mask))}."
+        if self.is_first and self.kit.letter:
+            return f"With set {self.kit.letter}, on the bare silhouette, {covers}"
+        if self.lifted:
+            return f"In place of the last {_pieces(self.lifted)}, {covers}"
+        return capital(covers)
+
+    def rules_out(self) -> list[str]:
+        return [self.kit.letter] if self.is_exhausted else []
+
+    def answer(self) -> str | None:
+        return self.shows
+
+
+def placements(kit: Kit, nodes: Sequence[Node], answer: str) -> list[Laid]:
+    """A state for each node but the first. With one piece left, the last gap shows the answer."""
+    last = nodes[-1]
+    return [
+        Laid(
+            kit,
+            now,
+            lifted=len(before.placed) + 1 - len(now.placed),
+            is_first=number == 1,
+            is_exhausted=now is last and not last.solved,
+            shows=answer if last.solved and number >= len(nodes) - 2 else None,
+        )
+        for number, (before, now) in enumerate(pairwise(nodes), 1)
+    ]
+
+
+def plan(rng: Random) -> str:
+    return pick(
+        rng,
+        "Some piece has to cover the first empty cell in reading order, so I always work there. I "
+        "try the pieces from left to right, each as it is shown and then turned clockwise.",
+        "I fill from the top left, row by row. At each first empty cell I take the first piece "
+        "that fits, turning it clockwise if I must, and go back when I get stuck.",
+    )
 
 
 @dataclass(frozen=True)
 class TilingStory:
-    """`names` are what the thoughts call the pieces, such as "the blue piece"."""
-
     rng: Random
     painter: BoardPainter
     dark: Shape
-    pieces: Sequence[Piece]
-    names: Sequence[str]
-    title: str = ""
+    kit: Kit
 
-    def record(self, steps: StepRecorder, nodes: Sequence[Node]) -> None:
+    def record(self, steps: StepRecorder, nodes: Sequence[Node], answer: str) -> None:
         """A step for each placement, then the outcome. The search must have placed a piece."""
         path = [nodes[0]]
-        for before, now in pairwise(nodes):
-            depth = len(now.placed)
-            undone, path = path[depth:], [*path[:depth], now]
-            if before.dead_end:
+        for laid in placements(self.kit, nodes, answer):
+            choice = laid.node.placed[-1]
+            if laid.lifted:
                 steps.say(
-                    self._why_stuck(before, before.dead_end), self._undo(undone, path[-2], now)
+                    self._why_stuck(path[-1]), self._go_back(path[-laid.lifted - 1 :], choice)
                 )
+                del path[-laid.lifted :]
             else:
-                steps.say(self._choice(before))
-            steps.say(self._place(path[-2], now))
-            steps.show(self.picture(now))
-        last = nodes[-1]
-        if last.dead_end is None:
+                steps.say(self._go_on(path[-1], choice))
+            path.append(laid.node)
+            steps.show(laid.draw(self.painter, self.dark), laid)
+        if path[-1].solved:
             steps.say_one("No cell is left uncovered.", "That closes the last gap.")
-            return
-        no_more = pick(
-            self.rng,
-            "No earlier choice has an alternative left.",
-            "There is no untried placement to go back to.",
-        )
-        if all(len(node.branches) <= 1 for node in nodes):
-            no_more = "Nothing can be changed, as I never had a choice."
-        steps.say(self._why_stuck(last, last.dead_end), no_more)
+        else:
+            steps.say(self._why_stuck(path[-1]), f"Going back, {_nothing_else(path[:-1])}.")
 
-    def picture(self, node: Node) -> Image:
-        used = dict(node.placed)
-        dead_end = node.dead_end
-        unplaceable = dead_end.piece if dead_end else None
-        status = "dead end" if dead_end else f"{len(used)} of {len(self.pieces)} placed"
-        return self.painter.draw(
-            capital(f"{self.title}: {status}" if self.title else status) if used else "",
-            dark=self.dark,
-            pieces=[replace(self.pieces[n], cells=cells_of(mask)) for n, mask in used.items()],
-            tray=[
-                None if n in used else replace(piece, crossed=n == unplaceable)
-                for n, piece in enumerate(self.pieces)
-            ],
-            crosses=cells_of(dead_end.mask) if dead_end else (),
+    def _go_on(self, node: Node, choice: Placement) -> str:
+        if sum(node.left) == 1:
+            name = self.kit.names[choice.piece]
+            return f"Only {name} is left, and I try it in the gap, {TURNS[choice.turns]}."
+        cell = _cell(node)
+        return sentences(
+            pick(self.rng, f"The first empty cell is {cell}.", f"Now {cell} needs covering."),
+            self._first_fit(node, 0, choice),
         )
 
-    def _choice(self, node: Node) -> str:
-        count, name = len(node.branches), self.names[node.branches[0].piece]
-        if len(node.placed) == len(self.pieces) - 1:
+    def _go_back(self, path: Sequence[Node], choice: Placement) -> str:
+        """`path` runs from the node that has another branch, `choice`, down to the dead end."""
+        parent, undone = path[0], path[1].placed[-1]
+        name, cell = self.kit.names[undone.piece], _cell(parent)
+        if len(path) > 2:
+            back = (
+                f"{capital(_nothing_else(path[1:-1]))}, so the mistake lies further back. "
+                f"I lift the last {_pieces(len(path) - 1)}, down to {name} at {cell}."
+            )
+        else:
+            back = pick(self.rng, f"I take {name} back.", f"So I lift {name} again.")
+        if choice.piece == undone.piece:
+            return f"{back} It also fits at {cell} {TURNS[choice.turns]}, and I try that."
+        onward = self._first_fit(parent, undone.piece + 1, choice)
+        return f"{back} No further turn of it fits at {cell}. {onward}"
+
+    def _first_fit(self, node: Node, start: int, choice: Placement) -> str:
+        """Go through the unused pieces from number `start` to the first that fits."""
+        names, turn = self.kit.names, TURNS[choice.turns]
+        name = names[choice.piece]
+        if not (misfits := [names[n] for n in range(start, choice.piece) if node.left[n]]):
             return pick(
                 self.rng,
-                f"The gap that remains has the shape of {name}.",
-                f"Only {name} is left, and it matches the gap.",
+                f"{capital(name)} fits there {turn}, so I lay it.",
+                f"I try {name} there, {turn}.",
             )
-        if not node.cell:
-            if count == 1:
-                return pick(
-                    self.rng,
-                    f"{capital(name)} fits in only 1 way, so there is no choice.",
-                    f"There is room for {name} in just 1 way.",
-                )
-            return pick(
-                self.rng,
-                f"No piece has less room than {name}, which fits in {count} ways.",
-                f"{capital(name)} fits in only {count} ways, so I try those in turn.",
-            )
-        cell = named(cells_of(node.cell))
-        by_piece = Counter(branch.piece for branch in node.branches)
-        by = listed(f"{count_of} with {self.names[n]}" for n, count_of in by_piece.items())
-        by = f"with {name}" if len(by_piece) == 1 else by
         return pick(
             self.rng,
-            f"Cell {cell} can be covered in only {counted(count, 'way')}, {by}.",
-            f"No cell is harder to reach than {cell}, which can be covered in "
-            f"{counted(count, 'way')}, {by}.",
+            f"No turn of {listed(misfits, 'or')} fits there, so I go on to {name}, {turn}.",
+            f"There is no room there for {listed(misfits, 'or')}, but there is for {name}, {turn}.",
         )
 
-    def _place(self, parent: Node, now: Node) -> str:
-        piece, mask = now.placed[-1]
-        name = self.names[piece] if parent.cell else "it"
-        verb = pick(self.rng, "put", "lay", "place")
-        return f"I {verb} {name} on {named(cells_of(mask))}."
-
-    def _why_stuck(self, node: Node, dead_end: DeadEnd) -> str:
-        cells = cells_of(dead_end.mask)
-        if dead_end.kind == "pocket":
-            used = dict(node.placed)
-            sizes = sorted(len(p.cells) for n, p in enumerate(self.pieces) if n not in used)
-            if len(cells) < sizes[0]:
-                which = "the last piece" if len(sizes) == 1 else "the smallest piece left"
-                reason = f"{which} has {sizes[0]}"
-            else:
-                reason = f"no choice among pieces of {listed(sizes)} cells adds up to that"
-            verb = pick(self.rng, "cuts off", "shuts in")
-            return f"That {verb} {named(cells)}: {counted(len(cells), 'cell')}, but {reason}."
-        if dead_end.piece is None:
-            return pick(
-                self.rng,
-                f"Now no remaining piece can cover {named(cells)}.",
-                f"However I turn them, the pieces left cannot cover {named(cells)}.",
+    def _why_stuck(self, node: Node) -> str:
+        unused = [n for n, count in enumerate(node.left) if count]
+        if node.pocket:
+            cells = cells_of(node.pocket)
+            is_small = len(cells) < min(len(self.kit.pieces[n].cells) for n in unused)
+            reason = (
+                "too small for any piece left"
+                if is_small
+                else "of a size that no piece left has, and too small for two"
             )
-        name, shape = self.names[dead_end.piece], self.pieces[dead_end.piece].cells
-        if dead_end.kind == "piece":
-            return f"Now {name} fits nowhere, {pick(self.rng, 'in any rotation', 'turned or not')}."
+            return (
+                f"That {pick(self.rng, 'cuts off', 'shuts in')} {named(cells)}, a pocket {reason}."
+            )
+        if sum(node.left) > 1:
+            names = listed((self.kit.names[n] for n in unused), "or")
+            return f"The first empty cell is now {_cell(node)}, and no turn of {names} fits there."
+        name, shape = self.kit.names[unused[0]], self.kit.pieces[unused[0]].cells
         if mirrored(cells_of(node.empty)) in rotations(shape):
             return f"The last gap is the mirror image of {name}, which may not be flipped."
-        return f"The last gap has the right size, but no rotation of {name} has its shape."
+        return f"Only {name} is left, and no turn of it has the shape of the last gap."
 
-    def _undo(self, undone: Sequence[Node], parent: Node, now: Node) -> str:
-        lifted = listed(self.names[node.placed[-1].piece] for node in reversed(undone))
-        number = parent.branches.index(now.placed[-1]) + 1
-        which = f"the {ORDINALS[number]} way" if number in ORDINALS else "the next way"
-        which = "the other way" if len(parent.branches) == 2 else which
-        if parent.cell:
-            goal = f"to cover {named(cells_of(parent.cell))}"
-        else:
-            goal = f"to fit {self.names[now.placed[-1].piece] if undone[1:] else 'it'}"
-        return sentences(
-            "The mistake lies further back, as no other choice is left here." if undone[1:] else "",
-            f"I {pick(self.rng, 'take back', 'lift')} {lifted}, and try {which} {goal}.",
-        )
+
+def _nothing_else(nodes: Sequence[Node]) -> str:
+    return f"no later piece or turn fits at {listed(map(_cell, reversed(nodes)), 'or')}"
+
+
+def _cell(node: Node) -> str:
+    return named(cells_of(node.cell))
+
+
+def _pieces(count: int) -> str:
+    return counted(count, "piece").removeprefix("1 ")

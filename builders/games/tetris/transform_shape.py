@@ -1,15 +1,17 @@
 """Multiple choice: the result of rotating, flipping, moving and scaling a shape."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
-from zebra_cot.builders.games.cells import DIRECTIONS, from_rows
+from zebra_cot.builders.drawing import Grid
+from zebra_cot.builders.games.cells import DIRECTIONS, cell_runs, from_rows
 from zebra_cot.builders.games.symmetry import cropped, orientations
 from zebra_cot.builders.games.tetris.picture import (
+    BOARD_PITCH,
+    OPTION_SPAN,
     PIECE_COLOURS,
     BoardPainter,
     Piece,
@@ -21,21 +23,15 @@ from zebra_cot.builders.games.tetris.shapes import (
     at_origin,
     corner,
     extent,
-    mirrored,
     named,
-    polyominoes,
-    rotations,
     shifted,
     to_rows,
 )
-from zebra_cot.builders.games.tetris.transforms import ENLARGE, REORIENTATIONS, apply, stages
+from zebra_cot.builders.games.tetris.transforms import ENLARGE, Stage, apply, random_chain, stages
+from zebra_cot.builders.levels import by_level, require
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
 
-SIDES = {"easy": 7, "medium": 8, "hard": 10}
-# Asymmetric shapes of five or six cells alone are too few to fill the held-out splits.
-CELLS = range(5, 9)
-OPERATIONS = {"easy": 2, "medium": 4, "hard": 6}
 # The distractors' errors, which keep the bounding box, and how a thought describes each.
 ERRORS = {
     "flip left to right": "is mirrored left to right",
@@ -52,6 +48,20 @@ EFFECTS = {
 }
 
 
+@dataclass(frozen=True)
+class TransformParameters:
+    """With `scales`, one of the `operations` doubles the shape's size."""
+
+    side: int
+    operations: int
+    scales: bool
+
+    def __post_init__(self) -> None:
+        require(self.operations >= 2, "operations must be at least 2.")
+        least = 9 if self.scales else 6
+        require(self.side >= least, f"side must be at least {least}, or 6 with scales=false.")
+
+
 @register_task
 class TransformShape(Task):
     """Choose the grid that shows a shape after a sequence of turns, flips, moves and scaling."""
@@ -59,21 +69,37 @@ class TransformShape(Task):
     config = "tetris"
     name = "transform_shape"
     answer_type = "choice"
+    max_level = None
     draws_tiny = True
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        side = SIDES[difficulty]
+    def parameters(self, level: int) -> TransformParameters:
+        return TransformParameters(
+            side=by_level(level, 7, 8, 10),
+            operations=by_level(level, 2, 4, 6, step=1.5),
+            scales=level >= 2,
+        )
+
+    def min_image_size(self, parameters: TransformParameters) -> int:
+        return Grid.size_for(parameters.side, BOARD_PITCH, OPTION_SPAN)
+
+    def min_tiny_size(self, parameters: TransformParameters) -> int:
+        """Two option grids stand side by side, each with a margin."""
+        return parameters.side * 32 // 15 + 2
+
+    def sample(self, rng: Random, parameters: TransformParameters, split: str) -> State:
+        side = parameters.side
 
         def attempt() -> State | None:
-            operations = _operations(rng, difficulty)
-            path = stages(rng.choice(_asymmetric()), operations)
+            if not (chain := random_chain(rng, parameters.operations, side, parameters.scales)):
+                return None
+            path, operations = stages(*chain), chain[1]
             # Two orientations in two positions, so that no option is the odd one out.
             variants = [path[-1], apply(rng.choice(list(ERRORS)), path[-1])]
             shift = rng.choice(list(DIRECTIONS.values()))
             options = rng.sample([*variants, *(shifted(shape, *shift) for shape in variants)], 4)
             swept = frozenset().union(*path, *options)
             (top, left), (rows, columns) = corner(swept), extent(swept)
-            if max(rows, columns) > side or _repeats_shape(path, operations):
+            if max(rows, columns) > side:
                 return None
             offset = rng.randint(0, side - rows) - top, rng.randint(0, side - columns) - left
             grids = [to_rows(shifted(s, *offset), (side, side)) for s in (path[0], *options)]
@@ -101,60 +127,25 @@ class TransformShape(Task):
         options = [from_rows(rows) for rows in state["options"]]
         hue = rng.randrange(len(PIECE_COLOURS))
         colour, painter = piece_colour(hue), BoardPainter(style, (side, side), has_tray=False)
-        steps = StepRecorder(rng, f"At the start the shape {_describe(path[0])}.")
-        steps.say("I track its box by the top left corner.")
-        for number, (before, after) in enumerate(pairwise(path), 1):
-            operation = operations[number - 1]
-            steps.say(_intent(rng, number, operation, before))
+        answer, decided_at = self.answer(state), _decided_at(path, options)
+        steps = StepRecorder(rng, f"At the start the shape covers {cell_runs(path[0])}.")
+        steps.say(f"Its box {_span(path[0])}.")
+        for number, operation in enumerate(operations, 1):
+            stage = Stage(path[number], answer if number >= decided_at else None)
+            steps.say(_intent(rng, number, operation, path[number - 1]))
             caption = f"Step {number}: {operation}"
-            steps.show(painter.draw(caption, faint=before, pieces=[Piece(after, colour)]))
-            steps.say(pick(rng, "Now it", "The shape now", "After that it"), f"{_describe(after)}.")
+            steps.show(painter.draw(caption, pieces=[Piece(stage.cells, colour)]), stage)
+            steps.say(pick(rng, "Its box now", "After that its box"), f"{_span(stage.cells)}.")
         verdicts = map(_compare, FOUR_LETTERS, options, [path[-1]] * len(options))
-        steps.say(*verdicts, f"So the result is {self.answer(state)}.")
+        steps.say(*verdicts, f"So the result is {answer}.")
         return steps.explanation(
             painter.draw(pieces=[Piece(path[0], colour)]),
             shape_options(style, side, [Piece(option, colour) for option in options]),
             _question(rng, PIECE_COLOURS[hue], operations),
-            reveal_step=_reveal_step(path, options),
         )
 
 
-@cache
-def _asymmetric() -> list[Shape]:
-    """Shapes with no symmetry, so that every rotation and flip is visible."""
-    return [
-        rotation
-        for size in CELLS
-        for shape in polyominoes(size)
-        if len({*rotations(shape), *rotations(mirrored(shape))}) == 8
-        for rotation in rotations(shape)
-    ]
-
-
-def _operations(rng: Random, difficulty: str) -> list[str]:
-    """Consecutive operations differ in kind, since two of a kind would compose into one."""
-    kinds = {
-        "move": [f"move {distance} {way}" for way in DIRECTIONS for distance in (1, 2, 3)],
-        "rotate": [name for name in REORIENTATIONS if name.startswith("rotate")],
-        "flip": [name for name in REORIENTATIONS if name.startswith("flip")],
-    }
-    operations, kind = [], ""
-    for _ in range(OPERATIONS[difficulty]):
-        kind = rng.choice([other for other in kinds if other != kind])
-        operations.append(rng.choice(kinds[kind]))
-    if difficulty == "hard":
-        # Never last, or the previous picture would already show the answer, only smaller.
-        operations[rng.randrange(len(operations) - 1)] = ENLARGE
-    return operations
-
-
-def _repeats_shape(path: Sequence[Shape], operations: Sequence[str]) -> bool:
-    """Whether a rotation or flip restores an earlier orientation."""
-    reshapings = sum(operation in EFFECTS for operation in operations)
-    return len(set(map(at_origin, path))) <= reshapings
-
-
-def _reveal_step(path: Sequence[Shape], options: Sequence[Shape]) -> int:
+def _decided_at(path: Sequence[Shape], options: Sequence[Shape]) -> int:
     """The answer shows a picture early if the last move is across the options' offset."""
     before, last = path[-2:]
     axis = int(len({corner(option)[1] for option in options}) > 1)
@@ -162,22 +153,18 @@ def _reveal_step(path: Sequence[Shape], options: Sequence[Shape]) -> int:
     return len(path) - 1 - is_idle
 
 
-def _describe(shape: Shape) -> str:
+def _span(shape: Shape) -> str:
     (top, left), (rows, columns) = corner(shape), extent(shape)
-    widths = Counter(row for row, _ in sorted(shape))
-    return (
-        f"spans rows {top + 1} to {top + rows} and columns {left + 1} to {left + columns}, "
-        f"with {listed(widths.values())} cells in its rows"
-    )
+    return f"spans rows {top + 1} to {top + rows} and columns {left + 1} to {left + columns}"
 
 
 def _intent(rng: Random, number: int, operation: str, shape: Shape) -> str:
     lead = pick(rng, f"Step {number} is to {operation}:", f"For step {number} I {operation}, so")
     start = named([corner(shape)])
     if operation in EFFECTS:
-        return f"{lead} {EFFECTS[operation]}, and the corner stays at {start}."
+        return f"{lead} {EFFECTS[operation]}, and the top left corner stays at {start}."
     end = named([corner(apply(operation, shape))])
-    return f"{lead} the outline is unchanged, and the corner goes from {start} to {end}."
+    return f"{lead} the outline is unchanged, and the top left corner goes from {start} to {end}."
 
 
 def _compare(letter: str, option: Shape, result: Shape) -> str:

@@ -1,10 +1,18 @@
-"""The well that pieces fall into. Row 0 is the top, and levels count up from 1 at the floor."""
+"""The well that pieces fall into, and the states of a game in it.
 
-from dataclasses import dataclass
+Row 0 is the top, and levels count up from 1 at the floor.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from zebra_cot.builders import State, StepState
+from zebra_cot.builders.games.cells import from_rows
+from zebra_cot.builders.games.tetris.picture import Piece, piece_colour
 from zebra_cot.builders.games.tetris.shapes import Shape, extent, shifted
+from zebra_cot.builders.wording import capital, counted, listed
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,9 @@ class Well:
 
     def level(self, row: int) -> int:
         return self.rows - row
+
+    def row_names(self, rows: Sequence[int]) -> str:
+        return f"row{'s' if rows[1:] else ''} {listed(sorted(map(self.level, rows)))}"
 
     def landing(self, piece: Shape, left: int) -> Shape:
         """Where a piece stops. Rows are negative if it sticks out at the top."""
@@ -54,3 +65,73 @@ def after_clearing(cells: Shape, full_rows: list[int]) -> Shape:
         for row, column in cells
         if row not in full_rows
     )
+
+
+@dataclass(frozen=True)
+class Drop(StepState):
+    """The well after piece `number`, from 1. Its blocks are `old` ones and `landed` pieces."""
+
+    number: int
+    well: Well
+    old: Shape
+    landed: Sequence[Piece]
+    is_last: bool
+
+    @property
+    def caption(self) -> str:
+        return f"Piece {self.number}"
+
+    def answer(self) -> str | None:
+        return str(self.well.heights) if self.is_last and not self.well.full_rows() else None
+
+
+class Landed(Drop):
+    def words(self) -> str:
+        cells = sorted(self.landed[-1].cells)
+        rows = sorted({row for row, _ in cells}, reverse=True)
+        parts = (
+            f"row {self.well.level(row)} in {column_names([c for r, c in cells if r == row])}"
+            for row in rows
+        )
+        return f"Piece {self.number} takes up {'; '.join(parts)}."
+
+
+@dataclass(frozen=True)
+class Cleared(Drop):
+    rows: Sequence[int]
+
+    @property
+    def caption(self) -> str:
+        return f"{counted(len(self.rows), 'row')} cleared after piece {self.number}"
+
+    def words(self) -> str:
+        gone = f"{self.well.row_names(self.rows)} {'are' if self.rows[1:] else 'is'} gone"
+        return f"{capital(gone)}, and any blocks above have moved down."
+
+
+def column_names(columns: Sequence[int]) -> str:
+    return f"column{'s' if columns[1:] else ''} {listed(column + 1 for column in columns)}"
+
+
+def well_of(state: State) -> Well:
+    return Well(len(state["grid"]), len(state["grid"][0]), from_rows(state["grid"]))
+
+
+def pieces_of(state: State) -> list[Piece]:
+    shapes = map(from_rows, state["pieces"])
+    return [Piece(shape, piece_colour(n), str(n + 1)) for n, shape in enumerate(shapes)]
+
+
+def drops_of(state: State) -> list[Drop]:
+    """Each landing, and each clearing of full rows."""
+    well, landed, drops = well_of(state), list[Piece](), list[Drop]()
+    old = well.blocks
+    for number, (piece, left) in enumerate(zip(pieces_of(state), state["columns"], strict=True), 1):
+        cells, is_last = well.landing(piece.cells, left), number == len(state["pieces"])
+        well, landed = well.plus(cells), [*landed, Piece(cells, piece.colour)]
+        drops.append(Landed(number, well, old, landed, is_last))
+        if full := well.full_rows():
+            well, old = well.cleared(), after_clearing(old, full)
+            landed = [replace(x, cells=after_clearing(x.cells, full)) for x in landed]
+            drops.append(Cleared(number, well, old, landed, is_last, full))
+    return drops

@@ -1,6 +1,7 @@
-"""Independent brute-force solvers for the tetris tasks, with NumPy."""
+"""Independent solvers for the tetris tasks, with NumPy."""
 
 import json
+from collections import Counter
 
 import numpy as np
 
@@ -23,39 +24,36 @@ def placements(rows, region):
     return [placement for placement in found if placement <= region]
 
 
-def tilings(region, pieces):
-    """All of them, as {piece: cells}, by always covering the first empty cell."""
-    starting_at = {cell: [] for cell in region}
-    for number, rows in enumerate(pieces):
-        for placement in placements(rows, region):
-            starting_at[min(placement)].append((number, placement))
+def tilings(region, pieces, copies):
+    """All of them, as {cell: piece}, by Knuth's Algorithm X."""
 
-    def extend(empty, used):
+    def extend(empty, left, options):
         if not empty:
-            return [used] if len(used) == len(pieces) else []
-        return [
-            tiling
-            for number, placement in starting_at[min(empty)]
-            if number not in used and placement <= empty
-            for tiling in extend(empty - placement, {**used, number: placement})
-        ]
+            return [] if any(left) else [{}]
+        counts = Counter(cell for _, at in options for cell in at)
+        cell, found = min(empty, key=counts.__getitem__), []
+        for number, at in (option for option in options if cell in option[1]):
+            rest = [count - (n == number) for n, count in enumerate(left)]
+            free = [(n, other) for n, other in options if rest[n] and not other & at]
+            found += [x | dict.fromkeys(at, number) for x in extend(empty - at, rest, free)]
+        return found
 
-    return extend(region, {})
+    options = [(n, at) for n, rows in enumerate(pieces) for at in placements(rows, region)]
+    return extend(region, copies or [1] * len(pieces), options)
 
 
 def tile_silhouette(state, answer):
     region = cells(array(state["silhouette"]))
     sets = [[state["pieces"][number] for number in numbers] for numbers in state["sets"]]
-    return [x for x, pieces in zip("ABCD", sets, strict=True) if tilings(region, pieces)] == [
-        answer
-    ]
+    tiles = [bool(tilings(region, pieces, state.get("copies"))) for pieces in sets]
+    return tiles == [letter == answer for letter in "ABCD"]
 
 
 def complete_grid(state, answer):
-    grid = np.array(json.loads(answer))
-    given = {number: cells(grid == number + 1) for number in range(len(state["pieces"]))}
-    is_dark_zero = np.array_equal(grid == 0, array(state["grid"]))
-    return is_dark_zero and tilings(cells(array(state["grid"], ".")), state["pieces"]) == [given]
+    grid, gap = np.array(json.loads(answer)), cells(array(state["grid"], "."))
+    given = {cell: grid[cell] - 1 for cell in cells(grid)}
+    is_sized = grid.shape == array(state["grid"]).shape
+    return is_sized and tilings(gap, state["pieces"], state.get("copies")) == [given]
 
 
 RESHAPE = {

@@ -1,164 +1,175 @@
 """The sentences and pictures of tetris traces, replayed with the checkers' own geometry."""
 
 import re
-from itertools import combinations
 from random import Random
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
+from tests.builders.games.disguises import run_cells
 from tests.builders.games.tetris import checkers
-from tests.builders.games.tetris.checkers import array, cells, placements
+from tests.builders.games.tetris.checkers import array, cells
 from zebra_cot import score
 from zebra_cot.builders import Style
-from zebra_cot.builders.drawing import Grid
-from zebra_cot.builders.games.tetris.picture import PIECE_COLOURS, TINY_BOARD_AREA, piece_colour
+from zebra_cot.builders.games.tetris.picture import (
+    PIECE_COLOURS,
+    BoardPainter,
+    piece_colour,
+    tray_lines,
+)
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("tetris")}
 STYLE = Style(64)
-PIECE = r"(?:[Tt]he \w+ piece|[Pp]iece \d)"
+PIECE = r"(?:[Tt]he (?!last)\w+ piece|[Pp]iece \d)"
 
 
-def traces(name, count=12):
-    for difficulty in DIFFICULTIES:
-        for index in range(count):
-            state = sample_problem(TASKS[name], difficulty, "train", 1, index)
-            steps = TASKS[name].explain(state, Random(index), STYLE).steps
-            yield difficulty, state, steps[::2], steps[1::2]
+TURNS = ["as it is shown", "a quarter clockwise", "half round", "a quarter anticlockwise"]
 
 
-def named(text):
-    return {(int(r) - 1, int(c) - 1) for r, c in re.findall(r"\((\d+), (\d+)\)", text)}
+def traces(name, count=10):
+    """The state, thoughts, pictures and words of some small problems, and of two large ones."""
+    for level in (0, 1, 2, 8):
+        for index in range(count if level <= 2 else 2):
+            state = sample_problem(TASKS[name], level, "train", 1, index)
+            told = TASKS[name].explain(state, Random(index), STYLE)
+            yield level, state, told.steps[::2], told.steps[1::2], [x.words() for x in told.states]
 
 
 def numbers(text):
     return [int(number) for number in re.findall(r"\d+", text)]
 
 
-def painted(image, rows, colours, area=TINY_BOARD_AREA):
+def painted(image, state, colours, has_tray=True):
     """The cells of the board that have one of `colours`."""
-    grid = Grid.fit(STYLE, len(rows), len(rows[0]), area)
+    size, lines = (
+        (len(state["grid"]), len(state["grid"][0])),
+        tray_lines(len(state.get("pieces", ()))),
+    )
+    grid = BoardPainter(STYLE, size, has_tray=has_tray, lines=lines).grid
     pixel = {cell: tuple(int(x * STYLE.scale) for x in grid.centre(cell)) for cell in grid.cells()}
     return {cell for cell in pixel if image.getpixel(pixel[cell]) in colours}
 
 
 class Replay:
-    """Follows a tiling trace by its words alone, and fails on a false or skipped step."""
+    """Follows a tiling trace, and fails on a false claim or a step that breaks the stated rule."""
 
-    def __init__(self, region, pieces):
-        self.empty, self.pieces = frozenset(region), pieces
-        self.placed = {}
-        # For each choice that is still open, the placements not yet tried.
+    def __init__(self, region, pieces, copies):
+        self.region, self.pieces = frozenset(region), pieces
+        self.copies = dict(zip(pieces, copies, strict=True))
+        self.placed = []
+        # For each cell that has been worked on, the placements not yet tried.
         self.untried = []
-        self.is_stuck, self.dead_ends = False, 0
 
-    def moves(self):
-        unused = (name for name in self.pieces if name not in self.placed)
-        return {(name, at) for name in unused for at in placements(self.pieces[name], self.empty)}
+    @property
+    def empty(self):
+        return self.region.difference(*(at for _, at in self.placed))
 
-    def read(self, sentence):
-        names = [name.lower() for name in re.findall(PIECE, sentence)]
-        if re.match(r"I (put|lay|place) ", sentence):
-            name = names[0] if names else next(iter(self.untried[-1]))[0]
-            self.untried[-1].remove((name, frozenset(named(sentence))))
-            self.placed[name] = named(sentence)
-            self.empty -= named(sentence)
-        elif re.match(r"I (take back|lift) ", sentence):
-            assert self.is_stuck
-            for name in re.findall(PIECE, sentence.partition(", and try")[0]):
-                assert name == list(self.placed)[-1]
-                self.empty |= self.placed.pop(name)
-            assert not any(self.untried[len(self.placed) + 1 :])
-            del self.untried[len(self.placed) + 1 :]
-            self.is_stuck = False
-        elif count := re.search(r"(\d+) ways?\b|The gap that remains|matches the gap", sentence):
-            cell = named(sentence)
-            ways = {m for m in self.moves() if (cell <= m[1] if cell else m[0] == names[0])}
-            assert len(ways) == int(count[1] or 1)
-            for share, name in re.findall(rf"(\d+) with ({PIECE})", sentence):
-                assert sum(way[0] == name for way in ways) == int(share)
-            if "No cell is harder" in sentence:
-                moves = self.moves()
-                assert len(ways) == min(sum(x in at for _, at in moves) for x in self.empty)
-            self.untried.append(ways)
-        elif self.check_dead_end(sentence, names):
-            self.is_stuck, self.dead_ends = True, self.dead_ends + 1
+    @property
+    def unused(self):
+        used = [name for name, _ in self.placed]
+        return [name for name in self.pieces if used.count(name) < self.copies[name]]
 
-    def check_dead_end(self, sentence, names):
-        where = named(sentence)
-        if re.match("That (cuts off|shuts in)", sentence):
-            around = {
-                (r + a, c + b) for r, c in where for a, b in [(0, 1), (1, 0), (0, -1), (-1, 0)]
-            }
-            assert (around | where) & self.empty == where
-            sizes = [array(rows).sum() for x, rows in self.pieces.items() if x not in self.placed]
-            choices = (some for n in range(len(sizes)) for some in combinations(sizes, n + 1))
-            assert len(where) not in map(sum, choices)
-            stated = numbers(sentence.partition(":")[2])
-            assert stated in ([len(where), min(sizes)], [len(where), *sorted(sizes)])
-        elif re.search("piece can cover|cannot cover", sentence):
-            assert where <= self.empty
-            assert not any(where <= at for _, at in self.moves())
-        elif re.search("fits nowhere|The last gap", sentence):
-            assert not placements(self.pieces[names[0]], self.empty)
-            if "mirror image" in sentence:
-                assert placements([row[::-1] for row in self.pieces[names[0]]], self.empty)
+    def fits(self):
+        """At the first empty cell, by piece and then by clockwise turn."""
+        (row, column), found = min(self.empty), {}
+        for name in self.unused:
+            for turns in range(4):
+                shape = sorted(cells(np.rot90(array(self.pieces[name]), -turns)))
+                at = frozenset((r + row - shape[0][0], c + column - shape[0][1]) for r, c in shape)
+                if at <= self.empty:
+                    found.setdefault((name, at), TURNS[turns])
+        return list(found.items())
+
+    def check_dead_end(self, thought):
+        if pocket := re.search(r"That (?:cuts off|shuts in) (.*?), a pocket", thought):
+            board = np.zeros((20, 20), bool)
+            board[tuple(zip(*self.empty, strict=True))] = True
+            labels, where = ndimage.label(board)[0], run_cells(pocket[1])
+            assert cells(labels == labels[min(where)]) == where
+            sizes = [array(self.pieces[name]).sum() for name in self.unused]
+            assert len(where) not in sizes
+            assert len(where) < min(sizes) * (1 if "any piece left" in thought else 2)
+        elif re.search("is now .*? and no turn|[Tt]he last gap", thought):
+            assert not self.fits()
         else:
             return False
         return True
+
+    def step(self, thought, words):
+        if self.placed and self.check_dead_end(thought):
+            lifted = 1 + next(n for n, ways in enumerate(reversed(self.untried)) if ways)
+            assert f"the last {lifted} pieces," in words or (lifted, "last piece," in words) == (
+                1,
+                True,
+            )
+            del self.placed[-lifted:], self.untried[len(self.placed) + 1 :]
+        else:
+            assert "In place of" not in words
+            self.untried.append(self.fits())
+        (name, at), turn = self.untried[-1].pop(0)
+        assert (re.findall(PIECE, words)[-1].lower(), run_cells(words)) == (name, at)
+        assert turn in sentences(thought)[-1]
+        for misfits in re.findall("(?:No turn of|no room there for) (.*?)(?:fits|, but)", thought):
+            assert not {*re.findall(PIECE, misfits)} & {name for (name, _), _ in self.fits()}
+        self.placed.append((name, at))
 
 
 def sentences(thought):
     return re.split(r"(?<=\.) ", thought)
 
 
-def test_the_grid_is_completed_by_a_true_search():
-    for difficulty, state, thoughts, pictures in traces("complete_grid"):
+def test_the_grid_is_completed_by_the_stated_search():
+    for level, state, thoughts, pictures, words in traces("complete_grid"):
         pieces = {f"piece {number}": rows for number, rows in enumerate(state["pieces"], 1)}
-        replay = Replay(cells(array(state["grid"], ".")), pieces)
-        for thought, picture in zip(thoughts, pictures, strict=False):
-            for sentence in sentences(thought):
-                replay.read(sentence)
+        replay = Replay(cells(array(state["grid"], ".")), pieces, state["copies"])
+        for thought, picture, said in zip(thoughts, pictures, words, strict=False):
+            replay.step(thought, said)
             for number, name in enumerate(pieces):
-                drawn = painted(picture, state["grid"], [piece_colour(number)])
-                assert drawn == replay.placed.get(name, set())
-        assert not replay.empty
-        assert replay.dead_ends >= DIFFICULTIES.index(difficulty)
+                own = set().union(*(at for other, at in replay.placed if other == name))
+                assert painted(picture, state, [piece_colour(number)]) == own
+        grid = np.zeros(array(state["grid"]).shape, int)
+        for name, at in replay.placed:
+            grid[tuple(zip(*at, strict=True))] = numbers(name)
+        assert checkers.complete_grid(state, str(grid.tolist()))
+        low, high = TASKS["complete_grid"].parameters(level).mistakes
+        assert low <= len(pictures) - sum(state["copies"]) <= high
 
 
 def test_a_set_is_ruled_out_only_when_its_search_is_exhausted():
     refuted = 0
-    for difficulty, state, thoughts, _ in traces("tile_silhouette", 8):
-        for sentence in sentences(" ".join(thoughts)):
-            if start := re.fullmatch(r"I (?:try|take up) set (\w)\.", sentence):
-                own = state["sets"]["ABCD".index(start[1])]
+    for _, state, thoughts, _, words in traces("tile_silhouette", 6):
+        replay = None
+        for thought, said in zip(thoughts, words, strict=False):
+            if start := re.match(r"With set (\w)", said):
+                if replay:
+                    assert replay.check_dead_end(thought)
+                    assert not any(replay.untried)
+                    refuted += 1
+                own = state["sets"]["ABCD".index(letter := start[1])]
                 pieces = {f"the {PIECE_COLOURS[n]} piece": state["pieces"][n] for n in own}
-                replay = Replay(cells(array(state["silhouette"])), pieces)
-                assert sum(array(rows).sum() for rows in pieces.values()) == len(replay.empty)
-            elif re.search("is out|therefore fails", sentence):
-                assert replay.is_stuck
-                assert not any(replay.untried)
-                refuted += 1
-            elif not re.search("silhouette|least choice|tightest", sentence):
-                replay.read(sentence)
+                replay = Replay(cells(array(state["silhouette"])), pieces, state["copies"])
+            replay.step(thought, said)
         assert not replay.empty
-        assert replay.dead_ends or difficulty == "easy"
+        assert checkers.tile_silhouette(state, letter)
     assert refuted > 15
 
 
 def test_each_transformation_is_drawn_and_described_truly():
     colours = [piece_colour(number) for number in range(len(PIECE_COLOURS))]
-    for _, state, thoughts, pictures in traces("transform_shape"):
+    for _, state, thoughts, pictures, words in traces("transform_shape"):
         grids = checkers.transformed(state)
-        for grid, picture in zip(grids[1:], pictures, strict=True):
-            assert painted(picture, state["grid"], colours, None) == cells(grid)
+        for grid, picture, said in zip(grids[1:], pictures, words, strict=True):
+            assert (
+                painted(picture, state, colours, has_tray=False) == cells(grid) == run_cells(said)
+            )
         for grid, thought in zip(grids, thoughts, strict=True):
             box, top, left = checkers.cropped(grid)
             spans = [top + 1, top + len(box), left + 1, left + len(box.T)]
-            assert numbers(sentences(thought)[0]) == [*spans, *box.sum(1)]
+            assert numbers(re.search("spans [^.]+", thought)[0]) == spans
         box, top, left = checkers.cropped(grids[-1])
         verdicts = re.findall(r"Option \w ([^.]+)", thoughts[-1])
         for rows, verdict in zip(state["options"], verdicts, strict=True):
@@ -172,7 +183,7 @@ def test_each_transformation_is_drawn_and_described_truly():
 
 def test_each_drop_is_drawn_and_described_truly():
     colours = [STYLE.theme.block, *map(piece_colour, range(len(PIECE_COLOURS)))]
-    for difficulty, state, thoughts, pictures in traces("drop_pieces"):
+    for level, state, thoughts, pictures, words in traces("drop_pieces"):
         step = clears = 0
         for before, piece, after in checkers.dropped(state):
             columns, depth = sorted({column for _, column in piece}), len(before)
@@ -181,8 +192,9 @@ def test_each_drop_is_drawn_and_described_truly():
             ).groups()
             assert numbers(where) == [column + 1 for column in columns]
             assert numbers(below) == [checkers.heights(before)[column] for column in columns]
-            assert f"ends up in row {depth - max(piece)[0]}." in thoughts[step]
-            solid = piece | cells(before)
+            rows = map(numbers, words[step].partition("takes up")[2].split(";"))
+            assert {(depth - row, c - 1) for row, *own in rows for c in own} == piece
+            solid, step = piece | cells(before), step + 1
             hangs = sorted({c + 1 for r, c in piece if r + 1 < depth and (r + 1, c) not in solid})
             assert (
                 numbers("".join(re.findall(r"space under it in ([^.]+)", thoughts[step]))) == hangs
@@ -190,17 +202,16 @@ def test_each_drop_is_drawn_and_described_truly():
             gaps = [
                 [c + 1 for c in range(len(before.T)) if (r, c) not in solid] for r in range(depth)
             ]
-            step += 1
-            stated = numbers(sentences(thoughts[step])[0].partition(", so")[0])
+            stated = numbers(sentences(thoughts[step])[1].partition(", so")[0])
             if full := sorted(depth - row for row in range(depth) if not gaps[row]):
-                assert stated == full
+                assert stated == full == numbers(words[step])
                 step, clears = step + 1, clears + 1
                 assert numbers(sentences(thoughts[step])[0]) == checkers.heights(after)
             else:
                 assert stated[1:] == gaps[depth - stated[0]]
                 assert len(stated[1:]) == min(len(gaps[row]) for row, _ in piece)
-            assert painted(pictures[step - 1], state["grid"], colours) == cells(after)
-        assert clears > DIFFICULTIES.index(difficulty)
+            assert painted(pictures[step - 1], state, colours) == cells(after)
+        assert clears >= TASKS["drop_pieces"].parameters(level).clears
 
 
 @pytest.mark.parametrize(
@@ -228,3 +239,17 @@ def test_a_last_move_counts_only_if_it_tells_options_apart(last, reveal_step):
     grids = [result, twin, np.roll(result, 1, 0), np.roll(twin, 1, 0)]
     state["options"] = [["".join(".#"[int(cell)] for cell in row) for row in g] for g in grids]
     assert TASKS["transform_shape"].explain(state, Random(0), STYLE).reveal_step == reveal_step
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "message"),
+    [
+        ("complete_grid", {"pieces": 9}, "need a side of at least"),
+        ("tile_silhouette", {"kinds": 9}, "kinds must be from 3 to 5"),
+        ("drop_pieces", {"clears": 5}, "clears must be at most 1"),
+        ("transform_shape", {"scales": True}, "side must be at least 9"),
+    ],
+)
+def test_values_that_have_no_puzzle_are_refused(name, values, message):
+    with pytest.raises(InputError, match=message):
+        sample_problem(TASKS[name], 0, "train", 0, 0, values)
