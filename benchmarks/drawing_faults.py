@@ -163,8 +163,8 @@ def _connect_four(fault: str) -> Callable[[Case], Injected]:
             "recoloured": ((own | drop) ^ gone, other ^ gone),
         }[fault]
         position = start._replace(own=own, other=other)
-        # The painter cannot mark a threat on a floating disc.
-        if position.threats & (own | other):
+        # A threat after a pass is a legal step of `saving_drop`.
+        if fault == "out of turn" and position.threats:
             return None
         return 0, FourPainter(position, case.style).draw("A try")
 

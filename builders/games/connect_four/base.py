@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar
 
@@ -15,14 +16,30 @@ from zebra_cot.builders.games.connect_four.board import (
     coords,
 )
 from zebra_cot.builders.games.connect_four.commentary import Commentary
-from zebra_cot.builders.games.connect_four.playouts import quiet_positions
+from zebra_cot.builders.games.connect_four.playouts import continuations, quiet_positions
+from zebra_cot.builders.levels import Range, require
 from zebra_cot.builders.wording import sentences
 
-RULES = (
-    "Players take turns to drop a disc, which falls to the lowest empty cell of its column, and "
-    "the first to get four in a line, straight or diagonal, wins. Columns run from 1 on the left "
-    "to 7, and rows from A at the bottom to F. Answer with the column's number."
-)
+NOTATION = "Cells are named by row and column, as in B4. Answer with the column's number."
+
+
+@dataclass(frozen=True)
+class ColumnParameters:
+    """`moves` is the length of the win, in the winner's moves. `candidates` counts columns."""
+
+    allowed_moves: ClassVar[Range] = Range(2, 5)
+    moves: int
+    candidates: Range
+
+    def __post_init__(self) -> None:
+        low, high = self.allowed_moves
+        require(low <= self.moves <= high, f"moves must be from {low} to {high}.")
+        require(2 <= self.candidates.low <= 4, "candidates must start at 2, 3 or 4.")
+
+    @property
+    def max_pictures(self) -> int:
+        """Problems whose search needs more are rejected."""
+        return 2 * (self.moves + self.candidates.low) + 2
 
 
 class ColumnTask(Task):
@@ -30,8 +47,6 @@ class ColumnTask(Task):
     answer_type = "integer"
     examines_options = True
     draws_tiny = True
-    # The search depth in attacker moves, by difficulty.
-    horizons: ClassVar[dict[str, int]]
     # The rejection sampler's acceptance rate for each answer column. Tactics favour some columns,
     # and this balances the answers more cheaply than choosing the column first.
     keep_rates: ClassVar[tuple[float, ...]]
@@ -46,7 +61,11 @@ class ColumnTask(Task):
 
     @abstractmethod
     def candidates(self, position: Position, within: int) -> list[int]:
-        """The drops that the trace plays out."""
+        """The drops that the trace's rule picks, from the left."""
+
+    @abstractmethod
+    def boards(self, position: Position, answer: int, within: int) -> Iterator[Position]:
+        """The boards that the trace's search draws."""
 
     @abstractmethod
     def ask(self, rng: Random, position: Position, within: int) -> str: ...
@@ -57,15 +76,26 @@ class ColumnTask(Task):
     ) -> None:
         """Narrate the search. `candidates` maps column names to drops."""
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        within = self.horizons[difficulty]
+    def sample(self, rng: Random, parameters: ColumnParameters, split: str) -> State:
+        """A tactic is rare, but often survives two more drops, which give it many tries.
+
+        Every split samples in this way, so that they have the same kind of position.
+        """
+        within = parameters.moves
 
         def sample_from_game() -> State | None:
-            for history, position in quiet_positions(rng):
-                drop = self.likely_answer(position, within)
-                if drop and rng.random() < self.keep_rates[coords(drop)[0]]:
-                    state = _state(position, history, within)
-                    if self.belongs(state, split) and self._is_unique(position, drop, within):
+            for start, seed in quiet_positions(rng):
+                drop = self.likely_answer(seed, within)
+                if not drop or rng.random() > self.keep_rates[coords(drop)[0]]:
+                    continue
+                for history, position in continuations(rng, start, seed):
+                    if (
+                        drop & position.drops
+                        and self.likely_answer(position, within) == drop
+                        and self._can_be_shown(position, drop, parameters)
+                        and self.belongs(state := _state(position, history, within), split)
+                        and self._is_unique(position, drop, within)
+                    ):
                         return state
             return None
 
@@ -93,16 +123,23 @@ class ColumnTask(Task):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         position, within = _position(state), state["within"]
         candidates = {column_name(drop): drop for drop in self.candidates(position, within)}
-        rest = [name for name in map(column_name, bits(position.drops)) if name not in candidates]
         talk = Commentary(position, rng, style)
-        talk.rule_out(rest)
         self.reason(talk, candidates, self.answer(state), within)
         question = sentences(
             f"{position.mover} is to move in this game of Connect Four.",
             self.ask(rng, position, within),
-            RULES,
+            NOTATION,
         )
         return talk.explanation(talk.painter.draw(f"{position.mover} to move"), question)
+
+    def _can_be_shown(self, position: Position, answer: int, parameters: ColumnParameters) -> bool:
+        """Whether the trace's rule finds the answer in few enough pictures, with none repeated."""
+        candidates = self.candidates(position, parameters.moves)
+        low, high = parameters.candidates
+        if answer not in candidates or not low <= len(candidates) <= high:
+            return False
+        boards = [(x.red, x.own | x.other) for x in self.boards(position, answer, parameters.moves)]
+        return len(set(boards)) == len(boards) <= parameters.max_pictures
 
     def _is_unique(self, position: Position, answer: int, within: int) -> bool:
         drops = bits(position.drops)

@@ -1,15 +1,20 @@
 """Find the one drop that forces a win, among the drops that make a threat."""
 
+from collections.abc import Iterator
 from random import Random
 
 from zebra_cot.builders import register_task
-from zebra_cot.builders.games.connect_four.base import ColumnTask
+from zebra_cot.builders.games.connect_four.base import ColumnParameters, ColumnTask
 from zebra_cot.builders.games.connect_four.board import Position
-from zebra_cot.builders.games.connect_four.commentary import Commentary, columns_named
-from zebra_cot.builders.games.connect_four.search import drop_forces_four, forcing_line_from
+from zebra_cot.builders.games.connect_four.commentary import METHOD, Commentary, columns_named
+from zebra_cot.builders.games.connect_four.search import drop_forces_four, wins_by_threats
+from zebra_cot.builders.games.connect_four.threats import (
+    boards_drawn,
+    follow_threat,
+    search_threats,
+)
+from zebra_cot.builders.levels import Range, by_level
 from zebra_cot.builders.wording import pick
-
-CANDIDATES = range(2, 5)
 
 
 @register_task
@@ -17,23 +22,25 @@ class ForcedFour(ColumnTask):
     """Find the only column that forces four in a line within two to four moves."""
 
     name = "forced_four"
-    horizons = {"easy": 2, "medium": 3, "hard": 4}  # noqa: RUF012
     keep_rates = (1, 0.4, 0.28, 0.18, 0.28, 0.4, 1)
+
+    def parameters(self, level: int) -> ColumnParameters:
+        return ColumnParameters(moves=by_level(level, 2, 3, 4), candidates=Range(2, 4))
 
     def solves(self, position: Position, drop: int, within: int) -> bool:
         return drop_forces_four(position, drop, within)
 
     def likely_answer(self, position: Position, within: int) -> int:
-        candidates = self.candidates(position, within)
-        if len(candidates) not in CANDIDATES:
+        if not wins_by_threats(position, within) or wins_by_threats(position, within - 1):
             return 0
-        lines = [line for drop in candidates if (line := forcing_line_from(position, drop, within))]
-        if len(lines) != 1 or len(lines[0]) != 2 * within - 1:
-            return 0
-        return 0 if self.solves(position, lines[0][0], within - 1) else lines[0][0]
+        drop = search_threats(position, within)[-1].drops[0]
+        return 0 if self.solves(position, drop, within - 1) else drop
 
     def candidates(self, position: Position, within: int) -> list[int]:
         return position.threatening_drops()
+
+    def boards(self, position: Position, answer: int, within: int) -> Iterator[Position]:
+        return boards_drawn(position, search_threats(position, within))
 
     def ask(self, rng: Random, position: Position, within: int) -> str:
         mover, opponent = position.mover, position.opponent
@@ -51,25 +58,18 @@ class ForcedFour(ColumnTask):
         position = talk.position
         mover, columns = position.mover, columns_named(list(candidates.values()))
         talk.say_one(
-            f"A threat to make four leaves {position.opponent} almost no choice, so I look "
-            f"at those first. {mover} has them in {columns}.",
-            f"{mover} cannot make four yet, but {columns} each threaten to. "
-            "A threat dictates the reply, so each can be followed exactly.",
-            f"With only {within} moves, {mover} should keep {position.opponent} busy "
-            f"blocking. The drops that threaten four are in {columns}.",
+            f"With only {within} moves, {mover} should keep {position.opponent} busy.",
+            f"{mover} cannot make four yet, so I search its threats.",
         )
-        for column in talk.examine(list(candidates), answer, shuffle=True):
-            drop = candidates[column]
-            talk.try_drop(drop)
+        talk.say(METHOD, f"{mover} can threaten in {columns}, which I take from the left.")
+        for column in talk.examine(list(candidates), answer):
+            talk.announce(candidates[column])
+            talk.follow((), follow_threat(position, candidates[column], within), within)
             if column == answer:
-                talk.win_step_by_step([drop], forcing_line_from(position, drop, within)[1:])
-                talk.say(f"That took {within} moves, and {position.opponent} had no way out.")
-            else:
-                talk.refute_threat([drop], within - 1)
-                talk.say_one(f"So column {column} fails.", f"I discard column {column}.")
-        if len(candidates) < position.drops.bit_count():
-            talk.say("The other columns threaten nothing and are too slow.")
+                break
+            talk.say_one(f"So threats do not win after column {column}.", "I drop this column.")
+        talk.finish_four()
         talk.say_one(
-            f"Only column {answer} wins within {within} moves.",
-            f"{mover} wins in time by starting in column {answer}.",
+            f"Every reply was forced, so column {answer} wins in {within} moves.",
+            f"{position.opponent} had no way out: {mover} wins by starting in column {answer}.",
         )

@@ -1,21 +1,31 @@
 """Find the one drop that loses, among those that make a useful cell playable for the opponent."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from random import Random
+from typing import ClassVar
 
 from zebra_cot.builders import register_task
 from zebra_cot.builders.games.cells import bits
-from zebra_cot.builders.games.connect_four.base import ColumnTask
+from zebra_cot.builders.games.connect_four.base import ColumnParameters, ColumnTask
 from zebra_cot.builders.games.connect_four.board import Position, cell_name
 from zebra_cot.builders.games.connect_four.commentary import (
+    METHOD,
+    PASS,
     Commentary,
     columns_named,
     line_name,
     next_moves,
 )
-from zebra_cot.builders.games.connect_four.search import can_force_four, forcing_line
+from zebra_cot.builders.games.connect_four.search import can_force_four, wins_by_threats
+from zebra_cot.builders.games.connect_four.threats import boards_drawn, search_threats
+from zebra_cot.builders.levels import Range, by_level
 from zebra_cot.builders.wording import pick
 
-CANDIDATES = range(3, 5)
+
+@dataclass(frozen=True)
+class LosingDropParameters(ColumnParameters):
+    allowed_moves: ClassVar[Range] = Range(1, 4)
 
 
 @register_task
@@ -23,30 +33,30 @@ class LosingDrop(ColumnTask):
     """Find the only column that lets the opponent force four in a line."""
 
     name = "losing_drop"
-    horizons = {"easy": 1, "medium": 2, "hard": 3}  # noqa: RUF012
     keep_rates = (1, 0.65, 0.7, 1, 0.7, 0.65, 1)
+
+    def parameters(self, level: int) -> LosingDropParameters:
+        return LosingDropParameters(moves=by_level(level, 1, 2, 3), candidates=Range(3, 4))
 
     def solves(self, position: Position, drop: int, within: int) -> bool:
         return can_force_four(position.after(drop), within)
 
     def likely_answer(self, position: Position, within: int) -> int:
-        if forcing_line(position.after(0), within):
+        if wins_by_threats(position.after(PASS), within):
             return 0
-        lines = {drop: forcing_line(position.after(drop), within) for drop in bits(position.drops)}
-        losing = [drop for drop, line in lines.items() if line]
-        if len(losing) != 1 or len(lines[drop := losing[0]]) != 2 * within - 1:
+        losing = [x for x in bits(position.drops) if wins_by_threats(position.after(x), within)]
+        if len(losing) != 1 or position.after(drop := losing[0]).threats:
             return 0
-        candidates = self.candidates(position, within)
-        is_instructive = (
-            drop in candidates
-            and len(candidates) in CANDIDATES
-            and not position.after(drop).threats
-            and (within == 1 or not self.solves(position, drop, within - 1))
-        )
-        return drop if is_instructive else 0
+        return 0 if within > 1 and self.solves(position, drop, within - 1) else drop
 
     def candidates(self, position: Position, within: int) -> list[int]:
         return [drop for drop in bits(position.drops) if _line_above(position, drop)[1] >= 2]
+
+    def boards(self, position: Position, answer: int, within: int) -> Iterator[Position]:
+        for drop in self.candidates(position, within):
+            if drop <= answer:
+                yield (after := position.after(drop))
+                yield from boards_drawn(after, search_threats(after, within))
 
     def ask(self, rng: Random, position: Position, within: int) -> str:
         mover, opponent = position.mover, position.opponent
@@ -69,23 +79,24 @@ class LosingDrop(ColumnTask):
         )
         talk.say(
             f"In {columns_named(list(candidates.values()))}, that cell is on a line with at least "
-            f"two {opponent.lower()} discs and no {mover.lower()} one, so these are the suspects."
+            f"two {opponent.lower()} discs and no {mover.lower()} one, so I try these first, from "
+            "the left.",
+            f"After each, I search {opponent}'s threats. {METHOD}" if within > 1 else "",
         )
-        for column in talk.examine(list(candidates), answer, shuffle=True):
+        for column in talk.examine(list(candidates), answer):
             drop = candidates[column]
-            talk.try_drop(drop, marked=drop << 1)
+            talk.announce(drop)
+            talk.draw((), (drop,))
             line, discs = _line_above(position, drop)
             talk.say(
-                f"It opens {cell_name(drop << 1)}, on {line_name(line)}, where {opponent} has "
-                f"{discs} discs."
+                f"It opens {cell_name(drop << 1)}, and {opponent} has {discs} discs on "
+                f"{line_name(line)}."
             )
+            talk.attack((drop,), within)
             if column == answer:
-                _show_refutation(talk, drop, within)
-                talk.say_one(f"So column {column} loses.", f"{mover} cannot afford this.")
-            else:
-                talk.show_defence(drop, [drop << 1], within)
-                talk.say_one(f"So column {column} is not the blunder.", "This drop holds.")
-        talk.say(f"The other columns open nothing that {opponent} can use in time.")
+                break
+            talk.say_one(f"So I find no win after column {column}.", "I move on.")
+        talk.finish_four()
         talk.say_one(f"The blunder is column {answer}.", f"{mover} must avoid column {answer}.")
 
 
@@ -93,11 +104,3 @@ def _line_above(position: Position, drop: int) -> tuple[int, int]:
     """The opponent's best line through the cell above `drop`, and how many discs it holds."""
     line = position.after(drop).best_line(drop << 1)
     return line, (line & position.other).bit_count()
-
-
-def _show_refutation(talk: Commentary, drop: int, within: int) -> None:
-    opponent = talk.position.opponent
-    first, *rest = forcing_line(talk.position.after(drop), within)
-    talk.say(f"Suppose {opponent} replies at {cell_name(first)}.")
-    talk.draw([drop, first], f"{opponent} plays {cell_name(first)}")
-    talk.win_step_by_step([drop, first], rest)

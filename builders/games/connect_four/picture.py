@@ -36,26 +36,30 @@ class BoardPainter:
                 canvas.circle(self._centre(cell), self._radius, style.theme.cell)
 
     def draw(self, caption: str, line: Sequence[int] = (), marked: int = 0) -> Image:
-        """Draw the numbered drops of `line`, and what the last one threatens or completes.
+        """Draw the numbered drops of `line`, and ring each cell where a drop would make four.
 
-        `marked` cells get a ring in the colour of the player who moves next.
+        `marked` cells are ringed too, in the colour of the player who moves next.
         """
         canvas, position = self._background.copy(), self._position
         drops = [drop for drop in line if drop]
-        completes = 0
+        completes = blocked = 0
         for drop in line:
             if drop:
                 self._disc(canvas, drop, DISC_COLOURS[position.mover])
             completes = position.best_line(drop) if drop & position.wins else 0
+            blocked = position.after(0).best_line(drop) if drop & position.threats else 0
             position = position.after(drop)
         if self._style.tiny:
             return canvas.image
         if completes:
             self._strike(canvas, completes, COLOURS["green"], 8)
-        else:
-            for threat in bits(position.threats):
-                self._strike(canvas, position.after(0).best_line(threat), COLOURS["black"], 3)
-                self._ring(canvas, threat, DISC_COLOURS[position.opponent])
+        elif line:
+            if blocked:
+                self._strike(canvas, blocked, COLOURS["black"], 3)
+            for side in (position.after(0), position):
+                for cell in bits(side.wins):
+                    self._strike(canvas, side.best_line(cell), COLOURS["black"], 3)
+                    self._ring(canvas, cell, DISC_COLOURS[side.mover])
         for cell in bits(marked & ~position.threats):
             self._ring(canvas, cell, DISC_COLOURS[position.mover])
         for number, drop in enumerate(drops, 1):
@@ -63,7 +67,7 @@ class BoardPainter:
             canvas.circle(self._centre(drop), self._radius, outline=COLOURS["black"], width=3)
             canvas.circle(self._centre(drop), self._radius * 0.58, colour)
             canvas.text(self._centre(drop), str(number), 26, readable_on(colour), bold=True)
-        canvas.caption(caption)
+        canvas.caption(caption, shrink_to_fit=True)
         return canvas.image
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
+from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import (
     FULL_COLUMN,
     STRIDE,
@@ -21,7 +22,7 @@ WEIGHTED_COLUMNS = [
     for _ in range(weight)
 ]
 # Earlier positions repeat across games, and later ones have few open columns.
-MIN_DISCS, MAX_DISCS = 10, 30
+MIN_DISCS, MAX_DISCS = 8, 28
 MIN_OPEN_COLUMNS = 6
 
 
@@ -44,3 +45,19 @@ def quiet_positions(rng: Random) -> Iterator[tuple[list[int], Position]]:
                 return
             if not winning_cells(other) & drops:
                 yield history.copy(), Position(own, other, len(history) % 2 == 0)
+
+
+def continuations(
+    rng: Random, history: list[int], position: Position
+) -> Iterator[tuple[list[int], Position]]:
+    """The quiet positions after one more safe drop by each side, in random order."""
+    own, other, _ = position
+    pairs = [
+        (first, second)
+        for first in bits(safe_drops(own, other))
+        for second in bits(safe_drops(other, own | first))
+    ]
+    for pair in rng.sample(pairs, len(pairs)):
+        after = position.after(*pair)
+        if not after.threats and after.drops.bit_count() >= MIN_OPEN_COLUMNS:
+            yield [*history, *(coords(drop)[0] for drop in pair)], after

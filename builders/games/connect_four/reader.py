@@ -1,6 +1,6 @@
 """Reads a drawn Connect Four board and checks that legal drops lead to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from PIL.Image import Image
@@ -42,19 +42,26 @@ class ConnectFourReader(GridPictureReader):
             refuse("No drop in turn, or forced run of drops, leads here from an earlier board.")
 
     def successors(self, start: Position, goal: Position) -> list[Position]:
-        """From the problem's position only one drop is allowed; after that, a forcing line."""
+        """From the problem, one drop and the block that it forces. Later, any forcing line."""
         ends = list(dict.fromkeys(_ends(start, goal)))
-        if start == self.start:
-            return [end for end in ends if end in map(start.after, bits(start.drops))]
-        return ends
+        return [end for end in ends if start != self.start or end in _first_steps(start)]
 
 
 @reads("saving_drop")
 class SavingDropReader(ConnectFourReader):
     def successors(self, start: Position, goal: Position) -> list[Position]:
-        """Also allows a null move followed by the opponent's winning line, to show the threat."""
-        after_pass = _ends(start.after(0), goal) if start == self.start else ()
-        return [*super().successors(start, goal), *filter(_is_won, after_pass)][:1]
+        """Also allows a pass, followed by a threat of the opponent's or by its whole win."""
+        passed = start.after(0)
+        ends = _ends(passed, goal) if start == self.start else ()
+        threats = list(_first_steps(passed, passed.threatening_drops()))
+        shown = (end for end in ends if _is_won(end) or end in threats)
+        return [*super().successors(start, goal), *shown][:1]
+
+
+def _first_steps(position: Position, drops: Iterable[int] | None = None) -> Iterator[Position]:
+    for drop in bits(position.drops) if drops is None else drops:
+        yield (after := position.after(drop))
+        yield from map(after.after, bits(after.threats))
 
 
 def _ends(position: Position, goal: Position, blocked: bool | None = None) -> Iterator[Position]:

@@ -26,28 +26,9 @@ def drop_forces_four(position: Position, drop: int, moves: int) -> bool:
     return is_possible and _defence_fails(other, own | drop, moves - 1)
 
 
-def forcing_line(position: Position, moves: int) -> list[int]:
-    """The shortest win by consecutive threats, including the blocks, or [] if there is none.
-
-    Every reply is forced, so this one line proves the win.
-    """
-    line: list[int] = []
-    while moves and (shorter := _threat_search(position.own, position.other, moves)):
-        line, moves = shorter, len(shorter) // 2
-    return line
-
-
-def forcing_line_from(position: Position, drop: int, moves: int) -> list[int]:
-    """Like `forcing_line`, for a line of two or more moves that starts with `drop`."""
-    own, other, _ = position
-    threats = winning_cells(own | drop) & playable(own | other | drop)
-    if not threats or not drop & safe_drops(own, other):
-        return []
-    block = threats & -threats
-    if second := threats ^ block:
-        return [drop, block, second & -second]
-    rest = forcing_line(position.after(drop, block), moves - 1)
-    return [drop, block, *rest] if rest else []
+def wins_by_threats(position: Position, moves: int) -> bool:
+    """Whether consecutive threats win. This is `threats.search_threats` without its record."""
+    return _threats_succeed(position.own, position.other, moves)
 
 
 def still_wins(position: Position, line: Sequence[int]) -> bool:
@@ -77,15 +58,12 @@ def _defence_fails(own: int, other: int, moves: int) -> bool:
     return moves > 1 and all(_attack_succeeds(other, own | drop, moves) for drop in bits(drops))
 
 
-def _threat_search(own: int, other: int, moves: int) -> list[int]:
-    if wins := winning_cells(own) & playable(own | other):
-        return [wins & -wins]
+def _threats_succeed(own: int, other: int, moves: int) -> bool:
+    if winning_cells(own) & playable(own | other):
+        return True
     if moves > 1 and (drops := threatening(own, other)):
         for drop in bits(drops & safe_drops(own, other)):
             threats = winning_cells(own | drop) & playable(own | other | drop)
-            block = threats & -threats
-            if second := threats ^ block:
-                return [drop, block, second & -second]
-            if rest := _threat_search(own | drop, other | block, moves - 1):
-                return [drop, block, *rest]
-    return []
+            if threats & (threats - 1) or _threats_succeed(own | drop, other | threats, moves - 1):
+                return True
+    return False

@@ -96,7 +96,7 @@ def test_only_forced_drops_share_a_picture_and_four_ends_the_game():
 
 def test_a_pass_is_for_showing_the_threat_to_be_stopped():
     grid, run = ["..RR...", "..YY..."], [None, (4, 0), (5, 0), (1, 0)]
-    assert four_lines("saving_drop", grid, run[:2], run) == [False, True]
+    assert four_lines("saving_drop", grid, [None, (6, 0)], run[:2], run) == [False, True, True]
     assert four_lines("forced_four", grid, run) == [False]
 
 

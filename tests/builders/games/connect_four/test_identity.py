@@ -11,7 +11,7 @@ TASKS = tasks("connect_four")
 
 @pytest.mark.parametrize("name", TASKS)
 def test_mirror_images_and_exchanged_colours(name):
-    found = states(TASKS[name], 3, ("easy",))
+    found = states(TASKS[name], 3, (0,))
     for state in found:
         exchanged = {
             "grid": [row.translate(str.maketrans("RY", "YR")) for row in state["grid"]],

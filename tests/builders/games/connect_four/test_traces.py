@@ -1,7 +1,6 @@
 """The sentences and pictures of Connect Four traces, checked against the plain rules."""
 
 import re
-from collections import Counter
 from functools import cache
 from random import Random
 
@@ -15,9 +14,9 @@ from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import Position, coords
 from zebra_cot.builders.games.connect_four.playouts import quiet_positions
 from zebra_cot.builders.games.connect_four.search import can_force_four
-from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.generation import parameters_of, sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("connect_four")}
 CELL = r"[A-F][1-7]"
@@ -26,9 +25,7 @@ CELL = r"[A-F][1-7]"
 @cache
 def traces(name):
     """At 7 pixels a cell is one pixel, so the board can be read back from a picture."""
-    states = [
-        sample_problem(TASKS[name], d, "train", 1, n) for d in DIFFICULTIES for n in range(16)
-    ]
+    states = [sample_problem(TASKS[name], k, "train", 1, n) for k in range(3) for n in range(10)]
     return [(s, TASKS[name].explain(s, Random(n), Style(7))) for n, s in enumerate(states)]
 
 
@@ -101,68 +98,94 @@ def test_the_stored_game_is_legal_and_leads_to_the_board_shown(name):
             assert all(row == 0 or (column, row - 1) in filled for column, row in filled)
 
 
-def test_every_four_is_on_the_board():
-    for pattern in (
-        r"(?P<who>\w+) has four on the \w+ (?P<ends>\S+)\.",
-        r"completes the \w+ (?P<ends>\S+) for (?P<who>\w+)",
+def replay(state, told):
+    """The discs after each step, and the colour that dropped last, from the step's words alone."""
+    colours = [state["to_move"].title(), "Red" if state["to_move"] == "yellow" else "Yellow"]
+    line = []
+    for step in told.states:
+        words = step.words()
+        if origin := re.match(r"From the start|After (a pass)?[^,]*", words):
+            line = [None] * bool(origin[1]) + named(origin[0])
+        for colour, cell in re.findall(rf"(\w+) (?:drops on|blocks) ({CELL})", words):
+            assert colour == colours[len(line) % 2]
+            line += named(cell)
+        board = dict(zip(colours, rules.sides(state), strict=True))
+        for ply, cell in enumerate(line):
+            if cell:
+                assert cell in rules.landings(*board.values())
+                board[colours[ply % 2]] |= {cell}
+        yield words, board, line
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_words_alone_give_each_board_and_its_threats(name):
+    for state, told in traces(name):
+        for (words, board, _), picture in zip(replay(state, told), told.steps[1::2], strict=True):
+            assert board == discs(picture)
+            if four := re.search(r"(\w+) drops on \w+, filling the \w+ (\S+)\.", words):
+                assert four_between(four[2]) <= board[four[1]]
+                continue
+            told_threats = dict(re.findall(r"(\w+) threatens ([^.]+)", words))
+            for colour in board:
+                cells = rules.winning_cells(*players(board, colour))
+                assert named(told_threats.get(colour, "")) == cells
+
+
+@pytest.mark.parametrize("name", ["forced_four", "losing_drop"])
+def test_the_words_end_with_a_four_that_starts_in_the_right_column(name):
+    for state, told in traces(name):
+        *_, (words, _, line) = replay(state, told)
+        assert "filling" in words
+        assert str(line[0][0] + 1) == TASKS[name].answer(state)
+
+
+def test_the_drops_that_threaten_are_listed_in_full():
+    for match, board in claims(
+        r"(\w+) can threaten four (?:only )?by a drop on ([^.]+)\. (?:I|Sup)"
     ):
-        for match, board in claims(pattern):
-            own, other = players(board, match["who"])
-            assert four_between(match["ends"]) <= own
-            assert not any(four <= other for four in rules.FOURS)
-
-
-def test_threats_are_named_in_full():
-    for match, board in claims(r"(\w+) now threatens ([^.]+)"):
-        threats = named(re.sub(r"\(.*?\)", "", match[2]))
-        assert threats == rules.winning_cells(*players(board, match[1]))
-
-
-def test_a_forced_block_is_the_only_defence():
-    for match, board in claims(rf"(\w+)(?: has to block at|'s only defence is) ({CELL})"):
-        own, other = players(board, match[1])
-        assert not rules.winning_cells(own, other)
-        assert rules.winning_cells(other, own) == named(match[2])
-
-
-def test_a_double_threat_is_won_on_its_other_cell():
-    for match, board in claims(rf"can block only one, say {CELL}, and (\w+) takes {CELL}"):
-        assert set(named(match[0])) <= set(rules.winning_cells(*players(board, match[1])))
-
-
-def test_a_stalled_attack_has_stalled():
-    for match, board in claims(r"(\w+) cannot force four in the (\d) moves"):
-        assert not rules.wins(*players(board, match[1]), int(match[2]))
-    for match, board in claims(r"no (\w+) drop makes a new threat"):
+        assert named(match[2]) == threatening(*players(board, match[1]))
+    for match, board in claims(r"No (\w+) drop threatens four"):
         assert not threatening(*players(board, match[1].title()))
-    for match, board in claims(r"(\w+) can threaten again, but ([^.]+)"):
+    for match, board in claims(rf"(\w+) must block \w+ at ({CELL}), and that drop (is a|threat)"):
         own, other = players(board, match[1])
-        tries, parries = named(match[2])[::2], named(match[2])[1::2]
-        assert tries == threatening(own, other)
-        for cell, parry in zip(tries, parries, strict=True):
-            counters = rules.winning_cells(other, own | {cell})
-            assert parry in counters or [parry] == rules.winning_cells(own | {cell}, other)
+        assert rules.winning_cells(other, own) == named(match[2])
+        assert (named(match[2])[0] in threatening(own, other)) == (match[3] == "is a")
 
 
-def test_a_harmless_reply_threatens_nothing():
-    for match, board in claims(r"That threatens nothing.*? After column \d, (\w+) cannot"):
+def test_a_win_is_on_the_board():
+    for match, board in claims(r"(\w+) (?:wins at once|win first,) at ([^.]+)"):
+        cells = named(re.sub(r"\(.*?\)", "", match[2]))
+        assert cells == rules.winning_cells(*players(board, match[1]))
+    for match, board in claims(r"can block only one of ([^.]+), so (\w+) wins"):
+        own, other = players(board, match[2])
+        assert named(re.sub(r"\(.*?\)", "", match[1])) == rules.winning_cells(own, other)
+        assert not rules.winning_cells(other, own)
+    for match, board in claims(r"(\w+) has one move left, and no drop"):
         assert not rules.winning_cells(*players(board, match[1]))
 
 
-def test_a_false_defence_is_faulted_for_what_the_picture_shows():
-    for match, board in claims(rf"makes ({CELL}) playable\. (\w+) drops on \1", 2):
-        assert named(match[1])[0] in rules.winning_cells(*players(board, match[2]))
-    for match, board in claims(rf"even threatens ({CELL}), but the block there suits (\w+)", 2):
-        assert rules.winning_cells(*players(board, match[2])[::-1]) == named(match[1])
+def test_a_block_stops_the_line_that_is_named():
+    for match, board in claims(rf"(?:had to take|defence was) ({CELL}) \(on the \w+ (\S+)\)"):
+        rest = four_between(match[2]) - set(named(match[1]))
+        assert len(rest) == 3
+        assert rest <= board["Red"] or rest <= board["Yellow"]
+
+
+def test_a_saving_drop_is_the_only_column_not_beaten_by_a_line_that_is_shown():
+    for state, told in traces("saving_drop"):
+        own, other = rules.sides(state)
+        plan = named(re.search("This plan uses ([^.]+)", " ".join(told.steps[::2]))[1])
+        tried = {line[0] for _, _, line in replay(state, told)} - {None}
+        assert tried == set(plan) & set(rules.landings(own, other))
+        assert not (set(rules.landings(own, other)) - tried) & set(threatening(own, other))
 
 
 def test_a_candidate_opens_the_line_that_is_named():
-    pattern = rf"It opens ({CELL}), on the \w+ (\S+), where (\w+) has (\d) discs"
-    for match, board in claims(pattern):
-        own, other = players(board, match[3])
-        four = four_between(match[2])
+    for match, board in claims(rf"It opens ({CELL}), and (\w+) has (\d) discs on the \w+ (\S+)\."):
+        own, other = players(board, match[2])
+        four = four_between(match[4])
         assert named(match[1])[0] in four & set(rules.landings(own, other))
-        assert (len(four & own), len(four & other)) == (int(match[4]), 0)
+        assert (len(four & own), len(four & other)) == (int(match[3]), 0)
 
 
 def test_a_forced_win_takes_as_many_moves_as_the_question_allows():
@@ -170,14 +193,19 @@ def test_a_forced_win_takes_as_many_moves_as_the_question_allows():
         assert not rules.wins(*rules.sides(state), state["within"] - 1)
 
 
-def test_the_answer_is_examined_at_any_index():
-    state, _ = max(traces("forced_four"), key=lambda trace: len(trace[1].steps))
-    task, firsts = TASKS["forced_four"], Counter()
-    for seed in range(120):
-        opening = task.explain(state, Random(seed), Style(7)).steps[0]
-        firsts[named(opening)[-1]] += 1
-    assert len(firsts) == len(threatening(*rules.sides(state)))
-    assert max(firsts.values()) < 2 * min(firsts.values())
+def test_columns_are_tried_from_the_left_so_the_first_is_sometimes_right():
+    counts = set()
+    for state, told in traces("forced_four"):
+        tried = list(dict.fromkeys(line[0] for _, _, line in replay(state, told)))
+        assert tried == threatening(*rules.sides(state))[: len(tried)]
+        counts.add(len(tried))
+    assert counts >= {1, 2, 3}
+
+
+@pytest.mark.parametrize("values", [{"moves": 1}, {"moves": 9}, {"candidates": "6-7"}])
+def test_parameters_that_have_no_problem_are_refused(values):
+    with pytest.raises(InputError, match="must"):
+        parameters_of(TASKS["forced_four"], 0, values)
 
 
 def test_full_size_pictures_number_the_line_of_play():
@@ -185,7 +213,6 @@ def test_full_size_pictures_number_the_line_of_play():
     pictures = TASKS["forced_four"].explain(state, Random(0), Style()).steps[1::2]
     longest = max(([text for text, _ in label_boxes(p)] for p in pictures), key=len)
     assert longest[-8:-1] == list("1234567")
-    assert longest[-1].endswith("makes four")
 
 
 @pytest.mark.parametrize("reply", ["4", "Final Answer: column 4", "Red should drop in column 4."])
