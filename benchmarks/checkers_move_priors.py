@@ -16,8 +16,8 @@ from zebra_cot.builders.audit.guessing import blind_guesses
 from zebra_cot.builders.games.checkers.best_of_four import BestOfFour
 from zebra_cot.builders.games.checkers.move_priors import MOVE_PRIORS, name_for_black
 from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.levels import HARD
 from zebra_cot.builders.task import FOUR_LETTERS
-from zebra_cot.rows import DIFFICULTIES
 
 # Pseudo-counts at even odds, which shrink a rare move's correction towards 1.
 SHRINKAGE = 3
@@ -31,9 +31,9 @@ class Problem:
     wording: None = None
 
 
-def sample(difficulty: str, seed: int, index: int) -> Problem:
+def sample(level: int, seed: int, index: int) -> Problem:
     task = BestOfFour()
-    state = sample_problem(task, difficulty, "train", seed, index)
+    state = sample_problem(task, level, "train", seed, index)
     names = [name_for_black(name, state["fen"].startswith("B")) for name in state["options"]]
     return Problem(task.answer(state), names)
 
@@ -53,12 +53,12 @@ def fit_odds(problems: Sequence[Problem], moves: Sequence[str]) -> dict[str, flo
 
 
 def main(problems: int = 1000, seed: int = 0) -> None:
-    """`problems` is the number for each difficulty."""
+    """`problems` is the number for each level, whose number is also that of its traps."""
     corrections = []
-    for difficulty in DIFFICULTIES:
-        sampled = [sample(difficulty, seed, index) for index in range(problems)]
+    for level in range(HARD + 1):
+        sampled = [sample(level, seed, index) for index in range(problems)]
         for score in blind_guesses(sampled)[1:]:
-            print(f"{difficulty}: {score}")
+            print(f"level {level}: {score}")
         corrections.append(fit_odds(sampled, list(MOVE_PRIORS)))
     for move, odds in MOVE_PRIORS.items():
         pairs = zip(odds, corrections, strict=True)

@@ -1,25 +1,12 @@
-"""The base class of the checkers tasks, and the rules that every question states."""
+"""The base class of the checkers tasks, and what every question states."""
 
 from typing import Any
 
 from zebra_cot.builders import State, Task
 from zebra_cot.builders.games.checkers.board import Move, Position
-from zebra_cot.builders.games.checkers.search import LATER_OFFERS
 
-RULES = (
-    "The rules are those of English draughts (American checkers). The dark squares are numbered 1 "
-    "to 32 from the top left, as in the picture. Pieces step one square diagonally: black men "
-    "down the board, white men up, and kings, which wear a crown, either way. They capture in the "
-    "same directions, by jumping an adjacent enemy piece onto the empty square behind it. "
-    "Capturing is compulsory and a piece jumps on while it can, but any capture may be chosen. A "
-    "man that reaches the far row becomes a king, which ends the move."
-)
-COUNTING = (
-    "Count the pieces won and lost, a king as one, through the forcing play that follows, with "
-    "both sides choosing their best. A player who has no capture may stop the count, or make an "
-    "offer: a move that leaves the opponent a capture. After the first move, at most "
-    f"{LATER_OFFERS} offers are made in all."
-)
+RULES = "This is English draughts: Black's men move down the board, and capturing is compulsory."
+COUNTING = "Count pieces, a king as one, once no capture is left to make."
 
 
 class CheckersTask(Task):

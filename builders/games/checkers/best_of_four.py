@@ -1,33 +1,53 @@
-"""Multiple choice: which of four moves wins the most material."""
+"""Multiple choice: which of four moves loses no material."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.games.checkers.base import COUNTING, RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import Move
 from zebra_cot.builders.games.checkers.commentary import Commentary
-from zebra_cot.builders.games.checkers.options import best_offer_line, sample_options
+from zebra_cot.builders.games.checkers.options import sample_options, try_option
 from zebra_cot.builders.games.checkers.playouts import quiet_positions
-from zebra_cot.builders.games.checkers.search import gain, main_line
+from zebra_cot.builders.games.checkers.search import gain
+from zebra_cot.builders.levels import by_level, require
 from zebra_cot.builders.task import FOUR_LETTERS
-from zebra_cot.builders.wording import listed, option_lines, pick
+from zebra_cot.builders.wording import option_lines, pick
+
+
+@dataclass(frozen=True)
+class BestOfFourParameters:
+    """`traps` are wrong options that offer no piece, but lose to a shot."""
+
+    traps: int
+    max_pictures: int
+
+    def __post_init__(self) -> None:
+        require(0 <= self.traps <= 2, "traps must be 0, 1 or 2.")
+        fewest = 10 + 3 * self.traps
+        require(self.max_pictures >= fewest, f"max_pictures must be at least {fewest}.")
 
 
 @register_task
 class BestOfFour(CheckersTask):
-    """Choose the move, of four, that does best once the forced captures are played out."""
+    """Choose the move, of four, that loses nothing once the forced captures are played out."""
 
     name = "best_of_four"
     answer_type = "choice"
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def parameters(self, level: int) -> BestOfFourParameters:
+        return BestOfFourParameters(by_level(level, 0, 1, 2), by_level(level, 14, 20, 26))
+
+    def sample(self, rng: Random, parameters: BestOfFourParameters, split: str) -> State:
+        traps, max_pictures = parameters.traps, parameters.max_pictures
+
         def sample_from_game() -> State | None:
             for position in quiet_positions(rng):
                 state = {"fen": position.fen()}
                 if split != "train" and not self.belongs(state, split):
                     continue
-                if options := sample_options(rng, position, difficulty):
+                if options := sample_options(rng, position, traps, max_pictures):
                     return {**state, "options": [str(move) for move in rng.sample(options, 4)]}
             return None
 
@@ -43,46 +63,33 @@ class BestOfFour(CheckersTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         position, moves, answer = position_of(state), _moves(state), self.answer(state)
         mover, opponent = position.mover, position.opponent
-        gains = {letter: gain(position, move) for letter, move in moves.items()}
         talk = Commentary(position, rng, style)
         talk.say_one(
-            "No option takes anything at once, so they differ in what they allow.",
             f"A move can look safe and still let {opponent} give up one piece for two, so I "
-            "play each of them out.",
-            "Captures are compulsory, so each option can be followed until the board is quiet.",
+            "play the options out in turn.",
+            "Captures are compulsory, so I can follow each option until the board is quiet.",
         )
         for letter in talk.examine(FOUR_LETTERS, answer):
-            move = moves[letter]
-            talk.say_one(f"Option {letter} is {move}.", f"I try {letter}, {move}.")
-            line = main_line(position, move)
-            talk.play_out(f"Option {letter}", line)
-            if len(line) == 1:
-                _explain_quiet_move(talk, letter, move)
-            talk.say(f"So {letter} scores {_signed(gains[letter])}.")
-        scores = listed(f"{_signed(gains[letter])} for {letter}" for letter in FOUR_LETTERS)
-        talk.say(f"The counts are {scores}, so {answer}, {moves[answer]}, is best.")
+            talk.say_one(
+                f"Option {letter} is {moves[letter]}.", f"I try {letter}, {moves[letter]}."
+            )
+            talk.play_out(try_option(position, moves[letter]), then_offer=True)
+            if letter == answer:
+                break
+            talk.say_one(f"So {letter} loses material.", f"That rules out {letter}.")
+        talk.say_one(
+            f"So {answer}, {moves[answer]}, loses nothing, and only one option does that.",
+            f"{opponent} wins nothing against {moves[answer]}, so the best move is {answer}.",
+        )
         ask = pick(
             rng,
-            f"{mover} is to move. Which of these four moves does best in material?",
-            f"Which of these four moves leaves {mover}, who is to play, best off in pieces?",
+            f"{mover} is to move. Three of these moves lose material. Which one does not?",
+            f"Which is the only one of these moves that costs {mover} no material?",
         )
-        text = f"{ask} {COUNTING} Answer with a letter.\n\n{RULES}"
+        offer = f"If the move leaves no capture, {opponent} may first offer a piece."
+        text = f"{RULES} {ask} {COUNTING} {offer} Answer with a letter."
         board = talk.painter.draw(f"{mover} to move", position)
         return talk.explanation(board, f"{text}\n\n{option_lines(state['options'])}")
-
-
-def _explain_quiet_move(talk: Commentary, letter: str, move: Move) -> None:
-    opponent, line = talk.position.opponent, best_offer_line(talk.position, move)
-    if not line:
-        talk.say(f"{opponent} has no capture and no way to force one.")
-        return
-    offers = talk.position.after(move).offers()
-    talk.say(
-        f"{opponent} has nothing to take, but could offer a piece with {listed(offers, 'or')}."
-    )
-    talk.say(f"I follow {line[0]}, since no other does better." if offers[1:] else "I follow that.")
-    talk.play_out(f"Option {letter}", [move, *line], announced=2)
-    talk.say(f"{opponent} gains nothing by that, and may as well stop after {move}.")
 
 
 def _moves(state: State) -> dict[str, Move]:
@@ -90,7 +97,3 @@ def _moves(state: State) -> dict[str, Move]:
     return {
         letter: legal[name] for letter, name in zip(FOUR_LETTERS, state["options"], strict=True)
     }
-
-
-def _signed(count: int) -> str:
-    return f"{count:+}" if count else "0"

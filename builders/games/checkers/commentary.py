@@ -1,98 +1,107 @@
-"""Narrates forcing lines, with one picture for each move."""
+"""Narrates exchanges, with one picture for each move."""
 
+from dataclasses import dataclass
+from functools import reduce
 from random import Random
 
 from zebra_cot.builders import StepRecorder, Style
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.checkers.board import NUMBERS, Move, Position
+from zebra_cot.builders.games.checkers.exchanges import Exchange
 from zebra_cot.builders.games.checkers.picture import BoardPainter
-from zebra_cot.builders.games.checkers.search import LATER_OFFERS, main_line, net_gain
-from zebra_cot.builders.wording import counted, listed, pick
+from zebra_cot.builders.task import StepState
+from zebra_cot.builders.wording import counted, listed, sentences
+
+Line = tuple[Move, ...]
+
+
+@dataclass(frozen=True)
+class MovePlayed(StepState):
+    """The board after `line`. `goes_back` if the one before was not that of `line[:-1]`."""
+
+    start: Position
+    line: Line
+    goes_back: bool
+
+    @property
+    def position(self) -> Position:
+        return reduce(Position.after, self.line, self.start)
+
+    @property
+    def capturable(self) -> int:
+        """The pieces that the side to move can take."""
+        return sum({square for move in self.position.captures() for square in bits(move.taken)})
+
+    def words(self) -> str:
+        *earlier, move = self.line
+        origin = f"After {line_name(tuple(earlier))}, " if earlier else "From the start, "
+        before = reduce(Position.after, earlier, self.start)
+        origin = origin if self.goes_back else ""
+        return sentences(
+            f"{origin}{before.mover} plays {move}{effects(before, move)}.",
+            f"That leaves {numbers(self.capturable)} open to capture." if self.capturable else "",
+        )
 
 
 class Commentary(StepRecorder):
     def __init__(self, position: Position, rng: Random, style: Style) -> None:
         super().__init__(rng)
         self.position, self.painter = position, BoardPainter(style)
+        self._last: Line = ()
 
-    def play_out(self, heading: str, line: list[Move], announced: int = 1) -> None:
-        """Draw `line` and tally it. Its first `announced` moves have already been described."""
-        position, offers = self.position, LATER_OFFERS
-        for ply, move in enumerate(line):
-            if ply and not move.taken:
-                offers -= 1
-            if ply >= announced and move.taken:
-                self._capture(position, line[:ply], move, offers)
-            elif ply >= announced:
-                self._offer(position.mover, move)
-            mover, position = position.mover, position.after(move)
-            if ply >= announced - 1:
-                caption = f"{heading}: {mover} plays {move}"
-                self.show(self.painter.draw(caption, position, move, capturable(position)))
-        if len(line) > 1:
-            self.say(self._why_line_ends(position, offers), self._tally(line))
-
-    def _capture(self, position: Position, before: list[Move], move: Move, offers: int) -> None:
-        mover, at = position.mover, listed(move.taken_numbers)
-        others = [other for other in position.captures() if other != move]
-        if others:
-            self.say(f"{mover} must capture, and has a choice.")
-            for other in others:
-                line = main_line(position, other, offers)
-                result = self.describe_gain(net_gain(before + line))
-                self.say(f"The line {', '.join(map(str, line))} would leave {result}.")
-            self.say(f"{mover} can do no better than {move}, which takes {at}.")
-        elif move.n_taken > 1:
+    def play_out(self, exchange: Exchange, earlier: Line = (), *, then_offer: bool = False) -> None:
+        """Draw a move that has been announced, and then each reply that the search tried."""
+        line = (*earlier, exchange.move)
+        state = MovePlayed(self.position, line, goes_back=earlier != self._last)
+        position, self._last = state.position, line
+        caption = f"{f'{line[0]}: ' if earlier else ''}{position.opponent} plays {line[-1]}"
+        self.show(self.painter.draw(caption, position, line[-1], state.capturable), state)
+        mover, captures = position.mover, sorted(position.captures())
+        offers = sorted(position.offers()) if then_offer and not captures else []
+        if len(captures) == 1:
             self.say_one(
-                f"The pieces on {at} now fall to one run of jumps: {mover} plays {move}.",
-                f"That opens a run of {move.n_taken} jumps for {mover}: {move}, taking {at}.",
+                f"{mover} must capture, and has only {captures[0]}.",
+                f"{mover}'s only legal move is {captures[0]}.",
+                f"That forces {captures[0]}.",
             )
+        elif captures:
+            self.say(f"{mover} must capture, and can choose {listed(captures, 'or')}.")
+        elif offers:
+            self.say(f"{mover} has no capture, but can offer a piece with {listed(offers, 'or')}.")
+        elif then_offer:
+            self.say(f"{mover} has no capture, and no move that offers a piece.")
         else:
-            piece = f"the {position.kind(move.taken)} on {at}"
-            self.say_one(
-                f"The square behind {piece} is empty, so {mover} has to take it with {move}.",
-                f"{mover} can now jump {piece}, and therefore must: {move}.",
-                f"{mover}'s only legal move is {move}, which takes {piece}.",
-            )
-        if position.after(move).kings & move.path[-1] and not position.kings & move.path[0]:
-            self.say("The man is crowned there, which ends the move.")
+            self.say(f"{mover} has no capture, so I count: {self._tally(line)}.")
+        for number, reply in enumerate(exchange.replies):
+            if number:
+                self.say(f"I go back to the board after {line_name(line)}, and try {reply.move}.")
+            elif len(captures) != 1:
+                self.say_one(f"I try {reply.move}.", f"Suppose {mover} plays {reply.move}.")
+            self.play_out(reply, line)
+        if len(captures) > 1 or offers:
+            if not exchange.works:
+                self.say(f"{mover} can answer {line[-1]} with {exchange.replies[-1].move}.")
+            else:
+                self.say(f"After {line_name(line)}, {mover} has nothing else to try.")
 
-    def _offer(self, mover: str, move: Move) -> None:
-        self.say_one(
-            f"{mover} has nothing to take, but can force matters by the offer {move}.",
-            f"No capture is due, which gives {mover} time for an offer: {move}.",
-        )
-
-    def _why_line_ends(self, position: Position, offers: int) -> str:
-        mover = position.mover
-        if not offers:
-            return f"{mover} has no capture, and the {LATER_OFFERS} offers are used up."
-        if not position.offers():
-            return f"{mover} has no capture and no way to force one."
-        return pick(
-            self.rng,
-            f"Now {mover} has no capture, and no offer that gains anything.",
-            f"The exchange ends here: {mover} has nothing to take and gains nothing by an offer.",
-        )
-
-    def _tally(self, line: list[Move]) -> str:
+    def _tally(self, line: Line) -> str:
         won, lost = (sum(move.n_taken for move in line[side::2]) for side in (0, 1))
+        margin = f"{counted(abs(won - lost), 'piece')} {'up' if won > lost else 'down'}"
+        result = "an even trade" if won == lost else f"so it is {margin}"
         return (
-            f"{self.position.mover} has taken {won or 'none'} and lost {lost or 'none'}, which "
-            f"leaves {self.describe_gain(won - lost)}."
+            f"{self.position.mover} has taken {won or 'none'} and lost {lost or 'none'}, {result}"
         )
 
-    def describe_gain(self, gain: int) -> str:
-        """The net gain of a line in words, for the side to move in the problem."""
-        if not gain:
-            return "the trade even"
-        side = "better" if gain > 0 else "worse"
-        return f"{self.position.mover} {counted(abs(gain), 'piece')} {side} off"
+
+def effects(before: Position, move: Move) -> str:
+    """As in ", taking 14 and 23 and becoming a king"."""
+    is_crowned = before.after(move).kings & move.path[-1] and not before.kings & move.path[0]
+    taking = f", taking {listed(move.taken_numbers)}" if move.taken else ""
+    return taking + (", and is crowned" if is_crowned else "")
 
 
-def capturable(position: Position) -> int:
-    """The mask of the pieces that the side to move can capture."""
-    return sum({square for move in position.captures() for square in bits(move.taken)})
+def line_name(line: Line) -> str:
+    return " ".join(map(str, line))
 
 
 def numbers(mask: int, last: str = "and") -> str:

@@ -6,7 +6,8 @@ Captures are compulsory. A player who has none may stand pat, or offer a piece t
 
 from zebra_cot.builders.games.checkers.board import Move, Position
 
-# The offers allowed after the move being evaluated. The questions state this limit.
+# The offers allowed after the move being evaluated. Traces follow fewer, and a problem is kept only
+# if this deeper search agrees with its trace.
 LATER_OFFERS = 2
 MAX_PIECES = 12
 
@@ -25,28 +26,6 @@ def wins_material(position: Position, move: Move, offers: int = LATER_OFFERS) ->
 def loses_material(position: Position, move: Move) -> bool:
     level = -position.lead
     return _alpha_beta(position.after(move), LATER_OFFERS, level, level + 1) > level
-
-
-def main_line(position: Position, move: Move, offers: int = LATER_OFFERS) -> list[Move]:
-    """The principal variation that starts with `move`. Ties go to the shortest line."""
-    position = position.after(move)
-    best = _alpha_beta(position, offers, -MAX_PIECES, MAX_PIECES)
-    replies = position.captures()
-    if not replies:
-        if best == position.lead:
-            return [move]
-        replies, offers = position.offers(), offers - 1
-    best_replies = [
-        reply
-        for reply in replies
-        if len(replies) == 1 or _alpha_beta(position.after(reply), offers, -best, 1 - best) <= -best
-    ]
-    return [move, *min((main_line(position, reply, offers) for reply in best_replies), key=len)]
-
-
-def net_gain(line: list[Move]) -> int:
-    """Pieces captured minus pieces lost, for the player who starts the line."""
-    return sum((-1) ** ply * move.n_taken for ply, move in enumerate(line))
 
 
 def _alpha_beta(position: Position, offers: int, alpha: int, beta: int) -> int:

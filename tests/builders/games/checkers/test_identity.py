@@ -12,7 +12,7 @@ TASKS = tasks("checkers")
 
 @pytest.mark.parametrize("name", TASKS)
 def test_exchanged_colours(name):
-    found = states(TASKS[name], 2, ("easy", "medium"))
+    found = states(TASKS[name], 2, (0, 1))
     for state in found:
         options = [
             "-".join(str(33 - int(square)) for square in move.split("-"))

@@ -13,18 +13,17 @@ from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import label_boxes
 from zebra_cot.builders.games.checkers.move_priors import MOVE_PRIORS, name_for_black
 from zebra_cot.builders.games.checkers.picture import BLACK, GOLD, WHITE
-from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.generation import parameters_of, sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("checkers")}
 MOVE = r"\d+(?:[-x]\d+)+"
-STANDING = r"(?:the trade even|\w+ (\d) pieces? (better|worse) off)"
 
 
 @cache
 def traces(name):
-    states = [sample_problem(TASKS[name], d, "train", 1, n) for d in DIFFICULTIES for n in range(8)]
+    states = [sample_problem(TASKS[name], k, "train", 1, n) for k in range(3) for n in range(8)]
     return [(s, TASKS[name].explain(s, Random(n), Style())) for n, s in enumerate(states)]
 
 
@@ -39,34 +38,37 @@ def seen(picture):
     return board
 
 
-def caption(picture):
-    return label_boxes(picture)[-1][0]
-
-
-def change(count, side):
-    return int(count or 0) * (-1 if side == "worse" else 1)
-
-
 def numbers(text):
     return [int(number) for number in re.findall(r"\d+", text)]
 
 
 def replay(state, told):
-    """Each picture with the thought after it, the board, who is to move and the offers left."""
-    start, first = rules.read(state["fen"])
-    heading = None
-    for picture, thought in zip(told.steps[1::2], told.steps[2::2], strict=True):
-        title, player, move = re.fullmatch(
-            rf"(.+): (\w)\w+ plays ({MOVE})", caption(picture)
-        ).groups()
-        if title != heading:
-            heading, board, colour, left = title, start, first, rules.LATER_OFFERS
-        elif "-" in move:
-            assert move in rules.offers(board, colour)
-            left -= 1
-        assert player.lower() == colour
-        board, colour = rules.moves(board, colour)[move], rules.ENEMY[colour]
-        yield picture, thought, board, colour, left
+    """Each step's line of moves, board and player to move, from its words alone."""
+    line = []
+    for step in told.states:
+        origin, player, move = re.match(rf"(.*?)(\w+) plays ({MOVE})", step.words()).groups()
+        line = [*(re.findall(MOVE, origin) if origin else line), move]
+        board, colour = rules.read(state["fen"])
+        for name in line:
+            before = board
+            board, colour = rules.moves(board, colour)[name], rules.ENEMY[colour]
+        assert player[0].lower() != colour
+        taken = re.search(r"taking ([^.]+)", step.words())
+        gone = {rules.NUMBER[at] for at in before.keys() - board.keys()} - {numbers(move)[0]}
+        assert set(numbers(taken[1] if taken else "")) == gone
+        yield tuple(line), board, colour
+
+
+def proves(counts, line, goal):
+    """Minimax over the lines that were shown: whether the first player nets `goal` pieces."""
+    results = [proves(counts, x, goal) for x in counts if x[:-1] == line]
+    net, options, may_stop = counts[line]
+    is_first_players_turn = len(line) % 2 == 0
+    results += [net >= goal] * may_stop
+    if is_first_players_turn in results:
+        return is_first_players_turn
+    assert len(results) == len(options) + may_stop, "a claim about all replies shows them all"
+    return not is_first_players_turn
 
 
 @pytest.mark.parametrize("name", TASKS)
@@ -84,49 +86,46 @@ def test_lines_are_legal_and_truly_told(name):
     checked = Counter()
     for state, told in traces(name):
         start, first = rules.read(state["fen"])
-        for picture, thought, board, colour, left in replay(state, told):
+        steps = zip(replay(state, told), told.steps[1::2], told.steps[2::2], strict=True)
+        for (_, board, colour), picture, thought in steps:
             assert seen(picture) == board
-            due, lead = rules.captures(board, colour), rules.lead(board, colour)
-            if re.search("only legal move|therefore must|has to take it|run of", thought):
-                assert list(due) == re.findall(MOVE, thought)
-                checked["forced"] += 1
-            if match := re.search(rf"can do no better than ({MOVE})", thought):
-                ends = {move: rules.outcome(end, colour, left) for move, end in due.items()}
-                assert ends.pop(match[1]) >= max(ends.values())
-                rivals = re.findall(rf"The line ({MOVE})[^.]*? would leave {STANDING}", thought)
-                sign = 1 if colour == first else -1
-                assert {move: change(*result) for move, *result in rivals} == {
-                    move: sign * end - rules.lead(start, first) for move, end in ends.items()
-                }
-                checked["choice"] += 1
-            if match := re.search(
-                rf"has taken (\w+) and lost (\w+), which leaves {STANDING}", thought
-            ):
+            due, opening = rules.captures(board, colour), thought.partition(". ")[0]
+            if "offer" in opening:
+                assert not due
+                assert set(re.findall(MOVE, opening)) == set(rules.offers(board, colour))
+                checked["offers"] += 1
+            elif match := re.search(r"has taken (\w+) and lost (\w+), (.*)", opening):
                 won, lost = (sum(numbers(count)) for count in match.group(1, 2))
                 assert not due
-                assert not rules.can_reach(board, colour, lead + 1, left)
                 assert won + lost == len(start) - len(board)
                 assert won - lost == rules.lead(board, first) - rules.lead(start, first)
-                assert won - lost == change(*match.group(3, 4))
+                assert won - lost == sum(numbers(match[3])) * (1 if "up" in match[3] else -1)
                 checked["count"] += 1
-            if "no way to force one" in thought:
-                assert not rules.offers(board, colour)
-            assert ("used up" in thought) == (not left and not due)
-    assert min(checked[kind] for kind in ("forced", "choice", "count")) > 10
+            else:
+                assert set(re.findall(MOVE, opening)) == set(due) != set()
+                checked["choice" if len(due) > 1 else "forced"] += 1
+    assert min(checked[kind] for kind in ("forced", "choice", "count")) > 5
 
 
-def test_a_shot_trace_tries_every_offer():
-    for state, told in traces("forced_shot"):
-        tried = {re.search(MOVE, caption(picture))[0] for picture in told.steps[1::2]}
-        assert tried == set(rules.offers(*rules.read(state["fen"])))
-
-
-def test_the_four_counts_are_right():
-    for state, told in traces("best_of_four"):
-        board, colour = rules.read(state["fen"])
-        ends = [rules.moves(board, colour)[move] for move in state["options"]]
-        counts = [int(count) for count in re.findall(r"([-+]?\d) for [A-D]", told.steps[-1])]
-        assert counts == [rules.outcome(end, colour) - rules.lead(board, colour) for end in ends]
+@pytest.mark.parametrize(("name", "goal"), [("forced_shot", 1), ("best_of_four", 0)])
+def test_the_words_alone_prove_the_answer_by_moves_taken_in_order(name, goal):
+    for state, told in traces(name):
+        start, first = rules.read(state["fen"])
+        counts = {}
+        for line, board, colour in replay(state, told):
+            due = rules.captures(board, colour)
+            offers = rules.offers(board, colour) if len(line) == 1 and not due else {}
+            counts[line] = (
+                rules.lead(board, first) - rules.lead(start, first),
+                due or offers,
+                not due,
+            )
+        tried = [line[0] for line in counts if len(line) == 1]
+        order = state.get("options") or sorted(rules.offers(start, first), key=numbers)
+        assert tried == order[: len(tried)]
+        verdicts = [proves(counts, (move,), goal) for move in tried]
+        assert verdicts == [False] * (len(tried) - 1) + [True]
+        assert TASKS[name].answer(state) in (tried[-1], "ABCDEF"[len(tried) - 1])
 
 
 def test_every_capture_is_followed_and_stops_for_the_reason_given():
@@ -134,14 +133,16 @@ def test_every_capture_is_followed_and_stops_for_the_reason_given():
     for state, told in traces("longest_capture"):
         start, colour = rules.read(state["fen"])
         routes = rules.captures(start, colour)
-        for picture, thought in zip(told.steps[1::2], told.steps[2::2], strict=True):
-            route = re.match(MOVE, caption(picture))[0]
-            if caption(picture).endswith("fork"):
+        for step, picture, thought in zip(
+            told.states, told.steps[1::2], told.steps[2::2], strict=True
+        ):
+            route = re.search(MOVE, step.words())[0]
+            if "Next it can take" in step.words():
                 onward = [
                     numbers(r)[route.count("x") + 1] for r in routes if r.startswith(route + "x")
                 ]
-                choices = numbers(re.search(r"it can take ([^.]+)", thought)[1])
-                assert len(set(onward)) == len(choices) > 1
+                choices = numbers(re.search(r"forks on \d+, to ([^.]+)", thought)[1])
+                assert set(onward) == set(choices) != set(choices[:1])
                 continue
             board, end = routes.pop(route), rules.CELLS[numbers(route)[-1] - 1]
             assert seen(picture) == board
@@ -183,8 +184,21 @@ def test_the_option_that_is_usually_best_is_right_no_more_often_than_chance():
     """Without rejection sampling, this guess gets about half of the easy problems."""
     task, hits = TASKS["best_of_four"], 0
     for index in range(150):
-        state = sample_problem(task, "easy", "train", 1, index)
+        state = sample_problem(task, 0, "train", 1, index)
         names = [name_for_black(name, state["fen"][0] == "B") for name in state["options"]]
         favourite = max(names, key=lambda name: MOVE_PRIORS[name][0])
         hits += "ABCD"[names.index(favourite)] == task.answer(state)
     assert 0.15 < hits / 150 < 0.35
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("longest_capture", {"jumps": 12}),
+        ("forced_shot", {"shot_moves": 2}),
+        ("best_of_four", {"traps": 3}),
+    ],
+)
+def test_parameters_that_have_no_problem_are_refused(name, values):
+    with pytest.raises(InputError, match="must"):
+        parameters_of(TASKS[name], 0, values)
