@@ -2,9 +2,7 @@
 
 from abc import abstractmethod
 
-from zebra_cot.builders.drawing import Style
-from zebra_cot.builders.science.competitive_programming.table import Filled, Table
-from zebra_cot.builders.steps import StepRecorder
+from zebra_cot.builders.science.competitive_programming.table import Table
 from zebra_cot.builders.task import State, Task
 
 
@@ -22,11 +20,6 @@ class TableTask(ContestTask):
 
     def answer(self, state: State) -> str:
         return str(self.table(state).optimum)
-
-
-def show_next_stage(steps: StepRecorder, table: Table, style: Style) -> None:
-    filled = Filled(table, steps.shown + 1)
-    steps.show(filled.draw(style), filled)
 
 
 def added(terms: list[int]) -> str:

@@ -8,13 +8,14 @@ from zebra_cot.builders import Explanation, State, StepRecorder, Style, register
 from zebra_cot.builders.drawing import DESIGN_SIZE, Cell
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.levels import by_level, require
-from zebra_cot.builders.science.competitive_programming.base import TableTask, show_next_stage
+from zebra_cot.builders.science.competitive_programming.base import TableTask
 from zebra_cot.builders.science.competitive_programming.table import (
     Filled,
     Number,
     Table,
     box,
     label,
+    stage_pictures,
 )
 from zebra_cot.builders.science.graph_algorithms.graph import size_for_extent
 from zebra_cot.builders.wording import COORDINATES, cell_name, listed
@@ -54,6 +55,8 @@ def best_totals(values: Values) -> dict[Cell, int]:
 
 class WalkTable(Table):
     """A cell depends on the anti-diagonal before its own, so each is a stage."""
+
+    has_fixed_frame = True
 
     def __init__(self, values: Values) -> None:
         self.values, self.side, self.best = values, len(values), best_totals(values)
@@ -140,7 +143,7 @@ class GridWalk(TableTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         table, (opening, goods) = self.table(state), rng.choice(STORIES)
-        steps = StepRecorder(rng)
+        steps, pictures = StepRecorder(rng), stage_pictures(table, style)
         steps.say_one(
             "Always stepping to the richer neighbour can miss a better route.",
             "Many routes pass through each cell, but only the richest way there matters.",
@@ -157,7 +160,7 @@ class GridWalk(TableTask):
                 steps.say_one(f"From these, {working}.", f"One move further, {working}.")
             else:
                 steps.say(f"To begin with, {working}.")
-            show_next_stage(steps, table, style)
+            steps.show(*next(pictures))
         steps.say(f"Every walk ends in that corner, so the most is {table.optimum} {goods}.")
         question = (
             f"{opening} from the top left cell to the bottom right one, moving one cell right or "

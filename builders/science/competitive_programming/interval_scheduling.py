@@ -10,7 +10,7 @@ from zebra_cot.builders.drawing import DESIGN_SIZE
 from zebra_cot.builders.drawing.colours import RED
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.levels import by_level, require
-from zebra_cot.builders.science.competitive_programming.base import TableTask, show_next_stage
+from zebra_cot.builders.science.competitive_programming.base import TableTask
 from zebra_cot.builders.science.competitive_programming.table import (
     ENTRY_HALF,
     Filled,
@@ -18,6 +18,7 @@ from zebra_cot.builders.science.competitive_programming.table import (
     Table,
     box,
     label,
+    stage_pictures,
 )
 from zebra_cot.builders.science.graph_algorithms.graph import node_name, size_for_extent
 from zebra_cot.builders.wording import listed
@@ -184,7 +185,7 @@ class IntervalScheduling(TableTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         table, (owner, thing) = self.table(state), rng.choice(STORIES)
-        steps = StepRecorder(rng)
+        steps, pictures = StepRecorder(rng), stage_pictures(table, style)
         steps.say_one(
             f"The best-paid {thing} may block others that pay more together.",
             "The pay differs, so fitting in as many as possible is not enough.",
@@ -192,7 +193,7 @@ class IntervalScheduling(TableTask):
         steps.say(
             f"I sort by finishing time, so each {thing} can build on those that end by its start."
         )
-        show_next_stage(steps, table, style)
+        steps.show(*next(pictures))
         steps.say(
             f"Beside each {thing} I write the most that it and those above it can earn. Without "
             "it, that is the entry above. With it, that is its pay plus the entry of the last one "
@@ -201,7 +202,7 @@ class IntervalScheduling(TableTask):
         )
         for row in range(len(table.jobs)):
             steps.say(table.working(row))
-            show_next_stage(steps, table, style)
+            steps.show(*next(pictures))
         steps.say(f"The last entry covers every {thing}, so the greatest pay is {table.optimum}.")
         question = (
             f"{owner} can handle one {thing} at a time. Each bar shows the hours of a {thing}, and "

@@ -7,7 +7,7 @@ from zebra_cot.builders import Explanation, State, StepRecorder, Style, register
 from zebra_cot.builders.drawing import DESIGN_SIZE
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.levels import Range, by_level, require
-from zebra_cot.builders.science.competitive_programming.base import TableTask, show_next_stage
+from zebra_cot.builders.science.competitive_programming.base import TableTask
 from zebra_cot.builders.science.competitive_programming.table import (
     ENTRY_HALF,
     Filled,
@@ -15,6 +15,7 @@ from zebra_cot.builders.science.competitive_programming.table import (
     Table,
     box,
     label,
+    stage_pictures,
 )
 from zebra_cot.builders.science.graph_algorithms.graph import FONT_SIZE, node_name, size_for_extent
 from zebra_cot.builders.wording import listed
@@ -157,7 +158,7 @@ class Knapsack(TableTask):
             state["capacity"],
             rng.choice(STORIES),
         )
-        steps = StepRecorder(rng)
+        steps, pictures = StepRecorder(rng), stage_pictures(table, style)
         steps.say_one(
             f"No {thing} can be split, so the best value per kilogram is no sure guide.",
             f"Each {thing} is either in or out, and a greedy choice may waste capacity.",
@@ -169,7 +170,7 @@ class Knapsack(TableTask):
         )
         for row in range(len(table.items)):
             steps.say(table.working(row))
-            show_next_stage(steps, table, style)
+            steps.show(*next(pictures))
             was, now = table.rows[row][-1], table.rows[row + 1][-1]
             if row:
                 change = "stays at" if was == now else "rises to"

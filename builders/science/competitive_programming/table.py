@@ -5,13 +5,14 @@ working from what is already drawn. The picture then writes the result.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from PIL.Image import Image
 
-from zebra_cot.builders.drawing import Box, Style
+from zebra_cot.builders.drawing import Box, Canvas, Style, label_boxes
+from zebra_cot.builders.drawing.marks import View
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.science.graph_algorithms.graph import FONT_SIZE
 from zebra_cot.builders.task import StepState
@@ -37,6 +38,8 @@ class Table(ABC):
     Positions are in units of which the picture is `extent` wide.
     """
 
+    # Whether `paint` and `givens` are the same at every stage.
+    has_fixed_frame: ClassVar[bool] = False
     extent: float
     entries: dict[Any, Number]
     stages: Sequence[Sequence[Any]]
@@ -74,23 +77,44 @@ class Filled(StepState):
     stage: int
 
     def draw(self, style: Style) -> Image:
+        return self.paint(style).image
+
+    def paint(self, style: Style, before: Canvas | None = None) -> Canvas:
+        """Given the stage `before`, only the entries that change are painted, on a copy of it."""
         table, scene, theme = self.table, Scene2D(style), style.theme
-        table.paint(scene, self.stage)
-        numbers = table.givens(self.stage)
-        for key in table.written(self.stage):
+        numbers, keys = [], table.written(self.stage)
+        if before is None:
+            table.paint(scene, self.stage)
+            numbers = table.givens(self.stage)
+        else:
+            keys = keys[len(table.written(self.stage - 2)) :]
+        for key in keys:
             is_new = key in table.stages[self.stage - 1]
             fill = theme.tint("yellow") if is_new else theme.cell
             scene.rectangle(box(table.entries[key].at, ENTRY_HALF), fill, theme.line)
             numbers.append(table.entries[key])
         for at, value, size, bold in numbers:
             scene.text(at, str(value), size, anchor="mm", bold=bold)
-        return scene.view((0, 0, table.extent, table.extent)).canvas.image
+        view = View(before.copy() if before else Canvas(style), (0, 0, table.extent, table.extent))
+        view.paint(scene.marks)
+        # A number that was painted again is still one label.
+        view.canvas.image.info["labels"] = tuple(dict.fromkeys(label_boxes(view.canvas.image)))
+        return view.canvas
 
     def words(self) -> str:
         return self.table.words(self.stage)
 
     def answer(self) -> str | None:
         return str(self.table.optimum) if self.table.shows_optimum(self.stage) else None
+
+
+def stage_pictures(table: Table, style: Style) -> Iterator[tuple[Image, Filled]]:
+    """Each reasoning picture in turn, with its state."""
+    canvas = None
+    for stage in range(1, len(table.stages) + 1):
+        filled = Filled(table, stage)
+        canvas = filled.paint(style, canvas if table.has_fixed_frame else None)
+        yield canvas.image, filled
 
 
 def box(centre: complex, half: complex) -> Box:

@@ -8,13 +8,14 @@ from zebra_cot.builders import Explanation, State, StepRecorder, Style, register
 from zebra_cot.builders.drawing import DESIGN_SIZE
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.levels import by_level, require
-from zebra_cot.builders.science.competitive_programming.base import TableTask, show_next_stage
+from zebra_cot.builders.science.competitive_programming.base import TableTask
 from zebra_cot.builders.science.competitive_programming.table import (
     MAX_ENTRY,
     Filled,
     Number,
     Table,
     box,
+    stage_pictures,
 )
 from zebra_cot.builders.science.graph_algorithms.graph import FONT_SIZE, node_name, size_for_extent
 from zebra_cot.builders.wording import listed
@@ -57,6 +58,8 @@ class TreeTable(Table):
 
     A node's entries are the best total of its subtree with it, and then without it.
     """
+
+    has_fixed_frame = True
 
     def __init__(self, values: list[int], parents: list[int]) -> None:
         self.values, self.parents, nodes = values, parents, range(len(values))
@@ -156,7 +159,8 @@ class TreeSelection(TableTask):
         return sorted(sorted((value, values[parent])) for value, parent in links)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        tree, steps = self.table(state), StepRecorder(rng)
+        tree = self.table(state)
+        steps, pictures = StepRecorder(rng), stage_pictures(tree, style)
         steps.say_one(
             "Taking every other level is allowed, but different branches may want otherwise.",
             "A branch affects the rest of the tree only through its top node.",
@@ -168,7 +172,7 @@ class TreeSelection(TableTask):
         for level in reversed(tree.levels):
             lead = "I go up a level." if steps.shown else "I start on the lowest level."
             steps.say(lead, *map(tree.working, level))
-            show_next_stage(steps, tree, style)
+            steps.show(*next(pictures))
         steps.say(f"The branch of A is the whole tree, and its larger number is {tree.optimum}.")
         question = f"{rng.choice(STORIES)} What is the greatest total that can be reached?"
         return steps.explanation(Filled(tree, 0).draw(style), question)

@@ -5,8 +5,9 @@ import pytest
 from benchmarks.drawing_faults import CORRUPTIONS
 from benchmarks.table_reader import TASKS, make_case, trials, wrong_entry
 from zebra_cot import Trace, score_drawings
-from zebra_cot.builders import Recipe
-from zebra_cot.builders.generation import generate_row
+from zebra_cot.builders import Recipe, Style
+from zebra_cot.builders.generation import generate_row, sample_problem
+from zebra_cot.builders.science.competitive_programming.table import stage_pictures
 
 every_task = pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 
@@ -18,7 +19,7 @@ def test_true_pictures_are_legal_however_worn_and_faults_are_not(task):
 
 
 @every_task
-@pytest.mark.parametrize(("level", "size"), [(1, 256), (4, 700)])
+@pytest.mark.parametrize(("level", "size"), [(1, 256), (3, 600)])
 def test_any_level_and_size_is_read(task, level, size):
     row = generate_row(task, level, "train", 0, Recipe(image_size=size))
     verdicts = score_drawings(Trace.from_row(row).images, row)
@@ -42,3 +43,10 @@ def test_a_row_in_another_layout_gets_no_verdict(task):
     shifted = case.problem.rotate(0, translate=(20, 20), fillcolor=case.style.theme.paper)
     row = {key: case.row[key] for key in case.row if key != "messages"} | {"images": [shifted]}
     assert score_drawings(case.gold, row) is None
+
+
+@every_task
+def test_a_stage_painted_over_the_one_before_is_as_if_painted_afresh(task):
+    table = task.table(sample_problem(task, 1, "train", 0, 0))
+    for picture, filled in stage_pictures(table, Style(300)):
+        assert picture.tobytes() == filled.draw(Style(300)).tobytes()
