@@ -124,7 +124,8 @@ class CountingTask(Task):
     def _questions(self, history: Sequence[Edit], least_turns: int, target: int) -> list[list[str]]:
         scenes = [history[0].before, *(change.after for change in history)]
         originals = [thing for thing in scenes[-1] if thing.slot < len(scenes[0])]
-        named = {str(word) for change in history for word in change.operation.values()}
+        recent = history[-1 - LATE_STEPS :]
+        named = {str(word) for change in recent for word in change.operation.values()}
         questions = []
         for groups in self.valid_groups(scenes[-1], target):
             results = [self.result(scene, groups) for scene in scenes]
@@ -192,9 +193,9 @@ def _random_changes(
             operation = operations.random_operation(rng, kind, things, colours, shapes)
             change = operations.apply(operation, things, state["places"], used)
             added = max(0, len(change.after) - len(things))
-            fits = len(change.after) >= max(3, originals // 4) and used + added <= len(
-                state["places"]
-            )
+            # Painting and reshaping merge kinds, so a long chain would end with all objects alike.
+            is_varied = len({thing.kind for thing in change.after}) >= min(8, originals // 3)
+            fits = is_varied and len(change.after) >= 3 and used + added <= len(state["places"])
             if fits and operations.is_unambiguous(change, originals, across):
                 history.append(change)
                 things, used = change.after, used + added
