@@ -17,7 +17,7 @@ from zebra_cot.builders import Recipe, Task
 from zebra_cot.builders.drawing import DESIGN_SIZE
 from zebra_cot.builders.generation import generate_row
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN
 
 LEVELS = range(2, 9)
 
@@ -28,7 +28,7 @@ def measure(task: Task, level: int, split: str, count: int) -> tuple[int, float,
     start = time.process_time()
     rows = [generate_row(task, level, split, n, Recipe(image_size=size)) for n in range(count)]
     seconds = time.process_time() - start
-    checkers = f"tests.builders.{SUBDOMAINS[task.config].category}.{task.config}.checkers"
+    checkers = f"tests.builders.{BUILT_IN[task.config].package}.checkers"
     for row in rows:
         if not getattr(import_module(checkers), task.name)(json.loads(row["state"]), row["answer"]):
             raise SystemExit(f"The independent checker refuses the answer of {row['id']}.")
@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("--split", default="train")
     options = parser.parse_args()
     print("| Task | Pictures at levels 2 to 8 | Pixels at 8 | CPU s at 2, 8 | Highest cost |")
-    for task in (task for config in SUBDOMAINS for task in tasks_of(config)):
+    for task in (task for config in BUILT_IN for task in tasks_of(config)):
         is_chosen = not options.names or {task.name, task.config} & {*options.names}
         if task.max_level is None and is_chosen:
             generate_row(task, 0, "train", 0, Recipe(seed=1))  # fills the caches of fonts

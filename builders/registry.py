@@ -16,7 +16,7 @@ from zebra_cot.errors import InputError, MissingExtraError, check_known, needs_e
 from zebra_cot.manifest import check_config_name
 from zebra_cot.registry import READERS, RegisteredReader
 from zebra_cot.scoring.checkers import Checker
-from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN
 
 TaskClass = TypeVar("TaskClass", bound=type[Task])
 SourceClass = TypeVar("SourceClass", bound=type[Source])
@@ -57,9 +57,9 @@ def register_source(cls: SourceClass) -> SourceClass:
 
 
 def buildable_configs() -> list[str]:
-    """The configs that have tasks: the paper's in its order, then users' own."""
+    """The configs that have tasks: the paper's in its order, ours, then users' own."""
     load_installed_plugins()
-    built_in = [config for config in SUBDOMAINS if _package(config)]
+    built_in = [config for config in BUILT_IN if _package(config)]
     return list(dict.fromkeys([*built_in, *(task.config for task in _tasks.values())]))
 
 
@@ -145,7 +145,7 @@ def _load_task_owner(task: str, config: str | None) -> None:
         _load(config)
         return
     missing = None
-    for candidate in SUBDOMAINS:
+    for candidate in BUILT_IN:
         try:
             _load(candidate)
         except MissingExtraError as error:
@@ -160,14 +160,14 @@ def _load_task_owner(task: str, config: str | None) -> None:
 def _load_readers(config: str | None) -> None:
     """Load the config, or else all, if it has a reader.py. The others then need no extra."""
     load_installed_plugins()
-    for candidate in SUBDOMAINS if config is None else [config]:
+    for candidate in BUILT_IN if config is None else [config]:
         if (package := _package(candidate)) and find_spec(f"{package}.reader"):
             _load(candidate)
 
 
 def _package(config: str) -> str | None:
-    if config in SUBDOMAINS:
-        name = f"zebra_cot.builders.{SUBDOMAINS[config].category}.{config}"
+    if config in BUILT_IN:
+        name = f"zebra_cot.builders.{BUILT_IN[config].package}"
         with suppress(ModuleNotFoundError):
             return name if find_spec(name) else None
     return None
@@ -176,7 +176,7 @@ def _package(config: str) -> str | None:
 def _load_known(config: str) -> None:
     load_installed_plugins()
     own = [item.config for items in (_tasks, _sources) for item in items.values()]
-    check_known("config", config, dict.fromkeys([*SUBDOMAINS, *own]))
+    check_known("config", config, dict.fromkeys([*BUILT_IN, *own]))
     _load(config)
 
 

@@ -17,7 +17,7 @@ from zebra_cot.hub.licenses import is_non_commercial, is_ranked
 from zebra_cot.io.atomic import write_text
 from zebra_cot.manifest import ConfigEntry, Manifest
 from zebra_cot.splits import SPLITS
-from zebra_cot.subdomains import CATEGORIES, PUBLISHED_DATASET, SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN, CATEGORIES, PUBLISHED_DATASET
 
 MARKER = "<!-- Written by zebra-cot, and written again whenever a config changes. -->"
 IGNORE_NAME = ".gitignore"
@@ -62,8 +62,8 @@ def picture_paths(card: str) -> list[str]:
 
 def write_card(folder: Path, manifest: Manifest) -> None:
     """Write README.md and its pictures. The shards of `manifest` must be in index."""
-    names = [name for name in SUBDOMAINS if name in manifest.configs]
-    names += sorted(manifest.configs.keys() - SUBDOMAINS.keys())
+    names = [name for name in BUILT_IN if name in manifest.configs]
+    names += sorted(manifest.configs.keys() - BUILT_IN.keys())
     configs = [_config_section(folder, name, manifest.configs[name]) for name in names]
     bars = [Bar(config.category, config.name, config.origins) for config in configs]
     by_origin = _total(config.origins for config in configs)
@@ -96,7 +96,7 @@ def write_card(folder: Path, manifest: Manifest) -> None:
 
 
 def _config_section(folder: Path, name: str, entry: ConfigEntry) -> _ConfigSection:
-    subdomain = SUBDOMAINS.get(name)
+    subdomain = BUILT_IN.get(name)
     return _ConfigSection(
         name=name,
         title=subdomain.title if subdomain else name,

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 from zebra_cot.io.atomic import atomic_path, write_text
 from zebra_cot.io.images import to_rgb
-from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN
 from zebra_cot.trace import Part, Trace
 
 THUMBNAIL = 208
@@ -39,7 +39,7 @@ def write_gallery(page: Path, examples: Iterable[tuple[Mapping[str, Any], str]])
     for row, description in examples:
         if row["config"] != config:
             config = row["config"]
-            lines.append(f"## {SUBDOMAINS[config].title} (`{config}`)")
+            lines.append(f"## {BUILT_IN[config].title} (`{config}`)")
         trace, picture = Trace.from_row(row), f"{page.stem}/{row['task']}.webp"
         with atomic_path(page.parent / picture) as scratch:
             contact_sheet(trace.problem_images + trace.images).save(scratch, "WEBP", quality=75)

@@ -15,7 +15,7 @@ from zebra_cot.builders.registry import tasks_of
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.rows import Row, row_features
 from zebra_cot.splits import DEFAULT_TRAIN_ROWS, SPLITS, split_sizes
-from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN
 
 logger = logging.getLogger(__name__)
 
@@ -61,8 +61,8 @@ class ZebraCoT(datasets.GeneratorBasedBuilder):
     BUILDER_CONFIG_CLASS = ZebraCoTConfig
     # The version is part of the cache's key, so a new release does not serve an old one's rows.
     BUILDER_CONFIGS: ClassVar[list[ZebraCoTConfig]] = [
-        ZebraCoTConfig(name=name, version=__version__, description=subdomain.published_name)
-        for name, subdomain in SUBDOMAINS.items()
+        ZebraCoTConfig(name=name, version=__version__, description=subdomain.title)
+        for name, subdomain in BUILT_IN.items()
     ]
 
     def _info(self) -> datasets.DatasetInfo:
@@ -91,18 +91,18 @@ def stream_configs(
     """A stream for each of `configs`, or by default for the configs of `options["tasks"]`."""
     check_known("split", split, SPLITS)
     for name in configs:
-        check_known("config", name, SUBDOMAINS)
+        check_known("config", name, BUILT_IN)
     for name, value in options.items():
         check_known("option to generate", name, OPTION_TYPES)
         if type(value) not in OPTION_TYPES[name]:
             kind = OPTION_TYPES[name][0].__name__
             raise InputError(f"To generate, {name} must be of type {kind}, not {value!r}.")
     chosen = Recipe(tasks=options.get("tasks", ())).tasks
-    owners = {task.name: config for config in configs or SUBDOMAINS for task in tasks_of(config)}
+    owners = {task.name: config for config in configs or BUILT_IN for task in tasks_of(config)}
     for name in chosen:
         check_known("task", name, owners)
     streams = {}
-    for config in configs or dict.fromkeys(owners[name] for name in chosen) or SUBDOMAINS:
+    for config in configs or dict.fromkeys(owners[name] for name in chosen) or BUILT_IN:
         own = tuple(name for name in chosen if owners[name] == config)
         if chosen and not own:
             raise InputError(f"tasks names no task of {config}. Add one, or leave the config out.")

@@ -1,4 +1,4 @@
-"""The paper's 18 subdomains. Each is one config of a dataset."""
+"""The built-in configs: the paper's 18 subdomains, and one of our own."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ CATEGORIES = {
     "visual_2d": "2D Visual Reasoning",
     "visual_3d": "3D Visual Reasoning",
     "games": "Visual Logic & Strategic Games",
+    "spatial": "Spatial Reasoning (not in the paper)",
 }
 
 
@@ -19,6 +20,11 @@ class Subdomain:
     category: str
     title: str
     published_rows: int
+
+    @property
+    def package(self) -> str:
+        """The package of its tasks, under zebra_cot.builders."""
+        return self.config if self.config == self.category else f"{self.category}.{self.config}"
 
     @property
     def published_name(self) -> str:
@@ -49,3 +55,5 @@ SUBDOMAINS = {
         Subdomain("ciphers", "games", "Ciphers", 6_589),
     )
 }
+
+BUILT_IN = SUBDOMAINS | {"spatial": Subdomain("spatial", "spatial", "Spatial Reasoning", 0)}

@@ -18,7 +18,7 @@ from zebra_cot.builders.storage import shards
 from zebra_cot.errors import ZebraError
 from zebra_cot.hashing import bytes_digest, digest, file_hash
 from zebra_cot.manifest import library_versions
-from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN
 
 GENERATOR_LIBRARIES = ("chess", "cozy-chess-py", "mujoco", "rdkit")
 
@@ -55,8 +55,8 @@ def check_versions(config: str, wanted: Mapping[str, str]) -> None:
 
 
 def _task_modules(config: str) -> Iterator[str]:
-    if config in SUBDOMAINS:
-        package = find_spec(f".{SUBDOMAINS[config].category}.{config}", builders.__name__)
+    if config in BUILT_IN:
+        package = find_spec(f".{BUILT_IN[config].package}", builders.__name__)
         assert package is not None
         for module in pkgutil.iter_modules(package.submodule_search_locations):
             yield f"{package.name}.{module.name}"

@@ -13,9 +13,9 @@ from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.audit.contract import CHECKS, Specimens
 from zebra_cot.builders.audit.contract.specimens import NotApplicableError
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN
 
-TASKS = [task for config in SUBDOMAINS for task in tasks_of(config)]
+TASKS = [task for config in BUILT_IN for task in tasks_of(config)]
 
 
 def case(task):
@@ -26,8 +26,7 @@ def case(task):
 @pytest.fixture(scope="module", params=[case(task) for task in TASKS])
 def sample(request):
     task = request.param
-    category = SUBDOMAINS[task.config].category
-    checkers = import_module(f"tests.builders.{category}.{task.config}.checkers")
+    checkers = import_module(f"tests.builders.{BUILT_IN[task.config].package}.checkers")
     return Specimens(task, getattr(checkers, task.name))
 
 

@@ -6,7 +6,7 @@ from PIL import Image
 from tests.support import plain_row
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.dataset_card.gallery import write_gallery
-from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN
 
 
 def test_each_example_gets_its_pictures_and_its_text_as_text(tmp_path):
@@ -23,7 +23,7 @@ def test_each_example_gets_its_pictures_and_its_text_as_text(tmp_path):
 
 def test_the_published_gallery_has_every_task_and_no_other():
     docs = Path(__file__).parents[2] / "docs"
-    names = [task.name for config in SUBDOMAINS for task in tasks_of(config)]
+    names = [task.name for config in BUILT_IN for task in tasks_of(config)]
     page = (docs / "gallery.md").read_text(encoding="utf-8")
     assert re.findall(r"^### `(\w+)`", page, re.M) == names
     assert {path.stem for path in (docs / "gallery").iterdir()} == set(names)

@@ -6,10 +6,10 @@ This checks `Task.identity` independently, so it reads stored states and imports
 from collections.abc import Mapping
 from typing import Any
 
-from zebra_cot.builders.audit.canonical import games, science, visual
+from zebra_cot.builders.audit.canonical import games, science, spatial, visual
 from zebra_cot.hashing import digest
 
-FORMS = {**games.FORMS, **science.FORMS, **visual.FORMS}
+FORMS = {**games.FORMS, **science.FORMS, **spatial.FORMS, **visual.FORMS}
 
 
 def canonical_digest(task: str, state: Mapping[str, Any]) -> str | None:

@@ -95,7 +95,7 @@ def test_the_builder_gives_the_rows_of_a_build(folder, tmp_path):
     reseeded = ZebraCoT(config_name="maze", rows=6, seed=1, cache_dir=str(tmp_path), **TINY)
     reseeded.download_and_prepare()
     assert reseeded.as_dataset(split="train")[0]["state"] != built[0]["state"]
-    assert len(ZebraCoT.BUILDER_CONFIGS) == 18
+    assert len(ZebraCoT.BUILDER_CONFIGS) == 19
 
 
 def test_brief_rows_keep_their_pictures():

@@ -11,7 +11,7 @@ from zebra_cot.builders import Recipe
 from zebra_cot.builders.generation import generate_row
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.io.images import encode_png, to_rgb
-from zebra_cot.subdomains import SUBDOMAINS
+from zebra_cot.subdomains import BUILT_IN
 
 
 def board(*cells, caption=0, size=(512, 512), paper=(250, 243, 226)):
@@ -146,7 +146,7 @@ def test_misuse_is_named():
 
 
 @pytest.mark.parametrize(
-    ("config", "size"), [*((config, 512) for config in SUBDOMAINS), ("maze", 32), ("tetris", 48)]
+    ("config", "size"), [*((config, 512) for config in BUILT_IN), ("maze", 32), ("tetris", 48)]
 )
 def test_true_pictures_score_high_and_copies_low_in_every_config(config, size):
     row = generated(config, size, 0)
@@ -166,7 +166,7 @@ def test_true_pictures_score_high_and_copies_low_in_every_config(config, size):
 def test_another_rows_pictures_score_low():
     """The configs are pooled, because one pair of rows may share a step by chance."""
     scores = []
-    for config in SUBDOMAINS:
+    for config in BUILT_IN:
         others = Trace.from_row(generated(config, 512, 1)).images[:3]
         scores += compare_drawings(others, generated(config, 512, 0))
     assert fmean(scores) < 0.15

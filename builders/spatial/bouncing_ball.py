@@ -1,0 +1,190 @@
+"""Follow a ball from bounce to bounce, until it drops into a pocket."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from random import Random
+
+from PIL.Image import Image
+
+from zebra_cot.builders import (
+    Explanation,
+    State,
+    StepRecorder,
+    StepState,
+    Style,
+    Task,
+    by_level,
+    register_task,
+    require,
+    retry,
+)
+from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid, mix
+from zebra_cot.builders.spatial.billiards import Table, diagonal_name, lay_out_path
+from zebra_cot.builders.spatial.plane import as_cells, canonical_path
+from zebra_cot.builders.spatial.symbols import Look, SymbolPainter, Symbols, as_symbols
+from zebra_cot.builders.task import FOUR_LETTERS
+from zebra_cot.builders.wording import COORDINATES, cell_name, option_lines, pick
+
+POCKETS = ("red", "green", "blue", "purple")
+TRAIL = mix(COLOURS["white"], COLOURS["yellow"], 0.8)
+
+
+@dataclass(frozen=True)
+class BallParameters:
+    side: int
+    bounces: int
+
+    def __post_init__(self) -> None:
+        require(self.side >= 6 and self.bounces >= 2, "side must be at least 6, and bounces 2.")
+        require(self.bounces <= 2 * self.side - 4, "bounces can be at most 2 * side - 4.")
+
+
+@dataclass(frozen=True)
+class Leg(StepState):
+    """The ball has rolled over `cells` in a straight line. The problem has only its start."""
+
+    table: Table
+    pockets: Sequence[Cell]
+    cells: Sequence[Cell]
+    heading: Cell
+
+    @property
+    def pocket(self) -> int | None:
+        return self.pockets.index(self.cells[-1]) if self.cells[-1] in self.pockets else None
+
+    @property
+    def symbols(self) -> Symbols:
+        marks = dict.fromkeys(self.table.blocks, "#") | dict.fromkeys(self.cells, "+")
+        marks |= {self.cells[-1]: "o"} | dict(zip(self.pockets, FOUR_LETTERS, strict=True))
+        if self.pocket is not None:
+            marks[self.cells[-1]] = "o"
+        return as_symbols(self.table.side, self.table.side, marks)
+
+    def words(self) -> str:
+        end = self.cells[-1]
+        if self.pocket is not None:
+            return f"It reaches {cell_name(end)}, where the {POCKETS[self.pocket]} pocket is."
+        return f"It reaches {cell_name(end)}, with {self.table.obstacle(end, self.heading)}."
+
+    def answer(self) -> str | None:
+        return None if self.pocket is None else FOUR_LETTERS[self.pocket]
+
+    def draw(self, painter: SymbolPainter) -> Image:
+        grid = painter.grid
+        canvas = painter.paint(Canvas(grid.style), self.symbols)
+        grid.label(canvas)
+        if not grid.style.tiny:
+            start, end = grid.centre(self.cells[0]), grid.centre(self.cells[-1])
+            # The arrow stops short of the ball, or in the problem starts beside it.
+            down, across = (part * grid.pitch for part in self.heading)
+            if len(self.cells) == 1:
+                start = start[0] + 0.3 * across, start[1] + 0.3 * down
+                end = start[0] + 0.7 * across, start[1] + 0.7 * down
+            end = end[0] - 0.3 * across, end[1] - 0.3 * down
+            canvas.arrow(start, end, COLOURS["black"], grid.pitch * 0.06, grid.pitch * 0.3)
+            if self.pocket is not None:
+                colour, width = COLOURS[POCKETS[self.pocket]], grid.pitch * 0.1
+                canvas.rectangle(grid.box(self.cells[-1]), outline=colour, width=width)
+        return canvas.image
+
+
+def legs(state: State) -> list[Leg]:
+    """The problem, and then each straight stretch of the ball's path."""
+    table, pockets = Table(state["side"], frozenset(as_cells(state["blocks"]))), state["pockets"]
+    ball, heading = as_cells([state["ball"], state["heading"]])
+    found = [Leg(table, as_cells(pockets), [ball], heading)]
+    for _ in range(4 * table.side**2):
+        cells = table.roll(ball, heading, found[0].pockets)
+        found.append(replace(found[0], cells=cells, heading=heading))
+        if (ball := cells[-1]) in found[0].pockets:
+            break
+        heading = table.rebound(ball, heading)
+    return found
+
+
+def painter_for(state: State, style: Style) -> SymbolPainter:
+    theme = style.theme
+    looks = {".": Look(theme.cell), "#": Look(theme.block), "+": Look(TRAIL)}
+    looks |= {x: Look(COLOURS[name]) for x, name in zip(FOUR_LETTERS, POCKETS, strict=True)}
+    looks["o"] = Look(theme.cell, COLOURS["orange"])
+    return SymbolPainter(Grid.fit(style, state["side"], state["side"]), looks)
+
+
+@register_task
+class BouncingBall(Task):
+    """Find the pocket that a ball reaches, as it bounces off walls and blocks."""
+
+    config = "spatial"
+    name = "bouncing_ball"
+    answer_type = "choice"
+    max_level = None
+    draws_tiny = True
+
+    def parameters(self, level: int) -> BallParameters:
+        return BallParameters(by_level(level, 8, 9, 11, step=1.5), by_level(level, 3, 5, 7, step=2))
+
+    def min_image_size(self, parameters: BallParameters) -> int:
+        return Grid.size_for(parameters.side, 22)
+
+    def min_tiny_size(self, parameters: BallParameters) -> int:
+        return parameters.side
+
+    def sample(self, rng: Random, parameters: BallParameters, split: str) -> State:
+        side, answer = parameters.side, rng.randrange(len(POCKETS))
+
+        def attempt() -> State | None:
+            if (found := lay_out_path(rng, side, parameters.bounces)) is None:
+                return None
+            blocks, path, needed = found
+            free = [cell for cell in product(range(side), repeat=2) if cell not in blocks]
+            # The ball keeps to one colour of a chessboard, so the other pockets lie on it too.
+            spare = [x for x in free if x not in path and sum(x) % 2 == sum(path[0]) % 2]
+            if len(spare) < len(POCKETS) - 1:
+                return None
+            pockets = rng.sample(spare, len(POCKETS) - 1)
+            pockets.insert(answer, path[-1])
+            idle = [cell for cell in free if cell not in needed and cell not in pockets]
+            blocks |= set(rng.sample(idle, min(len(idle), side // 3)))
+            heading = path[1][0] - path[0][0], path[1][1] - path[0][1]
+            start = {"side": side, "ball": path[0], "heading": heading}
+            return {**start, "blocks": sorted(blocks), "pockets": pockets}
+
+        return retry(attempt)
+
+    def identity(self, state: State) -> list[Cell]:
+        """The corners of the ball's path, up to symmetry."""
+        return canonical_path([leg.cells[-1] for leg in legs(state)])
+
+    def choices(self, state: State) -> Sequence[str]:
+        return POCKETS
+
+    def answer(self, state: State) -> str:
+        return str(legs(state)[-1].answer())
+
+    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
+        painter, (problem, *later) = painter_for(state, style), legs(state)
+        start, way = cell_name(problem.cells[0]), diagonal_name(problem.heading)
+        steps = StepRecorder(rng, f"The ball starts at {start}, and I follow it {way}.")
+        for leg in later:
+            steps.show(leg.draw(painter), leg)
+            if leg.pocket is None:
+                turned = leg.table.rebound(leg.cells[-1], leg.heading)
+                part = "vertical" if turned[0] != leg.heading[0] else "sideways"
+                way = diagonal_name(turned)
+                steps.say_one(
+                    f"That reverses its {part} motion, so I follow it {way}.",
+                    f"Only its {part} motion turns round. Next it rolls {way}.",
+                )
+        steps.say(f"So it drops into the {POCKETS[later[-1].pocket or 0]} pocket.")
+        return steps.explanation(problem.draw(painter), _question(rng, problem.heading))
+
+
+def _question(rng: Random, heading: Cell) -> str:
+    ask = pick(rng, "Which pocket does it drop into?", "In which pocket does it stop?")
+    return (
+        f"The orange ball rolls diagonally from cell to cell, starting {diagonal_name(heading)}. "
+        "It is as wide as a cell, and bounces off the table's edges and the dark blocks as off a "
+        f"mirror. It stops in the first coloured pocket that it enters. {COORDINATES} {ask}\n"
+        + option_lines(POCKETS)
+    )

@@ -1,0 +1,182 @@
+"""Fold a net into a cube, one square a picture, and then walk over its faces."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from PIL.Image import Image
+
+from zebra_cot.builders import (
+    Explanation,
+    State,
+    StepRecorder,
+    StepState,
+    Style,
+    Task,
+    by_level,
+    register_task,
+    require,
+    retry,
+)
+from zebra_cot.builders.drawing import Canvas, Cell
+from zebra_cot.builders.spatial.box import (
+    FACE_NAMES,
+    FLOOR,
+    Pose,
+    draw_box,
+    draw_net,
+    fold,
+)
+from zebra_cot.builders.spatial.cubes import Vector
+from zebra_cot.builders.spatial.plane import DIRECTIONS, as_cells, moved, symmetric_copies
+from zebra_cot.builders.task import OPTION_LETTERS
+from zebra_cot.builders.wording import listed, pick
+
+LETTERS = OPTION_LETTERS[:6]
+TURNS = ("left", "straight", "right")
+
+
+@dataclass(frozen=True)
+class NetParameters:
+    """`moves` counts the edges that the ant crosses."""
+
+    moves: int
+
+    def __post_init__(self) -> None:
+        require(self.moves >= 3, "moves must be at least 3, or too few problems differ.")
+
+
+@dataclass(frozen=True)
+class Folding(StepState):
+    """The faces that have their squares, the last of them just folded. Then also the ant."""
+
+    faces: Mapping[Vector, str]
+    ant: Pose | None = None
+    moves: int = 0
+    is_last: bool = False
+
+    def words(self) -> str:
+        if self.ant is None:
+            face, letter = list(self.faces.items())[-1]
+            return f"{letter} becomes the {FACE_NAMES[face]}."
+        left, ahead, right = (self.faces[self.ant.turned(turn).ahead] for turn in TURNS)
+        around = f"{ahead} ahead, {left} on its left and {right} on its right"
+        return f"The ant is on {self.faces[self.ant.face]}, with {around}."
+
+    def answer(self) -> str | None:
+        return self.faces[self.ant.face] if self.ant and self.is_last else None
+
+    def draw(self, state: State, style: Style) -> Image:
+        canvas = Canvas(style)
+        draw_net(
+            canvas, as_cells(state["squares"]), LETTERS, state["start"], state["way"], self.faces
+        )
+        if self.faces:
+            draw_box(canvas, self.faces, self.ant)
+            canvas.caption(f"After move {self.moves}" if self.moves else "")
+        return canvas.image
+
+
+def stages(state: State) -> list[Folding]:
+    """After each of the five folds, and then after each of the ant's moves."""
+    squares = as_cells(state["squares"])
+    faces, found = {FLOOR.face: state["start"]}, []
+    for cell, _, pose in fold(squares, squares[LETTERS.index(state["start"])]):
+        faces = faces | {pose.face: LETTERS[squares.index(cell)]}
+        found.append(Folding(faces))
+    ant = FLOOR.facing(DIRECTIONS[state["way"]])
+    for number, turn in enumerate(["straight", *state["turns"]], 1):
+        ant = ant.turned(turn).crossed()
+        found.append(Folding(faces, ant, number))
+    return [*found[:-1], replace(found[-1], is_last=True)]
+
+
+@register_task
+class CubeNets(Task):
+    """Fold a net into a cube, and name the face on which an ant's walk ends."""
+
+    config = "spatial"
+    name = "cube_nets"
+    answer_type = "choice"
+    max_level = None
+
+    def parameters(self, level: int) -> NetParameters:
+        return NetParameters(moves=by_level(level, 3, 4, 6, step=2))
+
+    def min_image_size(self, parameters: NetParameters) -> int:
+        return 384
+
+    def sample(self, rng: Random, parameters: NetParameters, split: str) -> State:
+        squares = retry(lambda: _sample_net(rng))
+        return {
+            "squares": rng.sample(squares, 6),
+            "start": rng.choice(LETTERS),
+            "way": rng.choice(list(DIRECTIONS)),
+            "turns": rng.choices(TURNS, k=parameters.moves - 1),
+        }
+
+    def identity(self, state: State) -> object:
+        """The net as seen from the ant's start, and its turns, or the mirror image of both."""
+        squares = as_cells(state["squares"])
+        start = squares[LETTERS.index(state["start"])]
+        turns = [TURNS.index(turn) - 1 for turn in state["turns"]]
+        copies = symmetric_copies([start, moved(start, DIRECTIONS[state["way"]]), *squares])
+        return min(
+            (cells[1], sorted(cells[2:]), [-turn if is_mirror else turn for turn in turns])
+            for cells, is_mirror in copies
+        )
+
+    def choices(self, state: State) -> Sequence[str]:
+        return list(LETTERS)
+
+    def answer(self, state: State) -> str:
+        return str(stages(state)[-1].answer())
+
+    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
+        squares, start, states = as_cells(state["squares"]), state["start"], stages(state)
+        steps = StepRecorder(rng, f"I keep {start} as the floor, with north at the top of the net.")
+        steps.say_one(
+            "I draw the box from above, with its lid as the frame around the walls.",
+            "Seen from above, the walls surround the floor, and I draw the lid around them.",
+        )
+        folds = fold(squares, squares[LETTERS.index(start)])
+        for (cell, parent, _), stage in zip(folds, states, strict=False):
+            new, old = (LETTERS[squares.index(square)] for square in (cell, parent))
+            place = next(FACE_NAMES[face] for face, letter in stage.faces.items() if letter == old)
+            step = cell[0] - parent[0], cell[1] - parent[1]
+            edge = {(-1, 0): "top", (1, 0): "bottom", (0, -1): "left", (0, 1): "right"}[step]
+            steps.say(
+                f"{new} is joined to the {edge} edge of {old}, the {place}, so I fold it there."
+            )
+            steps.show(stage.draw(state, style), stage)
+        steps.say("The cube is closed. First the ant crosses the edge that its arrow points at.")
+        for turn, stage in zip(["", *state["turns"]], states[5:], strict=True):
+            if turn:
+                way = "straight on" if turn == "straight" else f"to its {turn}"
+                steps.say_one(
+                    f"Move {stage.moves} goes {way}.", f"For move {stage.moves} it goes {way}."
+                )
+            steps.show(stage.draw(state, style), stage)
+        steps.say(f"That was its last move, so it ends on {states[-1].answer()}.")
+        return steps.explanation(Folding({}).draw(state, style), _question(rng, state))
+
+
+def _sample_net(rng: Random) -> list[Cell] | None:
+    """A random hexomino, if it is one of the eleven that fold into a cube."""
+    squares = {(0, 0)}
+    for _ in range(5):
+        around = {moved(cell, step) for cell in squares for step in DIRECTIONS.values()}
+        squares.add(rng.choice(sorted(around - squares)))
+    top, left = map(min, zip(*squares, strict=True))
+    cells = sorted((row - top, column - left) for row, column in squares)
+    is_net = len({FLOOR.face, *(pose.face for *_, pose in fold(cells, cells[0]))}) == 6
+    return cells if is_net else None
+
+
+def _question(rng: Random, state: State) -> str:
+    ask = pick(rng, "On which face does it end?", "Give the letter of the face where it stops.")
+    return (
+        "The net is folded into a cube, with the letters inside. An ant inside it starts on "
+        f"{state['start']}, and walks to the next face in the arrow's direction. From there it "
+        f"goes on to one more face for each of these directions: {listed(state['turns'])}. {ask}"
+    )

@@ -1,0 +1,197 @@
+"""Draw towers of cubes from another side, one row of towers a picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from PIL.Image import Image
+
+from zebra_cot.builders import (
+    Explanation,
+    State,
+    StepRecorder,
+    StepState,
+    Style,
+    Task,
+    by_level,
+    register_task,
+    require,
+    retry,
+)
+from zebra_cot.builders.drawing import COLOURS, Canvas, Grid
+from zebra_cot.builders.spatial.symbols import Look, SymbolPainter, Symbols, as_symbols
+from zebra_cot.builders.spatial.towers import (
+    SIDES,
+    TALLEST,
+    TOWER_COLOURS,
+    Tower,
+    draw_towers,
+    sample_towers,
+    towers_of,
+)
+from zebra_cot.builders.wording import capital, counted, listed, pick
+
+VIEW_AREA = (272, 300, 502, 502)
+# The answer's remainder modulo this is sampled first, so that no answer is common.
+BALANCE = 5
+
+
+@dataclass(frozen=True)
+class ViewParameters:
+    """The floor has `side` rows, each with `towers` towers."""
+
+    side: int
+    towers: int
+
+    def __post_init__(self) -> None:
+        require(self.side >= 3, "side must be at least 3.")
+        require(1 <= self.towers <= min(3, self.side - 1), "towers must be 1 to 3, and below side.")
+
+
+@dataclass(frozen=True)
+class View(StepState):
+    """The view with the `done` nearest rows in it. `towers` are in the viewer's coordinates."""
+
+    side: int
+    towers: Sequence[Tower]
+    done: int
+    asked: str
+
+    def squares(self, rows: int) -> dict[tuple[int, int], str]:
+        """The colour at each (column, height). Nearer towers are painted last."""
+        near = sorted((tower for tower in self.towers if tower.row < rows), reverse=True)
+        return {(x.column, height): x.colour for x in near for height in range(1, x.height + 1)}
+
+    @property
+    def row(self) -> list[Tower]:
+        return [tower for tower in self.towers if tower.row == self.done - 1]
+
+    @property
+    def count(self) -> int:
+        return [*self.squares(self.done).values()].count(self.asked)
+
+    def gains(self, tower: Tower) -> list[int]:
+        """The heights at which a tower of this row shows above the nearer ones."""
+        before = self.squares(self.done - 1)
+        return [n for n in range(1, tower.height + 1) if (tower.column, n) not in before]
+
+    @property
+    def symbols(self) -> Symbols:
+        squares = self.squares(self.done).items()
+        cells = {(TALLEST - height, column): name[0] for (column, height), name in squares}
+        return as_symbols(TALLEST, self.side, cells)
+
+    def words(self) -> str:
+        gained = [
+            f"column {tower.column + 1} turns {tower.colour} at {_heights(heights)}"
+            for tower in self.row
+            if (heights := self.gains(tower))
+        ]
+        return f"{capital('; '.join(gained))}."
+
+    def answer(self) -> str | None:
+        is_final = all(x.row < self.done for x in self.towers if x.colour == self.asked)
+        return str(self.count) if is_final else None
+
+    def draw(self, background: Canvas, painter: SymbolPainter) -> Image:
+        return painter.paint(background.copy(), self.symbols).image
+
+
+def views(state: State) -> list[View]:
+    """The empty view of the problem, and then the view after each row."""
+    towers = sorted(tower.seen_from(state["viewer"], state["side"]) for tower in towers_of(state))
+    return [View(state["side"], towers, done, state["colour"]) for done in range(state["side"] + 1)]
+
+
+def view_painter(state: State, style: Style) -> SymbolPainter:
+    looks = {name[0]: Look(COLOURS[name]) for name in TOWER_COLOURS}
+    grid = Grid.fit(style, TALLEST, state["side"], VIEW_AREA)
+    return SymbolPainter(grid, {".": Look(style.theme.cell), **looks})
+
+
+@register_task
+class CubeViews(Task):
+    """Count the squares of one colour in the view of some towers of cubes from another side."""
+
+    config = "spatial"
+    name = "cube_views"
+    answer_type = "integer"
+    max_level = None
+    draws_tiny = True
+
+    def parameters(self, level: int) -> ViewParameters:
+        return ViewParameters(side=by_level(level, 3, 4, 5, step=1), towers=2)
+
+    def min_image_size(self, parameters: ViewParameters) -> int:
+        return Grid.size_for(parameters.side + TALLEST, 22, span=250)
+
+    def min_tiny_size(self, parameters: ViewParameters) -> int:
+        return min(255, 6 * (parameters.side + TALLEST))
+
+    def sample(self, rng: Random, parameters: ViewParameters, split: str) -> State:
+        side, residue = parameters.side, rng.randrange(BALANCE)
+
+        def attempt() -> State | None:
+            viewer = rng.choice(list(SIDES))
+            if (towers := sample_towers(rng, side, parameters.towers, viewer)) is None:
+                return None
+            state = {"side": side, "towers": [[*tower] for tower in towers], "viewer": viewer}
+            last = views(state | {"colour": ""})[-1]
+            seen = [*last.squares(side).values()]
+            # The last row matters, and some cubes of the colour are hidden.
+            for colour in (tower.colour for tower in rng.sample(last.row, len(last.row))):
+                in_all = sum(tower.height for tower in towers if tower.colour == colour)
+                if seen.count(colour) < in_all and seen.count(colour) % BALANCE == residue:
+                    return state | {"colour": colour}
+            return None
+
+        return retry(attempt)
+
+    def identity(self, state: State) -> list[tuple[int, int, int, bool]]:
+        """The towers as the viewer has them, or their mirror image, and which ones are counted."""
+        towers, last = views(state)[0].towers, state["side"] - 1
+        return min(
+            sorted(
+                (x.row, abs(x.column - flip), x.height, x.colour == state["colour"]) for x in towers
+            )
+            for flip in (0, last)
+        )
+
+    def answer(self, state: State) -> str:
+        return str(views(state)[-1].count)
+
+    def explain(self, state: State, rng: Random, style: Style) -> Explanation:
+        painter, (empty, *later) = view_painter(state, style), views(state)
+        viewer, asked = state["viewer"], state["colour"]
+        background = draw_towers(towers_of(state), state["side"], style)
+        if not style.tiny:
+            background.text((387, 282), f"View from the {viewer}", 16, bold=True)
+        steps = StepRecorder(rng)
+        steps.say_one(
+            f"Near towers hide far ones, so I draw the view row by row, starting at the {viewer}.",
+            f"I work inwards from the {viewer}, as a tower shows only above nearer ones.",
+        )
+        steps.say(f"Its columns count from the viewer's left, which is the {SIDES[viewer]}.")
+        for view in later:
+            row = (f"{x.colour} of height {x.height} in column {x.column + 1}" for x in view.row)
+            steps.say(f"{'The nearest' if view.done == 1 else 'The next'} row has {listed(row)}.")
+            steps.show(view.draw(background, painter), view)
+            if hidden := [f"column {x.column + 1}" for x in view.row if not view.gains(x)]:
+                steps.say(f"In {listed(hidden)}, a nearer tower hides the new one.")
+            so_far = counted(view.count, f"{asked} square")
+            steps.say_one(f"The view has {so_far} so far.", f"I count {so_far} now.")
+        steps.say("That was the last row.")
+        return steps.explanation(empty.draw(background, painter), _question(rng, viewer, asked))
+
+
+def _heights(heights: Sequence[int]) -> str:
+    return f"height {heights[0]}" if len(heights) == 1 else f"heights {heights[0]} to {heights[-1]}"
+
+
+def _question(rng: Random, viewer: str, colour: str) -> str:
+    ask = pick(rng, f"How many {colour} squares are in", f"Give the number of {colour} squares in")
+    return (
+        "Towers of cubes stand on a floor. The top of the picture shows them from the south-east, "
+        "with the south edge at the lower left. The plan below it has north at the top. "
+        f"{ask} the flat view from the {viewer}{'?' if ask.startswith('How') else '.'}"
+    )
