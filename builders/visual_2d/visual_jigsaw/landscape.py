@@ -27,7 +27,7 @@ PROPS = {
     **dict.fromkeys(("seabed", "coral"), ("fish", "star", "bottle")),
     **dict.fromkeys(("sea", "river"), ("boat",)),
     "town": ("flag", "balloon"),
-    "beach": ("umbrella",),
+    "beach": ("star", "flag"),
     "road": ("car",),
 }
 

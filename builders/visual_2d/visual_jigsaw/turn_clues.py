@@ -11,7 +11,7 @@ from zebra_cot.builders.wording import listed
 ANGLES = (0, 90, 180, 270)
 CLOCKWISE = ("top", "right", "bottom", "left")
 # Objects that show which way is up, and how they look when they need each turn.
-UPRIGHT_KINDS = ("balloon", "boat", "bottle", "car", "flag", "house", "umbrella")
+UPRIGHT_KINDS = ("balloon", "boat", "bottle", "car", "flag", "house")
 POSES = {
     0: "stands upright",
     90: "lies on its side, with its top to the left",

@@ -15,8 +15,10 @@ from zebra_cot.builders import require
 from zebra_cot.builders.drawing import DESIGN_SIZE, MIN_TEXT_PIXELS, Colour, readable_on
 from zebra_cot.builders.visual_2d.visual_search.base import Page, Region
 
-FONT = MIN_TEXT_PIXELS
-FAINT_PRINT: Colour = (70, 70, 80)
+# Lines of text blur into each other in an autoencoder, and 3, 5 and 9 become alike. So a card has
+# few lines, and its words and figures are larger than a label that stands alone needs to be.
+FONT, FIGURE_FONT, LINE_HEIGHT = MIN_TEXT_PIXELS + 2, MIN_TEXT_PIXELS + 6, 25
+RULE: Colour = (70, 70, 80)
 TITLE_HEIGHT, GAP = 30, 6
 # A card's width and height, with the gap to the next.
 SQUARE_CARD = (168, 160)
@@ -88,5 +90,5 @@ def references(rng: Random, families: list[list[int]], hops: int) -> dict[int, i
 
 def draw_cards(page: Page, title: str, cards: Iterable[Region]) -> Image:
     scene, ink = page.scene(cards), readable_on(page.background)
-    scene.text(complex(page.side / 2, 17), title, FONT + 3, ink, anchor="mm", bold=True)
+    scene.text(complex(page.side / 2, 17), title, FONT + 1, ink, anchor="mm", bold=True)
     return page.whole(scene)

@@ -13,8 +13,9 @@ from zebra_cot.builders.drawing import COLOURS, Box, mix
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.visual_search.base import Page, Region, SearchTask, search
 from zebra_cot.builders.visual_2d.visual_search.cards import (
-    FAINT_PRINT,
+    FIGURE_FONT,
     FONT,
+    LINE_HEIGHT,
     CardLayout,
     ChainParameters,
     deal,
@@ -26,9 +27,9 @@ from zebra_cot.builders.wording import counted, listed, pick
 
 TITLES = ("Consignment note", "Freight order", "Export declaration", "Delivery contract")
 FIELDS = ("Charge", "Deposit", "Duty")
-NOTES, TICK_BOXES, LINE_HEIGHT = 7, 3, 18
+NOTES, TICK_BOXES = 5, 2
 PEN = (20, 45, 150)
-TICK = (3, 6 + 3j, 11 - 4j)
+TICK = (4, 8 + 4j, 14 - 5j)
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,16 @@ class PartyBlock(Region):
         )
 
     def draw(self, scene: Scene2D) -> None:
-        left, _, right, _ = self.box
+        left, top, right, _ = self.box
         ys = iter(_draw_frame(scene, self.box, self.party["Role"]))
-        for name, y in zip(("Permit", self.field, "Fee", "To permit"), ys, strict=False):
-            scene.text(complex(left + 8, y), name, FONT, FAINT_PRINT)
-            scene.text(complex(right - 8, y), str(self.party[name]), FONT, PEN, anchor="rm")
+        scene.text(complex(right - 8, top + 13), self.party["Permit"], FIGURE_FONT, anchor="rm")
+        for name, y in zip((self.field, "Fee", "To permit"), ys, strict=False):
+            scene.text(complex(left + 8, y), name, FONT)
+            scene.text(complex(right - 8, y), str(self.party[name]), FIGURE_FONT, anchor="rm")
         for role, y in zip(self.party["Options"], ys, strict=True):
             is_ticked = role == self.ticked
-            scene.rectangle((left + 8, y - 7, left + 22, y + 7), PEN if is_ticked else None, PEN)
-            scene.text(complex(left + 29, y), role, FONT)
+            scene.rectangle((left + 8, y - 9, left + 26, y + 9), PEN if is_ticked else None, PEN)
+            scene.text(complex(left + 34, y), role, FONT + 2)
             if is_ticked:
                 scene.line(*(complex(left + 8, y) + at for at in TICK), colour=COLOURS["white"])
 
@@ -76,12 +78,14 @@ class NotesBlock(Region):
 
     def words(self) -> str:
         fees = listed(f"{fee} in Note {number}" for number, fee in enumerate(self.fees, 1))
-        return f"The notes give a fee of {fees}."
+        return f"The fees are {fees}."
 
     def draw(self, scene: Scene2D) -> None:
-        for number, y in enumerate(_draw_frame(scene, self.box, "Notes")):
-            text = f"Note {number + 1}: fee {self.fees[number]}"
-            scene.text(complex(self.box[0] + 8, y), text, FONT)
+        for number, y in enumerate(_draw_frame(scene, self.box, "Fees")):
+            scene.text(complex(self.box[0] + 8, y), f"Note {number + 1}", FIGURE_FONT)
+            scene.text(
+                complex(self.box[2] - 8, y), str(self.fees[number]), FIGURE_FONT, anchor="rm"
+            )
 
 
 @register_task
@@ -175,7 +179,7 @@ class ReadForm(SearchTask):
         entry, note = block.party[field], block.party["Fee"]
         steps.say(f"Its {field.lower()} is {entry}.")
         if add_fee:
-            steps.say(f"Its fee is in {note}, so I enlarge the notes, in {notes.place}.")
+            steps.say(f"Its fee is in {note}, so I enlarge the fees, in {notes.place}.")
             steps.show(page.close_up(notes).image, notes)
             fee = int(answer) - entry
             steps.say(f"{note} gives {fee}, and {entry} + {fee} = {answer}.")
@@ -184,9 +188,9 @@ class ReadForm(SearchTask):
 
 
 def _similar_permits(rng: Random, count: int) -> list[str]:
-    """The same four digits in other orders, or a few more digits if that is not enough."""
-    digits = rng.sample("123456789", next(n for n in range(4, 10) if math.perm(n, 4) >= count))
-    return rng.sample(list(map("".join, permutations(digits, 4))), count)
+    """The same three digits in other orders, or a few more digits if that is not enough."""
+    digits = rng.sample("123456789", next(n for n in range(3, 10) if math.perm(n, 3) >= count))
+    return rng.sample(list(map("".join, permutations(digits, 3))), count)
 
 
 def _route(state: State) -> list[str]:
@@ -216,13 +220,13 @@ def _question(state: State, rng: Random) -> str:
             f"{start}, and follow {counted(state['hops'], 'hand-over')}. What is {wanted} of the "
             "party that you reach?"
         )
-    return f"{asked} Answer with a number."
+    return f"A block's heading gives a party's role and permit. {asked} Answer with a number."
 
 
 def _draw_frame(scene: Scene2D, box: Box, heading: str) -> list[float]:
-    """Returns the heights of the block's seven lines."""
+    """Returns the heights of the block's five lines."""
     (left, top, right, _), theme = box, scene.style.theme
     scene.rectangle(box, theme.cell, theme.line)
-    scene.rectangle((left, top, right, top + 22), mix(theme.cell, theme.line, 0.6))
-    scene.text(complex(left + 8, top + 11), heading, FONT + 1, bold=True)
-    return [top + 33 + LINE_HEIGHT * line for line in range(NOTES)]
+    scene.rectangle((left, top, right, top + 26), mix(theme.cell, theme.line, 0.4))
+    scene.text(complex(left + 8, top + 13), heading, FONT + 2, bold=True)
+    return [top + 40 + LINE_HEIGHT * line for line in range(NOTES)]

@@ -11,8 +11,9 @@ from zebra_cot.builders.drawing import mix
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.visual_search.base import Page, Region, SearchTask, search
 from zebra_cot.builders.visual_2d.visual_search.cards import (
-    FAINT_PRINT,
+    FIGURE_FONT,
     FONT,
+    LINE_HEIGHT,
     CardLayout,
     ChainParameters,
     deal,
@@ -22,7 +23,7 @@ from zebra_cot.builders.visual_2d.visual_search.cards import (
 from zebra_cot.builders.visual_2d.visual_search.vocabulary import GROCERIES, MONTHS, PLANTS, names
 from zebra_cot.builders.wording import counted, listed, pick
 
-ITEMS = 4
+ITEMS = 3
 DATES = [f"{day} {month[:3]}" for month in MONTHS for day in range(10, 29)]
 SHOPS = [plant.capitalize() for plant in PLANTS]
 
@@ -43,17 +44,15 @@ class Receipt(Region):
 
     def draw(self, scene: Scene2D) -> None:
         left, top, right, bottom = self.box
-        left, right, middle = left + 6, right - 6, (left + right) / 2
-        scene.rectangle((left, top, right, bottom), scene.style.theme.cell)
+        middle = (left + right) / 2
+        scene.rectangle((left + 2, top, right - 2, bottom), scene.style.theme.cell)
         scene.text(complex(middle, top + 13), self.shop, FONT + 2, anchor="mm", bold=True)
-        scene.text(complex(middle, top + 32), self.date, FONT, anchor="mm")
+        scene.text(complex(middle, top + 36), self.date, FIGURE_FONT, anchor="mm")
         for line, (item, cents) in enumerate(self.cents.items()):
-            y = top + 57 + 19 * line
-            scene.text(complex(left + 14, y), item, FONT)
-            scene.text(complex(right - 14, y), money(cents), FONT, anchor="rm")
-        for y in (top + 44, top + 127):
-            scene.rectangle((left + 8, y, right - 8, y + 1), FAINT_PRINT)
-        scene.text(complex(middle, top + 140), f"Voucher: {self.voucher}", FONT, anchor="mm")
+            y = top + 63 + LINE_HEIGHT * line
+            scene.text(complex(left + 14, y), item, FONT + 2)
+            scene.text(complex(right - 14, y), money(cents), FIGURE_FONT, anchor="rm")
+        scene.text(complex(middle, bottom - 13), f"Voucher: {self.voucher}", FONT, anchor="mm")
 
 
 @register_task

@@ -8,11 +8,11 @@ from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, by_level, register_task
-from zebra_cot.builders.drawing import mix
+from zebra_cot.builders.drawing import MIN_TEXT_PIXELS, mix
 from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.visual_2d.visual_search.base import Page, Region, SearchTask, search
 from zebra_cot.builders.visual_2d.visual_search.cards import (
-    FONT,
+    FIGURE_FONT,
     CardLayout,
     ChainParameters,
     deal,
@@ -22,9 +22,10 @@ from zebra_cot.builders.visual_2d.visual_search.cards import (
 from zebra_cot.builders.visual_2d.visual_search.vocabulary import PARTS, PLANTS, TOWNS
 from zebra_cot.builders.wording import counted, pick
 
-BLOCK, BLOCK_ROWS, ROW_HEIGHT = (252, 96), 4, 18
-COLUMNS = (5, 65, 130, 190)
-LETTERS = "ACEFHKLNPRTVXZ"
+BLOCK, BLOCK_ROWS, ROW_HEIGHT = (252, 96), 3, 24
+COLUMNS = (4, 72, 127, 175)
+HEADING_HEIGHT = 18
+LETTERS = "ACEFJKLPRTVXYZ"
 DIGITS = 3
 
 
@@ -51,12 +52,15 @@ class TableBlock(Region):
 
     def draw(self, scene: Scene2D) -> None:
         (left, top, right, _), theme = self.box, scene.style.theme
-        for line, cells in enumerate([self.headings, *self.rows]):
-            y, shade = top + line * ROW_HEIGHT, 0.7 if line == 0 else 0.2 * (line % 2 == 0)
-            scene.rectangle((left, y, right, y + ROW_HEIGHT), mix(theme.cell, theme.line, shade))
-            for x, cell in zip(COLUMNS, cells, strict=True):
-                scene.text(complex(left + x, y + ROW_HEIGHT / 2), str(cell), FONT, bold=line == 0)
-        scene.rectangle(self.box, outline=theme.line)
+        scene.rectangle(self.box, theme.cell, theme.line)
+        scene.rectangle((left, top, right, top + HEADING_HEIGHT), mix(theme.cell, theme.line, 0.5))
+        for column, (x, heading) in enumerate(zip(COLUMNS, self.headings, strict=True)):
+            scene.text(complex(left + x, top + HEADING_HEIGHT / 2), heading, MIN_TEXT_PIXELS)
+            # Nothing depends on a row's name.
+            size = MIN_TEXT_PIXELS if column == 1 else FIGURE_FONT
+            for line, row in enumerate(self.rows):
+                y = top + HEADING_HEIGHT + (line + 0.5) * ROW_HEIGHT
+                scene.text(complex(left + x, y), str(row[column]), size)
 
     def words(self) -> str:
         rows = "; ".join(f"{code}, {figure}, {to}" for code, _, figure, to in self.rows)

@@ -24,7 +24,7 @@ PLANTS = _words(
     "lotus maple mint oak olive pine poppy rose sage thyme tulip willow"
 )
 GROCERIES = _words(
-    "bread butter cheese cocoa coffee cream flour honey jam juice milk oil pasta rice salt soap "
+    "bread butter cheese cocoa coffee cream eggs flour honey jam juice milk oil pasta rice salt "
     "soup sugar tea tofu"
 )
 ROLES = _words(

@@ -167,8 +167,8 @@ def test_a_colour_is_out_when_its_last_candidate_has_been_seen():
 def test_no_run_of_months_overlaps():
     task = task_named("visual_search", "read_chart")
     state = sample_problem(task, 0, "train", 0, 0)
-    for first in range(8):
-        months = list(MONTHS[first : first + 5])
+    for first in range(9):
+        months = list(MONTHS[first : first + 4])
         picture = task.explain({**state, "months": months, "month": months[0]}, Random(0), Style())
         assert not collisions(label_boxes(picture.question[0]), 512)
 
@@ -184,6 +184,7 @@ def test_names_and_layouts_go_on_to_the_largest_page(name):
     size = task.min_image_size(parameters_of(task, level, values))
     page = task.explain(state, Random(0), Style(size)).question[0]
     assert smallest_label(page)[0] >= MIN_TEXT_PIXELS
+    assert not collisions(label_boxes(page), size)
 
 
 @pytest.mark.parametrize(
