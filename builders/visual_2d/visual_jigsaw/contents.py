@@ -98,7 +98,8 @@ class Picture:
         return Picture(self.pixels[area], self.labels[area], tuple(inside))
 
     def turned(self, clockwise: int) -> "Picture":
-        return Picture(*(np.rot90(x, -clockwise // 90) for x in (self.pixels, self.labels)))
+        turns = -clockwise // 90
+        return Picture(np.rot90(self.pixels, turns), np.rot90(self.labels, turns))
 
 
 @cache

@@ -81,7 +81,7 @@ def deal(rng: Random, slots: int, lookalikes: int) -> list[list[int]]:
 def references(rng: Random, families: list[list[int]], hops: int) -> dict[int, int]:
     """Where each slot refers: along the first slots of `hops` + 1 families, or else at random."""
     slots = [slot for family in families for slot in family]
-    following = {}
+    following: dict[int, int] = {}
     for family in families:
         others = [slot for slot in slots if slot not in family] or slots
         following |= {slot: rng.choice(others) for slot in family}

@@ -74,7 +74,7 @@ def test_rows_stops_reading_though_the_source_has_no_test_split(tmp_path, monkey
     folder = write(tmp_path / "in", {**files, "val/a.png": encoded(photo(100))})
     seen, original = [], PhotoCopies.original
     monkeypatch.setattr(PhotoCopies, "original", lambda *args: seen.append(1) or original(*args))
-    monkeypatch.setattr(building, "split_sizes", lambda rows: dict.fromkeys(SPLITS, rows))
+    monkeypatch.setattr(building, "split_sizes", lambda rows, _: dict.fromkeys(SPLITS, rows))
     recipe = Recipe(image_size=256)
     build("visual_jigsaw", tmp_path / "out", source=folder, rows=1, workers=1, recipe=recipe)
     assert 2 <= len(seen) < 10
