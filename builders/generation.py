@@ -1,12 +1,19 @@
 """Generated rows, each addressable by its split and index."""
 
+from collections import Counter
 from collections.abc import Mapping
 from random import Random
 from types import MappingProxyType
 from typing import Any
 
 from zebra_cot.builders.drawing import TINY_BELOW
-from zebra_cot.builders.levels import HARD, difficulty_of, parameter_values, with_values
+from zebra_cot.builders.levels import (
+    HARD,
+    difficulty_of,
+    format_levels,
+    parameter_values,
+    with_values,
+)
 from zebra_cot.builders.recipe import IMAGE_SIZES, Recipe
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.source import Example
@@ -18,9 +25,13 @@ from zebra_cot.splits import SPLITS
 
 GENERATED_LICENSE = "CC-BY-4.0"
 NO_VALUES: Mapping[str, Any] = MappingProxyType({})
+# With --hold-out-structures, one in this many is held out. A level serves a split if this many of
+# so many sampled problems have a structure for it.
+STRUCTURES_PER_HELD_OUT = 4
+LEAST_PROBED, PROBED = 3, 60
 
 
-def parameters_of(task: Task, level: int, values: Mapping[str, Any] = NO_VALUES) -> Any:
+def parameters_of(task: Task, level: int, values: Mapping[str, Any]) -> Any:
     """The level's parameters, with `values` in place of its own."""
     try:
         return with_values(task.parameters(level), values)
@@ -28,25 +39,42 @@ def parameters_of(task: Task, level: int, values: Mapping[str, Any] = NO_VALUES)
         raise InputError(f"{task.name} at level {level}: {error}") from error
 
 
-def level_name(task: Task, level: int, values: Mapping[str, Any] = NO_VALUES) -> str:
+def level_name(task: Task, level: int, values: Mapping[str, Any], by_structure: bool) -> str:
     """The part of a row's id and seed that names its level, as "hard" or "level5-side=21"."""
     name = difficulty_of(level) if level <= HARD else f"level{level}"
     used = parameter_values(parameters_of(task, level, values)) if values else {}
-    return "-".join([name, *(f"{key}={x}" for key, x in sorted(used.items()) if key in values)])
+    changes = [f"{key}={value}" for key, value in sorted(used.items()) if key in values]
+    return "-".join([name, *changes, *["by_structure"] * by_structure])
 
 
 def sample_problem(
-    task: Task, level: int, split: str, seed: int, index: int, values: Mapping[str, Any] = NO_VALUES
+    task: Task,
+    level: int,
+    split: str,
+    seed: int,
+    index: int,
+    values: Mapping[str, Any] = NO_VALUES,
+    by_structure: bool = False,
 ) -> State:
+    """`values` replace parameters. With `by_structure`, whole structures are held out."""
     level = _transitional(level)
-    name, parameters = level_name(task, level, values), parameters_of(task, level, values)
+    name = level_name(task, level, values, by_structure)
+    parameters = parameters_of(task, level, values)
     rng = Random(derive_seed("problem", task.name, name, split, seed, index))
 
     def attempt() -> State | None:
         state = task.sample(rng, parameters, split)
-        return state if task.belongs(state, split) else None
+        fits = not by_structure or _is_held_out(task, state) == (split != "train")
+        return state if fits and task.belongs(state, split) else None
 
     return retry(attempt)
+
+
+def _is_held_out(task: Task, state: State) -> bool | None:
+    """By a hash of the structure's name, so every seed and level agrees. None if it has none."""
+    if "structure" not in state:
+        return None
+    return derive_seed("structure", task.name, state["structure"]) % STRUCTURES_PER_HELD_OUT == 0
 
 
 def _transitional(level: Any) -> int:
@@ -55,8 +83,9 @@ def _transitional(level: Any) -> int:
 
 def generate_row(task: Task, level: int, split: str, index: int, recipe: Recipe) -> Row:
     level = _transitional(level)
-    name = level_name(task, level, recipe.parameters)
-    state = sample_problem(task, level, split, recipe.seed, index, recipe.parameters)
+    changes = recipe.parameters, recipe.hold_out_structures
+    name = level_name(task, level, *changes)
+    state = sample_problem(task, level, split, recipe.seed, index, *changes)
     rng = Random(derive_seed("telling", task.name, name, split, recipe.seed, index))
     return recipe.row(
         Example.solve(task, state, difficulty_of(level), rng, recipe.style(rng)),
@@ -86,19 +115,20 @@ class RowGenerator:
             check_known(f"{config} task", name, [task.name for task in tasks])
         chosen = [task for task in tasks if not recipe.tasks or task.name in recipe.tasks]
         self._recipe = recipe
-        self.tasks = [task for task in chosen if all(self._levels(task, s) for s in SPLITS)]
         wanted = sorted({level for split in SPLITS for level in recipe.levels_of(split)})
+        self._levels = {task: self._usable_levels(task) for task in chosen}
+        self.tasks = [task for task in chosen if all(self._levels[task].values())]
+        lacks = {task: self._lack(task, wanted[-1]) for task in chosen}
         self.notices = [
-            f"{task.name} stops at level {task.max_level}"
-            + ("." if task in self.tasks else ", so it was left out.")
-            for task in chosen
-            if not task.has_level(wanted[-1])
+            f"{task.name} {lack}{'' if task in self.tasks else ', so it was left out'}."
+            for task, lack in lacks.items()
+            if lack
         ]
         if not self.tasks or (recipe.tasks and self.tasks != chosen):
             task = next(task for task in chosen if task not in self.tasks)
             raise MissingLevelsError(
-                f"{task.name} of {config} stops at level {task.max_level}. Ask for a lower level "
-                "in every split, or choose other tasks: `zebra-cot tasks` lists their levels."
+                f"{task.name} of {config} {lacks[task]}. Every split needs a level, so choose "
+                "other levels or tasks. `zebra-cot tasks` lists them."
             )
         too_detailed = [task.name for task in self.tasks if not task.draws_tiny]
         if recipe.image_size < TINY_BELOW and too_detailed:
@@ -116,7 +146,7 @@ class RowGenerator:
     def slot(self, split: str, index: int) -> tuple[Task, int, int]:
         """The task and level of a split's row `index`, and its index among theirs."""
         turn, task_number = divmod(index, len(self.tasks))
-        levels = self._levels(task := self.tasks[task_number], split)
+        levels = self._levels[task := self.tasks[task_number]][split]
         task_index, position = divmod(turn, len(levels))
         # Staggered by task, so that even the first few rows span the levels.
         return task, levels[(position + task_number) % len(levels)], task_index
@@ -135,8 +165,37 @@ class RowGenerator:
             found[task.name][str(level)] = parameter_values(parameters)
         return found
 
-    def _levels(self, task: Task, split: str) -> list[int]:
-        return list(filter(task.has_level, self._recipe.levels_of(split)))
+    def _usable_levels(self, task: Task) -> dict[str, list[int]]:
+        recipe = self._recipe
+        levels = {split: list(filter(task.has_level, recipe.levels_of(split))) for split in SPLITS}
+        if not recipe.hold_out_structures:
+            return levels
+        kinds = {level: self._probe(task, level) for level in {*levels["train"], *levels["test"]}}
+        return {
+            split: [level for level in own if kinds[level][split != "train"] >= LEAST_PROBED]
+            for split, own in levels.items()
+        }
+
+    def _probe(self, task: Task, level: int) -> Counter[bool | None]:
+        """How many sampled problems have a held-out structure, and how many another."""
+        values, found = self._recipe.parameters, Counter[bool | None]()
+        for index in range(PROBED):
+            found[_is_held_out(task, sample_problem(task, level, "train", 0, index, values))] += 1
+            if found[None] or min(found[True], found[False]) >= LEAST_PROBED:
+                break
+        return found
+
+    def _lack(self, task: Task, highest: int) -> str:
+        """Why the task is without some level that was asked for. Empty if it has them all."""
+        missing = {
+            level
+            for split, usable in self._levels[task].items()
+            for level in self._recipe.levels_of(split)
+            if task.has_level(level) and level not in usable
+        }
+        if missing:
+            return f"has too few structures to hold some out at level {format_levels(missing)}"
+        return "" if task.has_level(highest) else f"stops at level {task.max_level}"
 
     def _check_legible(self) -> None:
         size, needs = self._recipe.image_size, []

@@ -28,6 +28,7 @@ class Recipe:
     `brief` cuts each thought down to "Step n.", so that the pictures carry all the reasoning.
     `levels` are numbers or texts such as "0-3". The held-out splits take `test_levels`, if given.
     `parameters` replace those of every level, as in {"side": 21}.
+    With `hold_out_structures`, the held-out splits have only structures that train lacks.
     """
 
     seed: int = 0
@@ -38,6 +39,7 @@ class Recipe:
     levels: Any = ()
     test_levels: Any = ()
     parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    hold_out_structures: bool = False
 
     def __post_init__(self) -> None:
         for name in ("tasks", "difficulties"):
@@ -65,7 +67,7 @@ class Recipe:
 
     def settings(self) -> dict[str, Any]:
         """For the manifest. Level settings that were not given are left out."""
-        optional = ("levels", "test_levels", "parameters")
+        optional = ("levels", "test_levels", "parameters", "hold_out_structures")
         return {name: x for name, x in asdict(self).items() if x or name not in optional}
 
     def style(self, rng: Random) -> Style:

@@ -200,4 +200,5 @@ def _build_command(folder: Path, config: str, entry: ConfigEntry) -> str:
             words += [flag, format_levels(levels)]
     for name, value in entry.settings.get("parameters", {}).items():
         words += ["--set", f"{name}={value}"]
-    return shlex.join([*words, *["--brief"] * bool(entry.settings.get("brief"))])
+    switches = filter(entry.settings.get, ("brief", "hold_out_structures"))
+    return shlex.join([*words, *(f"--{name.replace('_', '-')}" for name in switches)])

@@ -25,7 +25,7 @@ OPTION_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("rows", "test_rows", "seed", "image_size"), (int,)),
     **dict.fromkeys(("tasks", "difficulties"), (list, tuple, str)),
     **dict.fromkeys(("levels", "test_levels"), (str, int, list, tuple, range)),
-    "brief": (bool,),
+    **dict.fromkeys(("brief", "hold_out_structures"), (bool,)),
     "parameters": (dict,),
 }
 
@@ -44,6 +44,7 @@ class ZebraCoTConfig(datasets.BuilderConfig):
     test_levels: Any = ()
     test_rows: int | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    hold_out_structures: bool = False
 
     def row_generator(self) -> RowGenerator:
         if self.rows < 1:
@@ -112,7 +113,9 @@ def stream_configs(
         except MissingLevelsError:
             if configs or chosen:
                 raise
-            logger.warning("No task of %s has these levels, so it is left out.", config)
+            logger.warning(
+                "No task of %s has such rows for every split, so it is left out.", config
+            )
     return streams
 
 

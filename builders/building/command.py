@@ -71,7 +71,9 @@ def build(
         except MissingLevelsError:
             if is_chosen:
                 raise
-            left_out.append(f"No task of {config} has these levels, so it was left out.")
+            left_out.append(
+                f"No task of {config} has such rows for every split, so it was left out."
+            )
     report = build_sharded(builds, folder, workers, scheduler)
     report.notices += left_out
     return report
@@ -128,10 +130,10 @@ def _build_from_source(
     workers: int,
     overwrite: bool,
 ) -> UpdateReport:
-    if recipe.levels or recipe.test_levels or recipe.parameters:
+    if recipe.levels or recipe.test_levels or recipe.parameters or recipe.hold_out_structures:
         raise InputError(
-            "--levels, --test-levels and --set are for generated rows. To choose among the rows "
-            "of a --source, use --difficulty."
+            "--levels, --test-levels, --set and --hold-out-structures are for generated rows. To "
+            "choose among the rows of a --source, use --difficulty."
         )
     if test_rows is not None and rows is None:
         raise InputError("With --source, --test-rows is a cap beside that of --rows. Give both.")

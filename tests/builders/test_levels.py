@@ -14,6 +14,7 @@ from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import LimitError
 from zebra_cot.manifest import Manifest
+from zebra_cot.splits import split_of
 
 TINY = {"tasks": "shortest_path", "image_size": 32}
 
@@ -145,3 +146,17 @@ def test_the_tasks_command_gives_levels_parameters_and_readers():
     assert 8 <= path["fits_default_size"] < path["fits_largest_size"]
     assert "18-40" in run_cli("tasks", "maze").stdout
     assert "Did you mean 'maze'" in run_cli("tasks", "mase").stderr
+
+
+def test_whole_structures_are_held_out_whatever_the_seed():
+    seen = {}
+    for seed, split in enumerate(("train", "validation", "test", "train")):
+        recipe = Recipe(seed, 256, "thin_lens", hold_out_structures=True)
+        rows = RowGenerator("physics", recipe).rows(split, range(12))
+        assert {split_of(row["group"]) for row in rows} == {split}
+        seen.setdefault(split, set()).update(json.loads(row["state"])["structure"] for row in rows)
+    assert len(seen["train"]) > 5
+    assert not seen["train"] & (seen["validation"] | seen["test"])
+    assert "-by_structure-" in rows[0]["id"]
+    with pytest.raises(InputError, match="too few structures to hold some out at level 0-2"):
+        RowGenerator("spatial", Recipe(tasks="rolling_die", hold_out_structures=True))

@@ -50,6 +50,12 @@ def build(
         list[str] | None,
         typer.Option("--set", help="NAME=VALUE: a parameter for every level, as in side=21."),
     ] = None,
+    hold_out_structures: Annotated[
+        bool,
+        typer.Option(
+            "--hold-out-structures", help="Test only on figures and set-ups that train lacks."
+        ),
+    ] = False,
     difficulty: Annotated[
         list[str] | None, typer.Option(help="Only these of easy, medium and hard: levels 0 to 2.")
     ] = None,
@@ -78,6 +84,7 @@ def build(
         levels=() if levels is None else levels,
         test_levels=() if test_levels is None else test_levels,
         parameters=parse_options("--set", set_),
+        hold_out_structures=hold_out_structures,
     )
     report = builders.build(
         configs or (),
