@@ -50,10 +50,10 @@ class Sheet:
         width, height = 512 / self.across, (512 - start) / self.down
         room = min((width - left - right) / self.columns, (height - top - bottom) / self.rows)
         pitch = max(1, int(min(room, MAX_PITCH) * style.scale + 1e-9)) / style.scale
-        left = x * width + (width + left - right - pitch * self.columns) / 2
-        top = start + y * height + (height + top - bottom - pitch * self.rows) / 2
-        left, top = (round(at * style.scale) / style.scale for at in (left, top))
-        return Grid(self.rows, self.columns, left, top, pitch, style)
+        at_x = x * width + (width + left - right - pitch * self.columns) / 2
+        at_y = start + y * height + (height + top - bottom - pitch * self.rows) / 2
+        at_x, at_y = (round(at * style.scale) / style.scale for at in (at_x, at_y))
+        return Grid(self.rows, self.columns, at_x, at_y, pitch, style)
 
 
 @dataclass(frozen=True)

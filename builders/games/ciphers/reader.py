@@ -8,21 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL.Image import Image
-from PIL.Image import new as new_image
 
 from zebra_cot.builders import State, Style
 from zebra_cot.builders.drawing import (
     COLOURS,
     DESIGN_SIZE,
     THEMES,
-    TINY_BELOW,
     Box,
     Canvas,
     Colour,
     Point,
     Theme,
 )
-from zebra_cot.builders.drawing.reading import style_of
 from zebra_cot.builders.games.ciphers.base import CipherTask
 from zebra_cot.builders.games.ciphers.picture import (
     BAND,
@@ -123,8 +120,9 @@ def _said(content: str) -> str:
 
 def _theme_of(picture: Image) -> Theme:
     """The question has no picture, so any theme will do. White padding may hide one edge."""
-    edges = (picture.getpixel(at) for at in ((0, picture.height // 2), (picture.width // 2, 0)))
-    return style_of(new_image("RGB", (TINY_BELOW,) * 2, min(edges))).theme
+    edges = (0, picture.height // 2), (picture.width // 2, 0)
+    paper = np.min([np.asarray(picture.getpixel(at)) for at in edges], axis=0)
+    return min(THEMES, key=lambda theme: np.abs(paper - theme.paper).sum())
 
 
 def _fills(colours: Sequence[np.ndarray]) -> tuple[str, ...]:

@@ -53,7 +53,7 @@ def statement(attribute: Attribute, rule: Rule) -> str:
 
 def inference(rng: Random, attribute: Attribute, values: Sequence[Value]) -> str:
     """Each rule that fits row 1, simplest first, until one fits the later rows too."""
-    said = []
+    said: list[str] = []
     for rule in [*tempting_rules(attribute, values), None]:
         tried = rule or solve(attribute, values)[0]
         lead = "Row 1 also fits another rule:" if said else pick(rng, "In row 1,", "Along row 1,")
