@@ -148,7 +148,7 @@ def _letter_reader(font: int, is_dark: bool) -> SymbolReader[tuple[str, bool]]:
         draw,
         font,
         detail=12,
-        blurs=(0, 0.05, 0.1, 0.15),
+        blurs=(0, 0.05, 0.09, 0.12, 0.14, 0.16),
         shifts=(-0.07, -0.035, 0, 0.035, 0.07),
     )
 
