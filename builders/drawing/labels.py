@@ -60,9 +60,9 @@ class LabelPlacer:
 
     def keep(self, old: Placement) -> bool:
         """Leave a label where the previous picture had it, if it is still clear there."""
-        if old.leader or self._gaps(np.array([old.centre]), old.half)[0] < self._clearance:
+        if not self._is_clear(old.centre, old.half):
             return False
-        self._placed.append(old)
+        self._add(old)
         return True
 
     def place(
@@ -70,13 +70,15 @@ class LabelPlacer:
     ) -> Placement:
         """The first clear candidate, or else a leader line, or without `leader` the least tight."""
         # The first candidate is usually clear, and much cheaper to try alone.
-        for batch in (candidates[:1], candidates):
-            centres = np.array([candidate.centre(half) for candidate in batch])
-            gaps = self._gaps(centres, half)
-            for index in map(int, np.flatnonzero(gaps == self._clearance)):
-                # With a line between it and its anchor, a label would seem to name something else.
-                if not self._obstacles_crossed(batch[index]):
-                    return self._add(Placement(complex(centres[index]), half, self._clearance))
+        first = candidates[0].centre(half)
+        if self._is_clear(first, half) and not self._obstacles_crossed(candidates[0]):
+            return self._add(Placement(complex(first), half, self._clearance))
+        centres = np.array([candidate.centre(half) for candidate in candidates])
+        gaps = self._gaps(centres, half)
+        for index in map(int, np.flatnonzero(gaps == self._clearance)):
+            # With a line between it and its anchor, a label would seem to name something else.
+            if not self._obstacles_crossed(candidates[index]):
+                return self._add(Placement(complex(centres[index]), half, self._clearance))
         if leader:
             return self._add(self._with_leader(half, candidates[0]))
         return self._add(Placement(complex(centres[gaps.argmax()]), half, gaps.max()))
@@ -101,6 +103,21 @@ class LabelPlacer:
         reach = min(half.real / max(abs(way.real), 1e-9), half.imag / max(abs(way.imag), 1e-9))
         end = centre - way * (reach + self._clearance + 1)
         return Placement(centre, half, gaps.max(), (first.anchor, end))
+
+    def _is_clear(self, centre: complex, half: complex) -> bool:
+        """What `_gaps` says of one centre, in a fraction of the time."""
+        x, y, (left, top, right, bottom) = centre.real, centre.imag, self._area
+        apart = self._clearance + self._padding
+        return (
+            left + half.real < x < right - half.real
+            and top + half.imag < y < bottom - half.imag
+            and all(
+                abs(x - it.centre.real) - (half + it.half).real >= apart
+                or abs(y - it.centre.imag) - (half + it.half).imag >= apart
+                for it in self._placed
+            )
+            and _gap_to_box(self.obstacles - centre, half).min(initial=np.inf) >= self._clearance
+        )
 
     def _gaps(self, centres: Points, half: complex) -> NDArray[np.float64]:
         """The clearance of a label at each centre, capped at the clearance that is wanted."""

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from PIL import ImageDraw
+
 from zebra_cot.builders.drawing.canvas import Box, Canvas, Point
 from zebra_cot.builders.drawing.colours import INK, Colour
 from zebra_cot.builders.drawing.labels import Candidate
@@ -73,7 +75,9 @@ class Mark:
                     canvas.line(at[:-1], colour, width)
                 canvas.arrow(at[-2], at[-1], colour, width, self.head * view.zoom)
             case "shading":
-                canvas.polygon(at, colour, alpha=46)
+                # So faint a tint needs no anti-aliasing, which is slow over a large area.
+                pixels = [(x * canvas.style.scale, y * canvas.style.scale) for x, y in at]
+                ImageDraw.Draw(canvas.image, "RGBA").polygon(pixels, (*colour, 46))
             case "circle":
                 canvas.circle(at[0], width / 2, colour)
             case "ring":

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from zebra_cot.builders.drawing.colours import INK
+from zebra_cot.builders.drawing.colours import INK, Colour
 from zebra_cot.builders.drawing.labels import Candidate
 from zebra_cot.builders.drawing.marks import Mark
 from zebra_cot.builders.drawing.plane import arc, between, polar, signed_angle, unit
@@ -18,6 +18,7 @@ from zebra_cot.builders.drawing.style import DESIGN_SIZE, Style
 # For successive steps. Red is kept for the unknown.
 STEP_COLOURS = ("blue", "green", "purple", "orange")
 FONT_SIZE = 15
+LONGEST_PIECE = 80
 # As a `Candidate`, but with y upwards.
 _Place = tuple[complex, complex, float]
 
@@ -62,6 +63,14 @@ class Diagram(Scene2D):
         top = 1j * self.side
         mark.points = [top + point.conjugate() for point in mark.points]
         super().add(mark)
+
+    def line(self, *points: complex, colour: Colour | str = INK, width: float = 2) -> None:
+        """In short pieces, since the time to paint a line grows with its bounding box."""
+        start = 0
+        for end in range(1, len(points)):
+            if abs(points[end] - points[start]) > LONGEST_PIECE or end == len(points) - 1:
+                super().line(*points[start : end + 1], colour=colour, width=width)
+                start = end
 
     def dashes(self, *points: complex, colour: str = "grey") -> None:
         self.add(Mark("dashes", points, colour, 1.7))

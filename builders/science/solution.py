@@ -32,6 +32,7 @@ class Annotations(StepState):
 
     kept: tuple[Annotation[Any], ...]
     passing: tuple[Annotation[Any], ...]
+    result: str | None = None
 
     def draw(self, diagram: Diagram) -> None:
         for annotation in self.kept:
@@ -43,9 +44,12 @@ class Annotations(StepState):
     def words(self) -> str:
         return sentences(*(annotation.words() for annotation in (*self.kept, *self.passing)))
 
+    def answer(self) -> str | None:
+        return self.result
+
 
 class Solution:
-    """A picture sets a step up and the next thought works it out, so none shows the answer."""
+    """A picture sets a step up and the next thought works it out, so few show the answer."""
 
     def __init__(self, rng: Random) -> None:
         self.rng = rng
@@ -73,9 +77,9 @@ class Solution:
         """Add these to the next picture and to all after it."""
         self._kept += annotations
 
-    def show(self, *passing: Annotation[Any]) -> None:
-        """End the thought with a picture."""
-        self.states.append(Annotations(tuple(self._kept), passing))
+    def show(self, *passing: Annotation[Any], answer: str | None = None) -> None:
+        """End the thought with a picture, from which `answer` can be read if it is given."""
+        self.states.append(Annotations(tuple(self._kept), passing, answer))
         self.thoughts.append("")
         self._kept = []
 
@@ -89,4 +93,7 @@ class Solution:
         for picture, state, thought in zip(pictures, self.states, self.thoughts[1:], strict=True):
             steps.show(picture, state)
             steps.say(thought)
-        return steps.explanation(problem, question, reveal_step=steps.shown + 1)
+        is_shown = any(state.answer() for state in self.states)
+        return steps.explanation(
+            problem, question, reveal_step=None if is_shown else steps.shown + 1
+        )

@@ -163,9 +163,7 @@ def _draw(figure: Figure, state: State) -> list[str]:
     """Returns the facts that the question states."""
     facts, handed = [], None
     for centre, clues in _circles(state):
-        curve = arc(figure.place(centre), figure.place(centre + 1), 360)
-        for start in range(0, len(curve) - 1, 9):  # short pieces are far quicker to paint
-            figure.line(*curve[start : start + 10])
+        figure.line(*arc(figure.place(centre), figure.place(centre + 1), 360))
         figure.join(*(clue.name for clue in clues))
         on_circle, named_centre, tangents = set(), "", []
         for theorem, ends, name in clues:

@@ -47,8 +47,7 @@ class _Rectangle(Annotation[Figure]):
 
     def draw(self, diagram: Figure) -> None:
         corners = [*map(diagram.place, self.shape.corners)]
-        for n in range(4):
-            diagram.line(corners[n - 1], corners[n], colour="brown", width=3)
+        diagram.line(*corners, corners[0], colour="brown", width=3)
 
     def words(self) -> str:
         added = sum(piece.is_added for piece in self.shape.pieces)

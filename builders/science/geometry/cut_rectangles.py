@@ -184,8 +184,8 @@ def sample_problem(rng: Random, count: int, corners_only: bool) -> State:
         legs[s][s % 2] + legs[(s + 1) % 4][s % 2] + GAP + sum(it[1] + GAP for it in on_side[s])
         for s in range(4)
     ]
-    size = [max(*needs[axis::2], 0.7 * max(needs), 18) for axis in (0, 1)]
-    size = [rng.randint(int(it), max(int(it), 20 + 14 * max(1, most))) for it in size]
+    least = [max(*needs[axis::2], int(0.7 * max(needs)), 18) for axis in (0, 1)]
+    size = [rng.randint(it, max(it, 20 + 14 * max(1, most))) for it in least]
     sides = []
     for side, pieces in enumerate(on_side):
         slack = sorted(rng.randint(0, size[side % 2] - needs[side]) for _ in pieces)

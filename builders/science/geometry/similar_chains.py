@@ -68,7 +68,8 @@ def next_link(rng: Random, links: list[Link], kinds: list[str], count: int) -> L
     }
     link = local._replace(points=points)
     *old, new = (
-        [(it.points[p], it.points[q]) for p, q in FIGURES[it.kind].outline] for it in (*links, link)
+        [(it.points[p], it.points[q]) for p, q in map(list, FIGURES[it.kind].outline)]
+        for it in (*links, link)
     )
     every_point = (at for it in (*links, link) for at in it.points.values())
     first_base = [(links[0].points["A"], links[0].points["B"])] if links else []

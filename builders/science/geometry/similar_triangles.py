@@ -169,7 +169,7 @@ def _work_out(
     if shape.auxiliary:
         line, parallel = named(roles, shape.auxiliary), named(roles, shape.parallel_to)
         work.say(
-            f"The {kind} on {base_name} has no similar triangles yet, so I draw a parallel to "
+            f"The figure on {base_name} has no similar triangles yet, so I draw a parallel to "
             f"{parallel} through {roles[shape.auxiliary[0]]}, and shade the pair that it makes."
         )
         met = ("EF", "DC") if kind == "trapezium" else ("AC",)

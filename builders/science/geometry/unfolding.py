@@ -1,7 +1,6 @@
 """The mirror images of a room, and the straight line through them."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 from zebra_cot.builders import State
@@ -41,8 +40,7 @@ class _Copy(Annotation[Figure]):
         colour, image = step_colour(self.number - 1), self.points[self.end]
         corners = [diagram.place(self.points[name]) for name in "CDEFC"]
         diagram.shade(corners, colour)
-        for start, end in pairwise(corners):
-            diagram.line(start, end, colour=colour, width=1.5)
+        diagram.line(*corners, colour=colour, width=1.5)
         diagram.dot(at := diagram.place(image), colour)
         inwards = 1j if (corners[0] + corners[2] - 2 * at).imag > 0 else -1j
         diagram.label(at, f"{self.end}{self.number} {coordinates(image)}", inwards, colour)
@@ -71,7 +69,9 @@ class StraightLine(Annotation[Figure]):
             diagram.dot(diagram.place(crossing), "green", 4.5)
             path.append(self._folded(crossing, n))
         path.append(self._folded(self.end, len(self.mirrors)))
-        diagram.line(diagram.place(self.start), diagram.place(self.end), colour="green", width=4)
+        start, end = diagram.place(self.start), diagram.place(self.end)
+        diagram.shade([start, complex(end.real, start.imag), end], "green")
+        diagram.line(start, end, colour="green", width=4)
         diagram.line(*map(diagram.place, path), colour="red", width=2.5)
 
     def _folded(self, point: complex, count: int) -> complex:
@@ -81,7 +81,7 @@ class StraightLine(Annotation[Figure]):
 
     def words(self) -> str:
         return (
-            f"The green line from A to {self.name} crosses "
+            f"The green line from A to {self.name}, the hypotenuse of a right triangle, crosses "
             f"{', then '.join(map(str, self.mirrors))}. Folded back, it is a red path in the room."
         )
 

@@ -63,6 +63,10 @@ def term(value: Term | float) -> Term:
     return value if isinstance(value, Term) else Term(value, num(value))
 
 
+def two_decimals(expression: Term) -> str:
+    return f"{round(expression.value * (1 + 1e-12), 2) + 0.0:.2f}"
+
+
 def total(terms: list[Term]) -> Term:
     return sum(terms[1:], terms[0]) if terms else term(0)
 
@@ -82,7 +86,7 @@ class Working(Solution):
 
     def finish(self, lead: str, expression: Term, unit: str) -> None:
         """The last calculation, which goes straight to the two decimals that are asked for."""
-        self.result = f"{round(expression.value * (1 + 1e-12), 2) + 0.0:.2f}"
+        self.result = two_decimals(expression)
         self._say_sum(lead, expression, self.result.replace("-", "−"), float(self.result), unit)
 
     def cosine(self, degrees: int) -> Term:
@@ -98,9 +102,9 @@ class Working(Solution):
         return term(rounded(exact["sin"])), term(rounded(exact["cos"]))
 
     def _say_sum(self, lead: str, expression: Term, text: str, value: float, unit: str) -> None:
-        """A `lead` that ends in a symbol or a bracket is joined to the sum by an equals sign."""
+        """A `lead` is joined to its sum by an equals sign, unless its last word does that."""
         last = lead.split()[-1]
-        lead += "" if last in ("is", "to", "of", "Here") else " ="
+        lead += "" if last in ("is", "to", "now", "Here") else " ="
         is_bare = expression.text == num(expression.value)
         if is_bare and expression.value == value:
             self.say(f"{lead} {text} {unit}".rstrip() + ".")

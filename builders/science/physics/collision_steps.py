@@ -108,7 +108,7 @@ def follow_puck(work: Working, state: State) -> None:
             axis = "y" if stage.angle else "x"
             work.say("A smooth wall pushes only at right angles to itself, so I draw that impulse.")
             impulse = stage.outcome(1, before)[1] - before
-            second = f"the wall's impulse along {axis}", impulse
+            second = f"an impulse in {axis}", impulse
             work.show(Focus(n), VectorSum("momentum", first, second, "the new p"))
             lead = f"Only p{axis} changes. It is reversed and scaled by e, to"
             new = work.calculate(

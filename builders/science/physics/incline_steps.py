@@ -2,7 +2,7 @@
 
 from zebra_cot.builders import State
 from zebra_cot.builders.drawing.plane import cos, polar, sin
-from zebra_cot.builders.science.physics.arithmetic import Term, Working, num, term
+from zebra_cot.builders.science.physics.arithmetic import Term, Working, num, term, two_decimals
 from zebra_cot.builders.science.physics.base import (
     stages,
 )
@@ -48,14 +48,17 @@ def follow_block(work: Working, state: State) -> None:
     climb = work.calculate("It stops where v = 0, so s = u² / (2|a|)", way_up, "m")
     work.keep(Found(len(ramps), "on the last ramp", (f"s = {climb}",)))
     work.say("At rest, friction turns round to hold it, so I compare that with the weight's pull.")
-    work.show(Focus(len(ramps)), _tug(drive, friction))
+    stays = -drive.value <= friction.value
+    work.show(
+        Focus(len(ramps)), _tug(drive, friction), answer=two_decimals(climb) if stays else None
+    )
     pull = f"The pull down the slope, {num(-drive.value)} N,"
-    if -drive.value > friction.value:
+    if not stays:
         work.say(f"{pull} is more than the {friction} N that friction can hold, so it slides back.")
         work.finish("Up and down, the distance is", term(2) * climb, "m")
     else:
         work.say(f"{pull} is less than the {friction} N that friction can hold, so it stays.")
-        work.finish("The distance is", climb, "m")
+        work.finish("The distance is s", climb, "m")
 
 
 def _free_body(state: State, number: int, is_moving: bool) -> FreeBody:
@@ -120,8 +123,9 @@ def _from_rest(work: Working, state: State, weight: Term) -> None:
         return
     drive = work.calculate(f"The other forces up the slope come to {formula}", drive, "N")
     work.say("I compare that with friction, to see whether the block moves.")
-    work.show(Focus(1), _tug(drive, friction))
-    if abs(drive.value) <= friction.value:
+    stays = abs(drive.value) <= friction.value
+    work.show(Focus(1), _tug(drive, friction), answer="0.00" if stays else None)
+    if stays:
         work.finish("Static friction is enough to hold it, so a", term(0), "m/s²")
         return
     work.say(f"Friction cannot hold it, so it slides {'up' if drive.value > 0 else 'down'}.")

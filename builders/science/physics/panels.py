@@ -56,6 +56,7 @@ class FreeBody(Annotation[Bench]):
         centre, along = diagram.middle, polar(self.tilt)
         foot = centre - 0.5j * BLOCK * along
         diagram.body(rectangle(foot, BLOCK, BLOCK, along))
+        diagram.label(complex(4, diagram.bottom - 24), capital(self.body), 1, "grey")
         if self.has_surface:
             diagram.line(foot - 3 * BLOCK * along, foot + 3 * BLOCK * along, colour="grey", width=1)
         scale = (diagram.reach + 8) / max(abs(force.vector) for force in self.forces)
@@ -68,15 +69,15 @@ class FreeBody(Annotation[Bench]):
                 diagram.arrow(start, start - arrow, colour=force.colour)
             if force.parts:
                 lengthwise, end = along * (arrow / along).real, start + arrow
-                # Drawn across first, so that neither part lies on a force along the surface.
-                corner = end - lengthwise
+                # The order of the parts keeps them off the forces along the surface.
+                is_level = not arrow.imag
+                corner = start + lengthwise if is_level else end - lengthwise
+                first, second = force.parts[:: 1 if is_level else -1]
                 diagram.length((start + end) / 2, end, symbol, end - corner, force.colour)
                 diagram.shade([start, corner, end], force.colour)
                 diagram.dashes(start, corner, end, colour=force.colour)
-                diagram.length(corner, end, force.parts[0], corner - start, force.colour)
-                diagram.length(
-                    corner, (start + corner) / 2, force.parts[1], -lengthwise, force.colour
-                )
+                diagram.length(corner, end, second, corner - start, force.colour)
+                diagram.length(corner, (start + corner) / 2, first, corner - end, force.colour)
 
     def words(self) -> str:
         return f"The forces on {self.body} are {listed(force.words() for force in self.forces)}."
@@ -93,7 +94,7 @@ class VectorSum(Annotation[Bench]):
 
     def draw(self, diagram: Bench) -> None:
         corners = [0, self.first[1], self.first[1] + self.second[1]]
-        a, b, c = map(fit(corners, diagram.middle, diagram.reach * (2.8 + 2j)), corners)
+        a, b, c = map(fit(corners, diagram.middle, diagram.reach * (2.4 + 1.9j)), corners)
         diagram.shade([a, b, c], "grey")
         sides = (a, b, self.first[0]), (b, c, self.second[0]), (a, c, self.total)
         for (start, end, text), colour in zip(sides, ("blue", "green", "red"), strict=True):
@@ -156,7 +157,7 @@ class Impact(Annotation[Bench]):
             edges = [middle + 170 * (n - len(movers) / 2) for n in range(len(movers) + 1)]
             for mover, (left, right) in zip(movers, pairwise(edges), strict=True):
                 foot = (left + right) / 2
-                diagram.body(rectangle(foot, 124, 36), mover.colour)
+                diagram.body(rectangle(foot, 148, 36), mover.colour)
                 diagram.write(foot + 18j, mover.name)
                 diagram.write(foot + 68j, mover.velocity, mover.colour)
                 if mover.heading:

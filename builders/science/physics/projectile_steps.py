@@ -111,7 +111,12 @@ def follow_ball(work: Working, state: State) -> None:
             climb = work.calculate(
                 "Measured from the hillside, the upward speed is", climb - rise, "m/s"
             )
-        work.say_one(f"I draw flight {n}.", f"I sketch flight {n}, to see how far it drops.")
+        if on_hill:
+            work.say(
+                f"I draw flight {n} with heights taken from the hillside, so that looks level."
+            )
+        else:
+            work.say_one(f"I draw flight {n}.", f"I sketch flight {n}, to see how far it drops.")
         flight = _Flight(n, climb, term(round(height - level, 1)), g)
         if not on_hill:
             work.keep(_Trail(flight, height, max(heights) + HEADROOM))
