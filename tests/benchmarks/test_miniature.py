@@ -36,7 +36,7 @@ def data(stages):
 
 
 def states(name, count):
-    return [sample_problem(TASKS[name], "easy", "train", 0, index) for index in range(count)]
+    return [sample_problem(TASKS[name], 0, "train", 0, index) for index in range(count)]
 
 
 def test_only_a_search_tells_the_two_marks_apart():

@@ -18,8 +18,8 @@ one_task_a_config = pytest.mark.parametrize(
 
 
 @cache
-def case(task, difficulty, size):
-    row, other = (generate_row(task, difficulty, "train", n, Recipe(0, size)) for n in (0, 1))
+def case(task, level, size):
+    row, other = (generate_row(task, level, "train", n, Recipe(0, size)) for n in (0, 1))
     return Case(row, other)
 
 
@@ -41,32 +41,32 @@ def accepted_plants(chosen, wear=lambda picture: picture):
 
 @every_task
 def test_gold_pictures_are_legal_after_jpeg_and_blur(task):
-    chosen = case(task, "easy", 512)
+    chosen = case(task, 0, 512)
     assert {v.reason for v in verdicts(map(jpeg_and_blur, chosen.gold), chosen.row)} == {""}
 
 
 @every_task
 def test_tiny_gold_pictures_are_legal(task):
-    chosen = case(task, "medium", 48)
+    chosen = case(task, 1, 48)
     found = score_drawings(chosen.gold, chosen.row)
     assert [(v.legal, v.matches_gold) for v in found] == [(True, True)] * len(chosen.gold)
 
 
 @every_task
 def test_injected_faults_are_refused(task):
-    assert accepted_plants(case(task, "medium", 48)) == []
+    assert accepted_plants(case(task, 1, 48)) == []
 
 
 @one_task_a_config
 def test_injected_faults_are_refused_at_full_size(task):
-    chosen = case(task, "easy", 512)
+    chosen = case(task, 0, 512)
     chosen.step = 0
     assert accepted_plants(chosen, jpeg_and_blur) == []
 
 
 @one_task_a_config
 def test_corruption_does_not_change_what_is_read(task):
-    chosen = case(task, "easy", 512)
+    chosen = case(task, 0, 512)
     (clean,) = verdicts(chosen.gold[:1], chosen.row)
     assert clean.legal
     for wear in CORRUPTIONS.values():
@@ -81,7 +81,7 @@ def test_a_crowded_maze_is_read_after_jpeg_and_blur(task):
 
 
 def test_a_copy_of_the_problem_does_not_match_a_gold_picture_of_the_same_board():
-    chosen = case(tasks_of("chess")[0], "medium", 48)
+    chosen = case(tasks_of("chess")[0], 1, 48)
     copy, arrows = (score_drawings([p], chosen.row)[0] for p in (chosen.problem, chosen.gold[0]))
     assert copy.cells == arrows.cells
     assert (copy.matches_gold, arrows.matches_gold) == (False, True)
