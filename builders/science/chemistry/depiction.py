@@ -52,7 +52,8 @@ class Depiction:
         return self.size.real <= box.real and self.size.imag <= box.imag and self.is_clear
 
     def left_to_right(self, atoms: Sequence[int]) -> list[int]:
-        return sorted(atoms, key=lambda n: (round(self.points[n].real, 1), self.points[n].imag))
+        points = self.points.tolist()
+        return sorted(atoms, key=lambda n: (round(points[n].real, 1), points[n].imag))
 
 
 def depict(molecule: Chem.Mol, shape: complex = 1 + 1j, *, untangle: bool = False) -> Depiction:

@@ -160,7 +160,9 @@ class Isomers(Task):
 
         for letter in steps.examine(FOUR_LETTERS, answer):
             option = options[letter]
-            steps.say_one(f"Now I number {letter}.", f"I do the same for {letter}, below it.")
+            steps.say_one(
+                f"Now I number {letter}.", f"I do the same for {letter}, below the target."
+            )
             show_below(option, painters[letter], letter)
             steps.say(f"{letter} has {counting.tally(option.atoms)}.")
             if difference := _difference(target.atoms, option.atoms):

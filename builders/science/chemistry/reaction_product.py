@@ -110,8 +110,9 @@ class ReactionProduct(Task):
 
 
 def _key(state: State) -> tuple[str, Stages]:
-    start, partner, *_ = *state["reactants"], None
-    return start, ((state["reaction"], partner), *map(tuple, state.get("then", ())))
+    start, *rest = state["reactants"]
+    first = state["reaction"], rest[0] if rest else None
+    return start, (first, *((name, partner) for name, partner in state.get("then", ())))
 
 
 @lru_cache(maxsize=8)

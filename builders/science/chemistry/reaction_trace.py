@@ -67,7 +67,7 @@ class MarkedSites(StepState):
     def words(self) -> str:
         reactants, told = self.change.reactants, []
         leads = (
-            ("In the upper compound, green", "In the other, green") if reactants[1:] else ["Green"]
+            ("In the first reactant, green", "In the second, green") if reactants[1:] else ["Green"]
         )
         for lead, one in zip(leads, reactants, strict=True):
             green = [self._place(one, index) for index in self.change.sites(one)]
@@ -117,7 +117,7 @@ class LastProduct(Product):
         ]
 
     def draw(self, painter: RoutePainter) -> Image:
-        marks, numbers = {}, {}
+        marks, numbers = dict[int, str](), dict[int, int]()
         for number, (piece, colour) in enumerate(zip(self.pieces, cycle(PIECE_COLOURS)), 1):
             marks |= dict.fromkeys(piece.atoms, colour)
             carbons = (a.GetIdx() for a in self._atoms(piece) if a.GetSymbol() == "C")

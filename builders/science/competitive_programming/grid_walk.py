@@ -188,7 +188,7 @@ def _greedy(values: Values) -> int:
 
 def _open_cells(rng: Random, side: int, blocked: int) -> set[Cell]:
     """Up to `blocked` cells are left out, but none that would put another out of reach."""
-    every = list(product(range(side), repeat=2))
+    every = list(product(range(side), range(side)))
     cells = set(every)
     for row, column in rng.sample(every[1:-1], len(every) - 2):
         # The cell below and the cell to the right, each with its other way in.

@@ -23,7 +23,7 @@ from zebra_cot.builders.science.competitive_programming.table import (
 from zebra_cot.builders.science.graph_algorithms.graph import node_name, size_for_extent
 from zebra_cot.builders.wording import listed
 
-LEFT, RIGHT, TOP, BOTTOM, HOUR_PITCH, MIN_ROW_PITCH = 46, 74, 34, 56, 28, 32
+LEFT, RIGHT, TOP, BOTTOM, HOUR_PITCH, MIN_ROW_PITCH = 46, 74, 34, 56, 32, 32
 STORIES = (
     ("A recording studio", "booking"),
     ("A crane", "job"),

@@ -45,7 +45,8 @@ def path_lengths(graph: Graph, start: str, goal: str) -> list[int] | None:
         node: [(other, graph.weights[graph.edge(node, other)]) for other in graph.neighbours(node)]
         for node in graph.nodes
     }
-    lengths, stack = [], [((start,), 0)]
+    lengths = []
+    stack: list[tuple[tuple[str, ...], int]] = [((start,), 0)]
     for _ in range(MAX_PARTIAL_PATHS):
         path, length = stack.pop()
         if path[-1] == goal:
