@@ -47,6 +47,7 @@ class FloodReader(MazeReader):
         self._end, (last, depth) = len(layers), layers[-1]
         layers += [(last, n) for n in range(depth + 1, last.depth + 1)]
         self._layers = [self._cells(flood, depth) for flood, depth in layers]
+        self._pictures = [self._cells(wave.flood, wave.depth) for wave in waves]
 
     @abstractmethod
     def waves(self) -> Sequence[Wave]: ...
@@ -60,7 +61,9 @@ class FloodReader(MazeReader):
                 for layer in self._layers
             )
             refuse_any(min(wrong, key=len), "No flood from the start looks like this at {}.")
-        self.refuse_duplicate(reading)
+        # Floods from two stops can cover the same cells, and differ only in their numbers.
+        if self.accepted.count(reading) >= self._pictures.count(reading.cells):
+            self.refuse_duplicate(reading)
         onward = [n for n in fits if n > self._layer] or fits[-1:]
         if onward[0] > self._end:
             refuse("The flood goes on past the goal.")

@@ -116,7 +116,9 @@ class TilingReader(BoardReader):
         super().__init__(state, problem)
         self._painter = BoardPainter(self.style, (len(self.grid), len(self.grid[0])))
         # In version 0.1.0, a silhouette's problem picture has its grid elsewhere than the steps.
-        self.problem = self._painter.draw(dark=from_rows(self.grid))
+        # Its steps also have a caption, which narrows the margin that padding is measured against.
+        caption = "Set A" if "sets" in state else ""
+        self.problem = self._painter.draw(caption, dark=from_rows(self.grid))
         self._shapes = [from_rows(rows) for rows in state["pieces"]]
         self._copies = {
             number: count

@@ -80,6 +80,15 @@ def test_a_crowded_maze_is_read_after_jpeg_and_blur(task):
     assert {verdict.reason for verdict in verdicts(worn, row)} == {""}
 
 
+def test_two_floods_of_the_same_cells_are_each_legal_once():
+    task = next(task for task in TASKS if task.name == "visit_marks")
+    row = generate_row(task, 2, "train", 0, Recipe(seed=1))
+    gold = Case(row, row).gold
+    found = verdicts([*gold, gold[-1]], row)
+    assert len({verdict.cells for verdict in found}) < len(gold)
+    assert [verdict.legal for verdict in found] == [True] * len(gold) + [False]
+
+
 def test_a_copy_of_the_problem_does_not_match_a_gold_picture_of_the_same_board():
     chosen = case(tasks_of("chess")[0], 1, 48)
     copy, arrows = (score_drawings([p], chosen.row)[0] for p in (chosen.problem, chosen.gold[0]))
