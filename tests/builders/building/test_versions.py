@@ -19,7 +19,7 @@ def test_a_configs_code_is_what_it_imports(monkeypatch):
         return versions.generator_versions("competitive_programming")
 
     real_hash, before = versions._file_hash, versions.generator_versions("competitive_programming")
-    for name in ("knapsack.py", "graph_algorithms/layout.py", "DejaVuSans.ttf", "/rows.py"):
+    for name in ("knapsack.py", "graph_algorithms/graph.py", "DejaVuSans.ttf", "/rows.py"):
         assert after_changing(name) != before, name
     for name in ("maze/board.py", "audit/checks.py", "dataset_card/card.py", "building/workers.py"):
         assert after_changing(name) == before, name
