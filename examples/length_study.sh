@@ -3,17 +3,15 @@
 # three views, and plots each model's accuracy on levels 0 to 6. It runs on a CPU, and writes ./study.
 set -euo pipefail
 
-steps="${STEPS:-600}"
-recipe="$(dirname "$0")/maze-nano.yaml"
 export OMP_NUM_THREADS=1
 
 zebra-cot build maze --tasks shortest_path --image-size 24 --brief --out study/mazes \
     --levels 0-2 --rows 3000 --test-levels 0-6 --test-rows 140
 
 for view in interleaved words answer; do
-    zebra-cot train --config "$recipe" --dataset study/mazes --view "$view" \
-        --max_length 2048 --max_steps "$steps" \
-        --lr_scheduler_kwargs "{num_decay_steps: $((steps / 2)), decay_type: linear}" \
+    zebra-cot train --model anole-nano --dataset study/mazes --view "$view" \
+        --packing --max_length 2048 --max_steps "${STEPS:-600}" --nano_fit_steps 200 \
+        --logging_steps 100 --save_strategy no \
         --output_dir "study/models/$view" --overwrite_output_dir
     zebra-cot eval study/mazes --model "study/models/$view" --conditions q --temperature 0 \
         --max-new-tokens 2500 --max-images 40 --out "study/runs/$view"
