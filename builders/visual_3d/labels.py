@@ -9,7 +9,7 @@ BADGE_RADIUS = 12
 
 def banner(canvas: Canvas, text: str) -> Canvas:
     canvas.rectangle(BANNER, canvas.style.theme.paper)
-    canvas.caption(text)
+    canvas.caption(text, shrink_to_fit=True)
     return canvas
 
 

@@ -1,4 +1,4 @@
-"""The base class of the arm tasks: one kind of action, a planner, and a picture of each move."""
+"""The base class of the arm tasks: one kind of action, a greedy planner and a picture a move."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -6,19 +6,12 @@ from random import Random
 from typing import Any, ClassVar
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, retry
-from zebra_cot.builders.visual_3d.robot_planning import picture
-from zebra_cot.builders.visual_3d.robot_planning.bench import Bench
-from zebra_cot.builders.visual_3d.robot_planning.world import (
-    Layout,
-    Move,
-    World,
-    moved,
-    place_of,
-    plan,
-)
+from zebra_cot.builders.visual_3d.robot_planning.bench import Bench, Grid
+from zebra_cot.builders.visual_3d.robot_planning.picture import ArmPainter, camera_for
+from zebra_cot.builders.visual_3d.robot_planning.states import AfterMove, action_of
+from zebra_cot.builders.visual_3d.robot_planning.world import Layout, Move, World, moved, place_of
 from zebra_cot.builders.wording import listed, pick
-from zebra_cot.errors import InputError
-from zebra_cot.scoring.answer_types.plans import Action, format_plan, parse_plan
+from zebra_cot.scoring.answer_types.plans import format_plan, parse_plan
 
 SYNONYMS = {"block": "cube", "box": "cube", "sphere": "ball"}
 
@@ -26,96 +19,100 @@ SYNONYMS = {"block": "cube", "box": "cube", "sphere": "ball"}
 class ArmTask(Task):
     config = "robot_planning"
     answer_type = "plan"
+    max_level = None
     source = "generated (rendered scenes in place of robot recordings)"
     # "pad" or "bin".
     place_kind: ClassVar[str]
     # The question's description of what `move` may do.
     rules: ClassVar[str]
-    # By difficulty: the minimum and maximum plan length, and the minimum number of detours.
-    lengths: ClassVar[dict[str, tuple[int, int, int]]]
-    elevations: ClassVar[tuple[int, int]] = (30, 38)
+    elevations: ClassVar[tuple[int, int]] = (32, 38)
 
     @abstractmethod
-    def arrange(self, rng: Random, difficulty: str) -> State:
-        """Sample a start and a goal, in the form that `World.from_state` reads."""
+    def arrange(self, rng: Random, parameters: Any) -> State | None:
+        """Sample a start and a goal, in the form that `World.from_state` reads, or fail."""
+
+    @abstractmethod
+    def grid(self, parameters: Any) -> Grid: ...
+
+    @abstractmethod
+    def detour(self, world: World, layout: Layout, earlier: Sequence[Move]) -> Move:
+        """The move to make when no object can go straight to its goal."""
 
     @abstractmethod
     def survey(self, rng: Random, world: World) -> str:
-        """Describe how the start and the goal differ."""
+        """Describe how the start and the goal differ, and the rule that chooses the moves."""
 
     @abstractmethod
     def why_settle(self, rng: Random, world: World, layout: Layout, move: Move) -> str: ...
 
     @abstractmethod
-    def why_park(self, rng: Random, world: World, layout: Layout, move: Move, awaited: Move) -> str:
-        """The reason for a detour. `awaited` is the next move that takes an object to its goal."""
+    def why_park(self, rng: Random, world: World, layout: Layout, moves: Sequence[Move]) -> str:
+        """The reason for the last of `moves`, which is a detour."""
 
     @abstractmethod
-    def outcome(self, rng: Random, world: World, after: Layout, move: Move) -> str:
-        """Describe what the picture of a move shows."""
+    def conclude(self, rng: Random, world: World, after: Layout, move: Move) -> str:
+        """What follows from the picture of a move."""
+
+    def min_image_size(self, parameters: Any) -> int:
+        return self.grid(parameters).min_image_size
+
+    def plan(self, world: World) -> list[Move]:
+        """No search, so that a trace can give the whole reason for each move."""
+        moves: list[Move] = []
+        layout = world.start
+        # An object settles after fewer detours than two places hold objects.
+        for _ in range(2 * world.capacity * len(world.items)):
+            move = next(world.direct_moves(layout), None)
+            if move is None and not world.unsettled(layout):
+                break
+            moves.append(move or self.detour(world, layout, moves))
+            layout = moved(layout, moves[-1])
+        return moves
 
     def identity(self, state: State) -> Any:
         """The unnamed objects that must move, with their start and goal, up to reflection."""
         world = World.from_state(state)
         return min(world.signature(), world.mirrored().signature())
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        fewest, most, detours = self.lengths[difficulty]
-
-        def attempt() -> State | None:
-            state = self.arrange(rng, difficulty)
-            world = World.from_state(state)
-            least = len(world.unsettled(world.start)) + detours
-            if least > most or not self.belongs(state, split):
-                return None
-            moves = plan(world) or ()
-            if not max(fewest, least) <= len(moves) <= most:
-                return None
-            state |= {"azimuth": rng.randint(-12, 12), "elevation": rng.randint(*self.elevations)}
-            bench = Bench(world, self.place_kind)
-            spots, camera = bench.spots(moves), picture.camera_for(bench, state)
-            return state if picture.shows_everything(bench, camera, [spots[0], spots[-1]]) else None
-
-        return retry(attempt)
+    def sample(self, rng: Random, parameters: Any, split: str) -> State:
+        state = retry(lambda: self.arrange(rng, parameters))
+        return state | {"azimuth": rng.randint(-8, 8), "elevation": rng.randint(*self.elevations)}
 
     def answer(self, state: State) -> str:
-        return format_plan(map(self._action, _plan(World.from_state(state))))
+        moves = self.plan(World.from_state(state))
+        return format_plan(action_of(move, self.place_kind) for move in moves)
 
     def accepts(self, state: State, answer: str) -> bool:
         world = World.from_state(state)
         layout = world.start
         for action in parse_plan(answer, {"move": 2}) or ():
             move = self._parse_move(world, layout, *action.arguments)
-            if move is None or move not in world.legal_moves(layout):
+            if move is None or not world.allows(layout, move):
                 return False
             layout = moved(layout, move)
         return not world.unsettled(layout)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         world = World.from_state(state)
-        moves, bench = _plan(world), Bench(world, self.place_kind)
+        moves, bench = self.plan(world), Bench(world, self.place_kind)
         layouts, spots = world.layouts(moves), bench.spots(moves)
-        painter = picture.ArmPainter(bench, picture.camera_for(bench, state), style)
-        settles = [world.settles(*step) for step in zip(layouts, moves, strict=False)]
+        painter = ArmPainter(bench, camera_for(bench, state), style)
         steps = StepRecorder(rng, self.survey(rng, world))
-        for n, move in enumerate(moves):
-            if settles[n]:
-                steps.say(self.why_settle(rng, world, layouts[n], move))
+        for n, move in enumerate(moves, 1):
+            if move.makes_way_for:
+                steps.say(self.why_park(rng, world, layouts[n - 1], moves[:n]))
             else:
-                awaited = moves[settles.index(True, n)]
-                steps.say(self.why_park(rng, world, layouts[n], move, awaited))
-            caption = f"{n + 1}. {self._action(move)}"
-            steps.show(painter.move(move.item, spots[n], spots[n + 1], caption))
-            steps.say(self.outcome(rng, world, layouts[n + 1], move))
+                steps.say(self.why_settle(rng, world, layouts[n - 1], move))
+            result = self.answer(state) if n == len(moves) else None
+            shown = AfterMove(bench, n, move, layouts[n], spots[n - 1][move.item], spots[n], result)
+            steps.show(shown.draw(painter), shown)
+            steps.say(self.conclude(rng, world, layouts[n], move))
         steps.say_one(
             f"Everything now matches the goal picture, after {len(moves)} moves.",
             f"Nothing is out of place any more, so these {len(moves)} moves reach the goal.",
         )
         start, goal = painter.still(spots[0], "Start"), painter.still(spots[-1], "Goal")
         return steps.explanation(start, goal, self._question(rng, world))
-
-    def _action(self, move: Move) -> Action:
-        return Action("move", (move.item, f"{self.place_kind} {move.target}"))
 
     def _parse_move(self, world: World, layout: Layout, what: str, where: str) -> Move | None:
         places = {name: n for n in world.places for name in (f"{self.place_kind} {n}", str(n))}
@@ -131,22 +128,19 @@ class ArmTask(Task):
             "The first picture shows the start and the second the goal. What should the arm do?",
         )
         colours, shapes = (sorted({item.split()[n] for item in world.items}) for n in (0, 1))
+        shape = f"its shape ({listed(shapes, 'or')})"
+        rest = f", {shape} and its letter" if world.items[0].split()[2:] else f" and then {shape}"
         return (
             f"{ask}\nThe only action is move(object, {self.place_kind} N). {self.rules}\n"
-            f"Name an object by its colour ({listed(colours, 'or')}) and then its shape "
-            f"({listed(shapes, 'or')}). Give the actions in order, separated by semicolons. "
+            f"Each {self.place_kind} has its number in front of it. "
+            f"Name an object by its colour ({listed(colours, 'or')}){rest}. "
+            "Give the actions in order, separated by semicolons. "
             "Any legal plan that reaches the goal is right."
         )
-
-
-def _plan(world: World) -> Sequence[Move]:
-    if (moves := plan(world)) is None:
-        raise InputError("This state's goal is too many moves from its start to be planned.")
-    return moves
 
 
 def _item(items: Sequence[str], name: str) -> str | None:
     """The one object that `name` matches, or None. "red" is enough if only one object is red."""
     words = {SYNONYMS.get(word, word) for word in name.split()}
-    fitting = [item for item in items if words and words <= set(item.split())]
+    fitting = [item for item in items if words and words <= set(item.lower().split())]
     return fitting[0] if len(fitting) == 1 else None

@@ -1,23 +1,45 @@
 """Sort objects into bins of limited capacity."""
 
-from itertools import product
+from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
-from typing import ClassVar
 
-from zebra_cot.builders import State, register_task
+from zebra_cot.builders import Range, State, by_level, register_task, require
 from zebra_cot.builders.visual_3d.robot_planning.base import ArmTask
-from zebra_cot.builders.visual_3d.robot_planning.bench import COLOUR_NAMES, SHAPES
+from zebra_cot.builders.visual_3d.robot_planning.bench import BIN, Grid
+from zebra_cot.builders.visual_3d.robot_planning.objects import COLOUR_NAMES, KINDS, SHAPES, letter
 from zebra_cot.builders.visual_3d.robot_planning.world import TABLE, Layout, Move, World, place_of
 from zebra_cot.builders.wording import counted, listed, pick, sentences, the
 
-BINS, CAPACITY = 4, 3
-# The number of objects, and the minimum and maximum number that start on the table.
-SIZES = {"easy": (9, 0, 3), "medium": (10, 0, 3), "hard": (11, 0, 3)}
+CAPACITY = 3
+MAX_LOOSE = 3
+
+
+@dataclass(frozen=True)
+class BinParameters:
+    """The bins have `spare_slots` left in the goal. The fewer, the more often a bin is full."""
+
+    bins: int
+    spare_slots: int
+    misplaced: Range
+
+    def __post_init__(self) -> None:
+        require(self.bins >= 4, "bins must be at least 4, or too few problems differ.")
+        require(1 <= self.spare_slots <= self.bins, f"spare_slots must be from 1 to {self.bins}.")
+        require(self.misplaced.low >= 3, "misplaced must be at least 3.")
+        require(
+            self.misplaced.high <= self.objects,
+            f"misplaced can be at most {self.objects} with these bins and spare_slots.",
+        )
+
+    @property
+    def objects(self) -> int:
+        return CAPACITY * self.bins - self.spare_slots
 
 
 @register_task
 class SortIntoBins(ArmTask):
-    """Plan an arm's moves to sort objects by colour or shape into bins that hold three each."""
+    """Plan an arm's moves to sort objects by colour, shape or letter into bins of three."""
 
     name = "sort_into_bins"
     place_kind = "bin"
@@ -26,87 +48,118 @@ class SortIntoBins(ArmTask):
         f"at most {CAPACITY} objects, and their order in it does not matter. Nothing may be put "
         "on the table."
     )
-    lengths: ClassVar = {"easy": (5, 6, 0), "medium": (7, 7, 0), "hard": (8, 9, 0)}
-    elevations = (38, 46)
+    elevations = (43, 49)
 
-    def arrange(self, rng: Random, difficulty: str) -> State:
-        count, *loose = SIZES[difficulty]
-        colours, shapes = rng.sample(COLOUR_NAMES, BINS), rng.sample(list(SHAPES), BINS)
-        by_colour = rng.random() < 0.5
-        kinds = [
-            product([key], shapes) if by_colour else product(colours, [key])
-            for key in (colours if by_colour else shapes)
-        ]
-        sizes = rng.sample([(count + n) // BINS for n in range(BINS)], BINS)
-        goal = [
-            rng.sample([" ".join(kind) for kind in choices], size)
-            for choices, size in zip(kinds, sizes, strict=True)
-        ]
-        items = rng.sample([item for held in goal for item in held], count)
-        on_table = rng.randint(*loose)
-        start: list[list[str]] = [[] for _ in range(BINS)]
-        for item in items[on_table:]:
-            rng.choice([held for held in start if len(held) < CAPACITY]).append(item)
-        table = items[:on_table]
+    def parameters(self, level: int) -> BinParameters:
+        return BinParameters(
+            bins=by_level(level, 4, 4, 4, step=1),
+            spare_slots=by_level(level, 3, 2, 1),
+            misplaced=by_level(level, Range(5, 6), Range(6, 7), Range(8, 9), step=2.5),
+        )
+
+    def grid(self, parameters: BinParameters) -> Grid:
+        return Grid(BIN, parameters.bins)
+
+    def arrange(self, rng: Random, parameters: BinParameters) -> State | None:
+        bins = parameters.bins
+        key, classes = _classes(rng, bins)
+        sizes = rng.sample([(parameters.objects + n) // bins for n in range(bins)], bins)
+        goal = [rng.sample(members, size) for members, size in zip(classes, sizes, strict=True)]
+        homes = {item: n for n, held in enumerate(goal) for item in held}
+        misplaced = rng.sample(list(homes), parameters.misplaced.sample(rng))
+        start = [[item for item in held if item not in misplaced] for held in goal]
+        loose = rng.randint(0, MAX_LOOSE)
+        for item in misplaced[loose:]:
+            wrong = [x for n, x in enumerate(start) if n != homes[item] and len(x) < CAPACITY]
+            if not wrong:
+                return None
+            rng.choice(wrong).append(item)
         return {
-            "table": table,
-            "start": start,
+            "table": misplaced[:loose],
+            "start": [rng.sample(held, len(held)) for held in start],
             "goal": goal,
             "capacity": CAPACITY,
             "stacked": False,
+            "structure": f"by {key}",
         }
 
+    def detour(self, world: World, layout: Layout, earlier: Sequence[Move]) -> Move:
+        """Make room for the first object in the list, in the first bin that can take one."""
+        waiting = _in_order(world, layout)[0]
+        source = world.home(waiting)
+        stray = next(item for item in layout[source] if world.home(item) != source)
+        target = next(n for n in world.places if world.has_room(layout, n))
+        return Move(stray, source, target, waiting)
+
     def survey(self, rng: Random, world: World) -> str:
-        colours = {item.split()[0] for item in world.goal[1]}
-        by, word, ending = ("colour", 0, "") if len(colours) == 1 else ("shape", 1, "s")
-        rule = listed(f"{world.goal[n][0].split()[word]}{ending} in bin {n}" for n in world.places)
-        loose = world.start[TABLE]
-        strays = [item for item in world.unsettled(world.start) if item not in loose]
+        words = [[item.split() for item in world.goal[n]] for n in world.places]
+        key = next(k for k in range(3) if all(len({x[k] for x in held}) == 1 for held in words))
+        by, ending = ("colour", "shape", "letter")[key], "s" * (key == 1)
+        rule = listed(f"{held[0][key]}{ending} in bin {n}" for n, held in enumerate(words, 1))
         faults = [
-            f"{the(items)} {'is' if len(items) == 1 else 'are'} {where}"
-            for items, where in ((loose, "on the table"), (strays, "in the wrong bin"))
-            if items
+            f"{the(strays)} {'on the table' if place == TABLE else f'in bin {place}'}"
+            for place in (*world.places, TABLE)
+            if (strays := [item for item in world.start[place] if world.home(item) != place])
         ]
-        opening = pick(rng, f"The goal is sorted by {by}", f"The goal's bins go by {by}")
-        return f"{opening}: {rule}. At the start {', while '.join(faults)}."
+        return sentences(
+            pick(rng, f"The goal is sorted by {by}: {rule}.", f"The bins go by {by}: {rule}."),
+            f"These are out of place: {'; '.join(faults)}.",
+            "Each time, I look from bin 1 on for an object whose own bin has room.",
+            "The table comes last, as clearing it frees no room." if world.start[TABLE] else "",
+        )
 
     def why_settle(self, rng: Random, world: World, layout: Layout, move: Move) -> str:
-        others = [item for item in world.unsettled(layout) if item != move.item]
-        stuck = [item for item in others if len(layout[world.home(item)]) == CAPACITY]
-        waiting = [item for item in stuck if world.home(item) == move.source]
+        order = _in_order(world, layout)
+        skipped = order[: order.index(move.item)]
+        full = sorted({world.home(item) for item in skipped})
+        bins = f"bin {full[0]} is" if len(full) == 1 else full and f"bins {listed(full)} are"
         origin = "the table" if move.source == TABLE else f"bin {move.source}"
-        action = pick(
-            rng,
-            f"The {move.item} belongs in bin {move.target}, which has room, so I move it there "
-            f"from {origin}.",
-            f"Bin {move.target} has room for the {move.item}, so I bring it from {origin}.",
-        )
-        if waiting:
-            return f"The {waiting[0]} cannot enter bin {move.source} while that is full. {action}"
-        return action
-
-    def why_park(self, rng: Random, world: World, layout: Layout, move: Move, awaited: Move) -> str:
         return sentences(
+            f"As {bins} full, {the(skipped)} must wait." if skipped else "",
             pick(
                 rng,
-                "Every object still to be sorted belongs in a bin that is full.",
-                "Nothing can go straight to its bin, since those bins are full.",
+                f"The {move.item} belongs in bin {move.target}, which has room, so I move it there "
+                f"from {origin}.",
+                f"Bin {move.target} has room for the {move.item}, so I bring it from {origin}.",
             ),
-            f"Bin {move.target} has room, so I park the {move.item} there for now.",
-            f"That lets the {awaited.item} move from bin {place_of(layout, awaited.item)} to bin "
-            f"{awaited.target}."
-            if awaited.target == move.source and awaited.source != TABLE
-            else "",
         )
 
-    def outcome(self, rng: Random, world: World, after: Layout, move: Move) -> str:
-        held = after[move.target]
-        if set(held) == set(world.goal[move.target]):
-            state = "is finished"
-        else:
-            state = "is full" if len(held) == CAPACITY else f"holds {counted(len(held), 'object')}"
-        was_full = move.source != TABLE and len(after[move.source]) == CAPACITY - 1
-        freed = (
-            f", and bin {move.source} has room again" if was_full and world.unsettled(after) else ""
+    def why_park(self, rng: Random, world: World, layout: Layout, moves: Sequence[Move]) -> str:
+        move = moves[-1]
+        full = sorted({world.home(item) for item in world.unsettled(layout)})
+        return sentences(
+            pick(
+                rng, "All that is left to sort belongs", "Every object still out of place belongs"
+            ),
+            f"in bins {listed(full)}, which are full.",
+            f"The first, the {move.makes_way_for}, needs bin {move.source}, where the {move.item} "
+            "does not belong.",
+            f"Bin {move.target} has room, so I park the {move.item} there for now.",
         )
-        return f"With the {move.item}, bin {move.target} {state}{freed}."
+
+    def conclude(self, rng: Random, world: World, after: Layout, move: Move) -> str:
+        held, wanted = set(after[move.target]), set(world.goal[move.target])
+        if held == wanted:
+            progress = "is finished"
+        elif missing := wanted - held:
+            progress = f"still lacks {counted(len(missing), 'object')}"
+        else:
+            progress = f"has all its own objects, but {the(sorted(held - wanted))} must leave"
+        return f"{pick(rng, 'So', 'With that,')} bin {move.target} {progress}."
+
+
+def _classes(rng: Random, bins: int) -> tuple[str, list[list[str]]]:
+    """What the bins are sorted by, and the objects that each may hold."""
+    if bins > len(COLOUR_NAMES):
+        letters = map(letter, rng.sample(range(bins), bins))
+        return "letter", [[f"{kind} {mark}" for kind in KINDS] for mark in letters]
+    colours = rng.sample(COLOUR_NAMES, bins)
+    if bins <= len(SHAPES) and rng.random() < 0.5:
+        shapes = rng.sample(list(SHAPES), bins)
+        return "shape", [[f"{colour} {shape}" for colour in colours] for shape in shapes]
+    return "colour", [[f"{colour} {shape}" for shape in SHAPES] for colour in colours]
+
+
+def _in_order(world: World, layout: Layout) -> list[str]:
+    """The misplaced objects from bin 1 on, and those on the table last."""
+    return sorted(world.unsettled(layout), key=lambda item: place_of(layout, item) == TABLE)

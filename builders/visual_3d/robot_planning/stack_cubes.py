@@ -1,17 +1,40 @@
 """Blocks world: rebuild towers of cubes, moving only top cubes."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
-from typing import ClassVar
 
-from zebra_cot.builders import State, register_task
+from zebra_cot.builders import Range, State, by_level, register_task, require
 from zebra_cot.builders.visual_3d.robot_planning.base import ArmTask
-from zebra_cot.builders.visual_3d.robot_planning.bench import COLOUR_NAMES
-from zebra_cot.builders.visual_3d.robot_planning.world import Layout, Move, World, moved, place_of
+from zebra_cot.builders.visual_3d.robot_planning.bench import TOWER, Grid
+from zebra_cot.builders.visual_3d.robot_planning.objects import COLOUR_NAMES, sample_objects
+from zebra_cot.builders.visual_3d.robot_planning.world import Layout, Move, World, place_of
 from zebra_cot.builders.wording import listed, pick, sentences, the
 
-PADS, HEIGHT = 5, 4
-# The number of cubes, and the number of random moves that scramble the goal into the start.
-SIZES = {"easy": (6, 6), "medium": (6, 10), "hard": (7, 16)}
+HEIGHT = 4
+CUBES = [f"{colour} cube" for colour in COLOUR_NAMES]
+
+
+@dataclass(frozen=True)
+class StackParameters:
+    """A plan has one move for each `misplaced` cube, and one for each detour."""
+
+    pads: int
+    cubes: int
+    misplaced: int
+    detours: Range
+
+    def __post_init__(self) -> None:
+        require(self.pads >= 4, "pads must be at least 4.")
+        # So that the pads that a detour may use are never all full.
+        require(self.cubes <= 2 * self.pads, f"cubes can be at most {2 * self.pads}, two a pad.")
+        require(3 <= self.misplaced <= self.cubes, f"misplaced must be from 3 to {self.cubes}.")
+        fewest, most = self.misplaced // 8, (self.misplaced + 1) // 2
+        require(
+            self.detours.high >= fewest and self.detours.low <= most,
+            f"detours must include a number from {fewest} to {most} with {self.misplaced} "
+            "misplaced cubes.",
+        )
 
 
 @register_task
@@ -24,24 +47,50 @@ class StackCubes(ArmTask):
         "It lifts a cube that has nothing on it, and sets it on another pad, on top of any cubes "
         f"already there. A tower may be at most {HEIGHT} cubes high."
     )
-    lengths: ClassVar = {"easy": (4, 5, 0), "medium": (6, 7, 1), "hard": (8, 9, 2)}
-    elevations = (16, 26)
+    elevations = (18, 26)
 
-    def arrange(self, rng: Random, difficulty: str) -> State:
-        cubes, scramble = SIZES[difficulty]
-        towers: list[list[str]] = [[] for _ in range(PADS)]
+    def parameters(self, level: int) -> StackParameters:
+        return StackParameters(
+            pads=by_level(level, 5, 5, 5, step=1),
+            cubes=by_level(level, 6, 6, 7, step=1.5),
+            misplaced=by_level(level, 4, 5, 6, step=1.5),
+            detours=by_level(level, Range(0, 1), Range(1, 2), Range(2, 3), step=0.6),
+        )
+
+    def grid(self, parameters: StackParameters) -> Grid:
+        return Grid(TOWER, parameters.pads)
+
+    def arrange(self, rng: Random, parameters: StackParameters) -> State | None:
+        """Build the goal, lift cubes off its tops, and set each down in a wrong place."""
+        goal: list[list[str]] = [[] for _ in range(parameters.pads)]
         # The goal leaves one pad empty, which makes its towers taller.
-        used = rng.sample(towers, PADS - 1)
-        for colour in rng.sample(COLOUR_NAMES, cubes):
-            rng.choice([tower for tower in used if len(tower) < HEIGHT]).append(f"{colour} cube")
-        layout: Layout = ((), *map(tuple, towers))
-        world, last = World(layout, layout, HEIGHT, stacked=True), ""
-        for _ in range(scramble):
-            legal = list(world.legal_moves(layout))
-            move = rng.choice([move for move in legal if move.item != last] or legal)
-            layout, last = moved(layout, move), move.item
-        start = [list(tower) for tower in layout[1:]]
-        return {"table": [], "start": start, "goal": towers, "capacity": HEIGHT, "stacked": True}
+        used = rng.sample(goal, parameters.pads - 1)
+        for cube in sample_objects(rng, CUBES, parameters.cubes):
+            rng.choice([tower for tower in used if len(tower) < HEIGHT]).append(cube)
+        start = [list(tower) for tower in goal]
+        lifted = [rng.choice([*filter(None, start)]).pop() for _ in range(parameters.misplaced)]
+        for cube in rng.sample(lifted, len(lifted)):
+            wrong = [
+                tower
+                for tower, wanted in zip(start, goal, strict=True)
+                if len(tower) < HEIGHT and [*tower, cube] != wanted[: len(tower) + 1]
+            ]
+            rng.choice(wrong).append(cube)
+        state = {"table": [], "start": start, "goal": goal, "capacity": HEIGHT, "stacked": True}
+        detours = len(self.plan(World.from_state(state))) - parameters.misplaced
+        return state if parameters.detours.low <= detours <= parameters.detours.high else None
+
+    def detour(self, world: World, layout: Layout, earlier: Sequence[Move]) -> Move:
+        """Clear the way for one cube until it is placed, parking where least is buried."""
+        obstacles = _obstacles(world, layout)
+        cube = _pursued(earlier, obstacles) or min(obstacles, key=lambda x: len(obstacles[x]))
+        item = obstacles[cube][0]
+        kept_clear = (place_of(layout, cube), world.home(cube))
+        target = min(
+            (n for n in world.places if n not in kept_clear and world.has_room(layout, n)),
+            key=lambda n: (bool(layout[n]), layout[n] != world.goal[n], len(layout[n])),
+        )
+        return Move(item, place_of(layout, item), target, cube)
 
     def survey(self, rng: Random, world: World) -> str:
         unsettled = world.unsettled(world.start)
@@ -58,6 +107,7 @@ class StackCubes(ArmTask):
             f"So far only {the(settled)} {verb} in place."
             if settled
             else "No cube is in place yet.",
+            "Each time, I look from the left for a top cube whose place is ready.",
         )
 
     def why_settle(self, rng: Random, world: World, layout: Layout, move: Move) -> str:
@@ -70,41 +120,81 @@ class StackCubes(ArmTask):
         free = pick(rng, f"The {move.item} is free", f"Nothing is on the {move.item}")
         return f"{free}, and {ready}, so I {pick(rng, 'move it there', 'set it there')}."
 
-    def why_park(self, rng: Random, world: World, layout: Layout, move: Move, awaited: Move) -> str:
-        cube, pad = awaited.item, awaited.target
-        if move.item == cube:
-            obstacle = (
-                "but it has the wrong cubes under it"
-                if move.source == pad and len(layout[pad]) > 1
-                else "but its place there is not ready"
-            )
-        elif move.source == place_of(layout, cube):
-            obstacle = f"but it is under the {move.item}"
-        elif move.source == pad:
-            obstacle = f"but the {move.item} is in the way there"
+    def why_park(self, rng: Random, world: World, layout: Layout, moves: Sequence[Move]) -> str:
+        move, obstacles = moves[-1], _obstacles(world, layout)
+        cube = str(move.makes_way_for)
+        pad = world.home(cube)
+        if _pursued(moves[:-1], obstacles):
+            choice = f"I am still clearing the way for the {cube}"
+        elif len(obstacles) == 1:
+            choice = f"The one unfinished tower needs the {cube} next"
         else:
-            obstacle = f"and moving the {move.item} off pad {move.source} makes room to work"
-        below = layout[move.target]
-        spot = f"the {below[-1]} on pad {move.target}" if below else f"the bare pad {move.target}"
+            costs = listed(f"{len(way)} for the {due}" for due, way in obstacles.items())
+            choice = (
+                f"For the next cube of each tower, I count the cubes that must move first: "
+                f"{costs}. I take the first with the fewest, the {cube}"
+            )
+        if move.item == cube:
+            obstacle = "It is on the right pad, but has to come off while I fix what is under it."
+        elif move.source == place_of(layout, cube):
+            obstacle = f"It is under the {move.item}."
+        else:
+            obstacle = f"It belongs on pad {pad}, where the {move.item} is in the way."
         return sentences(
             pick(rng, "No free cube can go to its place yet.", "No top cube's place is ready."),
-            f"Next I want the {cube} in its place on pad {pad}, {obstacle}.",
-            f"So I {pick(rng, 'park', 'put')} the {move.item} on {spot} for now.",
+            f"{choice}. {obstacle}",
+            _why_there(world, layout, move, cube),
         )
 
-    def outcome(self, rng: Random, world: World, after: Layout, move: Move) -> str:
-        left = after[move.source]
-        effect = f"uncovers the {left[-1]}" if left else f"leaves pad {move.source} bare"
-        is_done = after[move.target] == world.goal[move.target]
-        return sentences(
-            f"{pick(rng, 'Lifting', 'Moving')} the {move.item} {effect}.",
-            f"Pad {move.target} now matches the goal." if is_done else "",
-        )
+    def conclude(self, rng: Random, world: World, after: Layout, move: Move) -> str:
+        if move.makes_way_for:
+            return ""
+        built, wanted = after[move.target], world.goal[move.target]
+        if built == wanted:
+            return f"Pad {move.target} now matches the goal."
+        return f"Pad {move.target} is ready for the {wanted[len(built)]}."
+
+
+def _obstacles(world: World, layout: Layout) -> dict[str, list[str]]:
+    """For the next cube of each unfinished tower, the cubes that must move first, in order."""
+    unsettled, found = set(world.unsettled(layout)), {}
+    for pad in world.places:
+        if cube := next((cube for cube in world.goal[pad] if cube in unsettled), None):
+            tower = layout[place_of(layout, cube)]
+            above = tower[: tower.index(cube) : -1]
+            in_its_place = [other for other in reversed(layout[pad]) if other in unsettled]
+            found[cube] = list(dict.fromkeys([*above, *in_its_place]))
+    return found
+
+
+def _pursued(earlier: Sequence[Move], obstacles: dict[str, list[str]]) -> str | None:
+    """The cube that the latest detour was for, unless it has since been placed."""
+    cube = next((move.makes_way_for for move in reversed(earlier) if move.makes_way_for), None)
+    return cube if cube in obstacles else None
+
+
+def _why_there(world: World, layout: Layout, move: Move, cube: str) -> str:
+    home = world.home(cube)
+    pad, park = move.target, f"so I park the {move.item} there."
+    if not layout[pad]:
+        if world.goal[pad]:
+            return f"Pad {pad} is bare, {park}"
+        return f"Pad {pad} is bare and the goal does not use it, {park}"
+    bare = "No pad is bare"
+    if not layout[home]:
+        bare = f"Only pad {home} is bare, and the {cube} needs it"
+    if layout[pad] == world.goal[pad]:
+        return f"{bare}. Nothing on pad {pad} has to move again, {park}"
+    avoided = listed((f"pad {n}" for n in sorted({place_of(layout, cube), home})), "or")
+    return (
+        f"{bare}. On {avoided} a cube would be in the way again. Of the others, pad {pad} is as "
+        f"low as any, {park}"
+    )
 
 
 def _towers(layout: Layout) -> str:
     return listed(
-        f"{'-'.join(cube.split()[0] for cube in tower)} on pad {pad}"
+        f"{'/'.join(cube.replace(' cube', '') for cube in tower)} on pad {pad}"
         for pad, tower in enumerate(layout)
         if tower
     )

@@ -1,10 +1,9 @@
-"""The rules of moving objects between numbered places, and a planner for them."""
+"""The rules of moving objects between numbered places."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from heapq import heappop, heappush
-from itertools import accumulate, count
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 from zebra_cot.builders import State
@@ -13,13 +12,15 @@ from zebra_cot.builders import State
 # which objects may leave but never return to.
 Layout = tuple[tuple[str, ...], ...]
 TABLE = 0
-MAX_MOVES = 9
 
 
 class Move(NamedTuple):
+    """A detour has `makes_way_for`: the object that it helps towards its goal."""
+
     item: str
     source: int
     target: int
+    makes_way_for: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,11 @@ class World:
         return range(1, len(self.goal))
 
     def home(self, item: str) -> int:
-        return place_of(self.goal, item)
+        return self._homes[item]
+
+    @cached_property
+    def _homes(self) -> dict[str, int]:
+        return {item: place for place, held in enumerate(self.goal) for item in held}
 
     def mirrored(self) -> Self:
         start, goal = ((layout[TABLE], *layout[:TABLE:-1]) for layout in (self.start, self.goal))
@@ -61,11 +66,20 @@ class World:
             signature.append(homes + heights if self.stacked else sorted(homes))
         return signature
 
-    def legal_moves(self, layout: Layout) -> Iterator[Move]:
-        with_room = [place for place in self.places if len(layout[place]) < self.capacity]
-        for source, held in enumerate(layout):
-            for item in held[-1:] if self.stacked else held:
-                yield from (Move(item, source, target) for target in with_room if target != source)
+    def has_room(self, layout: Layout, place: int) -> bool:
+        return len(layout[place]) < self.capacity
+
+    def allows(self, layout: Layout, move: Move) -> bool:
+        is_free = not self.stacked or layout[move.source][-1] == move.item
+        return is_free and move.target != move.source and self.has_room(layout, move.target)
+
+    def direct_moves(self, layout: Layout) -> Iterator[Move]:
+        """The legal moves that settle an object: from place 1 on, and from the table last."""
+        for source in (*self.places, TABLE):
+            for item in layout[source][-1:] if self.stacked else layout[source]:
+                move = Move(item, source, self.home(item))
+                if self.allows(layout, move) and self.settles(layout, move):
+                    yield move
 
     def unsettled(self, layout: Layout) -> list[str]:
         """The objects that must still move. In a tower, all from the lowest wrong one upwards."""
@@ -96,38 +110,3 @@ def moved(layout: Layout, move: Move) -> Layout:
     places[move.source] = tuple(item for item in layout[move.source] if item != move.item)
     places[move.target] += (move.item,)
     return tuple(places)
-
-
-@lru_cache(maxsize=256)
-def plan(world: World) -> tuple[Move, ...] | None:
-    """A* search with pruning. Returns None if it finds no plan within MAX_MOVES.
-
-    Settled objects never move, and a detour is considered only if no object can go straight to its
-    goal. That is the reason that the thoughts give, but the plan may not be the shortest.
-    """
-    order = count()
-    frontier: list[tuple[int, int, int, Layout, tuple[Move, ...]]] = [(0, 0, 0, world.start, ())]
-    seen = set()
-    while frontier:
-        *_, layout, moves = heappop(frontier)
-        if (key := layout if world.stacked else tuple(map(frozenset, layout))) in seen:
-            continue
-        seen.add(key)
-        if not (unsettled := world.unsettled(layout)):
-            return moves
-        options = [move for move in world.legal_moves(layout) if move.item in unsettled]
-        for move in [move for move in options if world.settles(layout, move)] or options:
-            after = moved(layout, move)
-            left = _heuristic(world, after)
-            if (total := len(moves) + 1 + left) <= MAX_MOVES:
-                heappush(frontier, (total, left, next(order), after, (*moves, move)))
-    return None
-
-
-def _heuristic(world: World, layout: Layout) -> int:
-    """The A* heuristic: 1 for each unsettled object, or 2 if it must leave its pad and return."""
-    unsettled = world.unsettled(layout)
-    at_home = (
-        item for held, own in zip(layout, world.goal, strict=True) for item in held if item in own
-    )
-    return len(unsettled) + sum(item in unsettled for item in at_home)

@@ -14,8 +14,7 @@ from zebra_cot.builders.visual_3d.embodied_cot import base as rooms
 from zebra_cot.builders.visual_3d.embodied_cot.things import KINDS, PAINTS
 from zebra_cot.builders.visual_3d.multi_hop_counting import base as counting
 from zebra_cot.builders.visual_3d.multi_hop_counting import operations, things
-from zebra_cot.builders.visual_3d.robot_planning import bench, picture
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.builders.visual_3d.robot_planning import objects as arm_objects
 
 
 def each_task(*configs):
@@ -26,7 +25,6 @@ def each_task(*configs):
 @pytest.fixture(autouse=True)
 def _without_rendering(monkeypatch):
     monkeypatch.setattr(rooms, "shows_everything", lambda *_: True)
-    monkeypatch.setattr(picture, "shows_everything", lambda *_: True)
     monkeypatch.setattr(counting, "_least_visible", lambda _: 0.8)
 
 
@@ -38,7 +36,8 @@ def test_an_errand_is_the_same_with_other_things_in_another_room(task):
         bare = {"things": moving[::-1], "places": state["places"][::-1], "decor": 0}
         assert marks(task, respelled(bare, shuffled(rng, PAINTS, KINDS))) == marks(task, state)
         assert differ(task, state, {**state, "things": moving[1:]})
-        moving[0] = {**moving[0], "goal": [moving[0]["start"][0], moving[0]["goal"][1]]}
+        elsewhere = next(place for place in state["places"] if place != moving[0]["goal"][0])
+        moving[0] = {**moving[0], "goal": [elsewhere, moving[0]["goal"][1]]}
         assert differ(task, state, {**state, "things": moving})
 
 
@@ -54,13 +53,13 @@ def test_heating_a_cold_thing_is_heating_a_plain_one_but_not_cooling_it():
     assert differ(task, errand("dirty", "hot"), errand("plain", "hot"))
 
 
-@pytest.mark.parametrize("difficulty", DIFFICULTIES)
-def test_no_room_plan_is_in_two_splits_whatever_its_things_are_called(difficulty):
+@pytest.mark.parametrize("level", range(3))
+def test_no_room_plan_is_in_two_splits_whatever_its_things_are_called(level):
     splits = defaultdict(set)
     for task in tasks_of("embodied_cot"):
         for split, count in (("train", 400), ("test", 30)):
             for index in range(count):
-                plan = task.answer(sample_problem(task, difficulty, split, 0, index))
+                plan = task.answer(sample_problem(task, level, split, 0, index))
                 splits[re.sub(r"\(\w+ \w+\)", "(thing)", plan)].add(split)
     assert not [plan for plan, homes in splits.items() if len(homes) > 1]
 
@@ -74,7 +73,7 @@ def test_an_arm_problem_is_the_same_renamed_mirrored_and_without_bystanders(task
         for moment in ("start", "goal"):
             places = [[item for item in held if item in plan] for held in state[moment][::-1]]
             twin[moment] = places if state["stacked"] else [held[::-1] for held in places]
-        twin = respelled(twin, shuffled(rng, bench.COLOUR_NAMES, bench.SHAPES))
+        twin = respelled(twin, shuffled(rng, arm_objects.COLOUR_NAMES, arm_objects.SHAPES))
         assert marks(task, twin) == marks(task, state)
         assert differ(task, state, {**state, "goal": [*state["goal"][1:], state["goal"][0]]})
 
@@ -109,5 +108,5 @@ def test_a_count_is_the_same_renamed_mirrored_and_with_a_bystander(task):
 @each_task("embodied_cot", "robot_planning", "multi_hop_counting")
 def test_easy_problems_are_many(task):
     """Among 150 samples from 4,000 problems, about 3 would repeat."""
-    forms = [marks(task, sample_problem(task, "easy", "train", 0, n))[1] for n in range(150)]
+    forms = [marks(task, sample_problem(task, 0, "train", 0, n))[1] for n in range(150)]
     assert len(set(forms)) >= 144

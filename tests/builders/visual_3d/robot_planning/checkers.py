@@ -6,7 +6,7 @@ import re
 def run(state, answer, capacity, top_only):
     """The table and places at the start and after each move, or None if a move is illegal."""
     history = [[state["table"], *state["start"]]]
-    for item, target in re.findall(r"move\((\w+ \w+), \w+ (\d)\)", answer):
+    for item, target in re.findall(r"move\(([\w ]+), \w+ (\d+)\)", answer):
         places = [list(held) for held in history[-1]]
         sources = [held for held in places if item in (held[-1:] if top_only else held)]
         if not sources or not 0 < int(target) < len(places):

@@ -3,23 +3,27 @@ import math
 import re
 import subprocess
 import sys
-from itertools import product
+from functools import cache
+from io import BytesIO
 from random import Random
 
 import pytest
+from PIL import Image
 
+from tests.builders.visual_2d.support import collisions
 from tests.builders.visual_3d.robot_planning import checkers
 from zebra_cot import score
 from zebra_cot.builders import Style
+from zebra_cot.builders.drawing import MIN_TEXT_PIXELS, label_boxes, smallest_label
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.builders.visual_3d.labels import BADGE_RADIUS, BANNER_HEIGHT
+from zebra_cot.builders.visual_3d.labels import BANNER_HEIGHT
 from zebra_cot.builders.visual_3d.rendering import segment
 from zebra_cot.builders.visual_3d.robot_planning import arm, picture
 from zebra_cot.builders.visual_3d.robot_planning.bench import Bench
-from zebra_cot.builders.visual_3d.robot_planning.world import World, plan
+from zebra_cot.builders.visual_3d.robot_planning.world import World
 from zebra_cot.builders.visual_3d.scene import Scene
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("robot_planning")}
 SWAP = {
@@ -36,15 +40,38 @@ ROW = {
     "answer": "move(blue cube, pad 3); move(red cube, pad 2); move(blue cube, pad 2)",
     "answer_type": "plan",
 }
+ITEM = r"\w+ (?:cube|ball|cone|cylinder)(?: [A-Z]+\b)?"
+
+
+def numbers(text):
+    return [int(number) for number in re.findall(r"\d+", str(text))]
+
+
+def in_the_way(p, g, cube):
+    home = next(n for n, tower in enumerate(g) if cube in tower)
+    own = next(tower for tower in p if cube in tower)
+    return {*own[own.index(cube) + 1 :], *p[home][g[home].index(cube) :]}
+
+
 # What a thought may say, and whether that holds of the places `p` and the goal `g` at the time.
 CLAIMS = {
-    r"uncovers the (\w+ cube)": lambda p, g, cube: [cube] in [held[-1:] for held in p],
-    r"(?:leaves|the bare|emptied|is now|Only) pad (\d)": lambda p, g, n: not p[n],
-    r"bottom of pad (\d), which is bare": lambda p, g, n: not p[n],
-    r"the (\w+ cube), which is in place and uncovered on pad (\d)": (
+    r"(?:which is|must go to|Now) pad (\d+)": lambda p, g, n: not p[n],
+    r"[Pp]ad (\d+)(?:, which)? is bare": lambda p, g, n: not p[n],
+    r"Pad (\d+) is bare and the goal does not use it": lambda p, g, n: not g[n],
+    r"No pad is bare": lambda p, g: all(p[1:]),
+    r"Only pad \d+ is bare": lambda p, g: p[1:].count([]) == 1,
+    r"Nothing on pad (\d+) has to move": lambda p, g, n: p[n] == g[n],
+    r"On (pad .+?) a cube would .+? pad (\d+) is as low": lambda p, g, avoided, n: all(
+        len(held) >= len(p[n]) for m, held in enumerate(p) if m and m not in numbers(avoided)
+    ),
+    rf"(\d+) for the ({ITEM})": lambda p, g, count, cube: len(in_the_way(p, g, cube)) == count,
+    rf"Pad (\d+) is ready for the ({ITEM})": lambda p, g, n, cube: (
+        [*p[n], cube] == g[n][: len(p[n]) + 1]
+    ),
+    rf"the ({ITEM}), which is in place and uncovered on pad (\d+)": (
         lambda p, g, cube, n: p[n][-1] == cube and p[n] == g[n][: len(p[n])]
     ),
-    r"the (\w+ cube) in its place on pad \d, but it is under the (\w+ cube)": (
+    rf"({ITEM})(?: next)?\. It is under the ({ITEM})": (
         lambda p, g, low, top: any(low in held[:-1] and held[-1] == top for held in p)
     ),
     r"No (?:free|top) cube": lambda p, g: (
@@ -54,44 +81,90 @@ CLAIMS = {
             for other in filter(None, p)
         )
     ),
-    r"(?:Pad|bin) (\d) (?:is finished|now matches)": lambda p, g, n: sorted(p[n]) == sorted(g[n]),
-    r"bin (\d) (?:while that )?is full": lambda p, g, n: len(p[n]) == 3,
-    r"[Bb]in (\d)(?:, which)? has room": lambda p, g, n: len(p[n]) < 3,
-    r"bin (\d) holds (\d)": lambda p, g, n, count: len(p[n]) == count,
-    r"The (\w+ \w+) (?:belongs in|cannot enter) bin (\d)": lambda p, g, item, n: item in g[n],
-    r"bin that is full|those bins are full": lambda p, g: all(
+    r"(?:Pad|bin) (\d+) (?:is finished|now matches)": lambda p, g, n: sorted(p[n]) == sorted(g[n]),
+    r"bins? ([\d, and]+?)(?:, which)? (?:is|are) full": lambda p, g, bins: all(
+        len(p[n]) == 3 for n in numbers(bins)
+    ),
+    r"[Bb]in (\d+)(?:, which)? has room": lambda p, g, n: len(p[n]) < 3,
+    r"bin (\d+) still lacks (\d)": lambda p, g, n, count: len({*g[n]} - {*p[n]}) == count,
+    rf"The ({ITEM}) belongs in bin (\d+)": lambda p, g, item, n: item in g[n],
+    r"belongs in bins .+?, which are full": lambda p, g: all(
         len(held) == 3 or set(wanted) <= set(held) for held, wanted in zip(p, g, strict=True)
     ),
-    r"the (\w+ \w+) from pad (\d) to pad (\d)": lambda p, g, item, a, b: p[a] == g[b] == [item],
+    rf"the ({ITEM}) from pad (\d+) to pad (\d+)": lambda p, g, item, a, b: p[a] == g[b] == [item],
+    rf"({ITEM})(?=(?:, which)? needs the pad of the ({ITEM}))": (
+        lambda p, g, item, other: p[g.index([item])] == [other]
+    ),
     r"No object belongs there|leaves that pad empty": lambda p, g: not g[p.index([], 1)],
 }
+each_task = pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 
 
-@pytest.fixture(scope="module", params=list(product(TASKS, DIFFICULTIES)), ids="-".join)
-def problems(request):
-    name, difficulty = request.param
-    return TASKS[name], [sample_problem(TASKS[name], difficulty, "train", 3, n) for n in range(3)]
+@cache
+def states(task):
+    return [sample_problem(task, level, "train", 3, n) for level in (0, 2, 8, 20) for n in range(4)]
 
 
-def test_each_claim_holds_when_it_is_made(problems):
-    task, states = problems
-    for state in states:
-        thoughts = task.explain(state, Random(1), Style(256)).steps[::2]
+@pytest.fixture
+def _unrendered(monkeypatch):
+    blank = BytesIO()
+    Image.new("L", (1, 1)).save(blank, "PNG")
+    for name in ("still", "move"):
+        monkeypatch.setattr(picture.ArmPainter, name, lambda *_: blank.getvalue())
+
+
+@each_task
+@pytest.mark.usefixtures("_unrendered")
+def test_each_claim_holds_when_it_is_made(task):
+    for state in states(task):
+        thoughts = task.explain(state, Random(1), Style()).steps[::2]
         history = checkers.run(state, task.answer(state), state["capacity"], state["stacked"])
         for thought, places in zip(thoughts, history, strict=True):
             claims = [
                 (m, holds) for text, holds in CLAIMS.items() for m in re.finditer(text, thought)
             ]
-            assert claims
+            assert claims or places is history[-1]
             for match, holds in claims:
                 values = [int(value) if value.isdigit() else value for value in match.groups()]
                 assert holds(places, [[], *state["goal"]], *values), match[0]
 
 
-def test_scoring_agrees_with_the_checker_on_altered_plans(problems):
-    task, states = problems
+@each_task
+@pytest.mark.usefixtures("_unrendered")
+def test_the_words_alone_give_a_plan_and_name_what_each_move_leaves(task):
+    for state in states(task):
+        done = []
+        for step in task.explain(state, Random(0), Style()).states:
+            item, target, company, source, rest = re.fullmatch(
+                rf"The ({ITEM}) is now \w+ (\w+ \d+)(.*), and (the table|\w+ \d+) (.+)\.",
+                step.words(),
+            ).groups()
+            done.append(f"move({item}, {target})")
+            places = checkers.run(state, "; ".join(done), state["capacity"], state["stacked"])[-1]
+            there, left = places[numbers(target)[0]][:-1], places[sum(numbers(source))]
+            seen = slice(-1, None) if state["stacked"] else slice(None)
+            assert (re.findall(ITEM, company), re.findall(ITEM, rest)) == (there[seen], left[seen])
+        assert getattr(checkers, task.name)(state, "; ".join(done))
+
+
+def test_a_cube_is_parked_on_another_only_if_no_bare_pad_can_be_spared():
+    task, on_cubes = TASKS["stack_cubes"], 0
+    for state in states(task):
+        world = World.from_state(state)
+        moves = task.plan(world)
+        for move, layout in zip(moves, world.layouts(moves), strict=False):
+            if move.makes_way_for and layout[move.target]:
+                on_cubes += 1
+                assert {n for n in world.places if not layout[n]} <= {
+                    world.home(move.makes_way_for)
+                }
+    assert on_cubes
+
+
+@each_task
+def test_scoring_agrees_with_the_checker_on_altered_plans(task):
     rng = Random(0)
-    for state in states * 20:
+    for state in states(task) * 8:
         moves = task.answer(state).split("; ")
         first, second = rng.sample(range(len(moves)), 2)
         moves[first], moves[second] = moves[second], moves[first]
@@ -99,35 +172,64 @@ def test_scoring_agrees_with_the_checker_on_altered_plans(problems):
         assert task.accepts(state, altered) == getattr(checkers, task.name)(state, altered)
 
 
-def test_both_pictures_show_every_object_clear_of_the_labels(problems):
-    task, states = problems
-    for state in states:
+@each_task
+@pytest.mark.parametrize("level", [2, 6, 8, 12])
+def test_pictures_show_every_object_and_legible_labels_from_any_angle(task, level, monkeypatch):
+    """The contract cannot see the labels of a JPEG, so they are read before it is encoded."""
+    monkeypatch.setattr(picture, "encode", lambda canvas: canvas.image)
+    monkeypatch.setattr(picture, "render", lambda scene, camera, style: picture.Canvas(style))
+    size = task.min_image_size(task.parameters(level))
+    for index, azimuth, elevation in zip((0, 1), (-8, 8), task.elevations, strict=True):
+        state = sample_problem(task, level, "train", 3, index)
+        state |= {"azimuth": azimuth, "elevation": elevation}
         bench = Bench(World.from_state(state), task.place_kind)
-        camera, spots = picture.camera_for(bench, state), bench.spots(plan(bench.world))
+        explanation = task.explain(state, Random(0), Style(size))
+        for image in [*explanation.question[:2], *explanation.steps[1::2]]:
+            assert smallest_label(image)[0] >= MIN_TEXT_PIXELS
+            assert not collisions(label_boxes(image), size)
+        camera = picture.camera_for(bench, state)
         labels = [camera.project(bench.label(place)) for place in bench.world.places]
-        assert all(BADGE_RADIUS < side < 512 - BADGE_RADIUS for at in labels for side in at)
-        for arrangement in (spots[0], spots[-1]):
-            seen = segment(Scene(picture.solids_of(bench, arrangement)), camera, 256)
-            for item in arrangement:
+        for step in explanation.states[::7]:
+            seen = segment(Scene(picture.solids_of(bench, step.spots, step.move.item)), camera, 256)
+            for item in step.spots:
                 left, top, right, bottom = seen.box(item)
-                assert seen.area(item) > 350
+                assert seen.area(item) * (size / 512) ** 2 > 400
                 assert min(left, top - BANNER_HEIGHT, 512 - right, 512 - bottom) > 0
                 assert not [x for x, y in labels if left < x < right and top < y < bottom]
 
 
-def test_the_arm_reaches_and_grips_what_it_moves(problems):
-    task, states = problems
-    for state in states:
+@each_task
+def test_a_moved_object_rests_in_its_place_within_the_arms_reach(task):
+    for state in states(task):
         bench = Bench(World.from_state(state), task.place_kind)
-        moves = plan(bench.world)
+        moves = task.plan(bench.world)
         for move, spots in zip(moves, bench.spots(moves)[1:], strict=True):
             solids = picture.solids_of(bench, spots, move.item)
-            (held,) = (solid for solid in solids if solid.name == move.item)
-            gaps = [s.centre[0] - held.centre[0] for s in solids if s.name == "finger"]
-            reach = bench.grip_width(move.item) + arm.FINGER_THICKNESS / 2
-            assert gaps == pytest.approx([-reach, reach])
-            pose = arm.solve_ik(held.centre)
+            assert [s.centre for s in solids if s.name == move.item] == [spots[move.item]]
+            pose = arm.solve_ik(picture.grip_after(bench, spots[move.item]))
             assert math.dist(pose.elbow, pose.wrist) == pytest.approx(arm.FOREARM)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "remedy"),
+    [
+        ("stack_cubes", {"cubes": 11}, "cubes can be at most 10"),
+        ("stack_cubes", {"detours": 9}, "detours must include"),
+        ("sort_into_bins", {"spare_slots": 0}, "spare_slots must be from 1"),
+        ("rearrange_objects", {"misplaced": 8}, "misplaced can be at most 7"),
+        ("rearrange_objects", {"rings": 4}, "rings can be at most 3"),
+    ],
+)
+def test_parameters_with_no_problem_are_refused(name, values, remedy):
+    with pytest.raises(InputError, match=remedy):
+        sample_problem(TASKS[name], 2, "train", 0, 0, values)
+
+
+def test_a_letter_tells_look_alikes_apart():
+    state = {**SWAP, "start": [["red cube A"], ["red cube B"], []]}
+    state["goal"] = [["red cube A", "red cube B"], [], []]
+    assert TASKS["stack_cubes"].accepts(state, "move(Red Cube B, pad 1)")
+    assert not TASKS["stack_cubes"].accepts(state, "move(red cube, pad 1)")
 
 
 @pytest.mark.parametrize(
