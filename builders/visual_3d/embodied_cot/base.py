@@ -1,58 +1,66 @@
-"""The base class of the room tasks. A subclass chooses the furniture and the things to move."""
+"""The base class of the room tasks. A subclass chooses the fixtures and the treatments."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
 from random import Random
 from typing import Any, ClassVar
 
-from zebra_cot.builders.drawing import Style
+from zebra_cot.builders.drawing import DESIGN_SIZE, Style
 from zebra_cot.builders.task import Explanation, State, Task, retry
-from zebra_cot.builders.visual_3d.embodied_cot.pictures import (
-    overview,
-    shows_everything,
-    step_picture,
-)
-from zebra_cot.builders.visual_3d.embodied_cot.planner import errands_left, plan
-from zebra_cot.builders.visual_3d.embodied_cot.problems import (
-    THING_COUNTS,
-    Moves,
-    sample_things,
-    with_side_errand,
-)
+from zebra_cot.builders.visual_3d.embodied_cot.errands import Change, Trip, compose
+from zebra_cot.builders.visual_3d.embodied_cot.parameters import RoomParameters
+from zebra_cot.builders.visual_3d.embodied_cot.pictures import overview, shows_everything
+from zebra_cot.builders.visual_3d.embodied_cot.planner import NoSpareRoomError, errands_left, plan
+from zebra_cot.builders.visual_3d.embodied_cot.problems import furnish, sample_things
 from zebra_cot.builders.visual_3d.embodied_cot.question import instructions
-from zebra_cot.builders.visual_3d.embodied_cot.room import Room
+from zebra_cot.builders.visual_3d.embodied_cot.room import Room, zoom_for
 from zebra_cot.builders.visual_3d.embodied_cot.thoughts import narrate
-from zebra_cot.builders.visual_3d.embodied_cot.world import World, goal_of, reaches_goal
+from zebra_cot.builders.visual_3d.embodied_cot.world import Status, World, goal_of, reaches_goal
 from zebra_cot.scoring.answer_types.plans import format_plan
 
 
 class RoomTask(Task):
     config = "embodied_cot"
     answer_type = "plan"
+    max_level = None
     source = "generated: rendered rooms, standing in for ALFRED's recordings"
-    # The possible conditions of the distractors: the things that do not move.
+    # The possible conditions of the bystanders: the things that do not move.
     conditions: ClassVar[Sequence[str]] = ("plain",)
+    # Whether a thing may end where it began, which is an errand only if it is treated.
+    round_trips: ClassVar[bool] = False
 
     @abstractmethod
-    def places(self, rng: Random) -> list[str]: ...
+    def fixtures(self, rng: Random, parameters: Any) -> list[str]:
+        """The pieces that the far wall must have."""
 
-    @abstractmethod
-    def moves(self, rng: Random, places: list[str], difficulty: str) -> Moves: ...
+    def changes(self, rng: Random, trips: list[Trip], parameters: Any) -> list[Change] | None:
+        """Each trip with its thing's conditions, or None if the trips do not suit the task."""
+        return [(Status(source, "plain"), Status(target, "plain")) for source, target in trips]
 
-    def side_conditions(self, difficulty: str) -> Sequence[tuple[str, str]]:
-        """The (start, goal) conditions allowed for the side errand's thing."""
-        return [("plain", "plain")]
+    def min_image_size(self, parameters: RoomParameters) -> int:
+        return round(DESIGN_SIZE * zoom_for(parameters.places))
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def sample(self, rng: Random, parameters: RoomParameters, split: str) -> State:
         def attempt() -> State | None:
-            places = self.places(rng)
-            moves = self.moves(rng, places, difficulty)
-            moves = with_side_errand(rng, places, moves, self.side_conditions(difficulty))
-            things = sample_things(rng, places, moves, THING_COUNTS[difficulty], self.conditions)
-            state = {"places": places, "things": things, "decor": rng.randrange(10**6)}
-            if things is None or not self.belongs(state, split):
+            places = furnish(rng, parameters.places, self.fixtures(rng, parameters))
+            if (errands := compose(rng, places, parameters, self.round_trips)) is None:
                 return None
-            room, steps = Room.of(state), plan(state)
+            if (changes := self.changes(rng, errands.trips, parameters)) is None:
+                return None
+            state: State = {
+                "places": places,
+                "things": sample_things(rng, changes, errands.bystanders, self.conditions),
+                "decor": rng.randrange(10**6),
+                "structure": errands.structure,
+            }
+            if not self.belongs(state, split):
+                return None
+            try:
+                room, steps = Room.of(state), plan(state)
+            except NoSpareRoomError:
+                return None
+            if not parameters.deadlocks and any(step.errand.detour for step in steps):
+                return None
             pictured = (steps[0].before, steps[-1].after)
             return state if all(shows_everything(room, world) for world in pictured) else None
 
@@ -77,5 +85,5 @@ class RoomTask(Task):
         start = overview(room, steps[0].before, "Start", style)
         goal = overview(room, steps[-1].after, "Goal", style)
         request = instructions(steps[0].before, rng)
-        pictures = [step_picture(room, step, n, style) for n, step in enumerate(steps, 1)]
-        return narrate(steps, pictures, goal_of(state), rng).explanation(start, goal, request)
+        recorder = narrate(steps, goal_of(state), rng, lambda shown: shown.draw(room, style))
+        return recorder.explanation(start, goal, request)

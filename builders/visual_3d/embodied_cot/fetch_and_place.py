@@ -1,8 +1,8 @@
 from random import Random
 
-from zebra_cot.builders import register_task
+from zebra_cot.builders import Range, register_task
 from zebra_cot.builders.visual_3d.embodied_cot.base import RoomTask
-from zebra_cot.builders.visual_3d.embodied_cot.problems import Moves, carried, furnish
+from zebra_cot.builders.visual_3d.embodied_cot.parameters import RoomParameters, room_values
 
 
 @register_task
@@ -11,15 +11,8 @@ class FetchAndPlace(RoomTask):
 
     name = "fetch_and_place"
 
-    def places(self, rng: Random) -> list[str]:
-        return furnish(rng)
+    def parameters(self, level: int) -> RoomParameters:
+        return RoomParameters(**room_values(level, Range(2, 2), Range(3, 3), Range(4, 4)))
 
-    def moves(self, rng: Random, places: list[str], difficulty: str) -> Moves:
-        first, second, third, fourth = rng.sample(places, 4)
-        if difficulty == "easy":
-            return Moves(carried(first, second))
-        if difficulty == "medium":
-            return Moves(carried(first, second, third), full=[second])
-        if rng.random() < 0.5:
-            return Moves(carried(first, second, first), full=[first, second])
-        return Moves(carried(first, second, third, fourth), full=[second, third])
+    def fixtures(self, rng: Random, parameters: RoomParameters) -> list[str]:
+        return []

@@ -4,14 +4,18 @@ from dataclasses import dataclass
 
 from zebra_cot.builders.task import SamplingError, State
 from zebra_cot.builders.visual_3d.embodied_cot.world import (
-    CONTAINERS,
     STATIONS,
     Goal,
     Status,
     World,
     goal_of,
+    has_doors,
 )
 from zebra_cot.scoring.answer_types.plans import Action
+
+
+class NoSpareRoomError(SamplingError):
+    """The greedy planner met a deadlock that it cannot break."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,9 @@ class Errand:
     @property
     def stops(self) -> list[str]:
         return [self.source, *(STATIONS[verb] for verb in self.treatments), self.destination]
+
+    def can_end(self, world: World) -> bool:
+        return self.source == self.destination or world.has_room(self.destination)
 
 
 @dataclass(frozen=True)
@@ -89,10 +96,25 @@ def _treatments(now: Status, wanted: Status) -> tuple[str, ...]:
 
 
 def _next_errand(world: World, errands: list[Errand]) -> Errand:
-    for errand in errands:
-        if world.has_room(errand.destination):
-            return errand
+    """One that starts where the agent stands, or else the first that can be finished."""
+    if ready := [errand for errand in errands if errand.can_end(world)]:
+        return next((errand for errand in ready if errand.source == world.at), ready[0])
+    ring = deadlock(errands)
     for spare in world.places:
-        if spare not in CONTAINERS and world.has_room(spare):
-            return Errand(errands[0].thing, errands[0].source, spare, detour=True)
-    raise SamplingError("Every surface is full, so nothing can be set aside.")
+        if not has_doors(spare) and world.has_room(spare):
+            return Errand(ring[0].thing, ring[0].source, spare, detour=True)
+    raise NoSpareRoomError("Every surface is full, so nothing can be set aside.")
+
+
+def deadlock(errands: list[Errand]) -> list[Errand]:
+    """The cycle that is reached from the first errand, when every destination is full.
+
+    A full destination always holds a thing that must leave, or the goal would overfill it.
+    """
+    chain = [errands[0]]
+    for _ in errands:
+        blocker = next(other for other in errands if other.source == chain[-1].destination)
+        if blocker in chain:
+            break
+        chain.append(blocker)
+    return chain[chain.index(blocker) :]

@@ -1,21 +1,16 @@
-"""Samples a room's furniture and things around the moves that a task requires."""
+"""Samples a room's furniture, and the things that its errands need."""
 
-from collections import Counter
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import product
 from random import Random
 
 from zebra_cot.builders.task import State
-from zebra_cot.builders.visual_3d.embodied_cot.things import KINDS, PAINTS
-from zebra_cot.builders.visual_3d.embodied_cot.world import (
-    CAPACITY,
-    CONTAINERS,
-    HOLDS_NOTHING,
-    Status,
-)
+from zebra_cot.builders.visual_3d.embodied_cot.errands import Change
+from zebra_cot.builders.visual_3d.embodied_cot.room import wall_pieces
+from zebra_cot.builders.visual_3d.embodied_cot.things import CLEAREST_PAINTS, KINDS, PAINTS
+from zebra_cot.builders.visual_3d.embodied_cot.world import CAPACITY, Status
 
-THING_COUNTS = {"easy": 4, "medium": 5, "hard": 6}
 # The split depends on the errands' places, so many kinds of place are needed to fill the splits.
 WALL_PIECES = (
     *("bookcase", "counter", "desk", "dresser", "mantel"),
@@ -24,67 +19,33 @@ WALL_PIECES = (
 FLOOR_PIECES = ("bench", "chest", "crate", "ottoman", "stool", "table", "trolley")
 
 
-@dataclass(frozen=True)
-class Moves:
-    """(start, goal) for each thing that moves, and the places that must start full."""
-
-    changes: Sequence[tuple[Status, Status]]
-    full: Sequence[str] = ()
-
-
-def carried(*route: str) -> list[tuple[Status, Status]]:
-    """One move of a plain thing between each pair of consecutive places."""
-    return list(pairwise(Status(place, "plain") for place in route))
+def sample_pieces(rng: Random, kinds: Sequence[str], count: int) -> list[str]:
+    """Once every kind is used, the next of its kind is numbered, as in "desk 2"."""
+    order = rng.sample(kinds, len(kinds))
+    turns = (divmod(n, len(kinds)) for n in range(count))
+    return [f"{order[n]} {turn + 1}" if turn else order[n] for turn, n in turns]
 
 
-def with_side_errand(
-    rng: Random, places: Sequence[str], moves: Moves, conditions: Sequence[tuple[str, str]]
-) -> Moves:
-    """Add one move that nothing blocks. `conditions` are its allowed (start, goal) conditions."""
-    used = {status.place for change in moves.changes for status in change}
-    free = [place for place in places if place not in HOLDS_NOTHING and place not in moves.full]
-    unused = [place for place in free if place not in used]
-    # Using a place that is otherwise unused increases the number of distinct problems.
-    first = rng.choice(surfaces(unused) or unused)
-    source, destination = rng.sample([first, rng.choice([p for p in free if p != first])], 2)
-    was, wanted = rng.choice([c for c in conditions if (destination, c[1]) != ("fridge", "hot")])
-    change = (Status(source, was), Status(destination, wanted))
-    return Moves([*moves.changes, change], moves.full)
-
-
-def furnish(rng: Random, fixtures: Sequence[str] = ()) -> list[str]:
-    """Sample four pieces for the far wall, then two low ones in front, each from left to right."""
-    wall = [*fixtures, *rng.sample(WALL_PIECES, 4 - len(fixtures))]
-    return [*rng.sample(wall, 4), *rng.sample(FLOOR_PIECES, 2)]
-
-
-def surfaces(places: Sequence[str]) -> list[str]:
-    return [place for place in places if place not in CONTAINERS | HOLDS_NOTHING]
+def furnish(rng: Random, count: int, fixtures: Sequence[str]) -> list[str]:
+    """The pieces along the far wall, then the low ones in front, each from left to right."""
+    along = wall_pieces(count)
+    wall = [*fixtures, *sample_pieces(rng, WALL_PIECES, along - len(fixtures))]
+    return [*rng.sample(wall, along), *sample_pieces(rng, FLOOR_PIECES, count - along)]
 
 
 def sample_things(
-    rng: Random, places: Sequence[str], moves: Moves, count: int, conditions: Sequence[str]
-) -> list[State] | None:
-    """Sample the things: those that move, plus distractors. None if every surface is full."""
-    statuses = list(moves.changes)
-    starts, ends = (Counter(pair[moment].place for pair in statuses) for moment in (0, 1))
-    needed = [place for place in moves.full for _ in range(CAPACITY - starts[place])]
-    spare = [
-        place
-        for place in places
-        if place not in HOLDS_NOTHING and place not in moves.full
-        for _ in range(CAPACITY - starts[place] - ends[place])
-    ]
-    extras = max(0, min(len(spare), count - len(statuses) - len(needed)))
-    for place in [*needed, *rng.sample(spare, extras)]:
+    rng: Random, changes: Sequence[Change], bystanders: Sequence[str], conditions: Sequence[str]
+) -> list[State]:
+    """A thing for each change, and one that stays on each of the places in `bystanders`."""
+    statuses = list(changes)
+    for place in bystanders:
         fitting = [c for c in conditions if c != "hot" or place != "fridge"]
         statuses.append((status := Status(place, rng.choice(fitting)), status))
-        starts[place] += 1
-    if all(starts[place] == CAPACITY for place in surfaces(places)):
-        return None
     # Use few kinds and colours, so that most things have a look-alike.
-    looks = list(product(rng.sample(list(PAINTS), 3), rng.sample(list(KINDS), 3)))
-    free_sides = {place: rng.sample(range(CAPACITY), CAPACITY) for place in starts}
+    kinds = rng.sample(list(KINDS), 3 if len(statuses) <= 9 else len(KINDS))
+    colours = max(3, math.ceil(len(statuses) / len(kinds)))
+    looks = list(product(rng.sample(PAINTS[: max(colours, CLEAREST_PAINTS)], colours), kinds))
+    free_sides = {start.place: rng.sample(range(CAPACITY), CAPACITY) for start, _ in statuses}
     things: list[State] = [
         {
             "name": " ".join(look),
@@ -94,5 +55,4 @@ def sample_things(
         }
         for look, (start, goal) in zip(rng.sample(looks, len(statuses)), statuses, strict=True)
     ]
-    # Sorted, or the question's list would reveal which things move.
     return sorted(things, key=lambda thing: thing["name"])

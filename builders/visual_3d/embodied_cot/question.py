@@ -2,7 +2,7 @@
 
 from random import Random
 
-from zebra_cot.builders.visual_3d.embodied_cot.world import CONTAINERS, World
+from zebra_cot.builders.visual_3d.embodied_cot.world import World, has_doors
 from zebra_cot.builders.wording import listed, pick, sentences
 
 MOVING = (
@@ -26,7 +26,7 @@ LEGEND = (
 
 
 def instructions(world: World, rng: Random) -> str:
-    doors = [f"the {place}" for place in world.places if place in CONTAINERS]
+    doors = [f"the {place}" for place in world.places if has_doors(place)]
     is_kitchen = "stove" in world.places
     request = pick(
         rng,
@@ -35,9 +35,10 @@ def instructions(world: World, rng: Random) -> str:
         "Plan the actions that turn the room in the first picture into the room in the second.",
         "You see the room as in the first picture. How do you make it match the second?",
     )
+    # Things are listed by name, so that the text does not say where they are.
     setting = sentences(
         "You start in the doorway and have one hand, which is empty.",
-        f"The places are labelled, and the things are the {listed(world.things)}.",
+        f"The places are labelled, and the things are the {listed(sorted(world.things))}.",
         "A place holds at most two things, and which side they stand on does not matter.",
         "The sink and the stove hold nothing." if is_kitchen else "",
         f"The glass doors of {listed(doors)} start shut and must end shut." if doors else "",

@@ -12,7 +12,9 @@ from itertools import pairwise
 from zebra_cot.builders.drawing import COLOURS, Colour, mix
 from zebra_cot.builders.visual_3d.scene import Solid, Vector, rod, rotation
 
-PAINTS = {name: COLOURS[name] for name in ("red", "green", "blue", "yellow", "purple", "pink")}
+# The last four are closer to the colours of marks and furniture, so only crowded rooms use them.
+PAINTS = ("red", "green", "blue", "yellow", "purple", "pink", "orange", "cyan", "white", "grey")
+CLEAREST_PAINTS = 6
 MUD, HEAT, FROST = (84, 50, 22), (255, 110, 0), (0, 150, 235)
 
 
@@ -69,7 +71,7 @@ def mark_of(name: str) -> str:
 def model(name: str, condition: str) -> tuple[Solid, ...]:
     paint, kind = name.split()
     build, height, rows = KINDS[kind]
-    body = [replace(solid, name=name, gloss=0.4) for solid in build(PAINTS[paint])]
+    body = [replace(solid, name=name, gloss=0.4) for solid in build(COLOURS[paint])]
     if condition == "dirty":
         marks = _blotches(rows)
     else:

@@ -1,44 +1,43 @@
-"""Narrates a plan: what the last picture shows, the reason for the next step, and its actions."""
+"""Narrates a plan: what follows from the last picture, why the next step comes, and its actions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
 from zebra_cot.builders import StepRecorder
-from zebra_cot.builders.visual_3d.embodied_cot.planner import PlanStep, errands_left
-from zebra_cot.builders.visual_3d.embodied_cot.world import CONTAINERS, Goal, World
-from zebra_cot.builders.wording import pick, sentences, the
+from zebra_cot.builders.visual_3d.embodied_cot.planner import PlanStep, deadlock, errands_left
+from zebra_cot.builders.visual_3d.embodied_cot.states import AfterAction, located
+from zebra_cot.builders.visual_3d.embodied_cot.world import STATIONS, Goal, World, has_doors
+from zebra_cot.builders.wording import capital, listed, pick, sentences, the
 from zebra_cot.scoring.answer_types.plans import format_plan
 
 MARKS = {"dirty": "brown blotches", "hot": "wavy lines", "cold": "a snowflake", "plain": "no mark"}
 
 
 def narrate(
-    steps: Sequence[PlanStep], pictures: Sequence[bytes], goal: Goal, rng: Random
+    steps: Sequence[PlanStep], goal: Goal, rng: Random, draw: Callable[[AfterAction], bytes]
 ) -> StepRecorder:
     recorder, errand = StepRecorder(rng, _differences(steps[0].before, goal, rng)), None
-    for step, picture in zip(steps, pictures, strict=True):
-        order = "" if step.errand == errand else _order(step, goal, steps[0].before, rng)
+    whole = format_plan(action for step in steps for action in step.actions)
+    for number, step in enumerate(steps, 1):
+        order = "" if step.errand == errand else _order(step, goal, rng)
         actions = f"{pick(rng, 'So', 'Next', 'Now')}: {format_plan(step.actions)}."
         recorder.say(order, _reason(step, rng), actions)
-        recorder.show(picture)
-        recorder.say(_outcome(step, rng))
+        shown = AfterAction(number, step, whole if number == len(steps) else None)
+        recorder.show(draw(shown), shown)
+        recorder.say(_conclusion(step, goal))
         errand = step.errand
     recorder.say(_review(steps, rng))
     return recorder
 
 
-def _at(place: str) -> str:
-    return f"{'in' if place in CONTAINERS else 'on'} the {place}"
-
-
 def _differences(world: World, goal: Goal, rng: Random) -> str:
     moving = [errand.thing for errand in errands_left(world, goal)]
-    # Listing them in the plan's order would reveal which must move first.
-    rng.shuffle(moving)
-    parts = [pick(rng, "I compare the two pictures.", "First, what differs between the pictures?")]
+    opening = pick(rng, "I compare the two pictures", "I list what differs between the pictures")
+    parts = [f"{opening}, along the far wall and then in front."]
     for name in moving:
         now, wanted = world.things[name], goal[name]
-        parts.append(f"The {name} is {_at(now.place)} and must end up {_at(wanted.place)}.")
+        end = "there again" if now.place == wanted.place else located(wanted.place)
+        parts.append(f"The {name} is {located(now.place)} and must end up {end}.")
         if now.condition != wanted.condition:
             parts.append(
                 f"It has {MARKS[now.condition]} now and {MARKS[wanted.condition]} in the goal, so "
@@ -46,36 +45,43 @@ def _differences(world: World, goal: Goal, rng: Random) -> str:
             )
     kinds = {name.split()[1] for name in moving}
     lookalikes = [name for name in goal if name not in moving and name.split()[1] in kinds]
-    if not lookalikes:
-        return sentences(*parts, "Nothing else changes.")
-    lookalike = f"the {lookalikes[0]} {_at(goal[lookalikes[0]].place)}"
-    return sentences(*parts, f"Nothing else changes, so I must not take {lookalike} by mistake.")
+    warning = "".join(
+        f", so I must not take the {name} {located(goal[name].place)} by mistake"
+        for name in lookalikes[:1]
+    )
+    rule = "I go down this list, but a thing at the place where I stand gets the first try."
+    return sentences(*parts, f"Nothing else changes{warning}.", rule)
 
 
-def _order(step: PlanStep, goal: Goal, start: World, rng: Random) -> str:
-    """Why this errand comes now."""
+def _order(step: PlanStep, goal: Goal, rng: Random) -> str:
+    """Why this errand comes now. It names each errand that the planner tried before it."""
     world, errand = step.before, step.errand
     errands = errands_left(world, goal)
     if errand.detour:
+        ring = listed(f"the {x.thing} needs the {x.destination}" for x in deadlock(errands))
         return (
-            f"{pick(rng, 'A straight swap is tempting', 'I would like to swap them directly')}, "
-            f"but {the(other.destination for other in errands)} are both full, and I have only "
-            f"one hand. The {errand.thing} has to wait {_at(errand.destination)}, which has room."
+            f"Every place that I still have to bring a thing to is full. {capital(ring)}, so they "
+            f"block one another. The {errand.thing} has to wait {located(errand.destination)}, "
+            "which has room."
         )
-    if not start.has_room(errand.destination):
-        return f"The {errand.destination} has room now, so the {errand.thing} can go there."
-    blocked = [other for other in errands if not world.has_room(other.destination)]
-    if not blocked or world != start:
-        return f"The {errand.destination} has room for the {errand.thing}."
-    # Start with the head of the chain: the errand whose source no other errand is waiting for.
-    wanted = {other.destination for other in errands}
-    head, *rest = sorted(blocked, key=lambda other: other.source in wanted)
+    room = f"the {errand.destination} has room"
+    if errand.source == errand.destination:
+        room = "it returns to the same place"
+    if errand.source == world.at:
+        return f"The {errand.thing} here is on my list, and {room}, so it is next."
+    tried = errands[: errands.index(errand)]
+    tried = [x for x in errands if x.source == world.at] + [
+        x for x in tried if x.source != world.at
+    ]
+    if not tried:
+        which = "last" if len(errands) == 1 else "first"
+        return f"The {errand.thing} is {which} on my list, and {room}."
+    first, *rest = tried
     return sentences(
-        f"{pick(rng, 'It is tempting to', 'I might')} start with the {head.thing}, but the "
-        f"{head.destination} already holds {the(world.contents(head.destination))}, so I could "
-        "not put it down.",
+        f"{pick(rng, 'I would take', 'I consider')} the {first.thing}, but the {first.destination} "
+        f"already holds {the(world.contents(first.destination))}, so I could not put it down.",
         *(f"The {other.thing} must wait too: the {other.destination} is full." for other in rest),
-        f"The {errand.thing} goes first, since the {errand.destination} has room.",
+        f"The {errand.thing} can go, since {room}.",
     )
 
 
@@ -104,30 +110,30 @@ def _reason(step: PlanStep, rng: Random) -> str:
             shortcut = "stove" if "heat" in errand.treatments else "fridge"
             return (
                 f"Going straight to the {shortcut} would save a trip, but I may not "
-                f"{errand.treatments[1]} a dirty thing, so the sink comes first."
+                f"{errand.treatments[1]} {thing} while it is dirty, so the sink comes first."
             )
         case "clean":
-            return f"Taken straight to the {errand.destination}, it would still be dirty."
+            return f"{capital(thing)} must not stay dirty, so the sink comes first."
         case "heat":
             return pick(
                 rng,
-                "It must end up hot, and it is not dirty, so I may heat it at the stove.",
-                f"The goal shows it hot, so the stove comes before the {errand.destination}.",
+                f"{capital(thing)} must end up hot. It is not dirty, so I may heat it.",
+                f"The goal shows {thing} hot, so the stove comes next.",
             )
         case "cool":
             return pick(
                 rng,
-                "It must end up cold, and the fridge is open for it.",
-                "The goal shows it cold. It is not dirty and the fridge is open, so I may cool it.",
+                f"{capital(thing)} must end up cold, and the fridge is open for it.",
+                f"The goal shows {thing} cold. It is not dirty, and the fridge is open.",
             )
         case "put_down" if errand.detour:
-            return f"I set it aside {_at(place)}, to free my hand for the other."
+            return f"I set {thing} aside {located(place)}, to free my hand."
         case "put_down":
-            ready = "is open and has room" if place in CONTAINERS else "has room"
+            ready = "is open and has room" if has_doors(place) else "has room"
             return pick(
                 rng,
-                f"It belongs {_at(place)}, which {ready}.",
-                f"The goal shows it {_at(place)}, which {ready}.",
+                f"{capital(thing)} belongs {located(place)}, which {ready}.",
+                f"The goal shows {thing} {located(place)}, which {ready}.",
             )
     return pick(
         rng,
@@ -136,28 +142,21 @@ def _reason(step: PlanStep, rng: Random) -> str:
     )
 
 
-def _outcome(step: PlanStep, rng: Random) -> str:
-    """What the step's picture shows."""
-    place, thing = step.after.at, step.errand.thing
-    there = step.after.contents(place)
-    match step.verb:
-        case "open":
-            return f"The {place} stands open, with {the(there) if there else 'nothing'} inside."
-        case "close":
-            return f"The {place} is shut, with {the(there) if there else 'nothing'} inside."
-        case "pick_up":
-            left = f"only {the(there)}" if there else "nothing"
-            holding = pick(rng, f"The {thing} is in my hand", f"I am holding the {thing}")
-            return f"{holding}, which leaves {left} {_at(place)}."
-        case "put_down":
-            others = [name for name in there if name != thing]
-            company = f"beside {the(others)}" if others else "alone"
-            return f"The {thing} now stands {company} {_at(place)}."
-    return {
-        "clean": f"The water has taken the blotches off the {thing}.",
-        "heat": f"Wavy lines rise from the {thing}, so it is hot.",
-        "cool": f"A snowflake hangs over the {thing}, so it is cold.",
-    }[step.verb]
+def _conclusion(step: PlanStep, goal: Goal) -> str:
+    """What the step's picture means for the errands that are left."""
+    world, place, thing = step.after, step.after.at, step.errand.thing
+    errands = [errand for errand in errands_left(world, goal) if errand.thing != thing]
+    waiting = [errand.thing for errand in errands if errand.destination == place != errand.source]
+    if step.verb == "pick_up" and step.errand.destination != place:
+        if waiting and not step.before.has_room(place):
+            return f"So the {place} has room now, which {the(waiting)} needed."
+    elif step.verb == "put_down" and not step.errand.detour:
+        if all(world.things[name] == goal[name] for name in world.contents(place)):
+            done = f"So the {place} holds just what the goal shows."
+            return f"The {place} still lacks {the(waiting)}." if waiting else done
+    elif step.verb in STATIONS:
+        return f"So it is {world.things[thing].condition.replace('plain', 'clean')}."
+    return ""
 
 
 def _review(steps: Sequence[PlanStep], rng: Random) -> str:
@@ -166,7 +165,7 @@ def _review(steps: Sequence[PlanStep], rng: Random) -> str:
         place, condition = steps[-1].after.things[name]
         changed = condition != steps[0].before.things[name].condition
         treated = f"{condition.replace('plain', 'clean')} and " if changed else ""
-        facts.append(f"the {name} is {treated}{_at(place)}")
+        facts.append(f"the {name} is {treated}{located(place)}")
     if any(step.verb == "close" for step in steps):
         facts.append("every door is shut")
     opening = pick(rng, "That matches the goal picture", "The room is now as the goal shows it")

@@ -17,6 +17,15 @@ VOCABULARY = dict.fromkeys(["go_to", "pick_up", "put_down", "open", "close", *ST
 HAND, DOORWAY = "hand", "doorway"
 
 
+def kind_of(place: str) -> str:
+    """A large room may have a "desk" and a "desk 2"."""
+    return place.partition(" ")[0]
+
+
+def has_doors(place: str) -> bool:
+    return kind_of(place) in CONTAINERS
+
+
 class Status(NamedTuple):
     """`condition` is plain, dirty, hot or cold."""
 
@@ -43,9 +52,12 @@ class World:
 
     @classmethod
     def at_start(cls, state: State) -> Self:
-        things = {thing["name"]: Status(*thing["start"]) for thing in state["things"]}
+        """The things are in the order of their places, which is the order that a plan tries."""
+        places = tuple(state["places"])
+        found = sorted(state["things"], key=lambda x: (places.index(x["start"][0]), x["side"]))
+        things = {thing["name"]: Status(*thing["start"]) for thing in found}
         sides = {thing["name"]: thing["side"] for thing in state["things"]}
-        return cls(tuple(state["places"]), things, sides)
+        return cls(places, things, sides)
 
     @property
     def held(self) -> str | None:
@@ -58,14 +70,14 @@ class World:
         return place not in HOLDS_NOTHING and len(self.contents(place)) < CAPACITY
 
     def is_shut(self, place: str) -> bool:
-        return place in CONTAINERS and place not in self.opened
+        return has_doors(place) and place not in self.opened
 
     def allows(self, action: Action) -> bool:
         verb, (target,) = action
         if verb == "go_to":
             return target in self.places
         if verb in ("open", "close"):
-            within_reach = target == self.at and target in CONTAINERS and self.held is None
+            within_reach = target == self.at and has_doors(target) and self.held is None
             return within_reach and self.is_shut(target) == (verb == "open")
         if self.at == DOORWAY or self.is_shut(self.at):
             return False

@@ -6,7 +6,7 @@ DOORS = {"fridge", "cupboard", "cabinet", "locker", "pantry", "showcase", "wardr
 
 
 def facts_at(state, moment):
-    facts = {("shut", place) for place in state["places"] if place in DOORS}
+    facts = {("shut", place) for place in state["places"] if place.split()[0] in DOORS}
     for thing in state["things"]:
         place, condition = thing[moment]
         facts |= {("in", thing["name"], place), (condition, thing["name"])}
@@ -18,7 +18,7 @@ def apply(facts, here, verb, name):
     load = [fact[2] for fact in facts if fact[0] == "in"]
     free, reachable = "hand" not in load, ("shut", here) not in facts
     holding, dirty = ("in", name, "hand") in facts, ("dirty", name) in facts
-    at_door = free and name == here and here in DOORS
+    at_door = free and name == here and here.split()[0] in DOORS
     room = here not in (None, "sink", "stove") and load.count(here) < 2
     carried, standing = ("in", name, "hand"), ("in", name, here)
     legal, removed, added = {
