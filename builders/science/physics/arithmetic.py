@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from zebra_cot.builders.drawing.plane import cos, sin
 from zebra_cot.builders.science.solution import Solution
+from zebra_cot.builders.wording import listed
 
 SUM, PRODUCT, NUMBER = range(3)
 
@@ -89,22 +89,20 @@ class Working(Solution):
         self.result = two_decimals(expression)
         self._say_sum(lead, expression, self.result.replace("-", "−"), float(self.result), unit)
 
-    def cosine(self, degrees: int) -> Term:
-        return self.calculate("Here", Term(cos(degrees), f"cos {degrees}°", SUM))
-
-    def sine_and_cosine(self, degrees: int) -> tuple[Term, Term]:
-        exact = {"sin": sin(degrees), "cos": cos(degrees)}
-        values = [
+    def trig(self, degrees: int, *functions: str) -> list[Term]:
+        """States the rounded value of each of `functions`: "sin", "cos" or "tan"."""
+        exact = {name: getattr(math, name)(math.radians(degrees)) for name in functions}
+        values = (
             f"{name} {degrees}° {_equals(value, rounded(value))} {num(rounded(value))}"
             for name, value in exact.items()
-        ]
-        self.say(f"Here {values[0]} and {values[1]}.")
-        return term(rounded(exact["sin"])), term(rounded(exact["cos"]))
+        )
+        self.say(f"Here {listed(values)}.")
+        return [term(rounded(value)) for value in exact.values()]
 
     def _say_sum(self, lead: str, expression: Term, text: str, value: float, unit: str) -> None:
         """A `lead` is joined to its sum by an equals sign, unless its last word does that."""
         last = lead.split()[-1]
-        lead += "" if last in ("is", "to", "now", "Here") else " ="
+        lead += "" if last in ("is", "to", "now") else " ="
         is_bare = expression.text == num(expression.value)
         if is_bare and expression.value == value:
             self.say(f"{lead} {text} {unit}".rstrip() + ".")

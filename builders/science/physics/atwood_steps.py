@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 from zebra_cot.builders import State
 from zebra_cot.builders.drawing.plane import cos, polar, sin
-from zebra_cot.builders.science.physics.arithmetic import Term, Working, term, total
-from zebra_cot.builders.science.physics.base import (
-    stages,
-)
+from zebra_cot.builders.science.physics.arithmetic import Term, Working, term, total, two_decimals
+from zebra_cot.builders.science.physics.base import stages
 from zebra_cot.builders.science.physics.bench import Focus, Found
 from zebra_cot.builders.science.physics.panels import Bars, Force, FreeBody, weight_force
 
@@ -50,10 +48,16 @@ def follow_train(work: Working, state: State) -> None:
         notes += [f"f ≤ {grip} N"] * bool(grip.value)
         if notes:
             work.keep(Found(n, f"for block {n + 1}", tuple(notes)))
-    work.say("I stack these up, to see which side wins.")
+    work.say("I stack these forces as bars, to see which way the train is pulled.")
     bars = {"forwards": pulls[True], "backwards": pulls[False], "of friction at most": grips}
     stacks = [(name, tuple((f"{it} N", it.value) for it in bars[name])) for name in bars]
-    work.show(Bars("force", tuple(stack for stack in stacks if stack[1])))
+    # If friction holds, the bars show that a is 0, and that the last string bears just its weight.
+    is_held = abs(total(pulls[True]).value - total(pulls[False]).value) <= total(grips).value
+    at_rest = term(blocks[-1].mass) * g if state["asked"] == "tension" else term(0)
+    work.show(
+        Bars("force", tuple(stack for stack in stacks if stack[1])),
+        answer=two_decimals(at_rest) if is_held else None,
+    )
     _conclude(work, state, pulls[True], pulls[False], grips)
 
 
@@ -87,12 +91,12 @@ def _resolve(work: Working, block: Block, g: float) -> tuple[Term, Term]:
     weight = work.calculate("It weighs W = mg", term(block.mass) * g, "N")
     pull, normal, across = term(0), weight, "W"
     if degrees:
-        sine, cosine = work.sine_and_cosine(degrees)
+        sine, *cosine = work.trig(degrees, "sin", *["cos"] * bool(block.mu))
         pull = work.calculate(f"It is pulled {way} by W sin {degrees}°", weight * sine, "N")
-        across = f"W cos {degrees}°"
-        normal = weight * cosine
     if not block.mu:
         return pull, term(0)
+    if degrees:
+        across, normal = f"W cos {degrees}°", weight * cosine[0]
     normal = work.calculate(f"Across the surface, N = {across}", normal, "N")
     return pull, work.calculate("Friction is at most μN", term(block.mu) * normal, "N")
 

@@ -16,6 +16,8 @@ from zebra_cot.builders.science.physics.arithmetic import num
 CircuitTree = Any
 # The least room for a resistor and its labels, and the size of its body.
 CELL, BODY = 104, (46, 16)
+# From each end of a parallel group to its rail, so that the rails of other groups stay apart.
+INSET = 12
 
 
 @dataclass(eq=False)
@@ -65,11 +67,16 @@ def random_tree(rng: Random, ohms: list[int], width: int, height: int) -> Circui
     boxes = [(share, height), (width - share, height)]
     if kind == "parallel":
         boxes = [(width, share), (width, height - share)]
-    return [
-        kind,
-        random_tree(rng, ohms[:first], *boxes[0]),
-        random_tree(rng, ohms[first:], *boxes[1]),
-    ]
+    return _joined(
+        kind, random_tree(rng, ohms[:first], *boxes[0]), random_tree(rng, ohms[first:], *boxes[1])
+    )
+
+
+def _joined(kind: str, first: CircuitTree, second: CircuitTree) -> CircuitTree:
+    """Parts of one kind pair up from the first, so that post-order is the order of reading."""
+    if isinstance(second, list) and second[0] == kind:
+        return [kind, _joined(kind, first, second[1]), second[2]]
+    return [kind, first, second]
 
 
 def network(tree: CircuitTree) -> Subcircuit:
@@ -109,7 +116,7 @@ class Schematic(Diagram):
     ) -> None:
         """`merged` pairs are one resistor each. `note` goes at the foot of the `boxed` pair."""
 
-        def draw(part: Subcircuit, start: complex, width: float) -> None:
+        def draw(part: Subcircuit, start: complex, width: float, inset: int = INSET) -> None:
             end = start + width
             if part is boxed:
                 foot = start + width / 2 - 1j * (self.row * (part.height - 1) + 30)
@@ -126,12 +133,12 @@ class Schematic(Diagram):
                 draw(first, start, share)
                 draw(second, start + share, width - share)
                 return
-            # Inset from both ends, so that the rails of neighbouring pairs stay apart.
-            inset, down = 7, -1j * self.row * first.height
+            down = -1j * self.row * first.height
             for outer, rail in ((start, start + inset), (end, end - inset)):
-                self.line(outer, rail, rail + down)
-                self.dot(rail)
-            draw(first, start + inset, width - 2 * inset)
+                self.line(*[outer] * bool(inset), rail, rail + down)
+                self.dot(rail if inset else rail + down)
+            # Three or more branches share one pair of rails.
+            draw(first, start + inset, width - 2 * inset, INSET * (first.kind != "parallel"))
             draw(second, start + inset + down, width - 2 * inset)
 
         draw(whole, self.start, self.width)

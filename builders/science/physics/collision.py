@@ -146,6 +146,7 @@ class Collision(PhysicsTask):
             "Cart A runs on a smooth, straight track and meets what is shown, in the numbered",
             "order. Each is put on the track in its turn, on the side where the two will meet,",
             "and is taken off afterwards unless it sticks to A.",
+            "A wall is fixed." * any(not it.mass for it in stages),
             restitution,
             f"Find the final velocity of {body}, in m/s, taking right as positive.",
         ]
@@ -153,6 +154,6 @@ class Collision(PhysicsTask):
     def work_out(self, work: Working, state: State) -> None:
         work.say_one(
             "I follow A through one collision at a time.",
-            "What A has after one collision, it takes into the next.",
+            "The mass and velocity of A after one collision are those before the next.",
         )
         (follow_puck if state["angle"] else follow_cart)(work, state)

@@ -42,18 +42,24 @@ def stages_of(state: State) -> list[Stage]:
 def follow_cart(work: Working, state: State) -> None:
     mass, u, stages = term(state["masses"][0]), term(state["velocities"][0]), stages_of(state)
     for n, stage in enumerate(stages, 1):
-        other, w, e = term(stage.mass), term(stage.velocity), term(stage.restitution)
+        other, other_u, e = term(stage.mass), term(stage.velocity), term(stage.restitution)
         work.say_one(f"I sketch collision {n}, before and after.", f"I set up collision {n}.")
+        if stage.mass:
+            work.say_once("Where I do not know a direction yet, I draw the positive one.")
         work.show(Focus(n), _impact(n, mass, u, stage))
         if not stage.mass:
-            lead, velocity = "The wall turns A back, and v = −eu", term(-e.value) * u
+            lead, velocity = (
+                "The wall sends A back at e times its speed, so v = −eu",
+                term(-e.value) * u,
+            )
         else:
             work.say_once("A collision keeps the total momentum.", "Momentum is conserved.")
-            p = work.calculate("Beforehand it is p", mass * u + other * w, MOMENTUM)
+            before = mass * u + other * other_u
+            p = work.calculate("The momentum before the impact is p", before, MOMENTUM)
             whole = work.calculate("The two masses come to", mass + other, "kg")
             if stage.restitution:
-                work.say_once("Bodies part at e times the velocity at which they met.")
-                parting = work.calculate("So w − v", e * (u - w), "m/s")
+                work.say_once("The speed of separation is e times the speed of approach.")
+                parting = work.calculate("Here w − v = e(u − U)", e * (u - other_u), "m/s")
                 work.say(f"Afterwards, {mass}v + {other}w = {p}.")
                 if state["asked"] == "B" and n == len(stages):
                     work.finish("Eliminating v gives w", (p + mass * parting) / whole, "m/s")
@@ -69,18 +75,14 @@ def follow_cart(work: Working, state: State) -> None:
 
 
 def _impact(n: int, mass: Term, u: Term, stage: Stage) -> Impact:
-    """An unknown velocity is drawn to the right, which is positive."""
-    before = [Mover(f"A ({mass} kg)", f"{u} m/s", u.value, "blue")]
-    after = [Mover("A", "velocity v", 1, "blue")]
+    before = [Mover(f"A ({mass} kg)", f"u = {u} m/s", u.value, "blue")]
     if stage.mass:
-        name, velocity = f"B{n} ({num(stage.mass)} kg)", f"{num(stage.velocity)} m/s"
-        before.append(
-            Mover(name, velocity if stage.velocity else "at rest", stage.velocity, "green")
-        )
-        after.append(Mover(f"B{n}", "velocity w", 1, "green"))
+        velocity = f"U = {num(stage.velocity)} m/s" if stage.velocity else "at rest (U = 0)"
+        before.append(Mover(f"B{n} ({num(stage.mass)} kg)", velocity, stage.velocity, "green"))
+        after = [Mover("A", "velocity v", 1, "blue"), Mover(f"B{n}", "velocity w", 1, "green")]
     else:
-        for movers in (before, after):
-            movers.append(Mover("the wall", "at rest", 0, "grey"))
+        before.append(Mover("the wall", "fixed", 0, "grey"))
+        after = [Mover("A", "velocity v", -u.value, "blue"), Mover("the wall", "", 0, "grey")]
     if stage.kind == "stick":
         after = [Mover(f"A with B{n}", "velocity v", 1, "purple")]
     order = 1 if u.value > stage.velocity else -1
@@ -89,18 +91,20 @@ def _impact(n: int, mass: Term, u: Term, stage: Stage) -> Impact:
 
 def follow_puck(work: Working, state: State) -> None:
     mass, stages = term(state["masses"][0]), stages_of(state)
-    px = work.calculate("At first its momentum is px = mv", mass * state["velocities"][0], MOMENTUM)
+    px = work.calculate(
+        "At first, the momentum of A is px = mv", mass * state["velocities"][0], MOMENTUM
+    )
     py = term(0)
     for n, stage in enumerate(stages, 1):
         before = complex(px.value, py.value)
-        first = f"A's ({px}, {py})", before
+        first = f"p = ({px}, {py})", before
         if stage.mass:
             p = work.calculate(f"B{n} brings mv", term(stage.mass) * stage.velocity, MOMENTUM)
             work.say_once("Momentum is conserved, as a vector.")
             work.say_one("I add it to that of A.", "I lay it tip to tail with that of A.")
-            second = f"{p} at {stage.angle}°", polar(stage.angle, p.value)
+            second = f"mv = {p} at {stage.angle}°", polar(stage.angle, p.value)
             work.show(Focus(n), VectorSum("momentum", first, second, "the new p"))
-            sine, cosine = work.sine_and_cosine(stage.angle)
+            sine, cosine = work.trig(stage.angle, "sin", "cos")
             px = work.calculate("So px", px + p * cosine, MOMENTUM)
             py = work.calculate("Likewise py", py + p * sine, MOMENTUM)
             mass = work.calculate("The mass is now", mass + stage.mass, "kg")
@@ -108,7 +112,7 @@ def follow_puck(work: Working, state: State) -> None:
             axis = "y" if stage.angle else "x"
             work.say("A smooth wall pushes only at right angles to itself, so I draw that impulse.")
             impulse = stage.outcome(1, before)[1] - before
-            second = f"an impulse in {axis}", impulse
+            second = f"an impulse along {axis}", impulse
             work.show(Focus(n), VectorSum("momentum", first, second, "the new p"))
             lead = f"Only p{axis} changes. It is reversed and scaled by e, to"
             new = work.calculate(

@@ -3,9 +3,7 @@
 from zebra_cot.builders import State
 from zebra_cot.builders.drawing.plane import cos, polar, sin
 from zebra_cot.builders.science.physics.arithmetic import Term, Working, num, term, two_decimals
-from zebra_cot.builders.science.physics.base import (
-    stages,
-)
+from zebra_cot.builders.science.physics.base import stages
 from zebra_cot.builders.science.physics.bench import Focus, Found
 from zebra_cot.builders.science.physics.panels import Bars, Force, FreeBody, weight_force
 
@@ -50,7 +48,9 @@ def follow_block(work: Working, state: State) -> None:
     work.say("At rest, friction turns round to hold it, so I compare that with the weight's pull.")
     stays = -drive.value <= friction.value
     work.show(
-        Focus(len(ramps)), _tug(drive, friction), answer=two_decimals(climb) if stays else None
+        Focus(len(ramps)),
+        _force_bars(drive, friction),
+        answer=two_decimals(climb) if stays else None,
     )
     pull = f"The pull down the slope, {num(-drive.value)} N,"
     if not stays:
@@ -85,10 +85,11 @@ def _resolve(work: Working, ramp: State, weight: Term) -> tuple[str, Term, Term]
     angle, degrees, push = ramp["angle"], abs(ramp["angle"]), term(ramp["push"])
     formula, drive, across, normal = "F" * bool(push.value), push, "W", weight
     if angle:
-        sine, cosine = work.sine_and_cosine(degrees)
-        across, normal = f"W cos {degrees}°", weight * cosine
+        sine, *cosine = work.trig(degrees, "sin", *["cos"] * bool(ramp["mu"] or ramp["horizontal"]))
+        if cosine:
+            across, normal = f"W cos {degrees}°", weight * cosine[0]
         if ramp["horizontal"]:
-            drive = work.calculate(formula := f"F cos {degrees}°", push * cosine, "N")
+            drive = work.calculate(formula := f"F cos {degrees}°", push * cosine[0], "N")
             across += f" {'+' if angle > 0 else '−'} F sin {degrees}°"
             normal = normal + push * sine if angle > 0 else normal - push * sine
         pull = work.calculate(name := f"W sin {degrees}°", weight * sine, "N")
@@ -100,14 +101,11 @@ def _resolve(work: Working, ramp: State, weight: Term) -> tuple[str, Term, Term]
     if not ramp["mu"]:
         return formula, drive, term(0)
     normal = work.calculate(f"The forces across the ramp balance, so N = {across}", normal, "N")
-    return (
-        formula,
-        drive,
-        work.calculate("Friction at its limit is f = μN", term(ramp["mu"]) * normal, "N"),
-    )
+    limit = work.calculate("Friction at its limit is f = μN", term(ramp["mu"]) * normal, "N")
+    return formula, drive, limit
 
 
-def _tug(drive: Term, friction: Term) -> Bars:
+def _force_bars(drive: Term, friction: Term) -> Bars:
     """The forces on a block at rest. `drive` is positive up the slope."""
     way, size = "up" if drive.value > 0 else "down", abs(drive.value)
     pull = f"{way} the slope", ((f"{num(size)} N", size),)
@@ -124,7 +122,7 @@ def _from_rest(work: Working, state: State, weight: Term) -> None:
     drive = work.calculate(f"The other forces up the slope come to {formula}", drive, "N")
     work.say("I compare that with friction, to see whether the block moves.")
     stays = abs(drive.value) <= friction.value
-    work.show(Focus(1), _tug(drive, friction), answer="0.00" if stays else None)
+    work.show(Focus(1), _force_bars(drive, friction), answer="0.00" if stays else None)
     if stays:
         work.finish("Static friction is enough to hold it, so a", term(0), "m/s²")
         return

@@ -103,8 +103,8 @@ class VectorSum(Annotation[Bench]):
 
     def words(self) -> str:
         return (
-            f"In the {self.subject} triangle, {self.first[0]} and {self.second[0]} lie tip to tail "
-            f"and add up to {self.total}."
+            f"The {self.subject} triangle lays {self.first[0]} and {self.second[0]} tip to tail, "
+            f"and its third side is {self.total}."
         )
 
 
@@ -134,12 +134,15 @@ class Bars(Annotation[Bench]):
 
 
 class Mover(NamedTuple):
-    """`heading` is 1 for an arrow to the right, -1 for one to the left, and 0 for none."""
+    """A positive `heading` has an arrow to the right, a negative one to the left, and 0 none."""
 
     name: str
     velocity: str
     heading: float
     colour: str
+
+    def words(self) -> str:
+        return f"{self.name} {'moves with' if self.heading else 'is'} {self.velocity}"
 
 
 @dataclass(frozen=True)
@@ -151,7 +154,7 @@ class Impact(Annotation[Bench]):
 
     def draw(self, diagram: Bench) -> None:
         for title, movers, rise in (("Before", self.before, 0.25), ("After", self.after, -0.9)):
-            middle = diagram.middle + 30 + 1j * rise * diagram.reach
+            middle = diagram.middle + 30 + 1j * rise * min(diagram.reach, 130)
             diagram.line(middle - 200, middle + 200, colour="grey")
             diagram.write(middle - 240 + 18j, title)
             edges = [middle + 170 * (n - len(movers) / 2) for n in range(len(movers) + 1)]
@@ -159,16 +162,15 @@ class Impact(Annotation[Bench]):
                 foot = (left + right) / 2
                 diagram.body(rectangle(foot, 148, 36), mover.colour)
                 diagram.write(foot + 18j, mover.name)
-                diagram.write(foot + 68j, mover.velocity, mover.colour)
+                if mover.velocity:
+                    diagram.write(foot + 68j, mover.velocity, mover.colour)
                 if mover.heading:
                     way = 36 * mover.heading / abs(mover.heading)
                     diagram.arrow(foot + 49j - way, foot + 49j + way, colour=mover.colour)
 
     def words(self) -> str:
         before, after = (
-            listed(
-                f"{it.name} {'moves with' if it.heading else 'is'} {it.velocity}" for it in movers
-            )
+            listed(it.words() for it in movers if it.velocity)
             for movers in (self.before, self.after)
         )
         return f"Before the impact, {before}. After it, {after}."

@@ -131,9 +131,12 @@ class Pendulum(PhysicsTask):
         has_peg = state["peg"] or "peg" in kinds
         return [
             "A bob on a light string of length L is let go from rest.",
-            "It meets the numbered things in order, one on each swing." * bool(kinds),
+            "It meets the numbered things in order, one at each pass of the lowest point."
+            * bool(kinds),
             *(EVENTS[kind][1] for kind in kinds),
-            "Then it swings up through P.",
+            "Then its string catches on a peg, and it swings up round that peg through P."
+            if state["peg"]
+            else "Then it swings up through P.",
             "Angles are from the vertical"
             + ", and a peg's depth is straight below the pivot" * bool(has_peg)
             + ".",

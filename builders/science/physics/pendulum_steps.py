@@ -49,7 +49,7 @@ class _Swing(Annotation[Bench]):
 
     def words(self) -> str:
         return (
-            f"The string, of {self.radius}, is at {self.angle} to the vertical. The bob is "
+            f"The string, of length {self.radius}, is at {self.angle} to the vertical. The bob is "
             f"{self.radius[0]} cos {self.angle} below the {'peg' if self.peg else 'pivot'} and "
             f"{self.height} above the lowest point."
         )
@@ -63,9 +63,10 @@ def follow_bob(work: Working, state: State) -> None:
     )
     release = state["release"]
     work.show(Focus(0), _Swing(-release, f"{release}°", 0, f"L = {length} m", "h"))
-    drop = length * (term(1) - work.cosine(release))
+    (cosine,) = work.trig(release, "cos")
+    drop = length * (term(1) - cosine)
     height = work.calculate(f"So h = L(1 − cos {release}°)", drop, "m")
-    energy = work.calculate("From the lowest point, its energy is E = mgh", mass * g * height, "J")
+    energy = work.calculate("It starts at rest, so its energy is E = mgh", mass * g * height, "J")
     work.keep(Found(0, "at the release", (f"E = {energy} J",)))
     for n, (kind, size) in enumerate(state["events"], 1):
         mass, energy = _event(work, state, n, mass, energy, kind, term(size))
@@ -96,9 +97,11 @@ def _event(
             Impact((bob, clay), (Mover(f"the pair ({whole} kg)", "momentum p", 1, "purple"),)),
         )
         work.say_once(
-            "The impact keeps p but not the energy, which at the lowest point is p² / (2m)."
+            "The impact keeps the momentum p but not the energy. At the lowest point "
+            "E = p² / (2m), so p² = 2mE."
         )
-        return whole, work.calculate("The new energy is Em / M", energy * mass / whole, "J")
+        lead = "The new energy is p² / (2M) = Em / M"
+        return whole, work.calculate(lead, energy * mass / whole, "J")
     work.say_one(
         f"I compare the energy before and after the {kind}.", f"I draw bars for the {kind}."
     )
@@ -111,28 +114,24 @@ def _event(
         else (("going in", (old,)), ("coming out", (new, change)))
     )
     work.show(Focus(n), Bars("energy", bars))
-    return mass, work.calculate("The two bars are equal, so the new E", after, "J")
+    return mass, work.calculate("As much energy comes out as goes in, so the new E", after, "J")
 
 
 def _at_p(work: Working, state: State, mass: Term, energy: Term) -> None:
-    radius, g, angle, column = (
-        term(state["length"]),
-        state["g"],
-        state["angle"],
-        len(state["events"]) + 1,
-    )
+    radius, g, angle = term(state["length"]), state["g"], state["angle"]
+    column = len(state["events"]) + 1
     if state["peg"]:
-        radius = work.calculate("Round the last peg the radius is r", radius - state["peg"], "m")
+        radius = work.calculate("Round the peg at P, the radius is r", radius - state["peg"], "m")
     work.say_one("I draw the bob at P.", "Now I need the height of P, so I draw it.")
     symbol = "r" if state["peg"] else "L"
     swing = _Swing(
         angle, f"{angle}°", state["peg"] / state["length"], f"{symbol} = {radius} m", "y"
     )
     work.show(Focus(column), swing)
-    cosine = work.cosine(angle)
+    (cosine,) = work.trig(angle, "cos")
     height = work.calculate(f"So y = {symbol}(1 − cos {angle}°)", radius * (term(1) - cosine), "m")
     kinetic = work.calculate(
-        "What is left as motion is K = E − mgy", energy - mass * g * height, "J"
+        "Its kinetic energy at P is K = E − mgy", energy - mass * g * height, "J"
     )
     squared = work.calculate("Then v² = 2K / m", term(2) * kinetic / mass, "m²/s²")
     if state["asked"] == "speed":

@@ -133,7 +133,7 @@ class ResistorNetwork(PhysicsTask):
             "The battery's current depends on the total resistance, so I merge resistors in pairs.",
             "I simplify the network from the inside out, until one resistor is left.",
         )
-        work.say("I box the first pair that can be merged, reading from the left and from the top.")
+        work.say("I box the first two neighbours that can be merged, from the left and the top.")
         for pair in chain[0].pairs():
             if merged:
                 work.say_one(

@@ -40,6 +40,7 @@ def traces(task):
             answer=task.answer(state),
             question=it.question[1],
             thoughts=it.steps[::2],
+            reveal_step=it.reveal_step,
             words=[step.words() for step in it.states],
         )
         for state, it in zip(states, told, strict=True)

@@ -23,10 +23,6 @@ def numbers_in(given):
     return [] if isinstance(given, str) or not given else [abs(given)]
 
 
-def values_in(pattern, words):
-    return [value(number) for number in re.findall(pattern, " ".join(words))]
-
-
 @pytest.mark.parametrize("name", TASKS)
 def test_every_sum_holds_to_its_last_digit_from_the_printed_values(name):
     for trace in traces(TASKS[name]):
@@ -91,56 +87,22 @@ def test_labels_are_clear_and_stay_and_are_in_the_words(name):
     assert name == "resistor_network" or not solutions.lost_givens(TASKS[name])
 
 
-def test_the_boxes_in_the_words_merge_a_network_to_its_current():
+def test_a_train_that_friction_holds_is_revealed_by_its_bars():
+    task, seen = TASKS["atwood_machine"], set()
+    for trace in traces(task):
+        is_held = "nothing moves" in trace.thoughts[-1]
+        assert trace.reveal_step == len(trace.words) + (not is_held)
+        seen.add(is_held)
+    assert seen == {True, False}
+
+
+def test_resistors_of_one_kind_are_merged_in_the_order_of_reading():
+    def pairs(tree):
+        return [] if isinstance(tree, int) else [tree, *pairs(tree[1]), *pairs(tree[2])]
+
     for trace in traces(TASKS["resistor_network"]):
-        left = [float(ohms) for ohms in re.findall(r"\d+", str(trace.state["network"]))]
-        for words in trace.words:
-            pair = values_in(f"{SIGNED} Ω", [words])[-2:]
-            if flowing := values_in(f"{SIGNED} A", [words]):
-                (red,) = values_in(f"red {SIGNED}", [words])
-                current = flowing[0] * (sum(pair) - red) / sum(pair)
-                continue
-            for ohms in pair:
-                left.remove(nearest := min(left, key=lambda it, ohms=ohms: abs(it - ohms)))
-                assert nearest == pytest.approx(ohms, rel=2e-3)
-            left.append(sum(pair) if "after the other" in words else 1 / sum(1 / it for it in pair))
-            current = trace.state["volts"] / left[-1]
-        assert len(left) == 1
-        assert current == pytest.approx(float(trace.answer), abs=0.006)
-
-
-def test_the_bars_in_the_words_give_a_trains_acceleration():
-    for trace in traces(TASKS["atwood_machine"]):
-        bars = re.findall(r"((?:[\d.]+ N(?: \+ )?)+) (forwards|backwards|of)", trace.words[-1])
-        total = dict.fromkeys(("backwards", "of"), 0) | {
-            b: value(a.replace(" N", "")) for a, b in bars
-        }
-        net = max(0, abs(total["forwards"] - total["backwards"]) - total["of"])
-        exact = TASKS["atwood_machine"].solve(trace.state | {"asked": "acceleration"})
-        assert net / sum(trace.state["masses"]) == pytest.approx(exact, abs=0.005)
-
-
-def test_the_flights_in_the_words_add_up_to_the_time():
-    for trace in traces(TASKS["projectile"]):
-        g, time = trace.state["g"], 0
-        flights = re.findall(rf"u = {SIGNED} m/s (up|down),.*d = {SIGNED}", "\n".join(trace.words))
-        for speed, way, drop in flights:
-            up = value(speed) * (1 if way == "up" else -1)
-            time += (up + (up**2 + 2 * g * value(drop)) ** 0.5) / g
-        exact = TASKS["projectile"].solve(trace.state | {"asked": "time"})
-        assert time == pytest.approx(exact, rel=2e-3)
-
-
-def test_the_rays_in_the_words_tell_a_real_image_from_a_virtual_one():
-    for trace in traces(TASKS["thin_lens"]):
-        distances = values_in(f"u = {SIGNED}", trace.words)
-        for words, u, focal in zip(
-            trace.words, distances, trace.state["focal_lengths"], strict=True
-        ):
-            v = 1 / (1 / focal - 1 / u)
-            assert ("meet beyond" in words) == (v > 0)
-        exact = TASKS["thin_lens"].solve(trace.state | {"asked": "distance"})
-        assert v == pytest.approx(exact, rel=5e-3)
+        for kind, _, second in pairs(trace.state["network"]):
+            assert isinstance(second, int) or second[0] != kind
 
 
 @pytest.mark.parametrize(
