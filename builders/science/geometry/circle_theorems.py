@@ -3,37 +3,19 @@
 from dataclasses import dataclass
 from itertools import takewhile
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
-from zebra_cot.builders.drawing.plane import arc, signed_angle
+from zebra_cot.builders.drawing.plane import arc
 from zebra_cot.builders.levels import by_level, require
-from zebra_cot.builders.science.diagram import sheet_side, step_colour
+from zebra_cot.builders.science.diagram import sheet_side
 from zebra_cot.builders.science.geometry import base
-from zebra_cot.builders.science.geometry.annotations import EqualAngles
 from zebra_cot.builders.science.geometry.base import MARGIN, Figure, GeometryTask
 from zebra_cot.builders.science.geometry.circle_figures import Circle, angle_of, arc_of, next_circle
+from zebra_cot.builders.science.geometry.circle_steps import NamedClue, circles_of, work_out
 from zebra_cot.builders.science.geometry.layout import grow
-from zebra_cot.builders.science.solution import Annotation, Solution
+from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import listed, sentences
-
-STATEMENTS = {
-    "inscribed": "An inscribed angle is half the arc that it stands on.",
-    "central": "An arc is measured by its angle at the centre.",
-    "tangent": "A tangent meets a chord at half the arc between them.",
-    "radius": "Two radii and a chord make an isosceles triangle, whose apex angle is the arc.",
-    "tangents": "Tangents are at right angles to radii, so their angle and the arc add up to 180°.",
-    "cyclic": "An angle whose vertex is on the arc stands on all the rest of the circle.",
-}
-# How an arc follows from its angle, and the angle from its arc.
-SUMS = {
-    "inscribed": ("2 × {}° = ", "{}° / 2"),
-    "central": ("", "{}°"),
-    "tangent": ("2 × {}° = ", "{}° / 2"),
-    "radius": ("180° − 2 × {}° = ", "(180° − {}°) / 2"),
-    "tangents": ("180° − {}° = ", "180° − {}°"),
-    "cyclic": ("360° − 2 × {}° = ", "(360° − {}°) / 2"),
-}
 
 
 @dataclass(frozen=True)
@@ -56,37 +38,6 @@ class CircleParameters:
     def side(self) -> int:
         across = {1: 2, 2: 4.5}.get(self.circles, 3.9 + 0.66 * self.circles)
         return sheet_side(2 * MARGIN + self.radius * across)
-
-
-class _Clue(NamedTuple):
-    theorem: str
-    ends: str
-    name: str
-
-
-@dataclass(frozen=True)
-class _Arc(Annotation[Figure]):
-    """The minor arc between `ends`: its `degrees` if they are known, and else its shaded sector."""
-
-    ends: str
-    centre: complex
-    colour: str
-    degrees: int = 0
-
-    def draw(self, diagram: Figure) -> None:
-        (start, end), centre = diagram.at(self.ends), diagram.place(self.centre)
-        curve = arc(centre, start, signed_angle(start - centre, end - centre))
-        diagram.line(*curve, colour=self.colour, width=5)
-        if self.degrees:
-            middle = curve[len(curve) // 2]
-            diagram.label(middle, f"{self.degrees}°", middle - centre, self.colour)
-        else:
-            diagram.shade([centre, *curve], self.colour)
-
-    def words(self) -> str:
-        if self.degrees:
-            return f"Arc {self.ends} is marked {self.degrees}°."
-        return f"The sector on arc {self.ends} is shaded {self.colour}."
 
 
 @register_task
@@ -117,24 +68,24 @@ class CircleTheorems(GeometryTask):
 
     def invariants(self, state: State) -> Any:
         """The given angles of the first circle with their theorems, in any order."""
-        clues, givens = [_Clue(*clue) for clue in state["problem"]["clues"]], state["givens"]
+        clues, givens = [NamedClue(*clue) for clue in state["problem"]["clues"]], state["givens"]
         known = takewhile(lambda clue: clue.name in givens, clues)
         return sorted((clue.theorem, givens[clue.name]) for clue in known)
 
     def answer(self, state: State) -> str:
         left, givens = 0, state["givens"]
-        for _, clues in _circles(state):
+        for _, clues in circles_of(state):
             known = (arc_of(it.theorem, givens[it.name]) for it in clues if it.name in givens)
             left = 360 - left - sum(known)
         return str(angle_of(clues[-1].theorem, left))
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        circles, work = _circles(state), Solution(rng)
+        circles, work = circles_of(state), Solution(rng)
         extent = [centre + corner for centre, _ in circles for corner in (1 + 1j, -1 - 1j)]
         side = CircleParameters(len(circles), len(circles[0][1])).side
         figure = Figure(style, side, base.points_of(state), extent)
         facts = _draw(figure, state)
-        _work_out(work, state)
+        work_out(work, state)
         return work.explanation(figure, sentences(*facts, base.ask_for_angle(rng, state["asked"])))
 
 
@@ -153,16 +104,10 @@ def _state(rng: Random, circles: list[Circle]) -> State:
     return state | {"centres": [[round(c.real, 9), round(c.imag, 9)] for c, _ in circles]}
 
 
-def _circles(state: State) -> list[tuple[complex, list[_Clue]]]:
-    clues, centres = [_Clue(*clue) for clue in state["problem"]["clues"]], state["centres"]
-    arcs = len(clues) // len(centres)
-    return [(complex(*at), clues[n * arcs : (n + 1) * arcs]) for n, at in enumerate(centres)]
-
-
 def _draw(figure: Figure, state: State) -> list[str]:
     """Returns the facts that the question states."""
     facts, handed = [], None
-    for centre, clues in _circles(state):
+    for centre, clues in circles_of(state):
         figure.line(*arc(figure.place(centre), figure.place(centre + 1), 360))
         figure.join(*(clue.name for clue in clues))
         on_circle, named_centre, tangents = set(), "", []
@@ -186,47 +131,3 @@ def _draw(figure: Figure, state: State) -> list[str]:
     figure.mark_given_angles(state)
     figure.letter(figure.points)
     return facts
-
-
-def _work_out(work: Solution, state: State) -> None:
-    circles = _circles(state)
-    work.say_one(
-        "Each marked angle fixes one arc, and the arcs of a circle fill 360°.",
-        "The angle x depends on one arc, which I can get from all the others.",
-    )
-    work.say("I start with the circle that has the most given angles." * (len(circles) > 1))
-    sizes: list[int] = []
-    for n, (centre, clues) in enumerate(circles):
-        for theorem, ends, name in clues[bool(n) : -1]:
-            angle, colour = state["givens"][name], step_colour(len(work.states))
-            work.say_one(
-                f"I shade the arc that belongs to ∠{name}.", f"For ∠{name}, I pick out its arc."
-            )
-            work.show(_Arc(ends, centre, colour))
-            sizes.append(arc_of(theorem, angle))
-            work.say_once(STATEMENTS[theorem])
-            working = SUMS[theorem][0].format(angle)
-            work.say(f"From ∠{name} = {angle}°, arc {ends} is {working}{sizes[-1]}°.")
-            work.keep(_Arc(ends, centre, colour, sizes[-1]))
-        (theorem, ends, name), rest = clues[-1], 360 - sum(sizes)
-        rest_sum = f"Arc {ends} is 360° − {' − '.join(f'{size}°' for size in sizes)} = {rest}°."
-        work.say_one("I shade the one arc left in this circle.", "One arc remains, so I shade it.")
-        if n + 1 == len(circles):
-            work.show(_Arc(ends, centre, "red"))
-            work.say(rest_sum)
-            work.say_once(STATEMENTS[theorem])
-            work.say(f"So x = {SUMS[theorem][1].format(rest)} = {angle_of(theorem, rest)}°.")
-            return
-        other, (entry, *_) = circles[n + 1]
-        colour, vertex = step_colour(len(work.states)), base.split(name)[1]
-        work.say(f"I also follow its angle at {vertex} across into the next circle.")
-        equal = EqualAngles(name, entry.name, colour)
-        work.show(_Arc(ends, centre, colour), equal, _Arc(entry.ends, other, colour))
-        work.say(rest_sum)
-        work.say_once(STATEMENTS["inscribed"])
-        work.say(
-            f"So ∠{name} = {rest // 2}°. The vertically opposite ∠{entry.name} is the same, and "
-            f"stands on arc {entry.ends}, which is then 2 × {rest // 2}° = {rest}°."
-        )
-        work.keep(_Arc(ends, centre, colour, rest), _Arc(entry.ends, other, colour, rest))
-        sizes = [rest]

@@ -6,27 +6,14 @@ from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.levels import Range, by_level, require
-from zebra_cot.builders.science.diagram import sheet_side, span, step_colour
+from zebra_cot.builders.science.diagram import sheet_side, span
 from zebra_cot.builders.science.geometry import cut_rectangles
+from zebra_cot.builders.science.geometry.area_steps import work_out
 from zebra_cot.builders.science.geometry.base import Figure, GeometryTask
 from zebra_cot.builders.science.geometry.cut_rectangles import ROUND, CutRectangle, Piece
-from zebra_cot.builders.science.geometry.exact import Area, as_latex
-from zebra_cot.builders.science.solution import Annotation, Solution
-from zebra_cot.builders.wording import counted, listed, sentences
-
-CORNERS = ("bottom left", "bottom right", "top right", "top left")
-SIDES = ("bottom", "right", "top", "left")
-# What each kind of piece is, and its area from its size.
-SHAPES = {
-    **dict.fromkeys(("notch", "slot", "tab"), ("a rectangle {0} by {1}", "{0} × {1}")),
-    **dict.fromkeys(
-        ("wedge", "gable"), ("a triangle of base {0}, and half as high", "{0} × {1} / 2")
-    ),
-    **dict.fromkeys(("bay", "dome"), ("a half disc of diameter {0}", "π × {1}² / 2")),
-    "slant": ("a right triangle with legs {0} and {1}", "{0} × {1} / 2"),
-    "bite": ("a quarter disc of radius {0}", "π × {0}² / 4"),
-    "rounding": ("a square of side {0} less a quarter disc", "{0}² − π × {0}² / 4"),
-}
+from zebra_cot.builders.science.geometry.exact import as_latex
+from zebra_cot.builders.science.solution import Solution
+from zebra_cot.builders.wording import sentences
 
 
 @dataclass(frozen=True)
@@ -39,56 +26,6 @@ class AreaParameters:
     def __post_init__(self) -> None:
         require(self.pieces.low >= 1, "pieces must be at least 1.")
         require(not self.corners_only or self.pieces.high <= 4, "corners_only allows 4 pieces.")
-
-
-@dataclass(frozen=True)
-class _Rectangle(Annotation[Figure]):
-    shape: CutRectangle
-
-    def draw(self, diagram: Figure) -> None:
-        corners = [*map(diagram.place, self.shape.corners)]
-        diagram.line(*corners, corners[0], colour="brown", width=3)
-
-    def words(self) -> str:
-        added = sum(piece.is_added for piece in self.shape.pieces)
-        counts = {"gap": len(self.shape.pieces) - added, "extra piece": added}
-        found = listed(counted(count, noun) for noun, count in counts.items() if count)
-        width, height = self.shape.size
-        return f"Against the {width} by {height} rectangle, the shape has {found}."
-
-
-@dataclass(frozen=True)
-class _Measured(Annotation[Figure]):
-    """A piece in colour, with the lengths that the question's picture does not give."""
-
-    shape: CutRectangle
-    piece: Piece
-    colour: str
-
-    def draw(self, diagram: Figure) -> None:
-        piece, corner = self.piece, self.shape.corners[self.piece.place]
-        outline = [*map(diagram.place, [*piece.curve(), *[corner] * piece.is_corner])]
-        for _ in range(2):
-            diagram.shade(outline, self.colour)
-        diagram.line(*outline, outline[0], colour=self.colour, width=4)
-        for side in _measured_along(self.shape)[piece]:
-            ends = piece.path[0], piece.path[-1]
-            start, end = (corner, ends[side == piece.place]) if piece.is_corner else ends
-            outwards = 1j**side * (1j if piece.is_added else -1j)
-            text = str(piece.length_on(side))
-            diagram.length(diagram.place(start), diagram.place(end), text, outwards, self.colour)
-
-    def words(self) -> str:
-        piece = self.piece
-        lengths = [
-            f"{piece.length_on(side)} of the {SIDES[side]} side"
-            for side in _measured_along(self.shape)[piece]
-        ]
-        taken = f", and takes up {' and '.join(lengths)}" * bool(lengths)
-        return (
-            f"The {self.colour} {'piece' if piece.is_added else 'gap'} is "
-            f"{SHAPES[piece.kind][0].format(*piece.size)}{taken}."
-        )
 
 
 def _side(pieces: int) -> int:
@@ -130,31 +67,7 @@ class CompositeArea(GeometryTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         work, shape = Solution(rng), CutRectangle(state["problem"])
-        width, height = shape.size
-        work.say_one(
-            "The shape is close to a rectangle, so I draw that and see where the two differ.",
-            "Rather than cut the shape up, I outline the rectangle that it was made from.",
-        )
-        work.keep(_Rectangle(shape))
-        work.show()
-        total = Area(width * height)
-        work.say(f"The rectangle's area is {width} × {height} = {total}.")
-        for n, piece in enumerate(shape.pieces):
-            work.say(f"I {work.pick('colour', 'shade', 'measure')} {_where(shape, piece)}.")
-            work.keep(_Measured(shape, piece, step_colour(n)))
-            work.show()
-            work.say(*(_remainder(shape, piece, side) for side in _measured_along(shape)[piece]))
-            if not piece.is_corner and piece.kind not in ("slot", "tab"):
-                name, (length, depth) = "radius" if piece.kind in ROUND else "height", piece.size
-                work.say(f"Its {name} is {length} / 2 = {depth}.")
-            work.say(f"Its area is {SHAPES[piece.kind][1].format(*piece.size)} = {piece.area}.")
-            area = f"({piece.area})" if piece.kind == "rounding" else piece.area
-            after = total + piece.area if piece.is_added else total - piece.area
-            verb, sign = ("Adding it", "+") if piece.is_added else ("Taking it away", "−")
-            change = f"{total} {sign} {area}"
-            work.say(f"{verb} gives {change}{f' = {after}' * (change != str(after))}.")
-            total = after
-        work.say(f"Nothing else differs from the rectangle, so the area is {total}.")
+        work_out(work, shape)
         is_round = any(piece.kind in ROUND for piece in shape.pieces)
         is_pointed = any(piece.kind in ("wedge", "gable") for piece in shape.pieces)
         question = sentences(
@@ -171,33 +84,11 @@ class CompositeArea(GeometryTask):
         return work.explanation(_draw(shape, style), question)
 
 
-def _measured_along(shape: CutRectangle) -> dict[Piece, list[int]]:
-    assert shape.measured_along is not None
-    return shape.measured_along
-
-
-def _where(shape: CutRectangle, piece: Piece) -> str:
-    if piece.is_corner:
-        return f"the gap at the {CORNERS[piece.place]} corner"
-    row = [it for it in shape.on(piece.place) if not it.is_corner]
-    number = f", number {row.index(piece) + 1} going anticlockwise along it" * (len(row) > 1)
-    return f"the {'piece on' if piece.is_added else 'gap in'} the {SIDES[piece.place]} side{number}"
-
-
-def _remainder(shape: CutRectangle, piece: Piece, side: int) -> str:
-    known = [round(abs(end - start)) for start, end in shape.straights(side)]
-    known += [other.length_on(side) for other in shape.on(side) if other != piece]
-    return (
-        f"It has what is left of the {SIDES[side]} side, "
-        f"{' − '.join(map(str, [shape.size[side % 2], *known]))} = {piece.length_on(side)}."
-    )
-
-
 def _draw(shape: CutRectangle, style: Style) -> Figure:
     outline = [
         at for it in shape.around() for at in (it.curve() if isinstance(it, Piece) else [it])
     ]
-    low = span([*outline, 0])[0] - 0.09 * max(shape.size) * (1 + 1j)
+    low = span([*outline, 0])[0] - 0.12 * max(shape.size) * (1 + 1j)
     figure = Figure(style, _side(len(shape.pieces)), {}, [*outline, *shape.corners, low])
     place, (width, height) = figure.place, shape.size
     figure.body([*map(place, outline)])
@@ -207,7 +98,8 @@ def _draw(shape: CutRectangle, style: Style) -> Figure:
     def label(start: complex, end: complex, towards: complex) -> None:
         figure.length(place(start), place(end), str(round(abs(end - start))), towards)
 
-    for piece, sides in _measured_along(shape).items():
+    for piece in shape.pieces:
+        sides = shape.sides_for(piece)
         start, turn, *_, end = *piece.path, piece.path[-1]
         if piece.kind in ("notch", "slot", "tab"):
             middle = (start + end) / 2

@@ -129,6 +129,11 @@ class CutRectangle:
             used.update(sides[piece])
         return sides
 
+    def sides_for(self, piece: Piece) -> list[int]:
+        """The sides that give a piece's size. A sampled shape has enough of them."""
+        assert self.measured_along is not None
+        return self.measured_along[piece]
+
     def around(self) -> list[Piece | complex]:
         """The pieces and the uncut corners, anticlockwise."""
         cut = {piece.place: piece for piece in self.pieces if piece.is_corner}

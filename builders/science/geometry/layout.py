@@ -60,3 +60,8 @@ def _distance(a: complex, b: complex, c: complex, d: complex) -> float:
         return 0
     lengths = [abs(b - a)] * 2 + [abs(d - c)] * 2
     return min(abs(z - min(1, max(0, z.real))) * n for z, n in zip(ends, lengths, strict=True))
+
+
+def distance_to(point: complex, edge: Edge) -> float:
+    start, way = edge[0], edge[1] - edge[0]
+    return abs(point - start - way * min(1, max(0, ((point - start) / way).real)))

@@ -15,12 +15,9 @@ from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.science.diagram import sheet_side, span
 from zebra_cot.builders.science.geometry.base import LETTERS, Figure, GeometryTask, points_of
 from zebra_cot.builders.science.geometry.exact import as_latex, root
-from zebra_cot.builders.science.geometry.unfolding import StraightLine, coordinates, unfolded
+from zebra_cot.builders.science.geometry.unfolding import WALLS, StraightLine, coordinates, unfolded
 from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
-
-# For each axis, the wall at 0 and the one opposite.
-WALLS = (("CF", "DE"), ("CD", "FE"))
 
 
 @dataclass(frozen=True)
@@ -80,12 +77,17 @@ class ReflectedPath(GeometryTask):
             "The touching points are unknown, but mirroring part of a path keeps its length.",
             "Bent paths are hard to compare, so I use mirror images to straighten them.",
         )
-        before = points[end]
+        before, crossed = points[end], dict[int, int]()
         for wall, copy in zip(walls, copies, strict=True):
-            mirror, which = copy.mirror, "the last copy" if copy.number > 1 else "the room"
+            mirror = copy.mirror
+            if copy.number == 1:
+                work.say(f"The wall {wall} lies on {mirror}.")
+            else:
+                work.say(_locate(wall, *mirror, crossed.get(mirror.axis)))
+            crossed[mirror.axis] = mirror.at
             work.say_one(
-                f"I reflect {which} in its wall {wall}, the line {mirror}.",
-                f"The wall {wall} of {which} lies on {mirror}, so I unfold across that.",
+                f"I reflect {'the last copy' if copy.number > 1 else 'the room'} in it.",
+                "I unfold across it.",
             )
             work.keep(copy)
             work.show()
@@ -115,6 +117,19 @@ class ReflectedPath(GeometryTask):
 
 def _term(number: int) -> str:
     return f"({number})" if number < 0 else str(number)
+
+
+def _locate(wall: str, axis: int, at: int, last: int | None) -> str:
+    """Where a wall of the last copy is. `last` is the latest mirror that is parallel to it."""
+    name = "xy"[axis]
+    if last is None:
+        return (
+            f"No reflection has changed {name} yet, so the wall {wall} is still on {name} = {at}."
+        )
+    return (
+        f"In the last copy, the wall {wall} is across the room from {name} = {last}, on {name} = "
+        f"{last} {'+' if at > last else '−'} {abs(at - last)} = {at}."
+    ).replace("-", "−")
 
 
 def _try_sample(rng: Random, count: int, is_loop: bool, asked: str) -> State | None:

@@ -14,12 +14,8 @@ from zebra_cot.builders.science.geometry.layout import fits, is_clear
 from zebra_cot.builders.science.geometry.similar_figures import FIGURES, Lengths, Points
 
 MAX_DENOMINATOR = 12
-
-
 # The lengths that are handed on, and the least distance between two points.
 SHORTEST, LONGEST, NEAREST = 24, 48, 9.5
-
-
 # The fewest canvas units for a length of 1.
 UNIT = 4.2
 

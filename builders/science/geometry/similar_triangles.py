@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from random import Random
 from typing import Any
 
 from zebra_cot.builders import Explanation, State, Style, register_task, retry
+from zebra_cot.builders.drawing.plane import between, unit
 from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.science.geometry import base
 from zebra_cot.builders.science.geometry.annotations import EqualAngles, Triangle
 from zebra_cot.builders.science.geometry.base import Figure, GeometryTask
-from zebra_cot.builders.science.geometry.layout import grow
+from zebra_cot.builders.science.geometry.layout import Edge, distance_to, grow
 from zebra_cot.builders.science.geometry.similar_chains import (
     MAX_DENOMINATOR,
     Link,
@@ -23,6 +25,9 @@ from zebra_cot.builders.science.geometry.similar_figures import FIGURES, Lengths
 from zebra_cot.builders.science.solution import Annotation, Solution
 from zebra_cot.builders.wording import listed, sentences
 from zebra_cot.scoring.answer_types.numbers import as_fraction
+
+# About how far the middle of a length's label is from its segment, in canvas units.
+LABEL_OFFSET = 14
 
 
 @dataclass(frozen=True)
@@ -113,14 +118,16 @@ class SimilarTriangles(GeometryTask):
         _draw(figure, state)
         work.say_one(
             "Similar triangles pass a length on, so I start where a whole side is given.",
-            "I work towards x one figure at a time, from the one whose base is given.",
+            f"I work towards {state['asked']} figure by figure, from the one with a given base.",
         )
         for link in links:
             _work_out(work, *link, is_last=link is links[-1])
         question = sentences(
             *(FIGURES[kind].fact.format(**roles) for kind, roles, *_ in links),
             "Each number is the length between two neighbouring lettered points.",
-            work.pick(f"Find x = {state['asked']}.", f"How long is {state['asked']}, in red?"),
+            work.pick(
+                f"Find {state['asked']}, which is red.", f"How long is {state['asked']}, in red?"
+            ),
             "Give a whole number or an exact fraction.",
         )
         return work.explanation(figure, question)
@@ -143,22 +150,26 @@ def _links(state: State) -> list[tuple[str, dict[str, str], Lengths, Fraction]]:
 
 
 def _draw(figure: Figure, state: State) -> None:
-    lettered: dict[str, None] = {}
-    for n, (kind, roles, given, _) in enumerate(_links(state)):
-        shape = FIGURES[kind]
-        figure.join(*(named(roles, line) for line in shape.lines))
-        lettered |= {roles[role]: None for role in "".join(shape.lines)}
-        middle = sum(figure.points[name] for name in roles.values()) / len(roles)
-        for name in (*shape.givens, *["AB"] * (n == 0)):
-            start, end = figure.at(named(roles, name))
-            outwards = (start + end) / 2 - middle
-            # The next figure is beyond CD, and the label of DE needs the wider side.
-            is_inside = name == "CD" or (
-                name == "DE" and ((figure.points[roles["C"]] - start) / outwards).real > 0
-            )
-            figure.length(start, end, str(given[name]), -outwards if is_inside else outwards)
+    paths = [
+        named(roles, line) for kind, roles, *_ in _links(state) for line in FIGURES[kind].lines
+    ]
+    figure.join(*paths)
+    edges = [edge for path in paths for edge in pairwise(figure.at(path))]
+    for name, length in state["givens"].items():
+        start, end = figure.at(name)
+        figure.length(start, end, str(length), _roomier_side(start, end, edges))
     figure.line(*figure.at(state["asked"]), colour="red", width=4)
-    figure.letter(lettered)
+    figure.letter(dict.fromkeys(base.split("".join(paths))))
+
+
+def _roomier_side(start: complex, end: complex, edges: list[Edge]) -> complex:
+    """The side of a segment on which its label is least likely to be read as another's."""
+    middle, normal = between(start, end), 1j * unit(end - start)
+    others = [edge for edge in edges if distance_to(middle, edge) > 1]
+    return max(
+        (normal, -normal),
+        key=lambda way: min(distance_to(middle + LABEL_OFFSET * way, edge) for edge in others),
+    )
 
 
 def _work_out(

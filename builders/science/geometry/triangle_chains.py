@@ -167,7 +167,7 @@ def work_out(work: Solution, state: State) -> None:
     triangles, angle = state["triangles"], state["problem"]["start"]
     first = "".join(triangles[0])
     work.say_one(
-        f"Triangle {first} has enough known to be solved, so I shade it and start there.",
+        f"Triangle {first} can be solved from the givens alone, so I shade it and start there.",
         f"I work towards x from triangle {first}, where enough is given, and shade that first.",
     )
     for n, (joint, clue, third) in enumerate(state["problem"]["links"]):

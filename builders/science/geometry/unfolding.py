@@ -9,6 +9,9 @@ from zebra_cot.builders.science.diagram import step_colour
 from zebra_cot.builders.science.geometry.base import Figure, points_of
 from zebra_cot.builders.science.solution import Annotation
 
+# For each axis, the wall at 0 and the one opposite.
+WALLS = (("CF", "DE"), ("CD", "FE"))
+
 
 def coordinates(point: complex) -> str:
     return f"({round(point.real)}, {round(point.imag)})".replace("-", "−")
@@ -29,12 +32,13 @@ class _Mirror(NamedTuple):
 
 @dataclass(frozen=True)
 class _Copy(Annotation[Figure]):
-    """The `number`th mirror image of the room, with all its `points`."""
+    """The `number`th mirror image of the room, with all its `points`. `far` is its new wall."""
 
     number: int
     mirror: _Mirror
     points: dict[str, complex]
     end: str
+    far: str
 
     def draw(self, diagram: Figure) -> None:
         colour, image = step_colour(self.number - 1), self.points[self.end]
@@ -44,11 +48,15 @@ class _Copy(Annotation[Figure]):
         diagram.dot(at := diagram.place(image), colour)
         inwards = 1j if (corners[0] + corners[2] - 2 * at).imag > 0 else -1j
         diagram.label(at, f"{self.end}{self.number} {coordinates(image)}", inwards, colour)
+        middle = (corners[0] + corners[2]) / 2
+        for name in self.far:
+            corner = diagram.place(self.points[name])
+            diagram.label(corner, name, corner - middle, colour)
 
     def words(self) -> str:
         return (
             f"The copy beyond {self.mirror} has {self.end}{self.number} at "
-            f"{coordinates(self.points[self.end])}."
+            f"{coordinates(self.points[self.end])}, and its far wall is {self.far}."
         )
 
 
@@ -93,5 +101,6 @@ def unfolded(state: State) -> list[_Copy]:
         axis = int(abs((points[one] - points[other]).real) > 0.5)
         mirror = _Mirror(axis, round((points[one].real, points[one].imag)[axis]))
         points = {name: mirror(point) for name, point in points.items()}
-        copies.append(_Copy(number, mirror, points, end))
+        (far,) = set(WALLS[axis]) - {one + other}
+        copies.append(_Copy(number, mirror, points, end, far))
     return copies

@@ -2,7 +2,9 @@ import json
 import re
 from fractions import Fraction
 from itertools import pairwise
+from random import Random
 
+import numpy as np
 import pytest
 
 from tests.builders.science import solutions
@@ -10,6 +12,7 @@ from tests.builders.science.geometry import checkers
 from tests.builders.science.geometry.checkers import measure
 from tests.builders.science.solutions import drawn, labels, sums, traces, value
 from zebra_cot import score
+from zebra_cot.builders import Style
 from zebra_cot.builders.generation import parameters_of, sample_problem
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.errors import InputError
@@ -130,7 +133,7 @@ def test_the_arcs_in_the_words_leave_the_arc_of_the_answer():
     for trace in traces(TASKS["circle_theorems"]):
         arcs = len(trace.state["problem"]["clues"]) // len(trace.state["centres"])
         marked = re.findall(rf"Arc {TWO} is marked (\d+)°", " ".join(trace.words))[1 - arcs :]
-        (last,) = re.findall(rf"arc {TWO} is shaded red", trace.words[-1])
+        (last,) = re.findall(rf"minor arc {TWO} is shaded red", trace.words[-1])
         state = trace.state | {"points": trace.state["points"] | {"O": trace.state["centres"][-1]}}
         central = measure(state, "O".join(re.findall(P, last)))
         assert 360 - sum(int(size) for _, size in marked) == pytest.approx(central)
@@ -148,11 +151,30 @@ def test_the_words_alone_give_a_composite_area():
     for trace in traces(TASKS["composite_area"]):
         area = value(" × ".join(re.search(r"(\d+) by (\d+)", trace.words[0]).groups()))
         for words in trace.words[1:]:
+            sides = re.findall(r"of (\d+), is made up of ([xy])([^.]*)", words)
+            for whole, letter, others in sides:
+                rest = int(whole) - sum(map(int, re.findall(r"\d+", others)))
+                words = re.sub(rf"\b{letter}\b", str(rest), words)
             (size,) = (
                 s.format(*m.groups()) for p, s in shapes.items() if (m := re.search(p, words))
             )
             area += value(size) * (-1 if " gap " in words else 1)
         assert area == pytest.approx(value(trace.answer.replace(r"\pi", "π")))
+
+
+def test_each_piece_of_a_composite_area_changes_the_picture_visibly():
+    task = TASKS["composite_area"]
+    for state in solutions.problems(task, 1, [1, 2, 8]):
+        told = task.explain(state, Random(0), Style(256))
+        pictures = [np.array(it, int) for it in (told.question[0], *told.steps[1::2])]
+        assert min((abs(a - b).max(axis=2) > 16).mean() for a, b in pairwise(pictures)) > 0.02
+
+
+def test_the_wall_in_a_thought_is_the_mirror_in_the_next_words():
+    for trace in traces(TASKS["reflected_path"]):
+        for thought, words in zip(trace.thoughts, trace.words[:-1], strict=False):
+            axis, at = re.findall(r"on ([xy]) = (?:[^=]+ = )?(−?\d+)\.", thought)[-1]
+            assert f"beyond {axis} = {at} " in words
 
 
 def test_the_last_image_in_the_words_is_as_far_away_as_the_path_is_long():
