@@ -207,9 +207,9 @@ def block_mask(sequences: Sequence[Sequence[Span]], device: torch.device) -> Blo
 @cache
 def _flex_kernel() -> Callable[..., Tensor]:
     """Without `fullgraph`, a call past the limit would run eagerly and build the dense scores."""
-    return torch.compile(
-        flex_attention, dynamic=True, fullgraph=True, recompile_limit=MAX_FLEX_KERNELS
-    )
+    # The typed overloads of `torch.compile` lack `recompile_limit`.
+    options: dict[str, Any] = {"recompile_limit": MAX_FLEX_KERNELS}
+    return torch.compile(flex_attention, dynamic=True, fullgraph=True, **options)
 
 
 def flex_block_attention(sequences: Sequence[Sequence[Span]]) -> Attention:
