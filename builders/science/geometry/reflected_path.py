@@ -15,9 +15,12 @@ from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.science.diagram import sheet_side, span
 from zebra_cot.builders.science.geometry.base import LETTERS, Figure, GeometryTask, points_of
 from zebra_cot.builders.science.geometry.exact import as_latex, root
-from zebra_cot.builders.science.geometry.unfolding import WALLS, StraightLine, coordinates, unfolded
+from zebra_cot.builders.science.geometry.unfolding import StraightLine, coordinates, unfolded
 from zebra_cot.builders.science.solution import Solution
 from zebra_cot.builders.wording import sentences
+
+# For each axis, the wall at 0 and the one opposite.
+WALLS = (("CF", "DE"), ("CD", "FE"))
 
 
 @dataclass(frozen=True)

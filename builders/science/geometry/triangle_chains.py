@@ -18,6 +18,8 @@ from zebra_cot.builders.science.geometry.layout import fits, grow, is_clear
 from zebra_cot.builders.science.solution import Solution
 
 JOINTS = ("vertical", "straight", "bisector", "square", "parallel")
+# At these joints the two angles add up to a whole one. At the others they are equal.
+WHOLE_ANGLES = {"straight": 180, "square": 90}
 # The corner at which the equal sides of an isosceles clue meet.
 APEXES = {"apex": 0, "base": 1, "twin": 2}
 CLUES = ("given", "given", "given", "right", *APEXES)
@@ -34,7 +36,7 @@ class _Link(NamedTuple):
 
 
 def _entry_angle(joint: str, before: float) -> float:
-    return {"straight": 180 - before, "square": 90 - before}.get(joint, before)
+    return WHOLE_ANGLES[joint] - before if joint in WHOLE_ANGLES else before
 
 
 def _exit_angle(clue: str, entry: float, third: int) -> float:
@@ -182,12 +184,11 @@ def work_out(work: Solution, state: State) -> None:
                 "square": f"and ∠{before} add up to 90°",
                 "parallel": f"is alternate to ∠{before}",
             }[joint]
-            work.say(
-                f"{_joint_fact(state, joint, triangles[n - 1], triangle)}, so ∠{entry} {relation}.",
-                work.pick(
-                    f"I mark both, and shade {name}.", f"I fill both in and go on to {name}."
-                ),
-            )
+            fact = _joint_fact(state, joint, triangles[n - 1], triangle)
+            work.say(f"{fact}, so ∠{entry} {relation}.")
+            if whole := WHOLE_ANGLES.get(joint):
+                work.say(f"Then ∠{entry} = {whole}° − {angle}° = {whole - angle}°.")
+            work.say_one(f"I mark both, and shade {name}.", f"I fill both in and go on to {name}.")
             work.keep(Angle(before, angle, step_colour(n - 1)))
             work.keep(Angle(entry, angle := int(_entry_angle(joint, angle)), colour))
         bases = [_angle(triangle, (APEXES[clue] + k) % 3) for k in (1, 2)] if clue in APEXES else []

@@ -9,9 +9,6 @@ from zebra_cot.builders.science.diagram import step_colour
 from zebra_cot.builders.science.geometry.base import Figure, points_of
 from zebra_cot.builders.science.solution import Annotation
 
-# For each axis, the wall at 0 and the one opposite.
-WALLS = (("CF", "DE"), ("CD", "FE"))
-
 
 def coordinates(point: complex) -> str:
     return f"({round(point.real)}, {round(point.imag)})".replace("-", "−")
@@ -101,6 +98,6 @@ def unfolded(state: State) -> list[_Copy]:
         axis = int(abs((points[one] - points[other]).real) > 0.5)
         mirror = _Mirror(axis, round((points[one].real, points[one].imag)[axis]))
         points = {name: mirror(point) for name, point in points.items()}
-        (far,) = set(WALLS[axis]) - {one + other}
+        far = "".join(name for name in "CDFE" if name not in (one, other))
         copies.append(_Copy(number, mirror, points, end, far))
     return copies

@@ -104,6 +104,7 @@ class Schematic(Diagram):
         self.line(right - 18, right, right + down, battery + 6)
         self.line(battery - 6 - 18j, battery - 6 + 18j)
         self.line(battery + 6 - 8j, battery + 6 + 8j, width=4)
+        self.note_at = battery - 130 - 15j
         self.write(battery + 38 - 15j, f"{volts} V")
 
     def redraw(
@@ -114,15 +115,16 @@ class Schematic(Diagram):
         boxed: Subcircuit | None = None,
         note: str = "",
     ) -> None:
-        """`merged` pairs are one resistor each. `note` goes at the foot of the `boxed` pair."""
+        """`merged` pairs are one resistor each. `note` goes beside the battery."""
+        if note:
+            # In the box, a current would seem to be that of the nearest resistor.
+            self.write(self.note_at, note, "green")
 
         def draw(part: Subcircuit, start: complex, width: float, inset: int = INSET) -> None:
             end = start + width
             if part is boxed:
                 foot = start + width / 2 - 1j * (self.row * (part.height - 1) + 30)
                 self.shade(rectangle(foot, width - 2, (start - foot).imag + 32), "green")
-                if note:
-                    self.write(foot + 10j, note, "green")
             if not part.parts or part in merged:
                 colour = "red" if part in red else "blue" if part.parts else INK
                 self._resistor(start, end, merged.get(part, part.ohms), colour)

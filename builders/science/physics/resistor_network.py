@@ -35,7 +35,7 @@ class _Circuit(Annotation[Schematic]):
     current: str = ""
 
     def draw(self, diagram: Schematic) -> None:
-        note = f"I = {self.current} A" * bool(self.current)
+        note = f"{self.current} A enters the box" * bool(self.current)
         diagram.redraw(self.chain[0], self.merged, self.chain[1:], self.boxed, note)
 
     def words(self) -> str:
@@ -46,7 +46,7 @@ class _Circuit(Annotation[Schematic]):
         how = (
             "one after the other" if self.boxed.kind == "series" else "between the same two points"
         )
-        current = f", with {self.current} A in all" * bool(self.current)
+        current = f", and {self.current} A enters it" * bool(self.current)
         newest = [] if self.current else [*self.merged.values()][-1:]
         change = "".join(f"The last pair is now one resistor of {num(it)} Ω. " for it in newest)
         return f"{change}The box holds {first} and {second}, {how}{current}."

@@ -13,8 +13,12 @@ from tests.builders.science.geometry.checkers import measure
 from tests.builders.science.solutions import drawn, labels, sums, traces, value
 from zebra_cot import score
 from zebra_cot.builders import Style
+from zebra_cot.builders.drawing import label_boxes
 from zebra_cot.builders.generation import parameters_of, sample_problem
 from zebra_cot.builders.registry import tasks_of
+from zebra_cot.builders.science.geometry import similar_triangles
+from zebra_cot.builders.science.geometry.base import Figure, points_of
+from zebra_cot.builders.science.geometry.layout import distance_to
 from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("geometry")}
@@ -91,6 +95,25 @@ def test_triangles_called_similar_are_so_corner_for_corner():
             assert size(pair[0]) == pytest.approx(size(pair[1]))
             one, other = (re.sub(rf"^({P})(.*)", r"\2\1", name) for name in pair)
             assert size(one) == pytest.approx(size(other))
+
+
+def test_a_length_is_clearly_nearest_to_its_own_segment():
+    for state in solutions.problems(TASKS["similar_triangles"], 5, [1, 2]):
+        figure = Figure(Style(), 512, points_of(state))
+        similar_triangles._draw(figure, state)
+        lines = [pairwise(it.points) for it in figure.marks if it.kind == "line"]
+        edges = [tuple(512j + at.conjugate() for at in edge) for line in lines for edge in line]
+        boxes = label_boxes(figure.view().canvas.image)
+        for name, length in state["givens"].items():
+            own = figure.at(name)
+            centres = [
+                complex(left + right, 1024 - top - bottom) / 2
+                for text, (left, top, right, bottom) in boxes
+                if text == str(length)
+            ]
+            centre = min(centres, key=lambda at, own=own: abs(at - sum(own) / 2))
+            others = [edge for edge in edges if distance_to(sum(own) / 2, edge) > 1]
+            assert min(distance_to(centre, it) for it in others) > 1.3 * distance_to(centre, own)
 
 
 def test_sides_called_equal_and_rays_called_bisectors_are_so():
