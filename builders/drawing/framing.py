@@ -21,8 +21,8 @@ def frames(picture: Image.Image, original: Image.Image) -> list[Box]:
         return found
     for axis, band in enumerate(_white_bands(picture)):
         # The original is measured only when needed, which saves most pictures a pass.
-        if band > MIN_PADDING and band > _white_bands(original)[axis] + MIN_PADDING:
-            found += _unpadded(picture, original, axis, band)
+        if band > MIN_PADDING and band > (margin := _white_bands(original)[axis]) + MIN_PADDING:
+            found += _unpadded(picture, original, axis, band, margin)
     return found
 
 
@@ -46,8 +46,13 @@ def _white_bands(picture: Image.Image) -> list[float]:
     return [float((line & line[::-1]).argmin() / len(line)) for line in lines]
 
 
-def _unpadded(picture: Image.Image, original: Image.Image, axis: int, band: float) -> list[Box]:
-    """Two crops: at the band's edge, and the best match, as white paper merges with padding."""
+def _unpadded(
+    picture: Image.Image, original: Image.Image, axis: int, band: float, margin: float
+) -> list[Box]:
+    """White paper merges with padding, so there are up to three crops.
+
+    They are at the band's edge, at the best match, and where the original's white `margin` remains.
+    """
     side, wanted = picture.size[axis], _thumbnail(original.convert("L"), (0, 0, *original.size))
     # The other axis is reduced once, and not for each crop.
     size = (THUMBNAIL, side) if axis else (side, THUMBNAIL)
@@ -59,7 +64,9 @@ def _unpadded(picture: Image.Image, original: Image.Image, axis: int, band: floa
 
     insets = range(round(band * side), 0, -max(1, side // SEARCH_STEPS))
     best = min(insets, key=lambda n: np.abs(_thumbnail(strip, crop(strip, n)) - wanted).mean())
-    return [crop(picture, inset) for inset in dict.fromkeys([insets[0], best])]
+    # The margin was squashed with the rest: band = padding + margin * (1 - 2 * padding).
+    kept = round(side * (band - margin) / (1 - 2 * margin))
+    return [crop(picture, inset) for inset in dict.fromkeys([insets[0], best, kept])]
 
 
 def _thumbnail(grey: Image.Image, box: Box) -> np.ndarray:

@@ -26,6 +26,13 @@ def test_any_level_and_size_is_read(task, level, size):
     assert {(verdict.legal, verdict.matches_gold) for verdict in verdicts} == {(True, True)}
 
 
+def test_white_padding_is_told_from_white_paper():
+    case = make_case(TASKS["interval_scheduling"], 8, 2, 0)
+    assert case.style.theme.paper == (255, 255, 255)
+    verdicts = score_drawings(map(CORRUPTIONS["padded"], case.gold[:3]), case.row)
+    assert [verdict.legal for verdict in verdicts] == [True] * 3
+
+
 @pytest.mark.parametrize(
     ("is_new", "reason"), [(True, "recurrence gives"), (False, "earlier entry")]
 )
