@@ -10,7 +10,6 @@ from zebra_cot.builders.drawing.scene import Scene2D
 from zebra_cot.builders.levels import by_level, require
 from zebra_cot.builders.science.competitive_programming.base import TableTask
 from zebra_cot.builders.science.competitive_programming.table import (
-    Filled,
     Number,
     Table,
     box,
@@ -67,10 +66,10 @@ class WalkTable(Table):
             for cell, total in self.best.items()
         }
         # The start's total is its own number, so it shares the first stage with its neighbours.
-        self.stages = [
-            [cell for cell in self.best if max(1, sum(cell)) == moves]
-            for moves in range(1, 2 * self.side - 1)
-        ]
+        stages: list[list[Cell]] = [[] for _ in range(2 * self.side - 2)]
+        for cell in self.best:
+            stages[max(0, sum(cell) - 1)].append(cell)
+        self.stages = stages
 
     @property
     def optimum(self) -> int:
@@ -144,6 +143,7 @@ class GridWalk(TableTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         table, (opening, goods) = self.table(state), rng.choice(STORIES)
         steps, pictures = StepRecorder(rng), stage_pictures(table, style)
+        problem, _ = next(pictures)
         steps.say_one(
             "Always stepping to the richer neighbour can miss a better route.",
             "Many routes pass through each cell, but only the richest way there matters.",
@@ -168,7 +168,7 @@ class GridWalk(TableTask):
             f"{goods} it holds, and all are collected from every cell visited, the first and last "
             f"included. What is the largest number of {goods} that can be collected?"
         )
-        return steps.explanation(Filled(table, 0).draw(style), question)
+        return steps.explanation(problem, question)
 
 
 def _predecessors(cell: Cell, best: dict[Cell, int]) -> list[Cell]:

@@ -13,7 +13,6 @@ from zebra_cot.builders.levels import by_level, require
 from zebra_cot.builders.science.competitive_programming.base import TableTask
 from zebra_cot.builders.science.competitive_programming.table import (
     ENTRY_HALF,
-    Filled,
     Number,
     Table,
     box,
@@ -186,6 +185,7 @@ class IntervalScheduling(TableTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         table, (owner, thing) = self.table(state), rng.choice(STORIES)
         steps, pictures = StepRecorder(rng), stage_pictures(table, style)
+        problem, _ = next(pictures)
         steps.say_one(
             f"The best-paid {thing} may block others that pay more together.",
             "The pay differs, so fitting in as many as possible is not enough.",
@@ -209,7 +209,7 @@ class IntervalScheduling(TableTask):
             f"the number on it is the pay. A {thing} must be taken whole, and may start at the "
             "hour when another ends. What is the greatest total pay?"
         )
-        return steps.explanation(Filled(table, 0).draw(style), question)
+        return steps.explanation(problem, question)
 
 
 def _overlap(job: Job, other: Job) -> bool:

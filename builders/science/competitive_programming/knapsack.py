@@ -10,7 +10,6 @@ from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.science.competitive_programming.base import TableTask
 from zebra_cot.builders.science.competitive_programming.table import (
     ENTRY_HALF,
-    Filled,
     Number,
     Table,
     box,
@@ -159,6 +158,7 @@ class Knapsack(TableTask):
             rng.choice(STORIES),
         )
         steps, pictures = StepRecorder(rng), stage_pictures(table, style)
+        problem, _ = next(pictures)
         steps.say_one(
             f"No {thing} can be split, so the best value per kilogram is no sure guide.",
             f"Each {thing} is either in or out, and a greedy choice may waste capacity.",
@@ -183,7 +183,7 @@ class Knapsack(TableTask):
             f"each {thing}. Each can be taken once, whole, or left behind. What is the greatest "
             "total value that can be carried?"
         )
-        return steps.explanation(Filled(table, 0).draw(style), question)
+        return steps.explanation(problem, question)
 
 
 def _greedy(items: Items, capacity: int) -> int:

@@ -87,10 +87,10 @@ class Filled(StepState):
             table.paint(scene, self.stage)
             numbers = table.givens(self.stage)
         else:
-            keys = keys[len(table.written(self.stage - 2)) :]
+            keys = keys[len(table.written(max(0, self.stage - 2))) :]
+        new, yellow = set(table.stages[self.stage - 1]), theme.tint("yellow")
         for key in keys:
-            is_new = key in table.stages[self.stage - 1]
-            fill = theme.tint("yellow") if is_new else theme.cell
+            fill = yellow if key in new else theme.cell
             scene.rectangle(box(table.entries[key].at, ENTRY_HALF), fill, theme.line)
             numbers.append(table.entries[key])
         for at, value, size, bold in numbers:
@@ -109,9 +109,9 @@ class Filled(StepState):
 
 
 def stage_pictures(table: Table, style: Style) -> Iterator[tuple[Image, Filled]]:
-    """Each reasoning picture in turn, with its state."""
+    """The problem's picture and then each reasoning picture, with their states."""
     canvas = None
-    for stage in range(1, len(table.stages) + 1):
+    for stage in range(len(table.stages) + 1):
         filled = Filled(table, stage)
         canvas = filled.paint(style, canvas if table.has_fixed_frame else None)
         yield canvas.image, filled

@@ -11,7 +11,6 @@ from zebra_cot.builders.levels import by_level, require
 from zebra_cot.builders.science.competitive_programming.base import TableTask
 from zebra_cot.builders.science.competitive_programming.table import (
     MAX_ENTRY,
-    Filled,
     Number,
     Table,
     box,
@@ -161,6 +160,7 @@ class TreeSelection(TableTask):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         tree = self.table(state)
         steps, pictures = StepRecorder(rng), stage_pictures(tree, style)
+        problem, _ = next(pictures)
         steps.say_one(
             "Taking every other level is allowed, but different branches may want otherwise.",
             "A branch affects the rest of the tree only through its top node.",
@@ -175,7 +175,7 @@ class TreeSelection(TableTask):
             steps.show(*next(pictures))
         steps.say(f"The branch of A is the whole tree, and its larger number is {tree.optimum}.")
         question = f"{rng.choice(STORIES)} What is the greatest total that can be reached?"
-        return steps.explanation(Filled(tree, 0).draw(style), question)
+        return steps.explanation(problem, question)
 
 
 def _random_parents(rng: Random, parameters: SelectionParameters) -> list[int]:
