@@ -58,15 +58,14 @@ class GraphPainter:
         edges: Mapping[Any, Colour] | None = None,
         notes: Mapping[str, object] | None = None,
         labels: Mapping[Any, object] | None = None,
+        under: Canvas | None = None,
     ) -> Image:
-        """`nodes` and `edges` give colours, `notes` go under names, `labels` replace the edges'."""
-        scene, theme, edges = Scene2D(self._style), self._style.theme, edges or {}
-        # A coloured edge covers the plain one, but a faded edge does not.
-        has_faded = theme.faded in edges.values()
-        canvas = Canvas(self._style) if has_faded else self._plain_edges.copy()
-        for edge in sorted(self._paths, key=lambda edge: edges.get(edge) != theme.faded):
-            if has_faded or edge in edges:
-                scene.add(self._edge_mark(edge, edges.get(edge, theme.ink)))
+        """`nodes` and `edges` give colours, `notes` go under names, `labels` replace the edges'.
+
+        `under`, from `paint_edges`, takes the place of the plain edges.
+        """
+        scene, theme = Scene2D(self._style), self._style.theme
+        canvas = self.paint_edges(edges or {}, under or self._plain_edges)
         for edge, placed in self.placements.items():
             text = str((labels or self._labels)[edge])
             corners = [placed.centre - placed.half, placed.centre + placed.half]
@@ -80,11 +79,15 @@ class GraphPainter:
         canvas.caption(caption, shrink_to_fit=True)
         return canvas.image
 
+    def paint_edges(self, colours: Mapping[Any, Colour], under: Canvas | None = None) -> Canvas:
+        """Only these edges, on bare paper or on a copy of `under`."""
+        view = View(under.copy() if under else Canvas(self._style), self._window)
+        view.paint(self._edge_mark(edge, colours[edge]) for edge in self._paths if edge in colours)
+        return view.canvas
+
     @cached_property
     def _plain_edges(self) -> Canvas:
-        view = View(Canvas(self._style), self._window)
-        view.paint(self._edge_mark(edge, self._style.theme.ink) for edge in self._paths)
-        return view.canvas
+        return self.paint_edges(dict.fromkeys(self._paths, self._style.theme.ink))
 
     def _edge_mark(self, edge: Any, colour: Colour) -> Mark:
         path, theme = self._paths[edge], self._style.theme

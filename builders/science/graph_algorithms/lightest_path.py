@@ -6,6 +6,11 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
 from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.graph_algorithms.answer_counts import (
+    MAX_PATHS_PER_ANSWER,
+    count_lightest_paths,
+    count_simple_paths,
+)
 from zebra_cot.builders.science.graph_algorithms.base import (
     WEIGHTS,
     WeightedTask,
@@ -15,9 +20,6 @@ from zebra_cot.builders.science.graph_algorithms.base import (
 from zebra_cot.builders.science.graph_algorithms.dijkstra import Settled, TracedPath, dijkstra
 from zebra_cot.builders.science.graph_algorithms.graph import BFS, Graph, joined, nodes_in, path_to
 from zebra_cot.builders.wording import listed, pick
-
-# Simple paths are counted one by one. Past this many partial paths, `chance` is left unknown.
-MAX_PARTIAL_PATHS = 200_000
 
 
 @dataclass(frozen=True)
@@ -37,27 +39,6 @@ class PathParameters:
             f"min_path_edges must be from 2 to {most}, or raise nodes.",
         )
         require(6 <= self.max_weight <= 30, "max_weight must be from 6 to 30.")
-
-
-def path_lengths(graph: Graph, start: str, goal: str) -> list[int] | None:
-    """The total weight of each simple path, or None if they are too many."""
-    links = {
-        node: [(other, graph.weights[graph.edge(node, other)]) for other in graph.neighbours(node)]
-        for node in graph.nodes
-    }
-    lengths = []
-    stack: list[tuple[tuple[str, ...], int]] = [((start,), 0)]
-    for _ in range(MAX_PARTIAL_PATHS):
-        path, length = stack.pop()
-        if path[-1] == goal:
-            lengths.append(length)
-        else:
-            stack += [
-                ((*path, n), length + weight) for n, weight in links[path[-1]] if n not in path
-            ]
-        if not stack:
-            return lengths
-    return None
 
 
 @register_task
@@ -118,8 +99,10 @@ class LightestPath(WeightedTask):
         )
 
     def count_answers(self, state: State) -> tuple[int, int] | None:
-        lengths = path_lengths(Graph.from_state(state), state["start"], state["goal"])
-        return (lengths.count(min(lengths)), len(lengths)) if lengths else None
+        problem = Graph.from_state(state), state["start"], state["goal"]
+        right = count_lightest_paths(*problem)
+        possible = count_simple_paths(*problem, limit=right * MAX_PATHS_PER_ANSWER)
+        return (right, possible) if possible else None
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         graph, start, goal = Graph.from_state(state), state["start"], state["goal"]

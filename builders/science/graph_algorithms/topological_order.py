@@ -9,17 +9,16 @@ from typing import Any
 from PIL.Image import Image
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
-from zebra_cot.builders.drawing.colours import YELLOW, Colour
+from zebra_cot.builders.drawing import Theme
+from zebra_cot.builders.drawing.colours import YELLOW
 from zebra_cot.builders.drawing.graphs import GraphPainter
 from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.science.graph_algorithms.answer_counts import count_topological_orders
 from zebra_cot.builders.science.graph_algorithms.base import CROSSINGS, GraphTask, require_nodes
 from zebra_cot.builders.science.graph_algorithms.graph import Graph, nodes_in, weisfeiler_leman
 from zebra_cot.builders.science.graph_algorithms.layout import random_connected
 from zebra_cot.builders.task import StepState
 from zebra_cot.builders.wording import listed, pick
-
-# Past this many sets of nodes that can start an order, `chance` is left unknown.
-MAX_PREFIXES = 50_000
 
 
 @dataclass(frozen=True)
@@ -47,20 +46,22 @@ class Round(StepState):
     def done(self) -> set[str]:
         return {node for free in self.rounds[: self.number] for node in free}
 
-    def draw(self, painter: GraphPainter, faded: Colour) -> Image:
-        done = self.done
-        nodes = dict.fromkeys(done, faded) | dict.fromkeys(self.rounds[self.number], YELLOW)
-        edges = {edge: faded for edge in self.graph.edges if edge[0] in done}
-        return painter.draw(nodes=nodes, edges=edges, notes=in_degrees(self.graph, done))
+    @property
+    def free(self) -> list[str]:
+        return self.rounds[self.number]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return in_degrees(self.graph, self.done)
 
     def words(self) -> str:
-        counts = in_degrees(self.graph, self.done)
+        counts = self.counts
         if not self.number:
             return f"The counts are {listed(f'{node} {count}' for node, count in counts.items())}."
         removed = self.rounds[self.number - 1]
         heads = sorted({b for a, b in self.graph.edges if a in removed})
         drops = listed(f"{node} drops to {counts[node]}" for node in heads)
-        return f"Without {listed(removed)}, {drops}."
+        return f"With {listed(removed)} gone, {drops}."
 
     def answer(self) -> str | None:
         """With one round to go, the nodes that are left can only come last."""
@@ -83,20 +84,15 @@ def kahn(graph: Graph) -> list[list[str]]:
     return rounds
 
 
-def count_topological_orders(graph: Graph) -> int | None:
-    """By dynamic programming over the sets of nodes that can start an order, as bit masks."""
-    bit = {node: 1 << index for index, node in enumerate(graph.nodes)}
-    parents = {bit[node]: sum(bit[a] for a, b in graph.edges if b == node) for node in bit}
-    ways, seen = Counter([0]), 0
-    for _ in graph.nodes:
-        if (seen := seen + len(ways)) > MAX_PREFIXES:
-            return None
-        shorter, ways = ways, Counter()
-        for done, count in shorter.items():
-            for node, needed in parents.items():
-                if done & (needed | node) == needed:
-                    ways[done | node] += count
-    return ways.total()
+def draw_rounds(shown: list[Round], painter: GraphPainter, theme: Theme) -> list[Image]:
+    """From the last round backwards, so that each arrow is painted once in each colour."""
+    edges, pictures = shown[0].graph.edges, []
+    arrows = painter.paint_edges(dict.fromkeys(edges, theme.faded))
+    for one in reversed(shown):
+        arrows = painter.paint_edges({e: theme.ink for e in edges if e[0] in one.free}, arrows)
+        nodes = dict.fromkeys(one.done, theme.faded) | dict.fromkeys(one.free, YELLOW)
+        pictures.append(painter.draw(nodes=nodes, notes=one.counts, under=arrows))
+    return pictures[::-1]
 
 
 def _random_path(rng: Random, graph: Graph, length: int) -> list[str]:
@@ -182,9 +178,10 @@ class TopologicalOrder(GraphTask):
         steps.say(
             "I write in each node how many arrows come in, and colour those with none yellow."
         )
+        shown = [Round(graph, rounds, number) for number in range(len(rounds))]
+        pictures = draw_rounds(shown, painter, style.theme)
         for number, free in enumerate(rounds):
-            shown = Round(graph, rounds, number)
-            steps.show(shown.draw(painter, style.theme.faded), shown)
+            steps.show(pictures[number], shown[number])
             steps.say(_describe_placing(rng, free, "next" if number else "first"))
             if number < len(rounds) - 1:
                 them, their = ("them", "their") if free[1:] else ("it", "its")
@@ -192,7 +189,8 @@ class TopologicalOrder(GraphTask):
                     f"I remove {them} with {their} arrows, and count again.",
                     f"I take {them} out, and lower the count wherever {their} arrows led.",
                 )
-        steps.say(f"No node is left, and each came after all that point to it: {shown.answer()}.")
+        order = shown[-1].answer()
+        steps.say(f"No node is left, and each came after all that point to it: {order}.")
         question = pick(
             rng,
             "Give a topological order of this directed graph.",

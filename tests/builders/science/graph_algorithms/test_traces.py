@@ -160,6 +160,32 @@ def test_tied_paths_both_count():
     assert verdicts == [True, True, False, False, False, False]
 
 
+def test_paths_are_counted_as_networkx_counts_them():
+    task = task_named(CONFIG, "lightest_path")
+    for state in (sample_problem(task, level, "train", 0, 0) for level in range(7)):
+        problem = graph(state), state["start"], state["goal"]
+        paths = nx.all_shortest_paths(*problem, "weight"), nx.all_simple_paths(*problem)
+        assert task.count_answers(state) == tuple(len(list(them)) for them in paths)
+
+
+def test_only_a_chance_that_rounds_to_zero_is_left_uncounted():
+    """A large part that holds no path to the goal must not use up the count's limit."""
+    task = task_named(CONFIG, "lightest_path")
+    state = sample_problem(task, 16, "train", 0, 0)
+    assert task.count_answers(state) is None
+    start, nodes = state["start"], state["nodes"] | {"S": [0, 0], "T": [0, 0]}
+    edges = [*state["edges"], [start, "S", 1], ["S", "T", 1], [start, "T", 5]]
+    assert task.count_answers(state | {"nodes": nodes, "edges": edges, "goal": "T"}) == (1, 2)
+
+
+def test_an_order_is_left_uncounted_only_where_a_guess_is_hopeless():
+    task = task_named(CONFIG, "topological_order")
+    state = task.sample(Random(0), parameters_of(task, 0, {"nodes": 40}), "train")
+    assert task.count_answers(state) is None
+    # A guess gets each of a set of arrows with no node in common right with probability 1/2.
+    assert 0.5 ** len(nx.max_weight_matching(graph(state).to_undirected())) < 0.00005
+
+
 def points_along(state, edge):
     return np.linspace(state["nodes"][edge[0]], state["nodes"][edge[1]], 300)
 
