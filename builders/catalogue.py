@@ -8,6 +8,7 @@ from zebra_cot.builders.levels import MAX_LEVEL, parameter_values
 from zebra_cot.builders.recipe import IMAGE_SIZES
 from zebra_cot.builders.registry import find_reader
 from zebra_cot.builders.task import Task
+from zebra_cot.errors import InputError
 
 Entry = dict[str, Any]
 
@@ -75,7 +76,12 @@ def _level(task: Task, level: int) -> Entry:
 def _highest_level(task: Task, size: int) -> int | None:
     highest = None
     for level in filter(task.has_level, range(MAX_LEVEL + 1)):
-        if task.min_image_size(task.parameters(level)) > size:
+        try:
+            parameters = task.parameters(level)
+        except InputError:
+            # A parameter has passed its own limit before the picture has.
+            break
+        if task.min_image_size(parameters) > size:
             break
         highest = level
     return highest

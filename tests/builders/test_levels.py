@@ -145,6 +145,9 @@ def test_the_tasks_command_gives_levels_parameters_and_readers():
     assert path["levels"][2]["parameters"]["length"] == "18-40"
     assert 8 <= path["fits_default_size"] < path["fits_largest_size"]
     assert "18-40" in run_cli("tasks", "maze").stdout
+    # Its nodes run out of names below the largest image size.
+    (graph,) = json.loads(run_cli("tasks", "graph_connectivity", "--json").stdout)
+    assert graph["fits_largest_size"] == 36
     assert "Did you mean 'maze'" in run_cli("tasks", "mase").stderr
 
 
