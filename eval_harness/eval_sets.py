@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.splits import SplitMethod
@@ -28,12 +28,23 @@ class Example:
         return replace(self, row=row, solution=Prompt(()), swapped_images=())
 
 
+class LongestSolution(NamedTuple):
+    """The most pictures in one solution, and the longest text of one, with its pictures' words."""
+
+    pictures: int = 0
+    text: str = ""
+
+
 @dataclass(frozen=True)
 class EvalSet:
-    """The selected rows of one config or benchmark. `source` identifies the data they came from."""
+    """The selected rows of one config or benchmark. `source` identifies the data they came from.
+
+    `longest_solution` reads the whole split, so that it does not depend on the selection.
+    """
 
     name: str
     size: int
     examples: Callable[[], Iterator[Example]]
     source: dict[str, Any]
     placements: frozenset[SplitMethod] = frozenset()
+    longest_solution: Callable[[], LongestSolution] = LongestSolution

@@ -95,7 +95,7 @@ def evaluate(
     run_folder.EvalFolder(folder).check()
     eval_sets, skipped = plan.eval_sets()
     judging = _open_judge(judge, timeout, concurrency)
-    opened = open_model(model, settings)
+    opened = open_model(model, settings, eval_sets)
     exposed = exposure(opened, eval_sets, split)
     for notice in exposure_notices(exposed):  # warn before the run, which may take hours
         logger.warning(notice)

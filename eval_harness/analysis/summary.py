@@ -38,9 +38,9 @@ def summarise(
     graded = {name for name in references if any(row[name].correct is not None for row in all_rows)}
 
     def by_level(rows: Sequence[RowSamples]) -> dict[str, Any]:
-        groups = _group_by(rows, _level)
-        levels = sorted(filter(None, groups), key=int)
-        return {"levels": {level: _totals(groups[level], references, graded) for level in levels}}
+        groups, uneven = _level_groups(rows)
+        totals = {level: _totals(own, references, graded) for level, own in groups.items()}
+        return {"levels": totals, "tasks_lacking_levels": uneven}
 
     configs = {}
     for config, rows in _group_by(all_rows, lambda row: _first(row).config).items():
@@ -52,6 +52,19 @@ def summarise(
             for task in sorted(tasks)
         }
     return _totals(all_rows, references, graded) | by_level(all_rows) | {"configs": configs}
+
+
+def _level_groups(rows: Sequence[RowSamples]) -> tuple[dict[str, list[RowSamples]], list[str]]:
+    """The rows of each level, from the tasks that have every level, and the other tasks' names.
+
+    If a task dropped out above level 2, the curve would show that, and not the effect of size.
+    """
+    levelled = [row for row in rows if _level(row)]
+    levels = {*map(_level, levelled)}
+    tasks = _group_by(levelled, lambda row: _first(row).task)
+    uneven = sorted(task for task, own in tasks.items() if {*map(_level, own)} != levels)
+    groups = _group_by([row for row in levelled if _first(row).task not in uneven], _level)
+    return {level: groups[level] for level in sorted(groups, key=int)}, uneven
 
 
 def _totals(

@@ -3,7 +3,9 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from zebra_cot.errors import InputError, check_known
 from zebra_cot.eval_harness.conditions import Condition
 from zebra_cot.eval_harness.data.shards import read_columns, read_rows_at
 from zebra_cot.eval_harness.data.swapped_images import choose_swaps, spooled_pictures
-from zebra_cot.eval_harness.eval_sets import EvalSet, Example
+from zebra_cot.eval_harness.eval_sets import EvalSet, Example, LongestSolution
 from zebra_cot.hashing import digest
 from zebra_cot.io.limits import parse_json
 from zebra_cot.manifest import ALL_CONFIGS, ConfigEntry, Manifest
@@ -104,7 +106,8 @@ def config_eval_set(
 
     placements = frozenset(map(SplitMethod.of, read_columns(files, SPLIT_METHOD_COLUMNS)))
     source = {"content_digest": entry.content_digest}
-    return EvalSet(folder.name, len(positions), examples, source, placements)
+    longest = partial(_longest_solution, files)
+    return EvalSet(folder.name, len(positions), examples, source, placements, longest)
 
 
 def stored_levels(folder: Path, entry: ConfigEntry, split: str) -> set[int]:
@@ -115,8 +118,24 @@ def stored_levels(folder: Path, entry: ConfigEntry, split: str) -> set[int]:
 def _check_words(files: Sequence[Path], indices: Set[int]) -> None:
     for index, row in enumerate(read_columns(files, ["id", "messages", "steps"])):
         if index in indices:
-            reply = (part for turn in row["messages"][1:] for part in turn["content"])
-            step_words(row, sum(part["type"] == "image" for part in reply))
+            step_words(row, _reply_texts(row).count(None))
+
+
+def _longest_solution(files: Sequence[Path]) -> LongestSolution:
+    most, longest = 0, ""
+    for row in read_columns(files, ["messages", "steps"]):
+        parts = _reply_texts(row)
+        count = parts.count(None)
+        with suppress(InputError):  # a row need not have words
+            parts += step_words(row, count)
+        most, longest = max(most, count), max(longest, "\n".join(filter(None, parts)), key=len)
+    return LongestSolution(most, longest)
+
+
+def _reply_texts(row: Mapping[str, Any]) -> list[str | None]:
+    """None stands for a picture."""
+    parts = (part for turn in row["messages"][1:] for part in turn["content"])
+    return [None if part["type"] == "image" else part["text"] for part in parts]
 
 
 def round_robin_order(keys: Sequence[tuple[str, str]]) -> list[int]:

@@ -1,6 +1,7 @@
 """A model of one of our families. It continues a scaffold in its training layout, and may draw."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ from zebra_cot import trainers
 from zebra_cot.clients.base import ModelOptions, Reply, encode_parts
 from zebra_cot.clients.prompts import Prompt
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.eval_harness.eval_sets import EvalSet
 from zebra_cot.eval_harness.models.function import object_identity
 from zebra_cot.hashing import digest
 from zebra_cot.trace import Trace
@@ -18,12 +20,16 @@ if TYPE_CHECKING:
     from zebra_cot.trainers import Reasoner
 
 _SHARED = ("max_new_tokens", "max_images", "temperature")
+# A model may take this many times the length of the longest true solution.
+HEADROOM = 1.25
 
 
 class ReasonerModel:
     concurrency = 1
 
-    def __init__(self, model: "str | Reasoner", options: ModelOptions) -> None:
+    def __init__(
+        self, model: "str | Reasoner", options: ModelOptions, eval_sets: Sequence[EvalSet] = ()
+    ) -> None:
         label = model if isinstance(model, str) else type(model).__name__
         options.reject_unsupported(label, "processor_options", "base_url", "api_key_env")
         self._reasoner, identity = _open(model, options)
@@ -32,7 +38,7 @@ class ReasonerModel:
             check_known("option", name, [f.name for f in fields(decoding) if f.name != "seed"])
         given = {name: getattr(options, name) for name in _SHARED}
         self._decoding = {name: value for name, value in given.items() if value is not None}
-        self._decoding.update(options.options)
+        self._decoding = _limits(self._reasoner, eval_sets) | self._decoding | {**options.options}
         try:
             in_effect = asdict(decoding(**self._decoding))
         except TypeError as error:
@@ -60,6 +66,25 @@ class ReasonerModel:
             input_tokens=before,
             output_tokens=self._reasoner.count_tokens(whole) - before,
         )
+
+
+def _limits(reasoner: "Reasoner", eval_sets: Sequence[EvalSet]) -> dict[str, int]:
+    """The default limits, doubled until the longest solution fits in any view.
+
+    Fixed limits would cut off long problems, and look like a failure to generalise. Doubling gives
+    few values, so that most changes to the dataset keep the cached replies.
+    """
+    longest = [eval_set.longest_solution() for eval_set in eval_sets]
+    texts = [Trace((), [solution.text]) for solution in longest if solution.text]
+    needs = {
+        "max_images": max((solution.pictures for solution in longest), default=0),
+        "max_new_tokens": max(map(reasoner.count_tokens, texts), default=0),
+    }
+    limits = {name: getattr(reasoner.decoding_class, name) for name in needs}
+    for name, need in needs.items():
+        while 0 < limits[name] < HEADROOM * need:
+            limits[name] *= 2
+    return limits
 
 
 def _open(model: Any, options: ModelOptions) -> "tuple[Reasoner, str]":

@@ -12,7 +12,6 @@ from zebra_cot.eval_harness.reporting.tables import (
     conditions_of,
     interval_text,
     percent,
-    uneven_levels,
 )
 
 WIDTH, HEIGHT = 340, 230
@@ -104,7 +103,8 @@ def by_level(results: Results, parts: Mapping[str, Totals]) -> Chart | None:
     ]
     shown = {name: totals for name, totals in parts.items() if len(totals["levels"]) > 1}
     panels = [_level_panel(name, totals["levels"], series) for name, totals in shown.items()]
-    note = max(map(uneven_levels, shown.values()), default="")
+    is_uneven = any(totals["tasks_lacking_levels"] for totals in shown.values())
+    note = "Each panel pools only the tasks that have rows at all of its levels." * is_uneven
     return Chart("Accuracy by level", note, series, panels) if panels else None
 
 

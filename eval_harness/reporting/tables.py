@@ -21,6 +21,7 @@ _RARE_COUNTS = {
     "images_drawn": "drawn",
     "images_resized": "resized",
 }
+_TASKS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -76,27 +77,35 @@ def accuracy_table(title: str, parts: Mapping[str, Totals], note: str = "") -> R
     return _with_label_column(ResultTable(title, header, rows, 2, note), len(parts))
 
 
-def levels_table(title: str, totals: Totals) -> ResultTable:
+def levels_table(title: str, totals: Totals, note: str = "") -> ResultTable:
     """Accuracy with a line for each level and a column for each condition. Empty for one level."""
     rows = [
         [
             level,
-            *(percent(total["accuracy"]) for total in part["conditions"].values()),
+            *map(_level_cell, part["conditions"].values()),
             str(max(total["n"] for total in part["conditions"].values())),
         ]
         for level, part in totals["levels"].items()
     ]
     header = ["level", *totals["conditions"], "n"]
-    return ResultTable(title, header, rows if len(rows) > 1 else [], 1, uneven_levels(totals))
+    return ResultTable(title, header, rows if len(rows) > 1 else [], 1, note)
+
+
+def _level_cell(total: Totals) -> str:
+    cut = f"({total['truncated']} cut off) " if total["truncated"] else ""
+    return cut + percent(total["accuracy"])
 
 
 def uneven_levels(totals: Totals) -> str:
-    """A caution, if the levels do not all hold the same tasks."""
-    configs = totals.get("configs", {"": totals}).values()
-    tasks = [task for config in configs for task in config.get("tasks", {}).values()]
-    if len({tuple(task["levels"]) for task in tasks if task["levels"]}) < 2:
+    """Says which tasks the figures by level leave out, if any."""
+    if not (tasks := totals["tasks_lacking_levels"]):
         return ""
-    return "Some tasks lack some levels, so compare levels within one task, as levels.csv does."
+    more = len(tasks) - _TASKS_NAMED
+    names = ", ".join(tasks[:_TASKS_NAMED]) + f" and {more} more" * (more > 0)
+    return (
+        f"Pooled figures by level leave out the tasks that have no rows at some level: {names}. "
+        "levels.csv has every task."
+    )
 
 
 def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:

@@ -64,7 +64,8 @@ def exposure_notices(exposure: Mapping[str, str], who: str = "The model") -> lis
 
 def remarks(results: Results) -> list[str]:
     """Notes that go with the tables: usage, failures and rows left out."""
-    return _comparison_remarks(results) if "runs" in results else _run_remarks(results)
+    found = _comparison_remarks(results) if "runs" in results else _run_remarks(results)
+    return [*found, *filter(None, [tables.uneven_levels(results)])]
 
 
 def _run_remarks(results: Results) -> list[str]:

@@ -55,9 +55,10 @@ def _details(config: Totals, results: Results) -> list[ResultTable]:
     parts = {"all": config} if len(results["configs"]) > 1 else {}
     if len(config["tasks"]) > 1:
         parts |= config["tasks"]
+    by_level = tables.levels_table("Accuracy by level", config, tables.uneven_levels(config))
     found = [
         tables.accuracy_table("Accuracy", parts),
-        *[tables.levels_table("Accuracy by level", config)] * (len(results["configs"]) > 1),
+        *[by_level] * (len(results["configs"]) > 1),
         tables.drawings_table("Drawings", parts),
         tables.drawing_scores_table("Drawing scores", parts),
         tables.gains_table("Paired differences", parts),

@@ -34,15 +34,25 @@ def test_results_tables_and_curves_are_by_level(data, tmp_path):
     out = tmp_path / "run"
     results = evaluate(data, right_below(10), out=out, conditions="q")
     assert by_level(results) == {"0": 1, "1": 1, "2": 0.5, "3": 0}
-    assert [part["rows"] for part in results["levels"].values()] == [8, 8, 4, 4]
+    assert [part["rows"] for part in results["levels"].values()] == [4, 4, 4, 4]
+    assert results["tasks_lacking_levels"] == ["add"]
     assert by_level(results["configs"]["other"]["tasks"]["add"]) == {"0": 1, "1": 1}
     assert ["2", "50.0%", "4"] in [line.split() for line in describe(results).splitlines()]
     page = (out / "report.html").read_text()
     assert "q, level 2: 50.0%" in page
-    assert "Some tasks lack some levels" in page
+    for text in (page, describe(results)):
+        assert "have no rows at some level: add." in text
     with (out / "levels.csv").open(encoding="utf-8-sig") as file:
         lines = [line for line in csv.DictReader(file) if line["task"] == "count"]
     assert [float(line["accuracy"]) for line in lines] == [1, 1, 0.5, 0]
+
+
+def test_a_task_that_stops_early_does_not_bend_the_pooled_curve(tmp_path):
+    rows = [toy_row(n, level=n // 2) for n in range(4)]
+    rows += [toy_row(n, task="short", level=0) for n in range(4, 8)]
+    data = write_dataset(tmp_path / "data", test=rows)
+    results = evaluate(data, right_below(4), out=tmp_path / "run", conditions="q")
+    assert by_level(results) == by_level(results["configs"]["toy"]) == {"0": 1, "1": 1}
 
 
 def test_levels_and_tasks_choose_rows_before_the_limit(data, tmp_path):

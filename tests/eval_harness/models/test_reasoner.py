@@ -6,16 +6,18 @@ import shutil
 import pytest
 from PIL import Image
 
-from tests.eval_harness.support import column
+from tests.eval_harness.support import column, toy_row, write_dataset
 from tests.support import DATA
 from tests.trainers.models.test_identity import change_weights
 from tests.trainers.support import TINY_ANOLE
+from zebra_cot import Trace, view_row
 from zebra_cot.clients.base import ModelOptions
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import evaluate
 from zebra_cot.eval_harness.models import open_model
 from zebra_cot.trainers import Finish, load_model
 from zebra_cot.trainers.models.loading import device_options
+from zebra_cot.trainers.models.protocol import Reasoning
 
 BRIEF = {"limit": 1, "max_new_tokens": 3, "max_images": 0}
 
@@ -94,3 +96,23 @@ def test_on_a_gpu_a_model_saved_in_float32_runs_in_bfloat16(family, tmp_path, mo
 def test_a_dtype_that_would_be_ignored_is_refused(make):
     with pytest.raises(InputError, match="--dtype does not apply"):
         open_model(make(), ModelOptions(dtype="bfloat16"))
+
+
+def test_default_limits_leave_room_for_the_longest_solution_in_any_view(tmp_path):
+    model = load_model(TINY_ANOLE)
+    long = toy_row(1, pictures=30, level=8, words=["A step, at (1, 2). " * 30] * 30)
+    short = write_dataset(tmp_path / "short", test=[toy_row(0, level=0)])
+    both = write_dataset(tmp_path / "both", test=[toy_row(0, level=0), long])
+    asked = []
+
+    def reason(question, *, max_images, max_new_tokens, **_):
+        asked.append((max_images, max_new_tokens))
+        return Reasoning(question, (), "0")
+
+    model.reason = reason
+    for number, (data, options) in enumerate([(short, {}), (both, {}), (both, {"max_images": 3})]):
+        evaluate(data, model, out=tmp_path / str(number), conditions="q", levels=0, **options)
+    needed = model.count_tokens(Trace.from_row(view_row(long, "words")))
+    assert asked[0] == (16, 2048)
+    assert 2048 < needed < asked[1][1] < 3 * needed
+    assert [images for images, _ in asked[1:]] == [64, 3]
