@@ -12,12 +12,13 @@ from zebra_cot.dataset_card.audits import AuditResult, audit_name, read_audit
 from zebra_cot.dataset_card.chart import Bar, make_chart
 from zebra_cot.dataset_card.examples import CardExample, make_example
 from zebra_cot.dataset_card.header import card_header
+from zebra_cot.dataset_card.levels import ConfigLevels, config_levels
 from zebra_cot.hub.cards import CARD_NAME, MAX_CARD_BYTES, UNKNOWN_ADDRESS, render_card
 from zebra_cot.hub.licenses import is_non_commercial, is_ranked
 from zebra_cot.io.atomic import write_text
 from zebra_cot.manifest import ConfigEntry, Manifest
 from zebra_cot.splits import SPLITS
-from zebra_cot.subdomains import BUILT_IN, CATEGORIES, PUBLISHED_DATASET
+from zebra_cot.subdomains import BUILT_IN, CATEGORIES, PUBLISHED_DATASET, SUBDOMAINS
 
 MARKER = "<!-- Written by zebra-cot, and written again whenever a config changes. -->"
 IGNORE_NAME = ".gitignore"
@@ -36,6 +37,7 @@ class _ConfigSection:
     category: str
     entry: ConfigEntry
     origins: dict[str, int]
+    levels: ConfigLevels | None
     example: CardExample | None
     audit: list[AuditResult]
 
@@ -82,6 +84,8 @@ def write_card(folder: Path, manifest: Manifest) -> None:
         model_work=_model_work(configs),
         names=origins,
         brief=[config.name for config in configs if config.entry.settings.get("brief")],
+        not_in_paper=[name for name in names if name not in SUBDOMAINS],
+        has_steps=any(config.entry.format_version > 1 for config in configs),
         licenses=licenses,
         unranked=[f'"{name}"' for name in licenses if not is_ranked(name)],
         non_commercial=sum(rows for name, rows in licenses.items() if is_non_commercial(name)),
@@ -103,6 +107,7 @@ def _config_section(folder: Path, name: str, entry: ConfigEntry) -> _ConfigSecti
         category=CATEGORIES[subdomain.category] if subdomain else "Other",
         entry=entry,
         origins=origins.rows_by_origin(entry),
+        levels=config_levels(entry),
         example=make_example(folder, name, entry),
         audit=read_audit(folder, name, entry),
     )

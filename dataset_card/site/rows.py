@@ -9,7 +9,9 @@ from zebra_cot.dataset_card.site.pictures import save_picture
 from zebra_cot.dataset_card.site.verdicts import reviews_of, worst_outcome
 from zebra_cot.display import render_html
 from zebra_cot.io.images import check_row_pixels
+from zebra_cot.rows import level_of
 from zebra_cot.trace import Trace
+from zebra_cot.views import step_words
 
 ROWS_PER_FILE = 20
 MAX_SEARCHED_CHARACTERS = 2000
@@ -24,6 +26,7 @@ class RowWriter:
         self._waiting: list[str] = []
         self._kinds: dict[tuple[str, ...], int] = {}
         self._kind_of_row: list[int] = []
+        self._has_words = False
         search.write("receive([\n")
 
     def add(self, row: Mapping[str, Any], config: str, split: str) -> None:
@@ -35,7 +38,11 @@ class RowWriter:
         addresses = {id(picture): f"{self._folder.name}/{name}" for picture, name in saved}
         reviews = reviews_of(row, trace)
         task, difficulty = row["task"] or "unnamed", row["difficulty"] or "unrated"
-        kind = (config, task, difficulty, split, worst_outcome(reviews))
+        level = "none" if level_of(row) is None else str(level_of(row))
+        kind = (config, task, difficulty, split, level, worst_outcome(reviews))
+        words = step_words(row, len(trace.images)) if row.get("steps") else []
+        words_by_picture = dict(zip(map(id, trace.images), words, strict=False))
+        self._has_words |= bool(words)
         self._waiting.append(
             render_html(
                 str(__package__),
@@ -43,9 +50,11 @@ class RowWriter:
                 row=row,
                 title=f"{config} · {task}",
                 split=split,
+                level=level_of(row),
                 reviews=reviews,
                 trace=trace,
                 locate=lambda picture: addresses[id(picture)],
+                words_of=lambda picture: words_by_picture.get(id(picture)),
             )
         )
         self._kind_of_row.append(self._kinds.setdefault(kind, len(self._kinds)))
@@ -65,6 +74,7 @@ class RowWriter:
             "rowsPerFile": ROWS_PER_FILE,
             "kinds": list(self._kinds),
             "kindOfRow": self._kind_of_row,
+            "hasWords": self._has_words,
         }
 
     def _flush(self) -> None:

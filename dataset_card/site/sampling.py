@@ -11,7 +11,7 @@ from zebra_cot.io.parquet import open_shard
 from zebra_cot.manifest import Shard
 
 BATCH_ROWS = 8
-_STRATUM_COLUMNS = ["task", "difficulty"]
+_STRATUM_COLUMNS = ["task", "difficulty", "level"]
 
 # The indices of a shard, a row group in it, and a row in that.
 RowPosition = tuple[int, int, int]
@@ -34,12 +34,13 @@ def sample_rows(
 
 
 def _choose(folder: Path, shards: Sequence[Shard], limit: int) -> list[RowPosition]:
-    """Stratified by split, task and difficulty, so that a rare one is not crowded out."""
+    """Stratified by split, task and level, so that a rare one is not crowded out."""
     strata: dict[tuple[str, ...], list[RowPosition]] = defaultdict(list)
     for number, shard in enumerate(shards):
         with open_shard(folder / shard.file) as file:
+            columns = [name for name in _STRATUM_COLUMNS if name in file.schema_arrow.names]
             for group in range(file.num_row_groups):
-                table = file.read_row_group(group, _STRATUM_COLUMNS, use_threads=False)
+                table = file.read_row_group(group, columns, use_threads=False)
                 for offset, stratum in enumerate(zip(*table.to_pydict().values(), strict=True)):
                     if len(positions := strata[shard.split, *stratum]) < limit:
                         positions.append((number, group, offset))

@@ -31,6 +31,18 @@ def run_audit(folder, *args):
     return CliRunner().invoke(app, ["audit", str(folder), *options])
 
 
+def test_it_gives_each_splits_levels_and_names_configs_that_the_paper_lacks(tmp_path):
+    write(tmp_path, "chess", settings={"task_levels": 3})
+    assert not section(tmp_path, "Levels")
+    assert "not among its subdomains" not in card(tmp_path)
+    settings = {"levels": [0, 1], "test_levels": [1, 2, 3, 9], "parameters": {"side": 9}}
+    built = {"task_levels": {"walk": {str(level): {} for level in range(4)}}}
+    write(tmp_path, "spatial", settings=settings | built)
+    assert "| `spatial` | 0-1 | 1-3 | Every level has side=9. |" in section(tmp_path, "Levels")
+    assert "not among its subdomains: spatial." in section(tmp_path, "Citation")
+    assert "| `steps` |" in section(tmp_path, "Columns")
+
+
 def test_it_counts_the_rows_and_says_who_made_them(tmp_path):
     write(tmp_path, rows=1200)
     assert "Commercial" not in card(tmp_path)

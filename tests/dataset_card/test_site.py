@@ -64,6 +64,20 @@ def test_the_command_writes_every_row_and_leaves_the_dataset_alone(dataset, tmp_
     assert colours == [(255, 0, 0), (0, 0, 255)]
 
 
+def test_rows_are_sampled_by_level_and_show_their_words_as_text(tmp_path):
+    levels = [2, 2, 2, 10]
+    rows = [
+        (plain_row(f"m{n}", difficulty="hard", level=level, words=[MARKUP]), "test")
+        for n, level in enumerate(levels)
+    ]
+    write_site(write_rows(tmp_path / "data", rows), tmp_path / "site", limit=2)
+    (low, _), (high, page) = read_site(tmp_path / "site")
+    assert (low[4], high[4]) == ("2", "10")
+    assert "level 10" in page
+    assert unescape(re.search('"zc-words">([^<]*)</p>', page)[1]) == MARKUP
+    assert 'id="show-words"' in (tmp_path / "site" / "index.html").read_text()
+
+
 def test_a_limit_keeps_rare_kinds_and_counts_what_it_leaves_out(dataset, tmp_path):
     report = write_site(dataset, tmp_path, configs="maze", limit=5)
     assert Counter(kind[:4] for kind, _ in read_site(tmp_path)) == {
@@ -86,7 +100,7 @@ def test_a_split_can_be_chosen(dataset, tmp_path):
 def test_a_rows_text_reaches_no_markup_or_path(dataset, tmp_path):
     write_site(dataset, tmp_path, configs="chess")
     ((kind, page),) = read_site(tmp_path)
-    assert kind == ("chess", MARKUP, "unrated", "train", "unchecked")
+    assert kind == ("chess", MARKUP, "unrated", "train", "none", "unchecked")
     assert "<script" not in page
     assert page.count("&lt;script&gt;document.title") == 6
     assert (tmp_path / "index.html").read_text().count("</script>") == 1

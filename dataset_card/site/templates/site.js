@@ -1,6 +1,6 @@
 const ROWS_PER_PAGE = 10;
 // In the order of a kind's values.
-const FILTERS = ["config", "task", "difficulty", "split", "verdict"];
+const FILTERS = ["config", "task", "difficulty", "split", "level", "verdict"];
 const FIRST_OPTIONS = ["easy", "medium", "hard", "train", "validation", "test"];
 
 const form = document.getElementById("filters");
@@ -46,7 +46,7 @@ function fillFilters(state) {
     const config = name === "task" && form.elements.config.value;
     const kinds = site.kinds.filter((kind) => !config || kind[0] === config);
     const values = [...new Set(kinds.map((kind) => kind[index]))];
-    values.sort((a, b) => rank(a) - rank(b) || a.localeCompare(b));
+    values.sort((a, b) => rank(a) - rank(b) || a.localeCompare(b, "en", { numeric: true }));
     const select = form.elements[name];
     select.replaceChildren(new Option("All", ""), ...values.map((value) => new Option(value, value)));
     select.value = values.includes(state.get(name)) ? state.get(name) : "";
@@ -136,5 +136,7 @@ for (const nav of all("nav")) {
   }
 }
 form.elements.verdict.parentNode.hidden = site.kinds.every((kind) => kind.at(-1) === "unchecked");
+// Up to level 2, the difficulty says the same.
+form.elements.level.parentNode.hidden = !site.kinds.some((kind) => kind[FILTERS.indexOf("level")] > 2);
 addEventListener("hashchange", show);
 show();
