@@ -38,7 +38,8 @@ def test_a_mixed_folder_works_with_every_command(stored, tmp_path, new):
     assert {finding.config for finding in audit(folder, workers=1).findings} >= {old[0], new}
     assert run_cli("browse", folder, "--out", tmp_path / "site").returncode == 0
     results = evaluate(folder, lambda _: "Final Answer: 1", out=tmp_path / "run", conditions="q")
-    assert sum(part["rows"] for part in results["levels"].values()) == len(old) + 2
+    tasks = [task for part in results["configs"].values() for task in part["tasks"].values()]
+    assert sum(x["rows"] for task in tasks for x in task["levels"].values()) == len(old) + 2
     report = export_published(folder, tmp_path / "words", view="words", splits="test")
     assert (report.rows["test"], report.left_out.total()) == (2, len(old))
 
