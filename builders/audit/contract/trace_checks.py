@@ -1,5 +1,6 @@
 """Checks of a task's thoughts, pictures and step states."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise
@@ -13,6 +14,7 @@ from zebra_cot.builders.audit.contract.specimens import (
 )
 from zebra_cot.builders.drawing import TINY_BELOW, Style, label_boxes
 from zebra_cot.builders.task import Task
+from zebra_cot.verifiers.drawings import score_drawings
 
 TINY_SIZE = 64
 SLIP = re.compile(r"\bNone\b|Final Answer|THOUGHT|<image|\.\.(?![. ])| [,.] ")
@@ -130,4 +132,34 @@ def draws_tiny(sample: Specimens) -> Iterator[str]:
             yield f"At {size} pixels, a picture of {telling} repeats the one before."
 
 
-CHECKS = [well_formed, readable, no_early_answer, has_words, wording_varies, draws_tiny]
+def reader_agrees(sample: Specimens) -> Iterator[str]:
+    """The picture reader accepts the trace's own pictures, and refuses a copy of the last."""
+    task = sample.task
+    for telling in (sample.tellings[0], sample.tellings[-1]):  # the lowest level and the highest
+        explanation = telling.explanation
+        row = {
+            "task": task.name,
+            "config": task.config,
+            "state": json.dumps(telling.problem.state),
+            "images": pictures(explanation.question),
+        }
+        drawn = pictures(explanation.steps)
+        if (verdicts := score_drawings([*drawn, *drawn[-1:]], row)) is None:
+            raise NotApplicableError("The task has no picture reader.")
+        for number, verdict in enumerate(verdicts[:-1], 1):
+            if not verdict.legal:
+                yield f"Picture {number} of {telling} is refused: {verdict.reason}"
+                break
+        if drawn and verdicts[-1].legal:
+            yield f"After {telling}, a copy of its last picture is accepted."
+
+
+CHECKS = [
+    well_formed,
+    readable,
+    no_early_answer,
+    has_words,
+    wording_varies,
+    draws_tiny,
+    reader_agrees,
+]

@@ -71,6 +71,7 @@ FAULTS = [
     ("has_words", explaining(lambda told, _: replace(told, reveal_step=99))),
     ("wording_varies", explaining(lambda told, _: replace(told, steps=["I count."]))),
     ("draws_tiny", {"draws_tiny": True}),
+    ("reader_agrees", explaining(lambda told, _: replace(told, steps=told.steps[2:]))),
     ("levels_differ", {"parameters": same_size}),
     ("chains_lengthen", {"parameters": same_size}),
     ("legible", labelled(((100, 100), 9))),
@@ -106,3 +107,9 @@ def test_the_examples_reader_judges_steps_at_any_level(coins):
     reasons = [verdict.reason for verdict in score_drawings([first, third, second, second], row)]
     assert reasons == ["", "It skips a step.", "", "It repeats an earlier picture."]
     assert score_drawings([first], fewer)[0].reason == "The coins are not those of the problem."
+
+
+def test_a_reader_that_accepts_everything_fails(coins, monkeypatch):
+    monkeypatch.setattr(READERS["count_coins"].factory, "check", lambda *_: None)
+    check = next(check for check in CHECKS if check.__name__ == "reader_agrees")
+    assert "a copy of its last picture" in next(check(Specimens(coins())))
