@@ -49,7 +49,9 @@ def in_detail(entries: Sequence[Entry]) -> str:
     for entry in entries:
         limit = entry["max_level"]
         facts = [
-            f"Its levels end {'only with the picture' if limit is None else f'at {limit}'}.",
+            "Only the image size limits its level."
+            if limit is None
+            else f"It stops at level {limit}.",
             "It has a picture reader." if entry["reader"] else "It has no picture reader.",
         ]
         header = ["level", *_parameter_names(entry), "image size", *["tiny"] * entry["draws_tiny"]]

@@ -158,6 +158,10 @@ class RowGenerator:
     def rows(self, split: str, indices: range) -> list[Row]:
         return [self.row(split, index) for index in indices]
 
+    def rows_to_cover(self, split: str) -> int:
+        """The fewest rows among which every task has each of its levels."""
+        return len(self.tasks) * max(len(self._levels[task][split]) for task in self.tasks)
+
     def task_levels(self) -> dict[str, dict[str, Any]]:
         """For the manifest: the parameters of each task at each of its levels."""
         found: dict[str, dict[str, Any]] = {task.name: {} for task in self.tasks}

@@ -36,7 +36,10 @@ def by_level(level: int, easy: T, medium: T, hard: T, *, step: Any = 0) -> T:
     A step may be a fraction: with 0.5, a whole number grows by one at every second level.
     """
     value: Any = (easy, medium, hard)[min(level, HARD)]
-    if not (growth := int(step * max(0, level - HARD))):
+    growth = step * max(0, level - HARD)
+    if isinstance(value, float):
+        return round(value + growth, 12)  # type: ignore[return-value]
+    if not (growth := int(growth)):
         return value
     if isinstance(value, Range):
         return Range(value.low + growth, value.high + growth)  # type: ignore[return-value]
@@ -53,9 +56,11 @@ def difficulty_of(level: int) -> str:
     return DIFFICULTIES[min(level, HARD)]
 
 
-def parse_levels(levels: int | str | Iterable[int | str], option: str) -> tuple[int, ...]:
+def parse_levels(levels: int | str | Iterable[int | str] | None, option: str) -> tuple[int, ...]:
     """Sorted levels, from numbers and from texts such as "0-3" or "0,2,4-6"."""
-    items = [levels] if isinstance(levels, int | str) else levels
+    if levels is None:
+        return ()
+    items = levels if isinstance(levels, Iterable) and not isinstance(levels, str) else [levels]
     found: set[int] = set()
     for text in (part for item in items for part in str(item).split(",")):
         if (span := _parse_range(text)) is None or span.high > MAX_LEVEL:
@@ -93,7 +98,7 @@ def with_values(parameters: Any, values: Mapping[str, Any]) -> Any:
     if not (known := parameter_values(parameters)):
         raise InputError("It has no parameters to set. Choose other --tasks.")
     for name in values:
-        check_known("parameter", name, known)
+        check_known("parameter", str(name), known)
     # A --plugin file is no importable module, so a postponed annotation could not find `Range`.
     types = get_type_hints(type(parameters), localns={"Range": Range})
     return replace(

@@ -54,6 +54,8 @@ class Recipe:
             check_known("difficulty", difficulty, DIFFICULTIES)
         for name, option in (("levels", "--levels"), ("test_levels", "--test-levels")):
             object.__setattr__(self, name, parse_levels(getattr(self, name), option))
+        if not isinstance(self.parameters, Mapping):
+            raise InputError(f"parameters takes a dictionary, not {self.parameters!r:.40}.")
         # In the form that --set takes, so that the manifest's settings repeat the build.
         values = {name: _as_setting(value) for name, value in self.parameters.items()}
         object.__setattr__(self, "parameters", values)

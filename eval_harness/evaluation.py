@@ -34,7 +34,7 @@ def evaluate(
     out: str | PathLike[str],
     configs: str | Sequence[str] = (),
     tasks: str | Sequence[str] = (),
-    levels: int | str | Iterable[int] = (),
+    levels: int | str | Iterable[int | str] = (),
     benchmarks: str | Sequence[str] = (),
     conditions: str | Iterable[str] | None = None,
     split: str = "test",

@@ -8,11 +8,13 @@ from typing import Any, ClassVar
 import datasets
 
 from zebra_cot import __version__
+from zebra_cot.builders.building.versions import generator_versions
 from zebra_cot.builders.drawing import DESIGN_SIZE
 from zebra_cot.builders.generation import GENERATED_LICENSE, MissingLevelsError, RowGenerator
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.errors import InputError, check_known
+from zebra_cot.hashing import digest
 from zebra_cot.rows import Row, row_features
 from zebra_cot.splits import DEFAULT_TRAIN_ROWS, SPLITS, split_sizes
 from zebra_cot.subdomains import BUILT_IN
@@ -46,6 +48,11 @@ class ZebraCoTConfig(datasets.BuilderConfig):
     parameters: Mapping[str, Any] = field(default_factory=dict)
     hold_out_structures: bool = False
 
+    def create_config_id(self, config_kwargs: dict[str, Any], custom_features: Any = None) -> str:
+        """The key of the `datasets` cache. With the code's hash, a changed task gives new rows."""
+        code = digest(generator_versions(self.name, map(type, tasks_of(self.name))))
+        return str(super().create_config_id({**config_kwargs, "code": code}, custom_features))
+
     def row_generator(self) -> RowGenerator:
         if self.rows < 1:
             raise InputError(f"rows must be at least 1, not {self.rows}.")
@@ -60,7 +67,6 @@ class ZebraCoT(datasets.GeneratorBasedBuilder):
     """
 
     BUILDER_CONFIG_CLASS = ZebraCoTConfig
-    # The version is part of the cache's key, so a new release does not serve an old one's rows.
     BUILDER_CONFIGS: ClassVar[list[ZebraCoTConfig]] = [
         ZebraCoTConfig(name=name, version=__version__, description=subdomain.title)
         for name, subdomain in BUILT_IN.items()
@@ -71,6 +77,8 @@ class ZebraCoT(datasets.GeneratorBasedBuilder):
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
         generator = self.config.row_generator()
+        for notice in generator.notices:
+            logger.warning(notice)
         return [
             datasets.SplitGenerator(
                 split, gen_kwargs={"generator": generator, "split": split, "blocks": _blocks(size)}

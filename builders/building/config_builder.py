@@ -18,6 +18,7 @@ from zebra_cot.io.atomic import write_json
 from zebra_cot.io.output_folders.work_area import WORK_AREA, discard, resumable_job, stopped_jobs
 from zebra_cot.manifest import FORMAT_VERSION, ConfigEntry, RowCounts
 from zebra_cot.rows import row_features
+from zebra_cot.splits import split_sizes
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,13 @@ class ConfigBuilder:
         # The published entry, if it has this plan and only its damaged shards need making.
         self._repairing: ConfigEntry | None = None
         self._to_make = self.shards
-        self.report = UpdateReport(notices=self._rows.notices)
+        self.report = UpdateReport(notices=[*self._rows.notices])
+        needed, held_out = self._rows.rows_to_cover("test"), split_sizes(rows, test_rows)["test"]
+        if (recipe.levels or recipe.test_levels) and held_out < needed:
+            self.report.notices.append(
+                f"The {held_out} test rows of {config} leave some tasks without some levels. "
+                f"To cover them all, give a multiple of {needed} as --test-rows."
+            )
 
     @property
     def missing(self) -> list[PlannedShard]:

@@ -6,7 +6,7 @@ from datasets import load_dataset
 from PIL import Image
 
 from tests.support import run_cli
-from zebra_cot import ZebraCoT
+from zebra_cot import ZebraCoT, streaming
 from zebra_cot.builders import Range, Recipe, StepRecorder, build, by_level, require
 from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.levels import format_levels, parse_levels, with_values
@@ -31,14 +31,14 @@ class Sizes:
 
 @pytest.mark.parametrize(
     ("given", "levels"),
-    [(3, (3,)), ("0-2", (0, 1, 2)), (" 4 – 5, 0,4", (0, 4, 5)), (range(2), (0, 1)), ((), ())],
+    [(3, (3,)), ("0-2", (0, 1, 2)), (" 4 – 5, 0,4", (0, 4, 5)), (range(2), (0, 1)), (None, ())],
 )
 def test_levels_are_numbers_ranges_and_lists(given, levels):
     assert parse_levels(given, "--levels") == levels
     assert not levels or parse_levels(format_levels(levels), "--levels") == levels
 
 
-@pytest.mark.parametrize("given", ["", "hard", "3-1", "-1", -1, "1.5", "0-101", "0-" + "9" * 5000])
+@pytest.mark.parametrize("given", ["", "hard", "3-1", "-1", -1, 1.5, "0-101", "0-" + "9" * 5000])
 def test_other_levels_are_refused(given):
     with pytest.raises(InputError, match="--levels takes levels from 0 to 100"):
         parse_levels(given, "--levels")
@@ -47,6 +47,7 @@ def test_other_levels_are_refused(given):
 def test_a_value_grows_only_above_level_2():
     assert [by_level(n, 1, 5, 7, step=1.5) for n in range(6)] == [1, 5, 7, 8, 10, 11]
     assert by_level(4, None, None, Range(3, 5), step=2) == Range(7, 9)
+    assert by_level(5, 0.1, 0.2, 0.3, step=0.05) == 0.45
     assert by_level(9, "a", "b", "c") == "c"
 
 
@@ -71,7 +72,19 @@ def test_other_values_are_refused(values, message):
 
 
 def test_held_out_splits_take_their_own_levels_and_size(tmp_path):
-    options = ["--levels", "0-1", "--test-levels", "1,4", "--rows", 4, "--test-rows", 6]
+    options = [
+        "--levels",
+        0,
+        1,
+        "--test-levels",
+        1,
+        "--test-levels",
+        4,
+        "--rows",
+        4,
+        "--test-rows",
+        6,
+    ]
     tiny = ["--tasks", "shortest_path", "--image-size", 32, "--workers", 1]
     done = run_cli("build", "maze", *options, *tiny, "--out", tmp_path)
     assert done.returncode == 0, done.stderr
@@ -163,3 +176,33 @@ def test_whole_structures_are_held_out_whatever_the_seed():
     assert "-by_structure-" in rows[0]["id"]
     with pytest.raises(InputError, match="too few structures to hold some out at level 0-2"):
         RowGenerator("spatial", Recipe(tasks="rolling_die", hold_out_structures=True))
+
+
+def test_parameters_that_are_no_single_setting_are_refused(tmp_path):
+    assert "twice" in run_cli("build", "maze", "--set", "side=9", "side=11", cwd=tmp_path).stderr
+    with pytest.raises(InputError, match="takes a dictionary"):
+        Recipe(parameters="side=9")
+    with pytest.raises(InputError, match="Unknown parameter '1'"):
+        with_values(Sizes(), {1: 2})
+
+
+def test_a_build_says_when_its_test_rows_miss_a_level(tmp_path):
+    recipe = Recipe(**TINY, levels=0, test_levels="0-2")
+    for rows, count in ((2, 1), (3, 0)):
+        report = build("maze", tmp_path, rows=1, test_rows=rows, workers=1, recipe=recipe)
+        assert sum("a multiple of 3 as --test-rows" in line for line in report.notices) == count
+
+
+def test_a_stream_says_which_levels_a_task_lacks(caplog):
+    streaming.stream_configs((), "train", {"tasks": "mate_in_1", "levels": "2-3"})
+    assert "mate_in_1 stops at level 2." in caplog.text
+
+
+def test_the_datasets_cache_is_keyed_by_parameters_and_by_code(monkeypatch, tmp_path):
+    def folder(**options):
+        return ZebraCoT(config_name="maze", cache_dir=str(tmp_path), **options).cache_dir
+
+    before = [folder(), folder(parameters={"side": 9}), folder(parameters={"side": 11})]
+    assert folder() == before[0]
+    monkeypatch.setattr(streaming, "generator_versions", lambda *_: {"code": "changed"})
+    assert len({*before, folder()}) == 4

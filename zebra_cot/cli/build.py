@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from zebra_cot.cli.options import parse_options
+from zebra_cot.errors import InputError
 from zebra_cot.splits import DEFAULT_TRAIN_ROWS
 
 
@@ -41,10 +42,11 @@ def build(
     ] = None,
     tasks: Annotated[list[str] | None, typer.Option(help="Only these tasks.")] = None,
     levels: Annotated[
-        str | None, typer.Option(help="Such as 0-3 or 2,4,6. Default: 0-2. See `zebra-cot tasks`.")
+        list[str] | None,
+        typer.Option(help="Such as 0-3 or 2,4,6. Default: 0-2. See `zebra-cot tasks`."),
     ] = None,
     test_levels: Annotated[
-        str | None, typer.Option(help="The levels of validation and test. Default: --levels.")
+        list[str] | None, typer.Option(help="The levels of validation and test. Default: --levels.")
     ] = None,
     set_: Annotated[
         list[str] | None,
@@ -75,15 +77,17 @@ def build(
     """
     from zebra_cot import builders
 
+    if len(parameters := parse_options("--set", set_)) < len(set_ or ()):
+        raise InputError("--set names a parameter twice. For several values, make a build of each.")
     recipe = builders.Recipe(
         seed,
         image_size,
         tasks or (),
         difficulty or (),
         brief,
-        levels=() if levels is None else levels,
-        test_levels=() if test_levels is None else test_levels,
-        parameters=parse_options("--set", set_),
+        levels=levels,
+        test_levels=test_levels,
+        parameters=parameters,
         hold_out_structures=hold_out_structures,
     )
     report = builders.build(

@@ -41,7 +41,9 @@ def evaluate(
         list[str] | None, typer.Option(help="Such as chess maze. Default: all with the split.")
     ] = None,
     tasks: Annotated[list[str] | None, typer.Option(help="Only these tasks.")] = None,
-    levels: Annotated[str | None, typer.Option(help="Only these levels, such as 4-8.")] = None,
+    levels: Annotated[
+        list[str] | None, typer.Option(help="Only these levels, such as 4-8.")
+    ] = None,
     benchmarks: Annotated[
         list[str] | None,
         typer.Option(
@@ -123,7 +125,7 @@ def evaluate(
         out=out,
         configs=configs or (),
         tasks=tasks or (),
-        levels=() if levels is None else levels,
+        levels=levels or (),
         benchmarks=benchmarks or (),
         conditions=conditions or None,
         split=split,
