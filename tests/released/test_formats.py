@@ -1,15 +1,20 @@
 """Dataset folders of format 1, alone and beside configs of format 2."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from datasets import load_dataset
 
+from tests.builders.refine.curator import honest
+from tests.hub import Hub
 from tests.support import run_cli
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.audit import audit
 from zebra_cot.builders.published import export_published
+from zebra_cot.builders.refine import refine
+from zebra_cot.dataset_card.pushing import push
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
 from zebra_cot.eval_harness import evaluate
@@ -42,6 +47,27 @@ def test_a_mixed_folder_works_with_every_command(stored, tmp_path, new):
     assert sum(x["rows"] for task in tasks for x in task["levels"].values()) == len(old) + 2
     report = export_published(folder, tmp_path / "words", view="words", splits="test")
     assert (report.rows["test"], report.left_out.total()) == (2, len(old))
+
+
+def test_a_mixed_folder_is_refined_and_pushed_with_its_levels_and_words(
+    stored, service, tmp_path, monkeypatch
+):
+    folder, recipe = stored / "dataset", Recipe(image_size=32, tasks="valid_route", levels=3)
+    build("maze", folder, rows=2, test_rows=1, workers=1, recipe=recipe)
+    before = load_dataset(str(folder), "all", split="train")
+    service.script = honest
+    model = {"model": "openai:small", "base_url": service.url("openai")}
+    refine(folder, "verify", tmp_path / "refined", splits=["train"], **model)
+    after = load_dataset(str(tmp_path / "refined"), "all", split="train")
+    assert list(after["steps"]) == list(before["steps"])
+    assert list(after["level"]) == [0, 3, 3]
+    assert "| `maze` | 3 | 3 |" in (tmp_path / "refined" / "README.md").read_text()
+
+    with closing(Hub(tmp_path / "home")) as hub:
+        hub.point_here(monkeypatch)
+        push(folder, "me/zebra")
+        pushed = load_dataset("me/zebra", "all", split="train", cache_dir=tmp_path)
+    assert pushed.data.equals(before.data)
 
 
 def test_a_users_own_levels_csv_in_a_stored_run_is_not_replaced(stored):
