@@ -72,9 +72,9 @@ def height_of(share: float) -> float:
     return round(BOTTOM - share * (BOTTOM - TOP), 1)
 
 
-def with_configs(results: Results) -> dict[str, Totals]:
+def with_configs(results: Results, pooled: str = "all rows") -> dict[str, Totals]:
     parts = dict(results["configs"])
-    return {"all rows": results, **parts} if len(parts) > 1 else parts
+    return {pooled: results, **parts} if len(parts) > 1 else parts
 
 
 def by_steps(results: Results) -> Chart | None:

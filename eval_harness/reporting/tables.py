@@ -1,6 +1,6 @@
 """The tables of a run or a comparison, as text cells that the page and the terminal share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -121,49 +121,51 @@ def gains_table(title: str, parts: Mapping[str, Totals], note: str = "") -> Resu
 
 
 def drawings_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
-    """Empty unless some drawing was scored."""
-    header = ["", "condition", "legal", "95% interval", "gain", "95% interval", "drawings"]
-    header += ["as in the dataset", "rows", "all legal", "no drawing", "not judged"]
-    rows, judged = [], 0
-    for label, totals in parts.items():
-        for name, total in totals["conditions"].items():
-            own, gain = total["drawings"], (_main_gain(name, total) or {}).get("drawings")
-            if not own["rows"]:
-                continue
-            judged += own["n"]
-            row = [label, name, percent(own["accuracy"]), interval_text(own["interval"])]
-            row += [points(gain["gain"]), _gain_interval(gain)] if gain else ["", ""]
-            row += [str(own["n"]), percent(own["matches_gold"] / own["n"] if own["n"] else None)]
-            counts = ("rows", "rows_all_legal", "rows_without_drawing", "unscored")
-            rows.append([*row, *(str(own[key]) for key in counts)])
-    if not any(row[4] for row in rows):
-        header, *rows = ([*row[:4], *row[6:]] for row in (header, *rows))
-    return _with_label_column(
-        ResultTable(title, header, rows if judged else [], 2, note), len(parts)
-    )
+    """Empty unless some drawing was judged by a picture reader."""
+
+    def cells(own: Totals) -> list[str]:
+        as_gold = percent(own["matches_gold"] / own["n"] if own["n"] else None)
+        counts = ("rows", "rows_all_legal", "rows_without_drawing", "unscored")
+        return [percent(own["accuracy"]), str(own["n"]), as_gold, *(str(own[k]) for k in counts)]
+
+    names = ["legal", "drawings", "as in the dataset", "rows", "all legal", "no drawing"]
+    return _drawing_table(title, parts, note, "drawings", [*names, "not judged"], cells)
 
 
 def drawing_scores_table(title: str, parts: Mapping[str, Totals], note: str = "") -> ResultTable:
     """Empty unless some drawing was compared with a true picture."""
-    header = ["", "condition", "score", "95% interval", "gain", "95% interval", "progress"]
-    header += ["drawings", "due", "rows"]
-    rows, compared = [], 0
+
+    def cells(own: Totals) -> list[str]:
+        counts = (str(own[key]) for key in ("n", "due", "rows"))
+        return [percent(own["mean"]), percent(own["progress"]), *counts]
+
+    names = ["score", "progress", "drawings", "due", "rows"]
+    return _drawing_table(title, parts, note, "drawing_scores", names, cells)
+
+
+def _drawing_table(
+    title: str,
+    parts: Mapping[str, Totals],
+    note: str,
+    key: str,
+    names: Sequence[str],
+    cells: Callable[[Totals], list[str]],
+) -> ResultTable:
+    """The totals under `key`. The first of their `cells` is followed by its interval and gain."""
+    header = ["", "condition", names[0], "95% interval", "gain", "95% interval", *names[1:]]
+    rows, drawings = [], 0
     for label, totals in parts.items():
         for name, total in totals["conditions"].items():
-            own, gains = total["drawing_scores"], _main_gain(name, total) or {}
-            if not own["rows"]:
-                continue
-            compared, gain = compared + own["n"], gains.get("drawing_scores")
-            row = [label, name, percent(own["mean"]), interval_text(own["interval"])]
-            row += [points(gain["gain"]), _gain_interval(gain)] if gain else ["", ""]
-            rows.append(
-                [*row, percent(own["progress"]), *(str(own[k]) for k in ("n", "due", "rows"))]
-            )
+            own, gain = total[key], (_main_gain(name, total) or {}).get(key)
+            if own["rows"]:
+                drawings += own["n"]
+                first, *others = cells(own)
+                gained = [points(gain["gain"]), _gain_interval(gain)] if gain else ["", ""]
+                rows.append([label, name, first, interval_text(own["interval"]), *gained, *others])
     if not any(row[4] for row in rows):
         header, *rows = ([*row[:4], *row[6:]] for row in (header, *rows))
-    return _with_label_column(
-        ResultTable(title, header, rows if compared else [], 2, note), len(parts)
-    )
+    table = ResultTable(title, header, rows if drawings else [], 2, note)
+    return _with_label_column(table, len(parts))
 
 
 def official_table(results: Results) -> ResultTable:

@@ -31,7 +31,7 @@ def write_reports(folder: Path, results: Results, samples: cards.CardWriter | No
         paper=tables.paper_table(results),
         details={name: _details(totals, results) for name, totals in results["configs"].items()},
         by_steps=curves.by_steps(results),
-        by_level=curves.by_level(results, curves.with_configs(results)),
+        by_level=curves.by_level(results, curves.with_configs(results, "configs pooled")),
         tasks_by_level={
             name: curves.by_level(results, totals["tasks"])
             for name, totals in results["configs"].items()

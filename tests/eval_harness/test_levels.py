@@ -40,6 +40,7 @@ def test_results_tables_and_curves_are_by_level(data, tmp_path):
     assert ["2", "50.0%", "4"] in [line.split() for line in describe(results).splitlines()]
     page = (out / "report.html").read_text()
     assert "q, level 2: 50.0%" in page
+    assert '<td class="label">0</td>' in page
     for text in (page, describe(results)):
         assert "have no rows at some level: add." in text
     with (out / "levels.csv").open(encoding="utf-8-sig") as file:
