@@ -40,8 +40,6 @@ def chains_lengthen(sample: Specimens) -> Iterator[str]:
 
 def legible(sample: Specimens) -> Iterator[str]:
     """At 512 px, or at the level's `min_image_size`, all text is large enough for a model."""
-    if not parameter_values(sample.task.parameters(0)):
-        raise NotApplicableError("Not yet.")
     for telling in sample.tellings:
         images = pictures([*telling.explanation.question, *telling.explanation.steps])
         pixels, text = min(filter(None, map(smallest_label, images)), default=(MIN_TEXT_PIXELS, ""))
