@@ -1,6 +1,8 @@
 """What `zebra-cot tasks` says of each task."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from zebra_cot.builders.drawing import DESIGN_SIZE
@@ -14,18 +16,23 @@ Entry = dict[str, Any]
 
 
 def describe(task: Task, levels: Sequence[int]) -> Entry:
-    """As JSON values. `fits_default_size` is the highest level that is legible at 512 px."""
+    """As JSON values. `fits_default_size` is the highest level that is legible at 512 px.
+
+    `highest_level` is the last that has parameters, which a task without a `max_level` may limit.
+    """
+    sizes = _image_sizes(task)
     return {
         "config": task.config,
         "task": task.name,
         "description": task.description,
         "answer_type": task.answer_type,
         "max_level": task.max_level,
-        "fits_default_size": _highest_level(task, DESIGN_SIZE),
-        "fits_largest_size": _highest_level(task, IMAGE_SIZES[-1]),
+        "highest_level": len(sizes) - 1,
+        "fits_default_size": _highest_level(sizes, DESIGN_SIZE),
+        "fits_largest_size": _highest_level(sizes, IMAGE_SIZES[-1]),
         "draws_tiny": task.draws_tiny,
         "reader": find_reader(task.name, task.config) is not None,
-        "levels": [_level(task, level) for level in filter(task.has_level, levels)],
+        "levels": [_level(task, level) for level in levels if level < len(sizes)],
     }
 
 
@@ -34,7 +41,7 @@ def overview(entries: Sequence[Entry]) -> str:
     rows = [
         [
             *(entry["config"], entry["task"]),
-            "none" if entry["max_level"] is None else entry["max_level"],
+            "none" if entry["highest_level"] == MAX_LEVEL else entry["highest_level"],
             *(_up_to(entry[name]) for name in ("fits_default_size", "fits_largest_size")),
             "yes" * entry["reader"],
             ", ".join(_parameter_names(entry)),
@@ -47,10 +54,10 @@ def overview(entries: Sequence[Entry]) -> str:
 def in_detail(entries: Sequence[Entry]) -> str:
     blocks = []
     for entry in entries:
-        limit = entry["max_level"]
+        limit = entry["highest_level"]
         facts = [
             "Only the image size limits its level."
-            if limit is None
+            if limit == MAX_LEVEL
             else f"It stops at level {limit}.",
             "It has a picture reader." if entry["reader"] else "It has no picture reader.",
         ]
@@ -75,18 +82,18 @@ def _level(task: Task, level: int) -> Entry:
     }
 
 
-def _highest_level(task: Task, size: int) -> int | None:
-    highest = None
-    for level in filter(task.has_level, range(MAX_LEVEL + 1)):
-        try:
-            parameters = task.parameters(level)
-        except InputError:
-            # A parameter has passed its own limit before the picture has.
-            break
-        if task.min_image_size(parameters) > size:
-            break
-        highest = level
-    return highest
+def _image_sizes(task: Task) -> list[int]:
+    """The size that each level needs, up to the first whose parameters the task refuses."""
+    sizes = []
+    with suppress(InputError):
+        for level in filter(task.has_level, range(MAX_LEVEL + 1)):
+            sizes.append(task.min_image_size(task.parameters(level)))
+    return sizes
+
+
+def _highest_level(sizes: Sequence[int], limit: int) -> int | None:
+    fitting = list(takewhile(lambda size: size <= limit, sizes))
+    return len(fitting) - 1 if fitting else None
 
 
 def _up_to(level: int | None) -> str:

@@ -34,7 +34,13 @@ LEAST_PROBED, PROBED = 3, 60
 def parameters_of(task: Task, level: int, values: Mapping[str, Any]) -> Any:
     """The level's parameters, with `values` in place of its own."""
     try:
-        return with_values(task.parameters(level), values)
+        parameters = task.parameters(level)
+    except InputError as error:
+        raise InputError(
+            f"{task.name} does not reach level {level}: {error} See `zebra-cot tasks`."
+        ) from error
+    try:
+        return with_values(parameters, values)
     except InputError as error:
         raise InputError(f"{task.name} at level {level}: {error}") from error
 

@@ -206,3 +206,13 @@ def test_the_datasets_cache_is_keyed_by_parameters_and_by_code(monkeypatch, tmp_
     assert folder() == before[0]
     monkeypatch.setattr(streaming, "generator_versions", lambda *_: {"code": "changed"})
     assert len({*before, folder()}) == 4
+
+
+def test_every_task_is_listed_even_if_it_refuses_a_high_level():
+    done = run_cli("tasks", "--levels", "0,100", "--json")
+    assert done.returncode == 0, done.stderr
+    entry = next(x for x in json.loads(done.stdout) if x["task"] == "grid_walk")
+    assert (entry["max_level"], len(entry["levels"])) == (None, 1)
+    beyond = entry["highest_level"] + 1
+    with pytest.raises(InputError, match=f"grid_walk does not reach level {beyond}"):
+        RowGenerator(entry["config"], Recipe(tasks="grid_walk", levels=beyond))
