@@ -6,7 +6,6 @@ because sampling one row runs the search many times.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from random import Random
@@ -30,9 +29,8 @@ class Placement(NamedTuple):
     mask: int
 
 
-@dataclass(frozen=True)
-class Node:
-    """`left` counts each piece's unused copies, and `branches` are the ways to cover `cell`.
+class Node(NamedTuple):
+    """`left` counts each piece's unused copies, and `cell` is the next to be covered.
 
     A `pocket` is an enclosed region too small for two pieces, and of no one piece's size.
     """
@@ -41,7 +39,6 @@ class Node:
     empty: int
     left: tuple[int, ...]
     pocket: int = 0
-    branches: Sequence[Placement] = ()
 
     @property
     def cell(self) -> int:
@@ -63,25 +60,20 @@ def cells_of(mask: int) -> Shape:
 def explore(region: int, pieces: Sequence[Shape], copies: Sequence[int]) -> Iterator[Node]:
     """Every node of the search in DFS order, starting with the empty region."""
     forms, sizes = [_forms(piece) for piece in pieces], [len(piece) for piece in pieces]
-
-    def visit(placed: tuple[Placement, ...], empty: int, left: tuple[int, ...]) -> Iterator[Node]:
+    stack: list[tuple[tuple[Placement, ...], int, tuple[int, ...]]] = [((), region, tuple(copies))]
+    while stack:
+        placed, empty, left = stack.pop()
         unused = [piece for piece, count in enumerate(left) if count]
         if placed and unused and (pocket := _pocket(empty, placed[-1], {sizes[n] for n in unused})):
             yield Node(placed, empty, left, pocket)
-            return
+            continue
+        yield Node(placed, empty, left)
         first = (empty & -empty).bit_length() - 1
-        branches = [
-            Placement(piece, turns, mask)
-            for piece in (unused if empty else ())
-            for turns, form in forms[piece]
-            if (mask := form << first) & empty == mask
-        ]
-        yield Node(placed, empty, left, branches=branches)
-        for branch in branches:
-            rest = tuple(count - (piece == branch.piece) for piece, count in enumerate(left))
-            yield from visit((*placed, branch), empty ^ branch.mask, rest)
-
-    return visit((), region, tuple(copies))
+        for piece in reversed(unused if empty else ()):
+            for turns, form in reversed(forms[piece]):
+                if (mask := form << first) & empty == mask:
+                    rest = (*left[:piece], left[piece] - 1, *left[piece + 1 :])
+                    stack.append(((*placed, Placement(piece, turns, mask)), empty ^ mask, rest))
 
 
 def search(

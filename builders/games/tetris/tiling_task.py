@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from math import ceil, inf
+from math import ceil
 from random import Random
 
 from zebra_cot.builders import State, Task
 from zebra_cot.builders.games.tetris.picture import PIECE_COLOURS, image_size_for, tiny_size_for
 from zebra_cot.builders.games.tetris.shapes import Shape, polyominoes, rotations
-from zebra_cot.builders.games.tetris.tiling import MAX_SIDE, attach, explore, repeats_itself
+from zebra_cot.builders.games.tetris.tiling import MAX_SIDE, Node, attach, explore, repeats_itself
 from zebra_cot.builders.levels import Range, require
 from zebra_cot.builders.wording import listed, sentences
 
@@ -19,7 +18,7 @@ MAX_FILL = 0.65
 # Limits on the whole search of a region, and on the attempts to grow one.
 NODES_PER_PIECE, TRIES_PER_PIECE = 6, 8
 # After this many tries at one piece, the pieces before it are laid anew.
-PATIENCE = 4
+FAILURES_IN_A_ROW = 4
 MOVES_TRIED = 50
 
 Test = Callable[[int], bool]
@@ -77,17 +76,20 @@ class TilingParameters:
         rng.shuffle(order)
 
         def is_good(region: int, laid: int) -> bool:
-            mistakes = _mistakes(region, shapes, copies, laid) if region else inf
-            if laid < self.pieces:
-                return mistakes <= ceil(self.mistakes.high * laid / self.pieces)
-            return self.mistakes.low <= mistakes <= self.mistakes.high and suits(region)
+            most = ceil(self.mistakes.high * laid / self.pieces)
+            allowed = range(self.mistakes.low if laid == self.pieces else 0, most + 1)
+            return (
+                region != 0
+                and _is_soon_tiled(region, shapes, copies, allowed, NODES_PER_PIECE * laid)
+                and (laid < self.pieces or suits(region))
+            )
 
         grown, failures = [0], 0
         for _ in range(TRIES_PER_PIECE * self.pieces):
             laid, piece = len(grown), order[len(grown) - 1]
             region = attach(rng, piece, grown[-1], self.side)
             if not is_good(region, laid):
-                if (failures := failures + 1) == PATIENCE:
+                if (failures := failures + 1) == FAILURES_IN_A_ROW:
                     grown, failures = grown[: max(1, laid - rng.randint(1, 3))], 0
             elif laid < self.pieces:
                 grown, failures = [*grown, region], 0
@@ -99,13 +101,26 @@ class TilingParameters:
                 return
 
 
-def _mistakes(region: int, shapes: Sequence[Shape], copies: Sequence[int], laid: int) -> float:
-    """Infinite if the search repeats itself, or does not soon show that one tiling is the only."""
-    nodes = list(islice(explore(region, shapes, copies), limit := NODES_PER_PIECE * laid))
-    solutions = [number for number, node in enumerate(nodes) if node.solved]
-    if len(nodes) == limit or len(solutions) != 1 or repeats_itself(nodes[: solutions[0]]):
-        return inf
-    return solutions[0] - len(nodes[solutions[0]].placed)
+def _is_soon_tiled(
+    region: int, shapes: Sequence[Shape], copies: Sequence[int], mistakes: range, limit: int
+) -> bool:
+    """Whether the search finds a tiling after that many `mistakes`, and repeats none of them.
+
+    The whole search must have fewer than `limit` nodes, and no second tiling.
+    """
+    nodes, before = explore(region, shapes, copies), list[Node]()
+    for node in nodes:
+        # Most regions fail here, long before their search would end.
+        if (lifted := len(before) - len(node.placed)) >= mistakes.stop:
+            return False
+        if node.solved:
+            break
+        before.append(node)
+    if not node.solved or lifted not in mistakes or repeats_itself(before):
+        return False
+    return len(before) + 1 < limit and all(
+        number < limit and not later.solved for number, later in enumerate(nodes, len(before) + 2)
+    )
 
 
 class TilingTask(Task):
