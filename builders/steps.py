@@ -120,7 +120,9 @@ class StepRecorder:
         if reveal_step is None:
             reveal_step = self.shown if self._reveal_step is None else self._reveal_step
         parts = [part for step in self._steps for part in (step.thought, step.picture)]
-        ruled_out = None if self._ruled_out is None else [step.ruled_out for step in self._steps]
+        # With a shortlist, a trace whose first option is right still records that none is out.
+        has_options = self._ruled_out is not None or self.shortlist
+        ruled_out = [step.ruled_out for step in self._steps] if has_options else None
         states = [step.state for step in self._steps if step.state is not None]
         return Explanation(
             question,

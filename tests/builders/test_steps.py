@@ -68,9 +68,9 @@ def test_ruled_out_holds_from_the_latest_picture_until_it_is_set_again():
     assert ruled_out(steps.explanation()) == ["", "A", "A", "AB"]
 
 
-def test_ruling_out_nothing_still_records_ruled_out():
+def test_a_shortlist_records_ruled_out_even_if_nothing_is():
     steps = StepRecorder(Random(0))
-    steps.rule_out([])
+    steps.shortlist = "ABCD"
     steps.show(PICTURE)
     assert steps.explanation().ruled_out == [[]]
 

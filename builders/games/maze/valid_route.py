@@ -128,7 +128,6 @@ class ValidRoute(MazeTask):
         painter = MazePainter(maze, style)
         steps, start = StepRecorder(rng), cell_name(maze.origin)
         steps.shortlist = FOUR_LETTERS
-        steps.rule_out([])
         steps.say_one(
             f"I walk the routes in turn from the start, {start}, until one gets through.",
             f"The start is {start}. One dark cell is enough to spoil a route, so I follow each "
