@@ -81,7 +81,7 @@ class FarthestCell(MazeTask):
                 steps.say(wave.dead_ends(rng))
                 steps.say_one(
                     "The flood can still move, so the farthest cell is not covered yet.",
-                    "Some branch goes on, and its end will beat all of these.",
+                    "Some branch goes on, and it will end farther away than any so far.",
                 )
         steps.say(_conclusion(flood))
 

@@ -98,7 +98,7 @@ class Wave(StepState):
         where += ", among others" * (len(ends) > MAX_CELLS_NAMED)
         return pick(
             rng,
-            f"The flood runs out at {where}.",
+            f"{'Branches run' if ends[1:] else 'A branch runs'} out at {where}.",
             f"There is no way on from {where}.",
             f"No new cell can be entered from {where}.",
         )
@@ -109,7 +109,15 @@ class Wave(StepState):
         return f"Distance {depth}{source} has {listed(cells)}."
 
 
-def spread_to(rng: Random, depth: int) -> str:
+def spread_to(rng: Random, depth: int, *, may_stop: bool = False) -> str:
+    """`may_stop` is for a flood that ends on meeting a target, perhaps short of `depth`."""
+    if may_stop:
+        return pick(
+            rng,
+            f"I spread to distance {depth} at most.",
+            f"I push the front on, no farther than distance {depth}.",
+            f"The next wave may go as far as distance {depth}.",
+        )
     return pick(
         rng,
         f"I spread to distance {depth}.",

@@ -105,7 +105,7 @@ class LargestRegion(MazeTask):
             coloured = Coloured(found[:number], shows, counts_cells=True)
             steps.say(next_region(rng, "light", region, number))
             steps.show(coloured.draw(painter), coloured)
-            steps.say(corner_gap(region, found[number:]), _versus(len(region), best))
+            steps.say(corner_gap(region, found[number:]), _compared(number, len(region), best))
             best = max(best, len(region))
         steps.say(f"No light cell is left uncoloured, so the largest region has {best} cells.")
 
@@ -136,9 +136,10 @@ def _crowding(cell: Cell, cells: list[Cell]) -> int:
     return sum(neighbour in cells for neighbour in neighbours(cell))
 
 
-def _versus(size: int, best: int) -> str:
+def _compared(number: int, size: int, best: int) -> str:
+    has = f"Region {number} has {size} cells"
     if best == 0:
-        return f"So {size} is the count to beat."
+        return f"{has}, the count to beat."
     if size == best:
-        return f"Its {size} cells only equal the best so far."
-    return f"Its {size} cells {'beat' if size > best else 'fall short of'} {best}."
+        return f"{has}, which only equals the best so far."
+    return f"{has}, which {'beats' if size > best else 'falls short of'} {best}."

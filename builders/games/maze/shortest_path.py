@@ -77,11 +77,11 @@ class ShortestPath(MazeTask):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         maze, waves = Maze.from_state(state), waves_to_goal(state)
-        painter, length = MazePainter(maze, style), waves[-1].depth
+        painter, length, stride = MazePainter(maze, style), waves[-1].depth, stride_of(state)
         steps = StepRecorder(rng, _plan(rng))
         for wave in waves:
             # Always announce a full stride, so a shorter last one does not reveal the goal.
-            steps.say(spread_to(rng, wave.after + stride_of(state)))
+            steps.say(spread_to(rng, wave.after + stride, may_stop=stride > 1))
             steps.show(wave.draw(painter), wave)
             if wave.depth < length:
                 steps.say(wave.dead_ends(rng))

@@ -115,13 +115,12 @@ class VisitMarks(MazeTask):
             distances = {mark: legs.length(source, mark) for mark in _after(legs, source)}
             if not wave.after:
                 steps.say(_new_flood(rng, source, list(distances)))
-            steps.say(spread_to(rng, wave.after + state["stride"]))
+            steps.say(spread_to(rng, wave.after + state["stride"], may_stop=True))
             steps.show(wave.draw(painter), wave)
-            met = [
-                f"{source}-{x} is {n}" for x, n in distances.items() if wave.after < n <= wave.depth
-            ]
+            for mark, steps_away in distances.items():
+                if wave.after < steps_away <= wave.depth:
+                    steps.say(_met(rng, source, mark, steps_away))
             missing = [mark for mark, n in distances.items() if n > wave.depth]
-            steps.say(f"So {listed(met)}." if met else "")
             steps.say(f"The flood has yet to reach {listed(missing)}." if missing else "")
         orders = "; ".join(map(legs.added_up, legs.orders()))
         steps.say(f"Now all legs are known, and I add them up in every order: {orders}.")
@@ -175,6 +174,12 @@ def _plan(rng: Random) -> str:
         "Two things decide this: how far apart the stops are, and their order. I call the start "
         "S and get the distances first.",
     )
+
+
+def _met(rng: Random, source: str, mark: str, distance: int) -> str:
+    """A mark hides its own cell's number, so the distance is read from the cell before it."""
+    lead = pick(rng, f"{mark} is entered from", f"The flood gets to {mark} from")
+    return f"{lead} distance {distance - 1}, so {source}-{mark} is {distance}."
 
 
 def _new_flood(rng: Random, source: str, marks: list[str]) -> str:

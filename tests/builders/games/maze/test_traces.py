@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from itertools import pairwise, permutations
-from math import factorial
+from math import comb, factorial
 from random import Random
 from statistics import mean
 
@@ -59,7 +59,7 @@ def test_dead_ends_are_real(name):
     for state, text, _ in traces(name):
         maze = graph(state)
         far = nx.shortest_path_length(maze, place(state, "S"))
-        for where in re.findall(r"(?:runs out at|no way on from|be entered from) ([^.]+)", text):
+        for where in re.findall(r"(?:runs? out at|no way on from|be entered from) ([^.]+)", text):
             for cell in cells(where):
                 assert all(far[neighbour] < far[cell] for neighbour in maze[cell])
                 dead_ends += 1
@@ -150,6 +150,30 @@ def test_every_sum_of_legs_is_a_sum_of_shortest_paths():
                 nx.shortest_path_length(graph(state), *leg) for leg in nx.utils.pairwise(walk)
             ]
             assert (legs, int(total)) == (" + ".join(map(str, lengths)), sum(lengths))
+
+
+def test_each_leg_is_read_from_the_least_number_beside_its_mark():
+    for state, text, _ in traces("visit_marks"):
+        maze = graph(state)
+        stops = {"S": place(state, "S"), **{n: tuple(at) for n, at in state["marks"].items()}}
+        legs = re.findall(r"from distance (\d+), so (\w)-(\w) is (\d+)", text)
+        assert len(legs) == comb(len(stops), 2)
+        for beside, source, mark, length in legs:
+            far = nx.shortest_path_length(maze, stops[source])
+            assert min(far[cell] for cell in maze[stops[mark]]) == int(beside) == int(length) - 1
+
+
+@pytest.mark.parametrize("name", ["shortest_path", "visit_marks"])
+def test_a_wave_that_stops_short_was_announced_as_a_limit(name):
+    short = [
+        thought
+        for level in (1, 2)
+        for state, explanation in told(name, level, 64)
+        for thought, wave in zip(explanation.steps[::2], explanation.states, strict=False)
+        if wave.depth - wave.after < state["stride"]
+    ]
+    assert short
+    assert all(re.search("at most|no farther than|may go as far as", x) for x in short)
 
 
 @pytest.mark.parametrize("name", ["count_regions", "largest_region"])
