@@ -7,7 +7,6 @@ from functools import cache
 from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
 
 SAME, DIFFERENT = (True, True), (False, False)
 
@@ -17,10 +16,10 @@ def tasks(config):
 
 
 @cache
-def states(task, count=2, difficulties=DIFFICULTIES):
+def states(task, count=2, levels=(0, 1, 2)):
     return [
-        json.loads(json.dumps(sample_problem(task, difficulty, "train", 0, index)))
-        for difficulty in difficulties
+        json.loads(json.dumps(sample_problem(task, level, "train", 0, index)))
+        for level in levels
         for index in range(count)
     ]
 

@@ -36,7 +36,7 @@ def edited(state, **pieces):
 
 @pytest.mark.parametrize("name", TASKS)
 def test_exchanged_colours_and_mirror_images(name):
-    found = states(TASKS[name], 3, ("easy",))
+    found = states(TASKS[name], 3, (0,))
     for state in found:
         board = chess.Board(state["fen"])
         exchanged = renamed(state, board.mirror(), "12345678", "87654321")
