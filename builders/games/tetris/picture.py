@@ -29,11 +29,13 @@ TRAY_AREA: Box = (8, 400, 504, 488)
 TINY_BOARD_AREA: Box = (0, 0, 512, 400)
 TINY_TRAY_AREA: Box = (0, 416, 512, 512)
 TRAY_LINE, TINY_TRAY_LINE, LABEL_HEIGHT = 52, 96, 20
-PIECES_PER_LINE, MAX_LINES = 9, 3
+PIECES_PER_LINE, MAX_LINES = 7, 3
 # A piece's share of the tray, in cells.
 SLOT = MAX_SPAN + 0.5
 # The side of each of the four option grids.
 OPTION_SPAN = 204
+# Four sets of pieces, one pixel to a cell, with a line between each two.
+TINY_SETS_SIZE = 4 * MAX_SPAN + 3
 # The pixels that a cell needs: on a board for its row and column labels, and in the tray.
 BOARD_PITCH, TRAY_PITCH = 20, 12
 
@@ -59,19 +61,25 @@ def tray_lines(slots: int) -> int:
 
 def image_size_for(rows: int, columns: int, slots: int) -> int:
     """The pixels that a board needs, with a tray of `slots` pieces."""
-    left, top, right, bottom = _areas(False, lines := tray_lines(slots))[0]
+    left, top, right, bottom = _areas(False, tray_lines(slots))[0]
     return max(
         Grid.size_for(rows, BOARD_PITCH, bottom - top),
         Grid.size_for(columns, BOARD_PITCH, right - left),
-        Grid.size_for(ceil(slots / lines), TRAY_PITCH, (TRAY_AREA[2] - TRAY_AREA[0]) / SLOT),
+        Grid.size_for(_line_length(slots), TRAY_PITCH, (TRAY_AREA[2] - TRAY_AREA[0]) / SLOT),
     )
 
 
 def tiny_size_for(rows: int, columns: int, slots: int) -> int:
-    """The same, with one pixel for each cell."""
+    """The same, with one pixel for each cell. Neighbours in the tray may then touch."""
     board_height = _areas(True, lines := tray_lines(slots))[0][3]
-    tray = max(ceil(slots / lines) * SLOT, MAX_SPAN * DESIGN_SIZE / TINY_TRAY_LINE)
-    return ceil(max(rows * DESIGN_SIZE / board_height, columns, tray))
+    tray_width = _line_length(slots) * MAX_SPAN
+    stacked = MAX_SPAN * DESIGN_SIZE / TINY_TRAY_LINE if lines > 1 else 0
+    return ceil(max(rows * DESIGN_SIZE / board_height, columns, tray_width, stacked))
+
+
+def _line_length(slots: int) -> int:
+    """The slots to allow for in a line. A new line never lowers it, nor so the image size."""
+    return max(min(slots, PIECES_PER_LINE), ceil(slots / MAX_LINES))
 
 
 def _areas(is_tiny: bool, lines: int) -> tuple[Box, Box]:
@@ -133,31 +141,40 @@ class BoardPainter:
 
 def piece_sets(style: Style, sets: Sequence[Sequence[Piece | None]]) -> Image:
     """Draw the sets of pieces, one in each row."""
-    canvas, height = Canvas(style), 512 / len(sets)
+    canvas, pixel = Canvas(style), 1 / style.scale
+    # Whole pixels, so that a tiny set never touches the next, which has the same colours.
+    height = (style.size + 1) // len(sets) * pixel
     for number, pieces in enumerate(sets):
         top = number * height
         if number:
-            canvas.rectangle((0, top, 512, top + 1 / style.scale), style.theme.line)
-        if not style.tiny:
+            canvas.rectangle((0, top - pixel, DESIGN_SIZE, top), style.theme.line)
+        if style.tiny:
+            _tray(canvas, pieces, (0, top, DESIGN_SIZE, top + height - pixel))
+        else:
             canvas.text((24, top + height / 2), OPTION_LETTERS[number], 26, bold=True)
-        _tray(canvas, pieces, (0 if style.tiny else 48, top + 6, 508, top + height - 22))
+            _tray(canvas, pieces, (48, top + 6, 508, top + height - 22))
     return canvas.image
 
 
 def shape_options(style: Style, side: int, options: Sequence[Piece]) -> Image:
     """Draw the four option grids, in reading order."""
-    canvas = Canvas(style)
+    canvas, theme = Canvas(style), style.theme
+    # Tiny grids are pushed into the corners, so that at least one pixel parts them.
+    span = (style.size - max(1, style.size // 32)) // 2 / style.scale
     for number, piece in enumerate(options):
-        left, top = number % 2 * 256, number // 2 * 256
-        x0, y0, x1, y1 = (8, 8, 248, 248) if style.tiny else (40, 26, 40 + OPTION_SPAN, 232)
-        grid = Grid.fit(style, side, side, (left + x0, top + y0, left + x1, top + y1))
-        theme = style.theme
+        row, column = divmod(number, 2)
+        if style.tiny:
+            left, top = column * (DESIGN_SIZE - span), row * (DESIGN_SIZE - span)
+            area = left, top, left + span, top + span
+        else:
+            left, top = column * 256, row * 256
+            area = left + 40, top + 26, left + 40 + OPTION_SPAN, top + 232
+            canvas.text((left + 144, top + 14), OPTION_LETTERS[number], 20, bold=True)
+        grid = Grid.fit(style, side, side, area)
         canvas.rectangle(grid.bounds, theme.line if style.tiny else theme.cell)
         grid.rule(canvas)
         grid.label(canvas)
         _paint(canvas, grid, piece)
-        if not style.tiny:
-            canvas.text((left + 144, top + 14), OPTION_LETTERS[number], 20, bold=True)
     return canvas.image
 
 

@@ -9,6 +9,7 @@ from zebra_cot.builders.games.cells import from_rows
 from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import (
     PIECE_COLOURS,
+    TINY_SETS_SIZE,
     BoardPainter,
     Piece,
     piece_colour,
@@ -48,6 +49,9 @@ class TileSilhouette(TilingTask):
             mistakes=Range(by_level(level, 0, 0, 1, step=0.5), by_level(level, 2, 3, 5, step=1.5)),
         )
 
+    def min_tiny_size(self, parameters: TilingParameters) -> int:
+        return max(super().min_tiny_size(parameters), TINY_SETS_SIZE)
+
     def sample(self, rng: Random, parameters: TilingParameters, split: str) -> State:
         def belongs(region: int) -> bool:
             return self.belongs(_silhouette(region), split)
@@ -85,7 +89,6 @@ class TileSilhouette(TilingTask):
         painter = BoardPainter(style, extent(shape))
         steps = StepRecorder(rng, "I test the sets in turn.", plan(rng))
         steps.shortlist = FOUR_LETTERS
-        steps.rule_out([])
         for kit in kits:
             nodes, letter = _search(state, kit), kit.letter
             steps.say_one(f"I try set {letter}.", f"I take up set {letter}.")

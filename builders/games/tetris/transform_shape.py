@@ -83,8 +83,8 @@ class TransformShape(Task):
         return Grid.size_for(parameters.side, BOARD_PITCH, OPTION_SPAN)
 
     def min_tiny_size(self, parameters: TransformParameters) -> int:
-        """Two option grids stand side by side, each with a margin."""
-        return parameters.side * 32 // 15 + 2
+        """Two option grids stand side by side, with the gap that `shape_options` leaves."""
+        return 2 * parameters.side + max(1, 2 * parameters.side // 31)
 
     def sample(self, rng: Random, parameters: TransformParameters, split: str) -> State:
         side = parameters.side

@@ -87,13 +87,13 @@ class Drop(StepState):
 
 class Landed(Drop):
     def words(self) -> str:
-        cells = sorted(self.landed[-1].cells)
-        rows = sorted({row for row, _ in cells}, reverse=True)
-        parts = (
-            f"row {self.well.level(row)} in {column_names([c for r, c in cells if r == row])}"
-            for row in rows
-        )
-        return f"Piece {self.number} takes up {'; '.join(parts)}."
+        cells = self.landed[-1].cells
+        columns_by_rows: dict[str, list[int]] = {}
+        for column in sorted({column for _, column in cells}):
+            rows = self.well.row_names([r for r, c in cells if c == column])
+            columns_by_rows.setdefault(rows, []).append(column)
+        parts = (f"{rows} of {column_names(columns)}" for rows, columns in columns_by_rows.items())
+        return f"Piece {self.number} takes up {', and '.join(parts)}."
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The sentences and pictures of tetris traces, replayed with the checkers' own geometry."""
 
 import re
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -192,8 +193,9 @@ def test_each_drop_is_drawn_and_described_truly():
             ).groups()
             assert numbers(where) == [column + 1 for column in columns]
             assert numbers(below) == [checkers.heights(before)[column] for column in columns]
-            rows = map(numbers, words[step].partition("takes up")[2].split(";"))
-            assert {(depth - row, c - 1) for row, *own in rows for c in own} == piece
+            blocks = re.findall(r"rows? ([^o]+) of columns? ([^r]+)", words[step])
+            said = (product(numbers(rows), numbers(own)) for rows, own in blocks)
+            assert {(depth - r, c - 1) for block in said for r, c in block} == piece
             solid, step = piece | cells(before), step + 1
             hangs = sorted({c + 1 for r, c in piece if r + 1 < depth and (r + 1, c) not in solid})
             assert (
