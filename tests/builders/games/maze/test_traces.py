@@ -197,7 +197,8 @@ def test_harder_problems_take_more_pictures(name):
 
 @pytest.mark.parametrize("settings", [{"levels": "8"}, {"parameters": {"side": 21}}])
 def test_a_side_of_21_fits_the_default_image_size(settings):
-    assert {x.side for x in RowGenerator("maze", Recipe(**settings)).parameters.values()} == {21}
+    levels = RowGenerator("maze", Recipe(**settings)).task_levels().values()
+    assert {values["side"] for task in levels for values in task.values()} == {21}
 
 
 @pytest.mark.parametrize(
