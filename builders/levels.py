@@ -38,7 +38,7 @@ def by_level(level: int, easy: T, medium: T, hard: T, *, step: Any = 0) -> T:
     value: Any = (easy, medium, hard)[min(level, HARD)]
     growth = step * max(0, level - HARD)
     if isinstance(value, float):
-        return round(value + growth, 12)  # type: ignore[return-value]
+        return round(value + growth, 12)
     if not (growth := int(growth)):
         return value
     if isinstance(value, Range):
