@@ -29,6 +29,8 @@ class LengthFilter:
 
     `lengths` are those of the rows kept from a Dataset. A stream's rows carry theirs as "tokens".
     `unusable` counts the rows that a stream's source could not convert.
+    In another `view`, a row must also fit with its pictures. Otherwise the control would be trained
+    on long problems that the interleaved model never saw.
     """
 
     def __init__(
@@ -67,16 +69,16 @@ class LengthFilter:
 
     def _select(self, dataset: datasets.Dataset) -> datasets.Dataset:
         rows = tqdm(dataset, "Measuring rows", leave=False, delay=1, disable=None)
-        lengths = [self._length(row) for row in rows]
+        in_view, lengths = zip(*map(self._lengths, rows), strict=True)
         kept = [index for index, length in enumerate(lengths) if length <= self.max_length]
         if not kept:
             raise self._nothing_fits(lengths)
-        self.lengths = [lengths[index] for index in kept]
+        self.lengths = [in_view[index] for index in kept]
         if len(kept) == len(lengths):
             return dataset
         self.too_long += len(lengths) - len(kept)
         logger.warning(
-            f"{int(self.too_long)} of {len(lengths)} rows are over max_length={self.max_length} "
+            f"{int(self.too_long)} of {len(lengths)} rows are over {self._limit} "
             f"and are left out. The longest has {max(lengths)} tokens."
         )
         return dataset.select(kept, keep_in_memory=True)
@@ -93,9 +95,11 @@ class LengthFilter:
                     if is_counting:
                         self.unusable += 1
                         logger.warning(f"Leaving out {reason}.")
-                elif (length := self._length(row)) <= self.max_length:
+                    continue
+                in_view, length = self._lengths(row)
+                if length <= self.max_length:
                     any_kept, long_lengths = True, []
-                    yield {**row, "epoch": epoch, "tokens": length}
+                    yield {**row, "epoch": epoch, "tokens": in_view}
                 else:
                     long_lengths.append(length)
                     if is_counting:
@@ -112,20 +116,28 @@ class LengthFilter:
                     raise InputError(f"No row can be used. The first is {first_reason}.")
             return
 
-    def _length(self, row: Mapping[str, Any]) -> int:
-        return self.count_tokens(read_trace(row, open_header, self.view))
+    def _lengths(self, row: Mapping[str, Any]) -> tuple[int, int]:
+        """The row's tokens in the view, and those that must fit."""
+        views = {self.view, INTERLEAVED}
+        tokens = {view: self.count_tokens(read_trace(row, open_header, view)) for view in views}
+        return tokens[self.view], max(tokens.values())
+
+    @property
+    def _limit(self) -> str:
+        also = f" (in the {self.view} view, or interleaved)"
+        return f"max_length={self.max_length}{also * (self.view != INTERLEAVED)}"
 
     def _count_too_long(self, row: Mapping[str, Any], length: int) -> None:
         self.too_long += 1
         if self.too_long == 1:
             logger.warning(
-                f"Row {row_id(row)} has {length} tokens, over max_length={self.max_length}. Such "
+                f"Row {row_id(row)} has {length} tokens, over {self._limit}. Such "
                 "rows are left out, and counted in the logs as rows_too_long."
             )
 
     def _nothing_fits(self, lengths: Sequence[int]) -> InputError:
         return InputError(
-            f"All {len(lengths)} rows read are over max_length={self.max_length}: they have "
+            f"All {len(lengths)} rows read are over {self._limit}: they have "
             f"{min(lengths)} to {max(lengths)} tokens. Raise max_length."
         )
 

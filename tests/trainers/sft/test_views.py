@@ -1,4 +1,5 @@
 import json
+from itertools import islice
 
 import pytest
 
@@ -58,3 +59,15 @@ def test_a_list_of_traces_trains_as_their_rows_do(tmp_path):
     assert losses(tmp_path / "traces", traces) == losses(tmp_path / "rows", as_dataset(ROWS))
     with pytest.raises(InputError, match="no rows"):
         make_trainer(tmp_path, rows=[])
+
+
+@pytest.mark.parametrize("streaming", [False, True])
+def test_a_control_leaves_out_the_rows_that_are_too_long_with_pictures(tmp_path, streaming):
+    count = make_trainer(tmp_path).reasoner.count_tokens
+    limit = max(count(Trace.from_row(row)) for row in ROWS) - 1
+    kept = {}
+    for view in ("interleaved", "answer"):
+        rows = as_dataset(ROWS).to_iterable_dataset() if streaming else as_dataset(ROWS)
+        trainer = make_trainer(tmp_path, rows=rows, view=view, max_length=limit)
+        kept[view] = {row["id"] for row in islice(trainer.train_dataset, 2 * len(ROWS))}
+    assert kept["answer"] == kept["interleaved"] < {row["id"] for row in ROWS}
