@@ -21,7 +21,7 @@ from zebra_cot.builders import (
 )
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid, mix
 from zebra_cot.builders.spatial.billiards import Table, diagonal_name, lay_out_path
-from zebra_cot.builders.spatial.plane import as_cells, canonical_path
+from zebra_cot.builders.spatial.plane import as_cells, canonical_on_grid
 from zebra_cot.builders.spatial.symbols import Look, SymbolPainter, Symbols, as_symbols
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, cell_name, option_lines, pick
@@ -122,7 +122,9 @@ class BouncingBall(Task):
     draws_tiny = True
 
     def parameters(self, level: int) -> BallParameters:
-        return BallParameters(by_level(level, 8, 9, 11, step=1.5), by_level(level, 3, 5, 7, step=2))
+        return BallParameters(
+            by_level(level, 9, 10, 11, step=1.5), by_level(level, 4, 5, 7, step=2)
+        )
 
     def min_image_size(self, parameters: BallParameters) -> int:
         return Grid.size_for(parameters.side, 22)
@@ -137,6 +139,9 @@ class BouncingBall(Task):
             if (found := lay_out_path(rng, side, parameters.bounces)) is None:
                 return None
             blocks, path, needed = found
+            # Paths that meet only the edges are few, and would fill the held-out splits.
+            if len(blocks) < min(2, parameters.bounces // 2):
+                return None
             free = [cell for cell in product(range(side), repeat=2) if cell not in blocks]
             # The ball keeps to one colour of a chessboard, so the other pockets lie on it too.
             spare = [x for x in free if x not in path and sum(x) % 2 == sum(path[0]) % 2]
@@ -153,8 +158,8 @@ class BouncingBall(Task):
         return retry(attempt)
 
     def identity(self, state: State) -> list[Cell]:
-        """The corners of the ball's path, up to symmetry."""
-        return canonical_path([leg.cells[-1] for leg in legs(state)])
+        """Where on the table the ball starts, bounces and stops, up to symmetry."""
+        return canonical_on_grid([leg.cells[-1] for leg in legs(state)], state["side"])
 
     def choices(self, state: State) -> Sequence[str]:
         return POCKETS

@@ -95,7 +95,7 @@ def draw_box(canvas: Canvas, faces: Mapping[Vector, str], ant: Pose | None) -> N
         if letter:
             x, y, z = face
             # Off the middle of the face, which is where the ant walks.
-            at = {-1: (-26, 26), 1: (-122, 122), 0: (x * 84 - y * 58, y * 84 + x * 58)}[z]
+            at = {-1: (-26, 26), 1: (-122, 122), 0: (x * 89 - y * 62, y * 89 + x * 62)}[z]
             canvas.text(_point(*at), letter, 21, ink, bold=True)
     if ant is not None:
         behind = scaled(ant.ahead, -1)
@@ -119,7 +119,7 @@ def _on_edge(source: Vector, target: Vector, beyond: float) -> Point:
         reach = FLOOR_REACH if source[2] + target[2] < 0 else WALL_REACH
         reach += beyond if target[2] > source[2] else -beyond
         return _point(x * reach, y * reach)
-    middle, along = (FLOOR_REACH + WALL_REACH) / 2 - 10, beyond / 2**0.5
+    middle, along = (FLOOR_REACH + WALL_REACH) / 2 - 18, beyond / 2**0.5
     x, y = ((a + b) * middle + (b - a) * along for a, b in zip(source[:2], target[:2], strict=True))
     return _point(x, y)
 

@@ -28,7 +28,13 @@ from zebra_cot.builders.spatial.box import (
     fold,
 )
 from zebra_cot.builders.spatial.cubes import Vector
-from zebra_cot.builders.spatial.plane import DIRECTIONS, as_cells, moved, symmetric_copies
+from zebra_cot.builders.spatial.plane import (
+    DIRECTIONS,
+    MAX_STEPS,
+    as_cells,
+    moved,
+    symmetric_copies,
+)
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.builders.wording import listed, pick
 
@@ -44,6 +50,7 @@ class NetParameters:
 
     def __post_init__(self) -> None:
         require(self.moves >= 3, "moves must be at least 3, or too few problems differ.")
+        require(self.moves <= MAX_STEPS, f"moves can be at most {MAX_STEPS}.")
 
 
 @dataclass(frozen=True)
@@ -101,7 +108,7 @@ class CubeNets(Task):
     max_level = None
 
     def parameters(self, level: int) -> NetParameters:
-        return NetParameters(moves=by_level(level, 3, 4, 6, step=2))
+        return NetParameters(moves=by_level(level, 4, 5, 6, step=2))
 
     def min_image_size(self, parameters: NetParameters) -> int:
         return 384
@@ -112,7 +119,8 @@ class CubeNets(Task):
             "squares": rng.sample(squares, 6),
             "start": rng.choice(LETTERS),
             "way": rng.choice(list(DIRECTIONS)),
-            "turns": rng.choices(TURNS, k=parameters.moves - 1),
+            "turns": retry(lambda: _sample_turns(rng, parameters.moves - 1)),
+            "structure": _net_name(squares),
         }
 
     def identity(self, state: State) -> object:
@@ -145,9 +153,8 @@ class CubeNets(Task):
             place = next(FACE_NAMES[face] for face, letter in stage.faces.items() if letter == old)
             step = cell[0] - parent[0], cell[1] - parent[1]
             edge = {(-1, 0): "top", (1, 0): "bottom", (0, -1): "left", (0, 1): "right"}[step]
-            steps.say(
-                f"{new} is joined to the {edge} edge of {old}, the {place}, so I fold it there."
-            )
+            steps.say(f"{new} is joined to the {edge} edge of {old}, the {place}.")
+            steps.say_one("I fold along that edge.", f"I fold {new} in.")
             steps.show(stage.draw(state, style), stage)
         steps.say("The cube is closed. First the ant crosses the edge that its arrow points at.")
         for turn, stage in zip(["", *state["turns"]], states[5:], strict=True):
@@ -173,10 +180,29 @@ def _sample_net(rng: Random) -> list[Cell] | None:
     return cells if is_net else None
 
 
+def _net_name(squares: Sequence[Cell]) -> str:
+    """The same for a net however it is turned or flipped, as in "#.../####/#..."."""
+    names = []
+    for cells, _ in symmetric_copies(squares):
+        rows, columns = (range(min(x), max(x) + 1) for x in zip(*cells, strict=True))
+        if len(rows) < len(columns):
+            names.append("/".join("".join(".#"[(r, c) in cells] for c in columns) for r in rows))
+    return min(names)
+
+
+def _sample_turns(rng: Random, count: int) -> list[str] | None:
+    """None if the ant would end where it began, which the question's text alone would reveal."""
+    turns, ant = rng.choices(TURNS, k=count), FLOOR.crossed()
+    for turn in turns:
+        ant = ant.turned(turn).crossed()
+    return None if ant.face == FLOOR.face else turns
+
+
 def _question(rng: Random, state: State) -> str:
     ask = pick(rng, "On which face does it end?", "Give the letter of the face where it stops.")
     return (
         "The net is folded into a cube, with the letters inside. An ant inside it starts on "
-        f"{state['start']}, and walks to the next face in the arrow's direction. From there it "
-        f"goes on to one more face for each of these directions: {listed(state['turns'])}. {ask}"
+        f"{state['start']}, and walks to the next face in the arrow's direction. On each face "
+        "that it reaches, it takes the next of these directions, by its own left and right, and "
+        f"crosses to another face: {listed(state['turns'])}. {ask}"
     )

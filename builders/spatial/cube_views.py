@@ -18,13 +18,13 @@ from zebra_cot.builders import (
     require,
     retry,
 )
-from zebra_cot.builders.drawing import COLOURS, Canvas, Grid
-from zebra_cot.builders.spatial.symbols import Look, SymbolPainter, Symbols, as_symbols
+from zebra_cot.builders.drawing import Canvas, Grid
+from zebra_cot.builders.spatial.symbols import SymbolPainter, Symbols, as_symbols
 from zebra_cot.builders.spatial.towers import (
     SIDES,
     TALLEST,
-    TOWER_COLOURS,
     Tower,
+    cell_looks,
     draw_towers,
     sample_towers,
     towers_of,
@@ -104,9 +104,7 @@ def views(state: State) -> list[View]:
 
 
 def view_painter(state: State, style: Style) -> SymbolPainter:
-    looks = {name[0]: Look(COLOURS[name]) for name in TOWER_COLOURS}
-    grid = Grid.fit(style, TALLEST, state["side"], VIEW_AREA)
-    return SymbolPainter(grid, {".": Look(style.theme.cell), **looks})
+    return SymbolPainter(Grid.fit(style, TALLEST, state["side"], VIEW_AREA), cell_looks(style))
 
 
 @register_task
@@ -167,31 +165,35 @@ class CubeViews(Task):
         if not style.tiny:
             background.text((387, 282), f"View from the {viewer}", 16, bold=True)
         steps = StepRecorder(rng)
+        lines = "rows" if viewer in ("north", "south") else "columns"
         steps.say_one(
-            f"Near towers hide far ones, so I draw the view row by row, starting at the {viewer}.",
-            f"I work inwards from the {viewer}, as a tower shows only above nearer ones.",
+            f"Near towers hide far ones, so my slices are the plan's {lines}, from the {viewer}.",
+            f"A tower shows only above nearer ones, so I add the plan's {lines} as slices, "
+            f"starting at the {viewer}.",
         )
-        steps.say(f"Its columns count from the viewer's left, which is the {SIDES[viewer]}.")
+        steps.say(f"The view's columns count from the viewer's left, which is the {SIDES[viewer]}.")
         for view in later:
-            row = (f"{x.colour} of height {x.height} in column {x.column + 1}" for x in view.row)
-            steps.say(f"{'The nearest' if view.done == 1 else 'The next'} row has {listed(row)}.")
+            row = (f"a {x.colour} tower {x.height} high in column {x.column + 1}" for x in view.row)
+            steps.say(f"The {'nearest' if view.done == 1 else 'next'} slice has {listed(row)}.")
             steps.show(view.draw(background, painter), view)
             if hidden := [f"column {x.column + 1}" for x in view.row if not view.gains(x)]:
                 steps.say(f"In {listed(hidden)}, a nearer tower hides the new one.")
-            so_far = counted(view.count, f"{asked} square")
+            so_far = counted(view.count, f"{asked} square") if view.count else f"no {asked} square"
             steps.say_one(f"The view has {so_far} so far.", f"I count {so_far} now.")
-        steps.say("That was the last row.")
-        return steps.explanation(empty.draw(background, painter), _question(rng, viewer, asked))
+        steps.say("That was the last slice.")
+        question = _question(rng, viewer, asked, has_heights=not style.tiny)
+        return steps.explanation(empty.draw(background, painter), question)
 
 
 def _heights(heights: Sequence[int]) -> str:
     return f"height {heights[0]}" if len(heights) == 1 else f"heights {heights[0]} to {heights[-1]}"
 
 
-def _question(rng: Random, viewer: str, colour: str) -> str:
+def _question(rng: Random, viewer: str, colour: str, has_heights: bool) -> str:
     ask = pick(rng, f"How many {colour} squares are in", f"Give the number of {colour} squares in")
     return (
         "Towers of cubes stand on a floor. The top of the picture shows them from the south-east, "
-        "with the south edge at the lower left. The plan below it has north at the top. "
+        f"with the south edge at the lower left{', and their heights on top' * has_heights}. "
+        "The plan below it has north at the top. "
         f"{ask} the flat view from the {viewer}{'?' if ask.startswith('How') else '.'}"
     )

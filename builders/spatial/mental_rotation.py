@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, combinations
+from operator import eq
 from random import Random
 
 from PIL.Image import Image
@@ -22,6 +23,7 @@ from zebra_cot.builders import (
 )
 from zebra_cot.builders.drawing import COLOURS, Box, Canvas, mix
 from zebra_cot.builders.spatial.cubes import AXES, Isometric, Vector, added, is_face_visible, scaled
+from zebra_cot.builders.spatial.plane import MAX_STEPS
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import listed, pick
 
@@ -47,6 +49,7 @@ class RotationParameters:
         require(
             3 <= self.arms <= 5 and self.turns >= 2, "arms must be 3 to 5, and turns at least 2."
         )
+        require(self.turns <= MAX_STEPS, f"turns can be at most {MAX_STEPS}.")
 
 
 def as_arms(stored: Sequence[Sequence[object]]) -> Arms:
@@ -72,10 +75,29 @@ def cubes_of(arms: Arms) -> list[Vector]:
 
 @cache
 def is_clear(arms: Arms) -> bool:
-    """Whether the cubes are distinct, and each shows a whole face."""
+    """Whether each cube shows a whole face, and overlaps only the cubes near it in the chain.
+
+    Where distant cubes overlap, the chain looks like an impossible closed figure.
+    """
     cubes = cubes_of(arms)
-    is_seen = all(any(is_face_visible(cubes, cube, axis) for axis in range(3)) for cube in cubes)
-    return is_seen and len(set(cubes)) == len(cubes)
+    for (m, first), (n, second) in combinations(enumerate(cubes), 2):
+        # A step of (1, 1, 1) points at the camera, so it changes nothing in the picture.
+        offset = added(first, scaled(second, -1))
+        if n - m > 2 and max(offset) - min(offset) <= 1:
+            return False
+    return all(any(is_face_visible(cubes, cube, axis) for axis in range(3)) for cube in cubes)
+
+
+def shape_name(arms: Arms) -> str:
+    """The same for a chain however it is turned or mirrored, as in "2a-3b-2c-3A".
+
+    Letters name the directions of the first three arms, and capitals their opposites.
+    """
+    first = [way for way, _ in arms[:3]]
+    letters = {way[1]: letter for way, letter in zip(first, "abc", strict=True)}
+    return "-".join(
+        f"{n}{letters[way[1]] if way in first else letters[way[1]].upper()}" for way, n in arms
+    )
 
 
 def draw_chain(canvas: Canvas, arms: Arms, area: Box, edge: float) -> None:
@@ -125,17 +147,21 @@ class MentalRotation(Task):
     max_level = None
 
     def parameters(self, level: int) -> RotationParameters:
-        return RotationParameters(by_level(level, 3, 4, 4), turns=by_level(level, 3, 4, 6, step=2))
+        return RotationParameters(arms=4, turns=by_level(level, 3, 4, 6, step=2))
 
     def min_image_size(self, parameters: RotationParameters) -> int:
         return 448
 
     def sample(self, rng: Random, parameters: RotationParameters, split: str) -> State:
+        rank = rng.randrange(4)
+
         def attempt() -> State | None:
             axes = rng.sample("xyz", 3)  # three axes make the chain chiral
             for _ in range(parameters.arms - 3):
                 axes.append(rng.choice([axis for axis in "xyz" if axis != axes[-1]]))
             poses: list[Arms] = [tuple((rng.choice("+-") + x, rng.randint(2, 3)) for x in axes)]
+            if not is_clear(poses[0]):
+                return None
             turns = []
             for _ in range(parameters.turns):
                 after = {turn: turned(poses[-1], turn) for turn in TURNS}
@@ -152,9 +178,14 @@ class MentalRotation(Task):
             *_, wrong = accumulate(slipped, turned, initial=poses[0])
             axis = rng.choice("xyz")
             options = [poses[-1], wrong, mirrored(poses[-1], axis), mirrored(wrong, axis)]
-            if poses[0] in options or not all(map(is_clear, [poses[0], *options])):
+            if poses[0] in options or not all(map(is_clear, options)):
                 return None
-            return {"arms": poses[0], "turns": turns, "options": rng.sample(options, 4)}
+            # The right option is as likely to be the one most like the start as the one least so.
+            by_likeness = sorted(rng.sample(options, 4), key=lambda x: sum(map(eq, x, poses[0])))
+            if by_likeness[rank] != poses[-1]:
+                return None
+            state = {"arms": poses[0], "turns": turns, "options": rng.sample(options, 4)}
+            return state | {"structure": shape_name(poses[0])}
 
         return retry(attempt)
 

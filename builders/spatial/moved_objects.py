@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise, product
 from random import Random
 
@@ -22,7 +23,14 @@ from zebra_cot.builders import (
     retry,
 )
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
-from zebra_cot.builders.spatial.plane import DIRECTIONS, as_cells, canonical_path, is_inside, moved
+from zebra_cot.builders.spatial.plane import (
+    DIRECTIONS,
+    MAX_STEPS,
+    as_cells,
+    canonical_path,
+    is_inside,
+    moved,
+)
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, cell_name, listed, option_lines, pick
 
@@ -45,7 +53,8 @@ class MovingParameters:
 
     def __post_init__(self) -> None:
         require(self.side >= 3 and self.moves >= 2, "side must be at least 3, and moves 2.")
-        least, most = max(5, self.side**2 // 5), min(len(NAMES), self.side**2 - 2)
+        require(self.moves <= MAX_STEPS, f"moves can be at most {MAX_STEPS}.")
+        least, most = max(6, self.side**2 // 5), min(len(NAMES), self.side**2 - 2)
         require(least <= self.objects <= most, f"objects must be from {least} to {most}.")
 
 
@@ -131,8 +140,9 @@ class MovedObjects(Task):
     max_level = None
 
     def parameters(self, level: int) -> MovingParameters:
-        side, objects = by_level(level, 3, 4, 4), by_level(level, 5, 7, 9)
-        return MovingParameters(side, objects, moves=by_level(level, 3, 4, 6, step=2))
+        return MovingParameters(
+            side=4, objects=by_level(level, 7, 8, 9), moves=by_level(level, 3, 4, 6, step=2)
+        )
 
     def min_image_size(self, parameters: MovingParameters) -> int:
         return Grid.size_for(parameters.side, 40)
@@ -143,19 +153,25 @@ class MovedObjects(Task):
         def attempt() -> State | None:
             names = rng.sample(NAMES, parameters.objects)
             cells = rng.sample(list(product(range(side), repeat=2)), len(names))
-            boards, moves = [dict(zip(names, cells, strict=True))], []
+            boards, moves = [dict(zip(names, cells, strict=True))], list[Move]()
+            # `tied` are the objects whose place beside `focus` follows from the text alone.
+            focus, tied = names[0], {names[0]}
             for _ in range(parameters.moves):
-                moves.append(retry(lambda: _sample_move(rng, boards[-1], side)))
-                boards.append(boards[-1] | changes(boards[-1], moves[-1], side))
-            questions = [x for x in product(names, DIRECTIONS) if _is_fair(boards, moves, *x)]
-            if not questions:
-                return None
-            asked = rng.choice(questions)
+                moves.append(move := retry(partial(_sample_move, rng, boards[-1], focus, side)))
+                boards.append(boards[-1] | changes(boards[-1], move, side))
+                if move[0] == "slide":
+                    tied = {focus}
+                elif move[0] == "swap" and move[1] not in tied:
+                    tied.remove(focus)
+                tied.add(focus := move[1])
+            asked = focus, rng.choice(list(DIRECTIONS))
             answer = neighbour(boards[-1], *asked)
-            # The options are the objects named last, and the answer has any rank among them.
+            # The options are the other objects named last, and the answer has any rank among them.
             recent = [name for move in reversed(moves) for name in move[1:3] if name]
-            options = [name for name in dict.fromkeys([*recent, *names]) if name != asked[0]][:4]
-            if options[rank] != answer:
+            left_out = tied | {*moves[-1][1:3]}
+            options = [x for x in dict.fromkeys([*recent, *names]) if x not in left_out][:4]
+            earlier = [neighbour(boards[n], *asked) for n in (0, -2)]
+            if len(options) < 4 or options[rank] != answer or answer in earlier:
                 return None
             rng.shuffle(options)
             objects = [list(pair) for pair in boards[0].items()]
@@ -165,6 +181,7 @@ class MovedObjects(Task):
                 "moves": moves,
                 "asked": asked,
                 "options": options,
+                "structure": "+".join(sorted({move[0] for move in moves})),
             }
 
         return retry(attempt)
@@ -185,11 +202,8 @@ class MovedObjects(Task):
         return str(history(state)[-1].result)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        grid, empty, boards = (
-            Grid.fit(style, state["side"], state["side"]),
-            Canvas(style),
-            history(state),
-        )
+        grid = Grid.fit(style, state["side"], state["side"])
+        empty, boards = Canvas(style), history(state)
         empty.rectangle(grid.bounds, style.theme.cell)
         grid.rule(empty)
         grid.label(empty)
@@ -208,19 +222,12 @@ class MovedObjects(Task):
         return steps.explanation(boards[0].draw(empty, grid), _question(rng, state))
 
 
-def _sample_move(rng: Random, places: Places, side: int) -> Move | None:
-    kind, (name, other) = rng.choice(KINDS), rng.sample(list(places), 2)
+def _sample_move(rng: Random, places: Places, focus: str, side: int) -> Move | None:
+    """A move whose outcome depends on where `focus`, the object moved last, now is."""
+    kind, other = rng.choice(KINDS), rng.choice([name for name in places if name != focus])
     way = "" if kind == "swap" else rng.choice(list(DIRECTIONS))
-    move = [kind, name, other if kind in ("swap", "put") else "", way]
+    move = [kind, other, focus, way] if kind in ("swap", "put") else [kind, focus, "", way]
     return move if changes(places, move, side) else None
-
-
-def _is_fair(boards: Sequence[Places], moves: Sequence[Move], name: str, way: str) -> bool:
-    """Neither the first board nor the last but one gives the answer, and no "put" states it."""
-    if (answer := neighbour(boards[-1], name, way)) is None:
-        return False
-    is_told = any(move[0] == "put" and {name, answer} == {*move[1:3]} for move in moves[-3:])
-    return not is_told and all(neighbour(boards[n], name, way) != answer for n in (0, -2))
 
 
 def _reading(places: Places, number: int, move: Move) -> str:

@@ -1,17 +1,15 @@
 """Unfold a punched sheet, one fold a picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from random import Random
-
-from PIL.Image import Image
 
 from zebra_cot.builders import (
     Explanation,
     Range,
     State,
     StepRecorder,
-    StepState,
     Style,
     Task,
     by_level,
@@ -19,16 +17,16 @@ from zebra_cot.builders import (
     require,
     retry,
 )
-from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid, mix
+from zebra_cot.builders.drawing import Cell, Grid
 from zebra_cot.builders.games.symmetry import canonical_form
 from zebra_cot.builders.spatial.plane import as_cells
-from zebra_cot.builders.spatial.symbols import Look, SymbolPainter, Symbols, as_symbols
-from zebra_cot.builders.wording import COORDINATES, cell_name, counted, listed, pick
+from zebra_cot.builders.spatial.sheet import EDGES, Sheet, lines_name, painter_for, sheets
+from zebra_cot.builders.wording import COORDINATES, counted, pick
 
 WIDEST_FLAP = 3
-# For the flap at each edge: the axis that it shortens, and the way that it is folded.
-EDGES = {"top": (0, "down"), "bottom": (0, "up"), "left": (1, "right"), "right": (1, "left")}
-PAPER = mix(COLOURS["white"], COLOURS["orange"], 0.6)
+# The answer's remainder modulo this is sampled first, so that a look at the sheet does not give it.
+BALANCE = 4
+TRIES_PER_SHEET = 40
 
 
 @dataclass(frozen=True)
@@ -46,79 +44,6 @@ class FoldingParameters:
         require(self.punches.low >= 1 and self.punches.high <= 6, "punches must be from 1 to 6.")
 
 
-@dataclass(frozen=True)
-class Sheet(StepState):
-    """The paper covers `spans`: a range of rows and one of columns. `flap` was just opened."""
-
-    side: int
-    spans: tuple[range, range]
-    holes: frozenset[Cell]
-    flap: tuple[str, range] | None = None
-
-    def opened(self, edge: str, width: int) -> "Sheet":
-        axis, span = EDGES[edge][0], self.spans[EDGES[edge][0]]
-        is_before = edge in ("top", "left")
-        crease = span.start if is_before else span.stop
-        flap = range(crease - width, crease) if is_before else range(crease, crease + width)
-        wider = range(min(span.start, flap.start), max(span.stop, flap.stop))
-        mirrored = [
-            (2 * crease - 1 - row, column) if axis == 0 else (row, 2 * crease - 1 - column)
-            for row, column in self.holes
-        ]
-        holes = self.holes | {cell for cell in mirrored if cell[axis] in flap}
-        spans = (wider, self.spans[1]) if axis == 0 else (self.spans[0], wider)
-        return Sheet(self.side, spans, holes, (edge, flap))
-
-    @property
-    def new_holes(self) -> list[Cell]:
-        edge, flap = self.flap or ("top", range(0))
-        return sorted(cell for cell in self.holes if cell[EDGES[edge][0]] in flap)
-
-    @property
-    def symbols(self) -> Symbols:
-        paper = {(row, column): "p" for row in self.spans[0] for column in self.spans[1]}
-        return as_symbols(self.side, self.side, paper | dict.fromkeys(self.holes, "o"))
-
-    def words(self) -> str:
-        assert self.flap is not None
-        holes = self.new_holes
-        found = f"{'a hole' if len(holes) == 1 else 'holes'} at " if holes else "no hole"
-        where = listed(map(cell_name, holes)) if holes else ""
-        return f"The flap now lies on {_lines(*self.flap)}, with {found}{where}."
-
-    def answer(self) -> str | None:
-        is_flat = all(len(span) == self.side for span in self.spans)
-        return str(len(self.holes)) if is_flat else None
-
-    def draw(self, painter: SymbolPainter) -> Image:
-        grid = painter.grid
-        canvas = painter.paint(Canvas(grid.style), self.symbols)
-        grid.label(canvas)
-        if self.flap and not grid.style.tiny:
-            edge, flap = self.flap
-            rows, columns = (flap if n == EDGES[edge][0] else x for n, x in enumerate(self.spans))
-            box = (*grid.box((rows[0], columns[0]))[:2], *grid.box((rows[-1], columns[-1]))[2:])
-            canvas.rectangle(box, outline=COLOURS["blue"], width=grid.pitch * 0.08)
-        return canvas.image
-
-
-def sheets(state: State) -> list[Sheet]:
-    """The folded sheet, and then the sheet after each unfolding."""
-    side, cut = state["side"], dict.fromkeys(EDGES, 0)
-    for edge, width in state["folds"]:
-        cut[edge] += width
-    spans = range(cut["top"], side - cut["bottom"]), range(cut["left"], side - cut["right"])
-    found = [Sheet(side, spans, frozenset(as_cells(state["punches"])))]
-    for edge, width in reversed(state["folds"]):
-        found.append(found[-1].opened(edge, width))
-    return found
-
-
-def painter_for(state: State, style: Style) -> SymbolPainter:
-    looks = {".": Look(style.theme.cell), "p": Look(PAPER), "o": Look(PAPER, COLOURS["black"])}
-    return SymbolPainter(Grid.fit(style, state["side"], state["side"]), looks)
-
-
 @register_task
 class PaperFolding(Task):
     """Count the holes in a sheet that was folded, punched and unfolded."""
@@ -131,8 +56,8 @@ class PaperFolding(Task):
 
     def parameters(self, level: int) -> FoldingParameters:
         return FoldingParameters(
-            side=by_level(level, 6, 7, 8, step=1),
-            folds=by_level(level, 2, 3, 4, step=1),
+            side=by_level(level, 7, 8, 9, step=1),
+            folds=by_level(level, 3, 4, 5, step=1),
             punches=Range(2, 3),
         )
 
@@ -143,19 +68,29 @@ class PaperFolding(Task):
         return parameters.side
 
     def sample(self, rng: Random, parameters: FoldingParameters, split: str) -> State:
-        punches = parameters.punches.sample(rng)
+        side, residue = parameters.side, rng.randrange(BALANCE)
 
         def attempt() -> State | None:
-            if (folds := _sample_folds(rng, parameters.side, parameters.folds)) is None:
+            if (flaps := _sample_flaps(rng, side, parameters.folds)) is None:
                 return None
-            state = {"side": parameters.side, "folds": folds, "punches": []}
-            rows, columns = sheets(state)[0].spans
-            cells = [(row, column) for row in rows for column in columns]
-            if len(cells) < 2 * punches:
+            rows, columns = (side - sum(n for x, n in flaps if x == axis) for axis in (0, 1))
+            cells = list(product(range(rows), range(columns)))
+            if len(cells) < 2 * (count := parameters.punches.sample(rng)):
                 return None
-            state["punches"] = sorted(rng.sample(cells, punches))
-            gains = [bool(sheet.new_holes) for sheet in sheets(state)[1:]]
-            return state if gains[-1] and 2 * sum(gains) > len(gains) else None
+            for _ in range(TRIES_PER_SHEET):
+                punches = sorted(rng.sample(cells, count))
+                folded = Sheet(side, (range(rows), range(columns)), frozenset(punches))
+                opened = _unfold(rng, folded, flaps, most=parameters.punches.high + 1)
+                if opened and len(opened[-1].holes) % BALANCE == residue:
+                    top, left = (span.start for span in opened[-1].spans)
+                    folds = [(x.flap[0], len(x.flap[1])) for x in reversed(opened) if x.flap]
+                    return {
+                        "side": side,
+                        "folds": folds,
+                        "punches": [(row - top, column - left) for row, column in punches],
+                        "structure": _pattern([edge for edge, _ in folds]),
+                    }
+            return None
 
         return retry(attempt)
 
@@ -183,7 +118,7 @@ class PaperFolding(Task):
             number = len(state["folds"]) - done
             edge, width = state["folds"][number - 1]
             span = before.spans[EDGES[edge][0]]
-            under = _lines(edge, span[:width] if edge in ("top", "left") else span[-width:])
+            under = lines_name(edge, span[:width] if edge in ("top", "left") else span[-width:])
             steps.say_one(
                 f"The flap of fold {number} covers {under}, and I open it at the {edge}.",
                 f"Fold {number} laid its flap over {under}. I turn it back over the {edge} edge.",
@@ -199,28 +134,51 @@ class PaperFolding(Task):
         return steps.explanation(all_sheets[0].draw(painter), _question(rng, state))
 
 
-def _sample_folds(rng: Random, side: int, count: int) -> list[list[object]] | None:
-    """No flap is wider than what it is folded onto, and at least two lines remain each way."""
-    left, folds = [side, side], []
+def _sample_flaps(rng: Random, side: int, count: int) -> list[tuple[int, int]] | None:
+    """Each flap's axis and width. The folded sheet is nearly square, and at least 2 by 2."""
+    left, flaps = [side, side], []
     for due in range(count, 0, -1):
-        edge = rng.choice(
-            [edge for edge, (axis, _) in EDGES.items() if left[axis] >= max(left) - 2]
-        )
-        axis = EDGES[edge][0]
+        axis = rng.choice([axis for axis in (0, 1) if left[axis] >= max(left) - 2])
         # Leave a line for each fold to come.
         widest = min(WIDEST_FLAP, left[axis] // 2, left[axis] - 2, sum(left) - 4 - (due - 1))
         if widest < 1:
             return None
-        folds.append([edge, width := rng.randint(1, widest)])
+        flaps.append((axis, width := rng.randint(1, widest)))
         left[axis] -= width
-    return folds
+    return flaps
 
 
-def _lines(edge: str, span: range) -> str:
-    noun = "column" if EDGES[edge][0] else "row"
-    if len(span) == 1:
-        return f"{noun} {span.stop}"
-    return f"{noun}s {span.start + 1} {'and' if len(span) == 2 else 'to'} {span.stop}"
+def _unfold(
+    rng: Random, sheet: Sheet, flaps: Sequence[tuple[int, int]], most: int
+) -> list[Sheet] | None:
+    """Open the flaps, in an order and at edges such that none mirrors over `most` holes.
+
+    Choosing the folds backwards keeps the work in one picture the same at every level.
+    """
+    due, opened = list(flaps), []
+    while due:
+        choices = [
+            (after, (axis, width))
+            for (axis, width), edge in product(sorted(set(due)), EDGES)
+            if EDGES[edge][0] == axis and width <= len(sheet.spans[axis])
+            if len((after := sheet.opened(edge, width)).holes) - len(sheet.holes) <= most
+        ]
+        if not choices:
+            return None
+        weights = [due.count(flap) * (4 if after.new_holes else 1) for after, flap in choices]
+        ((sheet, flap),) = rng.choices(choices, weights)
+        due.remove(flap)
+        opened.append(sheet)
+    gains = [bool(sheet.new_holes) for sheet in opened]
+    return opened if gains[-1] and 2 * sum(gains) > len(gains) else None
+
+
+def _pattern(edges: Sequence[str]) -> str:
+    """How each fold's edge lies to the one before, as in "adjacent-same"."""
+    return "-".join(
+        "same" if a == b else "opposite" if EDGES[a][0] == EDGES[b][0] else "adjacent"
+        for a, b in pairwise(edges)
+    )
 
 
 def _question(rng: Random, state: State) -> str:

@@ -1,10 +1,12 @@
-"""Directions on a grid, and its symmetries."""
+"""What the spatial tasks share: directions on a grid, its symmetries, and a limit on steps."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
 
 from zebra_cot.builders.drawing import Cell
 
+# For the tasks whose pictures do not grow with their chains, so that nothing else limits them.
+MAX_STEPS = 250
 DIRECTIONS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 DIRECTION_NAMES = {step: name for name, step in DIRECTIONS.items()}
 
@@ -33,3 +35,9 @@ def symmetric_copies(cells: Sequence[Cell]) -> Iterator[tuple[list[Cell], bool]]
 def canonical_path(cells: Sequence[Cell]) -> list[Cell]:
     """The same for sequences of cells that differ by a translation, rotation or reflection."""
     return min(copy for copy, _ in symmetric_copies(cells))
+
+
+def canonical_on_grid(cells: Sequence[Cell], side: int) -> list[Cell]:
+    """The same for sequences that differ by a rotation or reflection of the whole grid."""
+    # In half cells, so that the grid's centre is a whole point.
+    return canonical_path([(side - 1, side - 1), *((2 * row, 2 * column) for row, column in cells)])

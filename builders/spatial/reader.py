@@ -13,7 +13,7 @@ from zebra_cot.builders.picture_reader import (
     reads,
     refuse_any,
 )
-from zebra_cot.builders.spatial import bouncing_ball, cube_views, paper_folding
+from zebra_cot.builders.spatial import bouncing_ball, cube_views, sheet
 from zebra_cot.builders.spatial.symbols import SymbolPainter, Symbols
 
 
@@ -47,8 +47,8 @@ class StageReader(GridPictureReader):
 
 @reads("paper_folding")
 def read_paper(state: State, problem: Image) -> StageReader:
-    painter = paper_folding.painter_for(state, style_of(problem))
-    return StageReader(state, problem, painter, [x.symbols for x in paper_folding.sheets(state)])
+    painter = sheet.painter_for(state, style_of(problem))
+    return StageReader(state, problem, painter, [x.symbols for x in sheet.sheets(state)])
 
 
 @reads("bouncing_ball")

@@ -22,10 +22,10 @@ from zebra_cot.builders import (
 )
 from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid, mix
 from zebra_cot.builders.spatial.plane import DIRECTIONS, as_cells, canonical_path, is_inside, moved
-from zebra_cot.builders.wording import pick
+from zebra_cot.builders.wording import COORDINATES, cell_name, pick
 
 COMPASS = {(-1, 0): "north", (0, 1): "east", (1, 0): "south", (0, -1): "west"}
-FLOOR_AREA = (10, 90, 342, 422)
+FLOOR_AREA = (34, 100, 346, 412)
 # The die in oblique projection, as seen from the south: each face's corners, and its shade.
 FACES = (
     ([(360, 220), (400, 175), (500, 175), (460, 220)], 0.0),
@@ -73,7 +73,8 @@ class Die(StepState):
         return Die(self.path, self.rolls + 1, *faces[self.way])
 
     def words(self) -> str:
-        return f"It shows {self.top} on top, {self.south} to the south and {self.east} to the east."
+        faces = f"{self.top} on top, {self.south} to the south and {self.east} to the east"
+        return f"The die is at {cell_name(self.path[self.rolls])}, with {faces}."
 
     def answer(self) -> str | None:
         return str(self.top) if self.rolls == len(self.path) - 1 else None
@@ -84,12 +85,13 @@ class Die(StepState):
         for cell in self.path[self.rolls :]:
             grid.fill(canvas, cell, theme.tint("blue"))
         grid.fill(canvas, self.path[self.rolls], COLOURS["orange"])
-        grid.rule(canvas)
+        grid.rule(canvas, mix(theme.line, ink, 0.25))
+        grid.label(canvas)
         ahead = [grid.centre(cell) for cell in self.path[self.rolls :]]
         if len(ahead) > 1:
             canvas.line(ahead[:-1], ink, grid.pitch * 0.08)
             canvas.arrow(ahead[-2], ahead[-1], ink, grid.pitch * 0.08, grid.pitch * 0.35)
-        canvas.text((176, 70), "north", 16)
+        canvas.text((190, 82), "north", 16)
         for (corners, shade), pips in zip(FACES, (self.top, self.south, self.east), strict=True):
             canvas.polygon(corners, mix(theme.tint("orange"), ink, shade), ink)
             x, y = (sum(values) / 4 for values in zip(*corners, strict=True))
@@ -119,7 +121,7 @@ class RollingDie(Task):
         return DieParameters(side=max(5, int((2.5 * rolls.high) ** 0.5) + 1), rolls=rolls)
 
     def min_image_size(self, parameters: DieParameters) -> int:
-        return max(448, Grid.size_for(parameters.side, 20, span=332))
+        return max(448, Grid.size_for(parameters.side, 20, span=312))
 
     def sample(self, rng: Random, parameters: DieParameters, split: str) -> State:
         side, rolls = parameters.side, parameters.rolls.sample(rng)
@@ -138,7 +140,7 @@ class RollingDie(Task):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         grid, states = Grid.fit(style, state["side"], state["side"], FLOOR_AREA), dice(state)
-        steps = StepRecorder(rng, states[0].words().replace("It shows", "The die starts with"))
+        steps = StepRecorder(rng, states[0].words().replace(" is at ", " starts at "))
         for before, die in pairwise(states):
             way, face = before.way, f"the {RISING[before.way]} face"
             if way in ("south", "east"):
@@ -152,7 +154,7 @@ class RollingDie(Task):
         question = (
             "A die stands on the orange cell, and is drawn beside the floor with its top, south "
             "and east faces. Opposite faces add up to 7. It is tipped from cell to cell along "
-            "the arrow. "
+            f"the arrow. {COORDINATES} "
         )
         ask = pick(rng, "What is on top at the end?", "Which number ends on top?")
         return steps.explanation(states[0].draw(grid), question + ask)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Colour, Grid
+from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Colour, Grid, mix
 
 Symbols = tuple[str, ...]
 
@@ -34,5 +34,6 @@ class SymbolPainter:
             grid.fill(canvas, cell, disc if disc and is_tiny else fill)
             if disc and not is_tiny:
                 canvas.circle(grid.centre(cell), grid.pitch * 0.38, disc, COLOURS["black"], 1.5)
-        grid.rule(canvas)
+        # The theme's own lines would not show on the paper.
+        grid.rule(canvas, mix(grid.style.theme.line, COLOURS["black"], 0.25))
         return canvas

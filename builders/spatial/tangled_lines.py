@@ -1,10 +1,10 @@
 """Follow one line through a tangle, colouring it from crossing to crossing."""
 
-import cmath
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
+from itertools import combinations, product
 from random import Random
 
 from PIL.Image import Image
@@ -22,23 +22,31 @@ from zebra_cot.builders import (
     require,
     retry,
 )
-from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid, Point
+from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
 from zebra_cot.builders.spatial.plane import (
     DIRECTION_NAMES,
     as_cells,
-    canonical_path,
+    canonical_on_grid,
     is_inside,
     moved,
+)
+from zebra_cot.builders.spatial.tangle import (
+    AREA,
+    CROSSING,
+    TILES,
+    Passage,
+    curve,
+    draw_letters,
+    draw_tangle,
+    follow,
+    inwards,
+    leaving,
 )
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, cell_name, listed, pick
 
-# A tile holds two lines. They cross, or they turn as a ray would at a mirror of that slant.
-CROSSING, TILES = "+", "+/\\"
-AREA = (56, 30, 482, 456)
-
-# A cell, the direction in which the line enters it, and that in which it leaves.
-Passage = tuple[Cell, Cell, Cell]
+# The other three letters are chosen among the ends of this many wrong turns.
+WRONG_TURNS = 5
 
 
 @dataclass(frozen=True)
@@ -55,27 +63,8 @@ class TangleParameters:
         )
 
 
-def leaving(tile: str, heading: Cell) -> Cell:
-    down, across = heading
-    return {"/": (-across, -down), "\\": (across, down)}.get(tile, heading)
-
-
-def follow(tiles: Mapping[Cell, str], cell: Cell, heading: Cell) -> Iterator[Passage]:
-    """A line that comes from outside passes each tile at most twice, and leaves again."""
-    for _ in range(2 * len(tiles)):
-        if cell not in tiles:
-            return
-        yield cell, heading, (heading := leaving(tiles[cell], heading))
-        cell = moved(cell, heading)
-
-
 def tiles_of(state: State) -> dict[Cell, str]:
     return {(r, c): tile for r, row in enumerate(state["tiles"]) for c, tile in enumerate(row)}
-
-
-def inwards(end: Cell, side: int) -> Cell:
-    """The direction from a cell just outside the grid into it."""
-    return (end[0] < 0) - (end[0] >= side), (end[1] < 0) - (end[1] >= side)
 
 
 def passages(state: State) -> list[Passage]:
@@ -104,12 +93,12 @@ class Stretch(StepState):
     def answer(self) -> str | None:
         return self.end
 
-    def draw(self, tangle: Canvas, grid: Grid) -> Image:
+    def draw(self, tangle: Canvas, grid: Grid, ends: Sequence[Cell]) -> Image:
         canvas = tangle.copy()
         for part, colour in ((self.done, "blue"), (self.new, "red")):
             for passage in part:
-                canvas.line(_curve(grid, passage), COLOURS[colour], grid.pitch * 0.24)
-        return canvas.image
+                canvas.line(curve(grid, passage), COLOURS[colour], grid.pitch * 0.24)
+        return draw_letters(canvas, grid, ends).image
 
 
 def stretches(state: State) -> list[Stretch]:
@@ -130,14 +119,14 @@ class TangledLines(Task):
     max_level = None
 
     def parameters(self, level: int) -> TangleParameters:
-        crossings = by_level(level, Range(3, 4), Range(5, 6), Range(7, 9), step=2)
-        return TangleParameters(by_level(level, 5, 6, 7, step=1), crossings)
+        crossings = by_level(level, Range(4, 5), Range(6, 7), Range(8, 9), step=2)
+        return TangleParameters(by_level(level, 6, 7, 8, step=1), crossings)
 
     def min_image_size(self, parameters: TangleParameters) -> int:
         return max(448, Grid.size_for(parameters.side, 28, span=426))
 
     def sample(self, rng: Random, parameters: TangleParameters, split: str) -> State:
-        side, answer = parameters.side, rng.randrange(4)
+        side, answer, ranks = parameters.side, rng.randrange(4), rng.choices(range(4), k=2)
         border = [x for n in range(side) for x in ((-1, n), (side, n), (n, -1), (n, side))]
 
         def attempt() -> State | None:
@@ -151,24 +140,36 @@ class TangledLines(Task):
             crossings = [passage for passage in line[:-1] if tiles[passage[0]] == CROSSING]
             if not parameters.crossings.low <= len(crossings) <= parameters.crossings.high:
                 return None
+            # Nearly straight lines are few, and can be followed at a glance.
+            if len(line) < 2 * len(crossings):
+                return None
             end = moved(line[-1][0], line[-1][2])
-            # The other letters stand where a wrong turn at a crossing would lead.
+            # Other letters stand where a wrong turn at a crossing would lead.
             slips = (
                 list(follow(tiles | {cell: rng.choice(TILES[1:])}, *line[0][:2]))[-1]
-                for cell, *_ in rng.sample(crossings, len(crossings))
+                for cell, *_ in rng.sample(crossings, min(WRONG_TURNS, len(crossings)))
             )
             near = [moved(cell, heading) for cell, _, heading in slips]
             spare = dict.fromkeys([*near, *rng.sample(border, len(border))])
-            ends = rng.sample([cell for cell in spare if cell not in (start, end)][:3], 3)
-            return {**state, "ends": [*ends[:answer], end, *ends[answer:]]}
+            places = [cell for cell in spare if cell not in (start, end)][:WRONG_TURNS]
+            for others in combinations(places, 3):
+                # Neither its distance from S nor that from the centre may tell the right letter.
+                shuffled = rng.sample([end, *others], 4)
+                if ranks == [
+                    sorted(shuffled, key=partial(math.dist, point)).index(end)
+                    for point in (start, ((side - 1) / 2,) * 2)
+                ]:
+                    ends = [cell for cell in shuffled if cell != end]
+                    return {**state, "ends": [*ends[:answer], end, *ends[answer:]]}
+            return None
 
         return retry(attempt)
 
     def identity(self, state: State) -> list[Cell]:
-        """The line's course, up to symmetry."""
+        """The line's course on the grid, up to symmetry."""
         line = passages(state)
         cells = [*as_cells([state["start"]]), *(cell for cell, *_ in line)]
-        return canonical_path([*cells, moved(line[-1][0], line[-1][2])])
+        return canonical_on_grid([*cells, moved(line[-1][0], line[-1][2])], len(state["tiles"]))
 
     def choices(self, state: State) -> Sequence[str]:
         return list(FOUR_LETTERS)
@@ -179,14 +180,17 @@ class TangledLines(Task):
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         side, states = len(state["tiles"]), stretches(state)
         grid = Grid.fit(style, side, side, AREA)
-        tangle = _draw_tangle(state, grid)
+        tangle, ends = (
+            draw_tangle(tiles_of(state), grid),
+            as_cells([state["start"], *state["ends"]]),
+        )
         steps = StepRecorder(rng, f"The line from S enters at {cell_name(states[0].new[0][0])}.")
         steps.say_one(
             "It could be lost only at a crossing, so I colour it from one crossing to the next.",
             "I colour it as far as each crossing in turn, so as not to slip onto another line.",
         )
         for stretch in states:
-            steps.show(stretch.draw(tangle, grid), stretch)
+            steps.show(stretch.draw(tangle, grid, ends), stretch)
             if stretch.end is None:
                 way = DIRECTION_NAMES[stretch.new[-1][2]]
                 steps.say_one(
@@ -195,7 +199,9 @@ class TangledLines(Task):
         steps.say(f"So the line from S ends at {states[-1].end}.")
         ask = pick(rng, "At which letter does it end?", "Give the letter at its other end.")
         rule = "Follow the line that starts at S. Lines go straight over crossings."
-        return steps.explanation(tangle.image, f"{rule} {COORDINATES} {ask}")
+        return steps.explanation(
+            draw_letters(tangle, grid, ends).image, f"{rule} {COORDINATES} {ask}"
+        )
 
 
 def _lay_line(rng: Random, side: int, start: Cell, crossings: int) -> dict[Cell, str]:
@@ -216,45 +222,11 @@ def _lay_line(rng: Random, side: int, start: Cell, crossings: int) -> dict[Cell,
                     after[tile] not in tiles or rng.random() < 0.5,
                 ),
             )
-            tiles[cell] = stay if crossings > 0 else min(margin, key=margin.__getitem__)
+            # Bends count as nearer to the edge, or a straight last stretch would tell the letter.
+            leave = min(
+                margin, key=lambda tile: margin[tile] + (tile == CROSSING) * 1.5 * rng.random()
+            )
+            tiles[cell] = stay if crossings > 0 else leave
         crossings -= tiles[cell] == CROSSING
         cell = moved(cell, heading := leaving(tiles[cell], heading))
     return tiles
-
-
-def _curve(grid: Grid, passage: Passage) -> list[Point]:
-    """A straight line across the tile, or a quarter circle about one of its corners."""
-    cell, *ways = passage
-    enters, leaves = (complex(across, down) * grid.pitch / 2 for down, across in ways)
-    centre = complex(*grid.centre(cell))
-    points = [centre - enters, centre + leaves]
-    if enters != leaves:
-        angles = (cmath.rect(1, math.pi / 2 * n / 6) for n in range(7))
-        corner = centre - enters + leaves
-        points = [corner - leaves * angle.real + enters * angle.imag for angle in angles]
-    return [(point.real, point.imag) for point in points]
-
-
-def _draw_tangle(state: State, grid: Grid) -> Canvas:
-    canvas, theme, side = Canvas(grid.style), grid.style.theme, grid.rows
-    canvas.rectangle(grid.bounds, theme.cell)
-    grid.rule(canvas)
-    for cell, tile in tiles_of(state).items():
-        for heading in ((1, 0), (0, 1)) if tile == CROSSING else ((1, 0), (-1, 0)):
-            canvas.line(
-                _curve(grid, (cell, heading, leaving(tile, heading))), theme.block, grid.pitch * 0.1
-            )
-    size = max(grid.style.legible, min(16, grid.pitch * 0.45))
-    for number in range(side):
-        x, y = grid.centre((number, number))
-        canvas.text((16, y), str(number + 1), size)
-        canvas.text((x, 496), str(number + 1), size)
-    for letter, end in zip(
-        "S" + FOUR_LETTERS, as_cells([state["start"], *state["ends"]]), strict=True
-    ):
-        (down, across), radius = inwards(end, side), min(13, grid.pitch * 0.45)
-        x, y = grid.centre(moved(end, (down, across)))
-        at = x - across * (grid.pitch / 2 + radius), y - down * (grid.pitch / 2 + radius)
-        canvas.circle(at, radius, theme.tint("green" if letter == "S" else "yellow"), theme.ink, 1)
-        canvas.text(at, letter, size, COLOURS["black"], bold=True)
-    return canvas

@@ -80,14 +80,21 @@ def _is_determined(tower: Tower, towers: Sequence[Tower]) -> bool:
     on that diagonal. Its place up the picture then gives the height. So every top must be visible.
     """
     for other in towers:
-        if other != tower:
-            is_in_line = other.row - other.column == tower.row - tower.column
+        apart = abs(other.row - other.column - tower.row + tower.column)
+        # Towers that are two diagonals apart do not overlap in the picture.
+        if other != tower and apart < 2:
             pairs = ((tower, other), (other, tower))
-            if (is_in_line and other.colour == tower.colour) or not all(
+            if (apart == 0 and other.colour == tower.colour) or not all(
                 is_face_visible(near.cubes, far.cubes[-1], axis=2) for near, far in pairs
             ):
                 return False
     return True
+
+
+def cell_looks(style: Style) -> dict[str, Look]:
+    """For the plan and the view. A tiny grid has no lines, so only its shade shows its extent."""
+    empty = mix(style.theme.cell, style.theme.line, 0.5 * style.tiny)
+    return {".": Look(empty)} | {name[0]: Look(COLOURS[name]) for name in TOWER_COLOURS}
 
 
 def draw_towers(towers: Sequence[Tower], side: int, style: Style) -> Canvas:
@@ -99,10 +106,14 @@ def draw_towers(towers: Sequence[Tower], side: int, style: Style) -> Canvas:
     for tile in floor:
         projection.face(canvas, tile, 2, mix(theme.cell, theme.line, 0.3), theme.line)
     projection.draw(canvas, {cube: COLOURS[x.colour] for x in towers for cube in x.cubes})
-    looks = {name[0]: Look(COLOURS[name]) for name in TOWER_COLOURS} | {".": Look(theme.cell)}
     plan = as_symbols(side, side, {(x.row, x.column): x.colour[0] for x in towers})
-    SymbolPainter(Grid.fit(style, side, side, PLAN_AREA), looks).paint(canvas, plan)
+    SymbolPainter(Grid.fit(style, side, side, PLAN_AREA), cell_looks(style)).paint(canvas, plan)
     if not style.tiny:
+        # Nearer towers hide the feet of others, whose cubes then cannot be counted.
+        for tower in towers:
+            top = projection.point((tower.row + 0.5, tower.column + 0.5, tower.height))
+            ink = COLOURS["black" if tower.colour == "yellow" else "white"]
+            canvas.text(top, str(tower.height), 0.66 * projection.edge, ink, bold=True)
         canvas.text((131, 282), "Plan, north at the top", 16, bold=True)
         for name, at in (("south", (side + 0.3, side / 2, 0)), ("east", (side / 2, side + 0.3, 0))):
             canvas.text(projection.point(at), name, 16, anchor="rt" if name == "south" else "lt")

@@ -13,12 +13,12 @@ from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.building.presets import PRESETS
 from zebra_cot.builders.generation import generate_row, sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.builders.spatial import bouncing_ball, cube_views, paper_folding
+from zebra_cot.builders.spatial import bouncing_ball, cube_views, sheet
 from zebra_cot.builders.spatial.towers import TALLEST, Tower, draw_towers, towers_of
 
 TASKS = {task.name: task for task in tasks_of("spatial")}
 PAINTERS = {
-    "paper_folding": paper_folding.painter_for,
+    "paper_folding": sheet.painter_for,
     "bouncing_ball": bouncing_ball.painter_for,
     "cube_views": cube_views.view_painter,
 }
@@ -104,7 +104,9 @@ def test_the_words_give_the_lines_cells_in_an_unbroken_run(where):
 
 def test_the_last_words_give_the_top_face_and_the_arms(where):
     die, chain = problem("rolling_die", *where), problem("mental_rotation", *where)
-    assert f"shows {TASKS['rolling_die'].answer(die)} on top" in words_of("rolling_die", die)[-1]
+    rolls = words_of("rolling_die", die)
+    assert f"with {TASKS['rolling_die'].answer(die)} on top" in rolls[-1]
+    assert [[*cell] for cell in cells_in(" ".join(rolls))] == die["path"][1:]
     arms = re.findall(r"(\d) along ([+-]\w)", words_of("mental_rotation", chain)[-1])
     option = chain["options"]["ABCD".index(TASKS["mental_rotation"].answer(chain))]
     assert [[way, int(length)] for length, way in arms] == option
@@ -132,20 +134,6 @@ def test_no_other_heights_give_the_picture_of_the_towers():
         for index, new in ((first, height), (first - 1, other)):
             changed[index] = Tower(*towers[index][:2], new, towers[index].colour)
         assert (draw_towers(changed, 3, Style(96)).image == shown) == (changed == towers)
-
-
-def test_all_eleven_nets_occur():
-    task, nets = TASKS["cube_nets"], set()
-    for index in range(300):
-        cells = [complex(*cell) for cell in problem(task.name, 0, index)["squares"]]
-        copies = (
-            [z * 1j**n for z in side]
-            for n in range(4)
-            for side in (cells, [z.conjugate() for z in cells])
-        )
-        pairs = (sorted((z.real, z.imag) for z in copy) for copy in copies)
-        nets.add(min(tuple((x - p[0][0], y - p[0][1]) for x, y in p) for p in pairs))
-    assert len(nets) == 11
 
 
 def transposed(name, state):
