@@ -27,6 +27,8 @@ TRIES_PER_SCENE = 6
 TRIES_PER_STEP = 8
 # The answer differs from the one at the start, and from those of this many steps before the last.
 LATE_STEPS = 4
+# A smaller group is counted at a glance.
+FEWEST_NUMBERED = 3
 
 
 class CountingTask(Task):
@@ -34,6 +36,8 @@ class CountingTask(Task):
 
     config = "multi_hop_counting"
     max_level = None
+    # Whether the trace ends by numbering the objects of each group.
+    numbers_groups = True
 
     @abstractmethod
     def parameters(self, level: int) -> CountingParameters: ...
@@ -156,10 +160,14 @@ class CountingTask(Task):
             )
         final = history[-1].after
         for group in groups:
-            numbering = Numbering(final, group, painter.left_to_right(members(final, group)))
-            steps.say(commentary.why_number(rng, group))
-            steps.show(numbering.draw(painter), numbering)
-            steps.say(f"The numbers end at {len(numbering.members)}.")
+            found = painter.left_to_right(members(final, group))
+            if self.numbers_groups and len(found) >= FEWEST_NUMBERED:
+                numbering = Numbering(final, group, found)
+                steps.say(commentary.why_number(rng, group))
+                steps.show(numbering.draw(painter), numbering)
+                steps.say(f"That is {len(found)} of them.")
+            else:
+                steps.say(f"I can see {self.progress(final, [group])}.")
         steps.say(self.conclude(rng, final, groups))
         return steps.explanation(painter.question(things), self._question(rng, state))
 

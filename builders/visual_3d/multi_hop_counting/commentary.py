@@ -51,13 +51,15 @@ def intent(rng: Random, number: int, change: Edit) -> str:
     operation, picked, step = change.operation, change.picked, f"Step {number}"
     kind, group = operation["kind"], operation.get("group", "")
     if kind == "add":
-        return f"{step} {pick(rng, 'only adds', 'selects nothing')}, so I put in what it names."
+        return pick(
+            rng, f"{step} is a plain addition, which I make.", f"I add what step {number} names."
+        )
     it = "it" if len(picked) == 1 else "them"
     if kind == "remove_end":
         among = tally(change.before, [group])
         return f"{step} takes only {len(picked)} of the {among}, from the {operation['end']}."
     verb = pick(rng, "applies to", "picks out") if kind != "add_for_each" else "depends on"
-    found = f"{step} {verb} the {noun(group)}, which here means {inventory(picked)}."
+    found = f"{step} {verb} the {noun(group)}: {inventory(picked)}."
     if kind == "remove":
         action = pick(rng, f"I take {it} away.", f"I remove {it}.")
         return f"{step} {verb} {tally(change.before, [group])}. {action}"
@@ -84,7 +86,7 @@ def why_number(rng: Random, group: str) -> str:
     return pick(
         rng,
         f"I number the {noun(group)} from left to right, so that none is missed.",
-        f"To check my running tally, I number the {noun(group)}.",
+        f"To count the {noun(group)}, I number them from the left.",
     )
 
 

@@ -1,6 +1,7 @@
 """How many objects of one colour or shape there are after a series of changes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
 from zebra_cot.builders import Range, by_level, register_task, require
@@ -19,6 +20,13 @@ from zebra_cot.builders.visual_3d.multi_hop_counting.things import (
 from zebra_cot.builders.wording import pick
 
 
+@dataclass(frozen=True)
+class TallyParameters(CountingParameters):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.answer_size.low >= 1, "answer_size must be at least 1.")
+
+
 @register_task
 class CountAfterChanges(CountingTask):
     """Count the objects of a colour or shape after some are removed, added, painted or reshaped."""
@@ -28,11 +36,7 @@ class CountAfterChanges(CountingTask):
 
     def parameters(self, level: int) -> CountingParameters:
         count = by_level(level, Range(1, 5), Range(1, 7), Range(2, 8), step=0.25)
-        return counting_parameters(level, count)
-
-    def target(self, rng: Random, size: Range) -> int:
-        require(size.low >= 1, "answer_size must be at least 1.")
-        return size.sample(rng)
+        return counting_parameters(level, count, TallyParameters)
 
     def valid_groups(self, things: Sequence[Thing], target: int) -> list[list[str]]:
         return [[group] for group in groups_in(things) if len(members(things, group)) == target]

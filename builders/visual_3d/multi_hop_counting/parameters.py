@@ -25,6 +25,12 @@ class CountingParameters:
     def __post_init__(self) -> None:
         require(self.objects.low >= 5, "objects must be at least 5.")
         require(self.steps >= 3, "steps must be at least 3, or too few problems differ.")
+        most_steps, most_objects = self.objects.high * 3 // 2 + 10, self.steps + 50
+        require(self.steps <= most_steps, f"steps can be at most {most_steps}, or raise objects.")
+        require(
+            self.objects.high <= most_objects,
+            f"objects can be at most {most_objects}, or raise steps.",
+        )
         require(
             self.answer_size.high <= self.objects.high * 2 // 3 + 1,
             f"answer_size can be at most {self.objects.high * 2 // 3 + 1} with so few objects.",

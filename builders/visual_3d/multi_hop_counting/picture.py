@@ -164,7 +164,7 @@ class CountingPainter:
         for thing, start in product(gone, range(0, 360, 45)):
             canvas.line(self._arc(thing, 0.09, (start, start + 20)), ink, 3 * self._mark_scale)
         for number, thing in enumerate(numbered, 1):
-            badge(canvas, self._on_floor(thing, 0.09, -0.09), str(number), self._mark_scale)
+            badge(canvas, self._on_floor(thing, 0, -0.06), str(number), self._mark_scale)
         return encode(banner(canvas, caption))
 
     def _arc(self, thing: Thing, radius: float, degrees: Iterable[int]) -> list[Point]:

@@ -56,8 +56,8 @@ class Numbering(StepState):
     members: Sequence[Thing]
 
     def words(self) -> str:
-        numbered = (f"{one(thing)} gets {n}" for n, thing in enumerate(self.members, 1))
-        return f"Here {listed(numbered)}."
+        numbered = (f"{one(thing)} ({n})" for n, thing in enumerate(self.members, 1))
+        return f"They are {listed(numbered)}."
 
     def draw(self, painter: CountingPainter) -> bytes:
         caption = f"The {noun(self.group)} at the end"

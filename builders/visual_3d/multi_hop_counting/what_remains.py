@@ -30,6 +30,10 @@ class NamingParameters(CountingParameters):
         require(
             self.answer_size.low >= 1 and self.answer_size.high <= 4, "answer_size must be 1 to 4."
         )
+        require(
+            self.objects.high >= self.answer_size.high + 3,
+            f"With answer_size={self.answer_size}, objects must reach {self.answer_size.high + 3}.",
+        )
 
 
 @register_task
@@ -38,6 +42,7 @@ class WhatRemains(CountingTask):
 
     name = "what_remains"
     answer_type = "set"
+    numbers_groups = False
 
     def parameters(self, level: int) -> CountingParameters:
         names = by_level(level, Range(1, 3), Range(1, 3), Range(2, 4))

@@ -10,12 +10,13 @@ from tests.builders.visual_3d.multi_hop_counting.checkers import having, scenes
 from zebra_cot import score
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import text_size
-from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.generation import parameters_of, sample_problem
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.builders.visual_3d.multi_hop_counting import operations, picture
 from zebra_cot.builders.visual_3d.multi_hop_counting.things import COLOUR_NAMES, SHAPES, Thing
 from zebra_cot.builders.visual_3d.rendering import segment
 from zebra_cot.builders.visual_3d.scene import Scene
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("multi_hop_counting")}
 COLOUR, SHAPE = "|".join(COLOUR_NAMES), "|".join(SHAPES)
@@ -44,14 +45,16 @@ def test_thoughts_agree_with_the_scene_at_each_step(problems):
         for thought, objects in zip(thoughts, history, strict=False):
             total = re.search(r"(\d+) (?:objects(?:\.| remain| are left)|in all)", thought)
             assert int(total[1]) == len(objects)
-            tally = re.search(r"(?:start with|have|leaves me with) ([^.(]+)(\(.*?\))?", thought)
+            tally = re.search(
+                r"(?:start with|have|leaves me with|can see) ([^.(]+)(\(.*?\))?", thought
+            )
             whole, parts = tally.groups("") if tally else ("", "")
             for text, among in ((whole, objects), (parts, having(objects, state["groups"][0]))):
                 for count, word in re.findall(rf"(\d+|no) ({COLOUR}|{SHAPE})", text):
                     assert len(having(among, word)) == int(count.replace("no", "0"))
         for step, thought, objects in zip(state["operations"], thoughts, history, strict=False):
             if step["kind"] not in ("add", "remove", "remove_end"):
-                named = re.search(r"which here means ([^.]+)", thought)[1]
+                named = re.search(r"Step \d+ [^.:]+: ([^.]+)", thought)[1]
                 assert kinds_named(named) == kinds(having(objects, step["group"]))
 
 
@@ -67,8 +70,10 @@ def test_the_words_alone_give_every_scene(problems):
                 held = Counter({kind: n for kind, n in held.items() if step["group"] not in kind})
             held = held - kinds_named(words) if "loses" in words else held + kinds_named(words)
             assert held == kinds(objects)
-        for group, words in zip(state["groups"], later[len(history) - 1 :], strict=True):
-            assert words.endswith(f" gets {len(having(history[-1], group))}.")
+        sizes = [len(having(history[-1], group)) for group in state["groups"]]
+        numbered = [size for size in sizes if size >= 3 and task.name != "what_remains"]
+        for size, words in zip(numbered, later[len(history) - 1 :], strict=True):
+            assert words.endswith(f" ({size}).")
 
 
 def test_a_step_does_not_depend_on_the_operations_after_it():
@@ -141,3 +146,17 @@ def test_what_remains_is_graded_as_people_write_it(reply, correct):
     }
     row = {"task": "what_remains", "config": "multi_hop_counting", "state": json.dumps(state)}
     assert score(reply, {**row, "answer": "cross, cube", "answer_type": "set"}).correct is correct
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value"),
+    [
+        ("compare_counts", "steps", 300),
+        ("compare_counts", "objects", 300),
+        ("count_after_changes", "answer_size", 0),
+        ("what_remains", "objects", 5),
+    ],
+)
+def test_parameters_without_a_problem_are_refused_at_once(name, key, value):
+    with pytest.raises(InputError, match=key):
+        parameters_of(TASKS[name], 2, {key: value})
