@@ -51,7 +51,8 @@ class OptionInPlace(StepState):
         for hole in self.holes:
             piece = hole.outline.cut(self.picture, hole.pieces[self.option])
             filled.paste(piece, (hole.at[0], hole.at[1]), hole.outline.mask)
-        return _whole(filled, self.holes, f"Option {self.letter} in place", style)
+        # The holes' numbers would hide the pieces.
+        return _whole(filled, (), f"Option {self.letter} in place", style)
 
     def words(self) -> str:
         if len(self.holes) == 1:
@@ -77,7 +78,7 @@ def holed_picture(picture: Picture, holes: Sequence[Hole], style: Style) -> byte
         holed.paste(style.theme.ink, (x, y), mask)
         within = ImageOps.expand(mask, 1).filter(ImageFilter.MinFilter(3))
         holed.paste(style.theme.paper, (x - 1, y - 1), within)
-    return _whole(holed, holes, "The picture", style)
+    return _whole(holed, holes if len(holes) > 1 else (), "The picture", style)
 
 
 def option_sheet(picture: Picture, holes: Sequence[Hole], style: Style) -> bytes:
@@ -108,11 +109,11 @@ def option_sheet(picture: Picture, holes: Sequence[Hole], style: Style) -> bytes
     return encode_jpeg(canvas.image)
 
 
-def _whole(image: Image.Image, holes: Sequence[Hole], caption: str, style: Style) -> bytes:
+def _whole(image: Image.Image, numbered: Sequence[Hole], caption: str, style: Style) -> bytes:
     canvas = Canvas(style)
     canvas.caption(caption)
     paste(canvas, image, ORIGIN, 1)
-    for number, hole in enumerate(holes if len(holes) > 1 else (), 1):
+    for number, hole in enumerate(numbered, 1):
         half = hole.outline.mask.width / 2
         x, y = (origin + at + half for origin, at in zip(ORIGIN, hole.at, strict=True))
         badge(canvas, (x, y), str(number), 1)

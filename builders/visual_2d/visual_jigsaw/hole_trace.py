@@ -74,7 +74,7 @@ def _verdict(rng: Random, step: OptionInPlace) -> str:
         return f"{capital(fault)}. {out}"
     fitting = [number for number in seams if number not in broken]
     if not fitting:
-        return f"No piece fits: at piece {broken[0]}, for one, {fault}. {out}"
+        return f"Every piece shows a cut. At piece {broken[0]} {fault}. {out}"
     fit = f"Pieces {listed(fitting)} fit" if fitting[1:] else f"Piece {fitting[0]} fits"
     return f"{fit}, but at piece {broken[0]} {fault}. {out}"
 

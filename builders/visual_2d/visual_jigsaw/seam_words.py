@@ -35,7 +35,7 @@ def reason(seam: Seam) -> str:
         return f"the {next((NAMES[n] for n in _shared(seam)), 'picture')} is unbroken"
     first, second = _faults(seam)[0]
     if first == second:
-        return f"the {NAMES[first]} is not in one piece"
+        return f"the {NAMES[first]} does not join up"
     if rank(first) < 2:
         return f"the rest of the {NAMES[first]} is missing"
     return f"the {NAMES[first]} does not carry on"
