@@ -5,16 +5,17 @@ set -euo pipefail
 
 export OMP_NUM_THREADS=1
 
-zebra-cot build maze --tasks shortest_path --image-size 24 --brief --out study/mazes \
-    --levels 0-2 --rows 3000 --test-levels 0-6 --test-rows 140
+# The table keeps its size, so that only the number of bounces grows. A cell is one image token.
+zebra-cot build spatial --tasks bouncing_ball --set side=8 --image-size 32 --brief \
+    --levels 0-2 --rows 6000 --test-levels 0-6 --test-rows 140 --out study/data
 
 for view in interleaved words answer; do
-    zebra-cot train --model anole-nano --dataset study/mazes --view "$view" \
-        --packing --max_length 2048 --max_steps "${STEPS:-600}" --nano_fit_steps 200 \
-        --logging_steps 100 --save_strategy no \
+    zebra-cot train --model anole-nano --dataset study/data --view "$view" \
+        --packing --max_length 1024 --max_steps "${STEPS:-1500}" --nano_fit_steps 200 \
+        --learning_rate 1.5e-3 --adam_beta2 0.98 --logging_steps 100 --save_strategy no \
         --output_dir "study/models/$view" --overwrite_output_dir
-    zebra-cot eval study/mazes --model "study/models/$view" --conditions q --temperature 0 \
-        --max-new-tokens 2500 --max-images 40 --out "study/runs/$view"
+    zebra-cot eval study/data --model "study/models/$view" --conditions q --temperature 0 \
+        --max-new-tokens 500 --max-images 20 --out "study/runs/$view"
 done
 
 zebra-cot compare study/runs/{answer,words,interleaved} --out study/comparison

@@ -37,7 +37,8 @@ class BallParameters:
 
     def __post_init__(self) -> None:
         require(self.side >= 6 and self.bounces >= 2, "side must be at least 6, and bounces 2.")
-        require(self.bounces <= 2 * self.side - 4, "bounces can be at most 2 * side - 4.")
+        most = 2 * self.side - (4 if self.side < 8 else 1)
+        require(self.bounces <= most, f"bounces can be at most {most} with this side.")
 
 
 @dataclass(frozen=True)
