@@ -36,6 +36,12 @@ def atom_counts(atoms: Iterable[Chem.Atom]) -> str:
     return listed(f"{count} {symbol}" for symbol, count in counts) if counts else ""
 
 
+def label_counts(atoms: Sequence[Chem.Atom]) -> str:
+    """As in "the OH" and "1 O and 1 CH3"."""
+    counts = Counter(map(atom_label, atoms))
+    return listed(f"{count if atoms[1:] else 'the'} {label}" for label, count in counts.items())
+
+
 def read_out(depiction: Depiction, indices: Sequence[int]) -> str:
     """The numbers on these carbons and the labels of the other atoms, from left to right."""
     atoms = [depiction.molecule.GetAtomWithIdx(n) for n in depiction.left_to_right(indices)]

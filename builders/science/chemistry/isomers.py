@@ -1,6 +1,6 @@
 """Which of four molecules is a constitutional isomer of a given one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 
 from PIL.Image import Image
@@ -11,6 +11,13 @@ from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, re
 from zebra_cot.builders.drawing import DESIGN_SIZE, Canvas
 from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.science.chemistry import counting
+from zebra_cot.builders.science.chemistry.comparing import (
+    bonds_of,
+    compare_bonds,
+    compare_counts,
+    flips,
+    nearest_flip,
+)
 from zebra_cot.builders.science.chemistry.compositions import (
     AROMATIC_RINGS,
     EXTRAS,
@@ -25,7 +32,7 @@ from zebra_cot.builders.science.chemistry.picture import (
 )
 from zebra_cot.builders.science.chemistry.skeletons import with_one_halogen
 from zebra_cot.builders.task import FOUR_LETTERS, StepState
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.wording import pick
 
 TARGET = "the target"
 BOX = 228 + 164j
@@ -69,10 +76,11 @@ class Hydrogens(StepState):
 
 @dataclass(frozen=True)
 class TurnedOver(Hydrogens):
-    """An option in the target's own position."""
+    """An option turned to lie as much like the target as it can."""
 
     def words(self) -> str:
-        return f"Turned over, {self.name} has the target's outline, numbers and letters."
+        shown = counting.read_out(self.depiction, range(len(self.atoms)))
+        return f"With {self.name} turned over, from left to right the {shown}."
 
 
 @register_task
@@ -105,8 +113,8 @@ class Isomers(Task):
                 return None
             if not self.belongs({"smiles": target, "options": [isomer]}, split):
                 return None
-            # A count of the carbons' kinds then proves that the isomer is another molecule.
-            if _kinds(target) == _kinds(isomer) or not (_fits(target) and _fits(isomer)):
+            # A count of the carbons' kinds, or else of their bonds, then tells the two apart.
+            if bonds_of(target) == bonds_of(isomer) or not (_fits(target) and _fits(isomer)):
                 return None
             options = [isomer, *[target] * has_copy]
             for miss in rng.choices(composition.near_misses(), k=20):
@@ -131,10 +139,12 @@ class Isomers(Task):
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
         target, answer = Hydrogens(TARGET, depict_smiles(state["smiles"], BOX)), self.answer(state)
-        options = {
-            letter: Hydrogens(letter, _turned_over(rng, depict_smiles(smiles, BOX)))
-            for letter, smiles in zip(FOUR_LETTERS, state["options"], strict=True)
+        candidates = dict(zip(FOUR_LETTERS, state["options"], strict=True))
+        upright = {
+            letter: nearest_flip(depict_smiles(smiles, BOX), target.depiction)
+            for letter, smiles in candidates.items()
         }
+        options = {x: Hydrogens(x, rng.choice(flips(one)[1:])) for x, one in upright.items()}
         shown = {TARGET: target, **options}
         bond = min(bond_to_fit(one.depiction.size, BOX) for one in shown.values())
         painters = {
@@ -165,15 +175,16 @@ class Isomers(Task):
             )
             show_below(option, painters[letter], letter)
             steps.say(f"{letter} has {counting.tally(option.atoms)}.")
-            if difference := _difference(target.atoms, option.atoms):
+            if difference := compare_counts(target.atoms, option.atoms):
                 steps.say(difference)
-                # The counts prove it, so the later options need no look.
-                if letter == answer:
-                    break
-                continue
-            steps.say("Every count is the target's, so I try turning it over to lie the same way.")
-            show_below(TurnedOver(letter, target.depiction), painters[TARGET], f"{letter}, turned")
-            steps.say(f"They match atom for atom, so {letter} is the target itself, and no isomer.")
+            else:
+                steps.say("Every count is the target's, so I turn it over to lie the same way.")
+                painter = MoleculePainter.centred(upright[letter], style, bond)
+                show_below(TurnedOver(letter, upright[letter]), painter, f"{letter}, turned")
+                steps.say(compare_bonds(state["smiles"], candidates[letter], letter))
+            # That is a proof, so the later options need no look.
+            if letter == answer:
+                break
         steps.say(f"So {answer} has the same formula and a different structure.")
         question = pick(
             rng,
@@ -189,33 +200,8 @@ def _isomer(state: State) -> str:
     return next(one for one in others if CalcMolFormula(Chem.MolFromSmiles(one)) == wanted)
 
 
-def _kinds(smiles: str) -> dict[str, int]:
-    return counting.carbon_kinds(Chem.MolFromSmiles(smiles).GetAtoms())
-
-
 def _fits(smiles: str) -> bool:
     return depict_smiles(smiles, BOX).fits(BOX / MIN_BOND_PIXELS)
-
-
-def _turned_over(rng: Random, depiction: Depiction) -> Depiction:
-    points = depiction.points
-    return replace(depiction, points=rng.choice([-points, points.conj(), -points.conj()]))
-
-
-def _difference(target: list[Chem.Atom], option: list[Chem.Atom]) -> str:
-    """What their counts show. Empty if those are all equal."""
-    ours, theirs = counting.elements(target), counting.elements(option)
-    if ours != theirs:
-        gap = listed(f"{abs(ours[s] - theirs[s])} {s}" for s in "CH" if ours[s] != theirs[s])
-        return f"That is {gap} too {'many' if theirs['H'] > ours['H'] else 'few'}."
-    wanted, found = counting.carbon_kinds(target), counting.carbon_kinds(option)
-    differences = (
-        f"The formula fits, and with {found[kind]} {kind} to the target's {wanted[kind]}, its "
-        "atoms must be joined in another way."
-        for kind in wanted
-        if wanted[kind] != found[kind]
-    )
-    return next(differences, "")
 
 
 def _question_picture(style: Style, painters: dict[str, MoleculePainter]) -> Image:

@@ -65,7 +65,8 @@ class CountedPiece(StepState):
 
     def words(self) -> str:
         shown = counting.read_out(self.depiction, self.pieces[self.index])
-        return f"In the orange piece, the {shown}."
+        last = ", which is all that was left" * (self.index == len(self.pieces) - 1)
+        return f"In the orange piece{last}, the {shown}."
 
     def answer(self) -> str | None:
         return self.total if self.index == len(self.pieces) - 1 else None
@@ -120,13 +121,14 @@ class MolecularFormula(MoleculeTask):
         )
         steps.say(
             "A carbon makes four bonds, so it has 4 hydrogens less the bonds that are drawn. I go "
-            "from left to right, a ring or a stretch of chain at a time. I colour that piece "
-            "orange, write each carbon's hydrogens on it, and leave counted pieces blue."
+            "from left to right, in pieces that are small enough to count and split no ring. I "
+            "colour a piece orange, write each carbon's hydrogens on it, and leave counted pieces "
+            "blue."
         )
         before = ""
         for index in range(len(pieces)):
             if before:
-                steps.say_one("I mark the next piece.", "Then I number the next piece.")
+                steps.say_one("I mark the next piece.", "On to the next piece.")
             piece = CountedPiece(depiction, pieces, index)
             steps.show(piece.draw(painter), piece)
             steps.say(f"That is {counting.tally(piece.atoms(index))}.")

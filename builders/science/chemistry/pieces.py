@@ -1,4 +1,4 @@
-"""Cuts a molecule into rings and stretches of chain, to be counted or spelled one at a time."""
+"""Cuts a molecule at single bonds outside rings, to be counted or spelled piece by piece."""
 
 import re
 from typing import NamedTuple

@@ -8,7 +8,7 @@ from rdkit import Chem
 
 from zebra_cot.builders import Explanation, State, Style, Task, register_task, retry
 from zebra_cot.builders.levels import HARD, Range, by_level, require
-from zebra_cot.builders.science.chemistry.groups import find_groups, noun, with_article
+from zebra_cot.builders.science.chemistry.groups import Site, find_groups, noun, with_article
 from zebra_cot.builders.science.chemistry.picture import room_at, size_for_bonds
 from zebra_cot.builders.science.chemistry.reaction_frame import RouteLayout
 from zebra_cot.builders.science.chemistry.reaction_map import ReactionMap
@@ -22,6 +22,7 @@ Stages = tuple[tuple[str, str | None], ...]
 # A longer route's product could have more rings than an answer may.
 MAX_REACTIONS = 12
 COMPOUND_ATTEMPTS = 30
+HALIDES = {"F": "fluoride", "Cl": "chloride", "Br": "bromide"}
 
 
 @dataclass(frozen=True)
@@ -136,9 +137,16 @@ def _is_usable(state: State, room: complex) -> bool:
     return layout.fits(room) and layout.is_clear and bool(_route(*_key(state))[-1].smiles)
 
 
+def _bystander(molecule: Chem.Mol, site: Site) -> str:
+    """Named so that it is not taken for a halide or an amine that does react."""
+    if site.group == "halide":
+        return f"aryl {HALIDES[molecule.GetAtomWithIdx(site.atoms[0]).GetSymbol()]}"
+    return "tertiary amine" if site.group == "amine" else noun(site.group)
+
+
 def _spared(change: ReactionMap) -> str:
     names = [
-        "aryl halide" if site.group == "halide" else noun(site.group)
+        _bystander(one, site)
         for one in change.reactants
         for site in find_groups(one)
         if site not in change.groups_involved(one)

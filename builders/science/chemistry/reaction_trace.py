@@ -1,5 +1,6 @@
 """The trace of a route: its groups, then for each reaction the site and the product."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
@@ -10,7 +11,7 @@ from PIL.Image import Image
 from rdkit import Chem
 
 from zebra_cot.builders import Explanation, StepRecorder, Style
-from zebra_cot.builders.science.chemistry.counting import atom_counts, atom_label
+from zebra_cot.builders.science.chemistry.counting import atom_label, formula, label_counts
 from zebra_cot.builders.science.chemistry.groups import find_groups, named, spelled
 from zebra_cot.builders.science.chemistry.pieces import Piece, pieces_of
 from zebra_cot.builders.science.chemistry.reaction_frame import RouteLayout, RoutePainter
@@ -42,7 +43,7 @@ class MarkedGroups(StepState):
     def words(self) -> str:
         marked = [
             listed(spelled(one, site) for site in sites)
-            + f" in {number}" * (len(self.compounds) > 1)
+            + f" in compound {number}" * (len(self.compounds) > 1)
             for number, one in enumerate(self.compounds, 1)
             if (sites := find_groups(one))
         ]
@@ -51,10 +52,14 @@ class MarkedGroups(StepState):
 
 @dataclass(frozen=True)
 class MarkedSites(StepState):
-    """After `done` reactions: the atoms that react next in green, and those that leave in red."""
+    """After `done` reactions: the atoms that react next in green, and those that leave in red.
+
+    `partner` is the number of the second reactant, if there is one.
+    """
 
     change: ReactionMap
     done: int
+    partner: int
 
     def draw(self, painter: RoutePainter) -> Image:
         marks = [
@@ -66,26 +71,13 @@ class MarkedSites(StepState):
 
     def words(self) -> str:
         reactants, told = self.change.reactants, []
-        leads = (
-            ("In the first reactant, green", "In the second, green") if reactants[1:] else ["Green"]
-        )
+        places = "the molecule so far" if self.done else "compound 1", f"compound {self.partner}"
+        leads = [f"In {place}, green" for place in places] if reactants[1:] else ["Green"]
         for lead, one in zip(leads, reactants, strict=True):
-            green = [self._place(one, index) for index in self.change.sites(one)]
-            red = f", and red marks {atom_counts(unmapped(one))}" if unmapped(one) else ""
-            told.append(f"{lead} marks {listed(green or ['nothing'])}{red}.")
+            green = _site_names(one, self.change.sites(one)) or ["nothing"]
+            red = f", and red marks {label_counts(unmapped(one))}" if unmapped(one) else ""
+            told.append(f"{lead} marks {listed(green)}{red}.")
         return " ".join(told)
-
-    def _place(self, molecule: Chem.Mol, index: int) -> str:
-        atom, sites = molecule.GetAtomWithIdx(index), find_groups(molecule)
-        if own := next((site for site in sites if index in site.atoms), None):
-            whole = spelled(molecule, own)
-            return (
-                f"the {whole}" if len(own.atoms) == 1 else f"the {atom_label(atom)} of the {whole}"
-            )
-        around = {other.GetIdx() for other in atom.GetNeighbors()}
-        held = [spelled(molecule, site) for site in sites if around & set(site.atoms)]
-        label = f"{'ring ' * atom.IsInRing()}{atom_label(atom)}"
-        return f"the {label} next to the {listed(held)}" if held else f"one {label}"
 
 
 @dataclass(frozen=True)
@@ -125,16 +117,27 @@ class LastProduct(Product):
         return painter.draw(self.done, [marks], numbers)
 
     def words(self) -> str:
-        sizes = (
-            f"piece {n} has {atom_counts(self._atoms(x))}" for n, x in enumerate(self.pieces, 1)
-        )
-        return f"{super().words()} {capital('; '.join(sizes))}."
+        parts = (f"piece {n} takes in {self._parts(x)}" for n, x in enumerate(self.pieces, 1))
+        return f"{super().words()} {capital('; '.join(parts))}."
 
     def answer(self) -> str:
         return self.change.smiles
 
     def _atoms(self, piece: Piece) -> list[Chem.Atom]:
         return [self.change.product.GetAtomWithIdx(index) for index in piece.atoms]
+
+    def _parts(self, piece: Piece) -> str:
+        """In the order of its spelling, as in "CH2, an aromatic C5N ring and Cl"."""
+        product, parts = self.change.product, []
+        rings = [ring for ring in product.GetRingInfo().AtomRings() if ring[0] in piece.atoms]
+        for atom in self._atoms(piece):
+            parts += [] if atom.IsInRing() else [atom_label(atom)]
+            for ring in rings:
+                if min(ring, key=piece.atoms.index) == atom.GetIdx():
+                    symbols = Counter(product.GetAtomWithIdx(n).GetSymbol() for n in ring)
+                    kind = "an aromatic" if atom.GetIsAromatic() else "a"
+                    parts.append(f"{kind} {formula(symbols)} ring")
+        return listed(parts)
 
 
 def narrate(
@@ -160,7 +163,8 @@ def narrate(
         steps.say(
             comment.reason, "I mark the atoms that react in green, and any that leave in red."
         )
-        sites_state = MarkedSites(change, done)
+        partner = 1 + sum(len(earlier.reactants) - 1 for earlier in route[: done + 1])
+        sites_state = MarkedSites(change, done, partner)
         steps.show(sites_state.draw(painter), sites_state)
         steps.say(comment.outcome)
         if change is not route[-1]:
@@ -177,6 +181,22 @@ def narrate(
     steps.show(last.draw(painter), last)
     steps.say(_spell(last.pieces), f"The product reads {last.answer()}.")
     return steps.explanation(painter.draw(0), question)
+
+
+def _site_names(molecule: Chem.Mol, indices: Sequence[int]) -> list[str]:
+    """Each atom by the group that it is in, and then the others by the groups beside them."""
+    sites, within, beside = find_groups(molecule), [], []
+    for index in indices:
+        atom = molecule.GetAtomWithIdx(index)
+        if own := next((site for site in sites if index in site.atoms), None):
+            part = f"{atom_label(atom)} of the " * (len(own.atoms) > 1)
+            within.append(f"the {part}{spelled(molecule, own)}")
+            continue
+        around = {other.GetIdx() for other in atom.GetNeighbors()}
+        held = [spelled(molecule, site) for site in sites if around & set(site.atoms)]
+        label = f"{'ring ' * atom.IsInRing()}{atom_label(atom)}"
+        beside.append(f"the {label} next to the {listed(held)}" if held else f"one {label}")
+    return within + beside
 
 
 def _spell(pieces: Sequence[Piece]) -> str:

@@ -125,9 +125,12 @@ def _partner(rng: Random, stage: Stage, safe: Collection[str]) -> str | None:
     if not (pattern := stage.reaction.partner):
         return None
     # A Grignard reagent is kept free of rings that it could attack.
-    if stage.carried or "Ar" in pattern or ("Mg" not in pattern and rng.random() < 0.4):
+    is_grignard = "Mg" in pattern
+    if stage.carried or "Ar" in pattern or (not is_grignard and rng.random() < 0.4):
         groups = [CARRIED[stage.carried]] if stage.carried else []
-        return _filled(pattern, rng.choice(("C", "CC")), _aryl(rng, groups, safe, False))
+        # In base, a 2-arylethyl bromide would lose HBr to give a styrene.
+        link = "CC" if pattern == "BrCR" else rng.choice(("C", "CC"))
+        return _filled(pattern, link, _aryl(rng, groups, () if is_grignard else safe, False))
     return _filled(pattern, rng.choice(("", "C")), rng.choice((*ALKYLS[:7], *RINGS[:3])))
 
 

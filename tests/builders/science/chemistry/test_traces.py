@@ -11,7 +11,7 @@ from rdkit import Chem
 
 from tests.builders.science.chemistry import checkers
 from tests.builders.science.claims import found, task_named
-from tests.builders.science.worded import worded
+from tests.builders.science.worded import tell, worded
 from zebra_cot import score
 from zebra_cot.builders import Style
 from zebra_cot.builders.generation import parameters_of
@@ -29,6 +29,8 @@ PRODUCT = task_named(CONFIG, "reaction_product")
 # What `find_groups` calls the groups that a reaction tolerates.
 FOUND_AS = {"bromide": "halide", "tertiary": "amine"}
 HETEROAROMATIC = Chem.MolFromSmarts("[a;!c]")
+# A bromide that would eliminate, and a Grignard reagent that would attack its own ring.
+UNSTABLE = [Chem.MolFromSmarts(smarts) for smarts in ("Br[CH2][CH2]c", "[Mg].n")]
 
 
 def test_every_route_has_one_site_at_each_step_and_only_tolerated_bystanders():
@@ -42,6 +44,7 @@ def test_every_route_has_one_site_at_each_step_and_only_tolerated_bystanders():
             change = ReactionMap(*reaction.run(reactants))
             tolerated = {FOUND_AS.get(name, name) for name in reaction.tolerates.split()}
             for one in change.reactants:
+                assert not any(map(one.HasSubstructMatch, UNSTABLE))
                 (site,) = change.groups_involved(one)
                 assert {x.group for x in find_groups(one) if x != site} <= tolerated
             molecule = change.product
@@ -91,7 +94,12 @@ def atoms_of(smiles):
 
 
 def atoms_in(text):
-    return Counter(x for n, x in re.findall(r"(\d+) ([A-Z][a-z]?)\b", text) for _ in range(int(n)))
+    """Without hydrogens, from such as "3 CH3 and 1 O" or "CH2, a C5N ring and Cl"."""
+    counts = Counter()
+    for times, part in re.findall(r"(?:(\d) )?([A-Z]\w*)", text):
+        counts += Counter(list(composition(part).elements()) * int(times or 1))
+    del counts["H"]
+    return counts
 
 
 def test_the_atoms_that_the_words_remove_and_add_balance():
@@ -100,7 +108,20 @@ def test_the_atoms_that_the_words_remove_and_add_balance():
         before, text = atoms_of(".".join(state["reactants"] + partners)), " ".join(words)
         lost = atoms_in(" ".join(re.findall(r"red marks [^.]+", text)))
         after = before + Counter(re.findall(r"[Aa] new ([A-Z])", text)) - lost
-        assert after == atoms_of(PRODUCT.answer(state)) == atoms_in(found(r"Piece 1 .+", text)[0])
+        pieces = atoms_in(found(r"Piece 1 (.+)", text)[0])
+        assert after == atoms_of(PRODUCT.answer(state)) == pieces
+
+
+@pytest.mark.parametrize(
+    ("reaction", "reactants", "bystander"),
+    [
+        ("Sonogashira coupling", ["Ic1ccc(Cl)cc1", "C#CC"], "aryl chloride"),
+        ("acylation", ["NCc1ccc(CN(C)C)cc1", "ClC(=O)c1ccccc1"], "tertiary amine"),
+    ],
+)
+def test_a_bystander_is_not_named_like_the_group_that_reacts(reaction, reactants, bystander):
+    trace = tell(PRODUCT, {"reaction": reaction, "reactants": reactants})
+    assert f"leave the {bystander} alone" in trace.text
 
 
 def test_the_spelled_pieces_make_the_product():
@@ -134,19 +155,25 @@ def test_the_words_of_the_pieces_add_up_to_the_formula():
         assert total == composition(checkers.formula(state["smiles"]))
 
 
-def test_the_words_counts_single_out_the_isomer():
+def test_the_words_counts_lead_to_the_isomer():
     for trace in worded(CONFIG, "isomers"):
         target, *options = (step for step in trace.words if step.startswith("In "))
         assert read_atoms(target) == composition(checkers.formula(trace.state["smiles"]))
-        (isomer,) = (
-            step[3]
-            for step in options
-            if read_atoms(step) == read_atoms(target)
-            and sorted(re.findall(r" \d", step)) != sorted(re.findall(r" \d", target))
-        )
-        assert checkers.isomers(trace.state, isomer)
-        for letter in re.findall(r"so (\w) is the target itself", trace.text):
-            assert trace.state["options"]["ABCD".index(letter)] == trace.state["smiles"]
+        readings = {step[5]: step.partition(" the carbons")[2] for step in trace.words}
+        copies = [x for x in "ABCD" if readings.get(x) == target.partition(" the carbons")[2]]
+        same_formula = [step[3] for step in options if read_atoms(step) == read_atoms(target)]
+        assert same_formula[:-1] == re.findall(r"so (\w) is the target itself", trace.text)
+        assert set(same_formula[:-1]) <= set(copies)
+        assert checkers.isomers(trace.state, same_formula[-1])
+
+
+def test_equal_counts_do_not_make_an_option_the_target():
+    """Heptan-2-one and heptan-3-one differ only in what is bonded to what."""
+    target, isomer = map(Chem.CanonSmiles, ("CCCCCC(C)=O", "CCCCC(=O)CC"))
+    state = {"smiles": target, "options": [target, isomer, "CCCCCCCO", "CCCCCC=O"]}
+    text = tell(task_named(CONFIG, "isomers"), state).text
+    assert "so A is the target itself" in text
+    assert "the target has 1 bond between C and CH3, and B has none. So B" in text
 
 
 SITES = {
