@@ -29,11 +29,11 @@ def require_nodes(nodes: Range, least: int) -> None:
 
 @dataclass(frozen=True)
 class SearchParameters:
-    """`extra_edges` are those beyond a spanning tree. The search takes `min_waves` or more."""
+    """`extra_edges` are those beyond a spanning tree. BFS finds `min_layers` or more."""
 
     nodes: Range
     extra_edges: Range
-    min_waves: int
+    min_layers: int
 
     def __post_init__(self) -> None:
         # With no weights to tell them apart, smaller graphs are too few to fill three splits.
@@ -43,7 +43,9 @@ class SearchParameters:
             f"extra_edges must be from 1 to {self.nodes.low // 2}, half of nodes.",
         )
         most = min(self.nodes.low // 3, int(self.nodes.low**0.5) + 1)
-        require(1 <= self.min_waves <= most, f"min_waves must be from 1 to {most}, or raise nodes.")
+        require(
+            1 <= self.min_layers <= most, f"min_layers must be from 1 to {most}, or raise nodes."
+        )
 
 
 class GraphTask(Task):
@@ -61,7 +63,7 @@ class UnweightedTask(GraphTask):
         return SearchParameters(
             nodes=by_level(level, Range(11, 12), Range(13, 14), Range(15, 16), step=6),
             extra_edges=by_level(level, Range(1, 3), Range(1, 4), Range(1, 4), step=0.5),
-            min_waves=by_level(level, 2, 3, 3),
+            min_layers=by_level(level, 2, 3, 3),
         )
 
     def identity(self, state: State) -> Any:

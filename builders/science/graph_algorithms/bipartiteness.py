@@ -77,7 +77,7 @@ class Bipartiteness(UnweightedTask):
                 return None
             depth = BFS(builder.graph, "A").depth
             # An odd cycle turns up in the second half of the search.
-            least = max(parameters.min_waves, max(depth.values()) // 2)
+            least = max(parameters.min_layers, max(depth.values()) // 2)
             in_layer = [(a, b) for a, b in builder.pairs if depth[a] == depth[b] >= least]
             across = [(a, b) for a, b in builder.pairs if abs(depth[a] - depth[b]) == 1]
             if not in_layer or not builder.fill(across, total - 1):

@@ -20,7 +20,7 @@ from zebra_cot.builders.wording import counted, listed, pick
 
 
 @dataclass(frozen=True)
-class Wave(StepState):
+class Reached(StepState):
     """The search from A, as far as the nodes that are `depth` edges away."""
 
     graph: Graph
@@ -69,7 +69,7 @@ class Connectivity(UnweightedTask):
             across = [(a, b) for a, b in builder.pairs if of[a] != of[b]]
             for pairs, edges in ((within, total - 1), (across if is_connected else within, total)):
                 is_filled = builder.fill(pairs, edges)
-                if not is_filled or len(BFS(builder.graph, "A").layers) <= parameters.min_waves:
+                if not is_filled or len(BFS(builder.graph, "A").layers) <= parameters.min_layers:
                     return None
             return builder.graph.to_state()
 
@@ -93,12 +93,12 @@ class Connectivity(UnweightedTask):
             "First I follow the edges at A."
         )
         for depth, layer in enumerate(search.layers[1:], 1):
-            wave = Wave(graph, search, depth)
-            steps.show(wave.draw(painter), wave)
-            if not (missing := sorted(set(graph.nodes) - set(wave.reached))):
+            shown = Reached(graph, search, depth)
+            steps.show(shown.draw(painter), shown)
+            if not (missing := sorted(set(graph.nodes) - set(shown.reached))):
                 break
             steps.say(f"That leaves {counted(len(missing), 'node')} not yet reached.")
-            if wave.answer() is None:
+            if shown.answer() is None:
                 steps.say_one(
                     f"I go on from {listed(layer)}.",
                     f"Next I follow every edge at {listed(layer)}.",

@@ -32,9 +32,9 @@ def test_the_words_of_a_search_reach_the_component_of_a():
     for state, thoughts, words in worded(CONFIG, "graph_connectivity"):
         drawn = graph(state)
         _, *layers = nx.bfs_layers(drawn, "A")
-        for layer, wave in zip(layers, words, strict=True):
+        for layer, shown in zip(layers, words, strict=True):
             legs = [
-                (a, b) for a, to in found(rf"({NODE}) leads to ({LIST})", wave) for b in names(to)
+                (a, b) for a, to in found(rf"({NODE}) leads to ({LIST})", shown) for b in names(to)
             ]
             assert all(drawn.has_edge(*leg) for leg in legs)
             assert sorted(b for _, b in legs) == sorted(layer)
@@ -116,7 +116,7 @@ def test_early_steps_do_not_depend_on_a_weight_not_yet_reached():
     ("name", "values"),
     [
         ("graph_connectivity", {"nodes": 5}),
-        ("bipartiteness", {"min_waves": 12}),
+        ("bipartiteness", {"min_layers": 12}),
         ("lightest_path", {"nodes": 500}),
         ("spanning_tree", {"min_skipped": 9}),
         ("topological_order", {"min_rounds": 12}),
