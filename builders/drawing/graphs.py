@@ -75,13 +75,13 @@ class GraphPainter:
         for name in self._positions:
             note = (notes or {}).get(name, "")
             self._add_node(scene, name, (nodes or {}).get(name, theme.cell), str(note))
-        View(canvas, self._window).paint(scene.marks)
+        View(canvas, self._window, is_whole=True).paint(scene.marks)
         canvas.caption(caption, shrink_to_fit=True)
         return canvas.image
 
     def paint_edges(self, colours: Mapping[Any, Colour], under: Canvas | None = None) -> Canvas:
         """Only these edges, on bare paper or on a copy of `under`."""
-        view = View(under.copy() if under else Canvas(self._style), self._window)
+        view = View(under.copy() if under else Canvas(self._style), self._window, is_whole=True)
         view.paint(self._edge_mark(edge, colours[edge]) for edge in self._paths if edge in colours)
         return view.canvas
 

@@ -16,8 +16,10 @@ from zebra_cot.builders.drawing.plane import WHOLE, arc, around, points_along, u
 class View:
     """A canvas that shows one square `window` of a scene."""
 
-    def __init__(self, canvas: Canvas, window: Box = WHOLE) -> None:
+    def __init__(self, canvas: Canvas, window: Box = WHOLE, *, is_whole: bool = False) -> None:
+        """With `is_whole`, the window holds every mark, so their bounds need not be computed."""
         self.canvas, self.window = canvas, window
+        self.is_whole = is_whole or window == WHOLE
         self.zoom = WHOLE[2] / (window[2] - window[0])
 
     def point(self, at: complex) -> Point:
@@ -28,7 +30,7 @@ class View:
 
     def paint(self, marks: Iterable["Mark"]) -> None:
         for mark in marks:
-            if self.window == WHOLE or self._overlaps(*mark.bounds):
+            if self.is_whole or self._overlaps(*mark.bounds):
                 mark.paint(self)
 
     def _overlaps(self, left: float, top: float, right: float, bottom: float) -> bool:
@@ -88,7 +90,7 @@ class Mark:
                 canvas.rectangle((*at[0], *at[1]), outline=colour, width=width)
             case "text":
                 # Text that a zoom may cut through is not recorded for `label_boxes`.
-                is_whole = view.window == WHOLE or union([view.window, self.bounds]) == view.window
+                is_whole = view.is_whole or union([view.window, self.bounds]) == view.window
                 write = canvas.text if is_whole else canvas.glyph
                 write(at[0], self.text, width, colour, anchor=self.anchor, bold=self.bold)
             case _:

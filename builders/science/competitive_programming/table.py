@@ -95,7 +95,8 @@ class Filled(StepState):
             numbers.append(table.entries[key])
         for at, value, size, bold in numbers:
             scene.text(at, str(value), size, anchor="mm", bold=bold)
-        view = View(before.copy() if before else Canvas(style), (0, 0, table.extent, table.extent))
+        canvas = before.copy() if before else Canvas(style)
+        view = View(canvas, (0, 0, table.extent, table.extent), is_whole=True)
         view.paint(scene.marks)
         # A number that was painted again is still one label.
         view.canvas.image.info["labels"] = tuple(dict.fromkeys(label_boxes(view.canvas.image)))
