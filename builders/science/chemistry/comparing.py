@@ -42,9 +42,8 @@ def flips(depiction: Depiction) -> list[Depiction]:
 
 def nearest_flip(option: Depiction, target: Depiction) -> Depiction:
     """The one in which each atom lies nearest to an atom of the target of the same element."""
-    ours, theirs = (
-        np.array([a.GetSymbol() for a in x.molecule.GetAtoms()]) for x in (option, target)
-    )
+    ours = np.array([atom.GetSymbol() for atom in option.molecule.GetAtoms()])
+    theirs = np.array([atom.GetSymbol() for atom in target.molecule.GetAtoms()])
     # The few lettered atoms are what the eye lines up first.
     weights, wanted = np.where(ours == "C", 1, 4), target.points - target.points.mean()
 

@@ -11,7 +11,7 @@ from zebra_cot.builders.science.chemistry.picture import room_at, size_for_bonds
 from zebra_cot.builders.science.chemistry.skeletons import core
 from zebra_cot.builders.task import State, Task
 
-# More would seldom lie clear of each other, and would need a picture of over 2048 px.
+# With more, RDKit hardly ever finds a layout in which no atoms overlap.
 MAX_GROUPS = 36
 
 
