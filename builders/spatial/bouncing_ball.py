@@ -143,7 +143,7 @@ class BouncingBall(Task):
             # Paths that meet only the edges are few, and would fill the held-out splits.
             if len(blocks) < min(2, parameters.bounces // 2):
                 return None
-            free = [cell for cell in product(range(side), repeat=2) if cell not in blocks]
+            free = [cell for cell in product(range(side), range(side)) if cell not in blocks]
             # The ball keeps to one colour of a chessboard, so the other pockets lie on it too.
             spare = [x for x in free if x not in path and sum(x) % 2 == sum(path[0]) % 2]
             if len(spare) < len(POCKETS) - 1:

@@ -116,12 +116,12 @@ def _on_edge(source: Vector, target: Vector, beyond: float) -> Point:
     """The point `beyond` units past the middle of the edge from one face to the other."""
     if source[2] or target[2]:
         x, y, _ = target if source[2] else source
-        reach = FLOOR_REACH if source[2] + target[2] < 0 else WALL_REACH
-        reach += beyond if target[2] > source[2] else -beyond
+        edge = FLOOR_REACH if source[2] + target[2] < 0 else WALL_REACH
+        reach = edge + (beyond if target[2] > source[2] else -beyond)
         return _point(x * reach, y * reach)
     middle, along = (FLOOR_REACH + WALL_REACH) / 2 - 18, beyond / 2**0.5
-    x, y = ((a + b) * middle + (b - a) * along for a, b in zip(source[:2], target[:2], strict=True))
-    return _point(x, y)
+    pairs = zip(source[:2], target[:2], strict=True)
+    return _point(*((a + b) * middle + (b - a) * along for a, b in pairs))
 
 
 def _point(east: float, north: float) -> Point:

@@ -152,7 +152,7 @@ class MovedObjects(Task):
 
         def attempt() -> State | None:
             names = rng.sample(NAMES, parameters.objects)
-            cells = rng.sample(list(product(range(side), repeat=2)), len(names))
+            cells = rng.sample(list(product(range(side), range(side))), len(names))
             boards, moves = [dict(zip(names, cells, strict=True))], list[Move]()
             # `tied` are the objects whose place beside `focus` follows from the text alone.
             focus, tied = names[0], {names[0]}

@@ -132,7 +132,7 @@ class TangledLines(Task):
         def attempt() -> State | None:
             start = rng.choice(border)
             tiles = _lay_line(rng, side, start, parameters.crossings.low)
-            cells = product(range(side), repeat=2)
+            cells = product(range(side), range(side))
             tiles = {cell: tiles.get(cell) or rng.choice(TILES) for cell in cells}
             rows = ["".join(tiles[row, column] for column in range(side)) for row in range(side)]
             state = {"tiles": rows, "start": start}
