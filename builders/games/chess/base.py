@@ -1,24 +1,23 @@
-"""The base classes of the chess tasks: sampling positions from playouts, and checking answers."""
+"""The base classes of the chess tasks: sampling positions, and checking answers."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import chain
 from random import Random
+from typing import Any
 
 import chess
 from cozy_chess import Move
 
 from zebra_cot.builders import State, Task, retry
+from zebra_cot.builders.games.chess.composing import neighbours
 from zebra_cot.builders.games.chess.identity import pattern
 from zebra_cot.builders.games.chess.notation import read_move
-from zebra_cot.builders.games.chess.playouts import neighbours, play_game, quiet_continuations
 from zebra_cot.builders.games.chess.search import Position, position_of, to_board, to_search
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.errors import InputError
 
-# The range of plies skipped after the opening, to vary the phase of the game.
-SKIPPED_PLIES = (4, 20)
-MAX_PERTURBATIONS = 6
+HOW_TO_CHOOSE = "Answer with a letter."
 
 
 class PositionTask(Task):
@@ -51,7 +50,9 @@ class ChoiceAnswer(PositionTask):
     answer_type = "choice"
 
     def choices(self, state: State) -> list[str]:
-        return list(state["options"])
+        """In SAN, without the signs for check and mate, which would point to the answer."""
+        board = chess.Board(state["fen"])
+        return [board.san(chess.Move.from_uci(move)).rstrip("+#") for move in state["options"]]
 
     def answer(self, state: State) -> str:
         return FOUR_LETTERS[state["options"].index(state["move"])]
@@ -60,51 +61,44 @@ class ChoiceAnswer(PositionTask):
 class RealTask(PositionTask):
     """A task built only from `--source` data. It is not registered, so it is never sampled."""
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
+    def sample(self, rng: Random, parameters: Any, split: str) -> State:
         raise InputError(f"{self.name} cannot be generated. Build it with --source.")
 
 
 class ChessTask(PositionTask):
     @abstractmethod
-    def pose(self, position: Position, difficulty: str, rng: Random) -> State | None:
-        """The problem in `position`, or None if it has none of this difficulty."""
+    def compose(self, rng: Random, parameters: Any) -> Iterator[Position]:
+        """Positions, made from one playout, that are likely to hold a problem."""
 
-    def is_promising(self, position: Position) -> bool:
-        """Whether other moves by the opponent are likely to have allowed such a problem."""
-        return False
+    @abstractmethod
+    def solution(self, position: Position, parameters: Any) -> Move | None:
+        """The move that seems to solve such a problem, by quick tests."""
 
-    def sample(self, rng: Random, difficulty: str, split: str) -> State:
-        """Problems are rare, so one in the wrong split is perturbed instead of discarded."""
+    @abstractmethod
+    def confirm(self, position: Position, key: Move, parameters: Any, rng: Random) -> State | None:
+        """The problem that `key` solves, if it passes the slow tests."""
+
+    def pose(self, position: Position, parameters: Any, rng: Random) -> State | None:
+        key = self.solution(position, parameters)
+        return None if key is None else self.confirm(position, key, parameters, rng)
+
+    def sample(self, rng: Random, parameters: Any, split: str) -> State:
+        """Problems are rare, so one of another split is varied, and not discarded."""
+
+        def solved(positions: Iterable[Position]) -> Iterator[tuple[Position, Move]]:
+            keys = ((position, self.solution(position, parameters)) for position in positions)
+            return ((position, key) for position, key in keys if key is not None)
 
         def attempt() -> State | None:
-            for position in self._positions(rng):
-                if (state := self.pose(position, difficulty, rng)) is None:
-                    continue
-                if self.belongs(state, split):
-                    return state
-                for neighbour in islice(self._perturbations(state, rng, split), MAX_PERTURBATIONS):
-                    varied = self.pose(neighbour, difficulty, rng)
-                    if varied and self.belongs(varied, split):
-                        return varied
+            for found in solved(self.compose(rng, parameters)):
+                for position, key in chain([found], solved(neighbours(*found, rng))):
+                    if self.belongs(move_state(position, key, ()), split):
+                        if state := self.confirm(position, key, parameters, rng):
+                            return state
+                        break
             return None
 
         return retry(attempt)
-
-    def _perturbations(self, state: State, rng: Random, split: str) -> Iterator[Position]:
-        """Positions two plies later in which the same move is legal and belongs to `split`."""
-        board = chess.Board(state["fen"])
-        move = to_search(board, chess.Move.from_uci(state["move"]))
-        for position in neighbours(position_of(board), rng):
-            if position.is_legal(move) and self.belongs({**state, "fen": position.fen()}, split):
-                yield position
-
-    def _positions(self, rng: Random) -> Iterator[Position]:
-        """A playout's positions, plus the siblings of those that look promising."""
-        game = islice(play_game(rng), rng.randint(*SKIPPED_PLIES), None)
-        for previous, position in pairwise(game):
-            yield position
-            if self.is_promising(position):
-                yield from quiet_continuations(previous, rng)
 
 
 class MoveTask(MoveAnswer, ChessTask):
@@ -127,9 +121,3 @@ def move_state(position: Position, move: Move, distractors: Iterable[Move]) -> S
         "move": to_board(board, move).uci(),
         "rivals": [to_board(board, distractor).uci() for distractor in distractors],
     }
-
-
-def unpack(state: State, rng: Random) -> tuple[chess.Board, chess.Move, list[chess.Move]]:
-    """The board, the solution, and all the candidate moves, shuffled."""
-    candidates = [chess.Move.from_uci(uci) for uci in (state["move"], *state["rivals"])]
-    return chess.Board(state["fen"]), candidates[0], rng.sample(candidates, len(candidates))

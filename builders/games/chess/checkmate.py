@@ -29,38 +29,37 @@ def guards(board: chess.Board, colour: chess.Color) -> dict[chess.Square, chess.
     return found
 
 
-def describe_flights(board: chess.Board, colour: chess.Color) -> str:
-    free = around_king(board, colour) & ~board.occupied_co[colour]
-    free -= chess.SquareSet(guards(board, colour))
-    room = f"can step only to {squares(free, 'or')}" if free else "has no free square"
-    return f"{side(colour)}'s king on {chess.square_name(king_of(board, colour))} {room}."
+def closed_squares(board: chess.Board) -> chess.SquareSet:
+    """The squares next to the king of the side to move that are guarded, or filled by its side."""
+    own = around_king(board, board.turn) & board.occupied_co[board.turn]
+    return own | chess.SquareSet(guards(board, board.turn))
+
+
+def free_squares(board: chess.Board) -> chess.SquareSet:
+    return around_king(board, board.turn) - closed_squares(board)
 
 
 def why_mate(board: chess.Board) -> str:
+    """Why no capture or block answers the check."""
     checkers = list(board.checkers())
     if len(checkers) > 1:
-        rest = f"No capture or block can stop both checks, from {pieces(board, checkers)}."
-    else:
-        rest = sentences(_no_capture(board, checkers[0]), _no_block(board, checkers[0]))
-    return sentences(_no_escape(board), rest)
+        return f"No capture or block can stop both checks, from {pieces(board, checkers)}."
+    return sentences(_no_capture(board, checkers[0]), _no_block(board, checkers[0]))
 
 
 def how_it_answers(board: chess.Board, reply: chess.Move) -> str:
-    """Describe how a legal reply gets out of check."""
+    """Describe how a capture or a block gets out of check."""
     mover = piece(board, reply.from_square)
     target = chess.square_name(reply.to_square)
     if board.is_en_passant(reply):
         return f"{mover} captures en passant"
     if reply.to_square in board.checkers():
         return f"{mover} takes {piece(board, reply.to_square)}"
-    if reply.from_square != king_of(board, board.turn):
-        return f"{mover} blocks on {target}"
-    if board.is_capture(reply):
-        return f"the king gets away by taking {piece(board, reply.to_square)}"
-    return f"the king steps to {target}, which nothing covers"
+    return f"{mover} blocks on {target}"
 
 
-def _no_escape(board: chess.Board) -> str:
+def why_closed(board: chess.Board) -> str:
+    """A clause for each of the `closed_squares`."""
     clauses, covered = [], defaultdict(list)
     for square, guard in guards(board, board.turn).items():
         if board.piece_at(square):
@@ -71,7 +70,7 @@ def _no_escape(board: chess.Board) -> str:
     if own := around_king(board, board.turn) & board.occupied_co[board.turn]:
         occupy = "pieces fill" if len(own) > 1 else "piece fills"
         clauses.append(f"{side(board.turn)}'s own {occupy} {squares(own)}")
-    return f"The king cannot move: {'; '.join(clauses)}."
+    return "; ".join(clauses)
 
 
 def _no_capture(board: chess.Board, checker: chess.Square) -> str:

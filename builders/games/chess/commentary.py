@@ -1,36 +1,13 @@
-"""Narrates and draws a line of play, and tallies the material won and lost."""
+"""Describes the moves of a line that a source gives, and what the line wins."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import chess
 
-from zebra_cot.builders.games.chess.checkmate import king_of
-from zebra_cot.builders.games.chess.lines import Line, futile_recapture
-from zebra_cot.builders.games.chess.motifs import Motif, find_motif, targets
-from zebra_cot.builders.games.chess.notation import (
-    kind,
-    line_san,
-    net_points,
-    piece,
-    pieces,
-    played,
-    side,
-)
-from zebra_cot.builders.games.chess.picture import arrow
-from zebra_cot.builders.games.chess.story import Story
+from zebra_cot.builders.games.chess.motifs import Motif, targets
+from zebra_cot.builders.games.chess.notation import kind, net_points, piece, pieces, played, side
 from zebra_cot.builders.wording import capital, counted, listed
-
-
-def loose_pieces(board: chess.Board) -> str:
-    """Describe the likely targets of a tactic: the enemy king and undefended pieces."""
-    enemy = not board.turn
-    non_pawns = chess.SquareSet(board.occupied_co[enemy] & ~board.pawns & ~board.kings)
-    loose = [square for square in non_pawns if not board.is_attacked_by(enemy, square)]
-    king = f"{side(enemy)}'s king is on {chess.square_name(king_of(board, enemy))}"
-    if loose:
-        return f"{king}, and nothing defends {listed((piece(board, at) for at in loose), 'or')}."
-    return f"{king}, and every piece above a pawn is defended." if non_pawns else f"{king}."
 
 
 def effect(board: chess.Board, move: chess.Move, *, brief: bool = False) -> str:
@@ -105,64 +82,3 @@ def tally(board: chess.Board, moves: Sequence[chess.Move]) -> str:
 
 def _in_words(counts: Counter[str]) -> str:
     return listed(f"a {name}" if n == 1 else counted(n, name) for name, n in counts.items())
-
-
-def show_failure(story: Story, line: Line, label: str = "") -> None:
-    """Show a wrong move, its refutation, and the exchange that follows."""
-    board, (move, *rest) = story.board, line.moves
-    name, tried = board.san(move), played(board, move)
-    story.draw(tried, f"{label}{name}", [arrow(reply, "red") for reply in rest[:1]])
-    story.say_one(f"{capital(effect(board, move))}.")
-    if rest:
-        reply = f"{tried.san(rest[0])} (red): {effect(tried, rest[0])}"
-        story.say_one(
-            f"But {story.them} answers {reply}.",
-            f"{story.them} meets it with {reply}.",
-            f"The trouble is {reply}.",
-        )
-    if len(rest) > 1 or net_points(tried, rest):
-        play_out(story, line.moves, label)
-    _conclude(story, line)
-
-
-def show_success(story: Story, line: Line, label: str = "") -> None:
-    """Show the winning move and its motif, the best defence, and the material won."""
-    board, (move, reply, *rest) = story.board, line.moves
-    tried, motif = played(board, move), find_motif(board, line.moves)
-    story.draw(tried, f"{label}{board.san(move)}", motif.arrows if motif else [])
-    story.say_one(describe_move(board, move, motif))
-    defence, count = tried.san(reply), tried.legal_moves.count()
-    if count == 1:
-        story.say_one(f"{story.them}'s only legal move is {defence}.", f"{defence} is forced.")
-    else:
-        story.say_one(
-            f"Of {story.them}'s {count} legal replies, none saves more than {defence}.",
-            f"{story.them} has {count} legal replies, and none does better than {defence}.",
-        )
-    if rest:
-        defended = played(tried, reply)
-        caption = f"{label}{line_san(board, [move, reply])}"
-        story.draw(defended, caption, [arrow(rest[0], "green")])
-        story.say_one(f"Now comes {defended.san(rest[0])} (green): {effect(defended, rest[0])}.")
-    play_out(story, line.moves, label)
-    _conclude(story, line)
-
-
-def _conclude(story: Story, line: Line) -> None:
-    # Only a recapture by the losing side could change the result.
-    is_losers_turn = len(line.moves) % 2 == (line.gain > 0)
-    if is_losers_turn and (recapture := futile_recapture(story.board, line)):
-        end = played(story.board, *line.moves)
-        story.say_one(
-            f"Taking back gains {side(end.turn)} nothing, in view of {line_san(end, recapture)}."
-        )
-    story.say_one(tally(story.board, line.moves))
-
-
-def play_out(story: Story, moves: Sequence[chess.Move], label: str) -> None:
-    line = line_san(story.board, moves)
-    story.say_one(
-        f"I play out {line}.", f"The line runs {line}.", f"Here is the board after {line}."
-    )
-    caption = f"After {line}" if len(moves) <= 4 else f"End of the line, {line.split()[-1]}"
-    story.draw(played(story.board, *moves), f"{label}{caption}")

@@ -6,19 +6,12 @@ import chess
 from chess.engine import SimpleEngine
 
 from zebra_cot.builders import Explanation, State, Style
-from zebra_cot.builders.games.chess.base import ChoiceAnswer, RealTask
-from zebra_cot.builders.games.chess.best_move import (
-    DISTRACTORS,
-    HOW_TO_CHOOSE,
-    by_similarity,
-    examine_options,
-)
-from zebra_cot.builders.games.chess.commentary import effect, loose_pieces, play_out, tally
+from zebra_cot.builders.games.chess.base import HOW_TO_CHOOSE, ChoiceAnswer, RealTask
+from zebra_cot.builders.games.chess.best_move import DISTRACTORS, examine_options
+from zebra_cot.builders.games.chess.commentary import effect, tally
+from zebra_cot.builders.games.chess.diagrams import EXPECTED_REPLY, Diagram, MovesMarked
 from zebra_cot.builders.games.chess.engine import DEPTH, EngineLine, analyse
-from zebra_cot.builders.games.chess.lines import tempting
-from zebra_cot.builders.games.chess.notation import net_points, played
-from zebra_cot.builders.games.chess.picture import arrow
-from zebra_cot.builders.games.chess.search import position_of, to_board, to_search
+from zebra_cot.builders.games.chess.notation import line_san, net_points, open_san, played
 from zebra_cot.builders.games.chess.story import Story
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import capital, option_lines, pick
@@ -36,18 +29,17 @@ class EngineMove(ChoiceAnswer, RealTask):
 
     def pose(self, engine: SimpleEngine, board: chess.Board, rng: Random) -> State | None:
         """The best move must also come out ahead in material, so that the pictures show why."""
-        position = position_of(board)
-        moves = [move for move in position.generate_moves() if move.promotion is None]
-        tries = tempting(position, moves)
+        tries = [x for x in board.legal_moves if any(_signs(board, x)) and not x.promotion]
         if board.is_check() or len(tries) < len(FOUR_LETTERS):
             return None
         (first,) = analyse(engine, board)
-        key = to_search(board, first.moves[0])
+        key = first.moves[0]
         # A quiet move among three forcing distractors would be an obvious answer.
         if key not in tries or abs(_centipawns(first)) > DECIDED:
             return None
-        alike = by_similarity(position, key, [move for move in tries if move != key])
-        options = [to_board(board, move) for move in (key, *alike[:MAX_ANALYSED])]
+        signs = _signs(board, key)
+        alike = sorted((x for x in tries if x != key), key=lambda x: _signs(board, x) != signs)
+        options = [key, *alike[:MAX_ANALYSED]]
         analysed = {entry.moves[0]: entry for entry in analyse(engine, board, options)}
         best, *others = (analysed[move] for move in options)
         distractors = [
@@ -69,19 +61,21 @@ class EngineMove(ChoiceAnswer, RealTask):
         }
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        board = chess.Board(state["fen"])
-        story = Story(board, rng, style)
-        story.say_one(loose_pieces(board))
+        story = Story(state["fen"], rng, style)
+        board = story.board
+        story.say_one("I play each option out.", "I follow the main line of each option.")
         for letter, move in examine_options(story, state):
             number, tried = FOUR_LETTERS.index(letter), played(board, move)
             line = [chess.Move.from_uci(uci) for uci in state["lines"][number]]
-            story.draw(tried, f"{letter}: {board.san(move)}", [arrow(m, "red") for m in line[1:2]])
-            story.say_one(f"{capital(effect(board, move))}.")
+            story.announce(move, "look for the reply")
+            story.draw(
+                MovesMarked(tried, EXPECTED_REPLY, line[1:2]) if line[1:] else Diagram(tried)
+            )
+            story.say(f"{capital(effect(board, move))}.")
             for reply in line[1:2]:
-                story.say_one(
-                    f"{story.them} answers {tried.san(reply)} (red): {effect(tried, reply)}."
-                )
-                play_out(story, line, f"{letter}: ")
+                story.say(f"With {open_san(tried, reply)}, {effect(tried, reply)}.")
+                story.say(f"I play on with {line_san(tried, line[1:])}.")
+                story.draw(Diagram(played(board, *line)))
             story.say_one(tally(board, line))
             if not played(board, *line).is_checkmate():
                 story.say_one(_assessment(story, state["scores"][number]))
@@ -91,6 +85,11 @@ class EngineMove(ChoiceAnswer, RealTask):
         )
         question = pick(rng, "Which of these moves is best?", "Which of these moves is strongest?")
         return story.finish(f"{question} {HOW_TO_CHOOSE}\n\n{option_lines(self.choices(state))}")
+
+
+def _signs(board: chess.Board, move: chess.Move) -> tuple[bool, bool]:
+    """What SAN shows of a move: whether it captures, and whether it checks."""
+    return board.is_capture(move), board.gives_check(move)
 
 
 def _centipawns(line: EngineLine) -> int:

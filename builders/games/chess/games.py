@@ -1,6 +1,7 @@
 """Rows from real games in PGN: the tactics in their positions, played or missed."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from zebra_cot.builders.games.chess.mate_in_1 import MateIn1
 from zebra_cot.builders.games.chess.mate_in_2 import MateIn2
 from zebra_cot.builders.games.chess.pgn import read_games
 from zebra_cot.builders.games.chess.search import position_of
+from zebra_cot.builders.games.chess.tactic_task import TacticParameters
 from zebra_cot.builders.games.chess.winning_tactic import WinningTactic
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import derive_seed, digest
@@ -100,7 +102,18 @@ def _any_problem(boards: Sequence[chess.Board], rng: Random) -> _Problem | None:
 def _problems(task: ChessTask, boards: Sequence[chess.Board], rng: Random) -> Iterator[_Problem]:
     for board in boards:
         position = position_of(board)
-        for difficulty in DIFFICULTIES:
-            if state := task.pose(position, difficulty, rng):
-                yield _Problem(task, {**state, "fen": board.fen()}, difficulty)
-                break
+        posed = (
+            (task.pose(position, parameters, rng), difficulty)
+            for level, difficulty in enumerate(DIFFICULTIES)
+            for parameters in _variants(task.parameters(level))
+        )
+        state, difficulty = next((pair for pair in posed if pair[0]), (None, ""))
+        if state:
+            yield _Problem(task, {**state, "fen": board.fen()}, difficulty)
+
+
+def _variants(parameters: object) -> list[object]:
+    """Real tactics are too few to ask for a threat as well."""
+    if isinstance(parameters, TacticParameters):
+        return [parameters, replace(parameters, threat=False)]
+    return [parameters]

@@ -7,48 +7,49 @@ from random import Random
 import chess
 
 from zebra_cot.builders import Explanation, State, Style
-from zebra_cot.builders.games.chess.base import MoveAnswer, RealTask, move_state, unpack
-from zebra_cot.builders.games.chess.checkmate import describe_flights
-from zebra_cot.builders.games.chess.commentary import (
-    describe_move,
-    effect,
-    loose_pieces,
-    show_failure,
-    tally,
+from zebra_cot.builders.games.chess.base import MoveAnswer, RealTask, move_state
+from zebra_cot.builders.games.chess.commentary import describe_move, effect, tally
+from zebra_cot.builders.games.chess.diagrams import (
+    EXPECTED_REPLY,
+    FIRST_FORCING_MOVES,
+    Diagram,
+    MovesMarked,
 )
-from zebra_cot.builders.games.chess.lines import Line, failing_tries
+from zebra_cot.builders.games.chess.forcing import defences, forcing_moves
 from zebra_cot.builders.games.chess.motifs import find_motif
-from zebra_cot.builders.games.chess.notation import net_points, pieces, plain_san, played, read_move
-from zebra_cot.builders.games.chess.picture import arrow
-from zebra_cot.builders.games.chess.search import forces_mate, gain, position_of, to_search
+from zebra_cot.builders.games.chess.notation import open_san, pieces, played, read_move
+from zebra_cot.builders.games.chess.search import forces_mate, position_of, to_search
+from zebra_cot.builders.games.chess.soundness import verdicts_are_sound
 from zebra_cot.builders.games.chess.story import HOW_TO_ANSWER, Story
+from zebra_cot.builders.games.chess.tactic_trace import try_for_material
 from zebra_cot.builders.registry import register_grading
-from zebra_cot.builders.wording import listed, pick
+from zebra_cot.builders.wording import pick
 
-DISTRACTORS = 2
+MAX_RIVALS = 4
 # The deepest mate searched, both to verify the line and to accept alternative mates.
 MATE_DEPTH = 3
 
 
 class LichessPuzzleTask(MoveAnswer, RealTask):
-    """Find the best move of a Lichess puzzle that is not a mate in one or two."""
+    """Find the best move of a Lichess puzzle whose solution our searches cannot show."""
 
     name = "lichess_puzzle"
 
     def state_for(self, board: chess.Board, line: Sequence[chess.Move]) -> State:
-        """The distractors are tempting moves that clearly score worse than the solution."""
+        """The rivals are forcing moves that the first reply to them refutes."""
         position, key = position_of(board), to_search(board, line[0])
-        mates, points = played(board, *line).is_checkmate(), net_points(board, line)
-        is_proved = mates and len(line) < 2 * MATE_DEPTH and forces_mate(position, key, MATE_DEPTH)
-        worse = (
+        mates, moves = played(board, *line).is_checkmate(), (len(line) + 1) // 2
+        is_proved = mates and moves <= MATE_DEPTH and forces_mate(position, key, moves)
+        refuted = (
             move
-            for move in failing_tries(position)
+            for move in forcing_moves(position)
             if move != key
-            and (mates or gain(position, move) < points)
+            and [defence.holds for defence in defences(position, move)] == [True]
+            and verdicts_are_sound(position, [move])
             and not (mates and forces_mate(position, move, MATE_DEPTH))
         )
-        state = move_state(position, key, islice(worse, DISTRACTORS))
-        return {**state, "mate_in": MATE_DEPTH if is_proved else None}
+        state = move_state(position, key, islice(refuted, MAX_RIVALS))
+        return {**state, "mate_in": moves if is_proved else None}
 
     def accepts(self, state: State, answer: str) -> bool:
         board = chess.Board(state["fen"])
@@ -57,51 +58,58 @@ class LichessPuzzleTask(MoveAnswer, RealTask):
         if move.uci() == state["move"]:
             return True
         mates = played(board, *map(chess.Move.from_uci, state["line"])).is_checkmate()
-        return mates and forces_mate(position_of(board), to_search(board, move), MATE_DEPTH)
+        depth = state.get("mate_in") or MATE_DEPTH
+        return mates and forces_mate(position_of(board), to_search(board, move), depth)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        board, key, candidates = unpack(state, rng)
-        story = Story(board, rng, style)
+        story = Story(state["fen"], rng, style)
+        board, name = story.board, self.answer(state)
         if board.is_check():
-            story.say_one(f"{story.us} is in check from {pieces(board, board.checkers())}.")
-        story.say_one(
-            describe_flights(board, not board.turn) if state["mate_in"] else loose_pieces(board)
-        )
-        names = listed(plain_san(board, move) for move in candidates)
-        story.say_one(f"I consider {names}.", f"I mark {names} for a closer look.")
-        for move in story.distractors_before(candidates, key):
-            show_failure(story, Line.best_after(board, move))
-            story.say_one("I look for more.", f"{story.us} should have better.")
+            story.say(f"{story.us} is in check from {pieces(board, board.checkers())}.")
+        _try_rivals(story, state)
         _show_line(story, [chess.Move.from_uci(uci) for uci in state["line"]])
-        if state["mate_in"]:
-            story.say_one(f"No defence escapes, so {board.san(key)} forces mate in three.")
-            question = f"{story.us} mates in three against any defence. What is the first move?"
+        if moves := state["mate_in"]:
+            story.say(f"So {name} leads to mate in {moves}.")
+            question = f"{story.us} mates in {moves} against any defence. What is the first move?"
         else:
-            story.say_one(f"So I play {board.san(key)}.", f"{board.san(key)} is the move.")
+            story.say_one(f"So I play {name}.", f"{name} is the move.")
             question = pick(rng, "Find the best move.", f"What is {story.us}'s best move?")
         return story.finish(f"{question} {HOW_TO_ANSWER}")
+
+
+def _try_rivals(story: Story, state: State) -> None:
+    """Mark the forcing moves, and refute the rivals that come before the solution."""
+    board, moves = story.board, forcing_moves(story.position, from_left=story.from_left)
+    key = to_search(board, chess.Move.from_uci(state["move"]))
+    if moves:
+        story.say("I mark every check and capture of a piece.")
+        story.mark(board, FIRST_FORCING_MOVES, moves)
+        story.say_order(len(moves), "checks first, ")
+    for move in story.examine_moves(list(dict.fromkeys([*moves, key])), state["move"]):
+        if move.uci() in state["rivals"]:
+            try_for_material(story, move)
+        elif move.uci() != state["move"]:
+            story.say(f"I leave {open_san(board, move)} aside for now.")
+    if key not in moves:
+        story.say("I turn to the other moves." if moves else "There is no check or piece to take.")
 
 
 def _show_line(story: Story, line: Sequence[chess.Move]) -> None:
     """One picture for each of the solver's moves, with an arrow for the reply."""
     board, motif = story.board, find_motif(story.board, line)
     for number, (move, reply) in enumerate(zip_longest(line[::2], line[1::2])):
-        name, result = board.san(move), played(board, move)
-        if number:
-            story.say_one(f"{story.us} goes on with {name}.", f"Then comes {name}.")
+        name, result = open_san(board, move), played(board, move)
+        story.say(f"{story.us} goes on with {name}." if number else f"I follow {name}.")
         if result.is_checkmate():
-            story.draw_mate(result, name)
+            story.test_mate(result)
             return
-        idea = None if number else motif
-        arrows = [*(idea.arrows if idea else []), *([arrow(reply, "blue")] if reply else [])]
-        story.draw(result, name, arrows)
-        story.say_one(describe_move(board, move, idea))
+        story.draw(MovesMarked(result, EXPECTED_REPLY, [reply]) if reply else Diagram(result))
+        story.say(describe_move(board, move, None if number else motif))
         if reply:
-            is_forced = result.legal_moves.count() == 1
-            lead_in = f"{story.them}'s only legal move is" if is_forced else "The main line is"
-            story.say_one(f"{lead_in} {result.san(reply)} (blue): {effect(result, reply)}.")
+            story.say("The reply is forced." if result.legal_moves.count() == 1 else "")
+            story.say(f"With {open_san(result, reply)}, {effect(result, reply)}.")
             board = played(result, reply)
-    story.say_one(tally(story.board, line))
+    story.say(tally(story.board, line))
 
 
 register_grading(LichessPuzzleTask())

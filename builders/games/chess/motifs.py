@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import chess
 
 from zebra_cot.builders.games.chess.notation import POINTS, piece, pieces, played
-from zebra_cot.builders.games.chess.picture import Arrow
 from zebra_cot.builders.wording import capital
 
 SLIDERS = (chess.BISHOP, chess.ROOK, chess.QUEEN)
@@ -14,15 +13,10 @@ SLIDERS = (chess.BISHOP, chess.ROOK, chess.QUEEN)
 
 @dataclass(frozen=True)
 class Motif:
-    """`sentence` and `attacks` describe the board after the first move."""
+    """`sentence` describes the board after the first move."""
 
     name: str
     sentence: str
-    attacks: Sequence[tuple[chess.Square, chess.Square]]
-
-    @property
-    def arrows(self) -> list[Arrow]:
-        return [(start, end, "green") for start, end in self.attacks]
 
 
 @dataclass(frozen=True)
@@ -94,7 +88,6 @@ def _discovered_attack(tactic: _Tactic) -> Motif | None:
                     "discovered attack",
                     f"It is a discovered attack: the move opens the line from "
                     f"{piece(board, slider)} to {piece(board, target)}{also}.",
-                    [(slider, target), *((tactic.mover, square) for square in own)],
                 )
     return None
 
@@ -106,7 +99,6 @@ def _fork(tactic: _Tactic) -> Motif | None:
     return Motif(
         "fork",
         f"{capital(piece(tactic.board, tactic.mover))} forks {pieces(tactic.board, forked)}.",
-        [(tactic.mover, square) for square in forked],
     )
 
 
@@ -117,10 +109,10 @@ def _pin_or_skewer(tactic: _Tactic) -> Motif | None:
         if _value(board, front) < _value(board, back):
             if tactic.victim == front or (tactic.victim, tactic.reply.from_square) == (back, front):
                 sentence = f"{capital(attacker)} pins {first} to {second}."
-                return Motif("pin", sentence, [(tactic.mover, back)])
+                return Motif("pin", sentence)
         elif (tactic.victim, tactic.reply.from_square) == (back, front):
             sentence = f"It is a skewer: {attacker} attacks {first}, with {second} behind it."
-            return Motif("skewer", sentence, [(tactic.mover, back)])
+            return Motif("skewer", sentence)
     return None
 
 
@@ -136,7 +128,6 @@ def _attack_on_pinned_piece(tactic: _Tactic) -> Motif | None:
                     "pin",
                     f"{capital(piece(board, tactic.mover))} attacks {piece(board, front)}, which "
                     f"{piece(board, slider)} pins to {piece(board, back)}.",
-                    [(tactic.mover, front), (slider, back)],
                 )
     return None
 
@@ -144,16 +135,15 @@ def _attack_on_pinned_piece(tactic: _Tactic) -> Motif | None:
 def _undermining(tactic: _Tactic) -> Motif | None:
     """Removal of the defender, or deflection."""
     before, board, victim = tactic.before, tactic.board, tactic.victim
-    attacks = [(square, victim) for square in board.attackers(before.turn, victim)]
     defenders = before.attackers(board.turn, victim)
-    if not attacks or tactic.reply.from_square == victim:
+    if not board.attackers(before.turn, victim) or tactic.reply.from_square == victim:
         return None
     if tactic.mover in defenders:
         sentence = (
             f"It removes a defender: {piece(before, tactic.mover)} was protecting "
             f"{piece(board, victim)}."
         )
-        return Motif("removal of the defender", sentence, attacks)
+        return Motif("removal of the defender", sentence)
     is_forced = tactic.reply.to_square == tactic.mover or board.is_check()
     still_defends = victim in played(board, tactic.reply).attacks(tactic.reply.to_square)
     if tactic.reply.from_square in defenders and is_forced and not still_defends:
@@ -161,7 +151,7 @@ def _undermining(tactic: _Tactic) -> Motif | None:
             f"The idea is a deflection: to draw {piece(board, tactic.reply.from_square)} away from "
             f"protecting {piece(board, victim)}."
         )
-        return Motif("deflection", sentence, attacks)
+        return Motif("deflection", sentence)
     return None
 
 

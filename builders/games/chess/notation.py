@@ -29,15 +29,15 @@ def played(board: chess.Board, *moves: chess.Move) -> chess.Board:
     return result
 
 
-def plain_san(board: chess.Board, move: chess.Move) -> str:
-    """SAN without + or #, which would reveal a mate before the trace examines it."""
-    return board.san(move).rstrip("+#")
+def open_san(board: chess.Board, move: chess.Move) -> str:
+    """SAN that writes a mate as a check, so as not to reveal it before the trace has tested it."""
+    return board.san(move).replace("#", "+")
 
 
 def line_san(board: chess.Board, moves: Iterable[chess.Move]) -> str:
-    """A line of play, as in "Nc7+ Kd8 Nxa8"."""
+    """A line of play, as in "Nc7+ Kd8 Nxa8". A mate is written as in `open_san`."""
     scratch = board.copy(stack=False)
-    return " ".join(scratch.san_and_push(move) for move in moves)
+    return " ".join(scratch.san_and_push(move) for move in moves).replace("#", "+")
 
 
 def side(colour: chess.Color) -> str:
@@ -75,7 +75,7 @@ def net_points(board: chess.Board, moves: Iterable[chess.Move]) -> int:
 
 def describe_turn(board: chess.Board) -> str:
     """What a diagram cannot show: whose turn it is, and the rights to castle and en passant."""
-    parts = [f"{side(board.turn)} is to move, and White plays up the board."]
+    parts = [f"{side(board.turn)} is to move."]
     for colour in chess.COLORS:
         wings = {
             "kingside": board.has_kingside_castling_rights(colour),

@@ -31,7 +31,6 @@ BLUNDER_RATE = 0.03
 NOISE = 14
 CASTLING_SCORE = 24
 ENDGAME_PIECES = 4
-MAX_QUIET_MOVES = 9
 MOVES_CONSIDERED = 14
 
 
@@ -45,13 +44,6 @@ def play_game(rng: Random) -> Iterator[Position]:
         if material(position) >= RESIGN_MARGIN or len(position.occupied()) < MIN_PIECES:
             return
         yield position
-
-
-def neighbours(position: Position, rng: Random) -> Iterator[Position]:
-    """The positions after one more quiet move by each side. A tactic usually survives that."""
-    halfway = quiet_continuations(position, rng)
-    for middle in halfway:
-        yield from quiet_continuations(middle, rng)
 
 
 def move_scores(position: Position) -> list[tuple[Move, float]]:
@@ -105,20 +97,6 @@ def _best_capture(position: Position) -> tuple[int, Move | None]:
         if points > worth:
             worth, best = points, move
     return worth, best
-
-
-def quiet_continuations(position: Position, rng: Random) -> list[Position]:
-    """The positions after natural moves that neither capture, check nor hang the moved piece."""
-    found = []
-    for move in _noisy_ranking(position, rng):
-        child = after(position, move)
-        if taken(position, move) or child.checkers():
-            continue
-        if all(capture.to_square != move.to_square for _, capture in captures(child)):
-            found.append(child)
-            if len(found) == MAX_QUIET_MOVES:
-                break
-    return found
 
 
 @cache

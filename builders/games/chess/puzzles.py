@@ -10,14 +10,15 @@ from pathlib import Path
 from random import Random
 
 import chess
+from cozy_chess import Move
 
 from zebra_cot.builders import Style, register_source
 from zebra_cot.builders.games.chess.lichess_puzzle import LichessPuzzleTask
 from zebra_cot.builders.games.chess.mate_in_1 import MateIn1
-from zebra_cot.builders.games.chess.mate_in_2 import MateIn2
+from zebra_cot.builders.games.chess.mate_in_2 import MateIn2, count_pictures
 from zebra_cot.builders.games.chess.notation import read_move
 from zebra_cot.builders.games.chess.real_positions import read_fen
-from zebra_cot.builders.games.chess.search import can_mate, position_of, to_search
+from zebra_cot.builders.games.chess.search import Position, can_mate, checks, position_of, to_search
 from zebra_cot.builders.source import Example, Record, Source
 from zebra_cot.hashing import digest
 from zebra_cot.io.entries import Entry, map_entries
@@ -42,6 +43,7 @@ COLUMNS = (
 # The ratings at which medium and hard puzzles begin.
 RATING_STEPS = (1200, 1800)
 MAX_PLIES = 60
+MAX_PICTURES = 40
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class LichessPuzzles(Source):
         if MateIn1().solves(position, key):
             task = MateIn1()
             state = task.state_for(position, key)
-        elif MateIn2().solves(position, key) and not can_mate(position, 1):
+        elif _is_short_mate_in_2(position, key):
             task = MateIn2()
             state = task.state_for(position, key)
         else:
@@ -98,6 +100,13 @@ class LichessPuzzles(Source):
         }
         difficulty = None if rating is None else DIFFICULTIES[bisect(RATING_STEPS, rating)]
         yield Example.solve(task, state, difficulty, rng, style)
+
+
+def _is_short_mate_in_2(position: Position, key: Move) -> bool:
+    """Whether a search of the checks finds the mate, in few enough pictures."""
+    found = checks(position)
+    is_mate = key in found and MateIn2().solves(position, key) and not can_mate(position, 1)
+    return is_mate and count_pictures(position, found) <= MAX_PICTURES
 
 
 def _is_puzzle(cells: Sequence[str]) -> bool:

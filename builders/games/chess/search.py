@@ -26,13 +26,6 @@ POINTS = dict(zip(Piece.ALL, (1, 3, 3, 5, 9, 0), strict=True))
 MATE = 1000
 WINNING_GAIN = 2
 CAPTURE_PLIES = 8
-# What `gain` computes, in the words that questions use.
-CRITERION = (
-    "Pawns count 1, knights and bishops 3, rooks 5 and queens 9. Judge a move by best play after "
-    "it: the opponent makes any reply, then the sides take turns to capture or promote, for up to "
-    f"{CAPTURE_PLIES} half-moves. Either side may end this exchange on its turn, but must first "
-    "answer a check, with any legal move. Checkmate outweighs all material; stalemate counts 0."
-)
 
 _LAST_RANKS = BitBoard.from_rank(Rank.First) | BitBoard.from_rank(Rank.Eighth)
 _NOWHERE = BitBoard.from_squares([])
@@ -121,13 +114,8 @@ def material(position: Position) -> int:
     )
 
 
-def gain(position: Position, move: Move) -> int:
-    """The points that `move` wins by CRITERION: negative if it loses some, MATE if it mates."""
-    return -value(after(position, move), -taken(position, move), free_plies=1)
-
-
 def wins(position: Position, move: Move, points: int = WINNING_GAIN) -> bool:
-    """Whether `gain` is at least `points`, by a null-window search, which is far faster."""
+    """Whether `move` nets `points` after any reply and the captures that follow."""
     return value(after(position, move), -taken(position, move), -points, 1 - points, 1) <= -points
 
 

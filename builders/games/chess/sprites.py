@@ -20,6 +20,7 @@ PATTERNS = {
     chess.KING: ".##. #### .##. .##.",
 }
 IVORY, EBONY = (253, 251, 245), (24, 22, 24)
+SHADES = 4
 
 
 @cache
@@ -37,7 +38,15 @@ def sprite(piece: chess.Piece, pixels: int) -> Image.Image:
     image = Image.new("RGBA", ink.size, IVORY)
     image.paste(EBONY, mask=ink)
     image.putalpha(_silhouette(ink))
-    return image.resize((pixels, pixels), Image.Resampling.LANCZOS)
+    return _posterised(image.resize((pixels, pixels), Image.Resampling.LANCZOS))
+
+
+def _posterised(image: Image.Image) -> Image.Image:
+    """Few shades keep a board within a palette, which makes it smaller and quicker to store."""
+    levels = np.asarray(image) / 255
+    light, alpha = (np.round(levels[..., n] * (SHADES - 1)) / (SHADES - 1) for n in (1, 3))
+    colours = np.add(EBONY, light[..., None] * np.subtract(IVORY, EBONY))
+    return Image.fromarray(np.dstack([colours, 255 * alpha]).round().astype(np.uint8))
 
 
 def _ink(symbol: str, size: int) -> Image.Image:

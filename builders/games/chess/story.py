@@ -1,63 +1,104 @@
-"""Records a chess trace: a step recorder that draws boards and tries candidate moves."""
+"""Records a chess trace: a step recorder that draws diagrams and tries candidate moves."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
 import chess
+from cozy_chess import Move
 
 from zebra_cot.builders import Explanation, StepRecorder, Style
-from zebra_cot.builders.games.chess.checkmate import around_king, guards, why_mate
-from zebra_cot.builders.games.chess.notation import describe_turn, plain_san, side
-from zebra_cot.builders.games.chess.picture import Arrow, BoardPainter, arrow
+from zebra_cot.builders.games.chess.checkmate import free_squares, how_it_answers, why_mate
+from zebra_cot.builders.games.chess.diagrams import Diagram, KingSquares, Marks, MovesMarked
+from zebra_cot.builders.games.chess.forcing import replies
+from zebra_cot.builders.games.chess.notation import describe_turn, open_san, played, side, squares
+from zebra_cot.builders.games.chess.picture import BoardPainter
+from zebra_cot.builders.games.chess.search import position_of, to_board, to_search
 from zebra_cot.builders.wording import sentences
 
 HOW_TO_ANSWER = "Answer with one move in algebraic notation."
 
 
 class Story(StepRecorder):
-    def __init__(self, board: chess.Board, rng: Random, style: Style) -> None:
+    """Candidates are taken across the board, from the left if `from_left`."""
+
+    def __init__(self, fen: str, rng: Random, style: Style) -> None:
         super().__init__(rng)
-        self.board = board
+        self.board = board = chess.Board(fen)
+        self.position = position_of(board)
         self.us, self.them = side(board.turn), side(not board.turn)
+        self.from_left = rng.random() < 0.5
         self._painter = BoardPainter(style)
 
-    def draw(
-        self,
-        board: chess.Board,
-        caption: str,
-        arrows: Iterable[Arrow] = (),
-        crosses: Iterable[chess.Square] = (),
-    ) -> None:
-        self.show(self._painter.draw(board, caption, arrows, crosses))
+    def draw(self, diagram: Diagram) -> None:
+        picture = self._painter.draw(
+            diagram.board, diagram.caption, diagram.arrows, diagram.crosses
+        )
+        self.show(picture, diagram)
 
-    def examine_moves(
-        self, moves: Sequence[chess.Move], right: chess.Move, labels: Sequence[str] = ()
-    ) -> Iterator[chess.Move]:
-        """Draw the candidates, then yield them. A move's first picture shows its refutation."""
-        self.draw(self.board, "Candidate moves", [arrow(move, "blue") for move in moves])
-        labels = labels or [self.board.san(move) for move in moves]
-        for label in self.examine(labels, labels[moves.index(right)], refuted_at_once=True):
-            yield moves[labels.index(label)]
+    def mark(self, board: chess.Board, marks: Marks, moves: Iterable[Move]) -> None:
+        self.draw(MovesMarked(board, marks, [to_board(board, move) for move in moves]))
 
-    def distractors_before(
-        self, moves: Sequence[chess.Move], right: chess.Move
-    ) -> Iterator[chess.Move]:
-        """Introduce each candidate up to `right` in neutral words, and yield the wrong ones."""
-        for move in self.examine_moves(moves, right):
-            name = plain_san(self.board, move)
-            first = f"I start with {name}.", f"First I try {name}.", f"I look at {name} first."
-            later = f"Next I try {name}.", f"What about {name}?", f"I go back and play {name}."
-            self.say_one(*(first if self.shown == 1 else later))
-            if move == right:
+    def say_order(self, count: int, first: str = "") -> None:
+        way = "left to right" if self.from_left else "right to left"
+        if count == 1:
+            self.say("There is only one.")
+        else:
+            self.say(f"There are {count}. I take them {first}by landing square, from {way}.")
+
+    def examine_moves(self, moves: Sequence[Move], solution: str) -> Iterator[chess.Move]:
+        """Yield the moves up to `solution`, which is in UCI."""
+        named = {self.board.san(x): x for x in (to_board(self.board, move) for move in moves)}
+        answer = self.board.san(chess.Move.from_uci(solution))
+        for name in self.examine(list(named), answer):
+            yield named[name]
+            if name == answer:
                 return
-            yield move
 
-    def draw_mate(self, board: chess.Board, caption: str) -> None:
-        """Draw the mating net, and explain why it is mate."""
-        nets = [(guard, square, "orange") for square, guard in guards(board, board.turn).items()]
-        self.draw(board, caption, nets, around_king(board, board.turn))
-        self.say_one(why_mate(board))
+    def announce(self, move: chess.Move, then: str) -> None:
+        name = open_san(self.board, move)
+        self.say_one(f"I try {name}, and {then}.", f"I play {name}, and {then}.")
+
+    def announce_reply(
+        self, tried: chess.Board, reply: Move, number: int, then: str
+    ) -> chess.Board:
+        """Returns the board after the reply. `number` counts those tried before it."""
+        name = open_san(tried, move := to_board(tried, reply))
+        if number:
+            self.say(f"I go back and try {name} instead, and {then}.")
+        else:
+            self.say_one(
+                f"I play {name}, and {then}.", f"I let {self.them} play {name}, and {then}."
+            )
+        return played(tried, move)
+
+    def count_replies(self, checked: chess.Board) -> None:
+        if (count := checked.legal_moves.count()) == 1:
+            self.say_one(f"{self.them} has just one legal reply.", "The reply is forced.")
+        else:
+            order = ", and I try captures first" * any(checked.generate_legal_captures())
+            self.say(f"{self.them} has {count} legal replies{order}.")
+
+    def test_mate(self, checked: chess.Board) -> None:
+        """Draw the squares around a king in check, and conclude whether it is mate."""
+        self.draw(KingSquares(checked))
+        if free := free_squares(checked):
+            self.say(f"The king can still go to {squares(free, 'or')}.")
+        elif checked.is_checkmate():
+            self.say("The king has no square left.", why_mate(checked))
+        else:
+            reply = first_reply(checked)
+            self.say(
+                f"The king has no square left, but {self.them} has {open_san(checked, reply)}: "
+                f"{how_it_answers(checked, reply)}."
+            )
 
     def finish(self, question: str) -> Explanation:
         start = self._painter.draw(self.board, f"{self.us} to move")
         return self.explanation(start, sentences(describe_turn(self.board), question))
+
+
+def first_reply(checked: chess.Board) -> chess.Move:
+    """The first answer to the check that has just been given, in the order of `replies`."""
+    before = checked.copy()
+    check = before.pop()
+    return to_board(checked, replies(position_of(before), to_search(before, check))[0])

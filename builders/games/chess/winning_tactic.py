@@ -1,92 +1,78 @@
-"""A fork, pin, skewer or other tactic that wins material by force."""
+"""A fork, skewer or other tactic that starts with a check or a capture, and wins material."""
 
-from functools import cache
 from random import Random
 
 import chess
 from cozy_chess import Move
 
 from zebra_cot.builders import Explanation, State, Style, register_task
-from zebra_cot.builders.games.chess.base import MoveTask, move_state, unpack
-from zebra_cot.builders.games.chess.commentary import loose_pieces, show_failure, show_success
-from zebra_cot.builders.games.chess.lines import Line, failing_tries, is_robust, unique_win
-from zebra_cot.builders.games.chess.motifs import find_motif
-from zebra_cot.builders.games.chess.notation import plain_san
-from zebra_cot.builders.games.chess.search import (
-    CRITERION,
-    WINNING_GAIN,
-    Position,
-    after,
-    to_board,
-    value,
-    wins,
-)
+from zebra_cot.builders.games.chess.base import MoveTask, move_state
+from zebra_cot.builders.games.chess.diagrams import FIRST_FORCING_MOVES
+from zebra_cot.builders.games.chess.forcing import forcing_moves, gain_of
+from zebra_cot.builders.games.chess.search import WINNING_GAIN, Position, to_board, wins
 from zebra_cot.builders.games.chess.story import HOW_TO_ANSWER, Story
-from zebra_cot.builders.wording import listed, pick
-
-DISTRACTORS = {"easy": 1, "medium": 2, "hard": 3}
+from zebra_cot.builders.games.chess.tactic_task import (
+    POINTS_RULE,
+    TacticParameters,
+    TacticTask,
+    motif_of,
+)
+from zebra_cot.builders.games.chess.tactic_trace import note_threat, try_for_material
+from zebra_cot.builders.levels import Range, by_level
+from zebra_cot.builders.wording import pick
 
 
 @register_task
-class WinningTactic(MoveTask):
-    """Find the fork, pin, skewer, discovered attack or attack on a defender that wins."""
+class WinningTactic(MoveTask, TacticTask):
+    """Find the fork, skewer, discovered attack or attack on a defender that wins material."""
 
     name = "winning_tactic"
 
-    def pose(self, position: Position, difficulty: str, rng: Random) -> State | None:
-        @cache
-        def has_winning_capture() -> bool:
-            return value(position, 0, WINNING_GAIN - 1, WINNING_GAIN) >= WINNING_GAIN
+    def parameters(self, level: int) -> TacticParameters:
+        return TacticParameters(
+            forcing_moves=by_level(level, Range(2, 3), Range(4, 6), Range(3, 6)),
+            replies=by_level(level, Range(1, 2), Range(1, 3), Range(1, 3)),
+            exchange=by_level(level, False, False, True),
+        )
 
-        def fits_difficulty(move: Move) -> bool:
-            is_check = bool(after(position, move).checkers())
-            difficulties = _difficulty(is_check, is_fork=True), _difficulty(is_check, is_fork=False)
-            return difficulty in difficulties and not has_winning_capture()
-
-        key = unique_win(position, fits_difficulty)
-        if key is None:
+    def confirm(
+        self, position: Position, key: Move, parameters: TacticParameters, rng: Random
+    ) -> State | None:
+        moves, board = forcing_moves(position), chess.Board(position.fen())
+        motif = motif_of(board, to_board(board, key))
+        if motif is None or not self.is_sound(position, key, moves):
             return None
-        board = chess.Board(position.fen())
-        line = Line.best_after(board, to_board(board, key))
-        motif = find_motif(board, line.moves)
-        is_check = board.gives_check(line.moves[0])
-        if motif is None or _difficulty(is_check, motif.name == "fork") != difficulty:
-            return None
-        if not is_robust(board, line):
-            return None
-        distractors = failing_tries(position)[: DISTRACTORS[difficulty]]
-        if len(distractors) < DISTRACTORS[difficulty]:
-            return None
-        return {**move_state(position, key, distractors), "motif": motif.name, "gain": line.gain}
+        state = move_state(position, key, (move for move in moves if move != key))
+        return {
+            **state,
+            "motif": motif.name,
+            "gain": gain_of(position, key),
+            "structure": motif.name,
+        }
 
     def solves(self, position: Position, move: Move) -> bool:
         return wins(position, move)
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
-        board, key, candidates = unpack(state, rng)
-        story = Story(board, rng, style)
-        names = listed(plain_san(board, move) for move in candidates)
-        story.say_one(loose_pieces(board))
+        story = Story(state["fen"], rng, style)
+        board, candidates = story.board, forcing_moves(story.position, from_left=story.from_left)
+        note_threat(story)
         story.say_one(
-            f"I look at checks, captures and threats, and mark {names}.",
-            f"A tactic starts with a forcing move, so I consider {names}.",
-            f"The forcing moves that catch my eye are {names}.",
+            "A tactic starts with a forcing move, so I mark every check and capture of a piece.",
+            "I mark the forcing moves: all the checks, and the captures of anything but a pawn.",
         )
-        for move in story.distractors_before(candidates, key):
-            show_failure(story, Line.best_after(board, move))
-            story.say_one(
-                f"So {board.san(move)} is not it.", "That will not do.", "I drop this idea."
-            )
-        show_success(story, Line.best_after(board, key))
-        story.say_one(f"So {board.san(key)} wins material.", f"The tactic is {board.san(key)}.")
+        story.mark(board, FIRST_FORCING_MOVES, candidates)
+        story.say_order(len(candidates), "checks first, ")
+        for move in story.examine_moves(candidates, state["move"]):
+            try_for_material(story, move)
+            if move.uci() != state["move"]:
+                story.say_one(f"So {board.san(move)} is not it.", "I drop this idea.")
+        name, motif = self.answer(state), motif_of(board, chess.Move.from_uci(state["move"]))
+        story.say_one(f"So {name} wins material by force.", f"No reply holds against {name}.")
+        story.say(motif.sentence if motif else "")
         question = pick(
             rng,
             f"Which move wins at least {WINNING_GAIN} points of material by force?",
             f"Find the tactic that wins {story.us} {WINNING_GAIN} points of material or more.",
         )
-        return story.finish(f"{question} {HOW_TO_ANSWER}\n\n{CRITERION}")
-
-
-def _difficulty(is_check: bool, is_fork: bool) -> str:
-    """Players look for checks and forks first. An easy tactic is both, and a hard one neither."""
-    return ("hard", "medium", "easy")[is_check + is_fork]
+        return story.finish(f"{question} {POINTS_RULE} {HOW_TO_ANSWER}")

@@ -1,4 +1,4 @@
-"""Independent solvers that follow the questions' wording, with python-chess, not cozy-chess."""
+"""Independent solvers with python-chess, not cozy-chess."""
 
 import chess
 
@@ -25,7 +25,7 @@ def winning_tactic(state, answer):
 
 def best_move(state, answer):
     board = chess.Board(state["fen"])
-    winners = [wins(board, board.parse_uci(option), 1) for option in state["options"]]
+    winners = [wins(board, board.parse_uci(option), 2) for option in state["options"]]
     return winners == [letter == answer for letter in "ABCD"]
 
 

@@ -1,11 +1,12 @@
-"""Checks each sentence of a chess trace against the picture before it."""
+"""Checks each sentence of a chess trace, and of its words, against the picture before it."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 import chess
 
-from tests.builders.games.chess.checkers import has_mate, lead, wins
+from tests.builders.games.chess.checkers import has_mate, lead
 
 SQUARE = "[a-h][1-8]"
 MOVE = r"(?:O-O(?:-O)?|[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=[QRBN])?)[+#]?"
@@ -17,28 +18,43 @@ SQUARES = f"{SQUARE}(?:(?:, | and | or ){SQUARE})*"
 SIDE = "(White|Black)"
 WORTH = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9, "king": 100}
 # A sentence that no pattern matches may name moves, but no piece, count or result.
-FACTUAL = re.compile(rf"{KIND} on|\b\d+\b|\bgets\b|\bcovers {SQUARE}|\blegal\b|\(red\)")
+FACTUAL = re.compile(rf"{KIND} on|\b\d+\b|\bgets\b|\bcovers {SQUARE}|\blegal\b")
 READERS = []
 
 
 @dataclass
 class Scene:
-    """`board` is in the picture before the thought, with the moves that led to it from `root`."""
+    """`board` is in the picture before the thought, and `boards` are all the trace's."""
 
-    root: chess.Board
+    boards: list
     board: chess.Board
-    following: chess.Board | None
-    defence: chess.Move | None = None
-    # The position after the key of a mate in two, and the replies not yet answered.
-    proof: dict = field(default_factory=dict)
+    marked: list | None = None
+    gains: list = field(default_factory=list)
+
+    @property
+    def root(self):
+        return self.boards[0]
+
+    @property
+    def tried(self):
+        return after(self.root, self.board.move_stack[0])
+
+    @property
+    def net(self):
+        return lead(self.board, self.root.turn) - lead(self.root, self.root.turn)
 
 
-def check_trace(boards, thoughts):
+def check_trace(boards, words, thoughts):
     """`boards[0]` is the problem, and `boards[k]` the k-th reasoning picture."""
-    proof = {}
-    for board, following, thought in zip(boards, [*boards[1:], None], thoughts, strict=True):
-        scene = Scene(boards[0], board, following, proof=proof)
-        for sentence in re.split(r"(?<=[.?]) ", thought):
+    for board, said, thought in zip(boards, ["", *words], thoughts, strict=True):
+        # The words alone give the board.
+        line = re.match(rf"(?:(?:After|The line so far is) ({MOVE}(?: {MOVE})*)[,.] ?)?", said)
+        replayed = boards[0].copy()
+        for name in _moves(line[0]):
+            replayed.push_san(name.rstrip("+"))
+        assert replayed == board
+        scene = Scene(boards, board)
+        for sentence in [said[line.end() :], *re.split(r"(?<=[.?]) ", thought)]:
             text = re.sub("^The ", "the ", sentence)
             found = [(read, m) for pattern, read in READERS if (m := re.search(pattern, text))]
             assert found or not FACTUAL.search(sentence), f"unchecked: {sentence}"
@@ -99,11 +115,10 @@ def describes(board, move, text):
     mover = chess.piece_name(board.piece_type_at(start))
     deeds = {
         rf"^the {mover} on ({SQUARE})": lambda at: squares(at) == {start},
-        rf"(?:takes|gets away by taking) ({PIECE})": lambda p: places(board, p, not us) == [end],
+        rf"takes ({PIECE})": lambda p: places(board, p, not us) == [end],
         "(?:takes a pawn|captures) en passant": lambda: board.is_en_passant(move),
         rf"goes from ({SQUARE}) to ({SQUARE})": lambda a, b: a + b == move.uci()[:4],
         rf"blocks on ({SQUARE})": lambda at: board.is_check() and squares(at) == {end},
-        rf"steps to ({SQUARE}), which nothing covers": lambda at: squares(at) == {end},
         rf"becomes a ({KIND})": lambda kind: kind == chess.piece_name(move.promotion),
         "gives check": lambda: end in result.checkers(),
         "uncovers a check": lambda: result.is_check(),
@@ -129,10 +144,9 @@ def lines_up(board, slider, front, back):
     return is_hidden and attacks(without(board, blocker), slider, back)
 
 
-@reads(rf"({MOVE}) \((?:red|green|blue)\): (.*)\.")
+@reads(rf"^With ({MOVE}), (.*)\.")
 def _(scene, name, text):
-    scene.defence = scene.board.parse_san(name)
-    return scene.board.san(scene.defence) == name and describes(scene.board, scene.defence, text)
+    return describes(scene.board, scene.board.parse_san(name.rstrip("+")), text)
 
 
 @reads(rf"^(the {KIND} (?:takes|goes|blocks) .*|\w+ castles)\.")
@@ -140,22 +154,162 @@ def _(scene, text):
     return describes(before(scene.board), scene.board.peek(), text)
 
 
-@reads(rf"{SIDE}'s king on ({SQUARE}) (?:can step only to ({SQUARES})|has no free square)")
-def _(scene, side, king, room):
+def capture_gain(board, move):
+    is_protected = any(x.to_square == move.to_square for x in after(board, move).legal_moves)
+    return worth(board, move.to_square) - worth(board, move.from_square) * is_protected
+
+
+def takes_piece(board, move):
+    """A capture of more than a pawn, or a promotion, which wins as much."""
+    return (
+        (board.piece_type_at(move.to_square) or chess.PAWN) > chess.PAWN
+        or (move.promotion or 0) > chess.BISHOP
+        or bool(move.promotion and board.is_capture(move))
+    )
+
+
+RULES = {
+    "check with": chess.Board.gives_check,
+    "check, or take a piece, with": lambda b, move: b.gives_check(move) or takes_piece(b, move),
+    "take a piece with": takes_piece,
+    "take back with": lambda board, move: move.to_square == board.peek().to_square,
+    "answer": lambda board, _: board.is_check(),
+}
+NO_MOVES = {
+    "has no check": "check with",
+    "can take no piece": "take a piece with",
+    "cannot take back": "take back with",
+}
+
+
+@reads(rf"^{SIDE} (?:can ({'|'.join(RULES)}) ({MOVES})|({'|'.join(NO_MOVES)}))\.")
+def _(scene, side, rule, names, none):
+    """The marked moves are all that the rule gives, and no others."""
+    board, follows = scene.board, RULES[rule or NO_MOVES[none]]
+    scene.marked = [move for move in board.legal_moves if follows(board, move)]
+    named = [board.parse_san(name.rstrip("+")) for name in _moves(names or "")]
+    return side == _name(board.turn) and Counter(named) == Counter(scene.marked)
+
+
+@reads(r"^There (?:are (\d+)|is only one)\.|take back in (\d+) ways")
+def _(scene, count, ways):
+    return len(scene.marked) == int(count or ways or 1)
+
+
+@reads("No piece can be taken|Without a check there is no mate|Nothing can take back")
+def _(scene):
+    return scene.marked == []
+
+
+@reads(rf"^{MOVE} takes a ({KIND}), for (\d) points?\.")
+def _(scene, kind, points):
+    return WORTH[kind] == int(points) == scene.net
+
+
+@reads(r"stays (\d) points? (?:up|down)")
+def _(scene, points):
+    return lead(scene.tried, scene.root.turn) - lead(scene.root, scene.root.turn) == int(points)
+
+
+@reads(rf"^({MOVE}) takes a ({KIND})(?: that is not protected:|, but the ({KIND}) .* =) (-?\d+)")
+def _(scene, name, victim, lost, points):
+    move = scene.board.parse_san(name.rstrip("+"))
+    replies = after(scene.board, move).legal_moves
+    is_protected = any(reply.to_square == move.to_square for reply in replies)
+    scene.gains.append(int(points))
+    return (
+        worth(scene.board, move.to_square) == WORTH[victim]
+        and WORTH.get(lost, 0) == worth(scene.board, move.from_square) * is_protected
+        and WORTH[victim] - WORTH.get(lost, 0) == int(points)
+    )
+
+
+@reads(rf"^(So far|With .*) the line (?:is even|(wins|costs) {SIDE} (\d+) point)")
+def _(scene, opening, verb, side, points):
+    stated = int(points or 0) * (1 if verb == "wins" else -1)
+    gain = 0 if opening == "So far" else max(scene.gains)
+    return stated == scene.net + gain and side in (None, _name(scene.root.turn))
+
+
+@reads(rf"so {SIDE} holds")
+def _(scene, side):
+    is_complete = len(scene.gains) == len(scene.marked)
+    return is_complete and scene.net + max([0, *scene.gains]) < 2 and side != _name(scene.root.turn)
+
+
+@reads(rf"^({MOVE} is met by .*)\.")
+def _(scene, text):
+    for check, reply in re.findall(rf"({MOVE}) (?:is met )?by ({MOVE})", text):
+        scene.marked.remove(move := scene.board.parse_san(check))
+        after(scene.board, move).parse_san(reply)
+    return True
+
+
+@reads(rf"threatens to take ({PIECE}) with ({MOVE})")
+def _(scene, victim, name):
     passed = after(scene.root, chess.Move.null())
-    steps = {m.to_square for m in passed.legal_moves if m.from_square == passed.king(passed.turn)}
-    steps &= set(passed.attacks(passed.king(passed.turn)))
-    is_named = (side == "White") == passed.turn and squares(king) == {passed.king(passed.turn)}
-    return is_named and steps == squares(room or "")
+    move = passed.parse_san(name)
+    is_named = places(passed, victim, scene.root.turn) == [move.to_square]
+    return is_named and capture_gain(passed, move) >= 2
 
 
-@reads(rf"{SIDE}'s king is on ({SQUARE})(?:, and nothing defends ({PIECES}))?")
-def _(scene, side, king, loose):
-    board, colour = scene.root, side == "White"
-    officers = chess.SquareSet(board.occupied_co[colour] & ~board.pawns & ~board.kings)
-    undefended = {at for at in officers if not board.attackers(colour, at)}
-    named = set(places(board, loose or "", colour))
-    return squares(king) == {board.king(colour)} and named == undefended
+@reads(
+    rf"^({PIECE} attacks {PIECE}(?:(?:, | and ){PIECE} attacks {PIECE})*|\w+ attacks no piece)\."
+)
+def _(scene, text):
+    passed = after(scene.board, chess.Move.null())
+    scene.marked = [move for move in passed.legal_moves if takes_piece(passed, move)]
+    pairs = re.findall(f"({PIECE}) attacks ({PIECE})", text)
+    return len(pairs) == len(scene.marked) and all(attacks(scene.board, *pair) for pair in pairs)
+
+
+@reads(rf"No capture would gain|It threatens no piece|It threatens to win ({PIECE})")
+def _(scene, victim):
+    passed = after(scene.board, chess.Move.null())
+    gaining = [move.to_square for move in scene.marked if capture_gain(passed, move) > 0]
+    return places(passed, victim, scene.board.turn)[0] in gaining if victim else not gaining
+
+
+@reads("no check and takes nothing")
+def _(scene):
+    return not scene.board.is_check() and scene.net == 0
+
+
+@reads("No check is left")
+def _(scene):
+    return scene.marked == [] and not has_mate(scene.board)
+
+
+@reads("covers every defence|has nothing else|No reply holds|wins material by force")
+def _(scene):
+    """Every answer to a check has been drawn, and every recapture."""
+    tried = scene.tried
+    rule = RULES["answer" if tried.is_check() else "take back with"]
+    lines = [board.move_stack for board in scene.boards if board.move_stack[:1] == tried.move_stack]
+    needed = {move for move in tried.legal_moves if rule(tried, move)}
+    return {line[1] for line in lines if line[1:]} == needed
+
+
+@reads(rf"king can still go to ({SQUARES})|king has no square left")
+def _(scene, named):
+    king = scene.board.king(scene.board.turn)
+    steps = {move.to_square for move in scene.board.legal_moves if move.from_square == king}
+    return steps == squares(named or "")
+
+
+@reads(rf"no square left, but {SIDE} has ({MOVE}): (.*)\.")
+def _(scene, side, name, text):
+    return describes(scene.board, scene.board.parse_san(name.rstrip("+")), text)
+
+
+@reads(r"# is (?:check)?mate|# mates|is checkmated")
+def _(scene):
+    return scene.board.is_checkmate()
+
+
+@reads(r"leads to mate in (\d)")
+def _(scene, moves):
+    return scene.board.is_checkmate() and len(scene.board.move_stack) == 2 * int(moves) - 1
 
 
 @reads(rf"in check from ({PIECES})|stop both checks, from ({PIECES})")
@@ -163,41 +317,31 @@ def _(scene, one, other):
     return set(places(scene.board, one or other, not scene.board.turn)) == {*scene.board.checkers()}
 
 
-@reads(rf"(?:be a check, so I mark|can give one with|checks, and find) ({MOVES})")
-def _(scene, names):
-    return all(scene.root.gives_check(scene.root.parse_san(n)) for n in re.findall(MOVE, names))
-
-
-@reads("no mate at once|No check mates yet")
-def _(scene):
-    return not has_mate(scene.root)
-
-
 @reads(rf"({PIECE}) forks ({PIECES})")
 def _(scene, attacker, targets):
-    return len(squares(targets)) > 1 and attacks(scene.board, attacker, targets)
+    return len(squares(targets)) > 1 and attacks(scene.tried, attacker, targets)
 
 
 @reads(rf"^({PIECE}) pins ({PIECE}) to ({PIECE})")
 def _(scene, slider, front, back):
-    is_dearer = worth(scene.board, *squares(back)) > worth(scene.board, *squares(front))
-    return is_dearer and lines_up(scene.board, slider, front, back)
+    is_dearer = worth(scene.tried, *squares(back)) > worth(scene.tried, *squares(front))
+    return is_dearer and lines_up(scene.tried, slider, front, back)
 
 
 @reads(rf"^({PIECE}) attacks ({PIECE}), which ({PIECE}) pins to ({PIECE})")
 def _(scene, attacker, front, slider, back):
-    return attacks(scene.board, attacker, front) and lines_up(scene.board, slider, front, back)
+    return attacks(scene.tried, attacker, front) and lines_up(scene.tried, slider, front, back)
 
 
 @reads(rf"skewer: ({PIECE}) attacks ({PIECE}), with ({PIECE}) behind it")
 def _(scene, slider, front, back):
-    is_dearer = worth(scene.board, *squares(back)) > worth(scene.board, *squares(front))
-    return not is_dearer and lines_up(scene.board, slider, front, back)
+    is_dearer = worth(scene.tried, *squares(back)) > worth(scene.tried, *squares(front))
+    return not is_dearer and lines_up(scene.tried, slider, front, back)
 
 
 @reads(rf"move opens the line from ({PIECE}) to ({PIECE})(?:, while ({PIECE}) attacks ({PIECES}))?")
 def _(scene, slider, target, mover, others):
-    return opens(scene.board, slider, target) and (not mover or attacks(scene.board, mover, others))
+    return opens(scene.tried, slider, target) and (not mover or attacks(scene.tried, mover, others))
 
 
 @reads(rf"({PIECE}) (?:was|away from) protecting ({PIECE})")
@@ -215,18 +359,6 @@ def _(scene):
     return scene.board.legal_moves.count() == 1
 
 
-@reads(rf"(?:none saves more than|none does better than) ({MOVE})")
-def _(scene, name):
-    scene.proof["best defence"] = scene.board.parse_san(name)
-    return True
-
-
-@reads(rf"(?:I play out|line runs|the board after) ({MOVES})")
-def _(scene, names):
-    board = scene.root.copy()
-    return [board.san_and_push(move) for move in scene.following.move_stack] == names.split()
-
-
 @reads(rf"^{SIDE} gets (?!out)(.*), so (?:{SIDE} (gains|loses) (\d+) points?|the trade is even)")
 def _(scene, first, hauls, side, verb, points):
     us, board = scene.root.turn, scene.root.copy()
@@ -240,71 +372,16 @@ def _(scene, first, hauls, side, verb, points):
     for haul in f"{first} gets {hauls}".split(", while "):
         for count, kind in re.findall(rf"\b(a|\d) ((?:new )?{KIND})", haul):
             told += [(haul.startswith("White"), kind)] * (1 if count == "a" else int(count))
-    # "None does better" holds if the first move wins what this line does, against every reply.
-    if defence := scene.proof.pop("best defence", None):
-        key, reply = scene.board.move_stack[:2]
-        assert reply == defence
-        assert wins(scene.root, key, net)
     stated = int(points or 0) * (1 if verb == "gains" else -1)
     return sorted(real) == sorted(told) and net == stated and side in (None, _name(us))
 
 
-@reads(rf"Taking back gains {SIDE} nothing, in view of ({MOVES})")
-def _(scene, side, names):
-    board, us = scene.board.copy(), scene.board.turn
-    moves = [board.push_san(name) for name in names.split()]
-    is_recapture = side == _name(us) and moves[0].to_square == scene.board.peek().to_square
-    is_mated = board.is_checkmate() and board.turn == us
-    return is_recapture and (is_mated or lead(board, us) <= lead(scene.board, us))
-
-
 @reads("No material changes hands")
 def _(scene):
-    line = scene.board.move_stack
-    # A quiet reply is shown as an arrow, and not played.
-    end = after(scene.board, scene.defence) if len(line) == 1 and scene.defence else scene.board
-    return len(end.piece_map()) == len(scene.root.piece_map()) and not any(
-        m.promotion for m in line
-    )
+    return len(scene.board.piece_map()) == len(scene.root.piece_map()) and scene.net == 0
 
 
-@reads(rf"{SIDE} (?:is checkmated|has no legal move)")
-def _(scene, side):
-    end = after(scene.board, scene.defence) if scene.defence else scene.board
-    return end.is_checkmate() and side == _name(end.turn)
-
-
-@reads(rf"(?:threatens|threat is) ({MOVE}) \(green\)")
-def _(scene, name):
-    passed = after(scene.board, chess.Move.null())
-    return after(passed, passed.parse_san(name)).is_checkmate()
-
-
-@reads(rf"^Then (?:.*(?:with|only check,) ({MOVES})|none of \w+'s (\d+) checks|\w+ has no check)")
-def _(scene, names, count):
-    board = after(scene.board, scene.defence)
-    checks = sorted(board.san(move) for move in board.legal_moves if board.gives_check(move))
-    is_listed = len(checks) == int(count) if count else checks == sorted(_moves(names or ""))
-    return is_listed and not has_mate(board)
-
-
-@reads(rf"^After ({MOVES})(?: or any of (\d+) other moves)? comes ({MOVE})")
-def _(scene, names, others, mate):
-    tried = after(scene.root, scene.board.move_stack[0])
-    open_replies = scene.proof.setdefault("open", set(tried.legal_moves))
-    results = {reply: after(tried, reply) for reply in open_replies}
-    mated = {r for r, board in results.items() if mate in map(board.san, board.legal_moves)}
-    open_replies -= mated
-    named = {tried.parse_san(name) for name in _moves(names)}
-    return mate.endswith("#") and named <= mated and len(mated) == len(named) + int(others or 0)
-
-
-@reads("covers every defence|has nothing else")
-def _(scene):
-    return scene.proof["open"] == set()
-
-
-@reads(r"king cannot move: (.*)\.")
+@reads(rf"^((?:{PIECE} (?:covers|is protected)|\w+'s own piece).*)\.")
 def _(scene, text):
     board, told = scene.board, []
     king = board.king(board.turn)
@@ -320,7 +397,8 @@ def _(scene, text):
             own = re.fullmatch(rf"{_name(board.turn)}'s own pieces? fills? ({SQUARES})", clause)
             assert all(board.color_at(at) == board.turn for at in squares(own[1]))
             told += squares(own[1])
-    return board.is_checkmate() and sorted(told) == list(board.attacks(king))
+    steps = [move.to_square for move in board.legal_moves if move.from_square == king]
+    return sorted(told + steps) == list(board.attacks(king))
 
 
 @reads(rf"^No (other )?\w+ piece attacks ({PIECE})")

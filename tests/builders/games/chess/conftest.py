@@ -1,7 +1,6 @@
 import pytest
 
 from tests.builders.games.chess.claims import check_trace
-from zebra_cot.builders.games.chess.picture import BoardPainter
 
 
 @pytest.fixture(autouse=True)
@@ -10,13 +9,12 @@ def no_engine(monkeypatch):
 
 
 @pytest.fixture
-def check_claims(monkeypatch):
-    """Boards stand in for their pictures, so that an explanation can be read against them."""
-    monkeypatch.setattr(BoardPainter, "__init__", lambda self, style: None)
-    monkeypatch.setattr(BoardPainter, "draw", lambda self, board, *marks: board.copy())
+def check_claims():
+    """Reads an explanation against the boards that its pictures were drawn from."""
 
     def check(explanation, edit=lambda thought: thought):
-        boards = [explanation.question[0], *explanation.steps[1::2]]
-        check_trace(boards, [edit(thought) for thought in explanation.steps[::2]])
+        boards = [explanation.states[0].board.root(), *(x.board for x in explanation.states)]
+        words = [edit(state.words()) for state in explanation.states]
+        check_trace(boards, words, [edit(thought) for thought in explanation.steps[::2]])
 
     return check

@@ -108,7 +108,7 @@ def test_all_real_puzzles_build_with_their_solutions(samples, tmp_path):
         assert score(f"Final Answer: {solution}", row).correct
         for move in (solution, *rest):
             board.push_uci(move)
-        is_short_mate = board.is_checkmate() and len(rest) <= 2
+        is_short_mate = board.is_checkmate() and len(rest) <= 2 and row["answer"][-1] in "+#"
         assert row["task"] == (
             f"mate_in_{1 + len(rest) // 2}" if is_short_mate else "lichess_puzzle"
         )

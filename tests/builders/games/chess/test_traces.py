@@ -3,30 +3,28 @@ from random import Random
 
 import chess
 import pytest
-from cozy_chess import Move
 from PIL import ImageChops
 
 from zebra_cot import score
 from zebra_cot.builders import Style
 from zebra_cot.builders.drawing import Grid
-from zebra_cot.builders.games.chess.best_move import by_similarity
 from zebra_cot.builders.games.chess.picture import BoardPainter
 from zebra_cot.builders.games.chess.playouts import play_game
-from zebra_cot.builders.games.chess.search import position_of
-from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.games.chess.search import position_of, to_search
+from zebra_cot.builders.games.chess.soundness import is_only_win
+from zebra_cot.builders.generation import parameters_of, sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
+from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("chess")}
 FORK = {"fen": "r3k3/pp3ppp/8/3N4/8/8/PP3PPP/5RK1 w - - 0 1", "move": "d5c7", "rivals": ["d5f6"]}
-RECAPTURE = "7k/p6p/p6B/3r3R/3b1PP1/8/3pr3/1K5R b - - 2 36"
 
 
-@pytest.mark.parametrize("difficulty", DIFFICULTIES)
+@pytest.mark.parametrize("level", range(3))
 @pytest.mark.parametrize("name", TASKS)
-def test_every_claim_holds(name, difficulty, check_claims):
+def test_every_claim_holds(name, level, check_claims):
     for index in range(3):
-        state = sample_problem(TASKS[name], difficulty, "train", 1, index)
+        state = sample_problem(TASKS[name], level, "train", 1, index)
         for seed in range(2):
             check_claims(TASKS[name].explain(state, Random(seed), Style()))
 
@@ -35,15 +33,13 @@ def test_every_claim_holds(name, difficulty, check_claims):
     ("name", "fen", "move", "phrase"),
     [
         ("winning_tactic", FORK["fen"], "d5c7", "forks the king on e8 and the rook on a8"),
-        ("winning_tactic", "4k3/pp6/8/4q3/8/8/PP1B4/R4K2 w - - 0 1", "a1e1", "pins the queen"),
         ("winning_tactic", "6q1/8/8/3k4/8/8/PP6/K2B4 w - - 0 1", "d1b3", "It is a skewer"),
         ("winning_tactic", "3q2k1/5ppp/8/8/8/3B4/5PPP/3R2K1 w - - 0 1", "d3h7", "discovered"),
-        ("winning_tactic", RECAPTURE, "e2e1", "gains White nothing, in view of gxh5 d1=Q"),
         ("mate_in_1", "6rk/6pp/7N/8/8/8/8/K7 w - - 0 1", "h6f7", "cannot be blocked"),
         ("mate_in_1", "6k1/5ppp/8/8/8/8/8/K3R3 w - - 0 1", "e1e8", "Nothing can block on f8"),
         ("mate_in_1", "6rk/7p/8/4N3/8/8/1B6/K7 w - - 0 1", "e5f7", "both checks"),
         ("mate_in_1", "6rk/6pp/8/4N3/8/8/8/K6R w - - 0 1", "e5g6", "pinned by the rook on h1"),
-        ("mate_in_2", "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", "a1a6", "7 legal replies"),
+        ("mate_in_2", "2r3k1/5ppp/8/8/8/8/4RPPP/4R1K1 w - - 0 1", "e2e8", "So Rxe8# is mate"),
     ],
 )
 def test_textbook_ideas_are_named_and_true(name, fen, move, phrase, check_claims):
@@ -56,9 +52,10 @@ def test_textbook_ideas_are_named_and_true(name, fen, move, phrase, check_claims
     ("true", "false"),
     [
         ("and the rook on a8", "and the pawn on b7"),
-        ("takes the rook", "takes the queen"),
-        ("gains 5", "gains 4"),
-        ("nothing defends the rook on a8", "nothing defends the pawn on f7"),
+        ("takes a rook", "takes a queen"),
+        ("wins White 5", "wins White 4"),
+        ("can check, or take a piece, with ", "can check, or take a piece, with Nb6 or "),
+        ("After Nc7+ Kd8", "After Nc7+ Kf8"),
     ],
 )
 def test_a_false_claim_is_caught(true, false, check_claims):
@@ -87,11 +84,53 @@ def test_any_mate_counts_in_any_notation(reply, correct):
     assert score(reply, row).correct is correct
 
 
-def test_wrong_options_are_of_the_shapes_that_win_most_often():
-    position = position_of(chess.Board("7k/8/8/8/8/8/8/RNB4K w - - 0 1"))
-    best, *tries = map(Move.from_str, ["a1a2", "a1a3", "c1d2", "b1c3", "c1b2"])
-    ranked = [str(move) for move in by_similarity(position, best, tries)]
-    assert ranked == ["b1c3", "c1d2", "a1a3", "c1b2"], "the check is unlike the best move"
+def test_a_step_does_not_depend_on_which_check_is_the_answer():
+    """Up to the first mate's picture, a trace is the same whichever of two mates is stored."""
+    fen, task = "6k1/5ppp/8/8/8/8/8/R3R1K1 w - - 0 1", TASKS["mate_in_1"]
+    one, other = (
+        task.explain({"fen": fen, "move": move, "rivals": [rival]}, Random(0), Style(64))
+        for move, rival in (("a1a8", "e1e8"), ("e1e8", "a1a8"))
+    )
+    assert one.steps[:4] == other.steps[:4]
+
+
+@pytest.mark.parametrize(
+    ("fen", "is_sound"),
+    [
+        ("r3k3/pp3ppp/8/3N4/8/8/PP3PPP/6K1 w - - 0 1", True),
+        ("r3k3/pp3ppp/8/1N1N4/8/8/PP3PPP/6K1 w - - 0 1", False),
+        ("r3k3/pp3ppp/8/3N4/8/2r5/PP3PPP/6K1 w - - 0 1", False),
+    ],
+    ids=["a fork", "two knights can fork", "the fork's square is guarded"],
+)
+def test_a_tactic_must_be_the_only_win(fen, is_sound):
+    board = chess.Board(fen)
+    key = to_search(board, chess.Move.from_uci("d5c7"))
+    assert is_only_win(position_of(board), key, 3) == is_sound
+
+
+def test_options_are_in_the_notation_of_the_trace():
+    task = TASKS["best_move"]
+    state = sample_problem(task, 0, "train", 1, 0)
+    board, told = chess.Board(state["fen"]), task.explain(state, Random(0), Style(64))
+    assert [board.parse_san(name).uci() for name in task.choices(state)] == state["options"]
+    assert f"A: {task.choices(state)[0]}" in told.question[1]
+    assert task.choices(state)[0] in told.steps[0]
+    assert len({(name[0], "x" in name) for name in task.choices(state)}) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("mate_in_1", {"checks": 30}),
+        ("mate_in_2", {"replies": 9}),
+        ("winning_tactic", {"deficit": 20}),
+        ("best_move", {"forcing_moves": 30}),
+    ],
+)
+def test_parameters_that_have_no_problem_are_refused(name, values):
+    with pytest.raises(InputError, match="must"):
+        parameters_of(TASKS[name], 0, values)
 
 
 def test_games_hold_only_legal_positions_and_players_castle():

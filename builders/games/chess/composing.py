@@ -1,0 +1,238 @@
+"""Composes positions from playouts, by trading pieces off and moving a few to other squares."""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import islice
+from operator import and_, or_
+from random import Random
+
+import cozy_chess as cozy
+from cozy_chess import BitBoard, BoardBuilder, Color, Move, Piece, Rank, Square
+
+from zebra_cot.builders.games.chess.forcing import MINOR_PIECE, answers, best_capture_gain
+from zebra_cot.builders.games.chess.playouts import play_game
+from zebra_cot.builders.games.chess.search import (
+    WINNING_GAIN,
+    Position,
+    after,
+    can_mate,
+    material,
+    piece_on,
+)
+
+# The range of plies skipped after the opening, to vary the phase of the game.
+SKIPPED_PLIES = (6, 24)
+MAX_GIVEN_AWAY = 5
+TRADES = (Piece.Pawn, Piece.Pawn, Piece.Pawn, Piece.Knight, Piece.Bishop, Piece.Rook)
+MAX_TRADES = 4
+# Playing a game costs more than varying its positions.
+VARIANTS = 6
+MIN_PIECES = 14
+# More moved pieces than this no longer look like a game.
+MAX_MOVED, MOVE_TRIES = 4, 16
+RANDOM_NEIGHBOURS = 80
+STARTS, SQUARES_PER_VICTIM = 4, 2
+
+_OFFICERS = (Piece.Knight, Piece.Bishop, Piece.Rook, Piece.Queen)
+_HOME_RANKS = reduce(or_, map(BitBoard.from_rank, (Rank.First, Rank.Second, Rank.Third)))
+_FAR_RANKS = (
+    (Color.White, BitBoard.from_rank(Rank.Sixth) | BitBoard.from_rank(Rank.Seventh)),
+    (Color.Black, BitBoard.from_rank(Rank.Third) | BitBoard.from_rank(Rank.Second)),
+)
+
+
+def middlegames(rng: Random, leads: range) -> Iterator[Position]:
+    """One playout's positions, with a few pairs of pieces traded off, and one of these `leads`."""
+    game = islice(play_game(rng), rng.randint(*SKIPPED_PLIES), None)
+    # Most kings castle short, so without mirroring a few squares would hold most answers.
+    for position in map(_mirrored, game) if rng.random() < 0.5 else game:
+        for _ in range(VARIANTS):
+            excess = material(position) - rng.choice(leads)
+            traded = _traded(position, rng, excess) if 0 <= excess <= MAX_GIVEN_AWAY else None
+            if traded and not has_far_pawn(traded) and is_calm(traded):
+                yield traded
+
+
+def rearrangements(
+    position: Position,
+    change: Callable[[Position], Position | None],
+    score: Callable[[Position], int],
+) -> Iterator[tuple[Position, int]]:
+    """Hill climbing: keep each random `change` that raises `score`. Yields positions and scores."""
+    best, moved = score(position), 0
+    yield position, best
+    for _ in range(MOVE_TRIES):
+        if (changed := change(position)) and (new := score(changed)) > best and is_calm(changed):
+            position, best, moved = changed, new, moved + 1
+            yield position, best
+            if moved == MAX_MOVED:
+                return
+
+
+def with_piece_moved(
+    position: Position, side: Color, rng: Random, within: BitBoard = BitBoard.FULL
+) -> Position | None:
+    """One of `side`'s pieces on a random empty square, or None if that is not legal."""
+    if not (squares := _officers(position, side).squares()):
+        return None
+    start = rng.choice(squares)
+    piece = piece_on(position, start)
+    ends = (within & _squares_for(piece, start) & ~position.occupied()).squares()
+    return edited(position, [start], (rng.choice(ends), piece, side)) if ends else None
+
+
+def neighbours(position: Position, key: Move, rng: Random) -> Iterator[Position]:
+    """Positions that differ by one piece, where a move to the same square may still win."""
+    us = position.side_to_move()
+    yield from (moved for moved, _ in other_starts(position, key, BitBoard.FULL, rng))
+    sides = (rng.choice((us, ~us)) for _ in range(RANDOM_NEIGHBOURS))
+    yield from filter(None, (with_piece_moved(position, side, rng) for side in sides))
+
+
+def with_victim(position: Position, move: Move, rng: Random) -> Iterator[Position]:
+    """Put an enemy piece where it is safe now, but lost after `move` and any reply.
+
+    A queen is lost wherever it is attacked, and another piece only if it is not protected.
+    """
+    us, child = position.side_to_move(), after(position, move)
+    ends = [after(child, reply) for reply in answers(child, move)]
+    reach = reduce(and_, (attacked(end, us) for end in ends), ~position.occupied())
+    loose = reduce(and_, (~attacked(end, ~us) for end in ends), reach)
+    now = attacked(position, us)
+    for_queen, for_others = reach & ~now, loose & (~now | attacked(position, ~us))
+    for start in _officers(position, ~us):
+        piece = piece_on(position, start)
+        traps = (for_queen if piece == Piece.Queen else for_others) & _squares_for(piece, start)
+        for end in rng.sample(traps.squares(), min(len(traps), SQUARES_PER_VICTIM)):
+            yield from filter(None, [edited(position, [start], (end, piece, ~us))])
+
+
+def with_king_moved(position: Position, rng: Random) -> Position | None:
+    """The enemy king elsewhere on its first three ranks, so that checks come from many squares."""
+    them = ~position.side_to_move()
+    home = _HOME_RANKS if them == Color.White else _HOME_RANKS.flip_ranks()
+    ends = (home & ~position.occupied() & ~attacked(position, ~them)).squares()
+    king = [position.king(them)]
+    return edited(position, king, (rng.choice(ends), Piece.King, them)) if ends else None
+
+
+def launches(
+    position: Position, rng: Random, *, exchange: bool, threat: bool
+) -> Iterator[tuple[Position, Move]]:
+    """Put a piece where it can give a check that is safe from capture, and yield that move too.
+
+    With `exchange` the check is not safe, or the move takes a protected piece. With `threat` the
+    piece starts under attack.
+    """
+    us, guarded = position.side_to_move(), attacked(position, ~position.side_to_move())
+    starts = guarded if threat else ~guarded
+    for start in _officers(position, us):
+        piece = piece_on(position, start)
+        checking = _reach(piece, position.king(~us), position.occupied()) & ~position.colors(us)
+        targets = (
+            (checking | _officers(position, ~us)) & guarded if exchange else checking & ~guarded
+        )
+        for target in targets & _squares_for(piece, start):
+            yield from islice(other_starts(position, Move(start, target), starts, rng), STARTS)
+
+
+def other_starts(
+    position: Position, move: Move, within: BitBoard, rng: Random
+) -> Iterator[tuple[Position, Move]]:
+    """The piece that plays `move` on other squares from which it reaches the same one."""
+    us, piece = position.side_to_move(), piece_on(position, move.from_square)
+    if piece in _OFFICERS:
+        occupied = position.occupied()
+        starts = (_reach(piece, move.to_square, occupied) & within & ~occupied).squares()
+        for start in rng.sample(starts, len(starts)):
+            moved = edited(position, [move.from_square], (start, piece, us))
+            if moved and moved.is_legal(new := Move(start, move.to_square)):
+                yield moved, new
+
+
+def is_calm(position: Position, *, threat: bool = False) -> bool:
+    """Whether the side to move is not in check, can simply win no piece, and faces no mate.
+
+    With `threat` the opponent threatens to win a piece, and without it not.
+    """
+    passed = position.null_move()
+    return (
+        passed is not None
+        and (best_capture_gain(passed) >= WINNING_GAIN) == threat
+        and best_capture_gain(position) < WINNING_GAIN
+        and not can_mate(passed, 1)
+    )
+
+
+def has_far_pawn(position: Position) -> bool:
+    """Whether a pawn is two steps or fewer from promoting, which no search here would weigh."""
+    return any(position.colored_pieces(side, Piece.Pawn) & far for side, far in _FAR_RANKS)
+
+
+def edited(
+    position: Position, gone: list[Square], added: tuple[Square, Piece, Color] | None = None
+) -> Position | None:
+    """None if a king is then in check, or a rook that may castle is gone."""
+    builder = BoardBuilder.from_board(position)
+    builder.clear_en_passant()
+    for square in gone:
+        builder.clear_piece(square)
+    if added:
+        builder.set_piece(*added)
+    try:
+        result = builder.build()
+    except ValueError:
+        return None
+    return None if result.checkers() else result
+
+
+def attacked(position: Position, side: Color) -> BitBoard:
+    occupied, own = position.occupied(), position.colors(side)
+    found = cozy.get_king_moves(position.king(side))
+    for at in own & position.pieces(Piece.Pawn):
+        found |= cozy.get_pawn_attacks(at, side)
+    for piece in _OFFICERS:
+        for at in own & position.pieces(piece):
+            found |= _reach(piece, at, occupied)
+    return found
+
+
+def _reach(piece: Piece, square: Square, occupied: BitBoard) -> BitBoard:
+    if piece == Piece.Knight:
+        return cozy.get_knight_moves(square)
+    diagonal = BitBoard.EMPTY if piece == Piece.Rook else cozy.get_bishop_moves(square, occupied)
+    return diagonal if piece == Piece.Bishop else diagonal | cozy.get_rook_moves(square, occupied)
+
+
+def _mirrored(position: Position) -> Position:
+    ranks, turn, *_ = position.fen().split()
+    return Position.from_fen(f"{'/'.join(rank[::-1] for rank in ranks.split('/'))} {turn} - - 0 1")
+
+
+def _traded(position: Position, rng: Random, points: int) -> Position | None:
+    """Take off `points` of the side to move's material, and some equal pieces of both sides."""
+    own, (minors, pawns) = position.colors(position.side_to_move()), divmod(points, MINOR_PIECE)
+    minor_pieces = position.pieces(Piece.Knight) | position.pieces(Piece.Bishop)
+    gone: list[Square] = []
+    for pieces, count in ((minor_pieces, minors), (position.pieces(Piece.Pawn), pawns)):
+        if len(own & pieces) < count:
+            return None
+        gone += rng.sample((own & pieces).squares(), count)
+    spare = len(position.occupied()) - len(gone) - MIN_PIECES
+    trades = min(rng.randint(0, MAX_TRADES), spare // 2)
+    for piece in rng.sample(TRADES, max(0, trades)):
+        left = position.pieces(piece) & ~BitBoard.from_squares(gone)
+        sides = [(left & position.colors(side)).squares() for side in (Color.White, Color.Black)]
+        gone += map(rng.choice, sides) if all(sides) else ()
+    return edited(position, gone)
+
+
+def _officers(position: Position, side: Color) -> BitBoard:
+    return position.colors(side) & ~position.pieces(Piece.Pawn) & ~position.pieces(Piece.King)
+
+
+def _squares_for(piece: Piece, start: Square) -> BitBoard:
+    """A bishop stays on its colour."""
+    if piece != Piece.Bishop:
+        return BitBoard.FULL
+    return BitBoard.DARK_SQUARES if BitBoard.DARK_SQUARES.has(start) else BitBoard.LIGHT_SQUARES

@@ -1,0 +1,128 @@
+"""Deeper searches than traces show, which decide whether a tactic is good chess."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+from cozy_chess import GameStatus, Move
+
+from zebra_cot.builders.games.chess.forcing import MINOR_PIECE, Defence, best_capture, defences
+from zebra_cot.builders.games.chess.search import (
+    WINNING_GAIN,
+    Position,
+    after,
+    all_moves,
+    can_mate,
+    captures,
+    checks,
+    mates_by_checks,
+    taken,
+    wins,
+)
+
+MAX_PLIES = 12
+MAX_MATING_CHECKS = 4
+# The checks that capture nothing which each side may give: the side to move's, then the other's.
+# Each test gives more of them to the side that could overturn its verdict.
+ONE_CHECK, FOR_OTHER_MOVES, AGAINST_SOLUTION = (1, 0), (2, 0), (1, 3)
+
+# Whether the side to move in a position wins so many points.
+Search = Callable[[Position, int], bool]
+
+
+def is_only_win(position: Position, key: Move, gain: int) -> bool:
+    """Whether `key` nets `gain` points, while no other move nets even a pawn, or mates.
+
+    The tests run from the quickest to the slowest.
+    """
+    others = [move for move in position.generate_moves() if move != key]
+    return (
+        wins(position, key)
+        and not _any_nets(position, others, 1, partial(nets, quiet_checks=ONE_CHECK))
+        and not (can_mate(position, 2) or mates_by_checks(position, MAX_MATING_CHECKS))
+        and _any_nets(position, [key], gain, partial(nets, quiet_checks=AGAINST_SOLUTION))
+        and not _has_counterplay(position, key)
+        and not _any_nets(position, others, 1, _nets_with_a_threat)
+    )
+
+
+def verdicts_are_sound(position: Position, moves: Iterable[Move]) -> bool:
+    """Whether each reply that a trace shows really holds, or really loses, as it says."""
+    return all(is_verdict_sound(x) for move in moves for x in defences(position, move))
+
+
+def is_verdict_sound(defence: Defence) -> bool:
+    quiet_checks = FOR_OTHER_MOVES if defence.holds else AGAINST_SOLUTION
+    return nets(defence.position, WINNING_GAIN - defence.lead, quiet_checks) != defence.holds
+
+
+def nets(
+    position: Position, points: int, quiet_checks: tuple[int, int], plies: int = MAX_PLIES
+) -> bool:
+    """Whether the side to move wins `points`, or mates: a null-window quiescence search."""
+    must_move = bool(position.checkers())
+    if must_move and position.status() == GameStatus.Won:
+        return False
+    if not plies or (points <= 0 and not must_move):
+        return points <= 0
+    own, other = quiet_checks
+    for won, move in all_moves(position) if must_move else captures(position):
+        if not nets(after(position, move), 1 - points + won, (other, own), plies - 1):
+            return True
+    return any(
+        not nets(after(position, move), 1 - points, (other, own - 1), plies - 1)
+        for move in (checks(position) if own and not must_move else ())
+        if not taken(position, move)
+    )
+
+
+def _any_nets(position: Position, moves: Iterable[Move], points: int, search: Search) -> bool:
+    """Whether one of `moves` nets `points` against every reply, with `search` going on from there.
+
+    The replies that refuted other moves are tried first: the killer heuristic.
+    """
+    killers: list[Move] = []
+    for move in moves:
+        child, needed = after(position, move), points - taken(position, move)
+        if child.status() == GameStatus.Drawn:
+            continue
+        likely = ((taken(child, reply), reply) for reply in killers if child.is_legal(reply))
+        takes = (capture for capture in captures(child) if capture[0] >= MINOR_PIECE)
+        for lost, reply in chain(takes, likely, all_moves(child)):
+            if not search(after(child, reply), needed + lost):
+                killers = list(dict.fromkeys([reply, *killers]))
+                break
+        else:
+            return True
+    return False
+
+
+def _nets_with_a_threat(position: Position, points: int) -> bool:
+    """Also tries one quiet move that makes a threat, unless a piece has been lost on the way."""
+    return nets(position, points, FOR_OTHER_MOVES) or (
+        points <= MINOR_PIECE
+        and _any_nets(
+            position, _threats(position, points), points, partial(nets, quiet_checks=ONE_CHECK)
+        )
+    )
+
+
+def _threats(position: Position, points: int) -> Iterator[Move]:
+    """The quiet moves that would mate or win `points` if the opponent passed."""
+    for move in position.generate_moves():
+        passed = None if taken(position, move) else after(position, move).null_move()
+        if passed is not None and (nets(passed, points, (0, 0)) or can_mate(passed, 1)):
+            yield move
+
+
+def _has_counterplay(position: Position, key: Move) -> bool:
+    """Whether, at the end of a line that a trace shows, any move wins most of the material back."""
+    for defence in defences(position, key):
+        if (capture := best_capture(defence.position)) is not None:
+            end, lead = after(defence.position, capture), defence.lead
+            regained = max(1, lead + taken(defence.position, capture) - WINNING_GAIN)
+            if _any_nets(
+                end, end.generate_moves(), regained, partial(nets, quiet_checks=ONE_CHECK)
+            ):
+                return True
+    return False

@@ -1,0 +1,149 @@
+"""What the tasks about winning material share: their parameters, and how a tactic is composed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import chess
+from cozy_chess import Move
+
+from zebra_cot.builders.games.chess.base import ChessTask
+from zebra_cot.builders.games.chess.composing import (
+    has_far_pawn,
+    is_calm,
+    launches,
+    middlegames,
+    with_victim,
+)
+from zebra_cot.builders.games.chess.forcing import (
+    MINOR_PIECE,
+    answers,
+    best_capture,
+    defences,
+    forcing_moves,
+    gain_of,
+    piece_captures,
+)
+from zebra_cot.builders.games.chess.motifs import Motif, find_motif
+from zebra_cot.builders.games.chess.notation import played
+from zebra_cot.builders.games.chess.search import (
+    WINNING_GAIN,
+    Position,
+    after,
+    checks,
+    material,
+    position_of,
+    to_board,
+    to_search,
+)
+from zebra_cot.builders.games.chess.soundness import is_only_win, verdicts_are_sound
+from zebra_cot.builders.levels import Range, require
+
+POINTS_RULE = "A pawn counts 1, a knight or bishop 3, a rook 5 and a queen 9."
+DEFICIT = Range(0, 2)
+# How many replies to wrong moves may be tried that lose, beyond the one that holds for each.
+SPARE_REPLIES = 1
+MAX_ENEMY_CHECKS = 1
+
+
+@dataclass(frozen=True)
+class TacticParameters:
+    """`forcing_moves` counts the checks and the captures of pieces.
+
+    The solution has so many `replies`. It is a check that cannot be taken, or with `exchange` a
+    check or capture that can. The side to move starts `deficit` points behind, and ends ahead.
+    With `threat` it is about to lose a piece, so that no slow move can prepare the same tactic.
+    """
+
+    forcing_moves: Range
+    replies: Range
+    exchange: bool
+    deficit: Range = DEFICIT
+    threat: bool = True
+
+    def __post_init__(self) -> None:
+        low, high = self.forcing_moves
+        require(low <= 6 and high >= 2, "forcing_moves must include a number from 2 to 6.")
+        require(self.replies.low <= 3 and self.replies.high >= 1, "replies must include 1, 2 or 3.")
+        require(self.deficit.high <= 4, "deficit must be from 0 to 4.")
+
+    @property
+    def leads(self) -> range:
+        return range(-self.deficit.high, 1 - self.deficit.low)
+
+
+class TacticTask(ChessTask):
+    def compose(self, rng: Random, parameters: TacticParameters) -> Iterator[Position]:
+        """Give a piece a check or a capture, and then give that move a victim."""
+        low, high = parameters.forcing_moves
+        for middlegame in self.settings(rng, parameters):
+            found = launches(
+                middlegame, rng, exchange=parameters.exchange, threat=parameters.threat
+            )
+            for position, move in found:
+                if (
+                    low <= len({*checks(position), *piece_captures(position)}) <= high
+                    and _fits(position, move, parameters)
+                    and is_calm(position, threat=parameters.threat)
+                ):
+                    yield from with_victim(position, move, rng)
+
+    def settings(self, rng: Random, parameters: TacticParameters) -> Iterator[Position]:
+        """The positions in which a tactic is planted."""
+        return filter(_is_king_safe, middlegames(rng, parameters.leads))
+
+    def solution(self, position: Position, parameters: TacticParameters) -> Move | None:
+        """The only forcing move that wins by the trace's own rules."""
+        if not is_calm(position, threat=parameters.threat) or not _is_king_safe(position):
+            return None
+        moves, (low, high) = forcing_moves(position), parameters.forcing_moves
+        if not low <= len(moves) <= high or material(position) not in parameters.leads:
+            return None
+        if has_far_pawn(position):
+            return None
+        gain = _needed_gain(position)
+        fitting = (move for move in moves if _fits(position, move, parameters))
+        key = next((move for move in fitting if gain_of(position, move) >= gain), None)
+        if key is None or any(gain_of(position, x) >= WINNING_GAIN for x in moves if x != key):
+            return None
+        return key
+
+    def is_sound(self, position: Position, key: Move, tried: Sequence[Move]) -> bool:
+        """Whether a trace that tries these moves is short, and a deeper search agrees with it."""
+        lines = {move: defences(position, move) for move in tried}
+        boards = [defence.position.hash() for line in lines.values() for defence in line]
+        return (
+            len(set(boards)) == len(boards) <= len(lines[key]) + len(tried) - 1 + SPARE_REPLIES
+            and is_only_win(position, key, _needed_gain(position))
+            and verdicts_are_sound(position, tried)
+        )
+
+
+def motif_of(board: chess.Board, key: chess.Move) -> Motif | None:
+    """The name of the tactic, from the first defence after which it has one."""
+    tried = played(board, key)
+    for defence in defences(position_of(board), to_search(board, key)):
+        position, reply = defence.position, to_board(tried, defence.reply)
+        if (capture := best_capture(position)) is not None:
+            line = [key, reply, to_board(played(tried, reply), capture)]
+            if motif := find_motif(board, line):
+                return motif
+    return None
+
+
+def _is_king_safe(position: Position) -> bool:
+    """Whether the opponent has few checks. An attack on the king may outlast every search here."""
+    passed = position.null_move()
+    return passed is not None and len(checks(passed)) <= MAX_ENEMY_CHECKS
+
+
+def _needed_gain(position: Position) -> int:
+    """The points that the solution must win."""
+    return max(MINOR_PIECE, 1 - material(position))
+
+
+def _fits(position: Position, move: Move, parameters: TacticParameters) -> bool:
+    """Whether `move` is of the kind that the parameters ask for."""
+    found, (low, high) = answers(after(position, move), move), parameters.replies
+    is_exchange = any(reply.to_square == move.to_square for reply in found)
+    return max(1, low) <= len(found) <= high and is_exchange == parameters.exchange

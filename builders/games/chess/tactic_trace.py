@@ -1,0 +1,120 @@
+"""Narrates one try at winning material: the move, each reply, and the captures that it leaves."""
+
+from functools import partial
+
+import chess
+
+from zebra_cot.builders.games.chess.diagrams import CAPTURES, RECAPTURES, REPLIES, AttacksMarked
+from zebra_cot.builders.games.chess.forcing import (
+    Defence,
+    best_capture,
+    best_capture_gain,
+    capture_gain,
+    defences,
+    loss_to_recapture,
+    parry,
+    piece_captures,
+    replies,
+)
+from zebra_cot.builders.games.chess.notation import kind, open_san, piece, played
+from zebra_cot.builders.games.chess.search import (
+    WINNING_GAIN,
+    position_of,
+    taken,
+    to_board,
+    to_search,
+)
+from zebra_cot.builders.games.chess.story import Story
+from zebra_cot.builders.wording import counted, listed
+
+
+def note_threat(story: Story) -> None:
+    """Name the opponent's best capture, if it would win material."""
+    passed = story.position.null_move()
+    if passed is not None and best_capture_gain(passed) >= WINNING_GAIN:
+        board = played(story.board, chess.Move.null())
+        capture = to_board(board, max(piece_captures(passed), key=partial(capture_gain, passed)))
+        story.say(
+            f"{story.them} threatens to take {piece(board, capture.to_square)} with "
+            f"{open_san(board, capture)}, so {story.us} has no time for a slow plan."
+        )
+
+
+def try_for_material(story: Story, move: chess.Move) -> None:
+    board, first = story.board, to_search(story.board, move)
+    tried, answers = played(board, move), replies(story.position, first)
+    story.announce(move, "mark the replies" if tried.is_check() else "mark the ways to take back")
+    story.mark(tried, REPLIES if tried.is_check() else RECAPTURES, answers)
+    if won := taken(story.position, first):
+        story.say(f"{_deed(board, move)}, for {counted(won, 'point')}.")
+    if tried.is_check():
+        story.count_replies(tried)
+    elif answers:
+        story.say(
+            f"{story.them} can take back in {counted(len(answers), 'way')}." if answers[1:] else ""
+        )
+    else:
+        story.say(f"Nothing can take back, so {story.us} stays {counted(won, 'point')} up.")
+    for number, defence in enumerate(lines := defences(story.position, first)):
+        then = f"mark {story.us}'s captures of pieces"
+        defended = story.announce_reply(tried, defence.reply, number, then)
+        story.mark(defended, CAPTURES, piece_captures(defence.position))
+        _count(story, defended, defence)
+    if lines and not lines[-1].holds and not tried.is_check():
+        story.say(f"If {story.them} does not take back, it stays {counted(won, 'point')} down.")
+
+
+def try_quiet_move(story: Story, move: chess.Move) -> None:
+    tried, first = played(story.board, move), to_search(story.board, move)
+    passed = played(tried, chess.Move.null())
+    position = position_of(passed)
+    story.announce(move, f"mark the pieces that {story.us} then attacks")
+    found = piece_captures(position)
+    story.draw(AttacksMarked(tried, [to_board(passed, capture) for capture in found]))
+    story.say("The move is no check and takes nothing.")
+    threat, defence = best_capture(position), parry(story.position, first)
+    if threat is None or defence is None:
+        story.say("No capture would gain either." if found else "It threatens no piece either.")
+        return
+    victim = piece(tried, to_board(passed, threat).to_square)
+    story.say(f"It threatens to win {victim}, but {story.them} is free to move that away.")
+    then = f"mark {story.us}'s captures of pieces"
+    defended = story.announce_reply(tried, defence.reply, 0, then)
+    story.mark(defended, CAPTURES, piece_captures(defence.position))
+    _count(story, defended, defence)
+
+
+def _count(story: Story, board: chess.Board, defence: Defence) -> None:
+    position, lead = defence.position, defence.lead
+    story.say(f"So far the line {_result(story, lead)}.")
+    if lead >= WINNING_GAIN and defence.total == lead:
+        return
+    if not (found := piece_captures(position)):
+        story.say(f"No piece can be taken, so {story.them} holds.")
+        return
+    for capture in found:
+        move, won = to_board(board, capture), taken(position, capture)
+        opening = _deed(board, move)
+        if lost := loss_to_recapture(position, capture):
+            mover = kind(played(board, move), move.to_square)
+            story.say(f"{opening}, but the {mover} is taken back: {won} - {lost} = {won - lost}.")
+        else:
+            story.say(f"{opening} that is not protected: {won} points.")
+    if defence.total == lead:
+        story.say(f"That adds nothing, so {story.them} holds.")
+    else:
+        capture_name = "the best of these" if found[1:] else "that"
+        verdict = f"so {story.them} holds" if defence.holds else "so this reply loses material"
+        story.say(f"With {capture_name} the line {_result(story, defence.total)}, {verdict}.")
+
+
+def _deed(board: chess.Board, move: chess.Move) -> str:
+    deeds = [f"takes a {kind(board, move.to_square)}"] if board.is_capture(move) else []
+    deeds += [f"makes a {chess.piece_name(move.promotion)}"] if move.promotion else []
+    return f"{open_san(board, move)} {listed(deeds)}"
+
+
+def _result(story: Story, lead: int) -> str:
+    if not lead:
+        return "is even"
+    return f"{'wins' if lead > 0 else 'costs'} {story.us} {counted(abs(lead), 'point')}"
