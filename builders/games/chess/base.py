@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from random import Random
 from typing import Any
 
@@ -18,6 +17,7 @@ from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.errors import InputError
 
 HOW_TO_CHOOSE = "Answer with a letter."
+NEIGHBOURS = 250
 
 
 class PositionTask(Task):
@@ -85,17 +85,22 @@ class ChessTask(PositionTask):
     def sample(self, rng: Random, parameters: Any, split: str) -> State:
         """Problems are rare, so one of another split is varied, and not discarded."""
 
-        def solved(positions: Iterable[Position]) -> Iterator[tuple[Position, Move]]:
-            keys = ((position, self.solution(position, parameters)) for position in positions)
-            return ((position, key) for position, key in keys if key is not None)
+        def problems(positions: Iterable[Position], *, any_split: bool) -> Iterator[State]:
+            for position in positions:
+                if (key := self.solution(position, parameters)) is None:
+                    continue
+                if any_split or self.belongs(move_state(position, key, ()), split):
+                    yield from filter(None, [self.confirm(position, key, parameters, rng)])
 
         def attempt() -> State | None:
-            for found in solved(self.compose(rng, parameters)):
-                for position, key in chain([found], solved(neighbours(*found, rng))):
-                    if self.belongs(move_state(position, key, ()), split):
-                        if state := self.confirm(position, key, parameters, rng):
-                            return state
-                        break
+            for state in problems(self.compose(rng, parameters), any_split=True):
+                if self.belongs(state, split):
+                    return state
+                board = chess.Board(state["fen"])
+                key = to_search(board, chess.Move.from_uci(state["move"]))
+                nearby = neighbours(position_of(board), key, rng, NEIGHBOURS)
+                if varied := next(problems(nearby, any_split=False), None):
+                    return varied
             return None
 
         return retry(attempt)

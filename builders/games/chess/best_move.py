@@ -39,7 +39,7 @@ class BestMove(ChoiceAnswer, TacticTask):
     name = "best_move"
 
     def parameters(self, level: int) -> TacticParameters:
-        replies = by_level(level, Range(1, 1), Range(2, 2), Range(3, 3))
+        replies = by_level(level, Range(1, 2), Range(3, 3), Range(4, 4))
         return TacticParameters(forcing_moves=Range(1, 8), replies=replies, exchange=False)
 
     def settings(self, rng: Random, parameters: TacticParameters) -> Iterator[Position]:

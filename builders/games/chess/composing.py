@@ -26,11 +26,10 @@ MAX_GIVEN_AWAY = 5
 TRADES = (Piece.Pawn, Piece.Pawn, Piece.Pawn, Piece.Knight, Piece.Bishop, Piece.Rook)
 MAX_TRADES = 4
 # Playing a game costs more than varying its positions.
-VARIANTS = 6
+VARIANTS = 14
 MIN_PIECES = 14
 # More moved pieces than this no longer look like a game.
 MAX_MOVED, MOVE_TRIES = 4, 16
-RANDOM_NEIGHBOURS = 80
 STARTS, SQUARES_PER_VICTIM = 4, 2
 
 _OFFICERS = (Piece.Knight, Piece.Bishop, Piece.Rook, Piece.Queen)
@@ -81,11 +80,11 @@ def with_piece_moved(
     return edited(position, [start], (rng.choice(ends), piece, side)) if ends else None
 
 
-def neighbours(position: Position, key: Move, rng: Random) -> Iterator[Position]:
+def neighbours(position: Position, key: Move, rng: Random, count: int) -> Iterator[Position]:
     """Positions that differ by one piece, where a move to the same square may still win."""
     us = position.side_to_move()
     yield from (moved for moved, _ in other_starts(position, key, BitBoard.FULL, rng))
-    sides = (rng.choice((us, ~us)) for _ in range(RANDOM_NEIGHBOURS))
+    sides = (rng.choice((us, ~us)) for _ in range(count))
     yield from filter(None, (with_piece_moved(position, side, rng) for side in sides))
 
 

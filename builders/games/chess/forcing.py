@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from cozy_chess import Move, Piece
+from cozy_chess import BitBoard, Color, Move, Piece, Rank
 
 from zebra_cot.builders.games.chess.search import (
     MATE,
@@ -20,6 +20,10 @@ from zebra_cot.builders.games.chess.search import (
 )
 
 MINOR_PIECE = POINTS[Piece.Knight]
+_BEFORE_PROMOTION = {
+    Color.White: BitBoard.from_rank(Rank.Seventh),
+    Color.Black: BitBoard.from_rank(Rank.Second),
+}
 
 
 class Defence(NamedTuple):
@@ -41,8 +45,19 @@ def across(moves: Iterable[Move], *, from_left: bool = True) -> list[Move]:
 
 
 def piece_captures(position: Position) -> list[Move]:
-    """The captures of anything but a pawn, the most valuable first."""
-    return [move for points, move in captures(position) if points >= MINOR_PIECE]
+    """The captures of anything but a pawn, and promotions, the most valuable first."""
+    side, pawns = position.side_to_move(), position.pieces(Piece.Pawn)
+    if pawns & position.colors(side) & _BEFORE_PROMOTION[side]:
+        return [move for points, move in captures(position) if points >= MINOR_PIECE]
+    # Without promotions, this is the same and quicker.
+    targets = position.colors(~side) & ~pawns
+    found = [
+        Move(move_set.from_square, square)
+        for move_set in position.generate_piece_moves()
+        if not targets.is_disjoint(move_set.to)
+        for square in move_set.to & targets
+    ]
+    return sorted(found, key=lambda move: -taken(position, move)) if found[1:] else found
 
 
 def forcing_moves(position: Position, *, from_left: bool = True) -> list[Move]:
@@ -72,8 +87,10 @@ def replies(position: Position, move: Move) -> list[Move]:
 def loss_to_recapture(position: Position, capture: Move) -> int:
     """The worth of the capturing piece if it can be taken back, or else 0."""
     child, square = after(position, capture), capture.to_square
-    is_protected = any(move_set.to.has(square) for move_set in child.generate_piece_moves())
-    return POINTS[piece_on(child, square)] * is_protected
+    for move_set in child.generate_piece_moves():
+        if move_set.to.has(square):
+            return POINTS[piece_on(child, square)]
+    return 0
 
 
 def capture_gain(position: Position, capture: Move) -> int:

@@ -26,6 +26,7 @@ from zebra_cot.builders.games.chess.search import (
 from zebra_cot.builders.games.chess.story import Story
 
 LEADS = range(-3, 3)
+NEIGHBOURS = 80
 
 
 class MateTask(MoveTask):
@@ -46,10 +47,10 @@ class MateTask(MoveTask):
         for middlegame in middlegames(rng, LEADS):
             *_, (position, pressure) = rearrangements(middlegame, change, _pressure)
             for changed in filter(None, (change(position) for _ in range(pressure**2))):
-                yield changed
                 # A mate of any length is seldom far from one of the length that is wanted.
                 if mates_by_checks(changed, 2):
-                    yield from neighbours(changed, checks(changed)[0], rng)
+                    yield changed
+                    yield from neighbours(changed, checks(changed)[0], rng, NEIGHBOURS)
 
     def state_for(self, position: Position, key: Move) -> State:
         rivals = (move for move in checks(position) if not self.solves(position, move))

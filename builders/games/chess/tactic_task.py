@@ -64,7 +64,7 @@ class TacticParameters:
     def __post_init__(self) -> None:
         low, high = self.forcing_moves
         require(low <= 6 and high >= 2, "forcing_moves must include a number from 2 to 6.")
-        require(self.replies.low <= 3 and self.replies.high >= 1, "replies must include 1, 2 or 3.")
+        require(self.replies.low <= 4 and self.replies.high >= 1, "replies must include 1 to 4.")
         require(self.deficit.high <= 4, "deficit must be from 0 to 4.")
 
     @property

@@ -30,7 +30,7 @@ class WinningTactic(MoveTask, TacticTask):
 
     def parameters(self, level: int) -> TacticParameters:
         return TacticParameters(
-            forcing_moves=by_level(level, Range(2, 3), Range(4, 6), Range(3, 6)),
+            forcing_moves=by_level(level, Range(2, 3), Range(4, 6), Range(2, 6)),
             replies=by_level(level, Range(1, 2), Range(1, 3), Range(1, 3)),
             exchange=by_level(level, False, False, True),
         )
