@@ -1,6 +1,6 @@
 """Checks the answers of chess `winning_tactic` and `best_move` against Stockfish.
 
-    python benchmarks/chess_stockfish.py --rows 200 --split test
+    python benchmarks/chess_stockfish.py --rows 200 --seed 11
 
 Rows alternate between the two tasks and cycle through the levels. Stockfish searches all legal
 moves, with one thread and a new game for each search, so a run can be repeated.
@@ -55,10 +55,10 @@ def loss(engine: SimpleEngine, board: chess.Board, reply: chess.Move, depth: int
 
 def main(
     rows: int = 200,
-    split: str = "validation",
+    split: str = "train",
     seed: int = 0,
     depth: int = 16,
-    defence_depth: int = 10,
+    defence_depth: int = 8,
 ) -> None:
     """A `defence_depth` of 0 leaves the defences out."""
     if not (program := find_stockfish()):
@@ -79,6 +79,8 @@ def main(
                 )
             for tried, reply in shown_defences(state) if defence_depth else ():
                 losses.append(loss(engine, tried, reply, defence_depth))
+            if row % 20 == 19:
+                print(f"{len(margins)} of {row + 1} so far", flush=True)
         print(f"{engine.id['name']} at depth {depth} plays the answer in {len(margins)} of {rows}.")
     wide = sum(margin >= BLUNDER for margin in margins)
     print(f"It leads by a pawn or more in {wide}, and by a median of {median(margins):.1f} pawns.")

@@ -9,8 +9,8 @@ from cozy_chess import Move
 
 from zebra_cot.builders import Explanation, State, Style, register_task
 from zebra_cot.builders.games.chess.base import HOW_TO_CHOOSE, ChoiceAnswer
-from zebra_cot.builders.games.chess.composing import with_king_moved
 from zebra_cot.builders.games.chess.distractors import is_refuted, lookalikes
+from zebra_cot.builders.games.chess.planting import with_king_moved
 from zebra_cot.builders.games.chess.search import WINNING_GAIN, Position, to_board
 from zebra_cot.builders.games.chess.story import Story
 from zebra_cot.builders.games.chess.tactic_task import (

@@ -1,20 +1,17 @@
 """Composes positions from playouts, by trading pieces off and moving a few to other squares."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
 from itertools import islice
-from operator import and_, or_
 from random import Random
 
 import cozy_chess as cozy
 from cozy_chess import BitBoard, BoardBuilder, Color, Move, Piece, Rank, Square
 
-from zebra_cot.builders.games.chess.forcing import MINOR_PIECE, answers, best_capture_gain
+from zebra_cot.builders.games.chess.forcing import MINOR_PIECE, best_capture_gain
 from zebra_cot.builders.games.chess.playouts import play_game
 from zebra_cot.builders.games.chess.search import (
     WINNING_GAIN,
     Position,
-    after,
     can_mate,
     material,
     piece_on,
@@ -30,10 +27,8 @@ VARIANTS = 14
 MIN_PIECES = 14
 # More moved pieces than this no longer look like a game.
 MAX_MOVED, MOVE_TRIES = 4, 16
-STARTS, SQUARES_PER_VICTIM = 4, 2
 
 _OFFICERS = (Piece.Knight, Piece.Bishop, Piece.Rook, Piece.Queen)
-_HOME_RANKS = reduce(or_, map(BitBoard.from_rank, (Rank.First, Rank.Second, Rank.Third)))
 _FAR_RANKS = (
     (Color.White, BitBoard.from_rank(Rank.Sixth) | BitBoard.from_rank(Rank.Seventh)),
     (Color.Black, BitBoard.from_rank(Rank.Third) | BitBoard.from_rank(Rank.Second)),
@@ -72,11 +67,11 @@ def with_piece_moved(
     position: Position, side: Color, rng: Random, within: BitBoard = BitBoard.FULL
 ) -> Position | None:
     """One of `side`'s pieces on a random empty square, or None if that is not legal."""
-    if not (squares := _officers(position, side).squares()):
+    if not (squares := officers(position, side).squares()):
         return None
     start = rng.choice(squares)
     piece = piece_on(position, start)
-    ends = (within & _squares_for(piece, start) & ~position.occupied()).squares()
+    ends = (within & squares_for(piece, start) & ~position.occupied()).squares()
     return edited(position, [start], (rng.choice(ends), piece, side)) if ends else None
 
 
@@ -88,53 +83,6 @@ def neighbours(position: Position, key: Move, rng: Random, count: int) -> Iterat
     yield from filter(None, (with_piece_moved(position, side, rng) for side in sides))
 
 
-def with_victim(position: Position, move: Move, rng: Random) -> Iterator[Position]:
-    """Put an enemy piece where it is safe now, but lost after `move` and any reply.
-
-    A queen is lost wherever it is attacked, and another piece only if it is not protected.
-    """
-    us, child = position.side_to_move(), after(position, move)
-    ends = [after(child, reply) for reply in answers(child, move)]
-    reach = reduce(and_, (attacked(end, us) for end in ends), ~position.occupied())
-    loose = reduce(and_, (~attacked(end, ~us) for end in ends), reach)
-    now = attacked(position, us)
-    for_queen, for_others = reach & ~now, loose & (~now | attacked(position, ~us))
-    for start in _officers(position, ~us):
-        piece = piece_on(position, start)
-        traps = (for_queen if piece == Piece.Queen else for_others) & _squares_for(piece, start)
-        for end in rng.sample(traps.squares(), min(len(traps), SQUARES_PER_VICTIM)):
-            yield from filter(None, [edited(position, [start], (end, piece, ~us))])
-
-
-def with_king_moved(position: Position, rng: Random) -> Position | None:
-    """The enemy king elsewhere on its first three ranks, so that checks come from many squares."""
-    them = ~position.side_to_move()
-    home = _HOME_RANKS if them == Color.White else _HOME_RANKS.flip_ranks()
-    ends = (home & ~position.occupied() & ~attacked(position, ~them)).squares()
-    king = [position.king(them)]
-    return edited(position, king, (rng.choice(ends), Piece.King, them)) if ends else None
-
-
-def launches(
-    position: Position, rng: Random, *, exchange: bool, threat: bool
-) -> Iterator[tuple[Position, Move]]:
-    """Put a piece where it can give a check that is safe from capture, and yield that move too.
-
-    With `exchange` the check is not safe, or the move takes a protected piece. With `threat` the
-    piece starts under attack.
-    """
-    us, guarded = position.side_to_move(), attacked(position, ~position.side_to_move())
-    starts = guarded if threat else ~guarded
-    for start in _officers(position, us):
-        piece = piece_on(position, start)
-        checking = _reach(piece, position.king(~us), position.occupied()) & ~position.colors(us)
-        targets = (
-            (checking | _officers(position, ~us)) & guarded if exchange else checking & ~guarded
-        )
-        for target in targets & _squares_for(piece, start):
-            yield from islice(other_starts(position, Move(start, target), starts, rng), STARTS)
-
-
 def other_starts(
     position: Position, move: Move, within: BitBoard, rng: Random
 ) -> Iterator[tuple[Position, Move]]:
@@ -142,7 +90,7 @@ def other_starts(
     us, piece = position.side_to_move(), piece_on(position, move.from_square)
     if piece in _OFFICERS:
         occupied = position.occupied()
-        starts = (_reach(piece, move.to_square, occupied) & within & ~occupied).squares()
+        starts = (reach_of(piece, move.to_square, occupied) & within & ~occupied).squares()
         for start in rng.sample(starts, len(starts)):
             moved = edited(position, [move.from_square], (start, piece, us))
             if moved and moved.is_legal(new := Move(start, move.to_square)):
@@ -192,11 +140,12 @@ def attacked(position: Position, side: Color) -> BitBoard:
         found |= cozy.get_pawn_attacks(at, side)
     for piece in _OFFICERS:
         for at in own & position.pieces(piece):
-            found |= _reach(piece, at, occupied)
+            found |= reach_of(piece, at, occupied)
     return found
 
 
-def _reach(piece: Piece, square: Square, occupied: BitBoard) -> BitBoard:
+def reach_of(piece: Piece, square: Square, occupied: BitBoard) -> BitBoard:
+    """The squares that one of the `officers` attacks from `square`."""
     if piece == Piece.Knight:
         return cozy.get_knight_moves(square)
     diagonal = BitBoard.EMPTY if piece == Piece.Rook else cozy.get_bishop_moves(square, occupied)
@@ -226,11 +175,12 @@ def _traded(position: Position, rng: Random, points: int) -> Position | None:
     return edited(position, gone)
 
 
-def _officers(position: Position, side: Color) -> BitBoard:
+def officers(position: Position, side: Color) -> BitBoard:
+    """The knights, bishops, rooks and queens."""
     return position.colors(side) & ~position.pieces(Piece.Pawn) & ~position.pieces(Piece.King)
 
 
-def _squares_for(piece: Piece, start: Square) -> BitBoard:
+def squares_for(piece: Piece, start: Square) -> BitBoard:
     """A bishop stays on its colour."""
     if piece != Piece.Bishop:
         return BitBoard.FULL

@@ -11,9 +11,7 @@ from zebra_cot.builders.games.chess.base import ChessTask
 from zebra_cot.builders.games.chess.composing import (
     has_far_pawn,
     is_calm,
-    launches,
     middlegames,
-    with_victim,
 )
 from zebra_cot.builders.games.chess.forcing import (
     MINOR_PIECE,
@@ -26,6 +24,7 @@ from zebra_cot.builders.games.chess.forcing import (
 )
 from zebra_cot.builders.games.chess.motifs import Motif, find_motif
 from zebra_cot.builders.games.chess.notation import played
+from zebra_cot.builders.games.chess.planting import launches, with_victim
 from zebra_cot.builders.games.chess.search import (
     WINNING_GAIN,
     Position,
