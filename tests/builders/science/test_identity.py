@@ -51,7 +51,7 @@ def test_two_questions_on_one_figure_share_a_group(config, name, other):
     [("graph_connectivity", 34), ("bipartiteness", 34), ("topological_order", 34), ("isomers", 20)],
 )
 def test_the_smallest_spaces_fill_a_test_split_of_the_papers_size(name, rows):
-    problems = [sample_problem(TASKS[name], "easy", "test", 0, index) for index in range(rows)]
+    problems = [sample_problem(TASKS[name], 0, "test", 0, index) for index in range(rows)]
     assert len({form(name, state) for state in problems}) >= 0.9 * rows
 
 
