@@ -63,13 +63,13 @@ def mazes(samples: int = 40, rounds: int = 5) -> None:
     task = next(task for task in tasks_of("maze") if task.name == "shortest_path")
 
     def our_sample(index: int) -> list[bytes]:
-        row = generate_row(task, "medium", "train", index, Recipe(image_size=SIDE))
+        row = generate_row(task, 1, "train", index, Recipe(image_size=SIDE))
         return [image["bytes"] for image in row["images"]]
 
     fitting = (
         index
         for index in count()
-        if task.answer(sample_problem(task, "medium", "train", 0, index)) == PATH_LENGTH
+        if task.answer(sample_problem(task, 1, "train", 0, index)) == PATH_LENGTH
     )
     makers = {"maze-dataset": their_sample, "zebra-cot": our_sample}
     runs: dict[str, list[tuple[float, float]]] = {name: [] for name in makers}

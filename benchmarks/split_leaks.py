@@ -23,17 +23,17 @@ def sample(job: tuple[str, Recipe, str, range]) -> list[tuple[str, str, str, str
     config, recipe, split, indices = job
     source, found = RowGenerator(config, recipe), []
     for index in indices:
-        task, difficulty, task_index = source.slot(split, index)
-        state = sample_problem(task, difficulty, split, recipe.seed, task_index)
+        task, level, task_index = source.slot(split, index)
+        state = sample_problem(task, level, split, recipe.seed, task_index)
         form = canonical_digest(task.name, json.loads(json.dumps(state)))
         if form is None:
             raise SystemExit(f"{task.name} has no canonical form.")
-        found.append((task.name, difficulty, split, form))
+        found.append((task.name, level, split, form))
     return found
 
 
 def report(config: str, rows: int, recipe: Recipe, workers: int) -> int:
-    """Print a line for each task and difficulty, and return the number of leaked rows."""
+    """Print a line for each task and level, and return the number of leaked rows."""
     started = time.perf_counter()
     jobs = [
         (config, recipe, split, range(start, min(start + CHUNK, size)))
@@ -43,14 +43,14 @@ def report(config: str, rows: int, recipe: Recipe, workers: int) -> int:
     cells: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     homes: dict[str, set[str]] = defaultdict(set)
     for found in ordered_map(sample, jobs, workers):
-        for task, difficulty, split, form in found:
-            cells[task, difficulty][split].append(form)
+        for task, level, split, form in found:
+            cells[task, level][split].append(form)
             homes[form].add(split)
     total = 0
-    for (task, difficulty), forms in sorted(cells.items()):
+    for (task, level), forms in sorted(cells.items()):
         leaked = sum(len(homes[form]) > 1 for split in SPLITS[1:] for form in forms[split])
         distinct = ", ".join(f"{s} {len(set(forms[s]))}/{len(forms[s])}" for s in SPLITS)
-        print(f"  {task:<22} {difficulty:<6} leaked {leaked:>4}; distinct: {distinct}")
+        print(f"  {task:<22} {level:<6} leaked {leaked:>4}; distinct: {distinct}")
         total += leaked
     print(f"{config}: {total} held-out rows leaked ({time.perf_counter() - started:.0f} s)")
     return total

@@ -20,7 +20,7 @@ from zebra_cot.builders.source import Example
 from zebra_cot.builders.task import State, Task, retry
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.hashing import derive_seed
-from zebra_cot.rows import DIFFICULTIES, Row
+from zebra_cot.rows import Row
 from zebra_cot.splits import SPLITS
 
 GENERATED_LICENSE = "CC-BY-4.0"
@@ -63,7 +63,6 @@ def sample_problem(
     by_structure: bool = False,
 ) -> State:
     """`values` replace parameters. With `by_structure`, whole structures are held out."""
-    level = _transitional(level)
     name = level_name(task, level, values, by_structure)
     parameters = parameters_of(task, level, values)
     rng = Random(derive_seed("problem", task.name, name, split, seed, index))
@@ -83,12 +82,7 @@ def _is_held_out(task: Task, state: State) -> bool | None:
     return derive_seed("structure", task.name, state["structure"]) % STRUCTURES_PER_HELD_OUT == 0
 
 
-def _transitional(level: Any) -> int:
-    return DIFFICULTIES.index(level) if isinstance(level, str) else level
-
-
 def generate_row(task: Task, level: int, split: str, index: int, recipe: Recipe) -> Row:
-    level = _transitional(level)
     changes = recipe.parameters, recipe.hold_out_structures
     name = level_name(task, level, *changes)
     state = sample_problem(task, level, split, recipe.seed, index, *changes)

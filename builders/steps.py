@@ -1,7 +1,7 @@
 """The step recorder: a task says thoughts and shows pictures, and gets an `Explanation`."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -54,9 +54,7 @@ class StepRecorder:
         """Say one of several wordings of the same thing, chosen at random."""
         self.say(pick(self.rng, *wordings))
 
-    def show(
-        self, picture: Image | bytes, state: StepState | None = None, *, reveals: bool = False
-    ) -> None:
+    def show(self, picture: Image | bytes, state: StepState | None = None) -> None:
         """End the step with `picture`, which was drawn from `state`."""
         self._pixels += math.prod(open_image(picture).size)
         if self._pixels > MAX_ROW_PIXELS:
@@ -69,15 +67,9 @@ class StepRecorder:
         self._steps.append(_Step(self._thought, picture, state, self._ruled_out or []))
         self._thought = ""
         is_last_left = len(set(self.shortlist) - set(self._ruled_out or ())) == 1
-        reveals |= state is not None and state.answer() is not None
+        reveals = state is not None and state.answer() is not None
         if (reveals or (is_last_left and not self._examining)) and self._reveal_step is None:
             self._reveal_step = self.shown
-
-    def rule_out(self, options: Iterable[str]) -> None:
-        """Set all the options that are excluded, from the latest picture on."""
-        self._ruled_out = list(options)
-        if self._steps:
-            self._steps[-1].ruled_out = self._ruled_out
 
     def examine(
         self,

@@ -12,8 +12,8 @@ from zebra_cot.rows import Row
 
 
 def short_example(task: Task) -> Row:
-    """Of a few medium rows, the one whose pictures come nearest to filling one line."""
-    rows = [generate_row(task, "medium", "train", index, Recipe()) for index in range(4)]
+    """Of a few rows of level 1, the one whose pictures come nearest to filling one line."""
+    rows = [generate_row(task, 1, "train", index, Recipe()) for index in range(4)]
     return min(rows, key=lambda row: abs(len(row["images"]) - 4))
 
 

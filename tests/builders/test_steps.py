@@ -1,22 +1,37 @@
+from dataclasses import dataclass
 from random import Random
 
 import pytest
 from PIL import Image
 
-from zebra_cot.builders import StepRecorder
+from zebra_cot.builders import StepRecorder, StepState
 from zebra_cot.builders.steps import GOING_ON
 
 PICTURE = Image.new("RGB", (4, 4))
 
 
+@dataclass(frozen=True)
+class Shown(StepState):
+    excluded: str = ""
+    result: str | None = None
+
+    def words(self):
+        return "It shows."
+
+    def rules_out(self):
+        return self.excluded
+
+    def answer(self):
+        return self.result
+
+
 def examined(answer, seed=0, **settings):
     """Two pictures for each option, with D excluded from the start."""
     steps = StepRecorder(Random(seed))
-    steps.rule_out(["D"])
     for option in steps.examine("ABC", answer, **settings):
         for _ in range(2):
             steps.say(f"I follow {option}.")
-            steps.show(PICTURE)
+            steps.show(PICTURE, Shown("D"))
     steps.say("Done.")
     return steps.explanation("Which?")
 
@@ -54,18 +69,25 @@ def test_reveal_step_is_as_given_or_the_first_picture_that_reveals_or_the_last(
 ):
     steps = StepRecorder(Random(0))
     for mark in reveals:
-        steps.show(PICTURE, reveals=mark == "x")
+        steps.show(PICTURE, Shown(result="7" if mark == "x" else None))
     assert steps.explanation(reveal_step=given).reveal_step == step
 
 
-def test_ruled_out_holds_from_the_latest_picture_until_it_is_set_again():
-    steps, failed = StepRecorder(Random(0)), []
-    for option in ("", "A", "", "B"):
-        steps.show(PICTURE)
-        if option:
-            failed.append(option)
-            steps.rule_out(failed)
-    assert ruled_out(steps.explanation()) == ["", "A", "A", "AB"]
+def test_states_rule_options_out_and_the_last_one_left_is_revealed():
+    steps = StepRecorder(Random(0))
+    steps.shortlist = "ABC"
+    for option in ("", "A", "", "B", ""):
+        steps.show(PICTURE, Shown(option))
+    assert ruled_out(steps.explanation()) == ["", "A", "A", "AB", "AB"]
+    assert steps.explanation().reveal_step == 4
+
+
+def test_a_trace_has_states_only_if_every_step_has_one():
+    steps = StepRecorder(Random(0))
+    steps.show(PICTURE, Shown())
+    assert steps.explanation().states == [Shown()]
+    steps.show(PICTURE)
+    assert steps.explanation().states is None
 
 
 def test_a_shortlist_records_ruled_out_even_if_nothing_is():
@@ -92,7 +114,7 @@ def test_an_option_refuted_at_once_is_ruled_out_by_its_first_picture():
 
 def test_examining_keeps_an_earlier_reveal():
     steps = StepRecorder(Random(0))
-    steps.show(PICTURE, reveals=True)
+    steps.show(PICTURE, Shown(result="A"))
     for _ in steps.examine("AB", "A"):
         steps.show(PICTURE)
     assert steps.explanation().reveal_step == 1

@@ -6,7 +6,6 @@ from random import Random
 from zebra_cot.builders import Style
 from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
-from zebra_cot.rows import DIFFICULTIES
 
 
 def task_named(config, name):
@@ -14,9 +13,9 @@ def task_named(config, name):
 
 
 def states(config, name, count):
-    for difficulty in DIFFICULTIES:
+    for level in range(3):
         for index in range(count):
-            yield sample_problem(task_named(config, name), difficulty, "train", 1, index)
+            yield sample_problem(task_named(config, name), level, "train", 1, index)
 
 
 def traces(config, name, count=4):
