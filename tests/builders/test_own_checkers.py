@@ -46,7 +46,7 @@ def own_registries(monkeypatch):
 
 
 def row_of(task):
-    return generate_row(task(), "easy", "train", 0, Recipe())
+    return generate_row(task(), 0, "train", 0, Recipe())
 
 
 def test_accepts_gets_a_list_without_brackets_if_the_answer_has_none():

@@ -180,7 +180,7 @@ def test_rows_do_not_depend_on_the_process():
         "from zebra_cot.builders import Recipe, generation, registry\n"
         "for config in registry.buildable_configs():\n"
         "    for task in registry.tasks_of(config):\n"
-        "        row = generation.generate_row(task, 'hard', 'train', 0, Recipe(image_size=256))\n"
+        "        row = generation.generate_row(task, 2, 'train', 0, Recipe(image_size=256))\n"
         "        print(task.name, hashlib.sha256(repr(row).encode()).hexdigest())\n"
     )
     first, second = (

@@ -24,7 +24,7 @@ def row_of(answer, answer_type, choices=(), state=None, **fields):
 
 def sampled(config, name):
     (task,) = (task for task in tasks_of(config) if task.name == name)
-    state = sample_problem(task, "easy", "train", 0, 0)
+    state = sample_problem(task, 0, "train", 0, 0)
     return state, row_of(task.answer(state), task.answer_type, (), state, config=config, task=name)
 
 
@@ -138,11 +138,11 @@ class Weekday(Task):
 
 
 def test_a_users_task_has_its_chance_without_its_plugin(monkeypatch):
-    assert chance_levels(generate_row(Weekday(), "easy", "train", 0, Recipe()), 0).chance == 1 / 7
+    assert chance_levels(generate_row(Weekday(), 0, "train", 0, Recipe()), 0).chance == 1 / 7
     for counts in (7, (7, 1), (0, 7)):
         monkeypatch.setattr(Weekday, "counts", counts)
         with pytest.raises(InputError, match="`count_answers` of 'weekday' gave"):
-            generate_row(Weekday(), "easy", "train", 0, Recipe())
+            generate_row(Weekday(), 0, "train", 0, Recipe())
 
 
 def test_a_shortlist_turns_a_free_answer_into_a_choice():
