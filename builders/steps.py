@@ -13,12 +13,6 @@ from zebra_cot.io.images import MAX_ROW_PIXELS, open_image
 from zebra_cot.io.limits import LimitError
 from zebra_cot.rows import StoredPart
 
-GOING_ON = (
-    "Before settling on it, I finish the list.",
-    "To be sure of it, I test what is left.",
-    "If I have read this correctly, no other candidate does the same, so I check.",
-)
-
 
 @dataclass
 class _Step:
@@ -71,37 +65,21 @@ class StepRecorder:
         if (reveals or (is_last_left and not self._examining)) and self._reveal_step is None:
             self._reveal_step = self.shown
 
-    def examine(
-        self,
-        options: Sequence[str],
-        answer: str,
-        *,
-        shuffle: bool = False,
-        refuted_at_once: bool = False,
-    ) -> Iterator[str]:
+    def examine(self, options: Sequence[str], answer: str) -> Iterator[str]:
         """Yield each option to be tried, and record `shortlist`, `ruled_out` and `reveal_step`.
 
-        A distractor is ruled out by its last picture, or with `refuted_at_once` by its first.
-        `shuffle` is for options that have no letters: their order is random, so that it says
-        nothing, and a sentence explains why the search continues after the right one.
+        A distractor is ruled out by its last picture.
         """
-        self.shortlist, self._ruled_out = options, self._ruled_out or []
-        self._examining = True
-        order = self.rng.sample(options, len(options)) if shuffle else options
-        refuted_at = self.shown
-        for option in order:
-            first, is_last = self.shown + 1, option == order[-1]
+        self.shortlist, self._examining = options, True
+        for option in options:
             if option == answer and self._reveal_step is None:
                 # If it comes last, refuting the last distractor has already revealed it.
-                self._reveal_step = refuted_at if is_last else first
+                self._reveal_step = self.shown + (option != options[-1])
             yield option
             if option != answer:
-                refuted_at = first if refuted_at_once else self.shown
-                self._ruled_out = [*self._ruled_out, option]
-                for step in self._steps[refuted_at - 1 :]:
-                    step.ruled_out = self._ruled_out
-            elif shuffle and not is_last:
-                self.say_one(*GOING_ON)
+                self._ruled_out = [*(self._ruled_out or ()), option]
+                if self._steps:
+                    self._steps[-1].ruled_out = self._ruled_out
 
     def explanation(self, *question: StoredPart, reveal_step: int | None = None) -> Explanation:
         """What has been said since the last picture is the closing thought.

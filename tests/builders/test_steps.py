@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 
 from zebra_cot.builders import StepRecorder, StepState
-from zebra_cot.builders.steps import GOING_ON
 
 PICTURE = Image.new("RGB", (4, 4))
 
@@ -25,10 +24,10 @@ class Shown(StepState):
         return self.result
 
 
-def examined(answer, seed=0, **settings):
+def examined(answer):
     """Two pictures for each option, with D excluded from the start."""
-    steps = StepRecorder(Random(seed))
-    for option in steps.examine("ABC", answer, **settings):
+    steps = StepRecorder(Random(0))
+    for option in steps.examine("ABC", answer):
         for _ in range(2):
             steps.say(f"I follow {option}.")
             steps.show(PICTURE, Shown("D"))
@@ -106,12 +105,6 @@ def test_an_option_is_ruled_out_by_the_last_picture_of_its_line():
     assert ruled_out(examined("B")) == ["D", *["DA"] * 4, "DAC"]
 
 
-def test_an_option_refuted_at_once_is_ruled_out_by_its_first_picture():
-    explanation = examined("C", refuted_at_once=True)
-    assert ruled_out(explanation) == ["DA", "DA", *["DAB"] * 4]
-    assert explanation.reveal_step == 3
-
-
 def test_examining_keeps_an_earlier_reveal():
     steps = StepRecorder(Random(0))
     steps.show(PICTURE, Shown(result="A"))
@@ -127,16 +120,3 @@ def test_a_shortlist_of_one_is_revealed_by_the_picture_that_lists_it():
     steps.show(PICTURE)
     explanation = steps.explanation()
     assert (explanation.reveal_step, explanation.ruled_out) == (1, [[], []])
-
-
-def test_shuffled_options_come_in_any_order_and_the_trace_says_why_it_goes_on():
-    positions = set()
-    for seed in range(20):
-        explanation = examined("B", seed, shuffle=True)
-        thoughts = explanation.steps[::2]
-        position = ["I follow B." in thought for thought in thoughts].index(True) // 2
-        goes_on = [n for n, thought in enumerate(thoughts) if thought.startswith(GOING_ON)]
-        assert goes_on == ([] if position == 2 else [2 * position + 2])
-        assert explanation.shortlist == "ABC"
-        positions.add(position)
-    assert positions == {0, 1, 2}
