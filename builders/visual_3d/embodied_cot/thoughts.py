@@ -39,18 +39,18 @@ def _differences(world: World, goal: Goal, rng: Random) -> str:
         end = "there again" if now.place == wanted.place else located(wanted.place)
         parts.append(f"The {name} is {located(now.place)} and must end up {end}.")
         if now.condition != wanted.condition:
+            washed = "clean and " * (now.condition == "dirty" and wanted.condition != "plain")
             parts.append(
                 f"It has {MARKS[now.condition]} now and {MARKS[wanted.condition]} in the goal, so "
-                f"it must become {wanted.condition.replace('plain', 'clean')}."
+                f"it must become {washed}{wanted.condition.replace('plain', 'clean')}."
             )
     kinds = {name.split()[1] for name in moving}
     lookalikes = [name for name in goal if name not in moving and name.split()[1] in kinds]
-    warning = "".join(
-        f", so I must not take the {name} {located(goal[name].place)} by mistake"
-        for name in lookalikes[:1]
+    staying = "".join(
+        f", so the {name} stays {located(goal[name].place)}" for name in lookalikes[:1]
     )
     rule = "I go down this list, but a thing at the place where I stand gets the first try."
-    return sentences(*parts, f"Nothing else changes{warning}.", rule)
+    return sentences(*parts, f"Nothing else changes{staying}.", rule)
 
 
 def _order(step: PlanStep, goal: Goal, rng: Random) -> str:
@@ -61,8 +61,8 @@ def _order(step: PlanStep, goal: Goal, rng: Random) -> str:
         ring = listed(f"the {x.thing} needs the {x.destination}" for x in deadlock(errands))
         return (
             f"Every place that I still have to bring a thing to is full. {capital(ring)}, so they "
-            f"block one another. The {errand.thing} has to wait {located(errand.destination)}, "
-            "which has room."
+            "block one another. I will set the first of them aside. Along the far wall and then "
+            f"in front, the first surface with room is the {errand.destination}."
         )
     room = f"the {errand.destination} has room"
     if errand.source == errand.destination:
@@ -74,7 +74,7 @@ def _order(step: PlanStep, goal: Goal, rng: Random) -> str:
         x for x in tried if x.source != world.at
     ]
     if not tried:
-        which = "last" if len(errands) == 1 else "first"
+        which = "the only thing left" if len(errands) == 1 else "now first"
         return f"The {errand.thing} is {which} on my list, and {room}."
     first, *rest = tried
     return sentences(
@@ -107,10 +107,10 @@ def _reason(step: PlanStep, rng: Random) -> str:
                 f"With my hand free, I can fetch {thing} from the {place}.",
             )
         case "clean" if len(errand.treatments) > 1:
-            shortcut = "stove" if "heat" in errand.treatments else "fridge"
+            verb = errand.treatments[1]
             return (
-                f"Going straight to the {shortcut} would save a trip, but I may not "
-                f"{errand.treatments[1]} {thing} while it is dirty, so the sink comes first."
+                f"It would save a trip to {verb} {thing} at once, but I may not while it is "
+                "dirty, so the sink comes first."
             )
         case "clean":
             return f"{capital(thing)} must not stay dirty, so the sink comes first."

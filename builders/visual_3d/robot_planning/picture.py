@@ -3,7 +3,7 @@
 import math
 
 from zebra_cot.builders import State, Style
-from zebra_cot.builders.drawing import COLOURS, Canvas, Theme, mix, readable_on
+from zebra_cot.builders.drawing import COLOURS, Canvas, Point, Theme, mix, readable_on
 from zebra_cot.builders.visual_3d.labels import badge, banner
 from zebra_cot.builders.visual_3d.rendering import encode, render
 from zebra_cot.builders.visual_3d.robot_planning.arm import arm
@@ -15,6 +15,8 @@ OPEN = 0.045
 # How far the fingers rise above the object that they have set down.
 LIFT = 0.1
 LETTER_SIZE = 16
+ARROWHEAD = 13
+TRAIL_POINTS = 200
 WOOD = (205, 175, 135)
 
 
@@ -26,9 +28,29 @@ def camera_for(bench: Bench, state: State) -> Camera:
 
 
 def grip_after(bench: Bench, at: Vector) -> Vector:
-    """Above the object that was set down, but over the back row, where the hand hides nothing."""
+    """Above the object that was set down. Over a nearer row the hand would hide the rows behind,
+    so from there it returns to rest.
+    """
     x, y, z = at
-    return x, y if bench.world.stacked else BACK_ROW + 0.04, z + LIFT
+    if bench.world.stacked:
+        return x, y, z + LIFT
+    in_back_row = BACK_ROW - y < bench.grid.footprint.depth / bench.grid.zoom / 2
+    return (x, BACK_ROW + 0.04, z + LIFT) if in_back_row else REST
+
+
+def trail(bench: Bench, camera: Camera, item: str, start: Vector, end: Vector) -> list[Point]:
+    """An arc from an object's old position. It ends on the object, or it would seem to point at a
+    neighbour, but short of any letter.
+    """
+    (x0, y0), (x1, y1) = map(camera.project, (start, end))
+    radius = math.dist((x1, y1), camera.project((end[0] + bench.radius, *end[1:])))
+    gap = radius * (0.8 if item.split()[2:] else 0.35)
+    rise = min(260, 2.5 * abs(x1 - x0))
+    if y0 - y1 > abs(x1 - x0):
+        rise = 0  # from below, an arc would swing past the object before it turned
+    fractions = (n / TRAIL_POINTS for n in range(TRAIL_POINTS))
+    arc = [(x0 + (x1 - x0) * s, y0 + (y1 - y0) * s - rise * s * (1 - s)) for s in fractions]
+    return [point for point in arc if math.dist(point, (x1, y1)) > gap]
 
 
 def solids_of(bench: Bench, spots: Spots, moved: str | None = None) -> list[Solid]:
@@ -45,7 +67,7 @@ class ArmPainter:
 
     def move(self, item: str, origin: Vector, after: Spots, caption: str) -> bytes:
         canvas = self._render(after, item)
-        self._trail(canvas, origin, after[item])
+        self._arrow(canvas, trail(self._bench, self._camera, item, origin, after[item]))
         return self._finish(canvas, after, caption)
 
     def _render(self, spots: Spots, moved: str | None = None) -> Canvas:
@@ -55,19 +77,12 @@ class ArmPainter:
         scene = Scene(solids, wall, light=(0.45, 0.5, -1.0), focus=(0, 0, 0.1), reach=0.8)
         return render(scene, self._camera, self._style)
 
-    def _trail(self, canvas: Canvas, start: Vector, end: Vector) -> None:
-        """An arrow in an arc, from the object's old position to just short of its new one."""
-        (x0, y0), (x1, y1) = map(self._camera.project, (start, end))
-        fractions, rise = [n / 24 for n in range(25)], min(260, 2.5 * abs(x1 - x0))
-        if y0 - y1 > abs(x1 - x0):
-            rise = 0  # from below, an arc would swing past the object before it turned
-        arc = [(x0 + (x1 - x0) * s, y0 + (y1 - y0) * s - rise * s * (1 - s)) for s in fractions]
-        arc = [point for point in arc if math.dist(point, (x1, y1)) > 28 / self._bench.grid.zoom]
-        if len(arc) > 4:
-            ink = COLOURS["black"]
-            canvas.circle(arc[0], 4, ink)
-            canvas.line(arc[:-2], ink, 2)
-            canvas.arrow(arc[-4], arc[-1], ink, 2)
+    def _arrow(self, canvas: Canvas, arc: list[Point]) -> None:
+        ink, head = COLOURS["black"], ARROWHEAD / self._bench.grid.zoom
+        neck = max((n for n, at in enumerate(arc) if math.dist(at, arc[-1]) >= head), default=0)
+        canvas.circle(arc[0], 4 / self._bench.grid.zoom, ink)
+        canvas.line([*arc[:neck:8], arc[neck]], ink, 2)
+        canvas.arrow(arc[neck], arc[-1], ink, 2, head)
 
     def _finish(self, canvas: Canvas, spots: Spots, caption: str) -> bytes:
         bench, zoom = self._bench, self._bench.grid.zoom

@@ -129,10 +129,13 @@ class StackCubes(ArmTask):
         elif len(obstacles) == 1:
             choice = f"The one unfinished tower needs the {cube} next"
         else:
-            costs = listed(f"{len(way)} for the {due}" for due, way in obstacles.items())
+            costs = listed(
+                f"{len(way)} for the {due}{' (itself among them)' * (due in way)}"
+                for due, way in obstacles.items()
+            )
             choice = (
-                f"For the next cube of each tower, I count the cubes that must move first: "
-                f"{costs}. I take the first with the fewest, the {cube}"
+                "For the next cube of each unfinished tower, I count the cubes that must move out "
+                f"of the way: {costs}. I take the first with the fewest, the {cube}"
             )
         if move.item == cube:
             obstacle = "It is on the right pad, but has to come off while I fix what is under it."

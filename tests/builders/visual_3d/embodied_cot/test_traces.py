@@ -22,6 +22,7 @@ from zebra_cot.builders.visual_3d.rendering import segment
 from zebra_cot.errors import InputError
 
 THING = r"(?:red|green|blue|yellow|purple|pink|orange|cyan|white) \w+"
+KITCHEN = ("sink", "stove")
 LEVELS = (0, 1, 2, 5, 8)
 each_task = pytest.mark.parametrize("task", tasks_of("embodied_cot"), ids=lambda task: task.name)
 
@@ -36,7 +37,7 @@ def told(state, seed=0):
     return narrate(plan(state), goal_of(state), Random(seed), lambda _: blank).explanation()
 
 
-def check_claims(thought, facts, goal):
+def check_claims(thought, facts, goal, surfaces):
     """Asserts what a thought says about the room, and returns how many claims it found."""
 
     def within(place):
@@ -49,7 +50,7 @@ def check_claims(thought, facts, goal):
         rf"({THING}) is [io]n the (\w+) and must end up [io]n the (\w+)": lambda t, a, b: (
             t in within(a) and ("in", t, b) in goal
         ),
-        rf"not take the ({THING}) [io]n the (\w+)": lambda t, p: ("in", t, p) in facts & goal,
+        rf"({THING}) stays [io]n the (\w+)": lambda t, p: ("in", t, p) in facts & goal,
         r"(\w+) already holds ([^,]+),": lambda p, ts: (
             named(ts) == within(p) and len(named(ts)) == 2
         ),
@@ -59,6 +60,9 @@ def check_claims(thought, facts, goal):
         ),
         r"(\w+) (?:still lacks|has room now, which) ([^.]+)": lambda p, ts: all(
             ("in", t, p) in goal - facts for t in named(ts)
+        ),
+        r"first surface with room is the (\w+)": lambda p: (
+            p == next(x for x in surfaces if len(within(x)) < 2)
         ),
         r"the (\w+) is full": lambda p: len(within(p)) == 2,
         r"[Tt]he (\w+)(?:, which)?(?: is open and)? has room": lambda p: len(within(p)) < 2,
@@ -86,9 +90,11 @@ def check_claims(thought, facts, goal):
 def test_thoughts_are_true_and_their_actions_make_the_answer(task):
     for number, state in enumerate(states(task)):
         done, explanation, goal = [], told(state, number), checkers.facts_at(state, "goal")
+        surfaces = [x for x in state["places"] if ("shut", x) not in goal and x not in KITCHEN]
         words = ["", *(step.words() for step in explanation.states)]
         for seen, thought in zip(words, explanation.steps[::2], strict=True):
-            assert check_claims(f"{seen} {thought}", checkers.run(state, "; ".join(done)), goal)
+            facts = checkers.run(state, "; ".join(done))
+            assert check_claims(f"{seen} {thought}", facts, goal, surfaces)
             done += re.findall(r"\w+\(.*?\)", thought)
         assert "; ".join(done) == task.answer(state)
 

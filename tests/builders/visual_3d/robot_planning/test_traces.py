@@ -5,6 +5,7 @@ import subprocess
 import sys
 from functools import cache
 from io import BytesIO
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -65,6 +66,7 @@ CLAIMS = {
         len(held) >= len(p[n]) for m, held in enumerate(p) if m and m not in numbers(avoided)
     ),
     rf"(\d+) for the ({ITEM})": lambda p, g, count, cube: len(in_the_way(p, g, cube)) == count,
+    rf"({ITEM}) \(itself among": lambda p, g, cube: cube in in_the_way(p, g, cube),
     rf"Pad (\d+) is ready for the ({ITEM})": lambda p, g, n, cube: (
         [*p[n], cube] == g[n][: len(p[n]) + 1]
     ),
@@ -208,6 +210,17 @@ def test_a_moved_object_rests_in_its_place_within_the_arms_reach(task):
             assert [s.centre for s in solids if s.name == move.item] == [spots[move.item]]
             pose = arm.solve_ik(picture.grip_after(bench, spots[move.item]))
             assert math.dist(pose.elbow, pose.wrist) == pytest.approx(arm.FOREARM)
+
+
+@each_task
+def test_an_arrow_ends_nearer_to_the_moved_object_than_to_any_other(task):
+    for state in states(task):
+        bench = Bench(World.from_state(state), task.place_kind)
+        camera, moves = picture.camera_for(bench, state), task.plan(bench.world)
+        for (item, *_), (before, after) in zip(moves, pairwise(bench.spots(moves)), strict=True):
+            tip = picture.trail(bench, camera, item, before[item], after[item])[-1]
+            away = {name: math.dist(tip, camera.project(at)) for name, at in after.items()}
+            assert min(away, key=away.get) == item
 
 
 @pytest.mark.parametrize(
