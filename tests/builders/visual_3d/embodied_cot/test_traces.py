@@ -132,6 +132,15 @@ def test_errands_have_many_structures_and_some_deadlock(task, monkeypatch):
 
 
 @each_task
+def test_under_1_percent_of_plans_repeat_at_the_papers_size(task, monkeypatch):
+    """Level 0 has a ninth of the paper's 22,666 rows. The share that repeats grows with rows."""
+    monkeypatch.setattr(base, "shows_everything", lambda *_: True)
+    rows = 1000
+    plans = {task.answer(sample_problem(task, 0, "train", 0, n)) for n in range(rows)}
+    assert (1 - len(plans) / rows) * (22_666 / 9) / rows < 0.01
+
+
+@each_task
 def test_a_room_with_more_places_than_kinds_numbers_them(task):
     state = sample_problem(task, 20, "train", 0, 0)
     assert len(set(state["places"])) == 24
@@ -199,16 +208,16 @@ def test_labels_are_legible_apart_and_inside(task, monkeypatch):
     monkeypatch.setattr(pictures, "encode", lambda canvas: canvas.image)
     monkeypatch.setattr(pictures, "render", lambda scene, camera, style: Canvas(style))
     for level in (0, 2, 3, 4, 8, 12):
-        state, size = (
-            sample_problem(task, level, "train", 1, 0),
-            task.min_image_size(task.parameters(level)),
-        )
-        explanation = task.explain(state, Random(0), Style(size))
-        start, goal, _ = explanation.question
+        state = sample_problem(task, level, "train", 1, 0)
+        room, steps = Room.of(state), plan(state)
+        style = Style(task.min_image_size(task.parameters(level)))
+        start = pictures.overview(room, steps[0].before, "Start", style)
         assert {text for text, _ in label_boxes(start)} == {"Start", *state["places"]}
-        for image in [start, goal, *explanation.steps[1::2]]:
+        # The goal has the start's labels, and a step has only a caption.
+        longest = max(steps, key=lambda step: len(f"{step.actions[-1]}{step.after.at}"))
+        for image in [start, pictures.step_picture(room, longest, len(steps), style)]:
             assert smallest_label(image)[0] >= MIN_TEXT_PIXELS
-            assert not collisions(label_boxes(image), size)
+            assert not collisions(label_boxes(image), style.size)
     for state in states(task):
         assert not collisions(list(pictures.tags(Room.of(state)).items()), 512)
 

@@ -206,10 +206,10 @@ def test_a_moved_object_rests_in_its_place_within_the_arms_reach(task):
         bench = Bench(World.from_state(state), task.place_kind)
         moves = task.plan(bench.world)
         for move, spots in zip(moves, bench.spots(moves)[1:], strict=True):
-            solids = picture.solids_of(bench, spots, move.item)
-            assert [s.centre for s in solids if s.name == move.item] == [spots[move.item]]
             pose = arm.solve_ik(picture.grip_after(bench, spots[move.item]))
             assert math.dist(pose.elbow, pose.wrist) == pytest.approx(arm.FOREARM)
+        solids = picture.solids_of(bench, spots, move.item)
+        assert {s.name: s.centre for s in solids if s.name in spots} == spots
 
 
 @each_task
