@@ -20,6 +20,7 @@ from zebra_cot.builders.drawing import (
     Point,
     Theme,
 )
+from zebra_cot.builders.drawing.symbol_reading import SymbolReader, background
 from zebra_cot.builders.games.ciphers.base import CipherTask
 from zebra_cot.builders.games.ciphers.picture import (
     BAND,
@@ -34,7 +35,6 @@ from zebra_cot.builders.games.ciphers.playfair import PlayfairDecode, PlayfairEn
 from zebra_cot.builders.games.ciphers.polybius import PolybiusDecode, PolybiusEncode
 from zebra_cot.builders.games.ciphers.rail_fence import RailFenceDecode, RailFenceEncode
 from zebra_cot.builders.games.ciphers.scytale import ScytaleDecode, ScytaleEncode
-from zebra_cot.builders.games.symbol_reader import SymbolReader, background
 from zebra_cot.builders.levels import Range
 from zebra_cot.builders.picture_reader import check_progress, refuse
 from zebra_cot.registry import register_reader

@@ -8,6 +8,7 @@ from PIL.Image import Image
 
 from zebra_cot.builders import State
 from zebra_cot.builders.drawing.reading import style_of
+from zebra_cot.builders.drawing.symbol_reading import SymbolReader
 from zebra_cot.builders.games.rpm.attributes import SHADES, SHAPES, SIZES, Attribute, Value, places
 from zebra_cot.builders.games.rpm.base import MatrixTask
 from zebra_cot.builders.games.rpm.figures import PIPS
@@ -21,7 +22,6 @@ from zebra_cot.builders.games.rpm.views import (
     PANEL_SIDE,
     draw_card,
 )
-from zebra_cot.builders.games.symbol_reader import SymbolReader
 from zebra_cot.builders.picture_reader import REPEATS, refuse
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.builders.wording import capital

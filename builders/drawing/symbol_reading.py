@@ -1,7 +1,8 @@
 """Reads letters and icons on light tiles, by matching them with blurred and shifted templates.
 
 A patch is a tile's ink: how much darker each pixel is than the tile's background. So the theme,
-the tile's colour and colour drift have little effect on it.
+the tile's colour and colour drift have little effect on it. Unlike the correlation in
+`text_reading`, the match keeps the ink's strength, which alone tells shades of grey apart.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,8 +12,10 @@ from typing import Generic, TypeVar
 import numpy as np
 from PIL import Image, ImageFilter
 
-from zebra_cot.builders.drawing import COLOURS, DESIGN_SIZE, Box, Canvas, Point, Style
+from zebra_cot.builders.drawing.canvas import Box, Canvas, Point
+from zebra_cot.builders.drawing.colours import COLOURS
 from zebra_cot.builders.drawing.framing import frames
+from zebra_cot.builders.drawing.style import DESIGN_SIZE, Style
 
 Symbol = TypeVar("Symbol")
 # The centre and side of the square that holds a symbol, in canvas units.
