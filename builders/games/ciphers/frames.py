@@ -19,6 +19,7 @@ from zebra_cot.builders.games.ciphers.picture import (
 from zebra_cot.builders.wording import capital, listed
 
 MAX_FONT, LABEL_SIZE = 24, 16
+PREPOSITIONS = {"row": "in", "column": "in", "rail": "on", "place": "at"}
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,8 @@ class FrameStep(CipherStep):
             return f"The {into.noun}s have {listed(map(len, into.segments))} places."
         segment = into.segments[self.written - 1]
         places = numbered(into.across, [into.numbers[i] for i in segment])
-        letters = listed(self.spelled(segment))
-        return f"{capital(into.noun)} {self.written} has {letters} at {places}."
+        letters, at = listed(self.spelled(segment)), PREPOSITIONS[into.across]
+        return f"{capital(into.noun)} {self.written} has {letters} {at} {places}."
 
     def answer(self) -> str | None:
         return self.solution

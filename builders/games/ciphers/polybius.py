@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task
@@ -30,9 +31,13 @@ class PolybiusParameters:
 
 @dataclass(frozen=True)
 class LookupStep(SquareStep):
-    """A row and a column cross at `letter`. The output holds only what was `written` before."""
+    """A row and a column cross at `letter`, which the message has `times` in a row.
+
+    The output holds only what was `written` before.
+    """
 
     letter: str
+    times: int
     deciphers: bool
     written: str
     solution: str | None
@@ -52,8 +57,8 @@ class LookupStep(SquareStep):
         return dict.fromkeys(lines, BAND) | {(row, column): CURRENT}
 
     def output(self) -> list[Tile]:
-        done = len(self.written)
-        return strip(self.written, self.length, self.group, range(done, done + self.group))
+        due = range(len(self.written), len(self.written) + self.times * self.group)
+        return strip(self.written, self.length, self.group, due)
 
 
 class Polybius(CipherTask):
@@ -101,14 +106,13 @@ class Polybius(CipherTask):
 
     def step_states(self, state: State) -> Sequence[SquareStep]:
         square, answer, group = Square(state["keyword"]), self.answer(state), self.group_size
-        letters, output = j_to_i(compact(self.plaintext(state))), compact(answer)
+        output, done = compact(answer), 0
         steps = [SquareStep(square, len(output), group)]
-        for number, letter in enumerate(letters):
-            written = output[: number * group]
-            solution = answer if number == len(letters) - 1 else None
-            steps.append(
-                LookupStep(square, len(output), group, letter, self.deciphers, written, solution)
-            )
+        for run in self._runs(state):
+            written, done = output[:done], done + len(run) * group
+            lookup = j_to_i(run[0]), len(run), self.deciphers, written
+            solution = answer if done == len(output) else None
+            steps.append(LookupStep(square, len(output), group, *lookup, solution))
         return steps
 
     def explain(self, state: State, rng: Random, style: Style) -> Explanation:
@@ -116,15 +120,20 @@ class Polybius(CipherTask):
         steps = StepRecorder(rng, opening.square.reasoning(rng))
         steps.show(opening.picture(style), opening)
         steps.say(f"The first digit of a pair is the {state['first']}.")
-        for letter, step in zip(compact(self.plaintext(state)), lookups, strict=True):
-            code = _encipher(state, [letter])
-            steps.say(self._intent(rng, state, letter, code))
+        for run, step in zip(self._runs(state), lookups, strict=True):
+            codes = _encipher(state, [run])
+            given, found = (codes, run) if self.deciphers else (run, codes)
+            steps.say(f"Next comes {given}, which needs only one lookup." if run[1:] else "")
+            steps.say(self._intent(rng, state, run[0], codes[:2]))
             steps.show(step.picture(style), step)
-            given, found = (code, letter) if self.deciphers else (letter, code)
             steps.say_one(f"So {given} becomes {found}.", f"I write down {found}.")
         whole = "message" if self.deciphers else "ciphertext"
         steps.say(f"The whole {whole} is {self.answer(state)}.")
         return steps.explanation(self._question(state, rng))
+
+    def _runs(self, state: State) -> list[str]:
+        """A doubled letter is looked up once, since a second picture would show nothing new."""
+        return ["".join(run) for _, run in groupby(compact(self.plaintext(state)), j_to_i)]
 
     def _intent(self, rng: Random, state: State, letter: str, code: str) -> str:
         if self.deciphers:

@@ -1,14 +1,23 @@
 """The rail fence: letters are written along a zigzag and read rail by rail."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from random import Random
 
 from zebra_cot.builders import State, register_task
+from zebra_cot.builders.drawing import MIN_TEXT_PIXELS, size_for_text
 from zebra_cot.builders.games.ciphers.base import require_letters
 from zebra_cot.builders.games.ciphers.frames import Frame, Route
 from zebra_cot.builders.games.ciphers.transposition import Transposition
 from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.wording import counted, pick, sentences
+
+WIDTH = 430
+# Letters on small, scattered tiles need this font size, in pixels, to survive JPEG and blur.
+LETTER_PIXELS = 19
+# The step beside a turn that gives such letters at 512 px, and the least that others are of it.
+WANTED_STEP, NARROWEST = 16, 0.25
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,12 @@ class RailFence(Transposition):
         )
 
     def min_image_size(self, parameters: RailFenceParameters) -> int:
-        return self.size_for({"rails": parameters.rails.high}, parameters.letters.high)
+        length = parameters.letters.high
+        font = min(self.frame({"rails": rails}, length).font for rails in parameters.rails)
+        return max(
+            self.size_for({"rails": parameters.rails.high}, length),
+            size_for_text(font * MIN_TEXT_PIXELS / LETTER_PIXELS),
+        )
 
     def sample(self, rng: Random, parameters: RailFenceParameters, split: str) -> State:
         rails, (shortest, longest) = parameters.rails.sample(rng), parameters.letters
@@ -49,9 +63,11 @@ class RailFence(Transposition):
     def frame(self, state: State, length: int) -> Frame:
         count, period, indices = state["rails"], _period(state), range(length)
         rails = [min(i % period, -i % period) for i in indices]
-        step, rise = 430 / (length - 1), min(80, 330 / (count - 1))
+        steps, rise = _steps(rails, count), min(80, 330 / (count - 1))
         top = 212 - rise * (count - 1) / 2
-        centres = [(54 + i * step, top + rails[i] * rise) for i in indices]
+        centres = [
+            (x, top + rails[i] * rise) for i, x in enumerate(accumulate(steps, initial=54.0))
+        ]
         cycles = [indices[start : start + period] for start in indices[::period]]
         on_rail: list[list[int]] = [[] for _ in range(count)]
         for i in indices:
@@ -60,8 +76,8 @@ class RailFence(Transposition):
             plain=Route("cycle", "along the zigzag", cycles, "rail", [n + 1 for n in rails]),
             cipher=Route("rail", "from left to right", on_rail, "place", range(1, length + 1)),
             centres=centres,
-            # Neighbours on a rail are at least two steps apart.
-            tile_side=min(42, 1.8 * step, 0.9 * rise),
+            # Neighbours on a rail have a turn between them, and so two of the widest steps.
+            tile_side=min(42, 1.8 * max(steps), 0.9 * rise),
             labels=[((16, top + rail * rise), str(rail + 1)) for rail in range(count)],
             guide=centres,
         )
@@ -98,6 +114,17 @@ class RailFenceDecode(RailFence):
     name = "rail_fence_decode"
     deciphers = True
     starts_empty = True
+
+
+def _steps(rails: Sequence[int], count: int) -> list[float]:
+    """How far right each letter is of the one before.
+
+    Tiles only crowd beside a turn, so a long zigzag takes room for them from its other steps.
+    """
+    at_turn = [not {0, count - 1}.isdisjoint(pair) for pair in pairwise(rails)]
+    turns, others = at_turn.count(True), at_turn.count(False)
+    wide = max(WIDTH / len(at_turn), min(WANTED_STEP, WIDTH / (turns + NARROWEST * others)))
+    return [wide if is_turn else (WIDTH - wide * turns) / others for is_turn in at_turn]
 
 
 def _period(key: State) -> int:

@@ -106,7 +106,7 @@ class Scytale(Transposition):
         undo = "To undo the cipher I rebuild its frame. " if self.deciphers else ""
         if not over:
             return f"{undo}{count}, which make exactly {rows} rows of {columns}."
-        made = f"{undo}{count}, which make {rows} rows of {columns} with {over} over."
+        made = f"{undo}{count}, which make {counted(rows, 'row')} of {columns} with {over} over."
         if state["padded"]:
             return f"{made} The last row needs {counted(columns - over, 'filler')}."
         longer = "column is" if over == 1 else f"{over} columns are"

@@ -102,15 +102,16 @@ def _batches(route: Route) -> Iterator[range]:
 
 
 def _write(rng: Random, step: FrameStep) -> str:
+    """It says how many letters go where. Only the picture shows which they are."""
     route, number = step.into, step.written
-    group = step.spelled(route.segments[number - 1])
+    group = route.segments[number - 1]
     which = "first" if number == 1 else "last" if number == len(route.segments) else "next"
     amount = f"{len(group)} letters" if group[1:] else "letter"
     manner = f", {route.manner}" if group[1:] and number == 1 else ""
     return pick(
         rng,
-        f"{route.noun.capitalize()} {number} takes the {which} {amount}, {group}{manner}.",
-        f"I write the {which} {amount}, {group}, into {route.noun} {number}{manner}.",
+        f"{route.noun.capitalize()} {number} takes the {which} {amount}{manner}.",
+        f"I write the {which} {amount} into {route.noun} {number}{manner}.",
     )
 
 

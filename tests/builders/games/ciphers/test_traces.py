@@ -1,6 +1,7 @@
 """The thoughts, words and pictures of cipher traces, checked against the checkers' own ciphers."""
 
 import re
+from itertools import combinations, pairwise
 from random import Random
 from string import ascii_uppercase
 
@@ -53,8 +54,10 @@ def test_the_words_look_up_each_letter_and_the_next_thought_concludes(name):
             assert checkers.square(state)[row - 1, column - 1] == letter
             code = f"{row}{column}" if state["first"] == "row" else f"{column}{row}"
             found = letter if TASKS[name].deciphers else code
-            assert after.partition(".")[0].endswith(f" {found}")
-            output += found
+            concluded = re.fullmatch(r".+ (?:becomes|down) (.+)", after.partition(".")[0])[1]
+            assert re.fullmatch(f"(?:{found} ?)+", concluded)
+            output += concluded
+        assert all(first != second for first, second in pairwise(words))
         assert getattr(checkers, name)(state, output)
 
 
@@ -82,19 +85,23 @@ def test_every_pair_follows_the_rule_that_is_named(name):
 @named("scytale", "rail_fence")
 def test_the_words_fill_a_frame_that_reads_as_the_answer(name):
     for state, text, words, explanation in traces(name):
-        placed, read = [], ""
+        placed, lengths, read = [], [], ""
         for number, said in enumerate(words, 1):
-            if match := re.fullmatch(r"\w+ \d+ has (.+) at (.+)\.", said):
+            if match := re.fullmatch(r"\w+ \d+ has (.+) (?:at|in|on) (.+)\.", said):
                 placed += zip(numbers(match[2]), bare(match[1]), strict=True)
+                lengths.append(len(bare(match[1])))
                 last_written = number
             elif match := re.search(r" reads? (.+)", said):
                 read += bare(match[1])
         assert read == "".join(letter for _, letter in sorted(placed, key=lambda pair: pair[0]))
         assert getattr(checkers, name)(state, read.rstrip("X") if "decode" in name else read)
         assert explanation.reveal_step == last_written
-        chunks = re.findall(r"(?:first|next|last) (?:(\d+) )?letters?, ([A-Z]+)", text)
-        assert all(len(chunk) == int(count or 1) for count, chunk in chunks)
-        assert "".join(chunk for _, chunk in chunks) == "".join(letter for _, letter in placed)
+        counts = re.findall(r"(?:first|next|last) (?:(\d+) )?letter", text)
+        assert [int(count or 1) for count in counts] == lengths
+        given = bare(state.get("ciphertext") or state["plaintext"])
+        assert "".join(letter for _, letter in placed).rstrip("X") == given.rstrip("X")
+        # No thought spells any letters before a picture has shown them.
+        assert not re.search(r"[A-Z]{2}", " ".join(explanation.steps[:-1:2]))
         assert "".join(label for label, _ in label_boxes(explanation.steps[-2])).count(read)
 
 
@@ -109,14 +116,24 @@ def test_rail_lengths_are_counted_right(name):
             assert starts == [sum(lengths[:rail]) for rail in range(len(lengths))]
 
 
+@pytest.mark.parametrize(("rails", "length"), [(2, 40), (3, 9), (4, 61), (7, 38), (12, 61)])
+def test_a_zigzag_runs_rightwards_and_its_tiles_do_not_overlap(rails, length):
+    frame = TASKS["rail_fence_encode"].frame({"rails": rails}, length)
+    assert all(left[0] < right[0] < 490 for left, right in pairwise(frame.centres))
+    for (x, y), (u, v) in combinations(frame.centres, 2):
+        assert max(abs(x - u), abs(y - v)) > frame.tile_side
+
+
 @named("polybius_decode", "playfair_decode")
 def test_no_step_depends_on_the_end_of_the_message(name):
     for state, _, words, explanation in traces(name):
         *start, last = state["ciphertext"].split()
         changed = state | {"ciphertext": " ".join([*start, last[::-1]])}
         other = TASKS[name].step_states(changed)
-        assert [step.words() for step in other[:-1]] == words[:-1]
-        assert [step.tiles() for step in other[:-1]] == [x.tiles() for x in explanation.states[:-1]]
+        # The last letter may have become a double of the one before, or stopped being one.
+        same = max(len(other), len(words)) - 1 - (len(other) != len(words))
+        assert [step.words() for step in other[:same]] == words[:same]
+        assert [x.tiles() for x in other[:same]] == [x.tiles() for x in explanation.states[:same]]
 
 
 @pytest.mark.parametrize(
