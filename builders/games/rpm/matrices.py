@@ -24,7 +24,7 @@ from zebra_cot.builders.games.rpm.rules import (
 DECIDING = 3
 # By the hardest family, those allowed for the three deciding attributes, hardest first.
 FAMILIES = {
-    "step": (["step", "constant"], ["constant", "step"], ["constant"]),
+    "step": (["step"], ["constant", "step"], ["constant"]),
     "three": (["three"], ["step", "three"], ["constant", "step"]),
     "combine": (["combine"], ["three"], ["step", "three"]),
 }
@@ -58,7 +58,8 @@ def sample_matrix(
     The others have too few distinct patterns, up to renaming, to fill the held-out splits.
     """
     deciding = [attributes[0], *rng.sample(attributes[1:], DECIDING - 1)]
-    if parameters.hardest_rule != "combine":
+    # Only a count or places can always take a step or be combined, so there it stays first.
+    if parameters.hardest_rule == "three":
         rng.shuffle(deciding)
     offered = {
         attribute: _similar_values(rng, attribute)[: 2 if attribute in deciding else 1]

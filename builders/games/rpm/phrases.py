@@ -38,7 +38,7 @@ def statement(attribute: Attribute, rule: Rule) -> str:
     if rule.family == "constant":
         return f"the {attribute.noun} stays the same"
     if rule.family == "three":
-        return f"the {attribute.noun} takes three different values, which every row may share"
+        return f"the {attribute.noun} takes three different values, so perhaps each row has them"
     if rule.family == "combine":
         return COMBINATIONS[str(rule.variant)]
     if attribute.kind == "places":
@@ -76,7 +76,7 @@ def deduction(rng: Random, attribute: Attribute, rule: Rule, row: Sequence[Value
             f"With {first} and {second} used up, row 3 still lacks {third}.",
         )
     if rule.family == "constant":
-        return f"Row 3 starts {first}, {second}, so it must end with {third} too."
+        return f"Row 3 starts {first}, {second}, so its third value is {third} too."
     return f"Row 3 starts {first}, {second}, so {third} comes next."
 
 

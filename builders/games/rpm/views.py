@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PIL.Image import Image
 
 from zebra_cot.builders.drawing import COLOURS, Canvas, Point, Style, mix
-from zebra_cot.builders.games.rpm.attributes import Attribute, Value, slots
+from zebra_cot.builders.games.rpm.attributes import SHAPES, SIZES, Attribute, Value, slots
 from zebra_cot.builders.games.rpm.figures import OUTLINE, PIPS, SIZE_SCALES, figure, slot_centre
 from zebra_cot.builders.games.rpm.phrases import run, value_name
 from zebra_cot.builders.games.rpm.picture import card
@@ -15,6 +15,8 @@ from zebra_cot.builders.wording import listed
 
 GAP, CROSSED = "?", "crossed out"
 PANEL_SIDE, OPTION_SIDE, NAME_SIZE = 100, 84, 14
+# Each count, shape or size has its own colour, so that equal values stand out.
+ICON_COLOURS = ("blue", "orange", "green", "purple", "cyan", "red", "brown", "pink", "yellow")
 # The centre and side of each card: the nine panels, then the eight options.
 CARDS: list[tuple[Point, float]] = [
     *(((58 + n % 3 * 104, 156 + n // 3 * 124), PANEL_SIDE) for n in range(9)),
@@ -46,13 +48,13 @@ class AttributeView(StepState):
         holders: dict[Value, list[str]] = {}
         for letter, value in self.offered.items():
             holders.setdefault(value, []).append(letter)
-        options = "; ".join(
-            f"{listed(letters)} {'have' if letters[1:] else 'has'} {value_name(attribute, value)}"
+        options = ", and ".join(
+            f"{value_name(attribute, value)} in {listed(letters)}"
             for value, letters in holders.items()
         )
         return (
             f"For the {attribute.noun}, row 1 reads {first}; row 2 reads {second}; and row 3 "
-            f"starts {third}. Of the options, {options}."
+            f"starts {third}. Among the options, it is {options}."
         )
 
     def rules_out(self) -> list[str]:
@@ -92,11 +94,13 @@ def draw_card(canvas: Canvas, kind: str, value: Value, centre: Point, side: floa
 def _icon(canvas: Canvas, kind: str, value: Value, centre: Point, side: float) -> None:
     radius = side * 0.29
     if kind == "count":
+        colour = COLOURS[ICON_COLOURS[int(value) - 1]]
         for slot in PIPS[int(value)]:
-            canvas.circle(slot_centre(centre, side * 0.66, slot), side * 0.07, COLOURS["blue"])
+            canvas.circle(slot_centre(centre, side * 0.7, slot), side * 0.09, colour)
     elif kind == "shape":
-        figure(canvas, centre, radius, value, "blue")
+        figure(canvas, centre, radius, value, ICON_COLOURS[SHAPES.index(value)])
     elif kind == "shade":
         figure(canvas, centre, radius, "square", value)
     else:
-        canvas.circle(centre, radius * SIZE_SCALES[str(value)], COLOURS["blue"])
+        colour = COLOURS[ICON_COLOURS[SIZES.index(value)]]
+        canvas.circle(centre, radius * SIZE_SCALES[str(value)], colour)

@@ -121,13 +121,20 @@ def test_the_words_alone_lead_to_the_answer(name):
     for state in problems(name, 6):
         left = set(LETTERS)
         for step in TASKS[name].explain(state, Random(0), Style(256)).states:
-            noun, seen, options = re.split(r", row 1 reads|Of the options,", step.words())
+            noun, seen, options = re.split(r", row 1 reads|Among the options,", step.words())
             key, values = key_of(noun), values_in(seen)
             assert values == state["matrix"][key]
-            groups = options.split("; ")
+            groups = options.split(", and ")
             assert set().union(*map(letters, groups)) == left
             (left,) = (letters(x) for x in groups if shared(key, rows(values + values_in(x))))
         assert left == {TASKS[name].answer(state)}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_answer_is_never_a_copy_of_the_panel_before_it(name):
+    for state in problems(name, 12):
+        whole = completed(state, TASKS[name].answer(state))
+        assert any(len(set(values[6:])) > 1 for values in whole.values())
 
 
 def cards(image):
