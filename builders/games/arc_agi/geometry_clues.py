@@ -103,8 +103,13 @@ def _turn_clues(attempt: Attempt) -> Iterator[Clue]:
     board, goal = attempt.board, attempt.goal
     names = ", ".join(COLOUR_NAMES[digit] for digit in board[0][:MAX_NAMED_CELLS])
     reads = f"{'reads' if len(board[0]) <= MAX_NAMED_CELLS else 'starts'} {names}"
-    for step in TURNS if board != goal else ():
-        where, line_of = TOP_ROWS[step.name]
-        if line_of(goal) == board[0] and size(step(board)) == size(goal):
-            mine = "my" if attempt.steps else "the input's"
-            yield step, f"{mine} top row {reads}, and so does the {attempt.goal_noun}'s {where}"
+    fitting = [
+        step
+        for step in (TURNS if board != goal else ())
+        if TOP_ROWS[step.name][1](goal) == board[0] and size(step(board)) == size(goal)
+    ]
+    mine = "my" if attempt.steps else "the input's"
+    doubt = ", though that row alone fits more than one flip or turn" * (len(fitting) > 1)
+    for step in fitting:
+        where = f"the {attempt.goal_noun}'s {TOP_ROWS[step.name][0]}"
+        yield step, f"{mine} top row {reads}, and so does {where}{doubt}"

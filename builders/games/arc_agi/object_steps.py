@@ -40,7 +40,7 @@ def _filter(name: str, chosen: Selection) -> RuleStep:
         name,
         f"{'keep only' if keeps else 'erase'} {chosen.noun}",
         partial(_erase, chosen.other_cells if keeps else chosen.cells),
-        location=f"in {'objects other than ' * keeps}{chosen.noun}",
+        location=f"{'outside' if keeps else 'in'} {chosen.noun}",
         survey=chosen.survey,
         selects=chosen.cells,
     )

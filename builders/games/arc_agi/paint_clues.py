@@ -30,7 +30,7 @@ from zebra_cot.builders.games.arc_agi.facts import colour_at
 from zebra_cot.builders.games.arc_agi.rules import RuleStep
 from zebra_cot.builders.wording import cell_name, counted
 
-ONLY_NEW_COLOURS = "Every cell that still differs should have a colour that I have not used yet."
+ONLY_NEW_COLOURS = "My grids now differ from the outputs only where those have a new colour."
 SPREAD_RARE, SPREAD_COMMON, SWAP = RECOLOURS
 
 

@@ -81,16 +81,16 @@ class RuleTrace:
         steps, wall = StepRecorder(rng), self.puzzle.wall
         if wall:
             steps.say(
-                f"In every input and output, {COLOUR_NAMES[wall]} walls part {len(self.panels)} "
-                "panels that line up along the top. Each may have a rule of its own, so I take "
-                "each as a grid by itself, from left to right."
+                f"{COLOUR_NAMES[wall].capitalize()} walls divide every grid into "
+                f"{len(self.panels)} panels, and fill any space below the shorter ones. Each panel "
+                "may have its own rule, so I treat each as a separate grid, from left to right."
             )
         for panel in self.panels:
             steps.say(f"I turn to {panel.name}." if wall else "")
             self._find_rule(steps, panel, style)
             self._apply_rule(steps, panel, style)
         if wall:
-            steps.say("I set the panels side by side again, with walls between and below them.")
+            steps.say("I set the panels side by side again, with walls as in the examples.")
             steps.show(self.output_step().picture(style), self.output_step())
         shape = dimensions(self.output)
         steps.say_one(
