@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
-from zebra_cot.builders.drawing import COLOURS, Canvas, Point, Style
+from zebra_cot.builders.drawing import COLOURS, Canvas, Colour, Point, Style
 from zebra_cot.builders.games.rpm.attributes import Panel
 from zebra_cot.builders.games.rpm.figures import OUTLINE, Layout
 from zebra_cot.builders.task import OPTION_LETTERS
@@ -50,11 +50,11 @@ class MatrixPainter:
         return canvas
 
 
-def card(canvas: Canvas, centre: Point, side: float) -> None:
-    """White in every theme, since shades are judged against it."""
+def card(canvas: Canvas, centre: Point, side: float, tint: Colour | None = None) -> None:
+    """Unless tinted, it is white in every theme, since shades are judged against it."""
     x, y = centre
     box = x - side / 2, y - side / 2, x + side / 2, y + side / 2
-    canvas.rectangle(box, COLOURS["white"], canvas.style.theme.line, 1)
+    canvas.rectangle(box, tint or COLOURS["white"], canvas.style.theme.line, 1)
 
 
 def _centre(index: int) -> Point:

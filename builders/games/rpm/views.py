@@ -1,12 +1,20 @@
 """The reasoning pictures: one attribute of every panel and option, with all else stripped away."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PIL.Image import Image
 
 from zebra_cot.builders.drawing import COLOURS, Canvas, Point, Style, mix
 from zebra_cot.builders.games.rpm.attributes import SHAPES, SIZES, Attribute, Value, slots
-from zebra_cot.builders.games.rpm.figures import OUTLINE, PIPS, SIZE_SCALES, figure, slot_centre
+from zebra_cot.builders.games.rpm.figures import (
+    GREYS,
+    OUTLINE,
+    PIPS,
+    SIZE_SCALES,
+    figure,
+    slot_centre,
+)
 from zebra_cot.builders.games.rpm.phrases import run, value_name
 from zebra_cot.builders.games.rpm.picture import card
 from zebra_cot.builders.games.rpm.rules import solve
@@ -16,7 +24,8 @@ from zebra_cot.builders.wording import listed
 GAP, CROSSED = "?", "crossed out"
 PANEL_SIDE, OPTION_SIDE, NAME_SIZE = 100, 84, 14
 # Each count, shape or size has its own colour, so that equal values stand out.
-ICON_COLOURS = ("blue", "orange", "green", "purple", "cyan", "red", "brown", "pink", "yellow")
+VALUE_COLOURS = ("blue", "orange", "green", "purple", "cyan", "red", "brown", "pink", "yellow")
+COLOURED_VALUES: dict[str, Sequence[Value]] = {"count": list(PIPS), "shape": SHAPES, "size": SIZES}
 # The centre and side of each card: the nine panels, then the eight options.
 CARDS: list[tuple[Point, float]] = [
     *(((58 + n % 3 * 104, 156 + n // 3 * 124), PANEL_SIDE) for n in range(9)),
@@ -76,7 +85,9 @@ class AttributeView(StepState):
 
 def draw_card(canvas: Canvas, kind: str, value: Value, centre: Point, side: float) -> None:
     """Draw one value as an icon with its name, or the gap, or the cross of a ruled-out option."""
-    card(canvas, centre, side)
+    is_tinted = value in COLOURED_VALUES.get(kind, ())
+    tint = mix(COLOURS["white"], COLOURS[_colour(kind, value)], 0.45) if is_tinted else None
+    card(canvas, centre, side, tint)
     if value == GAP:
         canvas.text(centre, GAP, 48, OUTLINE, bold=True)
     elif value == CROSSED:
@@ -91,16 +102,19 @@ def draw_card(canvas: Canvas, kind: str, value: Value, centre: Point, side: floa
         canvas.text((centre[0], centre[1] + side * 0.33), str(value), NAME_SIZE, OUTLINE)
 
 
+def _colour(kind: str, value: Value) -> str:
+    return VALUE_COLOURS[COLOURED_VALUES[kind].index(value)]
+
+
 def _icon(canvas: Canvas, kind: str, value: Value, centre: Point, side: float) -> None:
-    radius = side * 0.29
-    if kind == "count":
-        colour = COLOURS[ICON_COLOURS[int(value) - 1]]
+    (x, y), radius = centre, side * 0.29
+    if kind == "shade":
+        swatch = x - side * 0.42, y - side * 0.33, x + side * 0.42, y + side * 0.3
+        canvas.rectangle(swatch, GREYS[str(value)], OUTLINE, 2)
+    elif kind == "count":
         for slot in PIPS[int(value)]:
-            canvas.circle(slot_centre(centre, side * 0.7, slot), side * 0.09, colour)
+            canvas.circle(slot_centre(centre, side * 0.66, slot), side * 0.08, OUTLINE)
     elif kind == "shape":
-        figure(canvas, centre, radius, value, ICON_COLOURS[SHAPES.index(value)])
-    elif kind == "shade":
-        figure(canvas, centre, radius, "square", value)
+        figure(canvas, centre, radius, value, _colour(kind, value))
     else:
-        colour = COLOURS[ICON_COLOURS[SIZES.index(value)]]
-        canvas.circle(centre, radius * SIZE_SCALES[str(value)], colour)
+        canvas.circle(centre, radius * SIZE_SCALES[str(value)], COLOURS[_colour(kind, value)])
