@@ -18,12 +18,16 @@ METHOD = "A threat to make four forces a block, so I add the block each time."
 
 @dataclass(frozen=True)
 class LineOfPlay(StepState):
-    """The board after `earlier` and then `new`. `goes_back` if the last one was not `earlier`."""
+    """The board after `earlier` and then `new`. `goes_back` if the last one was not `earlier`.
+
+    `opened` is a line of four through the cell above the last drop, if the picture marks one.
+    """
 
     start: Position
     earlier: tuple[int, ...]
     new: tuple[int, ...]
     goes_back: bool
+    opened: int = 0
 
     @property
     def drops(self) -> tuple[int, ...]:
@@ -41,6 +45,7 @@ class LineOfPlay(StepState):
         rings = {position.mover: position.wins, position.opponent: position.threats}
         return sentences(
             f"{self._origin()}{listed(clauses)}.",
+            f"The cell above it is on {line_name(self.opened)}." if self.opened else "",
             *(f"{side} threatens {cells_named(cells)}." for side, cells in rings.items() if cells),
         )
 
@@ -56,9 +61,10 @@ class Commentary(StepRecorder):
         self.position, self.painter = position, BoardPainter(position, style)
         self._last: tuple[int, ...] = ()
 
-    def draw(self, earlier: tuple[int, ...], new: tuple[int, ...]) -> None:
-        state = LineOfPlay(self.position, earlier, new, goes_back=earlier != self._last)
-        self.show(self.painter.draw(f"After {drops_named(state.drops)}", state.drops), state)
+    def draw(self, earlier: tuple[int, ...], new: tuple[int, ...], opened: int = 0) -> None:
+        state = LineOfPlay(self.position, earlier, new, earlier != self._last, opened)
+        caption = f"After {drops_named(state.drops)}"
+        self.show(self.painter.draw(caption, state.drops, opened=opened), state)
         self._last = state.drops
 
     def announce(self, drop: int) -> None:
@@ -111,7 +117,7 @@ class Commentary(StepRecorder):
 def _threats_available(position: Position, moves: int) -> str:
     attacker, defender, drops = position.mover, position.opponent, threat_drops(position)
     if moves == 1:
-        return f"{attacker} has one move left, and no drop that makes four."
+        return f"{attacker} must win with its next drop, but none makes four."
     if position.threats.bit_count() > 1:
         return f"{attacker} cannot block both {cells_named(position.threats)}."
     if position.threats:

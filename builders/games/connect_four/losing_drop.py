@@ -8,13 +8,12 @@ from typing import ClassVar
 from zebra_cot.builders import register_task
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.base import ColumnParameters, ColumnTask
-from zebra_cot.builders.games.connect_four.board import Position, cell_name
+from zebra_cot.builders.games.connect_four.board import LINES, Position, cell_name
 from zebra_cot.builders.games.connect_four.commentary import (
     METHOD,
     PASS,
     Commentary,
     columns_named,
-    line_name,
     next_moves,
 )
 from zebra_cot.builders.games.connect_four.search import can_force_four, wins_by_threats
@@ -86,11 +85,11 @@ class LosingDrop(ColumnTask):
         for column in talk.examine(list(candidates), answer):
             drop = candidates[column]
             talk.announce(drop)
-            talk.draw((), (drop,))
             line, discs = _line_above(position, drop)
+            talk.draw((), (drop,), opened=line)
             talk.say(
-                f"It opens {cell_name(drop << 1)}, and {opponent} has {discs} discs on "
-                f"{line_name(line)}."
+                f"The drop opens {cell_name(drop << 1)}, and {opponent} has {discs} discs on the "
+                f"{LINES[line]} through it."
             )
             talk.attack((drop,), within)
             if column == answer:

@@ -35,10 +35,13 @@ class BoardPainter:
             elif not style.tiny:
                 canvas.circle(self._centre(cell), self._radius, style.theme.cell)
 
-    def draw(self, caption: str, line: Sequence[int] = (), marked: int = 0) -> Image:
+    def draw(
+        self, caption: str, line: Sequence[int] = (), marked: int = 0, opened: int = 0
+    ) -> Image:
         """Draw the numbered drops of `line`, and ring each cell where a drop would make four.
 
-        `marked` cells are ringed too, in the colour of the player who moves next.
+        `marked` cells are ringed too, in the colour of the player who moves next. `opened` is a
+        line of four cells that gets a bar.
         """
         canvas, position = self._background.copy(), self._position
         drops = [drop for drop in line if drop]
@@ -54,8 +57,8 @@ class BoardPainter:
         if completes:
             self._strike(canvas, completes, COLOURS["green"], 8)
         elif line:
-            if blocked:
-                self._strike(canvas, blocked, COLOURS["black"], 3)
+            for four in filter(None, (blocked, opened)):
+                self._strike(canvas, four, COLOURS["black"], 3)
             for side in (position.after(0), position):
                 for cell in bits(side.wins):
                     self._strike(canvas, side.best_line(cell), COLOURS["black"], 3)

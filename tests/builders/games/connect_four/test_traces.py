@@ -160,7 +160,7 @@ def test_a_win_is_on_the_board():
         own, other = players(board, match[2])
         assert named(re.sub(r"\(.*?\)", "", match[1])) == rules.winning_cells(own, other)
         assert not rules.winning_cells(other, own)
-    for match, board in claims(r"(\w+) has one move left, and no drop"):
+    for match, board in claims(r"(\w+) must win with its next drop, but none"):
         assert not rules.winning_cells(*players(board, match[1]))
 
 
@@ -181,9 +181,16 @@ def test_a_saving_drop_is_the_only_column_not_beaten_by_a_line_that_is_shown():
 
 
 def test_a_candidate_opens_the_line_that_is_named():
-    for match, board in claims(rf"It opens ({CELL}), and (\w+) has (\d) discs on the \w+ (\S+)\."):
+    opened = [
+        (match, words, board)
+        for state, told in traces("losing_drop")
+        for (words, board, _), thought in zip(replay(state, told), told.steps[2::2], strict=True)
+        if (match := re.search(rf"opens ({CELL}), and (\w+) has (\d) discs on the (\w+)", thought))
+    ]
+    assert len(opened) >= 30
+    for match, words, board in opened:
         own, other = players(board, match[2])
-        four = four_between(match[4])
+        four = four_between(re.search(rf"above it is on the {match[4]} (\S+)\.", words)[1])
         assert named(match[1])[0] in four & set(rules.landings(own, other))
         assert (len(four & own), len(four & other)) == (int(match[3]), 0)
 
