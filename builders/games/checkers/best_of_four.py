@@ -25,7 +25,7 @@ class BestOfFourParameters:
 
     def __post_init__(self) -> None:
         require(0 <= self.traps <= 2, "traps must be 0, 1 or 2.")
-        fewest = 10 + 3 * self.traps
+        fewest = 10 + 4 * self.traps
         require(self.max_pictures >= fewest, f"max_pictures must be at least {fewest}.")
 
 

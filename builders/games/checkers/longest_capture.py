@@ -24,7 +24,7 @@ class CaptureParameters:
     captures: Range
 
     def __post_init__(self) -> None:
-        require(self.jumps.low >= 2 and self.jumps.high <= 7, "jumps must lie within 2-7.")
+        require(self.jumps.low >= 2 and self.jumps.high <= 6, "jumps must lie within 2-6.")
         low, high = self.captures
         require(low <= 7 and high >= 4, "captures must include a number from 4 to 7.")
 

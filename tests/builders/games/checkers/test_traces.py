@@ -194,9 +194,10 @@ def test_the_option_that_is_usually_best_is_right_no_more_often_than_chance():
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        ("longest_capture", {"jumps": 12}),
+        ("longest_capture", {"jumps": 7}),
         ("forced_shot", {"shot_moves": 2}),
         ("best_of_four", {"traps": 3}),
+        ("best_of_four", {"traps": 2, "max_pictures": 16}),
     ],
 )
 def test_parameters_that_have_no_problem_are_refused(name, values):
