@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from benchmarks.drawing_faults import CORRUPTIONS, FAULTS, Case, jpeg_and_blur
-from zebra_cot import Trace, score_drawings
+from zebra_cot import score_drawings
 from zebra_cot.builders import Recipe
 from zebra_cot.builders.generation import generate_row
 from zebra_cot.builders.registry import tasks_of

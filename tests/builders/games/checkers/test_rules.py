@@ -9,7 +9,7 @@ from tests.builders.games.checkers import checkers as plain
 from zebra_cot import score
 from zebra_cot.builders.games.checkers.board import Position
 from zebra_cot.builders.games.checkers.playouts import quiet_positions
-from zebra_cot.builders.games.checkers.search import gain, main_line, net_gain, wins_material
+from zebra_cot.builders.games.checkers.search import gain, loses_material, wins_material
 from zebra_cot.builders.games.checkers.synthetic_positions import sample_position
 from zebra_cot.builders.registry import tasks_of
 
@@ -73,8 +73,9 @@ def test_the_search_agrees_with_the_plain_one():
         for move in position.moves():
             end = plain.moves(board, colour)[str(move)]
             expected = plain.outcome(end, colour) - plain.lead(board, colour)
-            assert gain(position, move) == net_gain(main_line(position, move)) == expected
+            assert gain(position, move) == expected
             assert wins_material(position, move) == (expected > 0)
+            assert loses_material(position, move) == (expected < 0)
             gains.add(expected)
     assert gains >= {-2, -1, 0, 1}
 
