@@ -133,7 +133,8 @@ def _try_check(story: Story, check: chess.Move) -> None:
 
 def _seek_mate(story: Story, board: chess.Board, second_checks: list[chess.Move]) -> None:
     """Name an answer to each check in turn, and draw the first that has none."""
-    answered, mate = [], None
+    answered: list[str] = []
+    mate = None
     for check in second_checks:
         if (checked := played(board, check)).is_checkmate():
             mate = check

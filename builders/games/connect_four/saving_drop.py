@@ -33,7 +33,7 @@ class SavingDrop(ColumnTask):
 
     def parameters(self, level: int) -> ColumnParameters:
         # A plan of four moves seldom has a search that is short enough to show.
-        candidates = by_level(level, Range(2, 4), Range(2, 2), Range(3, 4))
+        candidates = by_level(level, Range(2, 4), Range(2, 3), Range(3, 4))
         return ColumnParameters(by_level(level, 2, 3, 3), candidates)
 
     def solves(self, position: Position, drop: int, within: int) -> bool:
