@@ -15,12 +15,7 @@ from zebra_cot.builders.games.arc_agi.hypotheses import STEPS
 from zebra_cot.builders.games.arc_agi.picture import PALETTE
 from zebra_cot.builders.games.arc_agi.puzzle import ArcPuzzle
 from zebra_cot.builders.games.arc_agi.rule_trace import RuleTrace, SolvedPanel
-from zebra_cot.builders.games.arc_agi.sheets import (
-    ApplicationStep,
-    OutputStep,
-    TrialStep,
-    mat_colour,
-)
+from zebra_cot.builders.games.arc_agi.sheets import MAT, ApplicationStep, OutputStep, TrialStep
 from zebra_cot.builders.picture_reader import COPIES_PROBLEM, REPEATS, check_progress, reads, refuse
 from zebra_cot.registry import IllegalStepError
 
@@ -130,7 +125,7 @@ class _Layout:
 
 @lru_cache(maxsize=256)
 def _cell_reader(grid: Grid) -> CellReader:
-    colours = {**PALETTE, BARE: mat_colour(grid.style)}.items()
+    colours = {**PALETTE, BARE: MAT}.items()
     templates = [Template(x, Image.new("RGB", (64, 64), colour), (0, 0)) for x, colour in colours]
     return CellReader(grid, templates, detail=4, rim=0.25)
 

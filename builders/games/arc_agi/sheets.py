@@ -1,4 +1,4 @@
-"""The pictures of a rule's trace: grids on plain mats that stay put between pictures."""
+"""The pictures of a rule's trace: grids on white mats that stay put between pictures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import groupby
 from PIL.Image import Image
 
 from zebra_cot.builders import Style
-from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Colour, Grid
+from zebra_cot.builders.drawing import COLOURS, Canvas, Cell, Grid
 from zebra_cot.builders.games.arc_agi.boards import COLOUR_NAMES, Board, differences, size
 from zebra_cot.builders.games.arc_agi.picture import (
     CAPTION_HEIGHT,
@@ -19,8 +19,7 @@ from zebra_cot.builders.games.arc_agi.picture import (
 from zebra_cot.builders.task import StepState
 from zebra_cot.builders.wording import capital, cell_name, listed, sentences
 
-# A white mat on dark paper would look like cells of an eleventh colour.
-DARK_MAT = (70, 78, 104)
+MAT = COLOURS["white"]
 # Three examples of up to this side fit across one picture, or two of up to the next.
 SIDE_FOR_THREE, SIDE_FOR_TWO = 11, 16
 
@@ -41,7 +40,7 @@ class Sheet:
         canvas = Canvas(style)
         canvas.caption(caption)
         for mat, panel in zip(self.mats(style), panels, strict=True):
-            canvas.rectangle(mat.bounds, mat_colour(style))
+            canvas.rectangle(mat.bounds, MAT)
             draw_panel(canvas, mat, panel)
         return canvas.image
 
@@ -130,11 +129,6 @@ class OutputStep(StepState):
 
     def picture(self, style: Style) -> Image:
         return self.sheet.draw(style, "Test", [Panel("", self.after)])
-
-
-def mat_colour(style: Style) -> Colour:
-    is_dark = sum(style.theme.paper) < sum(style.theme.ink)
-    return DARK_MAT if is_dark and not style.tiny else COLOURS["white"]
 
 
 def spelled(board: Board) -> str:

@@ -89,8 +89,9 @@ def draw_letter(canvas: Canvas, centre: Point, letter: str, font: float) -> None
         # In whole pixels, so that every dash of a picture has one size.
         scale = canvas.style.scale
         x, y, pixels = (round(length * scale) for length in (*centre, font))
-        long, short = round(pixels / 4), max(1, round(pixels / 12))
-        box = (x - long) / scale, (y - short) / scale, (x + long) / scale, (y + short) / scale
+        long, height = round(pixels / 4), max(2, round(pixels / 6))
+        top = y - height // 2
+        box = (x - long) / scale, top / scale, (x + long) / scale, (top + height) / scale
         canvas.rectangle(box, COLOURS["grey"])
     else:
         canvas.text(centre, letter, font, COLOURS["black"], bold=True)

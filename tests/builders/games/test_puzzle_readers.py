@@ -51,6 +51,12 @@ def test_other_levels_and_sizes(name, level, size):
     assert set(chosen.reasons(chosen.gold)) == {""}
 
 
+@pytest.mark.parametrize("name", ["rail_fence_encode", "rail_fence_decode"])
+def test_a_long_zigzag_survives_jpeg_and_blur(name):
+    chosen = case(name, 8)
+    assert set(chosen.reasons(list(map(jpeg_and_blur, chosen.gold)))) == {""}
+
+
 @pytest.mark.parametrize("name", ONE_A_CONFIG)
 def test_one_bad_picture_does_not_spoil_the_later_ones(name):
     chosen = case(name)
