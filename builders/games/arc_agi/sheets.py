@@ -19,7 +19,10 @@ from zebra_cot.builders.games.arc_agi.picture import (
 from zebra_cot.builders.task import StepState
 from zebra_cot.builders.wording import capital, cell_name, listed, sentences
 
+# White also lets the picture reader measure colour drift on dark paper.
 MAT = COLOURS["white"]
+# A mat shows all round its grid, or its bare part would look like cells of an eleventh colour.
+MAT_RIM = 2
 # Three examples of up to this side fit across one picture, or two of up to the next.
 SIDE_FOR_THREE, SIDE_FOR_TWO = 11, 16
 
@@ -40,7 +43,8 @@ class Sheet:
         canvas = Canvas(style)
         canvas.caption(caption)
         for mat, panel in zip(self.mats(style), panels, strict=True):
-            canvas.rectangle(mat.bounds, MAT)
+            (left, top, right, bottom), rim = mat.bounds, 0 if style.tiny else MAT_RIM
+            canvas.rectangle((left - rim, top - rim, right + rim, bottom + rim), MAT)
             draw_panel(canvas, mat, panel)
         return canvas.image
 

@@ -18,6 +18,7 @@ from tests.builders.games.arc_agi.support import (
     problems,
 )
 from zebra_cot.builders import Recipe, Style
+from zebra_cot.builders.games.arc_agi.discovery import discover
 from zebra_cot.builders.games.arc_agi.hypotheses import STEPS
 from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.errors import InputError
@@ -163,6 +164,13 @@ def test_every_claim_is_true_and_the_words_lead_to_the_answer(name):
         assert output == json.loads(TASKS[name].answer(state))
         mistakes[min(wrong, 1)] += 1
     assert mistakes[0] > mistakes[1] > 0
+
+
+@pytest.mark.parametrize(("top", "is_ambiguous"), [("121", True), ("123", False)])
+def test_a_clue_says_when_its_row_fits_several_turns(top, is_ambiguous):
+    board = (top, "456")
+    (trial,) = discover([(board, board[::-1])]).trials
+    assert ("more than one flip or turn" in trial.clue) == is_ambiguous
 
 
 def test_the_replay_notices_a_false_count_and_a_false_cell():
