@@ -1,6 +1,7 @@
 """Multiple choice: which of four moves wins material. The trace plays them out in turn."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
@@ -24,12 +25,21 @@ from zebra_cot.builders.games.chess.tactic_trace import (
     try_for_material,
     try_quiet_move,
 )
-from zebra_cot.builders.levels import Range, by_level
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import option_lines, pick
 
 DISTRACTORS = len(FOUR_LETTERS) - 1
 KING_SQUARES = 3
+
+
+@dataclass(frozen=True)
+class BestMoveParameters(TacticParameters):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # An exchange with many replies seldom has three similar moves beside it.
+        fits = not self.exchange or self.replies.low <= 2
+        require(fits, "With exchange, replies must include 1 or 2.")
 
 
 @register_task
@@ -38,9 +48,9 @@ class BestMove(ChoiceAnswer, TacticTask):
 
     name = "best_move"
 
-    def parameters(self, level: int) -> TacticParameters:
+    def parameters(self, level: int) -> BestMoveParameters:
         replies = by_level(level, Range(1, 2), Range(3, 3), Range(4, 4))
-        return TacticParameters(forcing_moves=Range(1, 8), replies=replies, exchange=False)
+        return BestMoveParameters(forcing_moves=Range(1, 8), replies=replies, exchange=False)
 
     def settings(self, rng: Random, parameters: TacticParameters) -> Iterator[Position]:
         for position in super().settings(rng, parameters):

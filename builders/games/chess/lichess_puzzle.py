@@ -84,7 +84,7 @@ def _try_rivals(story: Story, state: State) -> None:
     if moves:
         story.say("I mark every check and capture of a piece.")
         story.mark(board, FIRST_FORCING_MOVES, moves)
-        story.say_order(len(moves), "checks first, ")
+        story.say_order(len(moves), checks_first=True)
     for move in story.examine_moves(list(dict.fromkeys([*moves, key])), state["move"]):
         if move.uci() in state["rivals"]:
             try_for_material(story, move)

@@ -138,20 +138,20 @@ def _undermining(tactic: _Tactic) -> Motif | None:
     defenders = before.attackers(board.turn, victim)
     if not board.attackers(before.turn, victim) or tactic.reply.from_square == victim:
         return None
+    replier = tactic.reply.from_square
+    is_forced = tactic.reply.to_square == tactic.mover or board.is_check()
+    still_defends = victim in played(board, tactic.reply).attacks(tactic.reply.to_square)
+    is_deflected = replier in defenders and is_forced and not still_defends
+    deflection = f"{piece(board, replier)} away from protecting {piece(board, victim)}."
     if tactic.mover in defenders:
         sentence = (
             f"It removes a defender: {piece(before, tactic.mover)} was protecting "
             f"{piece(board, victim)}."
         )
-        return Motif("removal of the defender", sentence)
-    is_forced = tactic.reply.to_square == tactic.mover or board.is_check()
-    still_defends = victim in played(board, tactic.reply).attacks(tactic.reply.to_square)
-    if tactic.reply.from_square in defenders and is_forced and not still_defends:
-        sentence = (
-            f"The idea is a deflection: to draw {piece(board, tactic.reply.from_square)} away from "
-            f"protecting {piece(board, victim)}."
-        )
-        return Motif("deflection", sentence)
+        also = f" It also draws {deflection}" if is_deflected else ""
+        return Motif("removal of the defender", sentence + also)
+    if is_deflected:
+        return Motif("deflection", f"The idea is a deflection: to draw {deflection}")
     return None
 
 

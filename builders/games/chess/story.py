@@ -38,12 +38,13 @@ class Story(StepRecorder):
     def mark(self, board: chess.Board, marks: Marks, moves: Iterable[Move]) -> None:
         self.draw(MovesMarked(board, marks, [to_board(board, move) for move in moves]))
 
-    def say_order(self, count: int, first: str = "") -> None:
+    def say_order(self, count: int, *, checks_first: bool = False) -> None:
         way = "left to right" if self.from_left else "right to left"
         if count == 1:
             self.say("There is only one.")
         else:
-            self.say(f"There are {count}. I take them {first}by landing square, from {way}.")
+            order = "the checks first, and go" if checks_first else "them"
+            self.say(f"There are {count}. I take {order} by landing square, from {way}.")
 
     def examine_moves(self, moves: Sequence[Move], solution: str) -> Iterator[chess.Move]:
         """Yield the moves up to `solution`, which is in UCI."""

@@ -1,8 +1,10 @@
 """Narrates one try at winning material: the move, each reply, and the captures that it leaves."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import chess
+from cozy_chess import Move
 
 from zebra_cot.builders.games.chess.diagrams import CAPTURES, RECAPTURES, REPLIES, AttacksMarked
 from zebra_cot.builders.games.chess.forcing import (
@@ -16,9 +18,10 @@ from zebra_cot.builders.games.chess.forcing import (
     piece_captures,
     replies,
 )
-from zebra_cot.builders.games.chess.notation import kind, open_san, piece, played
+from zebra_cot.builders.games.chess.notation import kind, open_san, piece, pieces, played
 from zebra_cot.builders.games.chess.search import (
     WINNING_GAIN,
+    Position,
     position_of,
     taken,
     to_board,
@@ -72,9 +75,12 @@ def try_quiet_move(story: Story, move: chess.Move) -> None:
     found = piece_captures(position)
     story.draw(AttacksMarked(tried, [to_board(passed, capture) for capture in found]))
     story.say("The move is no check and takes nothing.")
+    if found:
+        story.say(f"I count each capture as if {story.them} had passed.")
+        _weigh(story, passed, position, found)
     threat, defence = best_capture(position), parry(story.position, first)
     if threat is None or defence is None:
-        story.say("No capture would gain either." if found else "It threatens no piece either.")
+        story.say("No capture would gain." if found else "It threatens no piece either.")
         return
     victim = piece(tried, to_board(passed, threat).to_square)
     story.say(f"It threatens to win {victim}, but {story.them} is free to move that away.")
@@ -90,22 +96,30 @@ def _count(story: Story, board: chess.Board, defence: Defence) -> None:
     if lead >= WINNING_GAIN and defence.total == lead:
         return
     if not (found := piece_captures(position)):
-        story.say(f"No piece can be taken, so {story.them} holds.")
+        story.say(f"There is no piece to add to that, so {story.them} holds.")
         return
-    for capture in found:
-        move, won = to_board(board, capture), taken(position, capture)
-        opening = _deed(board, move)
-        if lost := loss_to_recapture(position, capture):
-            mover = kind(played(board, move), move.to_square)
-            story.say(f"{opening}, but the {mover} is taken back: {won} - {lost} = {won - lost}.")
-        else:
-            story.say(f"{opening} that is not protected: {won} points.")
+    _weigh(story, board, position, found)
     if defence.total == lead:
         story.say(f"That adds nothing, so {story.them} holds.")
     else:
         capture_name = "the best of these" if found[1:] else "that"
         verdict = f"so {story.them} holds" if defence.holds else "so this reply loses material"
         story.say(f"With {capture_name} the line {_result(story, defence.total)}, {verdict}.")
+
+
+def _weigh(story: Story, board: chess.Board, position: Position, captures: Iterable[Move]) -> None:
+    """Say what each capture nets. A king or a pinned piece may protect, yet not take back."""
+    for capture in captures:
+        move, won = to_board(board, capture), taken(position, capture)
+        opening, result = _deed(board, move), played(board, move)
+        if lost := loss_to_recapture(position, capture):
+            mover = kind(result, move.to_square)
+            story.say(f"{opening}, but the {mover} is taken back: {won} - {lost} = {won - lost}.")
+        elif guards := result.attackers(result.turn, move.to_square):
+            named = pieces(result, guards)
+            story.say(f"{opening}, and {named} cannot legally take back: {won} points.")
+        else:
+            story.say(f"{opening}, and nothing can take back: {won} points.")
 
 
 def _deed(board: chess.Board, move: chess.Move) -> str:

@@ -62,7 +62,7 @@ class WinningTactic(MoveTask, TacticTask):
             "I mark the forcing moves: all the checks, and the captures of anything but a pawn.",
         )
         story.mark(board, FIRST_FORCING_MOVES, candidates)
-        story.say_order(len(candidates), "checks first, ")
+        story.say_order(len(candidates), checks_first=True)
         for move in story.examine_moves(candidates, state["move"]):
             try_for_material(story, move)
             if move.uci() != state["move"]:

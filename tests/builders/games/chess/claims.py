@@ -196,7 +196,7 @@ def _(scene, count, ways):
     return len(scene.marked) == int(count or ways or 1)
 
 
-@reads("No piece can be taken|Without a check there is no mate|Nothing can take back")
+@reads("no piece to add|Without a check there is no mate|Nothing can take back")
 def _(scene):
     return scene.marked == []
 
@@ -211,15 +211,21 @@ def _(scene, points):
     return lead(scene.tried, scene.root.turn) - lead(scene.root, scene.root.turn) == int(points)
 
 
-@reads(rf"^({MOVE}) takes a ({KIND})(?: that is not protected:|, but the ({KIND}) .* =) (-?\d+)")
-def _(scene, name, victim, lost, points):
-    move = scene.board.parse_san(name.rstrip("+"))
-    replies = after(scene.board, move).legal_moves
-    is_protected = any(reply.to_square == move.to_square for reply in replies)
+@reads(
+    rf"^({MOVE}) takes a ({KIND}), (?:and (?:nothing can|({PIECES}) cannot legally) take back:"
+    rf"|but the ({KIND}) .* =) (-?\d+)"
+)
+def _(scene, name, victim, guards, lost, points):
+    is_threat = scene.board.turn != scene.root.turn
+    board = after(scene.board, chess.Move.null()) if is_threat else scene.board
+    result = after(board, move := board.parse_san(name.rstrip("+")))
+    is_taken_back = any(reply.to_square == move.to_square for reply in result.legal_moves)
+    protectors = set(result.attackers(result.turn, move.to_square))
     scene.gains.append(int(points))
     return (
-        worth(scene.board, move.to_square) == WORTH[victim]
-        and WORTH.get(lost, 0) == worth(scene.board, move.from_square) * is_protected
+        worth(board, move.to_square) == WORTH[victim]
+        and WORTH.get(lost, 0) == worth(board, move.from_square) * is_taken_back
+        and (is_taken_back or set(places(result, guards or "", result.turn)) == protectors)
         and WORTH[victim] - WORTH.get(lost, 0) == int(points)
     )
 
@@ -267,6 +273,7 @@ def _(scene, text):
 def _(scene, victim):
     passed = after(scene.board, chess.Move.null())
     gaining = [move.to_square for move in scene.marked if capture_gain(passed, move) > 0]
+    assert len(scene.gains) == len(scene.marked), "a threatened capture was not counted"
     return places(passed, victim, scene.board.turn)[0] in gaining if victim else not gaining
 
 

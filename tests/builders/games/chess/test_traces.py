@@ -35,6 +35,18 @@ def test_every_claim_holds(name, level, check_claims):
         ("winning_tactic", FORK["fen"], "d5c7", "forks the king on e8 and the rook on a8"),
         ("winning_tactic", "6q1/8/8/3k4/8/8/PP6/K2B4 w - - 0 1", "d1b3", "It is a skewer"),
         ("winning_tactic", "3q2k1/5ppp/8/8/8/3B4/5PPP/3R2K1 w - - 0 1", "d3h7", "discovered"),
+        (
+            "winning_tactic",
+            "b5k1/4Qrp1/5p2/p3b3/3q4/1P4P1/5P1P/2R2RK1 w - - 0 24",
+            "c1c8",
+            "Rxf8+ takes a rook, and the king on g8 cannot legally take back",
+        ),
+        (
+            "winning_tactic",
+            "5rk1/1p2n2p/3p2p1/p2Pp3/2P1P3/1P1Q1N2/3qBP2/5RK1 b - - 2 18",
+            "d2d3",
+            "It also draws the bishop on e2 away",
+        ),
         ("mate_in_1", "6rk/6pp/7N/8/8/8/8/K7 w - - 0 1", "h6f7", "cannot be blocked"),
         ("mate_in_1", "6k1/5ppp/8/8/8/8/8/K3R3 w - - 0 1", "e1e8", "Nothing can block on f8"),
         ("mate_in_1", "6rk/7p/8/4N3/8/8/1B6/K7 w - - 0 1", "e5f7", "both checks"),
@@ -126,6 +138,7 @@ def test_options_are_in_the_notation_of_the_trace():
         ("mate_in_2", {"replies": 9}),
         ("winning_tactic", {"deficit": 20}),
         ("best_move", {"forcing_moves": 30}),
+        ("best_move", {"exchange": True, "replies": 4}),
     ],
 )
 def test_parameters_that_have_no_problem_are_refused(name, values):
