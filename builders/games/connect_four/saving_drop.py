@@ -1,6 +1,7 @@
 """Find the one drop that defends: work out the threat, then try each drop that interferes."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from random import Random
 
 from zebra_cot.builders import register_task
@@ -17,11 +18,20 @@ from zebra_cot.builders.games.connect_four.commentary import (
 )
 from zebra_cot.builders.games.connect_four.search import can_force_four, still_wins, wins_by_threats
 from zebra_cot.builders.games.connect_four.threats import boards_drawn, search_threats, winning_line
-from zebra_cot.builders.levels import Range, by_level
+from zebra_cot.builders.levels import Range, by_level, require
 from zebra_cot.builders.wording import pick
 
 # A defence must not merely delay a forcing line, so it is checked to this depth.
 VERIFY_DEPTH = 16
+
+
+@dataclass(frozen=True)
+class SavingDropParameters(ColumnParameters):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # The candidates are cells of the opponent's win, and a win in 2 moves uses three.
+        fits = self.moves > 2 or self.candidates.low <= 3
+        require(fits, "With moves at 2, candidates must start at 2 or 3.")
 
 
 @register_task
@@ -31,10 +41,10 @@ class SavingDrop(ColumnTask):
     name = "saving_drop"
     keep_rates = (1, 0.5, 0.36, 0.22, 0.36, 0.5, 1)
 
-    def parameters(self, level: int) -> ColumnParameters:
+    def parameters(self, level: int) -> SavingDropParameters:
         # A plan of four moves seldom has a search that is short enough to show.
         candidates = by_level(level, Range(2, 4), Range(2, 3), Range(3, 4))
-        return ColumnParameters(by_level(level, 2, 3, 3), candidates)
+        return SavingDropParameters(by_level(level, 2, 3, 3), candidates)
 
     def solves(self, position: Position, drop: int, within: int) -> bool:
         return not can_force_four(position.after(drop), within)
@@ -88,7 +98,10 @@ class SavingDrop(ColumnTask):
         plan = winning_line(position.after(PASS), within)
         talk.say(f"This plan uses {cells_named(sum(plan))}.")
         if len(candidates) < position.drops.bit_count():
-            talk.say("A drop that takes none of them makes no threat here, so the plan still wins.")
+            talk.say(
+                f"If {mover} drops anywhere else, it neither takes one of these cells nor "
+                "threatens four, so the plan still wins."
+            )
         talk.say(f"That leaves {columns_named(list(candidates.values()))}.")
         for column in talk.examine(list(candidates), answer):
             drop = candidates[column]

@@ -215,6 +215,11 @@ def test_parameters_that_have_no_problem_are_refused(values):
         parameters_of(TASKS["forced_four"], 0, values)
 
 
+def test_a_plan_of_three_cells_cannot_give_four_candidates():
+    with pytest.raises(InputError, match="must start at 2 or 3"):
+        parameters_of(TASKS["saving_drop"], 0, {"candidates": 4})
+
+
 def test_full_size_pictures_number_the_line_of_play():
     state, _ = traces("forced_four")[-1]
     pictures = TASKS["forced_four"].explain(state, Random(0), Style()).steps[1::2]
