@@ -41,7 +41,7 @@ def overview(entries: Sequence[Entry]) -> str:
     rows = [
         [
             *(entry["config"], entry["task"]),
-            "none" if entry["highest_level"] == MAX_LEVEL else entry["highest_level"],
+            _own_limit(entry) or "none",
             *(_up_to(entry[name]) for name in ("fits_default_size", "fits_largest_size")),
             "yes" * entry["reader"],
             ", ".join(_parameter_names(entry)),
@@ -54,11 +54,9 @@ def overview(entries: Sequence[Entry]) -> str:
 def in_detail(entries: Sequence[Entry]) -> str:
     blocks = []
     for entry in entries:
-        limit = entry["highest_level"]
+        limit = _own_limit(entry)
         facts = [
-            "Only the image size limits its level."
-            if limit == MAX_LEVEL
-            else f"It stops at level {limit}.",
+            f"It stops at level {limit}." if limit else "Only the image size limits its level.",
             "It has a picture reader." if entry["reader"] else "It has no picture reader.",
         ]
         header = ["level", *_parameter_names(entry), "image size", *["tiny"] * entry["draws_tiny"]]
@@ -69,6 +67,12 @@ def in_detail(entries: Sequence[Entry]) -> str:
         title = f"{entry['task']} ({entry['config']}): {entry['description']}"
         blocks.append("\n".join([title, " ".join(facts), _aligned([header, *rows])]))
     return "\n\n".join(blocks)
+
+
+def _own_limit(entry: Entry) -> str:
+    """The task's last level. Empty if the largest picture sets the limit first."""
+    highest = entry["highest_level"]
+    return str(highest) if highest == entry["fits_largest_size"] != MAX_LEVEL else ""
 
 
 def _level(task: Task, level: int) -> Entry:
