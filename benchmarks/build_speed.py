@@ -19,8 +19,9 @@ from PIL import Image
 
 from zebra_cot.builders import Recipe, build
 from zebra_cot.builders.building.presets import preset_rows
-from zebra_cot.builders.generation import RowGenerator, generate_row, sample_problem
+from zebra_cot.builders.generation import generate_row, sample_problem
 from zebra_cot.builders.registry import tasks_of
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.splits import split_sizes
 from zebra_cot.subdomains import SUBDOMAINS
 

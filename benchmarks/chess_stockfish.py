@@ -18,7 +18,8 @@ from zebra_cot.builders.games.chess.engine import find_stockfish, running
 from zebra_cot.builders.games.chess.forcing import defences, is_quiet, parry
 from zebra_cot.builders.games.chess.notation import played
 from zebra_cot.builders.games.chess.search import position_of, to_board, to_search
-from zebra_cot.builders.generation import RowGenerator, sample_problem
+from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.row_generator import RowGenerator
 
 # In pawns. A mate counts as this, and a defence is a blunder if it loses more than that.
 MATE, BLUNDER = 100, 1

@@ -20,7 +20,7 @@ from tqdm.auto import tqdm
 
 from zebra_cot import score_drawings
 from zebra_cot.builders import Recipe
-from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.io.atomic import atomic_path
 from zebra_cot.rows import Row
 

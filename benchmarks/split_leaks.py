@@ -13,7 +13,8 @@ from zebra_cot.builders import Recipe
 from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.building.presets import preset_rows
 from zebra_cot.builders.building.workers import count_workers, ordered_map
-from zebra_cot.builders.generation import RowGenerator, sample_problem
+from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.splits import SPLITS, split_sizes
 
 CHUNK = 200

@@ -10,9 +10,10 @@ import datasets
 from zebra_cot import __version__
 from zebra_cot.builders.building.versions import generator_versions
 from zebra_cot.builders.drawing import DESIGN_SIZE
-from zebra_cot.builders.generation import GENERATED_LICENSE, MissingLevelsError, RowGenerator
+from zebra_cot.builders.generation import GENERATED_LICENSE
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.registry import tasks_of
+from zebra_cot.builders.row_generator import MissingLevelsError, RowGenerator
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.hashing import digest
 from zebra_cot.rows import Row, row_features

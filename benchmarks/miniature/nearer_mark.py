@@ -14,9 +14,9 @@ from zebra_cot.builders.games.maze.board import Maze, all_cells, manhattan
 from zebra_cot.builders.games.maze.flood import Flood, Wave
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, MazePainter
 from zebra_cot.builders.games.maze.step_readers import FloodReader
-from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.levels import HARD, Range, by_level, require
 from zebra_cot.builders.picture_reader import reads
+from zebra_cot.builders.symmetry import canonical_shape
 
 SIDE, WALLS = 5, 7
 CENTRE = (SIDE // 2, SIDE // 2)

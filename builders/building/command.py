@@ -14,9 +14,9 @@ from zebra_cot.builders.building.scheduler import build_sharded
 from zebra_cot.builders.building.source_rows import OTHER_TASK, source_rows
 from zebra_cot.builders.building.workers import count_workers
 from zebra_cot.builders.drawing import TINY_BELOW
-from zebra_cot.builders.generation import MissingLevelsError
 from zebra_cot.builders.recipe import Recipe
 from zebra_cot.builders.registry import buildable_configs, source_for, tasks_of
+from zebra_cot.builders.row_generator import MissingLevelsError
 from zebra_cot.builders.storage import FolderUpdate, UpdateReport
 from zebra_cot.errors import InputError, check_known
 from zebra_cot.io.rejects import Reject

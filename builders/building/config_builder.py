@@ -8,8 +8,8 @@ from pathlib import Path
 
 from zebra_cot.builders.building.shard_jobs import PlannedShard, ShardJob, ShardResult, plan_shards
 from zebra_cot.builders.building.versions import generator_versions
-from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.recipe import Recipe
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.builders.storage import UpdateReport
 from zebra_cot.builders.storage.folder import DatasetFolder
 from zebra_cot.builders.storage.shards import is_intact

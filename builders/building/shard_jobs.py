@@ -14,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from zebra_cot.builders.building.versions import check_versions
-from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.builders.storage.shards import ShardWriter, shard_name
 from zebra_cot.errors import InputError, ZebraError
 from zebra_cot.io.atomic import scratch_in, write_json

@@ -12,7 +12,7 @@ from pathlib import Path
 import cloudpickle
 
 from zebra_cot import builders
-from zebra_cot.builders import generation
+from zebra_cot.builders import row_generator
 from zebra_cot.builders.plugins import plugin_files
 from zebra_cot.builders.storage import shards
 from zebra_cot.errors import ZebraError
@@ -27,7 +27,9 @@ def generator_versions(config: str, task_classes: Iterable[type] = ()) -> dict[s
     """Libraries by version number, and our code by hash, since a clone changes between releases."""
     versions = library_versions(*GENERATOR_LIBRARIES)
     versions["python"] = "{}.{}".format(*sys.version_info)
-    versions["code"] = _code_digest([generation.__name__, shards.__name__, *_task_modules(config)])
+    versions["code"] = _code_digest(
+        [row_generator.__name__, shards.__name__, *_task_modules(config)]
+    )
     for cls in task_classes:
         for base in cls.__mro__:
             if base.__module__.partition(".")[0] not in ("abc", "builtins", "typing", "zebra_cot"):

@@ -18,9 +18,9 @@ from zebra_cot.builders import (
     retry,
 )
 from zebra_cot.builders.drawing import Cell, Grid
-from zebra_cot.builders.games.symmetry import canonical_form
 from zebra_cot.builders.spatial.plane import as_cells
 from zebra_cot.builders.spatial.sheet import EDGES, Sheet, lines_name, painter_for, sheets
+from zebra_cot.builders.symmetry import canonical_form
 from zebra_cot.builders.wording import COORDINATES, counted, pick
 
 WIDEST_FLAP = 3

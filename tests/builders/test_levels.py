@@ -8,8 +8,8 @@ from PIL import Image
 from tests.support import run_cli
 from zebra_cot import ZebraCoT, streaming
 from zebra_cot.builders import Range, Recipe, StepRecorder, build, by_level, require
-from zebra_cot.builders.generation import RowGenerator
 from zebra_cot.builders.levels import format_levels, parse_levels, with_values
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.dataset_card.validation import validate
 from zebra_cot.errors import InputError
 from zebra_cot.io.limits import LimitError

@@ -14,7 +14,7 @@ from zebra_cot.builders.drawing import Style
 from zebra_cot.builders.games.cells import bits
 from zebra_cot.builders.games.connect_four.board import Position
 from zebra_cot.builders.games.connect_four.picture import BoardPainter
-from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.registry import READERS, IllegalStepError, RegisteredReader
 from zebra_cot.rewards import answer_reward, drawing_reward, format_reward, prompt_only
 from zebra_cot.rows import row_features

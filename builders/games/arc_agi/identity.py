@@ -3,7 +3,7 @@
 from typing import Any
 
 from zebra_cot.builders.games.arc_agi.boards import BLACK, Board
-from zebra_cot.builders.games.symmetry import first_occurrences, orientations
+from zebra_cot.builders.symmetry import first_occurrences, orientations
 
 
 def canonicalise(*boards: Board) -> Any:

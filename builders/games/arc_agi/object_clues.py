@@ -7,7 +7,7 @@ from zebra_cot.builders.games.arc_agi.boards import COLOUR_NAMES, Board, coloure
 from zebra_cot.builders.games.arc_agi.facts import count_difference, dimensions, extent
 from zebra_cot.builders.games.arc_agi.geometry_steps import CROP
 from zebra_cot.builders.games.arc_agi.object_steps import FILTERS, MOVES, RESHAPES
-from zebra_cot.builders.games.symmetry import cropped
+from zebra_cot.builders.symmetry import cropped
 from zebra_cot.builders.wording import listed
 
 BORDERS = {"up": "top", "down": "bottom", "left": "left", "right": "right"}

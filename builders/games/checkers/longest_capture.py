@@ -10,8 +10,8 @@ from zebra_cot.builders.games.checkers.base import RULES, CheckersTask, position
 from zebra_cot.builders.games.checkers.board import cell_of
 from zebra_cot.builders.games.checkers.capture_search import CaptureSearch, longest
 from zebra_cot.builders.games.checkers.synthetic_positions import sample_position
-from zebra_cot.builders.games.symmetry import canonical_form
 from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.symmetry import canonical_form
 from zebra_cot.builders.wording import pick
 from zebra_cot.scoring.answer_types.draughts import squares_in
 

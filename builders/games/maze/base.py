@@ -10,7 +10,7 @@ from zebra_cot.builders.games.cells import bfs_distances
 from zebra_cot.builders.games.maze.board import Maze
 from zebra_cot.builders.games.maze.flood import Flood
 from zebra_cot.builders.games.maze.picture import MARK_COLOURS, size_for_numbers
-from zebra_cot.builders.games.symmetry import canonical_shape
+from zebra_cot.builders.symmetry import canonical_shape
 from zebra_cot.builders.task import State, Task
 from zebra_cot.builders.wording import COORDINATES, listed, pick
 

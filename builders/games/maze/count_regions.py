@@ -19,8 +19,8 @@ from zebra_cot.builders.games.maze.regions import (
     next_region,
     regions_of,
 )
-from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.symmetry import canonical_shape
 from zebra_cot.builders.wording import COORDINATES, pick, sentences
 
 # The shares of a shade that give many regions, not all of them single cells.

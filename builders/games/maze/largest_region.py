@@ -18,8 +18,8 @@ from zebra_cot.builders.games.maze.regions import (
     next_region,
     regions_of,
 )
-from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.levels import Range, by_level, require
+from zebra_cot.builders.symmetry import canonical_shape
 from zebra_cot.builders.wording import COORDINATES, pick, sentences
 
 # The minimum size of the second largest region relative to the largest, so counting is needed.

@@ -9,8 +9,8 @@ from zebra_cot.builders.games.maze.board import Maze, manhattan, path_to
 from zebra_cot.builders.games.maze.flood import Flood, Wave, spread_to
 from zebra_cot.builders.games.maze.layouts import FloodParameters, side_of
 from zebra_cot.builders.games.maze.picture import MazePainter, size_for_numbers
-from zebra_cot.builders.games.symmetry import canonical_form
 from zebra_cot.builders.levels import Range, by_level
+from zebra_cot.builders.symmetry import canonical_form
 from zebra_cot.builders.wording import cell_name, pick, sentences
 
 MIN_DETOUR = 4

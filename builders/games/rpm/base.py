@@ -20,8 +20,8 @@ from zebra_cot.builders.games.rpm.matrices import (
 from zebra_cot.builders.games.rpm.picture import MatrixPainter
 from zebra_cot.builders.games.rpm.rules import solve
 from zebra_cot.builders.games.rpm.views import AttributeView
-from zebra_cot.builders.games.symmetry import first_occurrences, orientations
 from zebra_cot.builders.levels import HARD, by_level
+from zebra_cot.builders.symmetry import first_occurrences, orientations
 from zebra_cot.builders.task import OPTION_LETTERS
 from zebra_cot.builders.wording import listed, pick, sentences, the
 

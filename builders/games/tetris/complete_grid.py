@@ -5,7 +5,6 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.games.cells import from_rows
-from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import BoardPainter, Piece, piece_colour
 from zebra_cot.builders.games.tetris.shapes import to_rows
 from zebra_cot.builders.games.tetris.tiling import Node, cells_of, mask_of, search
@@ -17,6 +16,7 @@ from zebra_cot.builders.games.tetris.tiling_task import (
     piece_rules,
 )
 from zebra_cot.builders.levels import Range, by_level
+from zebra_cot.builders.symmetry import canonical_shape
 from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
 
 

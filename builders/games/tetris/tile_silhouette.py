@@ -6,7 +6,6 @@ from random import Random
 
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, register_task, retry
 from zebra_cot.builders.games.cells import from_rows
-from zebra_cot.builders.games.symmetry import canonical_shape
 from zebra_cot.builders.games.tetris.picture import (
     PIECE_COLOURS,
     TINY_SETS_SIZE,
@@ -25,6 +24,7 @@ from zebra_cot.builders.games.tetris.tiling_task import (
     piece_rules,
 )
 from zebra_cot.builders.levels import Range, by_level
+from zebra_cot.builders.symmetry import canonical_shape
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, pick, sentences
 

@@ -8,7 +8,6 @@ from random import Random
 from zebra_cot.builders import Explanation, State, StepRecorder, Style, Task, register_task, retry
 from zebra_cot.builders.drawing import Grid
 from zebra_cot.builders.games.cells import DIRECTIONS, cell_runs, from_rows
-from zebra_cot.builders.games.symmetry import cropped, orientations
 from zebra_cot.builders.games.tetris.picture import (
     BOARD_PITCH,
     OPTION_SPAN,
@@ -29,6 +28,7 @@ from zebra_cot.builders.games.tetris.shapes import (
 )
 from zebra_cot.builders.games.tetris.transforms import ENLARGE, Stage, apply, random_chain, stages
 from zebra_cot.builders.levels import by_level, require
+from zebra_cot.builders.symmetry import cropped, orientations
 from zebra_cot.builders.task import FOUR_LETTERS
 from zebra_cot.builders.wording import COORDINATES, listed, pick, sentences
 

@@ -1,5 +1,3 @@
-import pytest
-
 from zebra_cot.builders.drawing import COLOURS, Style, label_boxes
 from zebra_cot.builders.drawing.graphs import GraphPainter
 from zebra_cot.builders.drawing.scene import Scene2D

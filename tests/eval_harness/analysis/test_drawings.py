@@ -9,7 +9,7 @@ from tests.eval_harness.support import read_samples, write_dataset
 from tests.support import plain_row
 from zebra_cot import Trace
 from zebra_cot.builders import Recipe
-from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.eval_harness import compare, evaluate, rescore
 from zebra_cot.eval_harness.analysis.statistics import (
     clustered_difference,

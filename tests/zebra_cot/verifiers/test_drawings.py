@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 from tests.support import plain_row
 from zebra_cot import Trace, ZebraError, score_drawings
 from zebra_cot.builders import Recipe
-from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.io.images import encode_png
 from zebra_cot.registry import READERS, register_reader
 from zebra_cot.verifiers.drawings import has_reader

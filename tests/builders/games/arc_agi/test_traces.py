@@ -20,7 +20,7 @@ from tests.builders.games.arc_agi.support import (
 from zebra_cot.builders import Recipe, Style
 from zebra_cot.builders.games.arc_agi.discovery import discover
 from zebra_cot.builders.games.arc_agi.hypotheses import STEPS
-from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.errors import InputError
 
 WORDS = {

@@ -11,8 +11,9 @@ from tests.builders.games.ciphers import checkers
 from tests.builders.games.ciphers.checkers import bare
 from zebra_cot.builders import Recipe, Style
 from zebra_cot.builders.drawing import label_boxes
-from zebra_cot.builders.generation import RowGenerator, sample_problem
+from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("ciphers")}

@@ -20,8 +20,9 @@ from zebra_cot.builders.drawing import COLOURS, THEMES
 from zebra_cot.builders.games.maze.farthest_cell import waves_to_the_end
 from zebra_cot.builders.games.maze.picture import FRONTIER, REACHED
 from zebra_cot.builders.games.maze.reachable_exits import waves_to_exits
-from zebra_cot.builders.generation import RowGenerator, sample_problem
+from zebra_cot.builders.generation import sample_problem
 from zebra_cot.builders.registry import tasks_of
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.errors import InputError
 
 TASKS = {task.name: task for task in tasks_of("maze")}

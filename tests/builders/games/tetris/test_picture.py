@@ -16,7 +16,7 @@ from zebra_cot.builders.games.tetris.picture import (
     shape_options,
     tray_lines,
 )
-from zebra_cot.builders.generation import RowGenerator
+from zebra_cot.builders.row_generator import RowGenerator
 
 TASKS = tasks("tetris")
 

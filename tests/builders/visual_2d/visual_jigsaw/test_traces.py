@@ -15,7 +15,8 @@ from tests.builders.visual_2d.visual_jigsaw import checkers
 from zebra_cot import score
 from zebra_cot.builders import Recipe, Style
 from zebra_cot.builders.drawing import COLOURS, MIN_TEXT_PIXELS, smallest_label
-from zebra_cot.builders.generation import RowGenerator, sample_problem
+from zebra_cot.builders.generation import sample_problem
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.builders.visual_2d.visual_jigsaw.contents import NAMES, Picture
 from zebra_cot.builders.visual_2d.visual_jigsaw.holes import outline_of
 from zebra_cot.builders.visual_2d.visual_jigsaw.scenery import paint_scene

@@ -14,7 +14,8 @@ from tests.builders.visual_2d.visual_search import checkers
 from zebra_cot import score
 from zebra_cot.builders import Recipe, Style
 from zebra_cot.builders.drawing import COLOURS, MIN_TEXT_PIXELS, label_boxes, smallest_label
-from zebra_cot.builders.generation import RowGenerator, parameters_of, sample_problem
+from zebra_cot.builders.generation import parameters_of, sample_problem
+from zebra_cot.builders.row_generator import RowGenerator
 from zebra_cot.builders.visual_2d.sprites import PAINTS
 from zebra_cot.builders.visual_2d.visual_search.vocabulary import MONTHS
 from zebra_cot.errors import InputError
