@@ -1,6 +1,7 @@
 """Sets of grid cells: neighbours, BFS, connected components, and the bits of a bitboard."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from zebra_cot.builders.drawing import Cell
 from zebra_cot.builders.wording import cell_name, listed
@@ -55,8 +56,11 @@ def cell_runs(cells: Collection[Cell]) -> str:
     return listed(x for run in named for x in ([f"{run[0]} to {run[-1]}"] if run[2:] else run))
 
 
-def bits(bitboard: int) -> Iterator[int]:
-    """Each set bit as a mask of its own, lowest first."""
+@lru_cache(maxsize=1 << 14)
+def bits(bitboard: int) -> tuple[int, ...]:
+    """Each set bit as a mask of its own, lowest first. Searches meet the same masks very often."""
+    found = []
     while bitboard:
-        yield (lowest := bitboard & -bitboard)
+        found.append(lowest := bitboard & -bitboard)
         bitboard ^= lowest
+    return tuple(found)

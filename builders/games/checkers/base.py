@@ -29,5 +29,9 @@ def position_of(state: State) -> Position:
 
 
 def _capture_tree(position: Position, moves: list[Move]) -> list[Any]:
-    played = ((move.path, position.after(move)) for move in moves)
-    return sorted((path, _capture_tree(after, after.captures())) for path, after in played)
+    tree = []
+    for move in sorted(moves):
+        after = position.after(move)
+        replies = after.captures()
+        tree.append((move.path, _capture_tree(after, replies) if replies else []))
+    return tree

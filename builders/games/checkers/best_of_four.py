@@ -8,7 +8,7 @@ from zebra_cot.builders import Explanation, State, Style, register_task, retry
 from zebra_cot.builders.games.checkers.base import COUNTING, RULES, CheckersTask, position_of
 from zebra_cot.builders.games.checkers.board import Move
 from zebra_cot.builders.games.checkers.commentary import Commentary
-from zebra_cot.builders.games.checkers.options import sample_options, try_option
+from zebra_cot.builders.games.checkers.options import has_options, sample_options, try_option
 from zebra_cot.builders.games.checkers.playouts import quiet_positions
 from zebra_cot.builders.games.checkers.search import gain
 from zebra_cot.builders.levels import by_level, require
@@ -44,6 +44,8 @@ class BestOfFour(CheckersTask):
 
         def sample_from_game() -> State | None:
             for position in quiet_positions(rng):
+                if not has_options(position, traps):
+                    continue
                 state = {"fen": position.fen()}
                 if split != "train" and not self.belongs(state, split):
                     continue

@@ -5,6 +5,7 @@ so a diagonal step is always a shift of 4 or 5, and a step off the side lands on
 """
 
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -41,6 +42,11 @@ RAYS = {
     (square, step): (shifted(square, step), shifted(shifted(square, step), step))
     for square in NUMBERS
     for step in DOWN + UP
+}
+# A piece's directions -> its square -> the rays that end on the board.
+JUMPS = {
+    steps: {at: [RAYS[at, step] for step in steps if RAYS[at, step][1]] for at in NUMBERS}
+    for steps in (DOWN, UP, DOWN + UP)
 }
 
 
@@ -124,8 +130,10 @@ class Position(NamedTuple):
         down, up = _movers_by_direction(self.own, self.kings, self.black_to_move)
         empty = BOARD ^ self.own ^ self.other
         return [
-            *(Move((at, at << step)) for step in DOWN for at in bits(down & empty >> step)),
-            *(Move((at, at >> step)) for step in DOWN for at in bits(up & empty << step)),
+            *_steps_from(down & empty >> 4, 4),
+            *_steps_from(down & empty >> 5, 5),
+            *_steps_from(up & empty << 4, -4),
+            *_steps_from(up & empty << 5, -5),
         ]
 
     def offers(self) -> list[Move]:
@@ -137,13 +145,11 @@ class Position(NamedTuple):
         their_down, their_up = _movers_by_direction(other, kings, not black_to_move)
         found = []
         for step in DOWN:
-            for starts, is_down in ((down & empty >> step, True), (up & empty << step, False)):
-                while starts:
-                    start = starts & -starts
-                    starts ^= start
-                    end = start << step if is_down else start >> step
-                    if _jumpers(their_down, their_up, own ^ start ^ end, empty ^ start ^ end):
-                        found.append(Move((start, end)))
+            for starts, direction in ((down & empty >> step, step), (up & empty << step, -step)):
+                for move in _steps_from(starts, direction):
+                    moved = sum(move.path)
+                    if _jumpers(their_down, their_up, own ^ moved, empty ^ moved):
+                        found.append(move)
         return found
 
     def captures(self) -> list[Move]:
@@ -154,7 +160,8 @@ class Position(NamedTuple):
         found: list[Move] = []
         if jumpers := _jumpers(down, up, other, empty):
             for start in bits(jumpers):
-                self._jump_dfs((start,), 0, empty | start, found)
+                # A man is crowned only after the move, so it cannot jump back from the far row.
+                _jump_dfs(JUMPS[self.directions(start)], (start,), 0, other, empty | start, found)
         return found
 
     def after(self, move: Move) -> "Position":
@@ -163,17 +170,35 @@ class Position(NamedTuple):
         start, end = path[0], path[-1]
         crown = end if start & kings else end & CROWNING_ROWS
         kings = kings & ~(start | taken) | crown
-        return Position(other ^ taken, own ^ start | end, kings, not black_to_move)
+        # This skips NamedTuple's constructor, which is slow.
+        return tuple.__new__(Position, (other ^ taken, own ^ start | end, kings, not black_to_move))
 
-    def _jump_dfs(self, path: tuple[int, ...], taken: int, empty: int, found: list[Move]) -> None:
-        # A man is crowned only after the move, so it cannot jump back from the far row.
-        known = len(found)
-        for step in self.directions(path[0]):
-            over, landing = RAYS[path[-1], step]
-            if landing & empty and over & self.other & ~taken:
-                self._jump_dfs((*path, landing), taken | over, empty, found)
-        if len(found) == known:
-            found.append(Move(path, taken))
+
+@lru_cache(maxsize=1 << 14)
+def _steps_from(starts: int, step: int) -> tuple[Move, ...]:
+    return tuple([_step(at, step) for at in bits(starts)])
+
+
+@cache
+def _step(start: int, step: int) -> Move:
+    return Move((start, shifted(start, step)))
+
+
+def _jump_dfs(
+    rays: dict[int, list[tuple[int, int]]],
+    path: tuple[int, ...],
+    taken: int,
+    enemies: int,
+    empty: int,
+    found: list[Move],
+) -> None:
+    is_complete = True
+    for over, landing in rays[path[-1]]:
+        if over & enemies and landing & empty:
+            is_complete = False
+            _jump_dfs(rays, (*path, landing), taken | over, enemies ^ over, empty, found)
+    if is_complete:
+        found.append(Move(path, taken))
 
 
 def _movers_by_direction(own: int, kings: int, black_to_move: bool) -> tuple[int, int]:

@@ -1,8 +1,9 @@
 """Samples the four options of `best_of_four`, so that their names do not reveal the answer."""
 
+from functools import cache, lru_cache
 from random import Random
 
-from zebra_cot.builders.games.checkers.board import Move, Position
+from zebra_cot.builders.games.checkers.board import RAYS, Move, Position
 from zebra_cot.builders.games.checkers.exchanges import Exchange, can_be_shown, play_out
 from zebra_cot.builders.games.checkers.move_priors import MOVE_PRIORS, name_for_black
 from zebra_cot.builders.games.checkers.search import loses_material
@@ -27,12 +28,8 @@ def sample_options(
     accepted with probability min(prior) / prior(best), so that given only the four names, each is
     equally likely to be the answer.
     """
-    priors = {
-        move: MOVE_PRIORS[name][traps]
-        for move in position.steps()
-        if (name := name_for_black(str(move), position.black_to_move)) in MOVE_PRIORS
-    }
-    tried = _pick(rng, position, list(priors), traps)
+    priors = _priors(position.black_to_move, traps)
+    tried = _pick(rng, position, traps)
     options = [exchange.move for exchange in tried]
     if not options or rng.random() * priors[options[0]] > min(priors[move] for move in options):
         return None
@@ -43,12 +40,29 @@ def sample_options(
     return options if all(x.works != loses_material(position, x.move) for x in tried) else None
 
 
-def _pick(rng: Random, position: Position, moves: list[Move], traps: int) -> list[Exchange]:
-    """One of `moves` that loses no material, then three that do, or []."""
-    offers = [move for move in position.offers() if move in moves]
-    quiet = [move for move in moves if move not in offers]
-    if len(offers) < DISTRACTORS - traps or len(quiet) < traps:
-        return []
+def has_options(position: Position, traps: int) -> bool:
+    """Whether there are enough moves of each kind. This needs no search."""
+    offers, quiet = _offers_and_quiet_moves(position, traps)
+    return len(offers) >= DISTRACTORS - traps and len(quiet) >= traps
+
+
+@cache
+def _priors(black_to_move: bool, traps: int) -> dict[Move, float]:
+    steps = (Move((at, to)) for (at, _), (to, _) in RAYS.items() if to)
+    names = {move: name_for_black(str(move), black_to_move) for move in steps}
+    return {move: MOVE_PRIORS[name][traps] for move, name in names.items() if name in MOVE_PRIORS}
+
+
+@lru_cache(maxsize=1)
+def _offers_and_quiet_moves(position: Position, traps: int) -> tuple[list[Move], list[Move]]:
+    priors = _priors(position.black_to_move, traps)
+    offers = [move for move in position.offers() if move in priors]
+    return offers, [move for move in position.steps() if move in priors and move not in offers]
+
+
+def _pick(rng: Random, position: Position, traps: int) -> list[Exchange]:
+    """A move that loses no material, then three that do, or []."""
+    offers, quiet = _offers_and_quiet_moves(position, traps)
     tried = [try_option(position, move) for move in rng.sample(offers, len(offers))]
     answers, losing = [x for x in tried if x.works], [x for x in tried if not x.works]
     if len(losing) < DISTRACTORS - traps or (

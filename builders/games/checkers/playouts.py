@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 from zebra_cot.builders.games.checkers.board import Move, Position
-from zebra_cot.builders.games.checkers.search import gain
+from zebra_cot.builders.games.checkers.search import loses_material
 
 # Earlier positions repeat across games, and later ones have few tactics.
 FIRST_PLY, LAST_PLY = 10, 50
@@ -30,6 +30,6 @@ def _weak_move(rng: Random, position: Position, moves: list[Move]) -> Move:
     """A random move, resampled if it simply loses a piece. The players do not see shots."""
     for _ in range(MOVE_TRIES):
         move = rng.choice(moves)
-        if len(moves) == 1 or gain(position, move, offers=0) >= 0:
+        if len(moves) == 1 or not loses_material(position, move, offers=0):
             break
     return move

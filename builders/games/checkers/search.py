@@ -23,9 +23,9 @@ def wins_material(position: Position, move: Move, offers: int = LATER_OFFERS) ->
     return _alpha_beta(position.after(move), offers, level - 1, level) < level
 
 
-def loses_material(position: Position, move: Move) -> bool:
+def loses_material(position: Position, move: Move, offers: int = LATER_OFFERS) -> bool:
     level = -position.lead
-    return _alpha_beta(position.after(move), LATER_OFFERS, level, level + 1) > level
+    return _alpha_beta(position.after(move), offers, level, level + 1) > level
 
 
 def _alpha_beta(position: Position, offers: int, alpha: int, beta: int) -> int:

@@ -7,8 +7,8 @@ from zebra_cot.builders.games.checkers.board import (
     BOARD,
     CROWNING_ROWS,
     DOWN,
-    NUMBERS,
-    RAYS,
+    JUMPS,
+    SQUARES,
     UP,
     Position,
     mask_of,
@@ -50,17 +50,17 @@ def _lay_out_jumps(
     rng: Random, length: int, steps: tuple[int, ...], own: int, other: int, landings: int
 ) -> tuple[int, int, int] | None:
     """Lay out one black jump sequence. Returns its start, and `other` and `landings` updated."""
-    starts = [at for at in NUMBERS if not at & (own | other | landings)]
     # A man needs two rows for each jump.
-    starts = [at for at in starts if steps != DOWN or NUMBERS[at] <= 32 - 8 * length]
+    allowed = (SQUARES[33 - 8 * length] - 1) & BOARD if steps == DOWN else BOARD
+    starts = bits(allowed & ~(own | other | landings))
     if not starts:
         return None
     at = start = visited = rng.choice(starts)
     for _ in range(length):
         jumps = [
             (over, landing)
-            for over, landing in (RAYS[at, step] for step in steps)
-            if landing and not landing & (own | other | visited) and not over & (own | landings)
+            for over, landing in JUMPS[steps][at]
+            if not landing & (own | other | visited) and not over & (own | landings)
         ]
         if not jumps:
             return None

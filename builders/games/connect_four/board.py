@@ -133,12 +133,12 @@ class Position(NamedTuple):
     @property
     def wins(self) -> int:
         """The drops that give the mover four."""
-        return winning_cells(self.own) & self.drops
+        return winning_cells(self.own) & playable(self.own | self.other)
 
     @property
     def threats(self) -> int:
         """The drops that would give the opponent four."""
-        return winning_cells(self.other) & self.drops
+        return winning_cells(self.other) & playable(self.own | self.other)
 
     def landing(self, column: int) -> int:
         """The cell that a drop in `column` fills, or 0 if the column is full."""
@@ -149,7 +149,8 @@ class Position(NamedTuple):
         own, other, red_to_move = self
         for drop in drops:
             own, other, red_to_move = other, own | drop, not red_to_move
-        return Position(own, other, red_to_move)
+        # This skips NamedTuple's constructor, which is slow.
+        return tuple.__new__(Position, (own, other, red_to_move))
 
     def threatening_drops(self) -> list[int]:
         """The drops that threaten to make four on the next move."""

@@ -50,19 +50,20 @@ class SavingDrop(ColumnTask):
         return not can_force_four(position.after(drop), within)
 
     def likely_answer(self, position: Position, within: int) -> int:
-        if not wins_by_threats(position.after(PASS), within):
+        if not wins_by_threats(passed := position.after(PASS), within):
             return 0
-        plan, drops = winning_line(position.after(PASS), within), list(bits(position.drops))
+        plan, drops = winning_line(passed, within), bits(position.drops)
+        # The trace dismisses the other columns by the plan alone, so they must not threaten either.
+        others = [drop for drop in drops if drop not in plan]
+        if any(position.after(drop).threats for drop in others):
+            return 0
         tried = {drop: position.after(drop) for drop in drops if drop in plan}
         defences = [drop for drop, after in tried.items() if not wins_by_threats(after, within)]
         if len(defences) != 1 or wins_by_threats(tried.pop(defences[0]), VERIFY_DEPTH):
             return 0
-        attacks = (position.after(PASS), *tried.values())
-        is_too_short = all(wins_by_threats(attack, within - 1) for attack in attacks)
-        others = (position.after(drop) for drop in drops if drop not in plan)
-        # The trace dismisses the other columns by the plan alone, so they must not threaten either.
-        is_shown = all(not after.threats and still_wins(after, plan) for after in others)
-        return defences[0] if is_shown and not is_too_short else 0
+        if all(wins_by_threats(attack, within - 1) for attack in (passed, *tried.values())):
+            return 0
+        return defences[0] if all(still_wins(position.after(x), plan) for x in others) else 0
 
     def candidates(self, position: Position, within: int) -> list[int]:
         plan = winning_line(position.after(PASS), within)

@@ -28,7 +28,8 @@ def drop_forces_four(position: Position, drop: int, moves: int) -> bool:
 
 def wins_by_threats(position: Position, moves: int) -> bool:
     """Whether consecutive threats win. This is `threats.search_threats` without its record."""
-    return _threats_succeed(position.own, position.other, moves)
+    own, other, _ = position
+    return bool(position.wins) or (moves > 1 and _threats_succeed(own, other, moves))
 
 
 def still_wins(position: Position, line: Sequence[int]) -> bool:
@@ -59,11 +60,14 @@ def _defence_fails(own: int, other: int, moves: int) -> bool:
 
 
 def _threats_succeed(own: int, other: int, moves: int) -> bool:
-    if winning_cells(own) & playable(own | other):
-        return True
-    if moves > 1 and (drops := threatening(own, other)):
+    """`own` has no win at once, and at least two moves."""
+    if drops := threatening(own, other):
         for drop in bits(drops & safe_drops(own, other)):
-            threats = winning_cells(own | drop) & playable(own | other | drop)
-            if threats & (threats - 1) or _threats_succeed(own | drop, other | threats, moves - 1):
+            cells = winning_cells(own | drop)
+            threats = cells & playable(own | other | drop)
+            # A second threat wins, and so does a winning cell above the block.
+            if threats & (threats - 1) or cells & threats << 1:
+                return True
+            if moves > 2 and _threats_succeed(own | drop, other | threats, moves - 1):
                 return True
     return False
