@@ -11,7 +11,7 @@ zebra-cot build spatial --tasks bouncing_ball --set side=8 --image-size 32 --bri
 
 for view in interleaved words answer; do
     zebra-cot train --model anole-nano --dataset study/data --view "$view" \
-        --packing --max_length 1024 --max_steps "${STEPS:-1500}" --nano_fit_steps 200 \
+        --packing --max_length 1024 --max_steps "${STEPS:-2000}" --nano_fit_steps 800 \
         --learning_rate 1.5e-3 --adam_beta2 0.98 --logging_steps 100 --save_strategy no \
         --output_dir "study/models/$view" --overwrite_output_dir
     zebra-cot eval study/data --model "study/models/$view" --conditions q --temperature 0 \

@@ -14,6 +14,7 @@ from zebra_cot.builders.refine.reword.guard import CHANGED_ANSWER, EARLY_ANSWER,
 from zebra_cot.io.rejects import UnusableError
 
 GALLERY = Path(__file__).parents[3] / "docs" / "gallery.md"
+NOT_IN_THE_GALLERY = ["The ratio is 3/4, so the longer side is 12 × 4/3 = 16."]
 
 
 def fault(before, after, answer="?", answer_type="text", reveal_step=None):
@@ -95,7 +96,7 @@ def test_every_single_change_is_caught(what, traces):
     pattern, change = MUTATIONS[what]
     cases = [
         (thought, thought[: found.start()] + change(found) + thought[found.end() :])
-        for thoughts, _ in traces.values()
+        for thoughts in [*(thoughts for thoughts, _ in traces.values()), NOT_IN_THE_GALLERY]
         for thought in thoughts
         for found in re.finditer(pattern, thought)
     ]
