@@ -44,7 +44,7 @@ RAYS = {
     for step in DOWN + UP
 }
 # A piece's directions -> its square -> the rays that end on the board.
-JUMPS = {
+JUMPS: dict[tuple[int, ...], dict[int, list[tuple[int, int]]]] = {
     steps: {at: [RAYS[at, step] for step in steps if RAYS[at, step][1]] for at in NUMBERS}
     for steps in (DOWN, UP, DOWN + UP)
 }
