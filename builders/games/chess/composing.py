@@ -40,8 +40,9 @@ def middlegames(rng: Random, leads: range) -> Iterator[Position]:
     game = islice(play_game(rng), rng.randint(*SKIPPED_PLIES), None)
     # Most kings castle short, so without mirroring a few squares would hold most answers.
     for position in map(_mirrored, game) if rng.random() < 0.5 else game:
+        lead = material(position)
         for _ in range(VARIANTS):
-            excess = material(position) - rng.choice(leads)
+            excess = lead - rng.choice(leads)
             traded = _traded(position, rng, excess) if 0 <= excess <= MAX_GIVEN_AWAY else None
             if traded and not has_far_pawn(traded) and is_calm(traded):
                 yield traded

@@ -105,7 +105,12 @@ def best_capture(position: Position) -> Move | None:
 
 
 def best_capture_gain(position: Position) -> int:
-    return max([0, *(capture_gain(position, move) for move in piece_captures(position))])
+    best = 0
+    for move in piece_captures(position):
+        if (points := taken(position, move)) <= best:
+            break
+        best = max(best, points - loss_to_recapture(position, move))
+    return best
 
 
 def defences(position: Position, move: Move) -> list[Defence]:

@@ -72,10 +72,15 @@ def _possible_checks(position: Position) -> Iterator[Move]:
     # In the order of Piece.ALL. A king checks by castling, which is written as taking its rook.
     landings = pawn_checks, get_knight_moves(king), diagonal, straight, in_sight, occupied
     for move_set in position.generate_piece_moves():
-        if in_sight.has(move_set.from_square):  # it may uncover a check, wherever it goes
+        start, piece = move_set.from_square, move_set.piece
+        if in_sight.has(start):  # it may uncover a check, wherever it goes
             yield from move_set
-        elif hits := move_set.to & landings[move_set.piece]:
-            yield from (move for move in move_set if hits.has(move.to_square))
+        elif hits := move_set.to & landings[piece]:
+            if piece == _PAWN:  # it may promote
+                yield from (move for move in move_set if hits.has(move.to_square))
+            else:
+                for square in hits:
+                    yield Move(start, square)
 
 
 def forces_mate(position: Position, move: Move, moves: int) -> bool:

@@ -38,9 +38,9 @@ def is_only_win(position: Position, key: Move, gain: int) -> bool:
     others = [move for move in position.generate_moves() if move != key]
     return (
         wins(position, key)
+        and _any_nets(position, [key], gain, partial(nets, quiet_checks=AGAINST_SOLUTION))
         and not _any_nets(position, others, 1, partial(nets, quiet_checks=ONE_CHECK))
         and not (can_mate(position, 2) or mates_by_checks(position, MAX_MATING_CHECKS))
-        and _any_nets(position, [key], gain, partial(nets, quiet_checks=AGAINST_SOLUTION))
         and not _has_counterplay(position, key)
         and not _any_nets(position, others, 1, _nets_with_a_threat)
     )
@@ -67,11 +67,16 @@ def nets(
         return points <= 0
     own, other = quiet_checks
     for won, move in all_moves(position) if must_move else captures(position):
-        if not nets(after(position, move), 1 - points + won, (other, own), plies - 1):
+        child = after(position, move)
+        # After a move that wins too little and gives no check, the opponent stands pat.
+        may_do = won >= points or child.checkers()
+        if may_do and not nets(child, 1 - points + won, (other, own), plies - 1):
             return True
+    if must_move or not own:
+        return False
     return any(
         not nets(after(position, move), 1 - points, (other, own - 1), plies - 1)
-        for move in (checks(position) if own and not must_move else ())
+        for move in checks(position)
         if not taken(position, move)
     )
 
@@ -86,15 +91,24 @@ def _any_nets(position: Position, moves: Iterable[Move], points: int, search: Se
         child, needed = after(position, move), points - taken(position, move)
         if child.status() == GameStatus.Drawn:
             continue
-        likely = ((taken(child, reply), reply) for reply in killers if child.is_legal(reply))
-        takes = (capture for capture in captures(child) if capture[0] >= MINOR_PIECE)
-        for lost, reply in chain(takes, likely, all_moves(child)):
+        for lost, reply in _ordered_replies(child, killers):
             if not search(after(child, reply), needed + lost):
                 killers = list(dict.fromkeys([reply, *killers]))
                 break
         else:
             return True
     return False
+
+
+def _ordered_replies(position: Position, killers: list[Move]) -> Iterator[tuple[int, Move]]:
+    """Every move once, with its points: captures of pieces, then the killers, then the rest."""
+    takes = (capture for capture in captures(position) if capture[0] >= MINOR_PIECE)
+    likely = ((taken(position, move), move) for move in killers if position.is_legal(move))
+    seen = set()
+    for points, move in chain(takes, likely, all_moves(position)):
+        if move not in seen:
+            seen.add(move)
+            yield points, move
 
 
 def _nets_with_a_threat(position: Position, points: int) -> bool:

@@ -81,8 +81,8 @@ class TacticTask(ChessTask):
             )
             for position, move in found:
                 if (
-                    low <= len({*checks(position), *piece_captures(position)}) <= high
-                    and _fits(position, move, parameters)
+                    _fits(position, move, parameters)
+                    and low <= len({*checks(position), *piece_captures(position)}) <= high
                     and is_calm(position, threat=parameters.threat)
                 ):
                     yield from with_victim(position, move, rng)
@@ -113,8 +113,8 @@ class TacticTask(ChessTask):
         boards = [defence.position.hash() for line in lines.values() for defence in line]
         return (
             len(set(boards)) == len(boards) <= len(lines[key]) + len(tried) - 1 + SPARE_REPLIES
-            and is_only_win(position, key, _needed_gain(position))
             and verdicts_are_sound(position, tried)
+            and is_only_win(position, key, _needed_gain(position))
         )
 
 
