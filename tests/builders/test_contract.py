@@ -12,6 +12,7 @@ import pytest
 from zebra_cot.builders.audit.canonical import canonical_digest
 from zebra_cot.builders.audit.contract import CHECKS, Specimens
 from zebra_cot.builders.audit.contract.specimens import NotApplicableError
+from zebra_cot.builders.levels import parameter_values
 from zebra_cot.builders.registry import tasks_of
 from zebra_cot.subdomains import BUILT_IN
 
@@ -48,3 +49,9 @@ def test_the_audit_has_a_canonical_form_that_keeps_problems_apart(sample):
 
 def test_levels_0_to_2_are_legible_at_the_default_size(sample):
     assert {sample.image_size(level) for level in range(3)} == {512}
+
+
+def test_a_built_in_task_has_parameters_and_words(sample):
+    """The contract asks for neither, since a user's task may do without."""
+    assert parameter_values(sample.task.parameters(0))
+    assert all(telling.explanation.states for telling in sample.tellings)
