@@ -90,7 +90,8 @@ def test_two_floods_of_the_same_cells_are_each_legal_once():
 
 
 def test_a_copy_of_the_problem_does_not_match_a_gold_picture_of_the_same_board():
-    chosen = case(tasks_of("chess")[0], 1, 48)
+    mate_in_1 = next(task for task in tasks_of("chess") if task.name == "mate_in_1")
+    chosen = case(mate_in_1, 1, 48)  # its first picture only marks the checks
     copy, arrows = (score_drawings([p], chosen.row)[0] for p in (chosen.problem, chosen.gold[0]))
     assert copy.cells == arrows.cells
     assert (copy.matches_gold, arrows.matches_gold) == (False, True)

@@ -123,9 +123,9 @@ def test_a_second_writer_is_kept_out(kind, inputs, tmp_path):
 def test_a_newer_format_is_refused(kind, inputs, tmp_path):
     kind.write(inputs, tmp_path, 1)
     path = tmp_path / kind.versioned_file
-    path.write_text(re.sub(r'(format.version"(: | content="))1', r"\g<1>99", path.read_text()))
+    path.write_text(re.sub(r'(format.version"(: | content="))\d+', r"\g<1>99", path.read_text()))
     before = folder_bytes(tmp_path)
-    with pytest.raises(InputError, match="format version 99, and this release reads up to 1"):
+    with pytest.raises(InputError, match="format version 99, and this release reads up to [12]"):
         kind.write(inputs, tmp_path, 2)
     assert folder_bytes(tmp_path) == before
 
