@@ -125,7 +125,7 @@ def test_a_newer_format_is_refused(kind, inputs, tmp_path):
     path = tmp_path / kind.versioned_file
     path.write_text(re.sub(r'(format.version"(: | content="))\d+', r"\g<1>99", path.read_text()))
     before = folder_bytes(tmp_path)
-    with pytest.raises(InputError, match="format version 99, and this release reads up to [12]"):
+    with pytest.raises(InputError, match=r"format version 99, and this release reads up to [12]"):
         kind.write(inputs, tmp_path, 2)
     assert folder_bytes(tmp_path) == before
 
